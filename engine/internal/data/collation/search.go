@@ -1,0 +1,97 @@
+package collation
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxExpansion bounds how many bytes of text can equal one byte of what is sought.
+const maxExpansion = 6
+
+// Find returns the bytes [start, end) of the first part of s that equals sub, or -1 for both.
+func (c *Collation) Find(s, sub string) (start, end int) {
+	if c.bytewise() || sub == "" {
+		if start = strings.Index(s, sub); start < 0 {
+			return -1, -1
+		}
+		return start, start + len(sub)
+	}
+	key := c.untrimmedKey(sub)
+	for start := range s {
+		if n := c.matchLength(s[start:], key, len(sub)); n > 0 {
+			return start, start + n
+		}
+	}
+	return -1, -1
+}
+
+// FindLast is Find from the right.
+func (c *Collation) FindLast(s, sub string) (start, end int) {
+	if c.bytewise() || sub == "" {
+		if start = strings.LastIndex(s, sub); start < 0 {
+			return -1, -1
+		}
+		return start, start + len(sub)
+	}
+	key := c.untrimmedKey(sub)
+	for start := len(s) - 1; start >= 0; start-- {
+		if !utf8.RuneStart(s[start]) {
+			continue
+		}
+		if n := c.matchLength(s[start:], key, len(sub)); n > 0 {
+			return start, start + n
+		}
+	}
+	return -1, -1
+}
+
+// matchLength returns the length of the shortest prefix of s with the given key, or zero.
+func (c *Collation) matchLength(s, key string, soughtLength int) int {
+	for end := 1; end <= min(len(s), maxExpansion*soughtLength); end++ {
+		if c.isBoundary(s, end) && c.untrimmedKey(s[:end]) == key {
+			return end
+		}
+	}
+	return 0
+}
+
+// isBoundary reports whether a match may end at i. A linguistic one keeps a letter with its accents.
+func (c *Collation) isBoundary(s string, i int) bool {
+	next, _ := utf8.DecodeRuneInString(s[i:])
+	return i == len(s) || utf8.RuneStart(s[i]) && (!c.Linguistic || !unicode.IsMark(next))
+}
+
+// HasPrefix reports whether s begins with something equal to prefix.
+func (c *Collation) HasPrefix(s, prefix string) bool {
+	if c.bytewise() || prefix == "" {
+		return strings.HasPrefix(s, prefix)
+	}
+	return c.matchLength(s, c.untrimmedKey(prefix), len(prefix)) > 0
+}
+
+// HasSuffix reports whether s ends with something equal to suffix.
+func (c *Collation) HasSuffix(s, suffix string) bool {
+	if c.bytewise() || suffix == "" {
+		return strings.HasSuffix(s, suffix)
+	}
+	_, end := c.FindLast(s, suffix)
+	return end == len(s)
+}
+
+// AppendSplit appends the parts of s between those that equal the non-empty separator.
+func (c *Collation) AppendSplit(parts []string, s, separator string) []string {
+	for {
+		start, end := c.Find(s, separator)
+		if start < 0 {
+			return append(parts, s)
+		}
+		parts, s = append(parts, s[:start]), s[end:]
+	}
+}
+
+// Contains reports whether some part of s equals sub.
+func (c *Collation) Contains(s, sub string) bool {
+	start, _ := c.Find(s, sub)
+	return start >= 0
+}

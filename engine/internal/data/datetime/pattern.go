@@ -1,0 +1,143 @@
+package datetime
+
+import (
+	"strings"
+
+	"matchbook/engine/sqlerr"
+)
+
+// Pattern is a compiled datetime pattern in Java's notation, such as yyyy-MM-dd.
+type Pattern struct {
+	text   string
+	parts  []part
+	hasEra bool // years then count from the era's start, and are never negative
+}
+
+// part is a run of one pattern letter, some literal text, or an [optional section].
+type part struct {
+	letter   byte
+	count    int
+	literal  string
+	optional []part
+}
+
+// longestRun gives the letters that a pattern may use, and how often each may repeat.
+var longestRun = map[byte]int{
+	'G': 4, 'y': 6, 'Q': 4, 'q': 4, 'M': 4, 'L': 4, 'D': 3, 'd': 2, 'E': 4, 'F': 1, 'a': 1,
+	'H': 2, 'h': 2, 'K': 2, 'k': 2, 'm': 2, 's': 2, 'S': 9, 'V': 2, 'z': 4, 'O': 4, 'X': 5, 'x': 5, 'Z': 5,
+}
+
+const (
+	weekLetters       = "YWwuec"
+	wordLetters       = "GyMLEQq" // whose overlong runs have an error class of their own
+	refusedLetters    = "ABnNp"
+	formatOnlyLetters = "EFQq"
+	// Spark 2 knew these letters, and patterns made of them alone fail under a class of their own.
+	spark2Letters = "GyMdkHmsSEDFwWahKzZYuXL"
+
+	maxOptionalDepth = 64
+)
+
+// CompileFormat compiles a pattern for formatting.
+func CompileFormat(text string) (*Pattern, error) { return compile(text, refusedLetters) }
+
+// CompileParse compiles a pattern for parsing, which allows fewer letters.
+func CompileParse(text string) (*Pattern, error) {
+	return compile(text, refusedLetters+formatOnlyLetters)
+}
+
+func compile(text, refused string) (*Pattern, error) {
+	c := patternCompiler{scanner: scanner{rest: text}, refused: refused, spark2: true}
+	parts := c.section(0)
+	if c.fault == "" {
+		return &Pattern{text: text, parts: parts, hasEra: c.hasEra}, nil
+	}
+	if c.spark2 {
+		c.class = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+	}
+	return nil, sqlerr.New(c.class, "'%s' is not a datetime pattern: %s.", text, c.fault).
+		WithHint("A typical pattern is yyyy-MM-dd'T'HH:mm:ss.SSS, with plain text in single quotes.")
+}
+
+type patternCompiler struct {
+	scanner
+	refused        string
+	hasEra, spark2 bool
+	class, fault   string
+}
+
+// fail keeps the first fault, unless a later one has a more telling class.
+func (c *patternCompiler) fail(class, fault string) {
+	if c.fault == "" || c.class == malformedPattern || class == weekBasedPattern {
+		c.class, c.fault = class, fault
+	}
+}
+
+const (
+	malformedPattern = "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"
+	weekBasedPattern = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+)
+
+func (c *patternCompiler) section(depth int) []part {
+	parts := []part{}
+	for c.rest != "" {
+		switch next := c.rest[0]; {
+		case next|0x20 >= 'a' && next|0x20 <= 'z':
+			parts = append(parts, c.run(next))
+		case c.accept('\''):
+			parts = append(parts, part{literal: c.quoted()})
+		case depth < maxOptionalDepth && c.accept('['):
+			parts = append(parts, part{optional: c.section(depth + 1)})
+		case depth > 0 && c.accept(']'):
+			return parts
+		default:
+			if strings.IndexByte("[]{}#", next) >= 0 {
+				c.fail(malformedPattern, string(next)+" is reserved")
+			}
+			parts, c.rest = append(parts, part{literal: c.rest[:1]}), c.rest[1:]
+		}
+	}
+	return parts
+}
+
+func (c *patternCompiler) run(letter byte) part {
+	count := 0
+	for c.accept(letter) {
+		count++
+	}
+	name := string(letter)
+	c.hasEra = c.hasEra || letter == 'G'
+	c.spark2 = c.spark2 && strings.Contains(spark2Letters, name) && (letter != 'X' || count <= 3)
+	switch longest, known := longestRun[letter]; {
+	case strings.Contains(weekLetters, name):
+		c.fail(weekBasedPattern, name+" counts by weeks, for which there is extract")
+	case strings.Contains(c.refused, name):
+		c.fail("INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", name+" cannot be used here")
+	case !known:
+		c.fail(malformedPattern, name+" has no meaning")
+	case count > longest && strings.Contains(wordLetters, name):
+		c.fail("INVALID_DATETIME_PATTERN.LENGTH", name+" is repeated too often")
+	case count > longest, letter == 'V' && count != 2, letter == 'O' && count != 1 && count != 4:
+		c.fail(malformedPattern, strings.Repeat(name, count)+" has no meaning")
+	}
+	return part{letter: letter, count: count}
+}
+
+// quoted reads literal text after its opening quote. Two quotes stand for one.
+func (c *patternCompiler) quoted() string {
+	var pieces []string
+	for more := true; more; more = c.accept('\'') {
+		piece, rest, closed := strings.Cut(c.rest, "'")
+		if !closed {
+			c.spark2 = false
+			c.fail(malformedPattern, "a quote is not closed")
+		}
+		pieces, c.rest = append(pieces, piece), rest
+	}
+	if text := strings.Join(pieces, "'"); text != "" {
+		return text
+	}
+	return "'"
+}
+
+func (p part) isZone() bool { return strings.IndexByte("VzOXxZ", p.letter) >= 0 }

@@ -1,0 +1,267 @@
+package datetime
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"matchbook/engine/internal/data/checked"
+)
+
+// scanner reads text from left to right. After a mismatch, failed stays set.
+type scanner struct {
+	rest   string
+	failed bool
+}
+
+// accept consumes c if it is next.
+func (s *scanner) accept(c byte) bool {
+	if s.rest == "" || s.rest[0] != c {
+		return false
+	}
+	s.rest = s.rest[1:]
+	return true
+}
+
+// acceptWord consumes word, in any letter case, if it is next.
+func (s *scanner) acceptWord(word string) bool {
+	if len(s.rest) < len(word) || !strings.EqualFold(s.rest[:len(word)], word) {
+		return false
+	}
+	s.rest = s.rest[len(word):]
+	return true
+}
+
+func (s *scanner) require(ok bool) { s.failed = s.failed || !ok }
+
+// sign consumes an optional + or -.
+func (s *scanner) sign() int {
+	if s.accept('-') {
+		return -1
+	}
+	s.accept('+')
+	return 1
+}
+
+func (s *scanner) digitsAhead() int {
+	n := 0
+	for n < len(s.rest) && s.rest[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+// number consumes between least and most digits; most is at most 18.
+func (s *scanner) number(least, most int) int {
+	n, value := min(s.digitsAhead(), most), 0
+	s.require(n >= least)
+	for _, digit := range []byte(s.rest[:n]) {
+		value = value*10 + int(digit-'0')
+	}
+	s.rest = s.rest[n:]
+	return value
+}
+
+// fraction consumes between least and most digits that follow a point, as microseconds.
+func (s *scanner) fraction(least, most int) int {
+	n, micros := min(s.digitsAhead(), most), 0
+	s.require(n >= least)
+	for i := range 6 {
+		if micros *= 10; i < n {
+			micros += int(s.rest[i] - '0')
+		}
+	}
+	s.rest = s.rest[n:]
+	return micros
+}
+
+// date consumes year[-month[-day]], and reports whether the day was there.
+func (s *scanner) date(yearDigits int) (date int32, complete bool) {
+	year, month, day := s.sign()*s.number(4, yearDigits), 1, 1
+	if s.accept('-') {
+		month = s.number(1, 2)
+		if complete = s.accept('-'); complete {
+			day = s.number(1, 2)
+		}
+	}
+	date, ok := Date(year, month, day)
+	s.require(ok)
+	return date, complete
+}
+
+// clock consumes hour[:minute[:second[.fraction][zone]]].
+func (s *scanner) clock() (clock int64, zone *time.Location) {
+	var minute, second, micros int
+	hour := s.number(1, 2)
+	if s.accept(':') {
+		if minute = s.number(1, 2); s.accept(':') {
+			if second = s.number(1, 2); s.accept('.') {
+				micros = s.fraction(0, len(s.rest))
+			}
+			if s.rest != "" {
+				zone, _ = LoadZone(Trim(s.rest))
+				s.require(zone != nil)
+				s.rest = ""
+			}
+		}
+	}
+	clock, ok := Clock(hour, minute, second, micros)
+	s.require(ok)
+	return clock, zone
+}
+
+// Trim removes the spaces and control characters that a CAST from a string ignores.
+func Trim(s string) string {
+	for s != "" && (s[0] <= ' ' || s[0] == 0x7f) {
+		s = s[1:]
+	}
+	for s != "" && (s[len(s)-1] <= ' ' || s[len(s)-1] == 0x7f) {
+		s = s[:len(s)-1]
+	}
+	return s
+}
+
+// ParseDate reads text as CAST(text AS DATE) does.
+func ParseDate(text string) (int32, bool) {
+	s := scanner{rest: Trim(text)}
+	date, complete := s.date(7)
+	ends := s.rest == "" || complete && (s.accept(' ') || s.accept('T'))
+	return date, ends && !s.failed
+}
+
+// written is a timestamp as its text gives it.
+type written struct {
+	date     int32
+	clock    int64
+	zone     *time.Location // nil unless the text names one
+	timeOnly bool
+}
+
+func scanTimestamp(text string) (w written, ok bool) {
+	s := scanner{rest: Trim(text)}
+	digits := s.digitsAhead()
+	w.timeOnly = s.accept('T') || strings.HasPrefix(s.rest[digits:], ":")
+	hasClock := w.timeOnly
+	if !w.timeOnly {
+		var complete bool
+		w.date, complete = s.date(6)
+		hasClock = complete && (s.accept(' ') || s.accept('T'))
+	}
+	if hasClock {
+		w.clock, w.zone = s.clock()
+	}
+	return w, s.rest == "" && !s.failed
+}
+
+// instant places w in its own zone, or else in the one given.
+func (w written) instant(zone *time.Location) (int64, bool) {
+	if w.zone != nil {
+		zone = w.zone
+	}
+	if w.timeOnly {
+		w.date = DateOf(time.Now().UnixMicro(), zone)
+	}
+	local, ok := Join(w.date, w.clock)
+	instant, fits := checked.Sub(local, local-FromLocal(local, zone))
+	return instant, ok && fits
+}
+
+// ParseTimestamp reads text as CAST(text AS TIMESTAMP) does in the given zone.
+func ParseTimestamp(text string, zone *time.Location) (int64, bool) {
+	w, ok := scanTimestamp(text)
+	if !ok {
+		return 0, false
+	}
+	return w.instant(zone)
+}
+
+// ParseLocal reads text as CAST(text AS TIMESTAMP_NTZ) does: a zone in it is ignored.
+func ParseLocal(text string) (int64, bool) {
+	w, ok := scanTimestamp(text)
+	local, fits := Join(w.date, w.clock)
+	return local, ok && fits && !w.timeOnly
+}
+
+// ParseZoneless is ParseLocal for text that must name no zone.
+func ParseZoneless(text string) (int64, bool) {
+	if w, _ := scanTimestamp(text); w.zone != nil {
+		return 0, false
+	}
+	return ParseLocal(text)
+}
+
+// ParseSpecial reads epoch, now, today, yesterday or tomorrow as an instant.
+// For a DATE or a TIMESTAMP_NTZ, pass the local time and UTC.
+func ParseSpecial(text string, now int64, zone *time.Location) (int64, bool) {
+	word, rest, _ := strings.Cut(Trim(text), " ")
+	word = strings.ToLower(word)
+	if rest != "" {
+		if _, err := LoadZone(Trim(rest)); err != nil || word == "now" {
+			return 0, false
+		}
+	}
+	switch word {
+	case "epoch":
+		return 0, true
+	case "now":
+		return now, true
+	case "yesterday":
+		return Midnight(DateOf(now, zone)-1, zone)
+	case "today":
+		return Midnight(DateOf(now, zone), zone)
+	case "tomorrow":
+		return Midnight(DateOf(now, zone)+1, zone)
+	}
+	return 0, false
+}
+
+// FormatDate spells a date as yyyy-MM-dd.
+func FormatDate(date int32) string { return string(appendDate(make([]byte, 0, 16), date)) }
+
+// FormatLocal spells a local time as yyyy-MM-dd HH:mm:ss, with a fraction if it has one.
+func FormatLocal(local int64) string {
+	date, clock := Split(local)
+	b := append(appendDate(make([]byte, 0, 32), date), ' ')
+	b = append(appendPadded(b, clock/Hour, 2), ':')
+	b = append(appendPadded(b, clock/Minute%60, 2), ':')
+	return string(appendFraction(appendPadded(b, clock/Second%60, 2), clock%Second))
+}
+
+// FormatTimestamp spells an instant as zone's clocks show it.
+func FormatTimestamp(instant int64, zone *time.Location) string {
+	return FormatLocal(ToLocal(instant, zone))
+}
+
+func appendDate(b []byte, date int32) []byte {
+	year, month, day := Civil(date)
+	if year > 9999 {
+		b = append(b, '+')
+	}
+	b = append(appendPadded(b, int64(year), 4), '-')
+	b = append(appendPadded(b, int64(month), 2), '-')
+	return appendPadded(b, int64(day), 2)
+}
+
+func appendPadded(b []byte, n int64, width int) []byte {
+	if n < 0 {
+		b, n = append(b, '-'), -n
+	}
+	for limit := int64(10); width > 1; limit, width = limit*10, width-1 {
+		if n < limit {
+			b = append(b, '0')
+		}
+	}
+	return strconv.AppendInt(b, n, 10)
+}
+
+// appendFraction appends microseconds after a point, without trailing zeros.
+func appendFraction(b []byte, micros int64) []byte {
+	if micros == 0 {
+		return b
+	}
+	b = appendPadded(append(b, '.'), micros, 6)
+	for b[len(b)-1] == '0' {
+		b = b[:len(b)-1]
+	}
+	return b
+}

@@ -1,0 +1,58 @@
+// Package heap knows how much memory the process may have. It is the last guard, behind the accounts
+// of package mem, for what nothing accounts for: the values that expressions build within one batch.
+package heap
+
+import (
+	"os"
+	"runtime"
+	"runtime/metrics"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/pbnjay/memory"
+
+	"matchbook/engine/sqlerr"
+)
+
+const assumedMemory = 8 << 30 // where the system does not say
+
+// containerLimits are where the two versions of Linux's control groups state a limit on memory.
+var containerLimits = []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}
+
+// Available returns the memory of the machine, or less if a container or ulimit says so.
+var Available = sync.OnceValue(func() int64 {
+	total := memory.TotalMemory()
+	if total == 0 {
+		total = assumedMemory
+	}
+	for _, path := range containerLimits {
+		content, _ := os.ReadFile(path)
+		if limit, err := strconv.ParseUint(strings.TrimSpace(string(content)), 10, 64); err == nil {
+			total = min(total, limit)
+		}
+	}
+	// Address space goes half as far as memory, since Go reuses it only in pieces that fit, and never returns it.
+	return int64(min(total, addressSpace()/2))
+})
+
+// Ceiling is the size past which the heap must not grow.
+func Ceiling() int64 { return Available() / 100 * 85 }
+
+// Admit returns an error if the heap has no room for bytes more.
+func Admit(bytes int64) error {
+	if used()+bytes <= Ceiling() {
+		return nil
+	}
+	if runtime.GC(); used()+bytes <= Ceiling() {
+		return nil
+	}
+	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The query needs more than the %d MiB of memory that this process can have.", Available()>>20).
+		WithHint("Build smaller strings or arrays, or release a %%cache.")
+}
+
+func used() int64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}

@@ -1,0 +1,59 @@
+package snappy
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	library "github.com/klauspost/compress/snappy"
+)
+
+func samples() map[string][]byte {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := strings.Fields("the quick brown foxes jump over lazy dogs while seven wizards box and vex a grumpy sphinx")
+	var prices, keys, text, noise []byte
+	for i := range 100_000 {
+		prices = binary.LittleEndian.AppendUint64(prices, random.Uint64N(10_000_000))
+		keys = binary.LittleEndian.AppendUint64(keys, uint64(i/4))
+		text = append(append(text, words[random.IntN(len(words))]...), ' ')
+		noise = append(noise, byte(random.Uint32()))
+	}
+	return map[string][]byte{"prices": prices, "keys": keys, "text": text, "noise": noise, "zeros": make([]byte, 50_000), "empty": nil}
+}
+
+func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
+	for _, sample := range samples() {
+		block := library.Encode(nil, sample[:min(len(sample), 5000)])
+		f.Add(block)
+		f.Add(block[:len(block)/2])
+	}
+	f.Fuzz(func(t *testing.T, block []byte) {
+		size, err := library.DecodedLen(block)
+		if err != nil || size > 1<<20 {
+			return
+		}
+		want, wantErr := library.DecodeStrict(nil, block)
+		got, err := Decode(make([]byte, size), block)
+		if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
+			t.Errorf("got %d bytes and %v, want %d and %v", len(got), err, len(want), wantErr)
+		}
+	})
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for name, sample := range samples() {
+		block, out := library.Encode(nil, sample), make([]byte, len(sample))
+		for decoder, decode := range map[string]func(dst, src []byte) ([]byte, error){"ours": Decode, "library": library.Decode} {
+			b.Run(name+"/"+decoder, func(b *testing.B) {
+				b.SetBytes(int64(len(sample)))
+				for b.Loop() {
+					if _, err := decode(out, block); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,196 @@
+// Package variant reads and builds VARIANT values in Parquet's binary encoding.
+// A stored value is its metadata, which lists the object keys, followed by its data.
+package variant
+
+import (
+	"encoding/binary"
+	"math"
+
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/types"
+)
+
+// The basic types, in the low two bits of a value's first byte.
+const (
+	primitiveType = iota
+	shortStringType
+	objectType
+	arrayType
+)
+
+// The primitive types, in the other six bits.
+const (
+	nullID = iota
+	trueID
+	falseID
+	int8ID
+	int16ID
+	int32ID
+	int64ID
+	doubleID
+	decimal4ID
+	decimal8ID
+	decimal16ID
+	dateID
+	timestampID
+	timestampNTZID
+	floatID
+	binaryID
+	stringID
+)
+
+// payloadSizes are the bytes that follow a primitive's header; for text, the size of its length.
+var payloadSizes = [...]int{
+	int8ID: 1, int16ID: 2, int32ID: 4, int64ID: 8, doubleID: 8, decimal4ID: 5, decimal8ID: 9, decimal16ID: 17,
+	dateID: 4, timestampID: 8, timestampNTZID: 8, floatID: 4, binaryID: 4, stringID: 4,
+}
+
+// Value is a view of a variant, or of a part of one.
+type Value struct{ metadata, data string }
+
+// Open returns a view of a stored value.
+func Open(stored string) Value {
+	width := int(stored[0]>>6) + 1
+	keys := unsigned(stored[1:], width)
+	offsetsEnd := 1 + (keys+2)*width
+	size := offsetsEnd + unsigned(stored[offsetsEnd-width:], width)
+	return Value{stored[:size], stored[size:]}
+}
+
+// Stored returns v as a value of its own.
+func (v Value) Stored() string { return v.metadata + v.data[:v.size()] }
+
+// Parts returns the two halves of v that Parquet stores apart.
+func (v Value) Parts() (metadata, data string) { return v.metadata, v.data[:v.size()] }
+
+func unsigned(s string, width int) int {
+	n := 0
+	for i := range width {
+		n |= int(s[i]) << (8 * i)
+	}
+	return n
+}
+
+func signed(s string, width int) int64 {
+	unused := 64 - 8*width
+	return int64(unsigned(s, width)) << unused >> unused
+}
+
+func (v Value) header() (basic, info int) { return int(v.data[0] & 3), int(v.data[0] >> 2) }
+
+// IsNull reports whether v is the variant null, which is not SQL's NULL.
+func (v Value) IsNull() bool { return v.data[0] == nullID }
+
+// IsObject reports whether v has keys and members.
+func (v Value) IsObject() bool { return v.data[0]&3 == objectType }
+
+// IsArray reports whether v has members without keys.
+func (v Value) IsArray() bool { return v.data[0]&3 == arrayType }
+
+// layout locates the parts of an object or array.
+type layout struct{ count, idWidth, offsetWidth, ids, offsets, members int }
+
+func (v Value) layout() layout {
+	basic, info := v.header()
+	l, large := layout{offsetWidth: info&3 + 1, ids: 2}, info&4 != 0
+	if basic == objectType {
+		l.idWidth, large = info>>2&3+1, info&16 != 0
+	}
+	if large {
+		l.ids = 5
+	}
+	l.count = unsigned(v.data[1:], l.ids-1)
+	l.offsets = l.ids + l.count*l.idWidth
+	l.members = l.offsets + (l.count+1)*l.offsetWidth
+	return l
+}
+
+func (v Value) memberStart(i int) int {
+	l := v.layout()
+	return l.members + unsigned(v.data[l.offsets+i*l.offsetWidth:], l.offsetWidth)
+}
+
+func (v Value) size() int {
+	switch basic, info := v.header(); {
+	case basic == shortStringType:
+		return 1 + info
+	case basic != primitiveType:
+		return v.memberStart(v.Len())
+	case info == binaryID || info == stringID:
+		return 5 + unsigned(v.data[1:], 4)
+	default:
+		return 1 + payloadSizes[info]
+	}
+}
+
+// Len returns how many members an object or array has.
+func (v Value) Len() int { return v.layout().count }
+
+// Member returns the i-th member of an object or array.
+func (v Value) Member(i int) Value { return Value{v.metadata, v.data[v.memberStart(i):]} }
+
+// Key returns the i-th key of an object. Keys are in order.
+func (v Value) Key(i int) string {
+	l, width := v.layout(), int(v.metadata[0]>>6)+1
+	id := unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth)
+	offsets := v.metadata[1+width:]
+	text := offsets[(unsigned(v.metadata[1:], width)+1)*width:]
+	return text[unsigned(offsets[id*width:], width):unsigned(offsets[(id+1)*width:], width)]
+}
+
+// Field returns the member of an object with the given key.
+func (v Value) Field(key string) (Value, bool) {
+	for i := range v.Len() {
+		if v.Key(i) == key {
+			return v.Member(i), true
+		}
+	}
+	return Value{}, false
+}
+
+// Scalar returns a value that is neither an object nor an array, with its SQL type.
+func (v Value) Scalar() (any, *types.Type) {
+	basic, id := v.header()
+	payload := v.data[1:v.size()]
+	if basic == shortStringType {
+		return payload, types.String
+	}
+	switch id {
+	case trueID, falseID:
+		return id == trueID, types.Boolean
+	case int8ID, int16ID, int32ID, int64ID:
+		return signed(payload, len(payload)), types.Long
+	case doubleID:
+		return math.Float64frombits(binary.LittleEndian.Uint64([]byte(payload))), types.Double
+	case floatID:
+		return math.Float32frombits(binary.LittleEndian.Uint32([]byte(payload))), types.Float
+	case decimal4ID, decimal8ID:
+		return trimmedDecimal(decimal.FromInt64(signed(payload[1:], len(payload)-1)), int(payload[0]))
+	case decimal16ID:
+		return trimmedDecimal(decimal.Int128{Lo: uint64(signed(payload[1:], 8)), Hi: signed(payload[9:], 8)}, int(payload[0]))
+	case dateID:
+		return int32(signed(payload, 4)), types.Date
+	case timestampID:
+		return signed(payload, 8), types.Timestamp
+	case timestampNTZID:
+		return signed(payload, 8), types.TimestampNTZ
+	case binaryID:
+		return payload[4:], types.Binary
+	case stringID:
+		return payload[4:], types.String
+	default:
+		return nil, types.Null
+	}
+}
+
+// trimmedDecimal drops trailing zeros, which a variant does not show.
+func trimmedDecimal(x decimal.Int128, scale int) (decimal.Int128, *types.Type) {
+	for ; scale > 0; scale-- {
+		tenth, digit := x.QuoRem(decimal.Pow10(1))
+		if !digit.IsZero() {
+			break
+		}
+		x = tenth
+	}
+	return x, types.Decimal(max(x.Digits(), scale), scale)
+}
