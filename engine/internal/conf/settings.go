@@ -1,0 +1,129 @@
+// Package conf holds a session's settings: those that Matchbook honours, checked
+// and parsed, and any others, which are only stored.
+package conf
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"matchbook/engine/sqlerr"
+)
+
+// Options are the settings that Matchbook honours, as the engine uses them.
+type Options struct {
+	TSV         bool
+	DisplayRows int
+
+	MemoryLimit int64
+	SpillDir    string
+	Threads     int
+	Warehouse   string
+
+	GuardFormulas    bool // in exported CSV
+	DynamicOverwrite bool // INSERT OVERWRITE replaces only the partitions that it has rows for
+
+	ANSI          bool
+	CaseSensitive bool
+	Zone          *time.Location
+	Substitute    bool
+
+	RecursionLevelLimit int
+	RecursionRowLimit   int
+
+	ExcludedRules      []string // by the last part of their names
+	BroadcastThreshold int64    // in bytes; negative turns broadcast joins off
+	ConvertJoins       bool     // false turns them off too
+}
+
+// Settings are the keys and values of one session.
+type Settings struct {
+	Options
+
+	launch map[string]string
+	values map[string]string // those that were set, at launch or since
+}
+
+// New returns the default settings, overridden by those given at launch.
+func New(launch map[string]string) (*Settings, error) {
+	s := &Settings{launch: maps.Clone(launch)}
+	return s, s.replace(launch)
+}
+
+// replace makes values the session's, if all of them are valid.
+func (s *Settings) replace(values map[string]string) error {
+	for key := range values {
+		if _, ok := known[key]; !ok && strings.HasPrefix(key, "matchbook.") {
+			return sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting `%s`.", key).Suggesting(key, Keys())
+		}
+	}
+	var options Options
+	for key, setting := range known {
+		value, ok := values[key]
+		if !ok {
+			value = setting.initial()
+		}
+		if problem := setting.parse(strings.TrimSpace(value), &options); problem != nil {
+			return sqlerr.New("INVALID_CONF_VALUE."+problem.class, "`%s` must be %s, not '%s'.", key, problem.wanted, value)
+		}
+	}
+	s.Options, s.values = options, map[string]string{}
+	maps.Copy(s.values, values)
+	return nil
+}
+
+// Set changes one setting. It returns a warning if Spark would act on the setting and Matchbook will not.
+func (s *Settings) Set(key, value string) (warning string, err error) {
+	values := maps.Clone(s.values)
+	values[key] = value
+	if err := s.replace(values); err != nil {
+		return "", err
+	}
+	return unhonoured(key, value), nil
+}
+
+// Reset returns one setting to its value at launch.
+func (s *Settings) Reset(key string) error {
+	values := maps.Clone(s.values)
+	delete(values, key)
+	if value, ok := s.launch[key]; ok {
+		values[key] = value
+	}
+	return s.replace(values)
+}
+
+// ResetAll returns every setting to its value at launch.
+func (s *Settings) ResetAll() error { return s.replace(s.launch) }
+
+// Get returns the value of a setting that was set or has a default.
+func (s *Settings) Get(key string) (string, bool) {
+	if value, ok := s.values[key]; ok {
+		return value, true
+	}
+	if setting, ok := known[key]; ok {
+		return setting.initial(), true
+	}
+	return "", false
+}
+
+// Changed returns the keys that were set, in order.
+func (s *Settings) Changed() []string { return slices.Sorted(maps.Keys(s.values)) }
+
+// Keys returns the keys that Matchbook honours, in order.
+func Keys() []string { return slices.Sorted(maps.Keys(known)) }
+
+// Meaning describes a setting that Matchbook honours.
+func Meaning(key string) string { return known[key].meaning }
+
+// Semantics are the settings that decide what a query means. A view or function keeps those it was defined under.
+type Semantics struct {
+	ANSI          bool   `json:"ansi"`
+	CaseSensitive bool   `json:"caseSensitive"`
+	Zone          string `json:"timeZone"`
+}
+
+// Semantics returns the part of o that a definition keeps.
+func (o Options) Semantics() Semantics {
+	return Semantics{ANSI: o.ANSI, CaseSensitive: o.CaseSensitive, Zone: o.Zone.String()}
+}

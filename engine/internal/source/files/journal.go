@@ -1,0 +1,118 @@
+package files
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// A change to a table is several renames. They are listed in a journal before the first, and
+// deleting the journal commits them. All of that happens while the folder is locked, so whoever
+// locks it and finds a journal knows that its writer died, and undoes the renames.
+const (
+	journalName    = ".matchbook-journal"
+	journalVersion = 1
+)
+
+type journal struct {
+	Version int    `json:"version"`
+	Moves   []move `json:"moves"`
+}
+
+// move is a rename between paths that are relative to the table's folder.
+type move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// apply makes all of the moves or none. The caller has locked the stage's parent.
+func (s *stage) apply(moves []move) error {
+	if len(moves) == 1 { // which is whole by itself
+		return cmp.Or(os.Rename(filepath.Join(s.parent, moves[0].From), filepath.Join(s.parent, moves[0].To)), syncFolder(s.parent))
+	}
+	path := filepath.Join(s.parent, journalName)
+	err := s.replace(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(journal{journalVersion, moves}) })
+	changed := map[string]bool{}
+	for i := 0; i < len(moves) && err == nil; i++ {
+		from, to := filepath.Join(s.parent, moves[i].From), filepath.Join(s.parent, moves[i].To)
+		err, changed[filepath.Dir(to)] = os.Rename(from, to), true
+	}
+	for folder := range changed {
+		err = cmp.Or(err, syncFolder(folder))
+	}
+	if err == nil {
+		err = os.Remove(path)
+	}
+	if err != nil {
+		return errors.Join(err, rollBack(s.parent))
+	}
+	return syncFolder(s.parent)
+}
+
+// rollBack undoes the change, if any, that was left unfinished in a folder that the caller has locked.
+// It may itself be cut short and run again.
+func rollBack(folder string) error {
+	path := filepath.Join(folder, journalName)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var unfinished journal
+	if err = cmp.Or(err, json.Unmarshal(content, &unfinished)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	leaves := func(m move) bool { return !filepath.IsLocal(m.From) || !filepath.IsLocal(m.To) }
+	if unfinished.Version != journalVersion || slices.ContainsFunc(unfinished.Moves, leaves) {
+		return fmt.Errorf("%s is not a journal that this version of Matchbook writes", path)
+	}
+	for _, m := range slices.Backward(unfinished.Moves) {
+		if from, to := filepath.Join(folder, m.From), filepath.Join(folder, m.To); !exists(from) && exists(to) {
+			if err := os.Rename(to, from); err != nil {
+				return err
+			}
+		}
+	}
+	return os.Remove(path)
+}
+
+// lockToChange locks a folder, and leaves no unfinished change in it.
+func lockToChange(folder string) (Lock, error) {
+	held, err := LockFolder(folder)
+	if err == nil {
+		if err = rollBack(folder); err != nil {
+			held.Release()
+		}
+	}
+	return held, err
+}
+
+// lockToRead holds a folder between changes.
+func lockToRead(folder string) (Lock, error) {
+	held, _ := lockShared(folder) // a folder that cannot be locked has no writer either
+	if !exists(filepath.Join(folder, journalName)) {
+		return held, nil
+	}
+	held.Release()
+	return lockToChange(folder)
+}
+
+// syncFolder makes the renames into a folder outlast a loss of power.
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // some file systems have no such thing
+	return folder.Close()
+}

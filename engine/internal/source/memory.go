@@ -1,0 +1,151 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"matchbook/engine/internal/data/spill"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// Memory is a table that the session holds itself, as batches or as blocks that have spilled.
+type Memory struct {
+	schema  []types.Field
+	morsels []storedMorsel
+	serial  int64
+	stats   func() Stats
+}
+
+type storedMorsel struct {
+	rows   *vec.Batch // nil if they are in block
+	block  spill.Block
+	ranges []ColumnStats // by column; nil if unknown
+}
+
+func (m storedMorsel) len() int {
+	if m.rows == nil {
+		return m.block.Len
+	}
+	return m.rows.Len
+}
+
+var memoryTables atomic.Int64
+
+// NewMemory returns a table that takes ownership of batches, and goes on with blocks.
+func NewMemory(schema []types.Field, batches []*vec.Batch, blocks ...spill.Block) *Memory {
+	m := &Memory{schema: schema, serial: memoryTables.Add(1)}
+	for _, b := range batches {
+		m.morsels = append(m.morsels, storedMorsel{rows: b})
+	}
+	for _, block := range blocks {
+		m.morsels = append(m.morsels, storedMorsel{block: block})
+	}
+	m.stats = sync.OnceValue(func() Stats {
+		meter := newTableMeter(len(schema))
+		for _, b := range batches {
+			meter.add(b)
+		}
+		return meter.stats()
+	})
+	return m
+}
+
+// Batches returns the rows of a table that has not spilled. They must not be changed.
+func (m *Memory) Batches() []*vec.Batch {
+	batches := make([]*vec.Batch, len(m.morsels))
+	for i, morsel := range m.morsels {
+		batches[i] = morsel.rows
+	}
+	return batches
+}
+
+// Len returns the number of rows.
+func (m *Memory) Len() (rows int) {
+	for _, morsel := range m.morsels {
+		rows += morsel.len()
+	}
+	return rows
+}
+
+// Bytes returns the size of the rows, in memory and on disk.
+func (m *Memory) Bytes() (size int64) {
+	for _, morsel := range m.morsels {
+		if morsel.rows == nil {
+			size += morsel.block.Bytes()
+		} else {
+			size += morsel.rows.Bytes()
+		}
+	}
+	return size
+}
+
+func (m *Memory) Schema() []types.Field { return m.schema }
+func (m *Memory) Stats() Stats          { return m.stats() }
+func (m *Memory) Identity() string      { return fmt.Sprintf("memory:%d", m.serial) }
+func (m *Memory) Version() string       { return "" }
+
+func (m *Memory) Scan(_ context.Context, request Request) (Scan, error) {
+	return memoryScan{columns: request.Columns, morsels: slices.DeleteFunc(slices.Clone(m.morsels), func(morsel storedMorsel) bool {
+		return morsel.ranges != nil && slices.ContainsFunc(request.Bounds, func(b Bound) bool {
+			return b.Excludes(m.schema[b.Column].Type, morsel.ranges[b.Column].Min, morsel.ranges[b.Column].Max)
+		})
+	})}, nil
+}
+
+type memoryScan struct {
+	morsels []storedMorsel
+	columns []int
+}
+
+func (s memoryScan) Morsels() int { return len(s.morsels) }
+
+func (s memoryScan) NewReader() Reader {
+	return &memoryReader{memoryScan: s, views: make([]columnViews, len(s.columns))}
+}
+
+type memoryReader struct {
+	memoryScan
+	morsel   storedMorsel
+	from, to int
+	views    []columnViews
+}
+
+type columnViews struct {
+	whole               *vec.Vector // nil until it is asked for
+	loaded, run, picked vec.Vector
+}
+
+func (r *memoryReader) Open(morsel int) error {
+	r.morsel, r.from, r.to = r.morsels[morsel], 0, 0
+	for i := range r.views {
+		if r.views[i].whole = nil; r.morsel.rows != nil {
+			r.views[i].whole = r.morsel.rows.Cols[r.columns[i]]
+		}
+	}
+	return nil
+}
+
+func (r *memoryReader) Next(limit int) (int, error) {
+	r.from, r.to = r.to, min(r.to+limit, r.morsel.len())
+	return r.to - r.from, nil
+}
+
+func (r *memoryReader) Column(i int, rows []int32) (*vec.Vector, error) {
+	v := &r.views[i]
+	if v.whole == nil {
+		if err := r.morsel.block.ReadColumns(r.columns[i], &v.loaded); err != nil {
+			return nil, err
+		}
+		v.whole = &v.loaded
+	}
+	if v.run.Slice(v.whole, r.from, r.to); rows == nil {
+		return &v.run, nil
+	}
+	return v.picked.Gather(&v.run, rows), nil
+}
+
+func (r *memoryReader) Close() {}

@@ -1,0 +1,78 @@
+// Package source is the contract between the engine and whatever holds rows.
+package source
+
+import (
+	"context"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// Table is a fixed snapshot of rows.
+type Table interface {
+	Schema() []types.Field
+	Stats() Stats
+	// Scan divides the rows into morsels, leaving out those that the request's bounds rule out.
+	Scan(ctx context.Context, request Request) (Scan, error)
+	// Identity is equal for tables that stand for the same data, whatever its version.
+	Identity() string
+	// Version changes whenever the rows do.
+	Version() string
+}
+
+// Stats describes a table to the optimizer. Its figures are estimates.
+type Stats struct {
+	Rows, Bytes float64
+	Columns     []ColumnStats // in the schema's order; empty when unknown
+}
+
+// ColumnStats describes a column. Min and Max are boxed as in package vec, and nil when unknown.
+type ColumnStats struct {
+	Min, Max any
+	Distinct float64 // 0 when unknown
+	Nulls    float64
+}
+
+// Request says what a scan must read.
+type Request struct {
+	Columns []int // positions in the schema; empty when only the row count matters
+	Bounds  []Bound
+}
+
+// Bound promises that only rows whose column lies in [Min, Max], and so is not
+// NULL, are wanted. A nil end is open. A source may return other rows too.
+type Bound struct {
+	Column   int // position in the schema
+	Min, Max any
+}
+
+// Excludes reports whether no value in [least, greatest] lies within b. A nil end is unknown.
+func (b Bound) Excludes(t *types.Type, least, greatest any) bool {
+	return b.Max != nil && least != nil && vec.CompareValues(t, least, b.Max) > 0 ||
+		b.Min != nil && greatest != nil && vec.CompareValues(t, greatest, b.Min) < 0
+}
+
+// Scan is a table's rows as numbered morsels, in order.
+type Scan interface {
+	Morsels() int
+	// NewReader returns a reader for one worker.
+	NewReader() Reader
+}
+
+// Sized is a Scan that knows how large its files are.
+type Sized interface {
+	Bytes() int64
+}
+
+// Reader steps through morsels. It decodes a column only on demand, so a scan
+// pays for the others only in the rows that pass its filters.
+type Reader interface {
+	Open(morsel int) error
+	// Next moves to the next run of at most limit rows and returns its length, or 0 at the morsel's end.
+	Next(limit int) (int, error)
+	// Column returns the run's values of Request.Columns[i], in the ascending rows listed, or in
+	// all for nil. It is called at most once a run for each column, and not at all for some.
+	// The vector is borrowed until the next call of Next.
+	Column(i int, rows []int32) (*vec.Vector, error)
+	Close()
+}
