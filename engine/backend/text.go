@@ -1,0 +1,116 @@
+package backend
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"matchbook/engine/internal/cast"
+	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/plan"
+	"matchbook/engine/types"
+)
+
+// Text yields r's rows. Each slice is overwritten by the next row.
+func (r *Result) Text() iter.Seq[[]Cell] {
+	return func(yield func([]Cell) bool) {
+		env := plan.Env{Zone: cmp.Or(r.Zone, time.UTC)}
+		row, columns := make([]Cell, len(r.Columns)), make([]*vec.Vector, len(r.Columns))
+		for _, batch := range r.Batches {
+			for c := range columns {
+				columns[c] = arrowvec.Import(batch.Column(c), r.Columns[c].Type)
+			}
+			for i := range int(batch.NumRows()) {
+				for c, column := range columns {
+					row[c] = Cell{Text: "NULL", Null: true}
+					if value := column.Get(i); value != nil {
+						row[c] = Cell{Text: validUTF8(spell(value, column.Type, env))}
+					}
+				}
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// TSV returns every row as the spark-sql command prints it, without a final newline.
+func (r *Result) TSV() string {
+	var b strings.Builder
+	separator := ""
+	for row := range r.Text() {
+		if r.Style == NamesOnly {
+			row = row[1:2]
+		}
+		for _, value := range row {
+			b.WriteString(separator)
+			separator = "\t"
+			switch {
+			case r.Style != Padded:
+				b.WriteString(value.Text)
+			case value.Null:
+				fmt.Fprintf(&b, "%20s", "")
+			default:
+				fmt.Fprintf(&b, "%-20s", value.Text)
+			}
+		}
+		separator = "\n"
+	}
+	return b.String()
+}
+
+func spell(value any, t *types.Type, env plan.Env) string {
+	var members []string
+	switch t.Kind {
+	case types.YearMonthKind, types.DayTimeKind:
+		return datetime.FormatIntervalPlain(cast.Integer(value), t)
+	case types.TimestampKind:
+		return strings.TrimPrefix(cast.Text(value, t, env), "+") // which a cast puts before a year past 9999
+	case types.ArrayKind:
+		for _, element := range value.([]any) {
+			members = append(members, spellMember(element, t.Elem, env))
+		}
+		return "[" + strings.Join(members, ",") + "]"
+	case types.MapKind:
+		m := value.(vec.Map)
+		for i, key := range m.Keys {
+			members = append(members, spellMember(key, t.Key, env)+":"+spellMember(m.Values[i], t.Elem, env))
+		}
+		slices.Sort(members)
+	case types.StructKind:
+		for i, field := range value.([]any) {
+			members = append(members, `"`+t.Fields[i].Name+`":`+spellMember(field, t.Fields[i].Type, env))
+		}
+	default:
+		return cast.Text(value, t, env)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+func spellMember(value any, t *types.Type, env plan.Env) string {
+	switch {
+	case value == nil:
+		return "null"
+	case t.Kind == types.StringKind:
+		return `"` + value.(string) + `"`
+	default:
+		return spell(value, t, env)
+	}
+}
+
+// validUTF8 puts U+FFFD for each malformed sequence, as Java does, where strings.ToValidUTF8 has one for a whole run.
+func validUTF8(s string) string {
+	if !utf8.ValidString(s) {
+		s, _ = unicode.UTF8.NewDecoder().String(s) // it never fails
+	}
+	return s
+}

@@ -1,0 +1,93 @@
+// Package codec spells typed values in CSV and JSON, for files and for functions alike.
+package codec
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"matchbook/engine/sqlerr"
+)
+
+// Options reads the OPTIONS of a format, whose keys ignore case. It keeps the first error.
+type Options struct {
+	values map[string]string
+	read   map[string]bool
+	err    error
+}
+
+// NewOptions returns a reader of options as a user wrote them.
+func NewOptions(written map[string]string) *Options {
+	o := &Options{values: map[string]string{}, read: map[string]bool{}}
+	for key, value := range written {
+		o.values[strings.ToLower(key)] = value
+	}
+	return o
+}
+
+// Lookup returns the value of an option that may be spelled by any of keys.
+func (o *Options) Lookup(keys ...string) (value string, given bool) {
+	for _, key := range slices.Backward(keys) {
+		if v, ok := o.values[strings.ToLower(key)]; ok {
+			value, given = v, true
+			o.read[strings.ToLower(key)] = true
+		}
+	}
+	return value, given
+}
+
+// Text returns the value of an option, or fallback if it was not given.
+func (o *Options) Text(fallback string, keys ...string) string {
+	if value, given := o.Lookup(keys...); given {
+		return value
+	}
+	return fallback
+}
+
+// Flag returns the value of an option that is true or false.
+func (o *Options) Flag(fallback bool, key string) bool {
+	value, given := o.Lookup(key)
+	if !given {
+		return fallback
+	}
+	if !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
+		o.Refuse(key, value, "true or false")
+	}
+	return strings.EqualFold(value, "true")
+}
+
+// Choice returns the value of an option in upper case. The first of choices is its default.
+func (o *Options) Choice(key string, choices ...string) string {
+	value := o.Text(choices[0], key)
+	if !slices.Contains(choices, strings.ToUpper(value)) {
+		o.Refuse(key, value, fmt.Sprintf("one of %q", slices.DeleteFunc(choices, func(c string) bool { return c == "" })))
+	}
+	return strings.ToUpper(value)
+}
+
+// Refuse records that an option has a value other than what is wanted.
+func (o *Options) Refuse(key, value, wanted string) {
+	if o.err == nil {
+		o.err = sqlerr.New("INVALID_OPTIONS.INVALID_VALUE", "The option %s must be %s, not '%s'.", key, wanted, value)
+	}
+}
+
+// Exclude refuses options that belong to another way of reading.
+func (o *Options) Exclude(belongsTo string, keys ...string) {
+	for _, key := range keys {
+		if value, given := o.Lookup(key); given {
+			o.Refuse(key, value, "left out here (it belongs to "+belongsTo+")")
+		}
+	}
+}
+
+// Err returns the first refusal.
+func (o *Options) Err() error { return o.err }
+
+// Unread returns the keys that nothing asked for, in lower case and in order.
+func (o *Options) Unread() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.values)), func(key string) bool { return o.read[key] })
+}
+
+func (o *Options) String() string { return fmt.Sprintf("%q", o.values) }

@@ -1,0 +1,31 @@
+package codec
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/plan"
+	"matchbook/engine/types"
+)
+
+func TestSettersAgreeWithParsers(t *testing.T) {
+	values := ValuesOf(NewOptions(nil), plan.Env{Zone: time.UTC})
+	texts := []string{
+		"", "-", ".", "0", "-0", "-0.0", "007", "+5", "5.", ".5", "-.5", "1.2.3", "1e3", " 1", "1,234", "0.1", "0.005", "999.99", "999.995", "-1000",
+		"2147483647", "2147483648", "-2147483648", "9007199254740993", "0.1234567890123456", "999999999999999999", "9223372036854775808",
+		"2024-02-29", "2023-02-29", "0000-01-01", "2024-13-01", "2024-1-1", "202x-01-01",
+	}
+	for _, dataType := range []*types.Type{types.Int, types.Long, types.Double, types.Decimal(5, 2), types.Decimal(18, 18), types.Date} {
+		for _, text := range texts {
+			var got any
+			if v := vec.New(dataType).Reset(1); values.Setter(dataType)(v, 0, text) {
+				got = v.Get(0)
+			}
+			if want := values.Parser(dataType)(text); fmt.Sprint(got) != fmt.Sprint(want) {
+				t.Errorf("%q as %s: got %v, want %v", text, dataType, got, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package eval
+
+import (
+	"math"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// calendar presents dates as codes into a dictionary of all the days around them.
+type calendar struct {
+	first   int32
+	days    *vec.Vector
+	encoded vec.Vector
+}
+
+// A calendar has at most maxDays, and is made calendarMargin longer at each end than it must be.
+const (
+	maxDays        = 1 << 16
+	calendarMargin = 1 << 10
+)
+
+// encode returns dates itself if they lie too far apart.
+func (c *calendar) encode(dates *vec.Vector) *vec.Vector {
+	least, greatest := int64(math.MaxInt32), int64(math.MinInt32)
+	values := vec.Values[int32](dates)
+	for i, day := range values {
+		if dates.Nulls == nil || !dates.Nulls[i] {
+			least, greatest = min(least, int64(day)), max(greatest, int64(day))
+		}
+	}
+	if c.days == nil || least < int64(c.first) || greatest >= int64(c.first)+int64(c.days.Len()) {
+		if c.days != nil {
+			least, greatest = min(least, int64(c.first)), max(greatest, int64(c.first)+int64(c.days.Len()))
+		}
+		least, greatest = least-calendarMargin, greatest+calendarMargin
+		if len(values) < calendarMargin/8 || greatest <= least || greatest-least > maxDays || least < math.MinInt32 || greatest > math.MaxInt32 {
+			return dates
+		}
+		c.first, c.days = int32(least), vec.New(types.Date).Reset(int(greatest-least))
+		for i := range c.days.Len() {
+			vec.Values[int32](c.days)[i] = c.first + int32(i)
+		}
+	}
+	codes, last := c.encoded.ResetDict(c.days, len(values)), uint32(c.days.Len()-1)
+	for i, day := range values {
+		codes[i] = int32(min(uint32(day-c.first), last))
+	}
+	c.encoded.AddNulls(dates)
+	return &c.encoded
+}
