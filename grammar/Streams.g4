@@ -1,0 +1,13 @@
+// The definitions of streams, which Spark lacks.
+parser grammar Streams;
+
+streamStatement
+    : CREATE orReplace? STREAM ifNotExists? qualifiedName (LPAREN schemaField (COMMA schemaField)* RPAREN)?
+      watermark? (USING format=qualifiedName)? tableClause*                    # createStream
+    | ALTER STREAM qualifiedName
+      (RENAME TO to=qualifiedName | SET OPTIONS properties | SET location | SET watermark | DROP WATERMARK) # alterStream
+    | DROP STREAM ifExists? qualifiedName                                      # dropStream
+    | SHOW STREAMS inDatabase? pattern?                                        # showStreams
+    ;
+
+watermark : WATERMARK name DELAY OF interval ;
