@@ -1,0 +1,57 @@
+package regex
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// words returns every string of at most so many letters of an alphabet.
+func words(alphabet string, length int) []string {
+	all := []string{""}
+	if length > 0 {
+		for _, rest := range words(alphabet, length-1) {
+			for _, letter := range alphabet {
+				all = append(all, string(letter)+rest)
+			}
+		}
+	}
+	return all
+}
+
+func TestLikeAgreesWithARegularExpression(t *testing.T) {
+	texts := words("aé", 5)
+	for _, pattern := range words("aé%_", 5) {
+		w, err := compileLike(pattern, `\`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plain := regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
+		for _, s := range texts {
+			if w.matches(s) != plain.MatchString(s) {
+				t.Fatalf("%q LIKE %q gives %t", s, pattern, w.matches(s))
+			}
+		}
+	}
+}
+
+func TestSplitAtALiteralAgreesWithSplitAtAGroup(t *testing.T) {
+	literal, _ := Compile("aa")
+	group, _ := Compile("(aa)")
+	for _, s := range words("ab", 6) {
+		for limit := -1; limit <= 3; limit++ {
+			got, _ := literal.Split(s, limit)
+			if want, _ := group.Split(s, limit); !slices.Equal(got, want) {
+				t.Fatalf("split(%q, 'aa', %d): got %q, want %q", s, limit, got, want)
+			}
+		}
+	}
+}
+
+func BenchmarkLike(b *testing.B) {
+	w, _ := compileLike("%late%parcel%", `\`)
+	for b.Loop() {
+		w.matches("the driver was late and left no note about the delivery")
+	}
+}
