@@ -1,0 +1,10 @@
+SET spark.sql.session.timeZone = UTC;
+CREATE DATABASE shop COMMENT 'a fixture';
+CREATE TABLE shop.item (id INT COMMENT 'the key', name CHAR(5) DEFAULT 'new', prices ARRAY<DECIMAL(4, 2)>, kind STRING) PARTITIONED BY (kind);
+INSERT INTO shop.item VALUES (1, 'nail', array(1.5), 'iron');
+ALTER TABLE shop.item ADD COLUMN stock INT DEFAULT 7;
+INSERT INTO shop.item (id, stock) VALUES (2, 8);
+CREATE FUNCTION shop.with_tax(net DECIMAL(4, 2), rate DECIMAL(2, 1) DEFAULT 0.2) RETURNS DECIMAL(4, 2) RETURN net * (1 + rate);
+CREATE FUNCTION shop.numbers(n INT) RETURNS TABLE (i INT) RETURN SELECT id FROM range(9) WHERE id < n;
+SET spark.sql.ansi.enabled = false;
+CREATE VIEW taxed (gross, quotient) AS SELECT shop.with_tax(1), 1 / 0;

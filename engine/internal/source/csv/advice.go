@@ -1,0 +1,68 @@
+package csv
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/lines"
+	"matchbook/engine/types"
+)
+
+// Spark's defaults damage some ordinary files. Format gives Spark's rows all the same, and names the option that helps.
+
+func (f *Format) adviseOnQuotes(at *lines.Cursor) {
+	doubling := f.Reading
+	doubling.Escape = doubling.Quote
+	if _, regular := doubling.Fields(at.Record, nil); regular {
+		f.job.Advise("quotes", `%s doubles its quotes, which is read right only with the option escape '"'.`, at.Place)
+	} else if f.framing.End == nil && doubling.RecordEnd(at.Record+"\n") < 0 {
+		f.job.Advise("line breaks", "%s ends inside quotes. If a value has a line break, add the option multiLine true.", at.Place)
+	}
+}
+
+func (f *Format) adviseOnZeros(at *lines.Cursor, text string) {
+	f.job.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. To keep them, list the columns in place of the option inferSchema.", at.Place, text)
+}
+
+var headers = files.NewMemo[bool]()
+
+func (f *Format) adviseOnHeader(file files.File, columns []types.Field) error {
+	// Spark and Matchbook give the files that they write such names, and a header only if told to.
+	if f.headerChosen || strings.HasPrefix(filepath.Base(file.Path), "part-") {
+		return nil
+	}
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	seems, err := headers.Get(file, fmt.Sprint(f.key, names), func() (bool, error) {
+		var records [][]codec.Field
+		err := f.framing.Each(f.job, file, func(c *lines.Cursor) (bool, error) {
+			fields, _ := f.Reading.Fields(c.Record, nil)
+			records = append(records, fields)
+			return len(records) < openingRecords, nil
+		})
+		return len(records) > 1 && f.seemsHeader(records[0], records[1:], names), err
+	})
+	if seems {
+		f.job.Advise("header", "The first line of %s is read as a row. If it names the columns, add the option header true.", file.Path)
+	}
+	return err
+}
+
+// seemsHeader reports whether first is all words that are the columns' names, stand above values, or head unnamed columns.
+func (f *Format) seemsHeader(first []codec.Field, rest [][]codec.Field, names []string) bool {
+	named, aboveValues := true, false
+	for c, value := range first {
+		if isTyped(value.Text) {
+			return false
+		}
+		named = named && c < len(names) && (strings.EqualFold(value.Text, names[c]) || names[c] == fmt.Sprint("_c", c))
+		aboveValues = aboveValues || f.hasValue(value) && f.evidenceOf(c, rest).isTyped()
+	}
+	return aboveValues || named && slices.ContainsFunc(first, f.hasValue)
+}
