@@ -1,0 +1,42 @@
+package optimizer
+
+import (
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/optimizer/joinorder"
+	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/plan/estimate"
+	"matchbook/engine/internal/plan/tree"
+	"matchbook/engine/internal/rule"
+)
+
+var costBasedJoinReorder = costBased("CostBasedJoinReorder",
+	"Joins tables in the order that statistics say keeps the intermediate results smallest.",
+	func(_ *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node {
+		return joinorder.Reorder(estimator, n)
+	})
+
+// costBased returns a rule that applies f to the query and to each of its subqueries.
+func costBased(name, doc string, f func(*rule.Ctx, *estimate.Estimator, plan.Node) plan.Node) rule.Rule {
+	return rule.Rule{Name: name, Doc: doc, Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		estimator := estimate.New(root)
+		return eachQuery(root, func(query plan.Node) plan.Node { return f(c, estimator, query) })
+	}}
+}
+
+// inSubqueriesToo returns a batch whose rules also rewrite the plans of subqueries.
+func inSubqueriesToo(batch rule.Batch) rule.Batch {
+	batch.Rules = slice.Map(batch.Rules, func(r rule.Rule) rule.Rule {
+		apply := r.Apply
+		r.Apply = func(c *rule.Ctx, root plan.Node) plan.Node {
+			return eachQuery(root, func(query plan.Node) plan.Node { return apply(c, query) })
+		}
+		return r
+	})
+	return batch
+}
+
+func eachQuery(root plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return f(tree.Up(root, func(n plan.Node) plan.Node {
+		return plan.MapSubqueries(n, func(query plan.Node) plan.Node { return eachQuery(query, f) })
+	}))
+}
