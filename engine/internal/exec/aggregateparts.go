@@ -1,0 +1,179 @@
+package exec
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
+)
+
+// setAside is groups that have left a table, as their keys and then each aggregate's state, in
+// radix partitions. They stay in memory while there is room. A key may be there many times.
+type setAside struct {
+	onDisk   partitions
+	inMemory []heldGroups // by worker
+	used     atomic.Bool
+}
+
+type heldGroups struct {
+	batches [fanOut][]*vec.Batch
+	bytes   int64
+}
+
+func newSetAside(account *mem.Account, workers int) *setAside {
+	return &setAside{onDisk: partitions{account: account}, inMemory: make([]heldGroups, workers)}
+}
+
+// divideTable uses a table up.
+func (a *aggregation) divideTable(t *aggregateTable, into *setAside, worker, level int) error {
+	defer a.account.Charge(-t.charged)
+	into.used.Store(true)
+	held, states := &into.inMemory[worker], make([]vec.Batch, len(a.calls))
+	var keys vec.Batch
+	for partition, members := range divide(t.keys, fanOut, level) {
+		for rows := range slices.Chunk(members, blockRows) {
+			b := &vec.Batch{Cols: slices.Clone(keys.Gather(t.keys, rows).Cols), Len: len(rows)}
+			for i, accumulator := range t.accumulators {
+				accumulator.State(rows, &states[i])
+				b.Cols = append(b.Cols, states[i].Cols...)
+			}
+			b = b.Clone()
+			held.batches[partition], held.bytes = append(held.batches[partition], b), held.bytes+b.Bytes()
+			a.account.Charge(b.Bytes())
+		}
+		if err := a.x.ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxLevel is how often a partition that does not fit is divided again.
+const maxLevel = 2
+
+// relieve moves what a worker holds to disk, if memory is short. One group cannot be divided, so it must fit.
+func (a *aggregation) relieve(table **aggregateTable, into *setAside, worker, level int) error {
+	t, held := *table, &into.inMemory[worker]
+	if !a.x.mustSpill(a.account, t.charged+held.bytes) {
+		return nil
+	}
+	if t.charged > held.bytes {
+		if t.size() <= 1 || level > maxLevel {
+			return a.account.Check("One group of an aggregation")
+		}
+		*table = nil
+		if err := a.divideTable(t, into, worker, level); err != nil {
+			return err
+		}
+	}
+	return into.spill(held)
+}
+
+func (s *setAside) spill(held *heldGroups) error {
+	defer s.onDisk.account.Charge(-held.bytes)
+	defer func() { *held = heldGroups{} }()
+	for partition, batches := range held.batches {
+		for _, b := range batches {
+			if err := s.onDisk.write(partition, b); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *aggregation) emitPartitions(out sink) error {
+	err := a.x.each(len(a.tables), func(i int) (err error) {
+		if t := a.tables[i]; t != nil {
+			a.tables[i], err = nil, a.divideTable(t, a.aside, i, 0)
+		}
+		// Merging needs room of its own.
+		if err == nil && !a.account.Fits(a.account.Held()/4) {
+			err = a.aside.spill(&a.aside.inMemory[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return a.x.run(fanOut, out, func(*worker) morselReader {
+		return func(partition int, push consumer) error { return a.restore(a.aside, partition, 1, push) }
+	})
+}
+
+// drain passes on a partition's batches, the oldest first, and lets go of them.
+func (s *setAside) drain(partition int, consume consumer) error {
+	var b vec.Batch
+	for _, block := range s.onDisk.blocks[partition] {
+		if _, err := block.Read(&b); err != nil {
+			return err
+		}
+		if err := consume(&b); err != nil {
+			return err
+		}
+	}
+	for worker := range s.inMemory {
+		for _, b := range s.inMemory[worker].batches[partition] {
+			s.onDisk.account.Charge(-b.Bytes())
+			if err := consume(b); err != nil {
+				return err
+			}
+		}
+		s.inMemory[worker].batches[partition] = nil
+	}
+	return nil
+}
+
+// heldRows returns how many of a partition's rows are in memory.
+func (s *setAside) heldRows(partition int) (rows int) {
+	for worker := range s.inMemory {
+		for _, b := range s.inMemory[worker].batches[partition] {
+			rows += b.Len
+		}
+	}
+	return rows
+}
+
+// restore merges one partition and delivers its groups.
+func (a *aggregation) restore(from *setAside, partition, level int, push consumer) error {
+	t, deeper := a.newTable(), newSetAside(a.account, 1)
+	t.expect(min(from.heldRows(partition), abandonAt))
+	err := from.drain(partition, func(b *vec.Batch) error {
+		if t == nil {
+			t = a.newTable()
+		}
+		if err := a.mergeStates(t, b); err != nil {
+			return err
+		}
+		t.charge(a.account)
+		return a.relieve(&t, deeper, 0, level)
+	})
+	if err == nil && !deeper.used.Load() {
+		defer a.account.Charge(-t.charged)
+		return a.results(t, 0, t.size(), push)
+	}
+	if err == nil && t != nil {
+		err = a.divideTable(t, deeper, 0, level)
+	}
+	for partition := 0; err == nil && partition < fanOut; partition++ {
+		if len(deeper.onDisk.blocks[partition])+deeper.heldRows(partition) > 0 {
+			err = a.restore(deeper, partition, level+1, push)
+		}
+	}
+	return err
+}
+
+func (a *aggregation) mergeStates(t *aggregateTable, b *vec.Batch) error {
+	groups, states := t.group(b.Cols[:len(a.keys)], b.Len), b.Cols[len(a.keys):]
+	for i, accumulator := range t.accumulators {
+		var none vec.Batch
+		accumulator.State(nil, &none)
+		if err := accumulator.Merge(groups, states[:len(none.Cols)]); err != nil {
+			return sqlerr.At(err, a.calls[i].At)
+		}
+		states = states[len(none.Cols):]
+	}
+	return a.x.ctx.Err()
+}

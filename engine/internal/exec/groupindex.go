@@ -1,0 +1,112 @@
+package exec
+
+import (
+	"math"
+	"slices"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// The ways in this file for a groupTable to find groups index an array, and hash nothing.
+
+// A range may have slotsPerKey for each key seen, up to maxRange.
+const (
+	maxRange    = 1 << 20
+	slotsPerKey = 128
+)
+
+// assignByRange serves one key of whole numbers for as long as they lie close together and none is NULL.
+func (t *groupTable) assignByRange(keys []*vec.Vector, groups []int32) bool {
+	if !t.ranged {
+		return false
+	}
+	words := vec.Words(keys[0], &t.numbers)
+	if slices.Contains(keys[0].Nulls, true) || !t.cover(words) {
+		t.giveUpRange()
+		return false
+	}
+	t.fresh = vec.Resize(t.fresh, len(words))
+	byRange, least, fresh, size, added := t.byRange, t.least, t.fresh, int32(t.size()), int32(0)
+	for i, word := range words[:len(groups)] {
+		slot := &byRange[word-least]
+		isNew := int32(vec.Bit(*slot == 0))
+		fresh[added] = int32(i)
+		added += isNew
+		*slot |= -isNew & (size + added)
+		groups[i] = *slot - 1
+	}
+	t.fresh = fresh[:added]
+	t.keepFresh(keys, len(groups))
+	return true
+}
+
+// cover widens the range to hold words, and reports whether that is allowed.
+func (t *groupTable) cover(words []int64) bool {
+	least, greatest := rangeOf(words, nil)
+	if least >= t.least && greatest < t.least+int64(len(t.byRange)) {
+		return true
+	}
+	known := vec.Words(t.keys.Cols[0], new([]int64))
+	knownLeast, knownGreatest := rangeOf(known, nil)
+	least, greatest = min(least, knownLeast), max(greatest, knownGreatest)
+	span := uint64(greatest - least)
+	if span >= uint64(min(maxRange, slotsPerKey*(t.size()+len(words)))) || least < math.MinInt64/2 || greatest > math.MaxInt64/2 {
+		return false
+	}
+	// Leave room to grow, most of it upwards.
+	t.least, t.byRange = least-int64(span/4), vec.Resize[int32](nil, int(span/4+2*span+1))
+	for group, word := range known {
+		t.byRange[word-t.least] = int32(group + 1)
+	}
+	return true
+}
+
+// giveUpRange moves the groups to the slots, under the same numbers.
+func (t *groupTable) giveUpRange() {
+	keys := t.keys
+	t.ranged, t.byRange = false, nil
+	if keys.Len > 0 {
+		t.keys = vec.NewBatch([]*types.Type{keys.Cols[0].Type})
+		t.assignByWords(keys.Cols, make([]int32, keys.Len))
+	}
+}
+
+// maxCombinations is the most combinations of dictionary codes whose groups are kept in an array.
+const maxCombinations = 1 << 12
+
+// assignByCodes serves keys that all have small dictionaries and no NULLs, and reports whether these do.
+func (t *groupTable) assignByCodes(keys []*vec.Vector, groups []int32) bool {
+	combinations := 1
+	for _, key := range keys {
+		if key.Dict == nil || key.Nulls != nil || combinations*key.Dict.Len() > maxCombinations {
+			return false
+		}
+		combinations *= key.Dict.Len()
+	}
+	if !slices.EqualFunc(keys, t.dictionaries, func(key, dict *vec.Vector) bool { return key.Dict == dict }) {
+		t.dictionaries, t.byCodes = t.dictionaries[:0], slices.Repeat([]int32{-1}, combinations)
+		for _, key := range keys {
+			t.dictionaries = append(t.dictionaries, key.Dict)
+		}
+	}
+	t.codes = append(t.codes[:0], vec.Values[int32](keys[0])...)
+	codes, byCodes, unknown := t.codes, t.byCodes, int32(0)
+	for _, key := range keys[1:] {
+		size := int32(key.Dict.Len())
+		for i, code := range vec.Values[int32](key)[:len(codes)] {
+			codes[i] = codes[i]*size + code
+		}
+	}
+	for i, code := range codes[:len(groups)] {
+		groups[i] = byCodes[code]
+		unknown |= groups[i]
+	}
+	if unknown < 0 {
+		t.assignByWords(keys, groups)
+		for i, code := range codes {
+			byCodes[code] = groups[i]
+		}
+	}
+	return true
+}

@@ -1,0 +1,115 @@
+package exec
+
+import (
+	"github.com/zeebo/xxh3"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// interner numbers the different values of a column, from one. NULL is zero.
+type interner struct {
+	values *vec.Vector // each value's bytes
+	slots  []uint64    // the upper half of the hash, and the id
+
+	// known remembers the ids of a dictionary's entries; zero is not looked up yet.
+	dict  *vec.Vector
+	known []int32
+
+	ids, unknown []int32
+	hashes       []uint64
+	touched      uint64
+	flat         vec.Vector
+	key          []byte
+}
+
+func newInterner() *interner {
+	return &interner{values: vec.New(types.Binary), slots: make([]uint64, 64)}
+}
+
+func (n *interner) bytes() int64 { return n.values.Bytes() + int64(8*len(n.slots)+4*len(n.known)) }
+
+// intern returns the id of each of v's values. The result is valid until the next call.
+func (n *interner) intern(v *vec.Vector) []int32 {
+	n.ids = vec.Resize(n.ids, v.Len())
+	switch plain := vec.IsText(v.Type) && v.Type.Collation == ""; {
+	case v.Const && v.Dict == nil && plain:
+		id := n.id(v.Str(0))
+		for i := range n.ids {
+			n.ids[i] = id
+		}
+	case v.Dict != nil && plain:
+		n.internCodes(v)
+	case plain:
+		n.internAll(v, n.ids)
+	default:
+		encode := vec.KeyEncoder(n.flat.Flatten(v))
+		for i := range n.ids {
+			n.key = encode(n.key[:0], i)
+			n.ids[i] = n.id(vec.Borrow(n.key))
+		}
+	}
+	for i, null := range v.Nulls {
+		n.ids[i] *= int32(vec.Bit(!null))
+	}
+	return n.ids
+}
+
+func (n *interner) internCodes(v *vec.Vector) {
+	if n.dict != v.Dict {
+		n.dict, n.known = v.Dict, vec.Resize(n.known, v.Dict.Len())
+		clear(n.known)
+	}
+	known, codes := n.known, vec.Values[int32](v)
+	n.unknown = n.unknown[:0]
+	for _, code := range codes {
+		if known[code] == 0 {
+			known[code], n.unknown = -1, append(n.unknown, code)
+		}
+	}
+	n.internAll(n.flat.Gather(v.Dict, n.unknown), n.ids)
+	for i, code := range n.unknown {
+		known[code] = n.ids[i]
+	}
+	for i, code := range codes {
+		n.ids[i] = known[code]
+	}
+}
+
+// internAll reads the text, and then the slots, in loops of their own, so that cache misses overlap.
+func (n *interner) internAll(v *vec.Vector, ids []int32) {
+	spans := vec.Values[vec.Span](v)
+	n.hashes = vec.Resize(n.hashes, len(spans))
+	for _, span := range spans {
+		if span.Len > 0 {
+			n.touched += uint64(v.Heap[span.Off])
+		}
+	}
+	for i, span := range spans {
+		n.hashes[i] = xxh3.HashString(v.Text(span))
+	}
+	for _, hash := range n.hashes {
+		n.touched += n.slots[hash>>32&uint64(len(n.slots)-1)]
+	}
+	for i, span := range spans {
+		ids[i] = n.idByHash(v.Text(span), n.hashes[i])
+	}
+}
+
+func (n *interner) id(value string) int32 { return n.idByHash(value, xxh3.HashString(value)) }
+
+func (n *interner) idByHash(value string, hash uint64) int32 {
+	mask := uint64(len(n.slots) - 1)
+	at := hash >> 32
+	for ; n.slots[at&mask] != 0; at++ {
+		if slot := n.slots[at&mask]; (slot^hash)&saltMask == 0 && n.values.Str(int(uint32(slot))-1) == value {
+			return int32(uint32(slot))
+		}
+	}
+	n.values.SetStr(n.values.Extend(1), value)
+	id := n.values.Len()
+	if n.slots[at&mask] = hash&saltMask | uint64(id); 2*id > len(n.slots) {
+		n.slots = grown(n.slots)
+	}
+	return int32(id)
+}

@@ -1,0 +1,259 @@
+package exec
+
+import (
+	"math/bits"
+	"slices"
+
+	"matchbook/engine/internal/data/vec"
+)
+
+// joinIndex finds the rows of a join's table that may match. Rows are numbered from one, so
+// that zero is none and fresh memory is an empty table.
+type joinIndex struct {
+	// next chains the rows that have one key, in their order. It is nil if no two have.
+	next []int32
+	// exact is whether the rows found have equal keys for certain, and not only equal hashes.
+	exact bool
+	// finder returns one worker's function that sets heads[i] to the first row for the keys' row i.
+	finder func() func(keys []*vec.Vector, heads []int32)
+}
+
+// everyRow is the index of a join without keys.
+func everyRow(rows int) *joinIndex {
+	index := &joinIndex{exact: true, next: make([]int32, rows+1)}
+	for row := 1; row < rows; row++ {
+		index.next[row] = int32(row + 1)
+	}
+	index.finder = func() func([]*vec.Vector, []int32) {
+		return func(_ []*vec.Vector, heads []int32) {
+			for i := range heads {
+				heads[i] = int32(min(rows, 1))
+			}
+		}
+	}
+	return index
+}
+
+// mergeIndex is the index of a table that is sorted by its keys. Each worker's keys must ascend too.
+func mergeIndex(table []*vec.Vector, rows int, nullSafe []bool) *joinIndex {
+	index, compare := &joinIndex{exact: true, next: make([]int32, rows+1)}, vec.RowComparer(table, table)
+	for row := 1; row < rows; row++ {
+		if compare(row-1, row) == 0 {
+			index.next[row] = int32(row + 1)
+		}
+	}
+	index.finder = func() func([]*vec.Vector, []int32) {
+		cursor := 0
+		return func(keys []*vec.Vector, heads []int32) {
+			compare := vec.RowComparer(table, keys)
+			for i := range heads {
+				for cursor < rows && compare(cursor, i) < 0 {
+					cursor++
+				}
+				heads[i] = int32((cursor + 1) * vec.Bit(cursor < rows && compare(cursor, i) == 0))
+			}
+			for k, key := range keys {
+				for i := 0; key.Nulls != nil && !nullSafe[k] && i < len(heads); i++ {
+					heads[i] *= int32(vec.Bit(!key.Nulls[i]))
+				}
+			}
+		}
+	}
+	return index
+}
+
+// noCode is the code of a key that matches nothing.
+const noCode = ^uint64(0)
+
+// keyCoder gives each key one word. Where the keys are whole numbers whose ranges together fit
+// a word, it is their position in those ranges; otherwise it is a hash.
+type keyCoder struct {
+	nullSafe []bool
+	least    []int64
+	spans    []uint64 // nil if codes are hashes; the value at a span itself stands for NULL
+	codes    uint64   // how many positions there are
+}
+
+func newKeyCoder(table []*vec.Vector, nullSafe []bool) keyCoder {
+	c := keyCoder{nullSafe: nullSafe, codes: 1}
+	for _, key := range table {
+		if !vec.IsWhole(key.Type) {
+			return keyCoder{nullSafe: nullSafe}
+		}
+		least, greatest := rangeOf(vec.Words(key, new([]int64)), key.Nulls)
+		if least > greatest {
+			least, greatest = 0, 0
+		}
+		span := uint64(greatest-least) + 1
+		overflow, codes := bits.Mul64(c.codes, span+1)
+		if overflow != 0 || codes == noCode || span == 0 || span == noCode {
+			return keyCoder{nullSafe: nullSafe}
+		}
+		c.least, c.spans, c.codes = append(c.least, least), append(c.spans, span), codes
+	}
+	return c
+}
+
+func (c keyCoder) encode(keys []*vec.Vector, codes []uint64, words *[]int64) []uint64 {
+	n := keys[0].Len()
+	if c.spans == nil {
+		codes = vec.Hash(keys, n, codes)
+		for i := range codes {
+			codes[i] >>= 1 // so that none is noCode
+		}
+	} else {
+		codes = vec.Resize(codes, n)
+		clear(codes)
+		for k, key := range keys {
+			c.addPositions(k, vec.Words(key, words), key.Nulls, codes)
+		}
+	}
+	for k, key := range keys {
+		for i := 0; key.Nulls != nil && !c.nullSafe[k] && i < n; i++ {
+			codes[i] |= -uint64(vec.Bit(key.Nulls[i]))
+		}
+	}
+	return codes
+}
+
+func (c keyCoder) addPositions(k int, words []int64, nulls []bool, codes []uint64) {
+	least, span, nullSafe := c.least[k], c.spans[k], c.nullSafe[k] && nulls != nil
+	for i, word := range words[:len(codes)] {
+		position := uint64(word - least)
+		outside := vec.Bit(position >= span)
+		if nullSafe && nulls[i] {
+			position, outside = span, 0
+		}
+		codes[i] = (codes[i]*(span+1) + position) | -uint64(outside|vec.Bit(codes[i] == noCode))
+	}
+}
+
+// A table is an array with a slot for every code up to this size, or up to directPerRow for each row.
+const (
+	smallDirect  = 1 << 18
+	directPerRow = 8
+)
+
+// indexBytesPerRow is about the memory of an index, and of the codes that it is built from.
+const indexBytesPerRow = 12 + 4*directPerRow
+
+// hashIndex indexes a table by its keys' codes. The table is built in the given number of parts at once.
+func (x *execution) hashIndex(table []*vec.Vector, nullSafe []bool, parts int) (*joinIndex, error) {
+	coder, rows := newKeyCoder(table, nullSafe), table[0].Len()
+	codes := coder.encode(table, nil, new([]int64))
+	var slots codeTable
+	if coder.spans != nil && coder.codes <= uint64(max(min(smallDirect, 1024*rows), directPerRow*rows)) {
+		slots = directCodes(vec.Resize[int32](nil, int(coder.codes+1)))
+	} else {
+		slots = newHashedCodes(codes, parts)
+	}
+	index, repeats := &joinIndex{exact: coder.spans != nil, next: make([]int32, rows+1)}, make([]bool, parts)
+	err := x.each(parts, func(part int) error {
+		repeats[part] = slots.insert(codes, index.next, part, parts)
+		return nil
+	})
+	if !slices.Contains(repeats, true) {
+		index.next = nil
+	}
+	index.finder = func() func([]*vec.Vector, []int32) {
+		var codes []uint64
+		var words []int64
+		return func(keys []*vec.Vector, heads []int32) {
+			codes = coder.encode(keys, codes, &words)
+			slots.find(codes, heads)
+		}
+	}
+	return index, err
+}
+
+// codeTable maps a code to the first row that has it.
+type codeTable interface {
+	// insert adds the rows of one part, and reports whether two of them have one code.
+	insert(codes []uint64, next []int32, part, parts int) (repeats bool)
+	find(codes []uint64, heads []int32)
+}
+
+// directCodes has a slot for every code, and a last one that stays empty.
+type directCodes []int32
+
+func (t directCodes) insert(codes []uint64, next []int32, part, parts int) (repeats bool) {
+	size := uint64(len(t) - 1)
+	from, to := size*uint64(part)/uint64(parts), size*uint64(part+1)/uint64(parts)
+	for row := len(codes); row > 0; row-- {
+		if code := codes[row-1]; code >= from && code < to {
+			if t[code] != 0 {
+				next[row], repeats = t[code], true
+			}
+			t[code] = int32(row)
+		}
+	}
+	return repeats
+}
+
+func (t directCodes) find(codes []uint64, heads []int32) {
+	last := uint64(len(t) - 1)
+	for i, code := range codes[:len(heads)] {
+		heads[i] = t[min(code, last)]
+	}
+}
+
+// hashedCodes is open-addressed. A code's part is chosen by its hash, and each part has slots of its own.
+type hashedCodes struct{ parts [][]codeSlot }
+
+type codeSlot struct {
+	code uint64
+	head int32
+}
+
+func newHashedCodes(codes []uint64, parts int) hashedCodes {
+	t, counts := hashedCodes{make([][]codeSlot, parts)}, make([]int, parts)
+	for _, code := range codes {
+		counts[t.partOf(vec.Mix(code))]++
+	}
+	for part, count := range counts {
+		t.parts[part] = vec.Resize[codeSlot](nil, 1<<bits.Len(uint(count*2+1)))
+	}
+	return t
+}
+
+func (t hashedCodes) partOf(hash uint64) int {
+	return int(uint64(uint16(hash>>8)) * uint64(len(t.parts)) >> 16)
+}
+
+// slotOf returns the slot that holds code, or else the empty one where it belongs.
+func slotOf(slots []codeSlot, code, hash uint64) *codeSlot {
+	for at := hash >> 32; ; at++ {
+		if slot := &slots[at&uint64(len(slots)-1)]; slot.code == code || slot.head == 0 {
+			return slot
+		}
+	}
+}
+
+func (t hashedCodes) insert(codes []uint64, next []int32, part, _ int) (repeats bool) {
+	for row := len(codes); row > 0; row-- {
+		code := codes[row-1]
+		if hash := vec.Mix(code); code != noCode && t.partOf(hash) == part {
+			slot := slotOf(t.parts[part], code, hash)
+			if slot.head != 0 {
+				next[row], repeats = slot.head, true
+			}
+			slot.code, slot.head = code, int32(row)
+		}
+	}
+	return repeats
+}
+
+func (t hashedCodes) find(codes []uint64, heads []int32) {
+	// Reading each first slot in a loop without branches lets the cache misses overlap.
+	for i, code := range codes[:len(heads)] {
+		hash := vec.Mix(code)
+		slots := t.parts[t.partOf(hash)]
+		heads[i] = slots[hash>>32&uint64(len(slots)-1)].head
+	}
+	for i, code := range codes[:len(heads)] {
+		if heads[i] != 0 {
+			hash := vec.Mix(code)
+			heads[i] = slotOf(t.parts[t.partOf(hash)], code, hash).head
+		}
+	}
+}
