@@ -1,0 +1,141 @@
+package stream
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// checkpointVersion goes up when an older Matchbook would misread a checkpoint.
+const checkpointVersion = 1
+
+// checkpoint is all that a query needs to go on after the rows that were committed with it.
+type checkpoint struct {
+	Version   int          `json:"version"`
+	Query     string       `json:"query,omitempty"` // only if there is state, which means nothing to another query
+	Watermark int64        `json:"watermark"`
+	Inputs    []savedInput `json:"inputs"`
+	State     [][]byte     `json:"state,omitempty"` // each batch of each stage, as an Arrow stream
+}
+
+type savedInput struct {
+	Origin   string          `json:"origin"`
+	Folder   string          `json:"folder,omitempty"`
+	Position json.RawMessage `json:"position"`
+	Latest   int64           `json:"latestEventTime"`
+}
+
+func mismatch(format string, args ...any) error {
+	return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The table has a checkpoint under this name, %s.", fmt.Sprintf(format, args...)).
+		WithHint("Run the query that wrote it, or start from the beginning under a new name.")
+}
+
+func (q *Query) checkpoint() ([]byte, error) {
+	c := checkpoint{Version: checkpointVersion, Watermark: q.watermark}
+	for _, in := range q.inputs {
+		position, err := json.Marshal(in.feed.Position())
+		if err != nil {
+			return nil, err
+		}
+		c.Inputs = append(c.Inputs, savedInput{Origin: in.origin, Folder: in.Definition.Folder(), Position: position, Latest: in.latest})
+	}
+	for _, s := range q.stages {
+		for _, b := range s.state() {
+			encoded, err := encode(b)
+			if err != nil {
+				return nil, err
+			}
+			c.Query, c.State = q.Text, append(c.State, encoded)
+		}
+	}
+	return json.Marshal(c)
+}
+
+// load returns the checkpoint in content, if it may be this query's.
+func (q *Query) load(content []byte) (*checkpoint, error) {
+	c := new(checkpoint)
+	err := json.Unmarshal(content, c)
+	switch {
+	case c.Version > checkpointVersion:
+		return nil, sqlerr.New("UNSUPPORTED_CHECKPOINT_VERSION", "The checkpoint is in format %d, and this Matchbook reads up to format %d.", c.Version, checkpointVersion).
+			WithHint("Upgrade Matchbook.")
+	case err != nil:
+		return nil, mismatch("which cannot be read: %v", err)
+	case len(c.Inputs) != len(q.inputs):
+		return nil, mismatch("for a query that reads %d streams, not %d", len(c.Inputs), len(q.inputs))
+	case c.Query != "" && c.Query != q.Text:
+		return nil, mismatch("with the state of another query: %s", c.Query)
+	case c.Query == "" && len(q.stages) > 0:
+		return nil, mismatch("for a query that keeps no state")
+	default:
+		return c, nil
+	}
+}
+
+func (q *Query) restore(c *checkpoint) error {
+	q.watermark = c.Watermark
+	saved := c.State
+	for _, s := range q.stages {
+		state := s.state()
+		for i, model := range state {
+			if len(saved) == 0 {
+				return mismatch("with less state than this query keeps")
+			}
+			var err error
+			if state[i], err = decode(saved[0], typesOf(model)); err != nil {
+				return err
+			}
+			saved = saved[1:]
+		}
+		if err := s.restore(state); err != nil {
+			return err
+		}
+	}
+	if len(saved) > 0 {
+		return mismatch("with more state than this query keeps")
+	}
+	return nil
+}
+
+func schemaOf(columns []*types.Type) *arrow.Schema {
+	fields := make([]types.Field, len(columns))
+	for i, t := range columns {
+		fields[i] = types.Field{Type: t, Nullable: true}
+	}
+	return arrowvec.Schema(fields)
+}
+
+func encode(b *vec.Batch) ([]byte, error) {
+	var out bytes.Buffer
+	schema := schemaOf(typesOf(b))
+	w := ipc.NewWriter(&out, ipc.WithSchema(schema))
+	err := cmp.Or(w.Write(arrowvec.Export(schema, b)), w.Close())
+	return out.Bytes(), err
+}
+
+func decode(encoded []byte, columns []*types.Type) (*vec.Batch, error) {
+	r, err := ipc.NewReader(bytes.NewReader(encoded))
+	if err != nil {
+		return nil, mismatch("which cannot be read: %v", err)
+	}
+	defer r.Release()
+	sameType := func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) }
+	if !slices.EqualFunc(r.Schema().Fields(), schemaOf(columns).Fields(), sameType) || !r.Next() {
+		return nil, mismatch("whose state has other types than this query's")
+	}
+	b := &vec.Batch{Len: int(r.RecordBatch().NumRows())}
+	for i, t := range columns {
+		b.Cols = append(b.Cols, arrowvec.Import(r.RecordBatch().Column(i), t).Clone())
+	}
+	return b, nil
+}
