@@ -1,0 +1,166 @@
+package command
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/parser/syntax"
+	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/query"
+	"matchbook/engine/internal/source/datasource"
+	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/stream"
+	"matchbook/engine/sqlerr"
+)
+
+// OpenStream starts a query, or an INSERT, that reads a stream. The name is that of an INSERT's checkpoint.
+func (r Runner) OpenStream(name string, s statement.Statement, once bool) (*stream.Query, error) {
+	var rows *query.Execution
+	var sink stream.Sink
+	switch s := s.(type) {
+	case *statement.Query:
+		rows = r.NewExecution(s.Plan)
+	case *statement.Insert:
+		if s.Overwrite {
+			return nil, sqlerr.New("UNSUPPORTED_STREAMING_OPERATION", "A stream can only be appended to a table.").WithHint("Write INSERT INTO.").At(s.Table.Span)
+		}
+		in, err := r.prepareInsert(s)
+		if err == nil {
+			sink, err = r.newTableSink(name, in)
+		}
+		if rows = in.rows; err != nil {
+			return nil, err
+		}
+	default:
+		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%%stream takes a query, or INSERT INTO with one.").At(s.Span())
+	}
+	if _, err := rows.Analyzed(); err != nil {
+		return nil, err
+	}
+	if !rows.Uses.ReadsStream {
+		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "This query reads no stream.").WithHint("Define one with CREATE STREAM, or leave %%stream out.").At(s.Span())
+	}
+	return rows.OpenStream(regular(s.Span().Fragment()), once, sink)
+}
+
+// regular returns SQL without its comments and layout, and in lower case outside quotes.
+func regular(sql string) string {
+	var words []string
+	for _, token := range syntax.TokensOf(sql) {
+		if !strings.ContainsAny(token.Text, "'\"`") {
+			token.Text = strings.ToLower(token.Text)
+		}
+		if !token.Hidden {
+			words = append(words, token.Text)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// WithoutStreamKeyword returns SQL with spaces for each STREAM after SELECT, if it then reads a stream.
+// Otherwise the word is a column's name, as in Spark.
+func (r Runner) WithoutStreamKeyword(sql string) string {
+	if !strings.Contains(strings.ToLower(sql), "stream") {
+		return sql
+	}
+	var blanked strings.Builder
+	previous, found := "", false
+	for _, token := range syntax.TokensOf(sql) {
+		if strings.EqualFold(previous, "select") && strings.EqualFold(token.Text, "stream") {
+			token.Text, found = strings.Repeat(" ", len(token.Text)), true
+		}
+		if blanked.WriteString(token.Text); !token.Hidden {
+			previous = token.Text
+		}
+	}
+	if !found {
+		return sql
+	}
+	parsed, err := r.Parser().Statement(blanked.String())
+	if explain, ok := parsed.(*statement.Explain); ok {
+		parsed = explain.Statement
+	}
+	if err != nil || queryOf(parsed) == nil {
+		return sql
+	}
+	x := r.NewExecution(queryOf(parsed))
+	if _, err := x.Analyzed(); x.Uses.ReadsStream && (err == nil || !r.analyzes(sql)) {
+		return blanked.String()
+	}
+	return sql
+}
+
+func (r Runner) analyzes(sql string) bool {
+	parsed, err := r.Parser().Statement(sql)
+	if err != nil || queryOf(parsed) == nil {
+		return false
+	}
+	_, err = r.NewExecution(queryOf(parsed)).Analyzed()
+	return err == nil
+}
+
+// tableSink appends to a table, and keeps a checkpoint as a hidden file among the table's.
+type tableSink struct {
+	files      *datasource.Source
+	assignment *assignment
+	name       string
+	committed  []byte
+}
+
+func (r Runner) newTableSink(name string, in insertion) (_ *tableSink, err error) {
+	s := &tableSink{name: "_stream-" + name + ".json"}
+	if s.assignment, err = r.assignment(in); err != nil {
+		return nil, err
+	}
+	if s.files, err = r.Source(in.table); err != nil {
+		return nil, err
+	}
+	err = s.files.Check()
+	s.files.Warn = func(string) {} // the check has said what there is to say
+	return s, err
+}
+
+func (s *tableSink) Checkpoint() (_ []byte, err error) {
+	s.committed, err = files.Attached(s.files.Path, s.name)
+	return s.committed, err
+}
+
+func (s *tableSink) Append(produce func(write func(*vec.Batch) error) ([]byte, error)) error {
+	if err := s.checkUnchanged(); err != nil {
+		return err
+	}
+	draft, err := s.files.Draft()
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	checkpoint, err := produce(func(b *vec.Batch) error {
+		stored, err := s.assignment.convert(b)
+		if err != nil {
+			return err
+		}
+		return draft.Write(stored)
+	})
+	if err == nil {
+		err = draft.Attach(s.name, checkpoint)
+	}
+	if err == nil {
+		err = draft.Commit(func() ([]string, error) { return nil, s.checkUnchanged() })
+	}
+	if err == nil {
+		s.committed = checkpoint
+	}
+	return err
+}
+
+// checkUnchanged keeps two kernels that run a query under one name from both appending the same rows.
+func (s *tableSink) checkUnchanged() error {
+	if current, _ := os.ReadFile(filepath.Join(s.files.Path, s.name)); !bytes.Equal(current, s.committed) { // nil if there is none
+		return sqlerr.New("CONCURRENT_QUERY", "The query's checkpoint in %s was changed by something else.", s.files.Path).
+			WithHint("The table was dropped or moved, or another kernel runs a query of this name.")
+	}
+	return nil
+}

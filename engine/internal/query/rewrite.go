@@ -1,0 +1,42 @@
+package query
+
+import (
+	"slices"
+
+	"matchbook/engine/sqlerr"
+)
+
+// rewrite is a change to a statement's text before it was parsed.
+type rewrite struct {
+	written, parsed string
+	// origin returns the bytes of written that became a byte of parsed.
+	origin func(at int) (start, end int)
+}
+
+// Expand replaces each ${key} in a statement by that setting's value.
+func (s *Scope) Expand(sql string) (string, error) {
+	expanded, err := s.Settings.Expand(sql)
+	s.rewrites = append(s.rewrites, rewrite{sql, expanded, func(at int) (int, int) { return s.Settings.Origin(sql, at) }})
+	return expanded, err
+}
+
+// Prefix completes a statement with words that its user did not write.
+func (s *Scope) Prefix(words, sql string) string {
+	s.rewrites = append(s.rewrites, rewrite{sql, words + sql, func(at int) (int, int) {
+		return max(0, at-len(words)), max(0, at+1-len(words))
+	}})
+	return words + sql
+}
+
+// AsWritten moves an error from the text that was parsed to the text that the user wrote.
+func (s *Scope) AsWritten(e *sqlerr.Error) *sqlerr.Error {
+	placed := *e
+	for _, r := range slices.Backward(s.rewrites) {
+		if placed.Span.Text == r.parsed && r.parsed != r.written {
+			start, _ := r.origin(placed.Span.Start)
+			_, end := r.origin(placed.Span.End - 1)
+			placed.Span = sqlerr.Span{Text: r.written, Start: start, End: max(start, end)}
+		}
+	}
+	return &placed
+}

@@ -1,0 +1,142 @@
+package query
+
+import (
+	"time"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/internal/analyzer"
+	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/coerce"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/optimizer"
+	"matchbook/engine/internal/physical"
+	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/source"
+	"matchbook/engine/internal/source/feed"
+	"matchbook/engine/internal/stream"
+)
+
+// FindStream returns the stream of that name, or nil.
+func (s *Scope) FindStream(name []string) (*catalog.Stream, error) {
+	return s.Catalog.Streams.Find(name, s.Catalog.Current, nil)
+}
+
+// Feed returns how a stream is read.
+func (s *Scope) Feed(d *catalog.Stream) feed.Definition {
+	definition := feed.Definition{
+		Format: d.Format, Path: d.Location, Options: d.Options,
+		Context: s.Context, Env: s.Env(), Warn: s.Warn, Workers: s.Settings.Threads, SpoolDir: s.Settings.SpillDir,
+	}
+	for _, field := range catalog.Fields(d.Columns) {
+		field.Type = coerce.Unbounded(field.Type)
+		definition.Schema = append(definition.Schema, field)
+	}
+	return definition
+}
+
+// stream is Relation for a name that no table has. A query's own options add to the stream's.
+func (n names) stream(name []string, options map[string]string) (*analyzer.Relation, error) {
+	d, err := n.scope.Catalog.Streams.Find(name, n.database, nil)
+	if err != nil {
+		return nil, err
+	} else if d == nil {
+		return nil, n.noTable(name)
+	}
+	n.uses.ReadsStream, d.Options = true, feed.Overlaid(d.Options, options)
+	leaf := &stream.Leaf{Name: d.Name.String(), Definition: n.scope.Feed(d), EventTime: -1}
+	if d.Watermark != nil {
+		leaf.EventTime, leaf.Delay = catalog.FindColumn(d.Columns, d.Watermark.Column), d.Watermark.Delay
+	}
+	return &analyzer.Relation{Name: d.Name.Parts(), Table: leaf, Format: d.Format + " stream"}, nil
+}
+
+// OpenStream starts a query that reads a stream. Its scope must have settings of its own, since it outlives the statement.
+func (x *Execution) OpenStream(text string, once bool, sink stream.Sink) (*stream.Query, error) {
+	analyzed, err := x.Analyzed()
+	if err != nil {
+		return nil, err
+	}
+	program, err := stream.Compile(analyzed, x.rules.IDs, sink != nil)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Open(program, analyzed.Output(), stream.Config{
+		Text: text, Once: once, Sink: sink, Memory: x.scope.Memory, Now: time.Now, Execute: x.runPart, Reopen: x.Uses.reopen,
+	})
+}
+
+func (x *Execution) planPart(part plan.Node) (plan.Node, error) {
+	rules := *x.rules
+	rules.IDs, rules.Trace = new(plan.IDs), nil
+	own := Execution{scope: x.scope, rules: &rules}
+	optimized, err := optimizer.Optimize(own.rules, plan.Renumber(part, rules.IDs.Next))
+	if err != nil {
+		return nil, err
+	}
+	return own.plan(optimized)
+}
+
+func (x *Execution) runPart(part plan.Node, emit func(*vec.Batch) error) error {
+	root, err := x.planPart(part)
+	if err != nil {
+		return err
+	}
+	return x.run(root, func(b *vec.Batch) (bool, error) { return true, emit(b) })
+}
+
+// reopen lists a table's files again.
+func (u *Uses) reopen(t source.Table) (source.Table, error) {
+	if u.files[t] == nil {
+		return u.reopenExtended(t)
+	}
+	files := *u.files[t]
+	files.Warn = func(string) {} // whatever there is to say was said when the query began
+	return files.Open(true)
+}
+
+// reopenExtended is reopen for a table that may be another with one more column.
+func (u *Uses) reopenExtended(t source.Table) (source.Table, error) {
+	filed, ok := t.(source.Filed)
+	if !ok {
+		return t, nil
+	}
+	narrower, fact := filed.Without()
+	if narrower == nil {
+		return t, nil
+	}
+	reopened, err := u.reopen(narrower)
+	if err != nil {
+		return nil, err
+	}
+	return reopened.(source.Filed).With(fact), nil
+}
+
+// streamingPlan returns the physical plans of a streaming query's parts, each below the operator that runs it.
+func (x *Execution) streamingPlan(analyzed plan.Node) (*backend.Node, error) {
+	program, err := stream.Compile(analyzed, x.rules.IDs, false)
+	if err != nil {
+		return nil, err
+	}
+	var outline func(part plan.Node) *backend.Node
+	outline = func(part plan.Node) *backend.Node {
+		root, failure := x.planPart(part)
+		if failure != nil {
+			err = failure
+			return nil
+		}
+		return newOutliner(func(n plan.Node, out *backend.Node) {
+			scan, ok := physical.Operator(n).(*physical.Scan)
+			if !ok {
+				return
+			}
+			if slot, ok := scan.Table.(*stream.Slot); ok {
+				out.Text = slot.Operator
+				for _, input := range slot.Inputs {
+					out.Children = append(out.Children, outline(input))
+				}
+			}
+		}).of(root)
+	}
+	root := outline(program.Root)
+	return root, err
+}

@@ -1,0 +1,55 @@
+package session
+
+import (
+	"cmp"
+	"context"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/source"
+)
+
+// ExportRows is Export for rows that another engine computes.
+func (s *Session) ExportRows(ctx context.Context, rows *command.Rows, path string, replace bool) (*backend.Result, error) {
+	return s.run(ctx, "", func(r command.Runner) (*command.Outcome, error) { return r.ExportRows(rows, path, replace) })
+}
+
+// pulled names rows from another engine until a view has taken hold of them.
+const pulled = "_pulled"
+
+// PinRows is Pin for rows that another engine computes. They are kept as a result is, so they outlast the pin.
+func (s *Session) PinRows(ctx context.Context, name string, rows *command.Rows) (*backend.Result, error) {
+	return s.run(ctx, "", func(r command.Runner) (*command.Outcome, error) {
+		view, err := parseName(name)
+		if err != nil {
+			return nil, err
+		}
+		selection, text, err := parseQuery(r, pulled)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := s.store(rows)
+		if err != nil {
+			return nil, err
+		}
+		s.Catalog.Results.Keep(&catalog.Table{Columns: catalog.Columns(rows.Columns), Rows: stored}, pulled)
+		defer s.Catalog.Results.Forget(pulled)
+		if err := s.Catalog.Results.Fit(s.Settings.MemoryLimit / resultsShare); err != nil {
+			return nil, err
+		}
+		return r.PinQuery(&statement.CreateView{View: view, Lifetime: statement.Temporary, Replace: true, Query: selection.Plan, Text: text}, false)
+	})
+}
+
+// store reads rows into memory, and past the limit into the results' file. Keeping them is what charges for them.
+func (s *Session) store(rows *command.Rows) (*source.Memory, error) {
+	account := s.Catalog.Results.Account
+	before := account.Held()
+	defer func() { account.Charge(before - account.Held()) }()
+	pinner := source.NewPinner(rows.Columns, account)
+	err := rows.Each(pinner.Add)
+	stored, finishErr := pinner.Finish()
+	return stored, cmp.Or(err, finishErr)
+}
