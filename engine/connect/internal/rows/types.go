@@ -1,0 +1,122 @@
+// Package rows converts columns and their values between Spark Connect's form and the back-end contract's.
+package rows
+
+import (
+	"encoding/json"
+
+	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Columns returns the columns of a result's schema. A command that gives no rows has none.
+func Columns(schema *pb.DataType) (columns []types.Field, err error) {
+	for _, f := range schema.GetStruct().GetFields() {
+		column := field(f)
+		if column.Type.Contains(func(t *types.Type) bool { return t == unknown }) {
+			return nil, sqlerr.NotImplemented("the type of the column %s, such as TIME or GEOMETRY", types.QuoteName(f.Name)).WithHint("Cast it to STRING.")
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+// unknown stands for a type that Spark has and Matchbook lacks.
+var unknown = &types.Type{}
+
+func field(f *pb.DataType_Field) types.Field {
+	var metadata struct{ Comment string }
+	_ = json.Unmarshal([]byte(f.Metadata), &metadata) // most fields have none
+	return types.Field{Name: f.Name, Type: typeOf(f.Type), Nullable: f.Nullable, Comment: metadata.Comment}
+}
+
+func typeOf(t *pb.DataType) *types.Type {
+	switch {
+	case t == nil:
+		return unknown
+	case t.Decimal != nil:
+		return types.Decimal(int(t.Decimal.GetPrecision()), int(t.Decimal.GetScale()))
+	case t.Text != nil:
+		return types.Collated(t.Text.Collation)
+	case t.Char != nil:
+		return types.Char(int(t.Char.Length))
+	case t.Varchar != nil:
+		return types.Varchar(int(t.Varchar.Length))
+	case t.YearMonth != nil:
+		return types.Interval(types.Year+types.Unit(t.YearMonth.GetFrom()), types.Year+types.Unit(t.YearMonth.GetTo()))
+	case t.DayTime != nil:
+		return types.Interval(types.Day+types.Unit(t.DayTime.GetFrom()), types.Day+types.Unit(t.DayTime.GetTo()))
+	case t.Array != nil:
+		return types.Array(typeOf(t.Array.Element), t.Array.ContainsNull)
+	case t.Map != nil:
+		return types.Map(typeOf(t.Map.Key), typeOf(t.Map.Value), t.Map.ContainsNull)
+	case t.Struct != nil:
+		fields := make([]types.Field, len(t.Struct.Fields))
+		for i, f := range t.Struct.Fields {
+			fields[i] = field(f)
+		}
+		return types.Struct(fields...)
+	case t.UserDefined != nil:
+		return typeOf(t.UserDefined.StoredAs)
+	}
+	for plain, mark := range marks(t) {
+		if *mark != nil {
+			return plain
+		}
+	}
+	return unknown
+}
+
+// marks returns, for each type without parameters, the field of t that is set for it.
+func marks(t *pb.DataType) map[*types.Type]**pb.Empty {
+	return map[*types.Type]**pb.Empty{
+		types.Null: &t.Null, types.Boolean: &t.Boolean, types.Byte: &t.Byte, types.Short: &t.Short, types.Int: &t.Integer, types.Long: &t.Long,
+		types.Float: &t.Float, types.Double: &t.Double, types.Binary: &t.Binary, types.Date: &t.Date, types.Timestamp: &t.Timestamp,
+		types.TimestampNTZ: &t.TimestampNtz, types.CalendarInterval: &t.CalendarInterval, types.Variant: &t.Variant,
+	}
+}
+
+// Restore gives their names and types back to rows that Encode wrote. Arrow has no collations, and no units in its intervals.
+func Restore(encoded *pb.Relation, columns []types.Field) *pb.Relation {
+	project := &pb.Project{Input: encoded}
+	for i, column := range columns {
+		value := &pb.Expression{Column: &pb.Expression_Column{Name: positionalName(i, column)}}
+		value = &pb.Expression{Cast: &pb.Expression_Cast{Value: value, Type: SparkType(column.Type)}}
+		project.Columns = append(project.Columns, &pb.Expression{Named: &pb.Expression_Named{Value: value, Name: column.Name}})
+	}
+	return &pb.Relation{Project: project}
+}
+
+// SparkType returns t as a cast can give it: with NULL allowed everywhere, and STRING for CHAR and VARCHAR.
+func SparkType(t *types.Type) *pb.DataType {
+	units := func(largest types.Unit) *pb.DataType_Interval {
+		return &pb.DataType_Interval{From: new(int32(t.From - largest)), To: new(int32(t.To - largest))}
+	}
+	spark := &pb.DataType{}
+	switch t.Kind {
+	case types.DecimalKind:
+		spark.Decimal = &pb.DataType_Decimal{Precision: new(int32(t.Precision)), Scale: new(int32(t.Scale))}
+	case types.StringKind:
+		spark.Text = &pb.DataType_Text{Collation: t.Collation}
+	case types.YearMonthKind:
+		spark.YearMonth = units(types.Year)
+	case types.DayTimeKind:
+		spark.DayTime = units(types.Day)
+	case types.ArrayKind:
+		spark.Array = &pb.DataType_Array{Element: SparkType(t.Elem), ContainsNull: true}
+	case types.MapKind:
+		spark.Map = &pb.DataType_Map{Key: SparkType(t.Key), Value: SparkType(t.Elem), ContainsNull: true}
+	case types.StructKind:
+		spark.Struct = &pb.DataType_Struct{}
+		for _, f := range t.Fields {
+			spark.Struct.Fields = append(spark.Struct.Fields, &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: true})
+		}
+	default:
+		for plain, mark := range marks(spark) {
+			if plain.Kind == t.Kind {
+				*mark = &pb.Empty{}
+			}
+		}
+	}
+	return spark
+}
