@@ -1,0 +1,120 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+	"matchbook/kernel/internal/cell"
+	"matchbook/kernel/internal/display"
+	"matchbook/kernel/internal/wire"
+)
+
+type execution struct {
+	Code         string            `json:"code"`
+	Silent       bool              `json:"silent"`
+	StoreHistory bool              `json:"store_history"`
+	StopOnError  bool              `json:"stop_on_error"`
+	Expressions  map[string]string `json:"user_expressions"`
+}
+
+func (k *kernel) execute(ctx context.Context, request *wire.Request) (object, error) {
+	asked := execution{StoreHistory: true, StopOnError: true}
+	if err := json.Unmarshal(request.Content, &asked); err != nil {
+		return nil, err
+	}
+	resultName, echoed := "", cell.Conceal(asked.Code)
+	if asked.StoreHistory && !asked.Silent {
+		k.executionCount++
+		k.history = append(k.history, echoed)
+		resultName = "_" + strconv.Itoa(k.executionCount)
+	}
+	ctx, done := k.interruptible(ctx)
+	defer done()
+	to := notebook{iopub: k.sockets.IOPub, request: request, executionCount: k.executionCount, silent: asked.Silent}
+	to.publish("execute_input", object{"code": echoed, "execution_count": k.executionCount})
+
+	failure := runCell(ctx, k.backend, asked.Code, resultName, &watchedCell{notebook: to})
+	if failure == nil {
+		return object{
+			"status": "ok", "execution_count": k.executionCount, "payload": []object{},
+			"user_expressions": k.evaluate(ctx, asked.Expressions),
+		}, nil
+	}
+	if asked.StopOnError && !asked.Silent {
+		k.doomed = len(k.sockets.Shell.Requests())
+	}
+	content := errorContent(failure)
+	to.publish("error", content)
+	reply := object{"status": "error", "execution_count": k.executionCount}
+	maps.Copy(reply, content)
+	return reply, nil
+}
+
+// evaluate answers the scalar expressions that a client may attach to a cell.
+func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) object {
+	answers := object{}
+	for name, expression := range expressions {
+		var last lastOutput
+		if failure := runCell(ctx, k.backend, "SELECT "+expression, "", &last); failure != nil {
+			answer := errorContent(failure)
+			answer["status"] = "error"
+			answers[name] = answer
+		} else {
+			answers[name] = object{"status": "ok", "data": last.data, "metadata": object{}}
+		}
+	}
+	return answers
+}
+
+type lastOutput struct{ output }
+
+func (l *lastOutput) show(o output) { l.output = o }
+func (*lastOutput) warn(string)     {}
+
+func errorContent(e *sqlerr.Error) object {
+	return object{"ename": e.Class, "evalue": strings.TrimSpace(e.Message + " " + e.Hint), "traceback": display.Error(e, true)}
+}
+
+// notebook publishes the outputs of one request.
+type notebook struct {
+	iopub          *wire.Publisher
+	request        *wire.Request
+	executionCount int
+	silent         bool
+}
+
+func (n notebook) publish(msgType string, content object) {
+	if !n.silent {
+		n.iopub.Publish(n.request, msgType, content)
+	}
+}
+
+func (n notebook) show(o output) {
+	content := object{"data": o.data, "metadata": outputMetadata(o.columns)}
+	if o.isResult {
+		content["execution_count"] = n.executionCount
+		n.publish("execute_result", content)
+	} else {
+		n.publish("display_data", content)
+	}
+}
+
+func (n notebook) warn(message string) {
+	n.publish("stream", object{"name": "stderr", "text": message + "\n"})
+}
+
+func outputMetadata(columns []types.Field) object {
+	if columns == nil {
+		return object{}
+	}
+	described := make([]object, len(columns))
+	for i, column := range columns {
+		described[i] = object{"name": column.Name, "type": column.Type.String()}
+	}
+	return object{"matchbook": object{"columns": described}}
+}

@@ -1,0 +1,146 @@
+package assist
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/types"
+)
+
+// completer finds the names that fit a scope.
+type completer struct {
+	*scope
+	backend backend.Backend
+	names   *backend.Names
+}
+
+// describe returns the columns of a query without running it, or nothing if it is wrong.
+func (c completer) describe(ctx context.Context, kind, query string) (matches []Match) {
+	result, err := c.backend.Execute(ctx, backend.Request{SQL: "DESCRIBE QUERY " + query})
+	if err != nil {
+		return nil
+	}
+	for row := range result.Text() {
+		matches = append(matches, Match{types.QuoteName(row[0].Text), kind, row[1].Text})
+	}
+	return matches
+}
+
+// selected returns what a selection gives from the FROM items of a query, passing over those that are unfinished or wrong.
+func (c completer) selected(ctx context.Context, kind, selection string, items []string) []Match {
+	if matches := c.describe(ctx, kind, c.query(selection, items)); matches != nil || len(items) < 2 {
+		return matches
+	}
+	var sound []string
+	for _, item := range items {
+		if tried := append(slices.Clone(sound), item); c.describe(ctx, kind, c.query("*", tried)) != nil {
+			sound = tried
+		}
+	}
+	return c.describe(ctx, kind, c.query(selection, sound))
+}
+
+func (c completer) columns(ctx context.Context) (matches []Match) {
+	for _, items := range c.sources {
+		matches = append(matches, c.selected(ctx, "column", "*", items)...)
+	}
+	if slices.Contains([]string{"GROUP", "HAVING", "QUALIFY", "ORDER", "SORT"}, c.clause) {
+		matches = append(matches, plain("column", c.aliases)...)
+	}
+	return matches
+}
+
+// members returns what may follow the name of a table, an alias, a struct or a database, and a dot.
+func (c completer) members(ctx context.Context, owner string) []Match {
+	for _, items := range c.sources {
+		for _, selection := range []string{owner + ".*", "inline(" + owner + ")"} {
+			if matches := c.selected(ctx, "column", selection, items); matches != nil {
+				return matches
+			}
+		}
+	}
+	return c.tablesWhere(func(t backend.Table) bool { return strings.EqualFold(t.Database, strings.Trim(owner, "`")) })
+}
+
+func (c completer) tables() (matches []Match) {
+	for _, defined := range c.ctes {
+		matches = append(matches, Match{defined.name, "table", "CTE"})
+	}
+	return slices.Concat(matches, c.tablesWhere(func(t backend.Table) bool { return t.InScope }), plain("namespace", c.names.Databases))
+}
+
+func (c completer) tablesWhere(wanted func(backend.Table) bool) (matches []Match) {
+	for _, t := range c.names.Tables {
+		if wanted(t) {
+			matches = append(matches, Match{types.QuoteName(t.Name), "table", t.Kind})
+		}
+	}
+	return matches
+}
+
+func (c completer) variables() (matches []Match) {
+	for _, v := range c.names.Variables {
+		matches = append(matches, Match{types.QuoteName(v.Name), "variable", v.Type.String()})
+	}
+	return matches
+}
+
+func (c completer) functions() (matches []Match) {
+	for _, f := range c.names.Functions {
+		if restWord.FindString(f.Name) == f.Name {
+			matches = append(matches, Match{f.Name, "function", f.Signature})
+		}
+	}
+	return matches
+}
+
+func (c completer) settings() (matches []Match) {
+	for _, s := range c.names.Settings {
+		matches = append(matches, Match{s.Key, "property", s.Value})
+	}
+	return matches
+}
+
+func (c completer) rules() (matches []Match) {
+	for _, r := range c.names.Rules {
+		matches = append(matches, Match{r.Name, "rule", ""})
+	}
+	return matches
+}
+
+func plain(kind string, texts []string) (matches []Match) {
+	for _, text := range texts {
+		matches = append(matches, Match{text, kind, ""})
+	}
+	return matches
+}
+
+// keywords spells words in the case in which they are being typed.
+func keywords(words []string, typed string) []Match {
+	matches := plain("keyword", words)
+	if typed != strings.ToUpper(typed) {
+		for i := range matches {
+			matches[i].Text = strings.ToLower(matches[i].Text)
+		}
+	}
+	return matches
+}
+
+func paths(typed string) (matches []Match) {
+	folder, _ := filepath.Split(typed)
+	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that is not there offers nothing
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		if name[0] != '.' {
+			matches = append(matches, Match{folder + name, "path", ""})
+		}
+	}
+	return matches
+}

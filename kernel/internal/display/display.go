@@ -1,0 +1,104 @@
+// Package display turns results, plans and errors into what a notebook or a terminal shows.
+//
+// A shared notebook opens untrusted, and loses its style sheets and scripts. So the
+// HTML carries its meaning in its markup, and is styled inline with translucent tints
+// and no text colour, which suits light and dark themes alike.
+package display
+
+import (
+	"fmt"
+	"html"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"matchbook/engine/backend"
+)
+
+// Bundle is one output in each of its MIME types.
+type Bundle map[string]any
+
+const (
+	plainType = "text/plain"
+	htmlType  = "text/html"
+)
+
+// Text returns the plain text that every bundle has.
+func (b Bundle) Text() string {
+	text, _ := b[plainType].(string)
+	return text
+}
+
+const (
+	monospace = "font-family:ui-monospace,SFMono-Regular,Menlo,Consolas,monospace;"
+	muted     = "color:#888;"
+	hairline  = "1px solid rgba(128,128,128,0.25)"
+	footnote  = muted + "font-size:12px;"
+)
+
+// rich pairs text with markup, in which dollar signs are kept from being typeset as mathematics.
+func rich(text, markup string) Bundle {
+	return Bundle{plainType: text, htmlType: `<div class="matchbook mathjax_ignore tex2jax_ignore">` + markup + `</div>`}
+}
+
+// styled returns text, escaped, in an element with an inline style.
+func styled(tag, style, text string) string {
+	return fmt.Sprintf(`<%s style="%s">%s</%[1]s>`, tag, style, html.EscapeString(text))
+}
+
+// Result shows the outcome of a statement, or returns nil if there is nothing to show.
+func Result(r *backend.Result, settings backend.Display) Bundle {
+	switch {
+	case settings.TSV && r.HasRows():
+		return Bundle{plainType: r.TSV()}
+	case settings.TSV:
+		return nil
+	case r.Explanation != nil:
+		bundle := Explanation(r.Explanation)
+		bundle[plainType] = r.TSV()
+		return bundle
+	case r.HasRows():
+		t := newTable(r, settings.Rows)
+		return rich(t.text(), t.html())
+	case r.Confirmation != "":
+		return rich(r.Confirmation, styled("div", footnote, signed(r, append([]string{r.Confirmation}, effort(r)...))))
+	default:
+		return nil
+	}
+}
+
+// effort says how long a statement took, and which pinned rows spared it work.
+func effort(r *backend.Result) []string {
+	if len(r.Pinned) == 0 {
+		return []string{duration(r.Elapsed)}
+	}
+	return []string{duration(r.Elapsed), "read pinned " + strings.Join(r.Pinned, ", ")}
+}
+
+// signed joins the notes of a footer, and ends them with the engine that answered.
+func signed(r *backend.Result, notes []string) string {
+	if r.Engine != "" {
+		notes = append(notes, r.Engine)
+	}
+	return strings.Join(notes, " · ")
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+func duration(d time.Duration) string {
+	switch {
+	case d < 10*time.Millisecond:
+		return strconv.FormatFloat(d.Seconds()*1000, 'f', 1, 64) + " ms"
+	case d < time.Second:
+		return strconv.FormatInt(d.Milliseconds(), 10) + " ms"
+	default:
+		return strconv.FormatFloat(d.Seconds(), 'f', 2, 64) + " s"
+	}
+}

@@ -1,0 +1,36 @@
+package display
+
+import (
+	"math"
+	"slices"
+
+	"matchbook/engine/backend"
+)
+
+// Live shows the result of a query that runs in the background, with its status. Of rows that keep coming, it shows the latest.
+func Live(r *backend.Result, settings backend.Display) Bundle {
+	switch {
+	case settings.TSV:
+		return Bundle{plainType: r.TSV()}
+	case !r.HasRows():
+		return notice(r.Confirmation + " · " + r.Live.Status)
+	}
+	limit, extent := settings.Rows, count(r.Len(), "row")
+	if r.Live.Tail {
+		limit, extent = math.MaxInt, "the latest rows"
+	}
+	t := newTable(r, limit)
+	if t.rows = slices.Delete(t.rows, 0, max(0, len(t.rows)-settings.Rows)); !r.Live.Tail && len(t.rows) < r.Len() {
+		extent = "first " + count(len(t.rows), "row") + " of " + extent
+	}
+	t.footer = extent + " · " + r.Live.Status
+	return rich(t.text(), t.html())
+}
+
+// LivePlot is Plot for a query that runs in the background. A query that has failed shows why instead.
+func LivePlot(c Chart, live *backend.Live) Bundle {
+	if len(c.Points) == 0 || live.Failed {
+		return notice(live.Status)
+	}
+	return Plot(c)
+}

@@ -1,0 +1,47 @@
+package display
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/gomarkdown/markdown"
+	mdhtml "github.com/gomarkdown/markdown/html"
+	"github.com/gomarkdown/markdown/parser"
+	"github.com/google/uuid"
+	"github.com/microcosm-cc/bluemonday"
+
+	"matchbook/engine/backend"
+)
+
+// Insert is a result that takes the place of the bytes [Start, End) of a text.
+type Insert struct {
+	Start, End int
+	Result     *backend.Result
+	Rows       int // the most that are shown
+}
+
+// Markdown shows a text, with results in it in order: one value as itself, and anything else as a table.
+// The results go in after the text is rendered, so nothing in them is read as Markdown or HTML.
+func Markdown(text string, inserts []Insert) Bundle {
+	var source, plain strings.Builder
+	var values, tables []string
+	prefix, copied := "x"+strings.ReplaceAll(uuid.NewString(), "-", ""), 0
+	for i, insert := range inserts {
+		marker, t := fmt.Sprintf("%sx%dx", prefix, i), newTable(insert.Result, max(1, insert.Rows))
+		source.WriteString(text[copied:insert.Start] + marker)
+		plain.WriteString(text[copied:insert.Start])
+		if copied = insert.End; len(t.columns) == 1 && insert.Result.Len() == 1 {
+			values = append(values, marker, html.EscapeString(t.rows[0][0].Text))
+			plain.WriteString(t.rows[0][0].Text)
+		} else {
+			tables = append(tables, "<p>"+marker+"</p>", t.html(), marker, t.html())
+			plain.WriteString("\n" + t.text() + "\n")
+		}
+	}
+	rendered := markdown.ToHTML([]byte(source.String()+text[copied:]),
+		parser.NewWithExtensions(parser.CommonExtensions&^parser.MathJax), mdhtml.NewRenderer(mdhtml.RendererOptions{}))
+	// Values go in before the cleaning, which then also checks those that became part of a link.
+	clean := bluemonday.UGCPolicy().Sanitize(strings.NewReplacer(values...).Replace(string(rendered)))
+	return rich(strings.TrimRight(plain.String()+text[copied:], " \n"), strings.NewReplacer(tables...).Replace(clean))
+}

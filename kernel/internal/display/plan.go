@@ -1,0 +1,166 @@
+package display
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+
+	"matchbook/engine/backend"
+)
+
+const (
+	code = monospace + "font-size:12px;line-height:1.6;"
+	// A tooltip is cut to these, so that the plans of a wide query stay small.
+	tooltipColumns, tooltipCharacters = 20, 240
+)
+
+// decoration is a column's id, or the quote that marks a name as unresolved. It is sought in
+// escaped text, where entities look much the same and are matched so as to be passed over.
+var decoration = regexp.MustCompile(`(?:^|[ \[(])&#39;[\pL_][\pL\d_.]*|&#\d+;|#\d+L?`)
+
+// Explanation shows whatever e holds: each plan as a collapsible tree, then the rules that led from one to the next.
+func Explanation(e *backend.Explanation) Bundle {
+	switch {
+	case e.Run != nil:
+		return Analysis(e)
+	case e.Costed:
+		return Cost(e)
+	case e.Plans == nil:
+		return Pipelines(e.Pipelines)
+	}
+	var text []string
+	var markup strings.Builder
+	for _, plan := range e.Plans {
+		text = append(text, heading(plan.Stage.Title())+plan.Root.Draw(operatorText))
+		markup.WriteString(section(plan.Stage.Title(), "", true, `<div style="`+code+`">`+treeHTML(plan.Root, "", true)+"</div>"))
+	}
+	if len(e.Steps) > 0 {
+		text = append(text, heading("Rules")+tallyText(e.Steps))
+		markup.WriteString(stepsHTML(e.Steps, brief))
+	}
+	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), markup.String())
+}
+
+func heading(title string) string { return "== " + title + " ==\n" }
+
+func operatorText(n *backend.Node) string { return n.Text }
+
+func section(title, note string, open bool, body string) string {
+	return details(open, "margin:0 0 8px 0", "padding:3px 8px;background-color:rgba(128,128,128,0.12);border-radius:4px",
+		styled("b", "font-size:13px", title)+" "+styled("span", footnote, note),
+		`<div style="padding:6px 0 0 8px;overflow-x:auto">`+body+"</div>")
+}
+
+func details(open bool, style, summaryStyle, summary, body string) string {
+	state := ""
+	if open {
+		state = " open"
+	}
+	return fmt.Sprintf(`<details%s style="%s"><summary style="cursor:pointer;%s">%s</summary>%s</details>`, state, style, summaryStyle, summary, body)
+}
+
+// branch is a line of a tree, with what hangs below it.
+func branch(line, below string, open bool) string {
+	if below == "" {
+		return `<div style="padding-left:13px">` + line + "</div>"
+	}
+	return details(open, "margin:0", "", line, `<div style="margin-left:4px;padding-left:8px;border-left:`+hairline+`">`+below+"</div>")
+}
+
+func treeHTML(n *backend.Node, label string, open bool) string {
+	var below strings.Builder
+	isCached := strings.HasPrefix(n.Name(), "InMemory")
+	for _, inner := range n.Subqueries {
+		if isCached {
+			below.WriteString(treeHTML(inner, styled("i", muted, "cached "), false))
+		} else {
+			below.WriteString(treeHTML(inner, styled("i", muted, "subquery "), true))
+		}
+	}
+	for _, child := range n.Children {
+		below.WriteString(treeHTML(child, "", true))
+	}
+	return branch(label+operatorHTML(n), below.String(), open)
+}
+
+// operatorHTML sets off an operator's name, tones down its column ids and marks what is unresolved.
+func operatorHTML(n *backend.Node) string {
+	pipeline, _, arguments := n.Cut()
+	if pipeline != "" {
+		pipeline = styled("span", muted, pipeline)
+	}
+	return pipeline + badge(n) + decoration.ReplaceAllStringFunc(html.EscapeString(arguments), decorate)
+}
+
+func decorate(match string) string {
+	if match[0] == '#' {
+		return `<span style="` + muted + `">` + match + "</span>"
+	}
+	if before, name, _ := strings.Cut(match, "&#39;"); name != "" {
+		return before + `<i title="Not resolved yet" style="border-bottom:1px dotted #d9730d">&#39;` + name + "</i>"
+	}
+	return match
+}
+
+// badge is an operator's name, which tells of its SQL and its columns when pointed at.
+func badge(n *backend.Node) string {
+	var notes []string
+	if n.Source != "" {
+		notes = append(notes, "From: "+shortened(strings.Join(strings.Fields(n.Source), " "), tooltipCharacters))
+	}
+	notes = append(notes, n.Columns[:min(len(n.Columns), tooltipColumns)]...)
+	if hidden := len(n.Columns) - tooltipColumns; hidden > 0 {
+		notes = append(notes, "and "+count(hidden, "other column"))
+	}
+	return fmt.Sprintf(`<b title="%s" style="padding:1px 4px;border-radius:3px;background-color:%s">%s</b>`,
+		html.EscapeString(strings.Join(notes, "\n")), operatorTint(n.Name()), html.EscapeString(n.Name()))
+}
+
+func shortened(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}
+
+// operatorTint colours an operator by its part in the query: reading, joining, grouping or moving rows.
+func operatorTint(name string) string {
+	for _, family := range []struct{ word, tint string }{
+		{"InMemory", "rgba(233,30,140,0.18)"},
+		{"Relation", "rgba(46,160,67,0.18)"},
+		{"Scan", "rgba(46,160,67,0.18)"},
+		{"Range", "rgba(46,160,67,0.18)"},
+		{"Join", "rgba(255,140,0,0.2)"},
+		{"Cartesian", "rgba(255,140,0,0.2)"},
+		{"Aggregate", "rgba(137,87,229,0.2)"},
+		{"Window", "rgba(137,87,229,0.2)"},
+		{"Filter", "rgba(33,150,243,0.18)"},
+	} {
+		if strings.Contains(name, family.word) {
+			return family.tint
+		}
+	}
+	return "rgba(128,128,128,0.14)"
+}
+
+// Pipelines shows each pipeline's program, in the order in which they run.
+func Pipelines(pipelines []backend.Pipeline) Bundle {
+	if len(pipelines) == 0 {
+		return notice("This statement runs no pipeline.")
+	}
+	var markup strings.Builder
+	for _, p := range pipelines {
+		var body strings.Builder
+		for _, part := range p.Parts {
+			body.WriteString("<div>" + operatorHTML(&backend.Node{Text: part.Operator}) + "</div>")
+			if len(part.Loops) > 0 {
+				body.WriteString(styled("div", "white-space:pre;margin:0 0 4px 8px;padding-left:10px;border-left:"+hairline, strings.Join(part.Loops, "\n")))
+			}
+		}
+		markup.WriteString(section(p.Heading(), "", true, `<div style="`+code+`">`+body.String()+"</div>"))
+	}
+	return rich(strings.TrimSuffix(backend.ListPipelines(pipelines), "\n"), markup.String())
+}
+
+func notice(text string) Bundle { return rich(text, styled("div", footnote, text)) }

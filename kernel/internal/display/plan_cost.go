@@ -1,0 +1,70 @@
+package display
+
+import (
+	"math"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"matchbook/engine/backend"
+)
+
+// Cost shows what the planner expected of each operator, and the ways to run one that it weighed.
+func Cost(e *backend.Explanation) Bundle {
+	estimates := grid{titles: []string{"rows", "size", "operator"}, numeric: 2}
+	choices := grid{titles: []string{"cost", "", "operator"}, numeric: 1}
+	for _, plan := range e.Plans {
+		for _, line := range plan.Root.Lines() {
+			if plan.Stage == backend.Optimized {
+				rows, size := estimateCells(line.Node.Estimate)
+				estimates.add(rows, size, operatorCell(line))
+			}
+			addAlternatives(&choices, line.Node)
+		}
+	}
+	text, markup := heading("Estimates")+estimates.text(), section("Estimates", "from the statistics of the tables", true, estimates.html())
+	if len(choices.rows) > 0 {
+		text += "\n" + heading("Alternatives") + choices.text()
+		markup += section("Alternatives", "the cheapest wins, unless a hint or a setting rules it out", true, choices.html())
+	}
+	return rich(strings.TrimSuffix(text, "\n"), markup)
+}
+
+func estimateCells(estimate *backend.Estimate) (rows, size gridCell) {
+	if estimate == nil {
+		return rows, size
+	}
+	return plainCell(quantity(estimate.Rows)), mutedCell(bytesText(estimate.Bytes))
+}
+
+func addAlternatives(g *grid, n *backend.Node) {
+	if len(n.Alternatives) < 2 {
+		return
+	}
+	g.add(gridCell{}, gridCell{}, operatorCell(backend.Line{Node: n}))
+	for _, a := range n.Alternatives {
+		if a.Chosen {
+			g.add(plainCell(quantity(a.Cost)), gridCell{"chosen", "<b>chosen</b>"}, plainCell("  "+a.Text))
+		} else {
+			g.add(mutedCell(quantity(a.Cost)), gridCell{}, mutedCell("  "+a.Text))
+		}
+	}
+}
+
+func operatorCell(line backend.Line) gridCell {
+	return gridCell{line.Branches + line.Node.Text, styled("span", muted, line.Branches) + operatorHTML(line.Node)}
+}
+
+// quantity writes a count in full, unless it is too large to take in.
+func quantity(n float64) string {
+	const legible = 1e13
+	if n == backend.Unknown {
+		return ""
+	}
+	if n >= legible {
+		return strings.TrimSpace(humanize.SIWithDigits(n, 1, ""))
+	}
+	return humanize.Comma(int64(math.Round(n)))
+}
+
+func bytesText(n float64) string { return humanize.IBytes(uint64(min(n, 1<<63))) }

@@ -1,0 +1,48 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"matchbook/engine/backend"
+)
+
+const progressWidth = 20 // in characters
+
+// Progress shows how far a running statement has come. The bar is that of its current step,
+// since the size of the later ones is not known yet.
+func Progress(p *backend.Progress, elapsed time.Duration) Bundle {
+	share, caption := extentOf(p)
+	caption += fmt.Sprintf(" · %.1f s", elapsed.Seconds())
+	filled := int(share * progressWidth)
+	value := "" // without one, a browser shows a bar that is merely busy
+	if share > 0 {
+		value = fmt.Sprintf(` value="%.3f"`, share)
+	}
+	return rich(strings.Repeat("█", filled)+strings.Repeat("░", progressWidth-filled)+" "+caption,
+		`<progress style="vertical-align:middle"`+value+`></progress> `+styled("span", footnote, caption))
+}
+
+func extentOf(p *backend.Progress) (share float64, caption string) {
+	tasks := p.Tasks()
+	switch {
+	case tasks == nil:
+		step, share := p.Step()
+		if caption = humanize.Comma(p.Rows()) + " rows read"; step > 1 {
+			caption = fmt.Sprintf("step %d · %s", step, caption)
+		}
+		return share, caption
+	case tasks.All == 0:
+		return 0, "waiting for Spark"
+	}
+	if caption = fmt.Sprintf("%s of %s", humanize.Comma(tasks.Finished), count(int(tasks.All), "task")); tasks.BytesRead > 0 {
+		caption += " · " + bytesText(float64(tasks.BytesRead)) + " read"
+	}
+	return min(1, float64(tasks.Finished)/float64(tasks.All)), caption
+}
+
+// Blank takes the place of an output that is to go away.
+func Blank() Bundle { return Bundle{plainType: ""} }

@@ -1,0 +1,162 @@
+package display
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/types"
+)
+
+// The widest that a value is shown, in columns of a terminal. The rest becomes an ellipsis.
+const (
+	maxTextWidth = 120
+	maxHTMLWidth = 4000
+	maxTypeWidth = 40
+)
+
+// maxUnwrapped is the longest value, in bytes, that is never broken across lines: a date must not be.
+const maxUnwrapped = 48
+
+var visibleControls = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\x1b", `\e`)
+
+// table is the part of a result that is shown.
+type table struct {
+	columns []types.Field
+	rows    [][]backend.Cell
+	footer  string
+}
+
+func newTable(r *backend.Result, limit int) table {
+	t := table{columns: r.Columns}
+	for row := range r.Text() {
+		if len(t.rows) == limit {
+			break
+		}
+		t.rows = append(t.rows, append([]backend.Cell(nil), row...))
+	}
+	t.footer = footer(r, len(t.rows))
+	return t
+}
+
+func footer(r *backend.Result, shown int) string {
+	extent := count(r.Len(), "row")
+	switch {
+	case r.Partial:
+		extent = fmt.Sprintf("first %d of more than %s", shown, extent)
+	case shown < r.Len():
+		extent = fmt.Sprintf("first %d of %s", shown, extent)
+	}
+	notes := append([]string{extent}, effort(r)...)
+	switch {
+	case r.Partial && r.Name != "":
+		notes = append(notes, "stopped early; "+r.Name+" is kept as its plan")
+	case r.Partial:
+		notes = append(notes, "stopped early")
+	case r.Name != "":
+		notes = append(notes, r.Name)
+	}
+	return signed(r, notes)
+}
+
+func (t table) html() string {
+	const cell = "padding:3px 12px;vertical-align:top;"
+	var b strings.Builder
+	b.WriteString(`<div style="overflow:auto"><table style="border-collapse:collapse;table-layout:auto;margin:0;font-size:13px"` + t.sortHandlers() + `><thead><tr>`)
+	for c, column := range t.columns {
+		fmt.Fprintf(&b, `<th style="%s"%s title="%s">%s<small></small><br>%s</th>`,
+			cell+alignment(column)+"white-space:pre;border-bottom:2px solid rgba(128,128,128,0.45)",
+			t.ranks(c), html.EscapeString(column.Type.String()), html.EscapeString(column.Name),
+			styled("span", muted+"font-weight:normal;font-size:11px", shorten(column.Type.String(), maxTypeWidth)))
+	}
+	b.WriteString("</tr></thead><tbody>")
+	for _, row := range t.rows {
+		b.WriteString("<tr>")
+		for c, value := range row {
+			content := html.EscapeString(shorten(value.Text, maxHTMLWidth))
+			if value.Null {
+				content = styled("i", muted+"font-size:11px", "NULL")
+			}
+			if len(value.Text) > maxUnwrapped {
+				content = `<div style="white-space:pre-wrap;overflow-wrap:anywhere;min-width:24em;max-width:60em;max-height:12em;overflow:auto">` + content + "</div>"
+			}
+			fmt.Fprintf(&b, `<td style="%s">%s</td>`, cell+alignment(t.columns[c])+"white-space:pre", content)
+		}
+		b.WriteString("</tr>")
+	}
+	// The empty elements are where sorting leaves its marks.
+	fmt.Fprintf(&b, `</tbody></table></div><div style="%smargin-top:4px">%s<span></span></div>`, footnote, html.EscapeString(t.footer))
+	return b.String()
+}
+
+func alignment(column types.Field) string {
+	if column.Type.IsNumeric() {
+		return "text-align:right;"
+	}
+	return "text-align:left;"
+}
+
+func (t table) text() string {
+	const headerLines = 2
+	lines := make([][]string, headerLines, headerLines+len(t.rows))
+	for _, column := range t.columns {
+		lines[0] = append(lines[0], oneLine(column.Name))
+		lines[1] = append(lines[1], shorten(oneLine(column.Type.String()), maxTypeWidth))
+	}
+	for _, row := range t.rows {
+		line := make([]string, len(row))
+		for c, value := range row {
+			if line[c] = oneLine(value.Text); !value.Null && value.Text == "NULL" {
+				line[c] = "'NULL'"
+			}
+		}
+		lines = append(lines, line)
+	}
+	widths := make([]int, len(t.columns))
+	for _, line := range lines {
+		for c, text := range line {
+			widths[c] = max(widths[c], uniseg.StringWidth(text))
+		}
+	}
+	rules := make([]string, len(widths))
+	for c, width := range widths {
+		rules[c] = strings.Repeat("─", width)
+	}
+	var b strings.Builder
+	for i, line := range lines {
+		b.WriteString(t.textLine(line, widths) + "\n")
+		if i == headerLines-1 {
+			b.WriteString(strings.Join(rules, "─┼─") + "\n")
+		}
+	}
+	return b.String() + t.footer
+}
+
+func (t table) textLine(line []string, widths []int) string {
+	padded := make([]string, len(line))
+	for c, text := range line {
+		padding := strings.Repeat(" ", widths[c]-uniseg.StringWidth(text))
+		if padded[c] = text + padding; t.columns[c].Type.IsNumeric() {
+			padded[c] = padding + text
+		}
+	}
+	return strings.TrimRight(strings.Join(padded, " │ "), " ")
+}
+
+func oneLine(text string) string { return visibleControls.Replace(shorten(text, maxTextWidth)) }
+
+func shorten(text string, width int) string {
+	if len(text) <= width {
+		return text
+	}
+	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
+		if width -= max(1, graphemes.Width()); width < 0 {
+			end, _ := graphemes.Positions()
+			return text[:end] + "…"
+		}
+	}
+	return text
+}

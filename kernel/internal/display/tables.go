@@ -1,0 +1,35 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+
+	"matchbook/engine/backend"
+)
+
+// Tables lists tables and views, each of which unfolds into its columns.
+func Tables(tables []backend.Table) Bundle {
+	if len(tables) == 0 {
+		return notice("There are no tables or views yet.")
+	}
+	var lines []string
+	var markup strings.Builder
+	for _, t := range tables {
+		name, kind := t.Name, t.Kind
+		if !t.InScope {
+			name = t.Database + "." + name
+		}
+		if t.Pinned {
+			kind += ", pinned"
+		}
+		columns := make([]string, len(t.Columns))
+		var body strings.Builder
+		for i, c := range t.Columns {
+			columns[i] = c.Name + " " + c.Type.String()
+			fmt.Fprintf(&body, "<div>%s %s</div>", styled("span", monospace, c.Name), styled("span", footnote, c.Type.String()+"  "+c.Comment))
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, kind, strings.Join(columns, ", ")))
+		markup.WriteString(section(name, strings.TrimSuffix(kind+" · "+count(len(t.Columns), "column")+" · "+t.Comment, " · "), false, body.String()))
+	}
+	return rich(strings.Join(lines, "\n"), markup.String())
+}

@@ -1,0 +1,26 @@
+package magic
+
+import (
+	"context"
+
+	"matchbook/engine/backend"
+)
+
+const exportUsage = "%export [--force] PATH SQL"
+
+func export(ctx context.Context, b backend.Backend, arguments string) (Output, error) {
+	force := false
+	cutForce := func() {
+		if word, rest := cutWord(arguments); word == "--force" {
+			force, arguments = true, rest
+		}
+	}
+	var path string
+	cutForce()
+	path, arguments = cutPath(arguments)
+	if cutForce(); path == "" || arguments == "" {
+		return Output{}, misused("%export needs a path and a query.", exportUsage)
+	}
+	result, err := b.Export(ctx, arguments, path, force)
+	return Output{Result: result}, err
+}

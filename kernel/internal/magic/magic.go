@@ -1,0 +1,126 @@
+// Package magic holds the commands of a cell that begin with a percent sign.
+package magic
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+	"matchbook/kernel/internal/display"
+)
+
+// Output is what a magic gives: a result, as a statement would; a view of its own; or a script to run in its place.
+type Output struct {
+	Result   *backend.Result
+	View     display.Bundle
+	Warnings []string // beside a View
+	Script   *Script
+	// Draw, if set, shows each version of a Result that is live, in place of a table.
+	Draw func(*backend.Result) display.Bundle
+}
+
+// Magic is one command, with its help.
+type Magic struct {
+	Name    string
+	Usage   []string
+	Purpose string
+
+	run func(ctx context.Context, b backend.Backend, arguments string) (Output, error)
+}
+
+// All returns the magics, in order of name.
+func All() []Magic {
+	return []Magic{
+		{"cache", []string{"%cache NAME SQL", "%cache NAME", "%cache"},
+			"Pins the rows of a query, table or result in memory, where any query with the same plan finds them. Alone, lists what is pinned.", cache},
+		{"connect", []string{connectUsage, "%connect local", "%connect"},
+			"Sends later statements to Spark, or with local to the embedded engine again. Alone, says which is in use.", connect},
+		{"explain", []string{"%explain [VIEW] SQL", "%explain [analyze] --without RULE[,RULE] SQL"},
+			"Shows how a statement is compiled. The views are " + strings.Join(Views(), ", ") + ".", explain},
+		{"export", []string{exportUsage}, "Writes rows to one .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx file.", export},
+		{"help", []string{"%help [TOPIC]"}, "Describes a magic, function, table or setting.", help},
+		{"md", []string{"%md TEXT"}, "Shows the rest of the cell as Markdown, with each {{ SQL }} replaced by its value or table.", markdown},
+		{"plot", []string{plotUsage}, "Draws a bar, line, area or scatter chart, or a histogram.", plot},
+		{"pull", []string{pullUsage}, "Runs a query on Spark, and pins its rows in the embedded engine.", pull},
+		{"push", []string{pushUsage}, "Makes a table of the embedded engine, or the rows of a query there, a temporary view on Spark.", push},
+		{"run", []string{runUsage}, "Runs the statements and magics in a file.", run},
+		{"stop", []string{"%stop NAME"}, "Ends a streaming query. Its result stays.", stop},
+		{"stream", []string{streamUsage},
+			"Runs a query or an INSERT over streams in the background, with its result as the table NAME. With --once, takes in what is there and ends.", stream},
+		{"streams", []string{"%streams"}, "Lists the streaming queries, with their rates, lag, watermarks, state, and late and malformed rows.", streams},
+		{"summary", []string{summaryUsage}, "Gives each column's type, NULLs, distinct values, range, quartiles and shape.", summary},
+		{"tables", []string{"%tables"}, "Lists the tables and views, with their columns.", tables},
+		{"uncache", []string{"%uncache NAME"}, "Releases pinned rows. The name stays, as a view.", uncache},
+	}
+}
+
+// Run runs the magic of the given name.
+func Run(ctx context.Context, b backend.Backend, name, arguments string) (Output, error) {
+	var names []string
+	for _, m := range All() {
+		if names = append(names, "%"+m.Name); m.Name != name {
+			continue
+		}
+		if err := m.checkOptions(arguments); err != nil {
+			return Output{}, err
+		}
+		return m.run(ctx, b, arguments)
+	}
+	return Output{}, notAmong("UNKNOWN_MAGIC", "magic", "%"+name, names)
+}
+
+// cutWord divides arguments after the first word. Backticks keep spaces in a word.
+func cutWord(arguments string) (word, rest string) {
+	quoted := false
+	end := strings.IndexFunc(arguments, func(r rune) bool {
+		quoted = quoted != (r == '`')
+		return !quoted && unicode.IsSpace(r)
+	})
+	if end < 0 {
+		return arguments, ""
+	}
+	return arguments[:end], strings.TrimSpace(arguments[end:])
+}
+
+// beginsQuery reports whether what should be a name is the first word of a query.
+func beginsQuery(word string) bool {
+	return slices.Contains([]string{"SELECT", "WITH", "FROM", "VALUES"}, strings.ToUpper(word))
+}
+
+func misused(problem, usage string) error {
+	return sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%s", problem).WithHint("Write %s.", usage)
+}
+
+// cutPath is cutWord for a path, which may be in any kind of quotes.
+func cutPath(arguments string) (path, rest string) {
+	if arguments != "" && strings.ContainsRune("'\"`", rune(arguments[0])) {
+		path, rest, _ = strings.Cut(arguments[1:], arguments[:1])
+		return path, strings.TrimSpace(rest)
+	}
+	return cutWord(arguments)
+}
+
+// subject is the name under which a magic keeps the rows that it is about, while it asks more of them.
+const subject = "_subject"
+
+// IsScratch reports whether a name is the one that magics keep for their own use.
+func IsScratch(name string) bool { return name == subject }
+
+// examine runs a magic's query, at least far enough to know its columns, and makes its rows the table subject.
+func examine(ctx context.Context, b backend.Backend, sql string) (*backend.Result, error) {
+	return b.Execute(ctx, backend.Request{SQL: sql, ResultName: subject, Preview: true, Aside: true})
+}
+
+// subjectAs returns the rows of subject as a FROM item, with the columns renamed c0, c1 and so on.
+func subjectAs(columns []types.Field) string {
+	names := make([]string, len(columns))
+	for i := range names {
+		names[i] = "c" + strconv.Itoa(i)
+	}
+	return subject + " AS t(" + strings.Join(names, ", ") + ")"
+}

@@ -1,0 +1,30 @@
+package magic
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"matchbook/engine/backend"
+	"matchbook/kernel/internal/display"
+)
+
+// interpolation matches {{ SQL }}, or code in backticks, where braces mean nothing.
+var interpolation = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|\\{\\{(.*?)\\}\\}")
+
+func markdown(ctx context.Context, b backend.Backend, text string) (output Output, err error) {
+	var inserts []display.Insert
+	for _, at := range interpolation.FindAllStringSubmatchIndex(text, -1) {
+		if at[2] < 0 {
+			continue
+		}
+		result, err := b.Execute(ctx, backend.Request{SQL: strings.TrimSpace(text[at[2]:at[3]]), Preview: true, Aside: true})
+		if err != nil {
+			return Output{}, err
+		}
+		inserts = append(inserts, display.Insert{Start: at[0], End: at[1], Result: result, Rows: b.Display().Rows})
+		output.Warnings = append(output.Warnings, result.Warnings...)
+	}
+	output.View = display.Markdown(text, inserts)
+	return output, nil
+}

@@ -1,0 +1,31 @@
+package magic
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/sqlerr"
+)
+
+const runUsage = "%run FILE.sql"
+
+// Script is a file of statements and magics.
+type Script struct{ Path, Code string }
+
+func run(_ context.Context, _ backend.Backend, arguments string) (Output, error) {
+	path, rest := cutPath(arguments)
+	if path == "" || rest != "" {
+		return Output{}, misused("%run takes one path, in quotes if it has spaces, and then a semicolon.", runUsage)
+	}
+	code, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Output{}, sqlerr.New("PATH_NOT_FOUND", "There is nothing at %s.", path)
+	}
+	if err != nil {
+		return Output{}, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file cannot be read: %v.", err)
+	}
+	return Output{Script: &Script{Path: path, Code: string(code)}}, nil
+}

@@ -1,0 +1,92 @@
+package kernel
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"matchbook/engine/backend"
+	"matchbook/kernel/internal/display"
+)
+
+const (
+	progressDelay    = 500 * time.Millisecond
+	progressInterval = 200 * time.Millisecond
+)
+
+// A gauge is an audience that can show a progress bar.
+type gauge interface {
+	// drawProgress shows a bar in the place of the one before, if there is one.
+	drawProgress(display.Bundle)
+	eraseProgress()
+}
+
+// watchProgress draws the progress of what runs under the returned context, once that has
+// taken a while. When stop returns, the bar is gone.
+func watchProgress(ctx context.Context, g gauge) (_ context.Context, stop func()) {
+	progress, began := new(backend.Progress), time.Now()
+	ended := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Add(1)
+	delay := time.AfterFunc(progressDelay, func() {
+		defer drawing.Done()
+		defer g.eraseProgress()
+		for {
+			g.drawProgress(display.Progress(progress, time.Since(began)))
+			select {
+			case <-ended:
+				return
+			case <-time.After(progressInterval):
+			}
+		}
+	})
+	return backend.WithProgress(ctx, progress), func() {
+		if !delay.Stop() {
+			close(ended)
+			drawing.Wait()
+		}
+	}
+}
+
+// watchedCell is a notebook's cell with a place for a bar.
+type watchedCell struct {
+	notebook
+	barID     string // empty while there is no bar
+	hasOutput bool
+}
+
+func (c *watchedCell) show(o output) {
+	c.hasOutput = true
+	c.notebook.show(o)
+}
+
+func (c *watchedCell) warn(message string) {
+	c.hasOutput = true
+	c.notebook.warn(message)
+}
+
+func (c *watchedCell) drawProgress(bar display.Bundle) {
+	msgType := "update_display_data"
+	if c.barID == "" {
+		msgType, c.barID = "display_data", uuid.NewString()
+	}
+	c.publish(msgType, object{"data": bar, "metadata": object{}, "transient": object{"display_id": c.barID}})
+}
+
+// eraseProgress leaves a blank output if the cell has others, since Jupyter can only remove them all.
+func (c *watchedCell) eraseProgress() {
+	c.drawProgress(display.Blank())
+	if c.barID = ""; !c.hasOutput {
+		c.publish("clear_output", object{"wait": false})
+	}
+}
+
+// watchedTerminal draws a bar on the line where warnings go.
+type watchedTerminal struct{ *terminal }
+
+const eraseLine = "\r\x1b[K"
+
+func (t watchedTerminal) drawProgress(bar display.Bundle) { t.write(t.warnings, eraseLine+bar.Text()) }
+func (t watchedTerminal) eraseProgress()                  { t.write(t.warnings, eraseLine) }

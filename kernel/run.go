@@ -1,0 +1,156 @@
+package kernel
+
+import (
+	"context"
+	"strings"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+	"matchbook/kernel/internal/cell"
+	"matchbook/kernel/internal/display"
+	"matchbook/kernel/internal/magic"
+)
+
+// output is one thing that a cell shows.
+type output struct {
+	data     display.Bundle
+	columns  []types.Field // set if it is a table
+	isResult bool          // it is the table of the cell's last statement
+}
+
+// audience is where a cell's outputs go: a notebook or a terminal.
+type audience interface {
+	show(output)
+	warn(message string)
+}
+
+// maxScriptDepth stops a file that runs itself.
+const maxScriptDepth = 20
+
+// maxStatementBytes is checked before any back end sees a statement.
+const maxStatementBytes = 16 << 20
+
+// runCell runs the parts of a cell in order, up to the first that fails.
+// The rows of its queries are kept under resultName, if there is one.
+func runCell(ctx context.Context, b backend.Backend, code, resultName string, to audience) (failure *sqlerr.Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failure = sqlerr.Internal(cause)
+		}
+	}()
+	if assignments, ok := strings.CutPrefix(code, parametersHeading); ok {
+		var err error
+		if code, err = parametersAsSQL(ctx, b, assignments); err != nil {
+			return sqlerr.From(err)
+		}
+	}
+	return runner{backend: b, resultName: resultName, to: to, endsCell: true}.run(ctx, code)
+}
+
+// runner runs the code of a cell, or of a file that the cell runs.
+type runner struct {
+	backend    backend.Backend
+	resultName string
+	to         audience
+	endsCell   bool // nothing follows this code
+	depth      int
+}
+
+func (r runner) run(ctx context.Context, code string) *sqlerr.Error {
+	parts := cell.Split(code)
+	for i, part := range parts {
+		shown, err := r.runPart(ctx, part)
+		if err != nil {
+			return placeInCell(sqlerr.From(err), part, code)
+		}
+		isLast := r.endsCell && i == len(parts)-1
+		if shown.Script == nil {
+			r.show(shown, isLast)
+		} else if failure := r.runScript(ctx, shown.Script, isLast); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, error) {
+	if err := ctx.Err(); err != nil {
+		return magic.Output{}, err
+	}
+	if len(part.Text) > maxStatementBytes {
+		return magic.Output{}, sqlerr.New("EXCEED_LIMIT_LENGTH", "The statement is longer than the limit of %d MiB.", maxStatementBytes>>20).
+			WithHint("Put its data in a file, and read that.")
+	}
+	if g, ok := r.to.(gauge); ok && r.wantsProgress() {
+		watched, stop := watchProgress(ctx, g)
+		defer stop()
+		ctx = watched
+	}
+	if part.IsMagic {
+		return r.runMagic(ctx, part)
+	}
+	result, err := r.backend.Execute(ctx, backend.Request{SQL: part.Text, ResultName: r.resultName, Preview: !r.backend.Display().TSV})
+	return magic.Output{Result: result}, err
+}
+
+// runMagic gives the cell's name to a table that the magic has kept under one of its own.
+func (r runner) runMagic(ctx context.Context, part cell.Part) (magic.Output, error) {
+	shown, err := magic.Run(ctx, r.backend, part.Magic, part.Text)
+	if err == nil && shown.Result != nil && magic.IsScratch(shown.Result.Name) {
+		_, err = r.backend.Execute(ctx, backend.Request{SQL: shown.Result.Name, ResultName: r.resultName, Aside: true})
+		shown.Result.Name = r.resultName
+	}
+	return shown, err
+}
+
+// wantsProgress keeps bars out of the tsv that a program reads. A terminal shows them apart from its results.
+func (r runner) wantsProgress() bool {
+	_, isTerminal := r.to.(watchedTerminal)
+	return isTerminal || !r.backend.Display().TSV
+}
+
+func (r runner) runScript(ctx context.Context, script *magic.Script, endsCell bool) *sqlerr.Error {
+	if r.depth == maxScriptDepth {
+		return sqlerr.New("INVALID_MAGIC_ARGUMENTS", "Files run one another more than %d deep.", maxScriptDepth)
+	}
+	r.endsCell, r.depth = endsCell, r.depth+1
+	failure := r.run(ctx, script.Code)
+	if failure == nil || strings.Contains(failure.Hint, script.Path) {
+		return failure
+	}
+	return failure.WithHint("%s", strings.TrimSpace(failure.Hint+" This was in "+script.Path+"."))
+}
+
+func (r runner) show(shown magic.Output, isLast bool) {
+	if shown.Result != nil && shown.Result.Live != nil {
+		r.showLive(shown)
+		return
+	}
+	o := output{data: shown.View}
+	if result := shown.Result; result != nil {
+		if shown.Warnings = result.Warnings; !isLast {
+			result.Name = "" // a later statement of the cell may take it
+		}
+		o = output{data: display.Result(result, r.backend.Display()), columns: result.Columns, isResult: result.HasRows() && isLast}
+	}
+	for _, warning := range shown.Warnings {
+		r.to.warn(warning)
+	}
+	if o.data != nil {
+		r.to.show(o)
+	}
+}
+
+// placeInCell moves an error's span from its statement to the cell, so that line numbers are the editor's.
+// A span in other text, such as a view's definition, stays there.
+func placeInCell(e *sqlerr.Error, part cell.Part, code string) *sqlerr.Error {
+	at := strings.LastIndex(part.Text, e.Span.Text)
+	if e.Span.IsZero() || at < 0 {
+		return e
+	}
+	shift := part.Offset + at
+	placed := *e
+	placed.Span = sqlerr.Span{Text: cell.Conceal(code), Start: e.Span.Start + shift, End: e.Span.End + shift}
+	return &placed
+}
