@@ -1,0 +1,96 @@
+// Matchbook is a Jupyter kernel whose cells are Spark SQL.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"matchbook/engine"
+	"matchbook/engine/connect"
+	"matchbook/kernel"
+)
+
+const version = "0.1.0"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:               "matchbook",
+		Short:             "Spark SQL in a Jupyter notebook, with no JVM and no cluster",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.AddCommand(kernelCommand(), sqlCommand(), installCommand(), uninstallCommand(), &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "matchbook", version)
+			return err
+		},
+	})
+	return root
+}
+
+func kernelCommand() *cobra.Command {
+	var connectionFile string
+	var conf settings
+	cmd := &cobra.Command{
+		Use:   "kernel -f CONNECTION_FILE",
+		Short: "Run the kernel; Jupyter does this for you",
+		// Some launchers append arguments of their own, such as the notebook's path.
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			session, err := conf.open()
+			if err != nil {
+				return err
+			}
+			defer session.Close()
+			return kernel.Serve(cmd.Context(), connectionFile, session, version)
+		},
+	}
+	cmd.Flags().StringVarP(&connectionFile, "connection-file", "f", "", "the file in which Jupyter names the ports and the key")
+	cobra.CheckErr(cmd.MarkFlagRequired("connection-file"))
+	conf.register(cmd)
+	return cmd
+}
+
+// settings are the KEY=VALUE pairs of --conf flags. Of two with one key, the later wins.
+type settings []string
+
+func (s *settings) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar((*[]string)(s), "conf", nil, "a setting, as `KEY=VALUE`; may be repeated")
+}
+
+// open returns the embedded engine and Spark as one back end, which starts on Spark if SPARK_REMOTE names one.
+func (s settings) open() (*connect.Switch, error) {
+	values := map[string]string{}
+	for _, pair := range s {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", pair)
+		}
+		values[key] = value
+	}
+	local, err := engine.NewSession(values)
+	if err != nil {
+		return nil, err
+	}
+	return connect.NewSwitch(local, values, os.Getenv("SPARK_REMOTE"))
+}
