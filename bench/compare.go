@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"matchbook/engine"
+	"matchbook/engine/backend"
+)
+
+type query struct{ name, sql string }
+
+// contest is the two engines, with the same tables.
+type contest struct {
+	options
+	session backend.Backend
+	duck    duck
+}
+
+func newContest(o options) (*contest, error) {
+	o.settings["matchbook.display.format"] = "tsv"
+	session, err := engine.NewSession(o.settings)
+	if err != nil {
+		return nil, err
+	}
+	d, err := openDuck()
+	return &contest{options: o, session: session, duck: d}, err
+}
+
+func (c *contest) count(ctx context.Context, sql string) (int, error) {
+	result, err := c.session.Execute(ctx, backend.Request{SQL: sql})
+	if err != nil {
+		return 0, err
+	}
+	return result.Len(), nil
+}
+
+func (c *contest) addTable(ctx context.Context, path string) error {
+	name, kind := strings.TrimSuffix(filepath.Base(path), ".parquet"), "VIEW"
+	_, err := c.count(ctx, fmt.Sprintf("CREATE TEMPORARY VIEW %s USING parquet OPTIONS (path '%s')", name, path))
+	if err == nil && c.cached {
+		kind = "TABLE"
+		_, err = c.count(ctx, "CACHE TABLE "+name)
+	}
+	if err == nil {
+		_, err = c.duck.ExecContext(ctx, fmt.Sprintf("CREATE %s %s AS SELECT * FROM '%s'", kind, name, path))
+	}
+	return err
+}
+
+// compare runs queries over the TPC-H tables.
+func compare(ctx context.Context, o options, list func(context.Context, duck) ([]query, error)) error {
+	paths, err := tpchFiles(ctx, o)
+	if err != nil {
+		return err
+	}
+	c, err := newContest(o)
+	if err != nil {
+		return err
+	}
+	defer c.duck.Close()
+	for _, path := range paths {
+		if err := c.addTable(ctx, path); err != nil {
+			return err
+		}
+	}
+	queries, err := list(ctx, c.duck)
+	if err != nil {
+		return err
+	}
+	return c.race(ctx, queries)
+}
+
+// race prints each query's best times, and the totals.
+func (c *contest) race(ctx context.Context, queries []query) error {
+	fmt.Printf("%-16s%12s%12s%8s\n", "", "Matchbook", "DuckDB", "ratio")
+	var totals [2]time.Duration
+	for _, q := range queries {
+		if len(c.only) > 0 && !slices.Contains(c.only, q.name) {
+			continue
+		}
+		best, err := c.time(ctx, q)
+		if err != nil {
+			return fmt.Errorf("%s: %w", q.name, err)
+		}
+		report(q.name, best)
+		totals[0], totals[1] = totals[0]+best[0], totals[1]+best[1]
+	}
+	report("total", totals)
+	return nil
+}
+
+func (c *contest) time(ctx context.Context, q query) (best [2]time.Duration, err error) {
+	best = [2]time.Duration{math.MaxInt64, math.MaxInt64}
+	var rows [2]int
+	for range c.runs {
+		for i, count := range []func(context.Context, string) (int, error){c.count, c.duck.count} {
+			began := time.Now()
+			if rows[i], err = count(ctx, q.sql); err != nil {
+				return best, err
+			}
+			best[i] = min(best[i], time.Since(began))
+		}
+	}
+	if rows[0] != rows[1] {
+		err = fmt.Errorf("%d rows, but DuckDB has %d", rows[0], rows[1])
+	}
+	return best, err
+}
+
+func report(name string, times [2]time.Duration) {
+	fmt.Printf("%-16s%9d ms%9d ms%8.2f\n", name, times[0].Milliseconds(), times[1].Milliseconds(), float64(times[0])/float64(times[1]))
+}
