@@ -1,0 +1,92 @@
+package test
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"matchbook/engine"
+	"matchbook/kernel"
+)
+
+const sparkPage = "../docs/spark.md"
+
+var (
+	sqlBlock   = regexp.MustCompile("(?s)```sql\n(.*?)```")
+	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	// inlineRead is a way to read a file, in the first column of a table.
+	inlineRead = regexp.MustCompile("(?m)^\\| `+((?:FROM|CREATE) .*orders.*?)`+ \\|")
+	link       = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+)
+
+func pages() []string {
+	paths, _ := filepath.Glob("../docs/*.md")
+	return append(paths, "../README.md")
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func examples(kind *regexp.Regexp, page string) (found []string) {
+	for _, match := range kind.FindAllStringSubmatch(page, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// The examples that need Spark or Jupyter are run by the integration tests.
+func TestTheManualsSQLRuns(t *testing.T) {
+	prelude, ran := read(t, "testdata/manual.sql"), 0
+	for _, path := range pages() {
+		page := read(t, path)
+		cells := append(examples(sqlBlock, page), examples(inlineRead, page)...)
+		if path == sparkPage || len(cells) == 0 {
+			continue
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			session, err := engine.NewSession(nil)
+			if err := cmp.Or(err, os.WriteFile("orders.dat", []byte("shop;amount\nnorth;25\n"), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+			for _, cell := range append([]string{prelude}, cells...) {
+				if err := kernel.RunScript(t.Context(), session, cell, io.Discard, io.Discard); err != nil {
+					t.Errorf("%s\n%v", cell, err)
+				}
+				for _, stream := range regexp.MustCompile(`%stream (\w+)\n`).FindAllStringSubmatch(cell, -1) {
+					if err := kernel.RunScript(t.Context(), session, "%stop "+stream[1], io.Discard, io.Discard); err != nil {
+						t.Error(err)
+					}
+				}
+			}
+		})
+		ran += len(cells)
+	}
+	if ran == 0 {
+		t.Error("no examples were found")
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	for _, path := range pages() {
+		for _, match := range link.FindAllStringSubmatch(read(t, path), -1) {
+			target, heading := path, strings.ReplaceAll(match[2], "-", "[ -]")
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if page := read(t, target); heading != "" && !regexp.MustCompile(`(?im)^#+ `+heading+`$`).MatchString(page) {
+				t.Errorf("%s has no heading for %s in %s", target, match[0], path)
+			}
+		}
+	}
+}
