@@ -9,21 +9,21 @@ import (
 
 // scanner finds just enough of SQL's tokens to tell where a statement ends.
 type scanner struct {
-	text     string
-	at       int
-	inMagic  bool
-	unclosed bool // the text ended inside a quote or comment
+	text      string
+	at        int
+	seesFlags bool // a magic's option is no comment, wherever it stands
+	unclosed  bool // the text ended inside a quote or comment
 }
 
 // magicFlag is what would be a comment anywhere but in a magic.
-var magicFlag = regexp.MustCompile(`^--(force|without)\b`)
+var magicFlag = regexp.MustCompile(`^--(force|once|without)\b`)
 
 // skipBlanks moves past spaces and comments. An unclosed comment is left for the parser to report.
 func (s *scanner) skipBlanks() {
 	for {
 		s.at = len(s.text) - len(strings.TrimLeftFunc(s.text[s.at:], isBlank))
 		switch rest := s.text[s.at:]; {
-		case strings.HasPrefix(rest, "--") && (!s.inMagic || !magicFlag.MatchString(rest)):
+		case strings.HasPrefix(rest, "--") && (!s.seesFlags || !magicFlag.MatchString(rest)):
 			s.at += lineCommentLength(rest)
 		case strings.HasPrefix(rest, "/*") && blockCommentLength(rest) > 0:
 			s.at += blockCommentLength(rest)

@@ -77,9 +77,8 @@ func (s *scanner) part() Part {
 		return part
 	}
 	var end int
-	s.inMagic = part.IsMagic
+	s.skipHead(part.Magic)
 	end, part.terminated, part.open = s.statement()
-	s.inMagic = false
 	part.Text = strings.TrimRightFunc(s.text[part.Offset:end], isBlank)
 	return part
 }

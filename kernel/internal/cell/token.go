@@ -8,7 +8,7 @@ type Token struct {
 
 // Tokens returns the tokens of any text, without its comments. An unclosed quote runs to the end.
 func Tokens(text string) (tokens []Token) {
-	s := scanner{text: text, inMagic: true}
+	s := scanner{text: text, seesFlags: true}
 	for s.skipBlanks(); s.at < len(text); s.skipBlanks() {
 		start := s.at
 		tokens = append(tokens, Token{Text: s.next(), Start: start})
