@@ -182,3 +182,17 @@ func TestTablesAndHelp(t *testing.T) {
 		t.Errorf("the hint is %q", failure.Hint)
 	}
 }
+
+func TestArgumentsOfMagicsTakeReferences(t *testing.T) {
+	d := newDesk(t, "tsv")
+	t.Setenv("REPORT", "weekly report")
+	d.write("weekly report.sql", "SELECT 'ran'")
+	d.run("SET region = north; SET measure = b")
+	d.expect("%export ${env:REPORT}_${region}.csv SELECT 4 AS n; SELECT n FROM 'weekly report_north.csv'", "4")
+	d.expect("%run ${env:REPORT}.sql", "ran")
+	d.expect("%cache sales_${region} SELECT 5 AS n; TABLE sales_north", "5")
+	d.expect("%uncache sales_${region}; %cache")
+	d.expectPart("%plot bar y=${measure} SELECT 'k' AS k, 1 AS a, 77 AS b", "77")
+	d.expect("CREATE STREAM ticks USING rate; %stream ${region} --once SELECT count(*) FROM ticks; %stop ${region}; TABLE north", "1")
+	d.expect("SET spark.sql.variable.substitute = false; %export ${region}.csv SELECT 6 AS n; SELECT n FROM '${region}.csv'", "6")
+}

@@ -311,3 +311,20 @@ func TestNamesAreSparks(t *testing.T) {
 		}
 	}
 }
+
+func TestReferencesAreThoseOfTheEngineInUse(t *testing.T) {
+	b := newBench(t, nil)
+	t.Setenv("OWNER", "bob's")
+	for _, step := range []struct{ address, day string }{{"local", "monday"}, {b.server.URL, "friday"}} {
+		if _, err := b.Connect(t.Context(), step.address); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := b.Execute(t.Context(), backend.Request{SQL: "SET day = " + step.day}); err != nil {
+			t.Fatal(err)
+		}
+		got, err := b.Substitute(t.Context(), "${env:OWNER}/${day}.csv")
+		if want := "bob's/" + step.day + ".csv"; got != want || err != nil {
+			t.Errorf("got %q and %v, want %q", got, err, want)
+		}
+	}
+}

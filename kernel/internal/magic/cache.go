@@ -16,6 +16,9 @@ func cache(ctx context.Context, b backend.Backend, arguments string) (Output, er
 	if query != "" && beginsQuery(name) {
 		return Output{}, misused("%cache needs a name before the query.", "%cache NAME SQL")
 	}
+	if err := substitute(ctx, b, &name); err != nil {
+		return Output{}, err
+	}
 	result, err := b.Pin(ctx, name, query)
 	return Output{Result: result}, err
 }
@@ -25,6 +28,9 @@ func uncache(ctx context.Context, b backend.Backend, arguments string) (Output, 
 	name, rest := cutWord(arguments)
 	if name == "" || rest != "" {
 		return Output{}, misused("%uncache takes one name.", "%uncache NAME")
+	}
+	if err := substitute(ctx, b, &name); err != nil {
+		return Output{}, err
 	}
 	result, err := b.Unpin(ctx, name)
 	return Output{Result: result}, err

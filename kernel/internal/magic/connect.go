@@ -3,7 +3,7 @@ package magic
 import (
 	"cmp"
 	"context"
-	"strings"
+	"regexp"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
@@ -14,6 +14,8 @@ const (
 	pullUsage    = "%pull NAME SQL"
 	pushUsage    = "%push NAME [SQL]"
 )
+
+var literalToken = regexp.MustCompile(`(?i)token=[^$]`)
 
 func connector(b backend.Backend) (backend.Connector, error) {
 	if c, ok := b.(backend.Connector); ok {
@@ -27,8 +29,12 @@ func connect(ctx context.Context, b backend.Backend, address string) (Output, er
 	if err != nil {
 		return Output{}, err
 	}
+	hasToken := literalToken.MatchString(address)
+	if err := substitute(ctx, b, &address); err != nil {
+		return Output{}, err
+	}
 	result, err := c.Connect(ctx, address)
-	if err == nil && strings.Contains(strings.ToLower(address), "token=") {
+	if err == nil && hasToken {
 		result.Warnings = append(result.Warnings, "The token is saved with the text of this cell. Keep it in SPARK_CONNECT_AUTHENTICATE_TOKEN instead.")
 	}
 	return Output{Result: result}, err
@@ -43,6 +49,9 @@ func pull(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	if err != nil {
 		return Output{}, err
 	}
+	if err := substitute(ctx, b, &name); err != nil {
+		return Output{}, err
+	}
 	result, err := c.Pull(ctx, name, cmp.Or(sql, name))
 	return Output{Result: result}, err
 }
@@ -54,6 +63,9 @@ func push(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	}
 	c, err := connector(b)
 	if err != nil {
+		return Output{}, err
+	}
+	if err := substitute(ctx, b, &name); err != nil {
 		return Output{}, err
 	}
 	result, err := c.Push(ctx, name, sql)

@@ -96,6 +96,11 @@ func cutRules(arguments string) (rules []string, sql string) {
 
 // compare goes without the rules first, so that a wrong name is refused before anything runs.
 func compare(ctx context.Context, b backend.Backend, question backend.Question, rules []string) (Output, error) {
+	for i := range rules {
+		if err := substitute(ctx, b, &rules[i]); err != nil {
+			return Output{}, err
+		}
+	}
 	restricted := question
 	restricted.Without = rules
 	without, err := b.Explain(ctx, restricted)

@@ -21,6 +21,9 @@ func export(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if cutForce(); path == "" || arguments == "" {
 		return Output{}, misused("%export needs a path and a query.", exportUsage)
 	}
+	if err := substitute(ctx, b, &path); err != nil {
+		return Output{}, err
+	}
 	result, err := b.Export(ctx, arguments, path, force)
 	return Output{Result: result}, err
 }

@@ -18,6 +18,9 @@ const introduction = "A cell holds Spark SQL statements and magics, separated by
 	"See also `%help functions`, `%help settings`, and `%help` with the name of a magic, function, table or setting.\n\n"
 
 func help(ctx context.Context, b backend.Backend, topic string) (Output, error) {
+	if err := substitute(ctx, b, &topic); err != nil {
+		return Output{}, err
+	}
 	names, err := b.Names(ctx)
 	if err != nil { // help on magics is wanted most when Spark cannot be reached
 		if names = new(backend.Names); ctx.Err() != nil || topic != "" && Help(topic, names) == "" {

@@ -87,6 +87,22 @@ func cutWord(arguments string) (word, rest string) {
 	return arguments[:end], strings.TrimSpace(arguments[end:])
 }
 
+// substitute replaces each ${key} in arguments that are not SQL. They have been cut apart, so a value may have spaces.
+func substitute(ctx context.Context, b backend.Backend, arguments ...*string) error {
+	substituter, ok := b.(backend.Substituter)
+	if !ok {
+		return nil
+	}
+	for _, argument := range arguments {
+		substituted, err := substituter.Substitute(ctx, *argument)
+		if err != nil {
+			return err
+		}
+		*argument = substituted
+	}
+	return nil
+}
+
 // beginsQuery reports whether what should be a name is the first word of a query.
 func beginsQuery(word string) bool {
 	return slices.Contains([]string{"SELECT", "WITH", "FROM", "VALUES"}, strings.ToUpper(word))

@@ -42,12 +42,18 @@ type channels struct{ x, y, color int }
 
 func plot(ctx context.Context, b backend.Backend, arguments string) (Output, error) {
 	word, sql := cutWord(arguments)
+	if err := substitute(ctx, b, &word); err != nil {
+		return Output{}, err
+	}
 	kind := display.ChartKind(strings.ToLower(word))
 	named := map[string]string{}
 	for word, rest := cutWord(sql); channelArgument.MatchString(word); word, rest = cutWord(sql) {
 		channel, column, _ := strings.Cut(word, "=")
 		if channel = strings.ToLower(channel); !slices.Contains(channelNames, channel) {
 			return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "option of %plot", channel, channelNames)
+		}
+		if err := substitute(ctx, b, &column); err != nil {
+			return Output{}, err
 		}
 		named[channel], sql = strings.Trim(column, "`"), rest
 	}

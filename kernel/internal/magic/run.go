@@ -15,10 +15,13 @@ const runUsage = "%run FILE.sql"
 // Script is a file of statements and magics.
 type Script struct{ Path, Code string }
 
-func run(_ context.Context, _ backend.Backend, arguments string) (Output, error) {
+func run(ctx context.Context, b backend.Backend, arguments string) (Output, error) {
 	path, rest := cutPath(arguments)
 	if path == "" || rest != "" {
 		return Output{}, misused("%run takes one path, in quotes if it has spaces, and then a semicolon.", runUsage)
+	}
+	if err := substitute(ctx, b, &path); err != nil {
+		return Output{}, err
 	}
 	code, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -35,6 +35,9 @@ func stream(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if err != nil {
 		return Output{}, err
 	}
+	if err := substitute(ctx, b, &name); err != nil {
+		return Output{}, err
+	}
 	result, err := s.Stream(ctx, name, sql, once)
 	return Output{Result: result}, err
 }
@@ -58,6 +61,9 @@ func stop(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	}
 	s, err := streamer(b)
 	if err != nil {
+		return Output{}, err
+	}
+	if err := substitute(ctx, b, &name); err != nil {
 		return Output{}, err
 	}
 	result, err := s.Stop(ctx, name)
