@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -22,7 +23,7 @@ type execution struct {
 	Expressions  map[string]string `json:"user_expressions"`
 }
 
-func (k *kernel) execute(ctx context.Context, request *wire.Request) (object, error) {
+func (k *kernel) execute(serving context.Context, request *wire.Request) (object, error) {
 	asked := execution{StoreHistory: true, StopOnError: true}
 	if err := json.Unmarshal(request.Content, &asked); err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (k *kernel) execute(ctx context.Context, request *wire.Request) (object, er
 		k.history = append(k.history, echoed)
 		resultName = "_" + strconv.Itoa(k.executionCount)
 	}
-	ctx, done := k.interruptible(ctx)
+	ctx, done := k.interruptible(serving)
 	defer done()
 	to := notebook{iopub: k.sockets.IOPub, request: request, executionCount: k.executionCount, silent: asked.Silent}
 	to.publish("execute_input", object{"code": echoed, "execution_count": k.executionCount})
@@ -46,7 +47,8 @@ func (k *kernel) execute(ctx context.Context, request *wire.Request) (object, er
 		}, nil
 	}
 	if asked.StopOnError && !asked.Silent {
-		k.doomed = len(k.sockets.Shell.Requests())
+		awaitQuiet(serving, k.sockets.Shell)
+		k.failed = &failedCell{request: request, reported: time.Now()}
 	}
 	content := errorContent(failure)
 	to.publish("error", content)

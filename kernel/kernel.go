@@ -29,7 +29,7 @@ type kernel struct {
 	// Only the shell goroutine touches these.
 	executionCount int
 	history        history
-	doomed         int // how many of the next requests were already waiting when a cell failed
+	failed         *failedCell // the latest, if any
 
 	mu         sync.Mutex
 	cancelCell context.CancelFunc
@@ -99,11 +99,9 @@ func (k *kernel) handle(ctx context.Context, channel *wire.Channel, request *wir
 }
 
 func (k *kernel) answerShell(ctx context.Context, request *wire.Request) (object, error) {
-	isDoomed := k.doomed > 0
-	k.doomed = max(0, k.doomed-1)
 	switch request.Type {
 	case "execute_request":
-		if isDoomed {
+		if k.failed != nil && k.failed.aborts(request) {
 			return object{"status": "aborted"}, nil
 		}
 		return k.execute(ctx, request)

@@ -21,6 +21,7 @@ type client struct {
 	*testing.T
 	shell, control, iopub zmq4.Socket
 	ended                 chan error
+	now                   func() time.Time
 }
 
 func startKernel(t *testing.T) *client {
@@ -28,7 +29,7 @@ func startKernel(t *testing.T) *client {
 	d.write("connection.json", `{"transport": "ipc", "ip": "k", "key": "`+testKey+`", "signature_scheme": "hmac-sha256",
 	  "shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`)
 	ctx, retry := t.Context(), zmq4.WithDialerRetry(50*time.Millisecond)
-	c := &client{T: t, shell: zmq4.NewDealer(ctx, retry), control: zmq4.NewDealer(ctx, retry), iopub: zmq4.NewSub(ctx, retry), ended: make(chan error, 1)}
+	c := &client{T: t, shell: zmq4.NewDealer(ctx, retry), control: zmq4.NewDealer(ctx, retry), iopub: zmq4.NewSub(ctx, retry), ended: make(chan error, 1), now: time.Now}
 	go func() { c.ended <- Serve(ctx, "connection.json", d.backend, "test") }()
 	for port, socket := range map[string]zmq4.Socket{"1": c.shell, "2": c.control, "3": c.iopub} {
 		c.check(socket.Dial("ipc://k-" + port))
@@ -47,7 +48,7 @@ func (c *client) check(err error) {
 }
 
 func (c *client) sendSigned(key string, socket zmq4.Socket, msgType string, content object) {
-	header, _ := json.Marshal(object{"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4"})
+	header, _ := json.Marshal(object{"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4", "date": c.now()})
 	body, _ := json.Marshal(content)
 	frames := [][]byte{header, []byte("{}"), []byte("{}"), body}
 	signature := hmac.New(sha256.New, []byte(key))

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -43,5 +42,7 @@ func (t *terminal) warn(message string) { t.write(t.warnings, message+"\n") }
 
 func (t *terminal) write(w io.Writer, text string) {
 	_, err := io.WriteString(w, text)
-	t.err = cmp.Or(t.err, err)
+	if t.err == nil {
+		t.err = err
+	}
 }

@@ -32,6 +32,9 @@ var (
 type Request struct {
 	Type    string
 	Content json.RawMessage
+	Session string    // of the client that sent it
+	Sent    time.Time // by the client's clock; zero if it does not say
+	Arrived time.Time
 
 	identity string   // of the connection that it came over
 	route    [][]byte // any further routing frames
@@ -102,12 +105,19 @@ func (c *codec) decode(message frames) (*Request, error) {
 		}
 	}
 	var header struct {
-		Type string `json:"msg_type"`
+		Type    string `json:"msg_type"`
+		Session any    `json:"session"`
+		Date    any    `json:"date"`
 	}
 	if err := json.Unmarshal(parts[0], &header); err != nil {
 		return nil, err
 	}
-	return &Request{Type: header.Type, Content: parts[3], route: message[:at], header: parts[0]}, nil
+	request := &Request{Type: header.Type, Content: parts[3], route: message[:at], header: parts[0]}
+	// A request can be served without either of these.
+	request.Session, _ = header.Session.(string)
+	date, _ := header.Date.(string)
+	request.Sent, _ = time.Parse(time.RFC3339, date)
+	return request, nil
 }
 
 // encode builds a message in answer to parent, which may be nil.

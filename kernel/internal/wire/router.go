@@ -3,6 +3,7 @@ package wire
 import (
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/go-zeromq/zmq4"
 	"github.com/google/uuid"
@@ -16,8 +17,9 @@ type Channel struct {
 	codec    *codec
 	requests chan *Request
 
-	mu    sync.Mutex
-	peers map[string]*peer
+	mu          sync.Mutex
+	peers       map[string]*peer
+	lastArrival time.Time
 }
 
 func newChannel(codec *codec) *Channel {
@@ -26,6 +28,13 @@ func newChannel(codec *codec) *Channel {
 
 // Requests returns the queue of verified requests.
 func (c *Channel) Requests() <-chan *Request { return c.requests }
+
+// LastArrival returns when the latest request came in.
+func (c *Channel) LastArrival() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lastArrival
+}
 
 // Reply answers a request. A reply to a client that has gone is dropped.
 func (c *Channel) Reply(to *Request, msgType string, content any) {
@@ -68,7 +77,10 @@ func (c *Channel) receive(p *peer, message frames) {
 		slog.Warn("ignored a message", "cause", err)
 		return
 	}
-	request.identity = p.identity
+	request.identity, request.Arrived = p.identity, time.Now()
+	c.mu.Lock()
+	c.lastArrival = request.Arrived
+	c.mu.Unlock()
 	select {
 	case c.requests <- request:
 	case <-p.closed:
