@@ -27,8 +27,8 @@ type Relation struct {
 	IsView bool // a Table that is known as a view has no hidden column
 
 	View *Definition
-	// Schema, if set, gives a View's columns their names.
-	Schema []types.Field
+	// Schema is asked for once View's query is analyzed, since its mode depends on what that reads.
+	Schema func() ViewSchema
 
 	// Analyzed is a resolved plan from another statement. The analyzer renumbers it.
 	Analyzed plan.Node

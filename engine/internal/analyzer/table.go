@@ -33,8 +33,7 @@ func (a analyzer) stored(n *plan.UnresolvedRelation, found *Relation) (r rel) {
 			Origin: n.Origin, Name: dotted(found.Name), Format: found.Format, Table: found.Table, Attrs: a.columnsFor(found.Table.Schema()),
 		})
 	case found.View != nil:
-		query := a.inside(n, found.View).relation(found.View.Query).node
-		r.node = &plan.View{Origin: n.Origin, Name: found.Name, Child: a.asDeclared(n, query, found.Schema)}
+		r.node = a.view(n, found)
 	default:
 		r.node = plan.Renumber(found.Analyzed, a.c.IDs.Next)
 	}
@@ -61,12 +60,9 @@ func (a analyzer) inside(at placed, d *Definition) analyzer {
 	return a
 }
 
-// asDeclared gives a view's query the names and types that the view was created with. If the
+// asDeclared gives a table function's query the names and types that the function was created with. If the
 // query has gained or lost columns since, they are matched by name.
 func (a analyzer) asDeclared(at placed, query plan.Node, schema []types.Field) plan.Node {
-	if schema == nil {
-		return query
-	}
 	columns := query.Output()
 	list := make([]plan.Expr, len(schema))
 	for i, field := range schema {
@@ -75,7 +71,7 @@ func (a analyzer) asDeclared(at placed, query plan.Node, schema []types.Field) p
 			position = slices.IndexFunc(columns, func(c *plan.Attribute) bool { return a.same(c.Name, field.Name) })
 		}
 		if position < 0 {
-			reject(at, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The view's query no longer gives its column `%s`.", field.Name)
+			reject(at, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The function's query no longer gives its column `%s`.", field.Name)
 		}
 		var value plan.Expr = columns[position]
 		if field.Type != nil && columns[position].Declared == nil {

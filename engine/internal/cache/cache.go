@@ -30,12 +30,13 @@ type Entry struct {
 	Rows *source.Memory // nil until they are first needed
 	Hits int
 
-	catalog   *catalog.Catalog
+	cache     *Cache
 	outline   outline
 	key       string
 	volatile  bool     // it uses randomness or the clock, and so matches only by its name
 	inputs    []string // the tables and files that Rows came from, with their versions
 	views     []usedView
+	draws     map[*Entry]string // the rows that the volatile entries below it had
 	account   *mem.Account
 	computing bool
 }
@@ -64,7 +65,7 @@ func (c *Cache) Find(name []string) *Entry {
 // Add returns a new entry for the analyzed plan of a table or view. It has no rows yet.
 func (c *Cache) Add(name []string, analyzed plan.Node) *Entry {
 	c.Remove(name)
-	e := &Entry{Name: name, catalog: c.catalog}
+	e := &Entry{Name: name, cache: c}
 	e.describe(analyzed)
 	c.entries = append(c.entries, e)
 	return e
@@ -111,20 +112,16 @@ func label(name []string) string { return strings.Join(name[max(0, len(name)-2):
 
 func (e *Entry) describe(analyzed plan.Node) {
 	e.outline, e.key, e.volatile, e.inputs = outlineOf(analyzed), keyOf(analyzed), isVolatile(analyzed), inputsOf(analyzed)
-	e.views = viewsOf(analyzed, e.catalog)
+	e.views = viewsOf(analyzed, e.cache.catalog)
 }
 
 // Staleness says why e's rows are not those of the plan as it is now analyzed, and is empty if they are.
 func (e *Entry) Staleness(analyzed plan.Node) string {
-	// A volatile plan is never the same twice, so there the views alone can tell.
-	differs := e.outline != outlineOf(analyzed) || !e.volatile && e.key != keyOf(analyzed)
-	if differs || e.volatile {
-		if view := redefined(e.views, viewsOf(analyzed, e.catalog)); view != nil {
+	differs := e.outline != outlineOf(analyzed) || e.key != keyOf(analyzed)
+	if differs {
+		if view := redefined(e.views, viewsOf(analyzed, e.cache.catalog)); view != nil {
 			return "the definition of " + label(view) + " changed"
 		}
-	}
-	if differs {
-		return "the definition of something that it reads changed"
 	}
 	now := inputsOf(analyzed)
 	if path, ok := firstMissing(now, e.inputs); ok {
@@ -133,7 +130,35 @@ func (e *Entry) Staleness(analyzed plan.Node) string {
 	if path, ok := firstMissing(e.inputs, now); ok {
 		return path + " is gone"
 	}
+	if differs {
+		return "a variable, a definition or a live result that it reads changed"
+	}
+	for other, rows := range e.drawsIn(analyzed) {
+		if rows != e.draws[other] {
+			return other.Label() + " was pinned anew"
+		}
+	}
 	return ""
+}
+
+// drawsIn returns the volatile entries that a plan reads, each with the identity of its rows.
+// The same plan gives other rows once one of them has been computed again.
+func (e *Entry) drawsIn(analyzed plan.Node) map[*Entry]string {
+	draws := map[*Entry]string{}
+	plan.WalkWithSubqueries(analyzed, func(n plan.Node) {
+		view, ok := n.(*plan.View)
+		if !ok {
+			return
+		}
+		switch other := e.cache.Find(view.Name); {
+		case other == nil || other == e || !other.volatile:
+		case other.Rows == nil:
+			draws[other] = "yet to be computed"
+		default:
+			draws[other] = other.Rows.Identity()
+		}
+	})
+	return draws
 }
 
 // inputsOf lists the version of every file that a plan reads, in order.
@@ -198,6 +223,7 @@ func (e *Entry) Fill(analyzed plan.Node, r Runner) error {
 	defer func() { e.computing = false }()
 	var err error
 	e.Rows, e.account, err = r.Collect(analyzed)
+	e.draws = e.drawsIn(analyzed)
 	return err
 }
 

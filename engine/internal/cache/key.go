@@ -45,7 +45,8 @@ func withoutIdleCast(e plan.Expr) plan.Expr {
 
 // keyOf returns text that is equal for analyzed plans that give the same rows from the same data.
 // It reads every field by reflection, so that a new node or field cannot be forgotten and make
-// two different plans match. What is left out is listed: places, names, and the values of ids.
+// two different plans match. What is left out is listed: places, names, the values of ids, the
+// clock, and the seeds that analysis draws.
 func keyOf(n plan.Node) string {
 	k := keyWriter{numbers: map[plan.ID]int{}}
 	k.node(n)
@@ -80,6 +81,9 @@ func (k *keyWriter) node(n plan.Node) {
 			k.numbers[column.ID] = k.number(input[i].ID)
 		}
 		return
+	}
+	if sample, ok := n.(*plan.Sample); ok && !sample.Seeded {
+		n = plan.Edit(sample, func(s *plan.Sample) { s.Seed = 0 })
 	}
 	fmt.Fprintf(k, "%T(", n)
 	for _, child := range n.Children() {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -69,7 +68,8 @@ func (c *Catalog) finishPending() error {
 	case p.Former != nil && defined:
 		err = c.finishRenaming(*p.Former, p.Table, folder)
 	}
-	return cmp.Or(err, files.Unwritable(c.pendingPath(), os.Remove(c.pendingPath())))
+	// A change that cannot be finished is given up, or it would fail every later statement.
+	return errors.Join(err, files.Unwritable(c.pendingPath(), os.Remove(c.pendingPath())))
 }
 
 func (c *Catalog) managedFolder(name Name) (string, error) {
@@ -101,7 +101,8 @@ func (c *Catalog) carryOut(p pending, steps func() error) error {
 	if err := save(c.pendingPath(), &p); err != nil {
 		return err
 	}
-	return cmp.Or(steps(), c.finishPending())
+	err := steps()
+	return errors.Join(err, c.finishPending()) // which undoes the steps if they failed
 }
 
 // CreateTable has fill put a new table's files in place and defines it, unless its name has been taken.
@@ -145,14 +146,18 @@ func (c *Catalog) DropTable(t *Table) error {
 		}
 		return files.Delete(folder)
 	}
-	return cmp.Or(forget(), c.finishPending())
+	err = forget()
+	return errors.Join(err, c.finishPending()) // which spares the files if the table is still defined
 }
 
 // RenameTable gives a table or view the name in t, and moves the files of a managed table. The caller holds the lock.
 func (c *Catalog) RenameTable(former Name, t *Table) error {
 	define := func() error { return c.Tables.Put(t.Name, t) }
 	if former.IsTemporary() {
-		return cmp.Or(define(), c.Tables.Delete(former))
+		if err := define(); err != nil {
+			return err
+		}
+		return c.Tables.Delete(former)
 	}
 	if err := CheckStorable(t.Name.Object); err != nil {
 		return err

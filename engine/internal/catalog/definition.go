@@ -33,6 +33,8 @@ type Table struct {
 	Storage *Storage       `json:"storage,omitempty"`
 	View    *View          `json:"view,omitempty"`
 	Rows    *source.Memory `json:"-"` // of an earlier result, which has no Name
+	// Latest, if set, returns the rows that a streaming query has by now. Any goroutine may call it.
+	Latest func() *source.Memory `json:"-"`
 }
 
 // IsView reports whether t is a view of any kind. A temporary name for files counts as one.
@@ -93,7 +95,17 @@ type Body struct {
 	// Temporaries are the temporary objects that Text named when it was defined. It sees no others.
 	Temporaries map[Reference]bool `json:"-"`
 	// Results are the earlier results that Text named, which stay the same when a name such as _ moves on.
+	// A live result is nil here, since it is found by its name at each use.
 	Results map[string]*Table `json:"-"`
+}
+
+// Result returns the result that a name in Text stands for, or nil.
+func (b *Body) Result(name string, current *Results) *Table {
+	t, named := b.Results[strings.ToLower(name)]
+	if named && t == nil {
+		return current.Get(name)
+	}
+	return t
 }
 
 // Reference is the use of an object by a query.
@@ -118,6 +130,8 @@ type Function struct {
 	Parameters []Column `json:"parameters"`
 	IsTable    bool     `json:"isTable,omitempty"`
 	Returns    Type     `json:"returns"` // a STRUCT of a table function's columns
+	// FollowsBody is set if Returns was not declared, and is only what the body's files held at first.
+	FollowsBody bool `json:"followsBody,omitempty"`
 	Body
 	ReadsData bool      `json:"readsData,omitempty"`
 	IsQuery   bool      `json:"isQuery,omitempty"` // whether Text is a query rather than an expression

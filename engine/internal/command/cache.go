@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"matchbook/engine/internal/analyzer"
 	"matchbook/engine/internal/cache"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/statement"
@@ -22,13 +23,20 @@ func TableQuery(name statement.Name) plan.Node {
 
 func (r Runner) cacheTable(s *statement.CacheTable) (*Outcome, error) {
 	if s.Query != nil {
-		return r.PinQuery(&statement.CreateView{View: s.Table, Lifetime: statement.Temporary, Query: s.Query, Text: s.Text}, s.Lazy)
+		return r.pinQuery(&statement.CreateView{View: s.Table, Lifetime: statement.Temporary, Query: s.Query, Text: s.Text}, s.Lazy)
 	}
 	return r.Pin(s.Table, s.Lazy)
 }
 
-// PinQuery creates a temporary view and pins it. If its query fails, the name keeps its old meaning and rows.
-func (r Runner) PinQuery(s *statement.CreateView, lazy bool) (outcome *Outcome, err error) {
+// PinAs pins a query under a name, which stands for whatever columns the query gives at each use.
+func (r Runner) PinAs(name statement.Name, parsed plan.Node, text string) (*Outcome, error) {
+	return r.pinQuery(&statement.CreateView{
+		View: name, Lifetime: statement.Temporary, Replace: true, SchemaMode: analyzer.Evolution, Query: parsed, Text: text,
+	}, false)
+}
+
+// pinQuery creates a temporary view and pins it. If its query fails, the name keeps its old meaning and rows.
+func (r Runner) pinQuery(s *statement.CreateView, lazy bool) (outcome *Outcome, err error) {
 	name, previous, err := r.viewName(s.View, s.Lifetime)
 	if err != nil {
 		return nil, err

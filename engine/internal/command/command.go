@@ -2,7 +2,6 @@
 package command
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -52,7 +51,10 @@ type Runner struct {
 
 // Run carries out a statement.
 func (r Runner) Run(s statement.Statement) (*Outcome, error) {
-	if err := cmp.Or(r.Context.Err(), r.Catalog.Recover()); err != nil {
+	if err := r.Context.Err(); err != nil {
+		return nil, err
+	}
+	if err := r.Catalog.Recover(); err != nil {
 		return nil, err
 	}
 	switch s := s.(type) {

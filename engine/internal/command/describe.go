@@ -88,7 +88,7 @@ func (r Runner) describeQuery(s *statement.DescribeQuery) (*Outcome, error) {
 }
 
 func (r Runner) describeTable(s *statement.DescribeTable) (*Outcome, error) {
-	t, err := r.lookup(s.Table)
+	t, err := r.lookupCurrent(s.Table)
 	switch {
 	case err != nil:
 		return r.describeStream(s, err)

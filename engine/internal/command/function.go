@@ -117,6 +117,7 @@ func (r Runner) defineBody(f *catalog.Function, s *statement.CreateFunction) err
 		return err
 	}
 	f.Body, f.ReadsData = r.Define(s.Text, s.Query, x.Uses), x.Uses.ReadsData || s.DataAccess == "READS SQL DATA"
+	f.FollowsBody = s.Returns == nil && s.Columns == nil && x.Uses.ReadsFluid()
 	given := plan.Schema(call.Output())
 	project, isProject := call.(*plan.Project)
 	switch {

@@ -133,7 +133,7 @@ func (r Runner) showColumns(s *statement.ShowColumns) (*Outcome, error) {
 	if len(name.Parts) == 1 {
 		name.Parts = slices.Concat(s.In.Parts, name.Parts)
 	}
-	t, err := r.lookup(name)
+	t, err := r.lookupCurrent(name)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 const defaultSchemaMode = "COMPENSATION"
 
 func (r Runner) showCreateTable(s *statement.ShowCreateTable) (*Outcome, error) {
-	t, err := r.lookup(s.Table)
+	t, err := r.lookupCurrent(s.Table)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 func (r Runner) analyzeTable(s *statement.AnalyzeTable) (*Outcome, error) {
-	t, err := r.lookup(s.Table)
+	t, err := r.lookupCurrent(s.Table)
 	if err != nil {
 		return nil, err
 	}

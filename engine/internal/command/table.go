@@ -185,7 +185,7 @@ func outputColumns(x *query.Execution) ([]catalog.Column, error) {
 }
 
 func (r Runner) copyLayout(t *catalog.Table, s *statement.CreateTable) error {
-	model, err := r.lookup(s.Like)
+	model, err := r.lookupCurrent(s.Like)
 	if err != nil {
 		return err
 	}

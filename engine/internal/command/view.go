@@ -1,11 +1,11 @@
 package command
 
 import (
-	"cmp"
 	"reflect"
 	"strings"
 	"time"
 
+	"matchbook/engine/internal/analyzer"
 	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/function"
 	"matchbook/engine/internal/plan"
@@ -57,6 +57,9 @@ func (r Runner) createView(s *statement.CreateView) (*Outcome, error) {
 		return nil, notAView(s.View)
 	}
 	t.View.SchemaMode = s.SchemaMode
+	if s.SchemaMode == analyzer.Evolution && s.Columns != nil { // the names that were listed stay
+		t.View.SchemaMode = analyzer.TypeEvolution
+	}
 	return confirmUnless(r.putView(t, uses), "Created the view %s", name)
 }
 
@@ -102,12 +105,37 @@ func (r Runner) defineView(t *catalog.Table, parsed plan.Node, sql string, renam
 		t.Columns[i].Name, t.Columns[i].Comment = c.Name, c.Comment
 	}
 	if !t.Name.IsTemporary() {
-		err = checkLasting(t.Name, x.Uses)
-		if e := firstUnnamed(parsed); e != nil && renamed == nil && err == nil {
-			err = sqlerr.New("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS", "Each computed column of a permanent view needs a name.").WithHint("Add AS name.").At(e.Span())
+		if err := checkLasting(t.Name, x.Uses); err != nil {
+			return nil, err
+		}
+		if e := firstUnnamed(parsed); e != nil && renamed == nil {
+			return nil, sqlerr.New("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS", "Each computed column of a permanent view needs a name.").WithHint("Add AS name.").At(e.Span())
 		}
 	}
-	return x.Uses, cmp.Or(err, r.checkDistinct(catalog.ColumnNames(t.Columns)))
+	return x.Uses, r.checkDistinct(catalog.ColumnNames(t.Columns))
+}
+
+// lookupCurrent is lookup for a statement that shows or copies columns. A view has those that it would give now.
+func (r Runner) lookupCurrent(name statement.Name) (*catalog.Table, error) {
+	t, err := r.lookup(name)
+	if err != nil || t.View == nil {
+		return t, err
+	}
+	x := r.NewExecution(TableQuery(name))
+	columns, _ := outputColumns(x) // a view that is broken is shown as it was defined
+	mode := query.SchemaMode(t, x.Uses.ReadsFluid())
+	if columns == nil || mode == analyzer.Binding || mode == analyzer.Compensation {
+		return t, nil
+	}
+	for i, column := range columns {
+		if at := catalog.FindColumn(t.Columns, column.Name); at >= 0 {
+			columns[i].Comment = t.Columns[at].Comment
+		}
+	}
+	view := *t.View
+	view.SchemaMode = mode
+	t.View, t.Columns = &view, columns
+	return t, nil
 }
 
 // firstUnnamed returns a column of a parsed query that would be named after its own text, or nil.

@@ -17,17 +17,22 @@ import (
 type Uses struct {
 	Direct    map[catalog.Reference]bool // named in the query's own text
 	All       map[catalog.Reference]bool // also through views and functions
-	Results   map[string]*catalog.Table  // the earlier results in its own text
+	Results   map[string]*catalog.Table  // the earlier results in its own text; nil for a live one
 	ReadsData bool                       // a table, a view or files, or calls a function that says it does
 
 	ReadsStream bool
-	files       map[source.Table]*datasource.Source // what each table of files was opened from
+	reopeners   map[source.Table]reopener
+	fluid       int // how often it has named something fluid
 }
+
+// ReadsFluid reports whether the query reads something whose columns nobody declared, and
+// which may have others at its next use: FROM 'path', read_files, a pin or a live result.
+func (u *Uses) ReadsFluid() bool { return u.fluid > 0 }
 
 func newUses() *Uses {
 	return &Uses{
 		Direct: map[catalog.Reference]bool{}, All: map[catalog.Reference]bool{}, Results: map[string]*catalog.Table{},
-		files: map[source.Table]*datasource.Source{},
+		reopeners: map[source.Table]reopener{},
 	}
 }
 
@@ -83,13 +88,22 @@ func (n names) table(name []string) (*catalog.Table, error) {
 		n.use(catalog.TableKind, t.Name)
 	case err != nil || len(name) > 1:
 	case n.body != nil:
-		t = n.body.Results[strings.ToLower(name[0])]
+		t = n.body.Result(name[0], &n.scope.Catalog.Results)
 	default:
-		if t = n.scope.Catalog.Results.Get(name[0]); t != nil {
-			n.uses.Results[strings.ToLower(name[0])] = t
-		}
+		t = n.scope.Catalog.Results.Get(name[0])
+		n.useResult(strings.ToLower(name[0]), t)
 	}
 	return t, err
+}
+
+func (n names) useResult(name string, t *catalog.Table) {
+	switch {
+	case t == nil:
+	case t.Latest != nil:
+		n.uses.Results[name] = nil
+	default:
+		n.uses.Results[name] = t
+	}
 }
 
 // ErrNoTable is the class of the error for a name that is no table or view.
@@ -126,12 +140,15 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 	if t.IsResult() {
 		r.Name = name
 	}
+	if t.Latest != nil {
+		n.uses.fluid++
+		n.uses.reopeners[t.Rows] = func() (source.Table, error) { return t.Latest(), nil }
+	}
 	switch {
 	case t.Rows != nil:
 		r.Analyzed = &plan.InMemoryRelation{Name: name[0], Table: t.Rows, Attrs: new(plan.IDs).Attributes(t.Rows.Schema())}
 	case t.View != nil:
-		r.Schema = catalog.Fields(t.Columns)
-		r.View, err = n.enter(&t.View.Body, true)
+		err = n.view(r, t)
 	default:
 		r.Format = t.Storage.Format
 		if r.Table, err = n.scope.open(t, options, n.uses); n.scope.Tuning.Overestimate > 0 {
@@ -143,6 +160,7 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 
 func (n names) File(path string, options map[string]string) (*analyzer.Relation, error) {
 	n.uses.ReadsData = true
+	n.uses.fluid++
 	return n.files("", path, options)
 }
 
@@ -151,12 +169,19 @@ func (n names) files(format, path string, options map[string]string) (*analyzer.
 	if err != nil {
 		return nil, err
 	}
+	uninferred := *source
 	if err := source.Infer(); err != nil {
 		return nil, err
 	}
 	table, err := source.Open(false)
-	n.uses.files[table] = source
-	return &analyzer.Relation{Table: table, Format: source.Format}, err
+	if err != nil {
+		return nil, err
+	}
+	n.uses.reopeners[table] = listingAgain(*source)
+	if format == "" {
+		n.uses.reopeners[table] = inferringAgain(uninferred, *source, table.Version())
+	}
+	return &analyzer.Relation{Table: table, Format: source.Format}, nil
 }
 
 // enter returns a body with the names and settings that it was written under, and its query if it is one.
@@ -205,6 +230,9 @@ func (n names) Routine(name []string) (*analyzer.Routine, error) {
 	p := n.scope.Parser()
 	p.Zone = definition.Env.Zone
 	r := &analyzer.Routine{Name: f.Name.Parts(), Definition: *definition, IsTable: f.IsTable, Returns: f.Returns.Type}
+	if f.FollowsBody {
+		r.Returns = nil
+	}
 	for _, parameter := range f.Parameters {
 		param := analyzer.RoutineParam{Name: parameter.Name, Type: parameter.Type.Type}
 		if parameter.Default != "" {

@@ -76,6 +76,6 @@ func (s *Scope) open(t *catalog.Table, options map[string]string, uses *Uses) (s
 		return nil, err
 	}
 	opened.CorrectStats(t.Statistics.Correct)
-	uses.files[opened] = stored
+	uses.reopeners[opened] = listingAgain(*stored)
 	return opened, nil
 }

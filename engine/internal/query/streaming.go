@@ -11,7 +11,6 @@ import (
 	"matchbook/engine/internal/optimizer"
 	"matchbook/engine/internal/physical"
 	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/source"
 	"matchbook/engine/internal/source/feed"
 	"matchbook/engine/internal/stream"
 )
@@ -82,33 +81,6 @@ func (x *Execution) runPart(part plan.Node, emit func(*vec.Batch) error) error {
 		return err
 	}
 	return x.run(root, func(b *vec.Batch) (bool, error) { return true, emit(b) })
-}
-
-// reopen lists a table's files again.
-func (u *Uses) reopen(t source.Table) (source.Table, error) {
-	if u.files[t] == nil {
-		return u.reopenExtended(t)
-	}
-	files := *u.files[t]
-	files.Warn = func(string) {} // whatever there is to say was said when the query began
-	return files.Open(true)
-}
-
-// reopenExtended is reopen for a table that may be another with one more column.
-func (u *Uses) reopenExtended(t source.Table) (source.Table, error) {
-	filed, ok := t.(source.Filed)
-	if !ok {
-		return t, nil
-	}
-	narrower, fact := filed.Without()
-	if narrower == nil {
-		return t, nil
-	}
-	reopened, err := u.reopen(narrower)
-	if err != nil {
-		return nil, err
-	}
-	return reopened.(source.Filed).With(fact), nil
 }
 
 // streamingPlan returns the physical plans of a streaming query's parts, each below the operator that runs it.

@@ -7,7 +7,6 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/command"
-	"matchbook/engine/internal/plan/statement"
 	"matchbook/engine/internal/source"
 )
 
@@ -39,7 +38,7 @@ func (s *Session) PinRows(ctx context.Context, name string, rows *command.Rows) 
 		if err := s.Catalog.Results.Fit(s.Settings.MemoryLimit / resultsShare); err != nil {
 			return nil, err
 		}
-		return r.PinQuery(&statement.CreateView{View: view, Lifetime: statement.Temporary, Replace: true, Query: selection.Plan, Text: text}, false)
+		return r.PinAs(view, selection.Plan, text)
 	})
 }
 

@@ -167,7 +167,7 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 		if err != nil {
 			return nil, err
 		}
-		return r.PinQuery(&statement.CreateView{View: view, Lifetime: statement.Temporary, Replace: true, Query: selection.Plan, Text: text}, false)
+		return r.PinAs(view, selection.Plan, text)
 	})
 }
 

@@ -41,6 +41,11 @@ func (q *liveQuery) stop() {
 	<-q.ended
 }
 
+func (q *liveQuery) latest() *source.Memory {
+	status, _ := q.Status()
+	return status.Rows
+}
+
 var queryName = regexp.MustCompile(`^\w{1,128}$`)
 
 // Stream starts a query or an INSERT over streams.
@@ -208,9 +213,9 @@ func tail(batches []*vec.Batch, rows int) (last []*vec.Batch) {
 // keepLiveResults gives each streaming query's name to its result as it stands.
 func (s *Session) keepLiveResults() {
 	for name, q := range s.streams {
-		if status, _ := q.Status(); status.Rows != q.kept {
-			q.kept = status.Rows
-			s.Catalog.Results.Keep(&catalog.Table{Columns: catalog.Columns(q.kept.Schema()), Rows: q.kept}, name)
+		if rows := q.latest(); rows != q.kept {
+			q.kept = rows
+			s.Catalog.Results.Keep(&catalog.Table{Columns: catalog.Columns(q.kept.Schema()), Rows: q.kept, Latest: q.latest}, name)
 		}
 	}
 }

@@ -265,20 +265,28 @@ func (q *Query) fits(more int64) error {
 
 // run runs a part of the plan over this trigger's rows, tables and clock.
 func (q *Query) run(part plan.Node, emit func(*vec.Batch) error) (err error) {
+	current := func(t source.Table) source.Table {
+		if q.tables[t] == nil && err == nil {
+			q.tables[t], err = q.Reopen(t)
+		}
+		return q.tables[t]
+	}
 	bound := plan.UpWithSubqueries(part, func(n plan.Node) plan.Node {
-		relation, ok := n.(*plan.Relation)
-		if !ok {
+		switch n := n.(type) {
+		case *plan.InMemoryRelation:
+			return plan.Edit(n, func(r *plan.InMemoryRelation) { r.Table = current(n.Table) })
+		case *plan.Relation:
+			slot, isSlot := n.Table.(*Slot)
+			if !isSlot {
+				return plan.Edit(n, func(r *plan.Relation) { r.Table = current(n.Table) })
+			}
+			if slot.table == nil {
+				return build.Empty(n)
+			}
+			return n
+		default:
 			return plan.RewriteExprs(n, q.withClock)
 		}
-		if slot, ok := relation.Table.(*Slot); ok && slot.table == nil {
-			return build.Empty(n)
-		} else if ok {
-			return n
-		}
-		if q.tables[relation.Table] == nil && err == nil {
-			q.tables[relation.Table], err = q.Reopen(relation.Table)
-		}
-		return plan.Edit(relation, func(r *plan.Relation) { r.Table = q.tables[relation.Table] })
 	})
 	if err != nil {
 		return err
