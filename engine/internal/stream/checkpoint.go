@@ -2,8 +2,8 @@ package stream
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -119,7 +119,8 @@ func encode(b *vec.Batch) ([]byte, error) {
 	var out bytes.Buffer
 	schema := schemaOf(typesOf(b))
 	w := ipc.NewWriter(&out, ipc.WithSchema(schema))
-	err := cmp.Or(w.Write(arrowvec.Export(schema, b)), w.Close())
+	err := w.Write(arrowvec.Export(schema, b))
+	err = errors.Join(err, w.Close())
 	return out.Bytes(), err
 }
 

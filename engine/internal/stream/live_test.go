@@ -1,8 +1,10 @@
 package stream_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestWhatReadsALiveResultFollowsIt(t *testing.T) {
@@ -39,4 +41,33 @@ func TestAQueryStopsWhenAJoinedFileOutgrowsItsTypes(t *testing.T) {
 	u.append("prices.csv", "3,0.75\n")
 	u.append("in/a.csv", "3\n")
 	u.await("the failure", func() bool { return strings.Contains(u.status("q", "problem"), "no longer has the column `price`") })
+}
+
+func TestAQueryThatIsStoppedInABacklogReportsWhatItHolds(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	for i := range 150 {
+		u.append(fmt.Sprintf("in/%03d.csv", i), strings.Repeat("1\n", 3000))
+	}
+	u.sql("CREATE STREAM s (n INT) USING csv OPTIONS (path 'DIR/in', maxFilesPerTrigger 1)")
+	for round := range 8 {
+		table := fmt.Sprint("t", round)
+		u.sql("CREATE TABLE " + table + " (n INT)")
+		for query, count := range map[string]string{
+			"SELECT count(*) FROM s": "TABLE q", "TABLE s": "SELECT count(*) FROM q", "INSERT INTO " + table + " TABLE s": "SELECT count(*) FROM " + table,
+		} {
+			u.start(query)
+			time.Sleep(time.Duration(round*round) * 5 * time.Millisecond)
+			u.must(u.Stop(t.Context(), "q"))
+			u.equal(u.sql(count), u.status("q", "rows"))
+		}
+	}
+}
+
+func TestAFailedBatchIsNotReportedAsRead(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	u.append("in/a.csv", "2\n1\n")
+	u.append("in/b.csv", "1\n0\n")
+	u.sql("CREATE STREAM s (n INT) USING csv OPTIONS (path 'DIR/in', maxFilesPerTrigger 1)", "CREATE TABLE t (n INT)")
+	u.refuses("DIVIDE_BY_ZERO", "q", "INSERT INTO t SELECT 2 DIV n FROM s")
+	u.equal(u.sql("TABLE t")+" "+u.status("q", "rows"), "1\n2 2")
 }

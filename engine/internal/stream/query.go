@@ -55,6 +55,7 @@ type Query struct {
 	began     time.Time                     // the trigger
 	tables    map[source.Table]source.Table // as they are in this trigger
 	progress  Status
+	settled   Status // the progress when the result or the sink last held all that had been read
 	shown     time.Time
 	stale     bool
 
@@ -105,10 +106,15 @@ func (q *Query) open() (err error) {
 	if q.beginTrigger(); q.Sink != nil && content == nil { // where the query starts must outlive it
 		err = q.Sink.Append(func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() })
 	}
+	if err != nil {
+		return err
+	}
 	q.progress.Began, q.stale = q.began, true
-	err = cmp.Or(err, q.refresh())
+	if err := q.refresh(); err != nil {
+		return err
+	}
 	q.publish(Running, nil)
-	return err
+	return nil
 }
 
 func (q *Query) close() {
@@ -127,6 +133,7 @@ func (q *Query) Run(ctx context.Context) {
 		err = guarded(q.refresh)
 	}
 	q.close()
+	q.progress = q.settled // rows that did not reach the result are not reported
 	switch {
 	case err == nil:
 		q.publish(Finished, nil)
@@ -152,7 +159,10 @@ func (q *Query) loop(ctx context.Context) error {
 		interval = insertInterval
 	}
 	for {
-		if err := cmp.Or(ctx.Err(), q.trigger(ctx)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := q.trigger(ctx); err != nil {
 			return err
 		}
 		if q.limit != nil && q.limit.left == 0 || !slices.ContainsFunc(q.inputs, func(in *input) bool { return !in.batch.Ended }) {
@@ -187,18 +197,19 @@ func (q *Query) trigger(ctx context.Context) error {
 			return err
 		}
 		q.progress.Lag += in.batch.Lag
-		q.progress.Trouble, arrived = cmp.Or(q.progress.Trouble, in.batch.Trouble), arrived || in.batch.Table != nil
+		q.progress.Trouble = cmp.Or(q.progress.Trouble, in.batch.Trouble)
+		arrived = arrived || in.batch.Table != nil
 	}
 	if !arrived && q.nextWatermark() == q.watermark {
 		return nil
 	}
-	if q.stale = true; q.Sink == nil {
+	if q.Sink == nil {
+		q.stale = true
 		return q.advance(nil)
 	}
-	var written int64
 	err := q.Sink.Append(func(write func(*vec.Batch) error) ([]byte, error) {
 		err := q.advance(func(b *vec.Batch) error {
-			written += int64(b.Len)
+			q.progress.Written += int64(b.Len)
 			return write(b)
 		})
 		if err != nil {
@@ -207,7 +218,7 @@ func (q *Query) trigger(ctx context.Context) error {
 		return q.checkpoint()
 	})
 	if err == nil {
-		q.progress.Written += written
+		q.settle()
 	}
 	return err
 }
@@ -238,7 +249,7 @@ func (q *Query) advance(write func(*vec.Batch) error) error {
 }
 
 func (q *Query) step(watermark int64, write func(*vec.Batch) error) error {
-	s := &step{run: q.run, fits: q.fits, start: q.watermark, end: watermark}
+	s := &step{run: q.run, fits: q.checkMemory, start: q.watermark, end: watermark}
 	q.progress.StateRows, q.progress.StateBytes = 0, 0
 	for _, stage := range q.stages {
 		if err := stage.advance(s); err != nil {
@@ -248,13 +259,18 @@ func (q *Query) step(watermark int64, write func(*vec.Batch) error) error {
 		q.progress.StateRows, q.progress.StateBytes = q.progress.StateRows+int64(rows), q.progress.StateBytes+bytes
 	}
 	q.watermark, q.progress.Late = watermark, q.progress.Late+s.late
-	if q.account.Charge(q.progress.StateBytes - q.account.Held()); write == nil {
-		return q.fits(0)
+	q.account.Charge(q.progress.StateBytes - q.account.Held())
+	if err := q.checkMemory(0); err != nil {
+		return err
 	}
-	return cmp.Or(q.fits(0), q.run(q.Root, write))
+	if write == nil {
+		return nil
+	}
+	return q.run(q.Root, write)
 }
 
-func (q *Query) fits(more int64) error {
+// checkMemory reports an error unless the state may grow by so many bytes.
+func (q *Query) checkMemory(more int64) error {
 	q.account.Charge(more)
 	defer q.account.Charge(-more)
 	if err := q.account.Check("The state of the streaming query"); err != nil {

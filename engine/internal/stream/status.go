@@ -46,10 +46,26 @@ func (q *Query) Status() (Status, <-chan struct{}) {
 
 // refresh computes the live result, if rows have come since it last did.
 func (q *Query) refresh() error {
-	if !q.stale || q.Sink != nil {
-		return nil
+	if q.stale && q.Sink == nil {
+		if err := q.computeResult(); err != nil {
+			return err
+		}
 	}
-	q.stale, q.progress.Dropped = false, 0
+	q.stale = false
+	q.settle()
+	return nil
+}
+
+// settle notes that the result, or the sink, holds all that has been read.
+func (q *Query) settle() {
+	if q.watermark != never {
+		q.progress.Watermark = q.watermark
+	}
+	q.settled = q.progress
+}
+
+func (q *Query) computeResult() error {
+	q.progress.Dropped = 0
 	for _, s := range q.stages {
 		switch s := s.(type) {
 		case *aggregate:
@@ -65,7 +81,7 @@ func (q *Query) refresh() error {
 		q.progress.Rows = source.NewMemory(plan.Schema(q.schema), q.latest.batches)
 		return nil
 	}
-	rows, err := (&step{run: q.run, fits: q.fits}).collect(q.Root, clock{})
+	rows, err := (&step{run: q.run, fits: q.checkMemory}).collect(q.Root, clock{})
 	if err == nil {
 		q.progress.Rows = source.NewMemory(plan.Schema(q.schema), []*vec.Batch{rows})
 	}
@@ -79,9 +95,7 @@ func (q *Query) publish(phase Phase, failure *sqlerr.Error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	now, s := q.Now(), &q.progress
-	if s.Phase, s.Failure = phase, failure; q.watermark != never {
-		s.Watermark = q.watermark
-	}
+	s.Phase, s.Failure = phase, failure
 	switch elapsed := now.Sub(q.shown); {
 	case phase == Finished:
 		s.Rate = float64(s.Read) / max(now.Sub(s.Began), time.Microsecond).Seconds()
