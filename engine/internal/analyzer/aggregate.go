@@ -130,6 +130,7 @@ func (a analyzer) grouped(at placed, list []plan.Expr, g *grouping, having plan.
 	generated, _ := generate(slices.DeleteFunc(slices.Clone(list), plan.IsNamed), &plan.OneRowRelation{})
 	lower = slices.DeleteFunc(slices.Clone(lower), func(e plan.Expr) bool { return plan.Index(generated, e) >= 0 })
 	for _, item := range lower {
+		a.poll()
 		g.checkGrouped(item)
 	}
 	node := &plan.Aggregate{Origin: originOf(at), Groups: g.keys, Outputs: slice.Map(lower, g.overSets), Child: g.input.unhiding(slices.Concat(g.keys, lower)...)}

@@ -42,7 +42,7 @@ var cleanup = rule.Executor{Phase: phase, Batches: []rule.Batch{
 func Analyze(c *rule.Ctx, catalog Catalog, options Options, query plan.Node) (plan.Node, error) {
 	a := begin(c, catalog, options)
 	a.usesMetadata = mentionsMetadata(query)
-	resolved, err := attempt(func() plan.Node { return checkSubqueryPlaces(a.relation(query).node) })
+	resolved, err := attempt(func() plan.Node { return a.checkSubqueryPlaces(a.relation(query).node) })
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +78,13 @@ func attempt[T any](f func() T) (result T, err error) {
 		}
 	}()
 	return f(), nil
+}
+
+// poll ends the pass if the statement was interrupted.
+func (a analyzer) poll() {
+	if err := a.c.Context.Err(); err != nil {
+		panic(failure{err})
+	}
 }
 
 // placed is an expression or a node.
@@ -116,8 +123,9 @@ func dotted(parts []string) string { return strings.Join(parts, ".") }
 var cleanupAliases = rule.Rule{
 	Name: "CleanupAliases", Required: true,
 	Doc: "Drops the aliases inside expressions, which have done their job of naming fields.",
-	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node {
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
 		return plan.UpWithSubqueries(root, func(n plan.Node) plan.Node {
+			c.Poll()
 			return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return tree.MapChildren(e, withoutAliases) })
 		})
 	},

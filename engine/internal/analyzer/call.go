@@ -14,7 +14,7 @@ import (
 )
 
 func (s scope) site(at placed, name string, args []plan.Expr) *fn.Site {
-	binder := function.Binder(s.env)
+	binder := function.Binder(s.c.Context, s.env)
 	binder.Lambda = s.lambda
 	return &fn.Site{Binder: binder, Origin: originOf(at), Name: name, Args: args}
 }

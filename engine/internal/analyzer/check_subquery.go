@@ -75,8 +75,9 @@ func checkPaddedSides(join *plan.Join) {
 }
 
 // checkSubqueryPlaces limits which operators may hold which subqueries.
-func checkSubqueryPlaces(root plan.Node) plan.Node {
+func (a analyzer) checkSubqueryPlaces(root plan.Node) plan.Node {
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
+		a.poll()
 		for _, sub := range plan.Subqueries(n) {
 			checkPlace(n, sub)
 		}

@@ -106,7 +106,7 @@ func (s scope) padChars(operands []plan.Expr) []plan.Expr {
 			if operands[i].Type().Kind != types.StringKind || !plan.Foldable(operands[i]) {
 				return operands
 			}
-			text, _ := constant(operands[i]).(string)
+			text, _ := s.constant(operands[i]).(string)
 			lengths[i] = utf8.RuneCountInString(text)
 		}
 		longest = max(longest, lengths[i])
@@ -132,8 +132,8 @@ func charLength(e plan.Expr) int {
 	return 0
 }
 
-func constant(e plan.Expr) any {
-	value, err := eval.Constant(e)
+func (a analyzer) constant(e plan.Expr) any {
+	value, err := eval.Constant(a.c.Context, e)
 	check(e, err)
 	return value
 }

@@ -44,6 +44,7 @@ func (a analyzer) split(list, keys []plan.Expr) (lower, upper []plan.Expr) {
 	}
 	for i, item := range list {
 		if needsUpper(item) {
+			a.poll()
 			upper[i] = tree.MapChildren(item, func(e plan.Expr) plan.Expr { return x.extract(e, keys) })
 		}
 	}
@@ -98,6 +99,7 @@ func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) pla
 	var windows []*plan.Window
 	count := 0
 	add := func(alias *plan.Alias) plan.Expr {
+		a.poll()
 		spec := alias.Child.(*plan.WindowCall).Spec
 		// A call that uses another's result must come after it.
 		i := slices.IndexFunc(windows, func(w *plan.Window) bool { return sameOrdering(w.Spec(), spec) })

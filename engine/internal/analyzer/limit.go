@@ -17,13 +17,14 @@ const (
 type size struct{ operators, expressions int }
 
 func (a analyzer) countOperator(n placed) {
-	check(n, a.c.Context.Err())
+	a.poll()
 	if a.size.operators++; a.size.operators > maxOperators {
 		tooLarge(n, maxOperators, "operators")
 	}
 }
 
 func (a analyzer) countExpression(e plan.Expr) {
+	a.poll()
 	if a.size.expressions++; a.size.expressions > maxExpressions {
 		tooLarge(e, maxExpressions, "expressions")
 	}

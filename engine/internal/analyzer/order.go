@@ -1,7 +1,6 @@
 package analyzer
 
 import (
-	"cmp"
 	"slices"
 
 	"matchbook/engine/internal/data/slice"
@@ -90,7 +89,7 @@ func (s scope) rowCount(written plan.Expr) plan.Expr {
 	if e.Type().Kind != types.IntKind {
 		reject(e, class+"DATA_TYPE", "A number of rows must be an INT, not %s.", e.Type().SQL())
 	}
-	count, ok := constant(e).(int32)
+	count, ok := s.constant(e).(int32)
 	if !ok {
 		reject(e, class+"IS_NULL", "A number of rows cannot be NULL.")
 	}
@@ -110,7 +109,9 @@ func (s scope) withFallback(reference plan.Expr) plan.Expr {
 		if err == nil {
 			return e
 		}
-		first = cmp.Or(first, err)
+		if first == nil {
+			first = err
+		}
 	}
 	panic(failure{first})
 }

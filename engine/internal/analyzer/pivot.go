@@ -59,7 +59,7 @@ func (s scope) pivotValue(written plan.Expr, t *types.Type) (value plan.Expr, la
 	if !s.rules().Castable(value.Type(), t) {
 		reject(written, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "This value is %s, but the pivoted column is %s.", value.Type().SQL(), t.SQL())
 	}
-	label, isText := constant(s.coerced(value, types.String)).(string)
+	label, isText := s.constant(s.coerced(value, types.String)).(string)
 	if alias, ok := written.(*plan.Alias); ok {
 		label = alias.Name
 	} else if !isText {

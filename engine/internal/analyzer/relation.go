@@ -69,6 +69,7 @@ func (a analyzer) relation(n plan.Node) rel {
 		}
 	}
 	inputs := slice.Map(n.Children(), a.relation)
+	a.poll()
 	return a.resolving(n, inputs, func() rel { return a.operator(n, inputs) })
 }
 

@@ -75,6 +75,7 @@ func (s scope) selectItem(item plan.Expr) plan.Expr {
 func (a analyzer) project(at placed, list []plan.Expr, child plan.Node) plan.Node {
 	list, child = generate(list, child)
 	for anyHas[*lateralRef](list) {
+		a.poll()
 		var lower []plan.Expr
 		lower, list = peelLateralAliases(list)
 		child = a.windowed(at, append(plan.Exprs(child.Output()), lower...), child)

@@ -39,7 +39,7 @@ func (a analyzer) inlineTable(n *plan.UnresolvedInlineTable) plan.Node {
 		}
 		column := a.c.IDs.Attribute(name, t, false)
 		for r, row := range cells {
-			value, err := eval.Constant(a.coerced(row[c], t))
+			value, err := eval.Constant(a.c.Context, a.coerced(row[c], t))
 			if err != nil {
 				reject(row[c], inlineClass+"FAILED_SQL_EXPRESSION_EVALUATION", "This value cannot be computed. %s", sqlerr.From(err).Message)
 			}
@@ -102,10 +102,10 @@ func (a analyzer) numbers(n *plan.UnresolvedTableFunction) plan.Node {
 		if !plan.Foldable(arg) {
 			reject(arg, "NON_FOLDABLE_ARGUMENT", "The arguments of `range` must be constants.")
 		}
-		if !arg.Type().Equal(types.Long) && !a.rules().Implicit(arg.Type(), types.Long) || constant(arg) == nil {
+		if !arg.Type().Equal(types.Long) && !a.rules().Implicit(arg.Type(), types.Long) || a.constant(arg) == nil {
 			reject(arg, "UNEXPECTED_INPUT_TYPE", "The arguments of `range` must be whole numbers, and %s is not one.", plan.SQL(arg))
 		}
-		value, _ := constant(a.coerced(arg, types.Long)).(int64)
+		value, _ := a.constant(a.coerced(arg, types.Long)).(int64)
 		return value
 	})
 	numbers := &plan.Range{Origin: n.Origin, End: args[0], Step: 1, Attrs: []*plan.Attribute{a.c.IDs.Attribute("id", types.Long, false)}}
@@ -131,7 +131,7 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
 		if named == (i == 0) || !plan.Foldable(arg) {
 			reject(arg, "UNEXPECTED_INPUT_TYPE", "`read_files` takes a path, and then constants written as option => value.")
 		}
-		if text, _ := constant(a.coerced(arg, types.String)).(string); named {
+		if text, _ := a.constant(a.coerced(arg, types.String)).(string); named {
 			file.Options[option.Name] = text
 		} else {
 			file.Path = text

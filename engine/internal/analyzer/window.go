@@ -87,9 +87,9 @@ func (s scope) writtenFrame(at placed, written *plan.Frame, order []*plan.SortOr
 
 func (s scope) signedOffset(b plan.Bound) any {
 	if b.Kind == plan.Preceding {
-		return constant(s.builtin(b.Offset, "negative", b.Offset))
+		return s.constant(s.builtin(b.Offset, "negative", b.Offset))
 	}
-	return constant(b.Offset)
+	return s.constant(b.Offset)
 }
 
 func (s scope) bound(b plan.Bound, rows bool, order []*plan.SortOrder) plan.Bound {
@@ -102,19 +102,19 @@ func (s scope) bound(b plan.Bound, rows bool, order []*plan.SortOrder) plan.Boun
 		reject(offset, class+"SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "A frame's bound must be a constant.")
 	}
 	if rows {
-		if offset.Type().Kind != types.IntKind || constant(offset) == nil {
+		if offset.Type().Kind != types.IntKind || s.constant(offset) == nil {
 			reject(offset, class+"SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "The bound of a ROWS frame must be an INT.")
 		}
-		return plan.Bound{Kind: b.Kind, Offset: plan.Lit(constant(offset), types.Int)}
+		return plan.Bound{Kind: b.Kind, Offset: plan.Lit(s.constant(offset), types.Int)}
 	}
 	if len(order) > 1 {
 		reject(offset, class+"RANGE_FRAME_MULTI_ORDER", "A RANGE frame with a distance needs exactly one ORDER BY key.")
 	}
 	key, written := order[0].Child, offset
-	if offset = s.distance(offset, key.Type()); constant(offset) == nil {
+	if offset = s.distance(offset, key.Type()); s.constant(offset) == nil {
 		reject(offset, class+"SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "A frame's bound cannot be NULL.")
 	}
-	offset = plan.Lit(constant(offset), offset.Type())
+	offset = plan.Lit(s.constant(offset), offset.Type())
 	operator := "+"
 	if order[0].Descending != (b.Kind == plan.Preceding) {
 		operator = "-"

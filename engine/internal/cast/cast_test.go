@@ -72,7 +72,8 @@ func TestModesDifferOnBadValues(t *testing.T) {
 
 func BenchmarkIntegersToDecimals(b *testing.B) {
 	in, out := vec.New(types.Int).Fill(int32(41), vec.BatchSize), vec.New(types.Decimal(12, 2))
-	for name, loop := range map[string]func(in, out *vec.Vector, env plan.Env) error{"loop": Vector, "boxed": rowByRow} {
+	boxed := func(in, out *vec.Vector, env plan.Env) error { return rowByRow(b.Context(), in, out, env) }
+	for name, loop := range map[string]func(in, out *vec.Vector, env plan.Env) error{"loop": Vector, "boxed": boxed} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_ = loop(in, out.Reset(in.Len()), plan.Env{})

@@ -1,6 +1,7 @@
 package cast
 
 import (
+	"context"
 	"math"
 	"strconv"
 	"time"
@@ -16,11 +17,15 @@ import (
 
 // Loop returns the loop of a cast in a plan.
 func Loop(c *plan.Cast) fn.Loop {
-	return func(in fn.Input, out *vec.Vector) error { return Vector(in.Args[0], out, c.Env) }
+	return func(in fn.Input, out *vec.Vector) error { return vectorUntil(in.Context, in.Args[0], out, c.Env) }
 }
 
 // Vector converts the flat vector in to out's type. It resets out, which may become a view of in.
 func Vector(in, out *vec.Vector, env plan.Env) error {
+	return vectorUntil(context.Background(), in, out, env)
+}
+
+func vectorUntil(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
 	if keepsElements(in.Type, out.Type) {
 		out.Alias(in)
 		return nil
@@ -29,11 +34,14 @@ func Vector(in, out *vec.Vector, env plan.Env) error {
 		out.AddNulls(in)
 		return nil
 	}
-	return rowByRow(in, out.Reset(in.Len()), env)
+	return rowByRow(ctx, in, out.Reset(in.Len()), env)
 }
 
-func rowByRow(in, out *vec.Vector, env plan.Env) error {
+func rowByRow(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
 	for i := range in.Len() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		value, err := Value(in.Get(i), in.Type, out.Type, env)
 		if err != nil {
 			return err

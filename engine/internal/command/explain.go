@@ -23,7 +23,7 @@ func (r Runner) ExplainText(q backend.Question) (*backend.Explanation, error) {
 	if q.Tokens {
 		return &backend.Explanation{Tokens: syntax.TokensOf(text)}, nil
 	}
-	tree, err := syntax.TreeOf(text)
+	tree, err := syntax.TreeOf(r.Context, text)
 	return &backend.Explanation{Syntax: tree}, err
 }
 

@@ -89,6 +89,9 @@ func handlerFor(handlers []statement.Handler, err error) *statement.Handler {
 
 func (s *script) steps(body []statement.Statement) error {
 	for _, step := range body {
+		if err := s.Context.Err(); err != nil {
+			return err
+		}
 		if err := s.step(step); err != nil {
 			return err
 		}

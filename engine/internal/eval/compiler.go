@@ -226,7 +226,11 @@ func (c *call) eval(s selection) (_ *vec.Vector, err error) {
 // apply runs the loop over the arguments' n rows.
 func (c *call) apply(n int) (*vec.Vector, error) {
 	c.in.Len = n
-	if err := c.loop(c.in, c.out.ResetAs(c.t, n)); err != nil {
+	err := c.loop(c.in, c.out.ResetAs(c.t, n))
+	if interrupt := c.in.Context.Err(); interrupt != nil {
+		return nil, interrupt // the loop may have stopped short
+	}
+	if err != nil {
 		return nil, sqlerr.At(err, c.at)
 	}
 	return &c.out, nil

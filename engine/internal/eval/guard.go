@@ -27,7 +27,7 @@ type retried struct {
 
 func (r *retried) eval(s selection) (*vec.Vector, error) {
 	v, err := r.current.eval(s)
-	if err == nil || r.guards || !tree.Any(r.expr, skipsArguments) || !plan.Deterministic(r.expr) {
+	if err == nil || r.run.ctx.Err() != nil || r.guards || !tree.Any(r.expr, skipsArguments) || !plan.Deterministic(r.expr) {
 		return v, err
 	}
 	r.guards = true

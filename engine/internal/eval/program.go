@@ -52,23 +52,25 @@ func CompileFlat(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute
 }
 
 // Constant evaluates an expression that refers to no column.
-func Constant(e plan.Expr) (any, error) {
+func Constant(ctx context.Context, e plan.Expr) (any, error) {
 	if literal, ok := e.(*plan.Literal); ok {
 		return literal.Value, nil
 	}
-	out, err := Compile(context.Background(), []plan.Expr{e}, nil).Eval(&vec.Batch{Len: 1}, nil)
+	// To look for repeats would mean to spell every literal, however large.
+	c := newCompiler(ctx, nil).conditional()
+	out, err := c.root(e).eval(selection{batch: &vec.Batch{Len: 1}})
 	if err != nil {
 		return nil, err
 	}
-	return out.Cols[0].Get(0), nil
+	return out.Get(0), nil
 }
 
 // Rows evaluates expressions over boxed rows.
-func Rows(exprs []plan.Expr, input []*plan.Attribute, rows [][]any) ([][]any, error) {
+func Rows(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute, rows [][]any) ([][]any, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	out, err := Compile(context.Background(), exprs, input).Eval(vec.BatchOf(plan.Types(input), rows), nil)
+	out, err := Compile(ctx, exprs, input).Eval(vec.BatchOf(plan.Types(input), rows), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -194,7 +194,7 @@ func (a *aggregation) results(t *aggregateTable, from, to int, push consumer) er
 			dropSignOfZero(b.Cols[i].Slice(key, from, from+b.Len))
 		}
 		for i, accumulator := range t.accumulators {
-			if err := accumulator.Result(groups, b.Cols[len(a.keys)+i].ResetAs(a.calls[i].Type(), b.Len)); err != nil {
+			if err := accumulator.Result(a.x.ctx, groups, b.Cols[len(a.keys)+i].ResetAs(a.calls[i].Type(), b.Len)); err != nil {
 				return sqlerr.At(err, a.calls[i].At)
 			}
 		}

@@ -6,7 +6,6 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,8 +59,7 @@ func Run(ctx context.Context, root plan.Node, options Options, emit func(*vec.Ba
 	case <-ctx.Done():
 	}
 	select {
-	case err := <-done:
-		return cmp.Or(ctx.Err(), err)
+	case <-done:
 	case <-time.After(windDown):
 	}
 	emitting.Lock()
@@ -101,6 +99,9 @@ type demand struct {
 
 // produce runs the pipelines that deliver n's rows to out.
 func (x *execution) produce(n plan.Node, d demand, out sink) error {
+	if err := x.ctx.Err(); err != nil {
+		return err
+	}
 	out, done := x.Profile.measure(n, out)
 	defer done()
 	operator, err := x.withScalars(physical.Operator(n))

@@ -27,7 +27,12 @@ func (w *windower) aggregate(call *plan.WindowCall, out *vec.Vector) error {
 }
 
 func (f *framer) reset(groups int) {
-	f.accumulator = fn.Of(f.call.Call).Aggregate.New(f.call)
+	aggregate := fn.Of(f.call.Call).Aggregate
+	if aggregate.NewForFrames != nil {
+		f.accumulator = aggregate.NewForFrames(f.call)
+	} else {
+		f.accumulator = aggregate.New(f.call)
+	}
 	f.accumulator.Grow(groups)
 }
 
@@ -57,7 +62,7 @@ func (f *framer) results(groups []int32) (*vec.Vector, error) {
 	if err := f.flush(); err != nil {
 		return nil, err
 	}
-	return &f.values, f.accumulator.Result(groups, f.values.ResetAs(f.call.Type(), len(groups)))
+	return &f.values, f.accumulator.Result(f.x.ctx, groups, f.values.ResetAs(f.call.Type(), len(groups)))
 }
 
 // growing computes frames that start with their partition. Each partition is one group, and

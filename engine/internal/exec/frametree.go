@@ -49,6 +49,9 @@ func (t *frameTree) flush(level int) error {
 		return t.framer.flush()
 	}
 	defer func() { t.rows, t.groups = t.rows[:0], t.groups[:0] }()
+	if err := t.x.ctx.Err(); err != nil {
+		return err
+	}
 	var states vec.Batch
 	return t.accumulator.Merge(t.groups, states.Gather(t.levels[level], t.rows).Cols)
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"slices"
 
 	"matchbook/engine/internal/data/slice"
@@ -91,7 +92,7 @@ func (g *Groups) Results(groups []int32) (*vec.Batch, error) {
 	}
 	for i, accumulator := range g.table.accumulators {
 		result := vec.New(g.calls[i].Type()).Reset(len(groups))
-		if err := accumulator.Result(groups, result); err != nil {
+		if err := accumulator.Result(context.Background(), groups, result); err != nil {
 			return nil, sqlerr.At(err, g.calls[i].At)
 		}
 		b.Cols = append(b.Cols, result.Clone())

@@ -28,6 +28,9 @@ func (x *execution) computing(exprs []plan.Expr, input []*plan.Attribute, out si
 		return out
 	}
 	return func(w *worker) consumer {
+		if err := x.ctx.Err(); err != nil { // a long pipeline of wide operators takes seconds to compile
+			return func(*vec.Batch) error { return err }
+		}
 		program, next := eval.Compile(x.ctx, exprs, input), out(w)
 		return func(b *vec.Batch) error {
 			values, err := program.Eval(b, nil)

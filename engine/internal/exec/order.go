@@ -79,7 +79,10 @@ func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) 
 		}
 		return nil
 	})
-	return s.rows(), cmp.Or(err, x.ctx.Err())
+	if err != nil {
+		return nil, err
+	}
+	return s.rows(), x.ctx.Err()
 }
 
 func (s *sorter) rows() []int32 {

@@ -109,7 +109,7 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 		if _, named := arg.(*plan.Alias); err != nil || named || !plan.Deterministic(resolved) {
 			continue
 		}
-		value, err := eval.Constant(resolved)
+		value, err := eval.Constant(t.Context(), resolved)
 		column := &plan.Attribute{ID: plan.ID(1000 + i), Name: fmt.Sprint("col", i+1), T: fn.Nullable(resolved.Type()), Null: true}
 		if _, refusal := l.resolve(replaced(l.expr, arg, column)); err == nil && refusal == nil {
 			l.expr, l.columns, l.values = replaced(l.expr, arg, column), append(l.columns, column), append(l.values, value)
@@ -178,7 +178,7 @@ func (l *lifted) check(name string, present form) {
 			constants[column.ID] = plan.Lit(row[i], column.T)
 		}
 		// A NULL may be an error, as it is for a map's key.
-		if value, err := eval.Constant(plan.Substitute(expr, constants)); err == nil {
+		if value, err := eval.Constant(t.Context(), plan.Substitute(expr, constants)); err == nil {
 			rows, want = append(rows, row), append(want, value)
 		}
 	}

@@ -3,6 +3,7 @@
 package function
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -88,16 +89,17 @@ func All() []*fn.Def {
 }
 
 // Binder returns what binds calls of built-in functions. The analyzer adds its Lambda.
-func Binder(env plan.Env) fn.Binder {
-	return fn.Binder{Env: env, Lookup: func(name string) *fn.Def { return byName[name] }, Fold: eval.Constant}
+func Binder(ctx context.Context, env plan.Env) fn.Binder {
+	fold := func(e plan.Expr) (any, error) { return eval.Constant(ctx, e) }
+	return fn.Binder{Env: env, Lookup: func(name string) *fn.Def { return byName[name] }, Fold: fold}
 }
 
 // Call binds a call of a built-in function to resolved arguments.
-func Call(env plan.Env, name string, args ...plan.Expr) (plan.Expr, error) {
+func Call(ctx context.Context, env plan.Env, name string, args ...plan.Expr) (plan.Expr, error) {
 	def, ok := Lookup(name)
 	if !ok {
 		return nil, sqlerr.New("UNRESOLVED_ROUTINE", "There is no function `%s`.", name)
 	}
-	site := fn.Site{Binder: Binder(env), Name: strings.ToLower(name), Args: args}
+	site := fn.Site{Binder: Binder(ctx, env), Name: strings.ToLower(name), Args: args}
 	return site.Bind(def)
 }

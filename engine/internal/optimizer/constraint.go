@@ -12,13 +12,19 @@ import (
 )
 
 // constraints remembers, for each node asked about, conditions that are true of all its rows.
-type constraints map[plan.Node][]plan.Expr
+type constraints struct {
+	c     *rule.Ctx
+	facts map[plan.Node][]plan.Expr
+}
+
+func newConstraints(c *rule.Ctx) constraints { return constraints{c, map[plan.Node][]plan.Expr{}} }
 
 func (known constraints) of(n plan.Node) []plan.Expr {
-	facts, ok := known[n]
+	facts, ok := known.facts[n]
 	if !ok {
 		facts = slices.Clip(known.derive(n))
-		known[n] = facts
+		known.facts[n] = facts
+		known.c.Poll()
 	}
 	return facts
 }
@@ -64,15 +70,21 @@ func carriedThrough(named, facts []plan.Expr) []plan.Expr {
 }
 
 // without returns the terms that are not among facts, each once.
-func without(terms, facts []plan.Expr) []plan.Expr {
-	return plan.Unique(slice.Keep(terms, func(term plan.Expr) bool { return plan.Index(facts, term) < 0 }))
+func (known constraints) without(terms, facts []plan.Expr) []plan.Expr {
+	_, unknown := slice.Split(terms, known.among(facts))
+	return plan.Unique(unknown)
+}
+
+// among returns a test of whether a term is one of facts.
+func (known constraints) among(facts []plan.Expr) func(plan.Expr) bool {
+	return rule.Polling(known.c, func(term plan.Expr) bool { return plan.Index(facts, term) >= 0 })
 }
 
 var inferFiltersFromConstraints = rule.Rule{
 	Name: "InferFiltersFromConstraints",
 	Doc:  "Adds the filters that others imply: a compared column is not NULL, and what holds of a join key holds of its partner.",
-	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node {
-		known := constraints{}
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		known := newConstraints(c)
 		return tree.Up(root, func(n plan.Node) plan.Node {
 			switch n := n.(type) {
 			case *plan.Filter:
@@ -88,7 +100,7 @@ var inferFiltersFromConstraints = rule.Rule{
 
 func (known constraints) inferForFilter(f *plan.Filter) plan.Node {
 	facts := known.of(f)
-	inferred := without(append(notNullTerms(f.Cond), acrossEqualities(facts)...), facts)
+	inferred := known.without(append(notNullTerms(f.Cond), known.acrossEqualities(facts)...), facts)
 	if len(inferred) == 0 {
 		return f
 	}
@@ -97,9 +109,9 @@ func (known constraints) inferForFilter(f *plan.Filter) plan.Node {
 
 func (known constraints) inferForJoin(join *plan.Join) plan.Node {
 	facts := slices.Concat(known.of(join.Left), known.of(join.Right), factsOf(join.Cond))
-	inferred := append(acrossEqualities(facts), notNullTerms(join.Cond)...)
+	inferred := append(known.acrossEqualities(facts), notNullTerms(join.Cond)...)
 	news := func(side plan.Node) []plan.Expr {
-		return without(slice.Keep(inferred, plan.SetOf(side.Output()).Covers), known.of(side))
+		return known.without(slice.Keep(inferred, plan.SetOf(side.Output()).Covers), known.of(side))
 	}
 	var left, right []plan.Expr
 	if dropsUnmatchedLeft(join.Kind) {
@@ -133,7 +145,7 @@ func notNullTerms(condition plan.Expr) (terms []plan.Expr) {
 }
 
 // acrossEqualities restates each fact about one column for the columns that other facts make equal to it.
-func acrossEqualities(facts []plan.Expr) (inferred []plan.Expr) {
+func (known constraints) acrossEqualities(facts []plan.Expr) (inferred []plan.Expr) {
 	partners := map[plan.ID][]*plan.Attribute{}
 	for _, fact := range facts {
 		if eq, ok := fact.(*plan.Compare); ok && (eq.Op == plan.Eq || eq.Op == plan.EqNullSafe) {
@@ -149,6 +161,7 @@ func acrossEqualities(facts []plan.Expr) (inferred []plan.Expr) {
 			continue
 		}
 		for i := 0; i < len(reached); i++ {
+			known.c.Poll()
 			for _, partner := range partners[reached[i].ID] {
 				if plan.IndexOf(reached, partner.ID) < 0 {
 					reached = append(reached, partner)
@@ -162,15 +175,16 @@ func acrossEqualities(facts []plan.Expr) (inferred []plan.Expr) {
 
 var pruneFilters = rule.Up("PruneFilters",
 	"Drops a filter that every row passes, and the whole input of one that none can.",
-	func(_ *rule.Ctx, f *plan.Filter) plan.Node {
+	func(c *rule.Ctx, f *plan.Filter) plan.Node {
 		if literal, ok := f.Cond.(*plan.Literal); ok {
 			if literal.Value == true {
 				return f.Child
 			}
 			return build.Empty(f)
 		}
-		facts := constraints{}.of(f.Child)
-		implied, needed := slice.Split(plan.Conjuncts(f.Cond), func(term plan.Expr) bool { return plan.Index(facts, term) >= 0 })
+		known := newConstraints(c)
+		facts := known.of(f.Child)
+		implied, needed := slice.Split(plan.Conjuncts(f.Cond), known.among(facts))
 		if len(implied) == 0 {
 			return f
 		}

@@ -11,8 +11,8 @@ import (
 
 var costBasedJoinReorder = costBased("CostBasedJoinReorder",
 	"Joins tables in the order that statistics say keeps the intermediate results smallest.",
-	func(_ *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node {
-		return joinorder.Reorder(estimator, n)
+	func(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node {
+		return joinorder.Reorder(c, estimator, n)
 	})
 
 // costBased returns a rule that applies f to the query and to each of its subqueries.

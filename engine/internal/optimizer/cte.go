@@ -22,6 +22,7 @@ var inlineCTE = everywhere("InlineCTE",
 	func(c *rule.Ctx, with *plan.WithCTE) plan.Node {
 		var n plan.Node = with
 		for i := len(with.Defs) - 1; i >= 0; i-- { // inlining a later one adds uses of those before it
+			c.Poll()
 			current := n.(*plan.WithCTE)
 			definition := current.Defs[i].(*plan.CTERelationDef)
 			if !mustShare(definition, current) {
@@ -97,8 +98,9 @@ func withoutRowLimit(n plan.Node) plan.Node {
 
 var pushdownPredicatesAndPruneColumnsForCTEDef = everywhere("PushdownPredicatesAndPruneColumnsForCTEDef",
 	"Has a shared CTE compute only the rows and columns that one of its uses wants.",
-	func(_ *rule.Ctx, with *plan.WithCTE) plan.Node {
+	func(c *rule.Ctx, with *plan.WithCTE) plan.Node {
 		for i := len(with.Defs) - 1; i >= 0; i-- {
+			c.Poll()
 			with = trimDefinition(with, i)
 		}
 		return with

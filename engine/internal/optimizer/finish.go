@@ -14,6 +14,7 @@ func everywhere[N plan.Node](name, doc string, f func(*rule.Ctx, N) plan.Node) r
 	return rule.Rule{Name: name, Doc: doc, Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
 		return plan.UpWithSubqueries(root, func(n plan.Node) plan.Node {
 			if n, ok := n.(N); ok {
+				c.Poll()
 				return f(c, n)
 			}
 			return n
@@ -24,8 +25,9 @@ func everywhere[N plan.Node](name, doc string, f func(*rule.Ctx, N) plan.Node) r
 var finishAnalysis = everywhere("FinishAnalysis",
 	"Removes what only name resolution needed, such as aliases and views, and expands functions that are defined by others.",
 	func(c *rule.Ctx, n plan.Node) plan.Node {
-		if n = plan.RewriteExprs(n, expandReplaced); !c.Env.ANSI {
-			n = plan.RewriteExprs(n, settleNullMembership)
+		n = plan.RewriteExprs(n, expandReplaced)
+		if !c.Env.ANSI {
+			n = plan.RewriteExprs(n, func(e plan.Expr) plan.Expr { return settleNullMembership(c, e) })
 		}
 		switch n := n.(type) {
 		case *plan.SubqueryAlias:
@@ -47,9 +49,9 @@ func expandReplaced(e plan.Expr) plan.Expr {
 }
 
 // settleNullMembership keeps Spark's older meaning of NULL IN (query), which is NULL even if the query has no rows.
-func settleNullMembership(e plan.Expr) plan.Expr {
+func settleNullMembership(c *rule.Ctx, e plan.Expr) plan.Expr {
 	if in, ok := e.(*plan.Subquery); ok && in.Kind == plan.InQuery && len(in.Values) == 1 && plan.Foldable(in.Values[0]) {
-		if value, err := eval.Constant(in.Values[0]); err == nil && value == nil {
+		if value, err := eval.Constant(c.Context, in.Values[0]); err == nil && value == nil {
 			return build.Null(e)
 		}
 	}
@@ -86,8 +88,8 @@ func pullOutGroupingExpressions(c *rule.Ctx, n *plan.Aggregate) plan.Node {
 var eliminateResolvedHint = rule.Rule{
 	Name: "EliminateResolvedHint", Required: true,
 	Doc: "Hands each join hint to the nearest join above it.",
-	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node {
-		return plan.UpWithSubqueries(plan.UpWithSubqueries(root, adoptHints), func(n plan.Node) plan.Node {
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		return plan.UpWithSubqueries(plan.UpWithSubqueries(root, rule.Polling(c, adoptHints)), func(n plan.Node) plan.Node {
 			if hint, ok := n.(*plan.ResolvedHint); ok {
 				return hint.Child
 			}

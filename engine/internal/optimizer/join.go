@@ -63,7 +63,7 @@ func turnsNull(e plan.Expr, columns plan.Set) bool {
 
 var reorderJoin = rule.Down("ReorderJoin",
 	"Joins next a table that has a condition with those already joined, which avoids cartesian products.",
-	func(_ *rule.Ctx, top *plan.Join) plan.Node {
+	func(c *rule.Ctx, top *plan.Join) plan.Node {
 		inputs, terms := innerChain(top)
 		if len(inputs) < 3 {
 			return top
@@ -71,6 +71,7 @@ var reorderJoin = rule.Down("ReorderJoin",
 		joined, waiting, moved := inputs[0], inputs[1:], false
 		columns := plan.SetOf(joined.Output())
 		for len(waiting) > 0 {
+			c.Poll()
 			next := max(slices.IndexFunc(waiting, func(input plan.Node) bool { return connects(terms, columns, plan.SetOf(input.Output())) }), 0)
 			maps.Copy(columns, plan.SetOf(waiting[next].Output()))
 			join := &plan.Join{Origin: top.Origin, Kind: plan.Inner, Left: joined, Right: waiting[next]}

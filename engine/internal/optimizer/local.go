@@ -14,7 +14,7 @@ import (
 // What fails here is left as it is, and fails again if execution reaches it.
 var convertToLocalRelation = rule.Up("ConvertToLocalRelation",
 	"Computes, while planning, the projections, filters and limits of rows that are written in the query.",
-	func(_ *rule.Ctx, n plan.Node) plan.Node {
+	func(c *rule.Ctx, n plan.Node) plan.Node {
 		if len(n.Children()) != 1 {
 			return n
 		}
@@ -26,9 +26,9 @@ var convertToLocalRelation = rule.Up("ConvertToLocalRelation",
 		var err error
 		switch n := n.(type) {
 		case *plan.Project:
-			rows, err = eval.Rows(n.List, local.Attrs, local.Rows)
+			rows, err = eval.Rows(c.Context, n.List, local.Attrs, local.Rows)
 		case *plan.Filter:
-			rows, err = passingRows(n.Cond, local)
+			rows, err = passingRows(c, n.Cond, local)
 		case *plan.GlobalLimit, *plan.LocalLimit:
 			rows = local.Rows[:min(len(local.Rows), plan.Count(n.Exprs()[0]))]
 		default:
@@ -44,8 +44,8 @@ func isSelfContained(e plan.Expr) bool {
 	return plan.Deterministic(e) && !tree.Has[*plan.Subquery](e) && !tree.Has[*plan.OuterRef](e)
 }
 
-func passingRows(condition plan.Expr, local *plan.LocalRelation) (rows [][]any, err error) {
-	verdicts, err := eval.Rows([]plan.Expr{condition}, local.Attrs, local.Rows)
+func passingRows(c *rule.Ctx, condition plan.Expr, local *plan.LocalRelation) (rows [][]any, err error) {
+	verdicts, err := eval.Rows(c.Context, []plan.Expr{condition}, local.Attrs, local.Rows)
 	for i, verdict := range verdicts {
 		if verdict[0] == true {
 			rows = append(rows, local.Rows[i])

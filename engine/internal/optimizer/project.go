@@ -81,9 +81,10 @@ var removeNoopOperators = rule.Up("RemoveNoopOperators",
 var removeRedundantAliases = rule.Rule{
 	Name: "RemoveRedundantAliases",
 	Doc:  "Drops an alias that gives a column the name that it already has.",
-	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node {
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
 		originals := map[plan.ID]plan.ID{}
 		return tree.Up(root, func(n plan.Node) plan.Node {
+			c.Poll()
 			n = renameColumns(n, originals)
 			if p, ok := n.(*plan.Project); ok {
 				return dropAliases(p, originals)

@@ -42,6 +42,7 @@ func shareAggregates(c *rule.Ctx, root plan.Node, eligible func(*plan.Aggregate)
 	estimator := estimate.New(root)
 	var sets []*sharing
 	visitOutermost(scope.Child, func(n *plan.Aggregate) bool {
+		c.Poll()
 		if !eligible(n) || !isMovable(n, scope) {
 			return false
 		}
@@ -57,6 +58,7 @@ func shareAggregates(c *rule.Ctx, root plan.Node, eligible func(*plan.Aggregate)
 		return root
 	}
 	for _, s := range sets {
+		c.Poll()
 		definition := &plan.CTERelationDef{ID: c.IDs.Next(), Child: plan.Renumber(s.merged, c.IDs.Next)}
 		scope = &plan.WithCTE{Origin: scope.Origin, Defs: append(slices.Clip(scope.Defs), definition), Child: s.replaceIn(c, scope.Child, definition.ID)}
 	}
@@ -99,6 +101,7 @@ func rowsRead(estimator *estimate.Estimator, root plan.Node) (rows float64) {
 
 // admit adds n to the set, if it belongs there.
 func (s *sharing) admit(c *rule.Ctx, n *plan.Aggregate) bool {
+	c.Poll()
 	columns, same := matching(nil), n.Child == s.merged.Child
 	if !same {
 		columns, same = samePlan(s.merged.Child, n.Child)
@@ -107,6 +110,7 @@ func (s *sharing) admit(c *rule.Ctx, n *plan.Aggregate) bool {
 		return false
 	}
 	s.positions[n] = slice.Map(n.Outputs, func(output plan.Expr) int {
+		c.Poll()
 		value := plan.Substitute(plan.Unalias(output), columns)
 		if i := plan.Index(s.merged.Outputs, value); i >= 0 {
 			return i

@@ -3,6 +3,7 @@
 package parser
 
 import (
+	"context"
 	"time"
 
 	g "matchbook/engine/internal/parser/generated"
@@ -14,7 +15,8 @@ import (
 
 // Parser holds what parsing needs of a session. The zero Parser works in UTC.
 type Parser struct {
-	Zone *time.Location // of TIMESTAMP literals
+	Context context.Context // interrupts the parser, unless it is nil
+	Zone    *time.Location  // of TIMESTAMP literals
 	// Constant analyzes and evaluates an expression that must be a constant string, such as the
 	// argument of IDENTIFIER(). If it is nil, only literals are accepted in such places.
 	Constant func(plan.Expr) (string, error)
@@ -63,7 +65,10 @@ func (p Parser) builder(sql string) *builder {
 	if p.Zone == nil {
 		p.Zone = time.UTC
 	}
-	b := &builder{Source: syntax.Lex(sql), parser: p}
+	if p.Context == nil {
+		p.Context = context.Background()
+	}
+	b := &builder{Source: syntax.LexUntil(p.Context, sql), parser: p}
 	b.Constant = func(tree g.IExpressionContext) string { return b.constantString(tree, b.expression(tree)) }
 	return b
 }

@@ -21,17 +21,23 @@ const maxTakeOrdered = 100_000
 
 // Plan chooses operators for an optimized plan and prepares them for execution.
 func Plan(c *rule.Ctx, optimized plan.Node, options Options) (plan.Node, error) {
-	p := planner{options: options, estimates: estimate.New(optimized)}
-	return preparation.Run(c, p.plan(optimized))
+	p := planner{c: c, options: options, estimates: estimate.New(optimized)}
+	chosen, err := rule.Guard(func() plan.Node { return p.plan(optimized) })
+	if err != nil {
+		return nil, err
+	}
+	return preparation.Run(c, chosen)
 }
 
 type planner struct {
+	c         *rule.Ctx
 	options   Options
 	estimates *estimate.Estimator
 }
 
 // plan decides from the top down, because estimates are of logical plans.
 func (p planner) plan(n plan.Node) plan.Node {
+	p.c.Poll()
 	if chosen := p.strategy(n); chosen != nil {
 		return chosen
 	}

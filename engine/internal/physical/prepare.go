@@ -14,8 +14,10 @@ var preparation = rule.Executor{Phase: "preparation", Batches: []rule.Batch{
 
 var ensureRequirements = rule.Rule{
 	Name: "EnsureRequirements", Required: true,
-	Doc:   "Adds the exchanges and sorts that give each operator its input in the form that it needs.",
-	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node { return plan.UpWithSubqueries(root, withRequirements) },
+	Doc: "Adds the exchanges and sorts that give each operator its input in the form that it needs.",
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		return plan.UpWithSubqueries(root, rule.Polling(c, withRequirements))
+	},
 }
 
 func withRequirements(n plan.Node) plan.Node {

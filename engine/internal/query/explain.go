@@ -62,9 +62,9 @@ func (x *Execution) Explain(last backend.Stage) (*backend.Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &backend.Explanation{Steps: x.steps()}
-	for stage, root := range plans {
-		e.Plans = append(e.Plans, backend.Plan{Stage: backend.Stage(stage), Root: newOutliner(x.details(backend.Stage(stage), root)).of(root)})
+	e, err := rule.Guard(func() *backend.Explanation { return x.outline(plans) })
+	if err != nil {
+		return nil, err
 	}
 	if last == backend.Physical && x.Uses.ReadsStream {
 		e.Plans[last].Root, err = x.streamingPlan(plans[backend.Analyzed])
@@ -74,6 +74,15 @@ func (x *Execution) Explain(last backend.Stage) (*backend.Explanation, error) {
 	return e, err
 }
 
+func (x *Execution) outline(plans []plan.Node) *backend.Explanation {
+	e := &backend.Explanation{Steps: x.steps()}
+	for i, root := range plans {
+		stage := backend.Stage(i)
+		e.Plans = append(e.Plans, backend.Plan{Stage: stage, Root: newOutliner(x.details(stage, root)).of(root)})
+	}
+	return e
+}
+
 // details returns what fills in the facts that a stage knows of each operator.
 func (x *Execution) details(stage backend.Stage, root plan.Node) func(plan.Node, *backend.Node) {
 	var estimator *estimate.Estimator
@@ -81,6 +90,7 @@ func (x *Execution) details(stage backend.Stage, root plan.Node) func(plan.Node,
 		estimator = estimate.New(root)
 	}
 	return func(n plan.Node, out *backend.Node) {
+		x.rules.Poll()
 		if !n.Span().IsZero() {
 			out.Source = n.Span().Fragment()
 		}
@@ -102,7 +112,7 @@ var phaseGoals = map[string]backend.Stage{"analyzer": backend.Analyzed, "optimiz
 
 func (x *Execution) steps() []backend.Step {
 	steps := make([]backend.Step, len(x.rules.Trace.Steps))
-	outlines := newOutliner(func(plan.Node, *backend.Node) {})
+	outlines := newOutliner(func(plan.Node, *backend.Node) { x.rules.Poll() })
 	for i, step := range x.rules.Trace.Steps {
 		steps[i] = backend.Step{
 			Stage: phaseGoals[step.Phase], Batch: step.Batch, Iteration: step.Iteration, Rule: step.Rule, Purpose: step.Doc,

@@ -116,7 +116,7 @@ func (s *Scope) Env() plan.Env {
 
 // Parser returns a parser that reads the statement's variables and time zone.
 func (s *Scope) Parser() parser.Parser {
-	return parser.Parser{Zone: s.Settings.Zone, Constant: s.constantString}
+	return parser.Parser{Context: s.Context, Zone: s.Settings.Zone, Constant: s.constantString}
 }
 
 func (s *Scope) constantString(e plan.Expr) (string, error) {
@@ -129,7 +129,7 @@ func (s *Scope) constantString(e plan.Expr) (string, error) {
 	case e.Type().Kind != types.StringKind:
 		return "", sqlerr.New("NOT_A_CONSTANT_STRING.WRONG_TYPE", "Only a string fits here, and this is %s.", e.Type().SQL())
 	}
-	value, err := eval.Constant(e)
+	value, err := eval.Constant(s.Context, e)
 	if err == nil && value == nil {
 		err = sqlerr.New("NOT_A_CONSTANT_STRING.NULL", "The string here cannot be NULL.")
 	}
@@ -152,7 +152,7 @@ func (s *Scope) Value(e plan.Expr) (*plan.Literal, error) {
 	}
 	t := analyzed.Output()[0].T
 	if project, ok := analyzed.(*plan.Project); ok && isPlain(project) {
-		value, err := eval.Constant(plan.Unalias(project.List[0]))
+		value, err := eval.Constant(s.Context, plan.Unalias(project.List[0]))
 		return plan.Lit(value, t), err
 	}
 	rows, err := x.Rows(1)

@@ -93,11 +93,18 @@ func (c *Ctx) apply(r Rule, step Step) (plan.Node, error) {
 		return step.Before, nil
 	}
 	began := time.Now()
-	step.After = r.Apply(c, step.Before)
-	step.Elapsed = time.Since(began)
-	if c.Fail(c.Context.Err()); c.err != nil {
+	after, err := Guard(func() plan.Node {
+		rewritten := r.Apply(c, step.Before)
+		c.Poll()
+		return rewritten
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.err != nil {
 		return nil, c.err
 	}
+	step.After, step.Elapsed = after, time.Since(began)
 	if step.After == step.Before {
 		return step.After, nil
 	}

@@ -65,6 +65,7 @@ func Exprs[E plan.Expr](name, doc string, f func(*Ctx, E) plan.Expr) Rule {
 func matching[N, T any](c *Ctx, f func(*Ctx, N) T) func(T) T {
 	return func(t T) T {
 		if n, ok := any(t).(N); ok {
+			c.Poll()
 			return f(c, n)
 		}
 		return t

@@ -123,7 +123,8 @@ func parseOrName(r command.Runner, sql string) (parsed statement.Statement, expa
 	if sql, err = r.Expand(sql); err != nil {
 		return nil, "", err
 	}
-	if parsed, err = r.Parser().Statement(r.WithoutStreamKeyword(sql)); err != nil {
+	parsed, err = r.Parser().Statement(r.WithoutStreamKeyword(sql))
+	if err != nil && !sqlerr.IsCancellation(err) {
 		if name, nameErr := parseName(sql); nameErr == nil {
 			return &statement.Query{Plan: command.TableQuery(name)}, "TABLE " + sql, nil
 		}

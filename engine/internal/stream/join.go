@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"slices"
 
 	"matchbook/engine/internal/data/datetime"
@@ -141,7 +142,7 @@ func (p *Program) shifted(e plan.Expr) (column *plan.Attribute, by int64) {
 	if !ok || len(call.Args) != 2 || call.Args[1].Type().Kind != types.DayTimeKind || !plan.Foldable(call.Args[1]) {
 		return nil, 0
 	}
-	value, _ := eval.Constant(call.Args[1]) // the join itself raises any error
+	value, _ := eval.Constant(context.Background(), call.Args[1]) // the join itself raises any error
 	interval, known := value.(int64)
 	sign := map[string]int64{"timestamp+": 1, "timestamp-": -1}[call.Traits.Name]
 	if column, by = p.shifted(call.Args[0]); !known || sign == 0 {

@@ -38,7 +38,7 @@ func TestCompare(t *testing.T) {
 }
 
 func TestFindReturnsBytesOfTheOriginal(t *testing.T) {
-	if start, end := Of("UNICODE_CI_AI").Find("un CAFÉ noir", "cafe"); start != 3 || end != 8 {
+	if start, end := Of("UNICODE_CI_AI").Searcher(t.Context()).Find("un CAFÉ noir", "cafe"); start != 3 || end != 8 {
 		t.Errorf("found [%d, %d); want [3, 8)", start, end)
 	}
 }

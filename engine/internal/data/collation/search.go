@@ -1,6 +1,8 @@
 package collation
 
 import (
+	"context"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,8 +11,20 @@ import (
 // maxExpansion bounds how many bytes of text can equal one byte of what is sought.
 const maxExpansion = 6
 
+// Searcher looks for text under a collation. That may take long, so it finds nothing once its context is done.
+type Searcher struct {
+	*Collation
+	ctx context.Context
+}
+
+// Searcher returns a searcher that works until ctx is done.
+func (c *Collation) Searcher(ctx context.Context) Searcher { return Searcher{c, ctx} }
+
 // Find returns the bytes [start, end) of the first part of s that equals sub, or -1 for both.
-func (c *Collation) Find(s, sub string) (start, end int) {
+func (c Searcher) Find(s, sub string) (start, end int) {
+	if c.ctx.Err() != nil {
+		return -1, -1
+	}
 	if c.bytewise() || sub == "" {
 		if start = strings.Index(s, sub); start < 0 {
 			return -1, -1
@@ -27,7 +41,10 @@ func (c *Collation) Find(s, sub string) (start, end int) {
 }
 
 // FindLast is Find from the right.
-func (c *Collation) FindLast(s, sub string) (start, end int) {
+func (c Searcher) FindLast(s, sub string) (start, end int) {
+	if c.ctx.Err() != nil {
+		return -1, -1
+	}
 	if c.bytewise() || sub == "" {
 		if start = strings.LastIndex(s, sub); start < 0 {
 			return -1, -1
@@ -47,8 +64,8 @@ func (c *Collation) FindLast(s, sub string) (start, end int) {
 }
 
 // matchLength returns the length of the shortest prefix of s with the given key, or zero.
-func (c *Collation) matchLength(s, key string, soughtLength int) int {
-	for end := 1; end <= min(len(s), maxExpansion*soughtLength); end++ {
+func (c Searcher) matchLength(s, key string, soughtLength int) int {
+	for end := 1; end <= min(len(s), maxExpansion*soughtLength) && c.ctx.Err() == nil; end++ {
 		if c.isBoundary(s, end) && c.untrimmedKey(s[:end]) == key {
 			return end
 		}
@@ -63,7 +80,7 @@ func (c *Collation) isBoundary(s string, i int) bool {
 }
 
 // HasPrefix reports whether s begins with something equal to prefix.
-func (c *Collation) HasPrefix(s, prefix string) bool {
+func (c Searcher) HasPrefix(s, prefix string) bool {
 	if c.bytewise() || prefix == "" {
 		return strings.HasPrefix(s, prefix)
 	}
@@ -71,7 +88,7 @@ func (c *Collation) HasPrefix(s, prefix string) bool {
 }
 
 // HasSuffix reports whether s ends with something equal to suffix.
-func (c *Collation) HasSuffix(s, suffix string) bool {
+func (c Searcher) HasSuffix(s, suffix string) bool {
 	if c.bytewise() || suffix == "" {
 		return strings.HasSuffix(s, suffix)
 	}
@@ -80,7 +97,7 @@ func (c *Collation) HasSuffix(s, suffix string) bool {
 }
 
 // AppendSplit appends the parts of s between those that equal the non-empty separator.
-func (c *Collation) AppendSplit(parts []string, s, separator string) []string {
+func (c Searcher) AppendSplit(parts []string, s, separator string) []string {
 	for {
 		start, end := c.Find(s, separator)
 		if start < 0 {
@@ -91,7 +108,19 @@ func (c *Collation) AppendSplit(parts []string, s, separator string) []string {
 }
 
 // Contains reports whether some part of s equals sub.
-func (c *Collation) Contains(s, sub string) bool {
+func (c Searcher) Contains(s, sub string) bool {
 	start, _ := c.Find(s, sub)
 	return start >= 0
+}
+
+// IndexRune returns the position of the first of some characters that equals r, or -1.
+func (c Searcher) IndexRune(characters []rune, r rune) int {
+	switch {
+	case c.ctx.Err() != nil:
+		return -1
+	case c.IsBinary():
+		return slices.Index(characters, r)
+	default:
+		return slices.IndexFunc(characters, func(other rune) bool { return c.Compare(string(other), string(r)) == 0 })
+	}
 }

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"context"
+
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/function/fn"
@@ -208,7 +210,7 @@ func (c *choosing) Merge(groups []int32, state []*vec.Vector) error {
 	return c.Update(new(present).only(groups, state[:last], state[last:]))
 }
 
-func (c *choosing) Result(groups []int32, out *vec.Vector) error {
+func (c *choosing) Result(_ context.Context, groups []int32, out *vec.Vector) error {
 	out.GatherOrNull(c.kept.Cols[0], c.winners(groups))
 	return nil
 }

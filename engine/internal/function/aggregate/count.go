@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math"
 	"math/bits"
 
@@ -112,7 +113,7 @@ func (s *sketches) Merge(groups []int32, state []*vec.Vector) error {
 }
 
 // Result counts the empty registers while there are many, and otherwise takes the harmonic mean.
-func (s *sketches) Result(groups []int32, out *vec.Vector) error {
+func (s *sketches) Result(_ context.Context, groups []int32, out *vec.Vector) error {
 	size := float64(int(1) << s.bits)
 	for i, group := range groups {
 		empty, sum := 0.0, 0.0

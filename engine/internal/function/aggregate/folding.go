@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"unsafe"
 
 	"matchbook/engine/internal/data/vec"
@@ -58,7 +59,7 @@ func (f *folding[S]) Merge(groups []int32, state []*vec.Vector) error {
 	return nil
 }
 
-func (f *folding[S]) Result(groups []int32, out *vec.Vector) error {
+func (f *folding[S]) Result(_ context.Context, groups []int32, out *vec.Vector) error {
 	for row, group := range groups {
 		if err := f.result(&f.states[group], out, row); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"slices"
 
 	"matchbook/engine/internal/data/vec"
@@ -14,6 +15,7 @@ import (
 type group struct {
 	columns []*vec.Vector
 	rows    []int32
+	ctx     context.Context // once it is done, the result is discarded
 }
 
 // sorted returns the rows in the order of the given columns. Rows that tie keep their order.
@@ -24,6 +26,9 @@ func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 		comparers[k] = vec.Comparer(keys[k], keys[k])
 	}
 	slices.SortFunc(g.rows, func(i, j int32) int {
+		if g.ctx.Err() != nil {
+			return 0
+		}
 		for k, compare := range comparers {
 			result, reversed := compare(int(i), int(j)), order[k].Descending
 			if keys[k].IsNull(int(i)) || keys[k].IsNull(int(j)) {
@@ -128,14 +133,17 @@ func (g *gathering) Merge(groups []int32, state []*vec.Vector) error {
 	return nil
 }
 
-func (g *gathering) Result(groups []int32, out *vec.Vector) error {
-	members := group{columns: make([]*vec.Vector, g.operands)}
+func (g *gathering) Result(ctx context.Context, groups []int32, out *vec.Vector) error {
+	members := group{ctx: ctx, columns: make([]*vec.Vector, g.operands)}
 	for i, operand := range g.stored {
 		members.columns[operand] = g.kept.Cols[i]
 	}
 	for i, group := range groups {
 		members.rows = append(members.rows[:0], g.members[group]...)
 		value, err := g.finish(g.call, members)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
 			return err
 		}

@@ -53,6 +53,9 @@ var listDefs = []*fn.Def{
 		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
 			schema := types.Null
 			for _, row := range g.rows {
+				if err := g.ctx.Err(); err != nil {
+					return nil, err
+				}
 				schema = variant.MergeSchemas(schema, variant.Open(g.columns[0].Str(int(row))).Schema(), types.Variant)
 			}
 			return variant.SchemaText(schema), nil

@@ -265,6 +265,9 @@ func histogram(c *plan.AggCall, g group) (any, error) {
 	type bin struct{ x, y float64 }
 	var bins []bin
 	for _, row := range g.rows {
+		if err := g.ctx.Err(); err != nil {
+			return nil, err
+		}
 		x := asDouble(g.columns[0], int(row))
 		at, found := slices.BinarySearchFunc(bins, x, func(b bin, x float64) int { return vec.CompareFloats(b.x, x) })
 		if found {

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"context"
+
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
@@ -59,7 +61,7 @@ func (s Split) Finish(state plan.Expr) plan.Expr {
 		if err := states.Merge(rows, in.Args); err != nil {
 			return err
 		}
-		return states.Result(rows, out)
+		return states.Result(in.Context, rows, out)
 	})}
 	call := s.call("finish_", def, []plan.Expr{state})
 	if call.T, call.Traits.CanFail = s.whole.Type(), true; s.whole.Nullable() {
@@ -91,7 +93,7 @@ func (s *stage) Update(groups []int32, args []*vec.Vector) error {
 	return s.Merge(s.present.only(groups, args, args))
 }
 
-func (s *stage) Result(groups []int32, out *vec.Vector) error {
+func (s *stage) Result(_ context.Context, groups []int32, out *vec.Vector) error {
 	var exported vec.Batch
 	s.State(groups, &exported)
 	out.Reset(0).Append(exported.Cols[0], nil)

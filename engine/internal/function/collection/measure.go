@@ -123,6 +123,9 @@ func seeking[R any](result func(elements *vec.Vector, list vec.Span, found int) 
 		elements, results := in.Args[0].Kids[0], vec.Values[R](out)
 		compare := vec.Comparer(elements, in.Args[1])
 		for row, list := range vec.Values[vec.Span](in.Args[0]) {
+			if in.Interrupted() {
+				break
+			}
 			var known bool
 			if results[row], known = result(elements, list, find(list, row, compare)); !known {
 				out.SetNull(row)

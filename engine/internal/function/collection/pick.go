@@ -59,6 +59,9 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 			pick, lists := over(p), vec.Values[vec.Span](out)
 			picked = picked[:0]
 			for row := range lists {
+				if err := in.Context.Err(); err != nil {
+					return err
+				}
 				if out.IsNull(row) {
 					continue
 				}
@@ -91,7 +94,12 @@ var rearrangers = []*fn.Def{
 			compare := vec.Comparer(p.elements(), p.elements())
 			return func(row int, members []int32) ([]int32, error) {
 				sign := 2*vec.Bit(vec.Values[bool](p.Args[1])[row]) - 1
-				slices.SortStableFunc(members, func(a, b int32) int { return sign * compare(int(a), int(b)) })
+				slices.SortStableFunc(members, func(a, b int32) int {
+					if p.Interrupted() {
+						return 0
+					}
+					return sign * compare(int(a), int(b))
+				})
 				return members, nil
 			}
 		}),
@@ -127,9 +135,12 @@ var rearrangers = []*fn.Def{
 		Args:     fn.Args(fn.AnyArray, fn.Optional(random.Seed)), Result: fn.SameAs(0), Random: true, Spelling: fn.Leading(1),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			twister := random.NewTwister(random.SeedOf(c, 1))
-			return fromFirst(func(pool) picker {
+			return fromFirst(func(p pool) picker {
 				return func(_ int, members []int32) ([]int32, error) {
 					for i, member := range members {
+						if p.Interrupted() {
+							break
+						}
 						j := twister.Below(i + 1)
 						members[i], members[j] = members[j], member
 					}

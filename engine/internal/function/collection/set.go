@@ -78,7 +78,7 @@ func union(p pool) picker {
 	return func(row int, members []int32) ([]int32, error) {
 		members, err := all(row, members)
 		set.reset()
-		return slices.DeleteFunc(members, func(m int32) bool { return !set.add(encode, m) }), err
+		return slices.DeleteFunc(members, func(m int32) bool { return p.Interrupted() || !set.add(encode, m) }), err
 	}
 }
 
@@ -91,9 +91,15 @@ func sharing(wanted bool) func(pool) picker {
 			kept.reset()
 			others.reset()
 			for _, other := range p.members(nil, 1, row) {
+				if err := p.Context.Err(); err != nil {
+					return nil, err
+				}
 				others.add(encode, other)
 			}
 			return slices.DeleteFunc(members, func(m int32) bool {
+				if p.Interrupted() {
+					return true
+				}
 				_, shared := others.lookup(encode, m)
 				return shared != wanted || !kept.add(encode, m)
 			}), nil
@@ -109,11 +115,11 @@ func overlapLoop(in fn.Input, out *vec.Vector) error {
 	for row := range results {
 		x, y := vec.Values[vec.Span](in.Args[0])[row], vec.Values[vec.Span](in.Args[1])[row]
 		set.reset()
-		for m := x.Off; m < x.Off+x.Len; m++ {
+		for m := x.Off; m < x.Off+x.Len && !in.Interrupted(); m++ {
 			set.add(encodeA, int32(m))
 		}
 		results[row] = false
-		for m := y.Off; m < y.Off+y.Len && !results[row]; m++ {
+		for m := y.Off; m < y.Off+y.Len && !results[row] && !in.Interrupted(); m++ {
 			_, shared := set.lookup(encodeB, int32(m))
 			results[row] = shared && !b.IsNull(int(m))
 		}

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"math/big"
@@ -64,16 +65,16 @@ func (mix hasher[H]) def(name string, t *types.Type, doc string, examples fn.Exa
 				hashes[row] = seed
 			}
 			for _, arg := range in.Args {
-				mix.column(arg, hashes)
+				mix.column(in.Context, arg, hashes)
 			}
 			return nil
 		}).Safe(),
 	}
 }
 
-func (mix hasher[H]) column(v *vec.Vector, hashes []H) {
+func (mix hasher[H]) column(ctx context.Context, v *vec.Vector, hashes []H) {
 	if !vec.IsWhole(v.Type) {
-		for row := range hashes {
+		for row := 0; row < len(hashes) && ctx.Err() == nil; row++ {
 			hashes[row] = mix.value(v, row, hashes[row])
 		}
 		return

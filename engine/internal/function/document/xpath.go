@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"strings"
 
 	"github.com/antchfx/xmlquery"
@@ -40,7 +41,7 @@ func xpathDef(name, conversion string, t *types.Type, doc, example, answer strin
 	return &fn.Def{
 		Name: name, Aliases: aliases, Doc: doc, Examples: fn.Examples{name + "(" + sampleXML + ", '" + example + "')": answer},
 		Args: fn.Args(fn.ExactText, fn.Constant(fn.ExactText)), Result: fn.Returns(t),
-		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
+		Impl: fn.Interruptible(func(ctx context.Context, _ *plan.Call) fn.Impl {
 			compiled := fn.Memo(compile)
 			return fn.Boxed(func(args []any) (any, error) {
 				if args[0] == "" || args[1] == "" {
@@ -50,13 +51,13 @@ func xpathDef(name, conversion string, t *types.Type, doc, example, answer strin
 				if err != nil {
 					return nil, err
 				}
-				return evaluate(expr, args[0].(string), t)
+				return evaluate(ctx, expr, args[0].(string), t)
 			})
 		}),
 	}
 }
 
-func evaluate(expr *xpath.Expr, text string, t *types.Type) (value any, err error) {
+func evaluate(ctx context.Context, expr *xpath.Expr, text string, t *types.Type) (value any, err error) {
 	document, err := xmlquery.Parse(strings.NewReader(text))
 	if err != nil {
 		return nil, malformed(text, "XML")
@@ -67,7 +68,7 @@ func evaluate(expr *xpath.Expr, text string, t *types.Type) (value any, err erro
 			err = sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The XPath %s cannot be evaluated: %v.", expr, cause)
 		}
 	}()
-	value = expr.Evaluate(xmlquery.CreateXPathNavigator(document))
+	value = expr.Evaluate(watchedNavigator{xmlquery.CreateXPathNavigator(document), ctx})
 	if t.IsNumeric() {
 		return cast.Value(value, types.Double, t, plan.Env{Mode: plan.Legacy})
 	}
@@ -87,4 +88,32 @@ func evaluate(expr *xpath.Expr, text string, t *types.Type) (value any, err erro
 		}
 	}
 	return texts, nil
+}
+
+// watchedNavigator finds no more nodes once its context is done. A path may visit each node once for every other.
+type watchedNavigator struct {
+	*xmlquery.NodeNavigator
+	ctx context.Context
+}
+
+func (w watchedNavigator) Copy() xpath.NodeNavigator {
+	position := *w.NodeNavigator
+	return watchedNavigator{&position, w.ctx}
+}
+
+func (w watchedNavigator) MoveTo(other xpath.NodeNavigator) bool {
+	watched, ok := other.(watchedNavigator)
+	return ok && w.NodeNavigator.MoveTo(watched.NodeNavigator)
+}
+
+func (w watchedNavigator) MoveToChild() bool {
+	return w.ctx.Err() == nil && w.NodeNavigator.MoveToChild()
+}
+
+func (w watchedNavigator) MoveToNext() bool {
+	return w.ctx.Err() == nil && w.NodeNavigator.MoveToNext()
+}
+
+func (w watchedNavigator) MoveToPrevious() bool {
+	return w.ctx.Err() == nil && w.NodeNavigator.MoveToPrevious()
 }

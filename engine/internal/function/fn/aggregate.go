@@ -1,6 +1,8 @@
 package fn
 
 import (
+	"context"
+
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
 )
@@ -8,10 +10,11 @@ import (
 // Aggregate is how an aggregate function folds rows.
 type Aggregate struct {
 	New            func(*plan.AggCall) Accumulator
-	OrderSensitive bool // the order of its input shows in its result
-	NullTreatment  bool // takes IGNORE NULLS
-	WithinGroup    bool // takes WITHIN GROUP
-	Unframed       bool // its window can have neither an order nor a frame
+	NewForFrames   func(*plan.AggCall) Accumulator // takes the place of New in a window, unless it is nil
+	OrderSensitive bool                            // the order of its input shows in its result
+	NullTreatment  bool                            // takes IGNORE NULLS
+	WithinGroup    bool                            // takes WITHIN GROUP
+	Unframed       bool                            // its window can have neither an order nor a frame
 }
 
 // Accumulator holds one aggregate's state for groups numbered from zero. Vectors given to it
@@ -27,7 +30,7 @@ type Accumulator interface {
 	// Merge adds row i of an exported state to groups[i].
 	Merge(groups []int32, state []*vec.Vector) error
 	// Result sets out, which has been Reset to len(groups) rows, and leaves the state as it is.
-	Result(groups []int32, out *vec.Vector) error
+	Result(ctx context.Context, groups []int32, out *vec.Vector) error
 	// Bytes estimates the memory held.
 	Bytes() int64
 }

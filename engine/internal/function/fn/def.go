@@ -84,7 +84,7 @@ func Named(name string) Spelling {
 // Infix spells a call as (a symbol b).
 func Infix(symbol string) Spelling {
 	return func(_ *plan.Call, args []string, _ plan.Style) string {
-		return "(" + strings.Join(args, " "+symbol+" ") + ")"
+		return "(" + args[0] + " " + symbol + " " + args[1] + ")"
 	}
 }
 

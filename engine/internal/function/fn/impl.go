@@ -3,6 +3,7 @@ package fn
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
@@ -30,8 +31,11 @@ type Input struct {
 	Args    []*vec.Vector // nil where the argument is a lambda
 	Lambdas []Lambda      // likewise by argument, and nil where it is not
 	Len     int
-	Context context.Context // for a loop whose work is not bounded by its input's size
+	Context context.Context // the same for every batch
 }
+
+// Interrupted reports whether the batch is to be discarded, so that a loop may stop short.
+func (in *Input) Interrupted() bool { return in.Context.Err() != nil }
 
 // Lambda evaluates a lambda once for each of rows, which says which row of the Input it belongs
 // to. Each of params has len(rows) values. The result is flat, and valid until the next call.
@@ -45,6 +49,22 @@ func PerCall(choose func(c *plan.Call) Impl) Impl {
 	return func(c *plan.Call) Body { return choose(c)(c) }
 }
 
+// Interruptible is PerCall for a function that may work long on one row. Once ctx is done it may
+// give any answer, because the evaluator then discards the batch.
+func Interruptible(choose func(ctx context.Context, c *plan.Call) Impl) Impl {
+	return func(c *plan.Call) Body {
+		body := choose(context.Background(), c)(c) // for its traits alone
+		var loop Loop
+		body.Loop = func(in Input, out *vec.Vector) error {
+			if loop == nil {
+				loop = choose(in.Context, c)(c).Loop
+			}
+			return loop(in, out)
+		}
+		return body
+	}
+}
+
 // The Row adapters lift a function that has an answer for all arguments, and the Checked ones
 // a function that may return an error or ErrNull. In Try mode every error gives NULL. Neither
 // is called for a row with a NULL argument. Each Go type is the element of the SQL type, except
@@ -55,9 +75,13 @@ func Row1[A, R any](f func(A) R) Impl {
 	return func(*plan.Call) Body {
 		var as column[A]
 		var rs column[R]
+		takesText := isText[A]()
 		return total(func(in Input, out *vec.Vector) error {
 			a, r := as.read(in.Args[0]), rs.open(out, in.Args)
 			for i := range r {
+				if takesText && in.Interrupted() {
+					break
+				}
 				if !out.IsNull(i) {
 					r[i] = f(a[i])
 				}
@@ -73,9 +97,13 @@ func Row2[A, B, R any](f func(A, B) R) Impl {
 		var as column[A]
 		var bs column[B]
 		var rs column[R]
+		takesText := isText[A]()
 		return total(func(in Input, out *vec.Vector) error {
 			a, b, r := as.read(in.Args[0]), bs.read(in.Args[1]), rs.open(out, in.Args)
 			for i := range r {
+				if takesText && in.Interrupted() {
+					break
+				}
 				if !out.IsNull(i) {
 					r[i] = f(a[i], b[i])
 				}
@@ -171,14 +199,24 @@ func boxed(f func(args []any) (any, error), strict bool) Impl {
 	}
 }
 
+// isText tells the arguments of which one batch may be long work, so that a loop looks for an interrupt at each row.
+func isText[T any]() bool {
+	_, is := any(*new(T)).(string)
+	return is
+}
+
 func total(loop Loop) Body { return Body{Loop: loop, Strict: true, Total: true} }
 
 func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Body {
 	var rs column[R]
+	takesText := slices.ContainsFunc(c.Args, func(arg plan.Expr) bool { return vec.IsText(arg.Type()) })
 	return Body{Strict: true, CanFail: true, Loop: func(in Input, out *vec.Vector) error {
 		f, r, size := over(in), rs.open(out, in.Args), 0
 		texts, _ := any(r).([]string)
 		for i := range r {
+			if takesText && in.Interrupted() {
+				break
+			}
 			if out.IsNull(i) {
 				continue
 			}

@@ -10,15 +10,15 @@ import (
 )
 
 // Matcher lifts a test of the first argument against the second, which is compiled only when it changes.
-func Matcher(compile func(c *plan.Call, pattern string) (func(string) bool, error)) Impl {
+func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 	return func(c *plan.Call) Body {
-		compiled := Memo(func(pattern string) (func(string) bool, error) { return compile(c, pattern) })
+		compiled := Memo(compile)
 		body := total(func(in Input, out *vec.Vector) error {
 			out.AddNulls(in.Args...)
 			texts, patterns, results := in.Args[0], in.Args[1], vec.Values[bool](out)
 			var matches func(string) bool
 			for i, span := range vec.Values[vec.Span](texts) {
-				if out.IsNull(i) {
+				if out.IsNull(i) || in.Interrupted() {
 					continue
 				}
 				if matches == nil || !patterns.Const {

@@ -1,125 +1,114 @@
 package regex
 
 import (
-	"cmp"
-	"regexp/syntax"
-	"slices"
 	"strings"
 	"unicode"
 )
 
-// runeSet is a class of characters, as inclusive ranges. Classes are worked out here because
-// Java's may nest and intersect, and neither engine's can.
-type runeSet [][2]rune
-
-func single(r rune) runeSet { return runeSet{{r, r}} }
-
-func (s runeSet) isSingle() bool { return len(s) == 1 && s[0][0] == s[0][1] }
-
-func (s runeSet) complement() runeSet {
-	var gaps runeSet
-	var next rune
-	for _, r := range slices.SortedFunc(slices.Values(s), func(a, b [2]rune) int { return cmp.Compare(a[0], b[0]) }) {
-		if r[0] > next {
-			gaps = append(gaps, [2]rune{next, r[0] - 1})
-		}
-		next = max(next, r[1]+1)
-	}
-	if next <= unicode.MaxRune {
-		gaps = append(gaps, [2]rune{next, unicode.MaxRune})
-	}
-	return gaps
-}
-
-func (s runeSet) intersect(other runeSet) runeSet {
-	return append(s.complement(), other.complement()...).complement()
-}
-
-// syntax leaves negation to the engine, which must first fold case.
-func (s runeSet) syntax(negated bool) string {
-	if len(s) == 0 {
-		s, negated = s.complement(), !negated
-	}
-	b := []byte("[")
-	if negated {
-		b = append(b, '^')
-	}
-	for _, r := range s {
-		b = appendRune(append(appendRune(b, r[0]), '-'), r[1])
-	}
-	return string(b) + "]"
-}
-
 const maxClassDepth = 100
 
 // class reads what follows a [.
-func (t *translator) class(depth int) (set runeSet, negated bool) {
+func (t *translator) class(depth int) runeSet {
 	if depth > maxClassDepth {
 		t.fail("its classes nest too deeply")
 	}
-	negated = t.accept("^")
-	limit := runeSet{}.complement()
-	for first := true; t.fault == "" && (first || !t.accept("]")); first = false {
-		switch {
-		case t.accept("&&"):
-			limit, set = limit.intersect(set), nil
-		case t.accept("["):
-			inner, innerNegated := t.class(depth + 1)
-			if innerNegated {
-				inner = inner.complement()
-			}
-			set = append(set, inner...)
-		default:
-			set = append(set, t.classRange()...)
+	negated := t.accept("^")
+	var operands []runeSet // of &&, which passes over an empty one
+	var members []runeSet
+	endOperand := func() {
+		if members != nil {
+			operands, members = append(operands, union(members...)), nil
 		}
 	}
-	return limit.intersect(set), negated
+	for t.skipComments(); t.err == nil && (members == nil && operands == nil || !t.accept("]")); t.skipComments() {
+		switch {
+		case t.accept("&&"):
+			endOperand()
+		case t.accept("["):
+			members = append(members, t.class(depth+1))
+		default:
+			members = append(members, t.classMember())
+		}
+	}
+	endOperand()
+	set := everyRune
+	for _, operand := range operands {
+		set = set.intersect(operand)
+	}
+	if negated {
+		return set.complement()
+	}
+	return set
 }
 
-func (t *translator) classRange() runeSet {
-	low := t.classMember()
-	if !low.isSingle() || strings.HasPrefix(t.rest, "-]") || strings.HasPrefix(t.rest, "-[") || !t.accept("-") {
-		return low
+func union(sets ...runeSet) (all runeSet) {
+	for _, set := range sets {
+		all = append(all, set...)
 	}
-	high := t.classMember()
-	if !high.isSingle() || high[0][0] < low[0][0] {
-		t.fail("a range of characters runs backwards")
-		return nil
-	}
-	return runeSet{{low[0][0], high[0][0]}}
+	return all
 }
 
+// classMember reads a character, a range of them, or an escape that names a class.
 func (t *translator) classMember() runeSet {
-	if t.accept(`\`) {
-		return t.escapedSet()
+	var low rune
+	switch {
+	case !t.accept(`\`):
+		low = t.next()
+	case t.startsWithAny(classEscapes):
+		return t.escapedClass()
+	default:
+		low = t.escapedRune()
 	}
-	return single(t.next())
+	t.skipComments()
+	if strings.HasPrefix(t.rest, "-]") || strings.HasPrefix(t.rest, "-[") || !t.accept("-") {
+		return t.flags.character(low)
+	}
+	t.skipComments()
+	high := t.next()
+	if high == '\\' {
+		high = t.escapedRune()
+	}
+	if high < low {
+		t.fail("a range of characters runs backwards")
+	}
+	return t.flags.span(low, high)
 }
 
-// javaClasses gives Java's names for classes in Go's syntax. Other names are Unicode's.
-var javaClasses = map[string]string{
-	`\d`: `\d`, `\w`: `\w`, `\s`: `[[:space:]]`, `\h`: `[\t\p{Zs}\x{180e}]`, `\v`: `[\v\f` + lineEnds + `]`,
-	"Lower": `[a-z]`, "Upper": `[A-Z]`, "ASCII": `[[:ascii:]]`, "Alpha": `[[:alpha:]]`, "Digit": `\d`,
-	"Alnum": `[[:alnum:]]`, "Punct": `[[:punct:]]`, "Graph": `[[:graph:]]`, "Print": `[[:print:]]`,
-	"Blank": `[[:blank:]]`, "Cntrl": `[[:cntrl:]]`, "XDigit": `[[:xdigit:]]`, "Space": `[[:space:]]`,
-	"IsAlphabetic": `[\pL\p{Nl}]`, "IsDigit": `\p{Nd}`, "IsLowercase": `\p{Ll}`, "IsUppercase": `\p{Lu}`,
-	"IsWhite_Space": `[[:space:]\pZ\x85]`, "InBasicLatin": `[[:ascii:]]`,
-	"InCombiningDiacriticalMarks": `[\x{300}-\x{36f}]`,
-	"javaLowerCase":               `\p{Ll}`, "javaUpperCase": `\p{Lu}`, "javaDigit": `\p{Nd}`, "javaLetter": `\pL`,
-}
+// classEscapes are the letters that name a class after a backslash. A capital names its complement.
+const classEscapes = "dDhHpPsSvVwW"
 
-func namedSet(name string) (runeSet, bool) {
-	source, ok := javaClasses[name]
-	if !ok {
-		source = `\p{` + strings.TrimPrefix(name[strings.Index(name, "=")+1:], "Is") + `}`
-	}
-	parsed, err := syntax.Parse(source, syntax.Perl)
-	if err != nil || parsed.Op != syntax.OpCharClass {
-		return nil, false
-	}
+func (t *translator) escapedClass() runeSet {
+	letter := t.next()
 	var set runeSet
-	for pair := range slices.Chunk(parsed.Rune, 2) {
-		set = append(set, [2]rune(pair))
+	switch unicode.ToLower(letter) {
+	case 'd':
+		set = t.namedClass("Digit")
+	case 's':
+		set = t.namedClass("Space")
+	case 'w':
+		set = t.flags.word()
+	case 'h':
+		set = union(setOf("\t\u180e"), tableSet(unicode.Zs))
+	case 'v':
+		set = verticalSpace
+	default:
+		set = t.namedClass(t.className())
 	}
-	return set, true
+	if unicode.IsUpper(letter) {
+		return set.complement()
+	}
+	return set
+}
+
+// className reads what follows \p.
+func (t *translator) className() string {
+	if !t.accept("{") {
+		return string(t.next())
+	}
+	name, rest, closed := strings.Cut(t.rest, "}")
+	t.rest = rest
+	if !closed {
+		t.fail(`a \p{ is not closed`)
+	}
+	return name
 }

@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -28,18 +29,22 @@ var like = &fn.Def{
 		}
 		return args[0] + " LIKE " + args[1]
 	},
-	Impl: fn.Matcher(func(c *plan.Call, pattern string) (func(string) bool, error) {
-		escape := `\`
-		if len(c.Args) == 3 {
-			escape, _ = fn.LiteralText(c.Args[2])
-		}
-		if !fn.CollationOf(c.Args[0].Type()).IgnoresCase {
-			w, err := compileLike(pattern, escape)
-			return w.matches, err
-		}
-		w, err := compileLike(strings.ToLower(pattern), strings.ToLower(escape))
-		return func(s string) bool { return w.matches(strings.ToLower(s)) }, err
+	Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
+		return fn.Matcher(func(pattern string) (func(string) bool, error) { return likeTest(ctx, c, pattern) })
 	}),
+}
+
+func likeTest(ctx context.Context, c *plan.Call, pattern string) (func(string) bool, error) {
+	escape := `\`
+	if len(c.Args) == 3 {
+		escape, _ = fn.LiteralText(c.Args[2])
+	}
+	if !fn.CollationOf(c.Args[0].Type()).IgnoresCase {
+		w, err := compileLike(pattern, escape)
+		return func(s string) bool { return w.matches(ctx, s) }, err
+	}
+	w, err := compileLike(strings.ToLower(pattern), strings.ToLower(escape))
+	return func(s string) bool { return w.matches(ctx, strings.ToLower(s)) }, err
 }
 
 var ilike = &fn.Def{
@@ -59,38 +64,44 @@ type wildcard []run
 type run []string
 
 func compileLike(pattern, escape string) (wildcard, error) {
-	w, escaped := wildcard{{""}}, false
+	w, escaped := wildcard{nil}, false
+	var piece strings.Builder
+	endPiece := func() {
+		w[len(w)-1] = append(w[len(w)-1], piece.String())
+		piece.Reset()
+	}
 	for _, r := range pattern {
-		last := &w[len(w)-1]
 		switch c := string(r); {
 		case escaped && c != escape && c != "%" && c != "_":
 			return nil, sqlerr.New("INVALID_FORMAT.ESC_IN_THE_MIDDLE", "In '%s', the escape stands before %s, which needs none.", pattern, c)
 		case !escaped && c == escape:
 			escaped = true
 		case !escaped && c == "%":
-			w = append(w, run{""})
+			endPiece()
+			w = append(w, nil)
 		case !escaped && c == "_":
-			*last = append(*last, "")
+			endPiece()
 		default:
-			(*last)[len(*last)-1] += c
+			piece.WriteString(c)
 			escaped = false
 		}
 	}
 	if escaped {
 		return nil, sqlerr.New("INVALID_FORMAT.ESC_AT_THE_END", "The pattern '%s' ends with its escape.", pattern)
 	}
+	endPiece()
 	return w, nil
 }
 
 // matches pins the first and last runs to the ends of s, and takes each other at its earliest place.
-func (w wildcard) matches(s string) bool {
+func (w wildcard) matches(ctx context.Context, s string) bool {
 	s, ok := w[0].cutPrefix(s)
 	if !ok || len(w) == 1 {
 		return ok && s == ""
 	}
 	s, ok = w[len(w)-1].cutSuffix(s)
 	for i := 1; ok && i < len(w)-1; i++ {
-		s, ok = w[i].cutThrough(s)
+		s, ok = w[i].cutThrough(ctx, s)
 	}
 	return ok
 }
@@ -119,9 +130,9 @@ func (r run) cutSuffix(s string) (string, bool) {
 	return s, ok
 }
 
-// cutThrough returns what follows the first occurrence of r in s.
-func (r run) cutThrough(s string) (string, bool) {
-	for {
+// cutThrough returns what follows the first occurrence of r in s. It gives up once ctx is done.
+func (r run) cutThrough(ctx context.Context, s string) (string, bool) {
+	for ctx.Err() == nil {
 		at := strings.Index(s, r[0])
 		if at < 0 {
 			return "", false
@@ -132,4 +143,5 @@ func (r run) cutThrough(s string) (string, bool) {
 		_, size := utf8.DecodeRuneInString(s[at:])
 		s = s[at+size:]
 	}
+	return "", false
 }

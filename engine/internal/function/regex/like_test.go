@@ -29,8 +29,8 @@ func TestLikeAgreesWithARegularExpression(t *testing.T) {
 		}
 		plain := regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
 		for _, s := range texts {
-			if w.matches(s) != plain.MatchString(s) {
-				t.Fatalf("%q LIKE %q gives %t", s, pattern, w.matches(s))
+			if w.matches(t.Context(), s) != plain.MatchString(s) {
+				t.Fatalf("%q LIKE %q gives %t", s, pattern, w.matches(t.Context(), s))
 			}
 		}
 	}
@@ -41,8 +41,8 @@ func TestSplitAtALiteralAgreesWithSplitAtAGroup(t *testing.T) {
 	group, _ := Compile("(aa)")
 	for _, s := range words("ab", 6) {
 		for limit := -1; limit <= 3; limit++ {
-			got, _ := literal.Split(s, limit)
-			if want, _ := group.Split(s, limit); !slices.Equal(got, want) {
+			got, _ := literal.split(t.Context(), s, limit)
+			if want, _ := group.split(t.Context(), s, limit); !slices.Equal(got, want) {
 				t.Fatalf("split(%q, 'aa', %d): got %q, want %q", s, limit, got, want)
 			}
 		}
@@ -52,6 +52,6 @@ func TestSplitAtALiteralAgreesWithSplitAtAGroup(t *testing.T) {
 func BenchmarkLike(b *testing.B) {
 	w, _ := compileLike("%late%parcel%", `\`)
 	for b.Loop() {
-		w.matches("the driver was late and left no note about the delivery")
+		w.matches(b.Context(), "the driver was late and left no note about the delivery")
 	}
 }

@@ -2,157 +2,212 @@
 package regex
 
 import (
-	"cmp"
-	"regexp"
-	"regexp/syntax"
-	"slices"
+	"context"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
+	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/sqlerr"
 )
 
+// matchTimeLimit bounds the backtracking engine's search for one match, which cannot be interrupted.
 const matchTimeLimit = time.Second
+
+// The engine's clock ticks ten times a second by default, and it may overrun a limit by two ticks.
+func init() { regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond) }
 
 // Pattern is a compiled Java regular expression. Each worker needs its own.
 type Pattern struct {
-	text         string
-	groups       int
-	names        map[string]int
-	linear       *regexp.Regexp // nil if the pattern needs backtracking
-	scout        *scout         // may be nil
-	backtracking *regexp2.Regexp
-	mayBeEmpty   bool
-	literal      string // all that the pattern matches, if that is one text
+	text   string
+	groups int
+	names  map[string]int
+
+	linear      *linearMatcher // nil if the pattern needs backtracking
+	approximate approximations // the linear matcher's
+
+	backtracking   *regexp2.Regexp // nil until it is needed
+	foldsASCIIOnly bool
+}
+
+// match is where each group starts and ends, in bytes, or -1 twice. Group 0 is the whole.
+type match []int
+
+func (m match) text(s string, group int) string {
+	if m[2*group] < 0 {
+		return ""
+	}
+	return s[m[2*group]:m[2*group+1]]
 }
 
 // Compile compiles a regular expression in Java's syntax.
 func Compile(text string) (*Pattern, error) {
-	t := translate(text)
-	p := &Pattern{text: text, groups: t.groups, names: t.names}
-	var err error
-	if p.backtracking, err = regexp2.Compile(string(t.out)); err != nil {
-		t.fail("its groups or repetitions are malformed")
+	t := translate(text, linear)
+	if t.err != nil {
+		return nil, t.err
 	}
-	if t.fault != "" {
-		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "'%s' is not a regular expression: %s.", text, t.fault)
+	p := &Pattern{text: text, groups: t.groups, names: t.names, approximate: t.approximate, foldsASCIIOnly: t.foldsASCIIOnly}
+	if t.lastReferred == 0 { // Go would read \12 as an octal escape
+		p.linear = newLinearMatcher(string(t.out))
 	}
-	p.backtracking.MatchTimeout = matchTimeLimit
-	if tree, err := syntax.Parse(string(t.out), syntax.Perl); err == nil {
-		p.linear, _ = regexp.Compile(string(t.out))
-		p.mayBeEmpty, p.scout = mayBeEmpty(tree), newScout(tree)
-		if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
-			p.literal = string(tree.Rune)
-		}
+	if p.linear == nil {
+		return p, p.compileBacktracking()
 	}
 	return p, nil
 }
 
-func mayBeEmpty(re *syntax.Regexp) bool {
-	switch re.Op {
-	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return false
-	case syntax.OpAlternate:
-		return slices.ContainsFunc(re.Sub, mayBeEmpty)
-	case syntax.OpStar, syntax.OpQuest:
-		return true
-	default:
-		return re.Op == syntax.OpRepeat && re.Min == 0 ||
-			!slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !mayBeEmpty(sub) })
+func (p *Pattern) compileBacktracking() error {
+	compiled, err := regexp2.Compile(string(translate(p.text, backtracking).out))
+	if err != nil {
+		return invalidPattern(p.text, "its groups or repetitions are malformed")
 	}
+	compiled.MatchTimeout = matchTimeLimit
+	p.backtracking = compiled
+	return nil
 }
 
-// linearServes reports whether Go's engine agrees with Java's on s: only Java's $ matches before a final newline.
-func (p *Pattern) linearServes(s string) bool { return p.linear != nil && !strings.HasSuffix(s, "\n") }
+// linearServes reports whether Go's engine agrees with Java's on whether s has a match.
+func (p *Pattern) linearServes(s string) bool { return p.linear != nil && p.approximate.holdIn(s) }
 
 // Matches reports whether p matches some part of s.
-func (p *Pattern) Matches(s string) (bool, error) {
+func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
 	if p.linearServes(s) {
-		verdict, from := p.scout.survey(s)
-		return verdict == present || verdict == unsure && p.linear.MatchString(s[from:]), nil
+		return p.linear.matches(ctx, s)
+	}
+	if err := p.prepareBacktracking(s); err != nil {
+		return false, err
 	}
 	found, err := p.backtracking.MatchString(s)
-	return found, p.gaveUp(err)
+	return found, p.gaveUp(ctx, err)
 }
 
-// find returns the first limit matches, or all if it is negative, as Go's regexp lays them out.
-func (p *Pattern) find(s string, limit int) ([][]int, error) {
-	// Go skips an empty match that touches the one before, and Java does not.
-	if p.linearServes(s) && (limit == 1 || !p.mayBeEmpty) {
-		return p.findLinear(s, limit), nil
+// each passes the matches to visit in order, until it returns false.
+func (p *Pattern) each(ctx context.Context, s string, visit func(match) bool) error {
+	if p.linearServes(s) && !p.linear.repeatsEmpty {
+		return p.linear.each(ctx, s, visit)
 	}
-	var matches [][]int
-	m, err := p.backtracking.FindStringMatch(s)
-	for ; m != nil; m, err = p.backtracking.FindNextMatch(m) {
-		var bounds []int
-		for _, group := range m.Groups() {
-			start, length := group.ByteRange()
-			if len(group.Captures) == 0 {
-				start, length = -1, 0
-			}
-			bounds = append(bounds, start, start+length)
-		}
-		if matches = append(matches, bounds); len(matches) == limit {
-			break
-		}
+	if err := p.prepareBacktracking(s); err != nil {
+		return err
 	}
-	return matches, p.gaveUp(err)
+	found, err := p.backtracking.FindStringMatch(s)
+	for found != nil && ctx.Err() == nil && visit(boundsOf(found)) {
+		found, err = p.backtracking.FindNextMatch(found)
+	}
+	return p.gaveUp(ctx, err)
 }
 
-func (p *Pattern) findLinear(s string, limit int) [][]int {
-	verdict, from := p.scout.survey(s)
-	if verdict == absent {
-		return nil
-	}
-	matches := p.linear.FindAllStringSubmatchIndex(s[from:], limit)
-	for _, bounds := range matches {
-		for i, bound := range bounds {
-			if bound >= 0 {
-				bounds[i] += from
-			}
+func boundsOf(found *regexp2.Match) (m match) {
+	for _, group := range found.Groups() {
+		start, length := -1, 0
+		if len(group.Captures) > 0 {
+			start, length = group.ByteRange()
 		}
+		m = append(m, start, start+length)
 	}
-	return matches
+	return m
 }
 
-func (p *Pattern) gaveUp(err error) error {
-	if err == nil {
-		return nil
+func (p *Pattern) prepareBacktracking(s string) error {
+	// The engine ignores the case of every letter in a back reference, or of none.
+	if p.foldsASCIIOnly && hasBothCasesBeyondASCII(s) {
+		return sqlerr.NotImplemented("a back reference that ignores the case of ASCII letters alone, in text with others in both cases").
+			WithHint("Write (?iu) in place of (?i) to ignore the case of all letters.")
 	}
-	return sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression '%s' backtracks too much: it had %s for one value.",
+	if p.backtracking == nil {
+		return p.compileBacktracking()
+	}
+	return nil
+}
+
+func hasBothCasesBeyondASCII(s string) bool {
+	seen := map[rune]rune{} // by its lower case
+	for _, r := range s {
+		other, met := seen[unicode.ToLower(r)]
+		if met && other != r && max(other, r) >= utf8.RuneSelf {
+			return true
+		}
+		seen[unicode.ToLower(r)] = r
+	}
+	return false
+}
+
+func (p *Pattern) gaveUp(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression '%s' backtracks too much: it had %s for one match.",
 		p.text, matchTimeLimit)
 }
 
-// Split cuts s around the matches of p, into at most limit parts if that is positive.
-func (p *Pattern) Split(s string, limit int) ([]string, error) {
-	if p.text == "" && s != "" {
-		return strings.SplitN(s, "", cmp.Or(limit, -1)), nil
+// split cuts s around the matches of p, into at most limit parts if that is positive.
+func (p *Pattern) split(ctx context.Context, s string, limit int) (parts []string, err error) {
+	if limit <= 0 || limit > fn.MaxElements {
+		limit = fn.MaxElements + 1
 	}
-	if p.literal != "" {
-		return strings.SplitN(s, p.literal, cmp.Or(limit, -1)), nil
+	switch {
+	case p.text == "" && s != "":
+		parts = strings.SplitN(s, "", limit)
+	case p.linear != nil && p.linear.literal != "":
+		parts = strings.SplitN(s, p.linear.literal, min(limit, strings.Count(s, p.linear.literal)+1))
+	default:
+		from := 0
+		err = p.each(ctx, s, func(m match) bool {
+			if m[1] > 0 && len(parts)+1 < limit {
+				parts, from = append(parts, s[from:m[0]]), m[1]
+			}
+			return len(parts)+1 < limit
+		})
+		parts = append(parts, s[from:])
 	}
-	matches, err := p.find(s, -1)
-	var parts []string
-	from := 0
-	for _, m := range matches {
-		if m[1] > 0 && len(parts)+1 != limit {
-			parts, from = append(parts, s[from:m[0]]), m[1]
-		}
+	if len(parts) > fn.MaxElements {
+		return nil, fn.ErrTooManyElements
 	}
-	return append(parts, s[from:]), err
+	return parts, err
 }
 
-func groupText(s string, match []int, group int) string {
-	if match[2*group] < 0 {
-		return ""
+// extract returns a group of each match, up to a limit.
+func (p *Pattern) extract(ctx context.Context, s string, group, limit int) (texts []string, err error) {
+	var noGroup bool
+	err = p.each(ctx, s, func(m match) bool {
+		if noGroup = group < 0 || group > p.groups; noGroup {
+			return false
+		}
+		texts = append(texts, m.text(s, group))
+		return len(texts) < limit
+	})
+	switch {
+	case noGroup:
+		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "'%s' has no group %d.", p.text, group).
+			WithHint("Group 0 is the whole match, and each pair of parentheses adds one.")
+	case len(texts) > fn.MaxElements:
+		return nil, fn.ErrTooManyElements
 	}
-	return s[match[2*group]:match[2*group+1]]
+	return texts, err
+}
+
+func (p *Pattern) replace(ctx context.Context, s, replacement string) (string, error) {
+	var replaced []byte
+	from, wellFormed := 0, true
+	err := p.each(ctx, s, func(m match) bool {
+		replaced = append(replaced, s[from:m[0]]...)
+		replaced, wellFormed = p.expand(replaced, replacement, s, m)
+		from = m[1]
+		return wellFormed && len(replaced) <= fn.MaxTextBytes
+	})
+	switch {
+	case !wellFormed:
+		return "", sqlerr.New("INVALID_REGEXP_REPLACE", "The replacement '%s' has a stray \\ or names no group of '%s'.", replacement, p.text)
+	case len(replaced) > fn.MaxTextBytes:
+		return "", fn.ErrTooLong
+	}
+	return string(replaced) + s[from:], err
 }
 
 // expand appends a replacement, in which $1 and ${name} stand for groups and \ escapes.
-func (p *Pattern) expand(b []byte, replacement, s string, match []int) ([]byte, bool) {
+func (p *Pattern) expand(b []byte, replacement, s string, m match) ([]byte, bool) {
 	for {
 		i := strings.IndexAny(replacement, `\$`)
 		if i < 0 || i == len(replacement)-1 {
@@ -167,7 +222,7 @@ func (p *Pattern) expand(b []byte, replacement, s string, match []int) ([]byte, 
 		if !ok {
 			return b, false
 		}
-		b, replacement = append(b, groupText(s, match, group)...), rest
+		b, replacement = append(b, m.text(s, group)...), rest
 	}
 }
 

@@ -1,8 +1,11 @@
 package regex
 
 import (
+	"math"
 	"strings"
 	"testing"
+
+	"matchbook/engine/sqlerr"
 )
 
 func TestJavaSyntax(t *testing.T) {
@@ -16,17 +19,16 @@ func TestJavaSyntax(t *testing.T) {
 		{`(?x) \w $ # the last letter`, "ab\n", "b"},
 		{`(?<=\$)\d+`, "7 $12", "12"},
 		{`\p{IsGreek}\x{1F600}`, "aβ😀", "β😀"},
+		{`\uD83D\uDE00`, "a😀", "😀"},
+		{`(?x)[a b] + c`, "ab c abc", "abc"},
+		{`(a)|\2b`, "ab", "a"},
 	} {
 		p, err := Compile(c.pattern)
 		if err != nil {
 			t.Error(err)
 			continue
 		}
-		matches, err := p.find(c.text, -1)
-		var found []string
-		for _, m := range matches {
-			found = append(found, groupText(c.text, m, 0))
-		}
+		found, err := p.extract(t.Context(), c.text, 0, math.MaxInt)
 		if got := strings.Join(found, "|"); err != nil || got != c.want {
 			t.Errorf("%s finds %q in %q, %v; want %q", c.pattern, got, c.text, err, c.want)
 		}
@@ -34,9 +36,21 @@ func TestJavaSyntax(t *testing.T) {
 }
 
 func TestMalformedPatternsAreRefused(t *testing.T) {
-	for _, pattern := range []string{"(", ")", "[a", "*a", `a\`, "a{", `\y`, "[z-a]"} {
+	for _, pattern := range []string{"(", ")", "[a", "*a", `a\`, "a{", `\y`, "[z-a]", `\p{Nope}`, `\p{L`, "(?<n>a)(?<n>b)", `\x{110000}`} {
 		if _, err := Compile(pattern); err == nil {
 			t.Errorf("%s compiled", pattern)
+		}
+	}
+}
+
+func TestWhatJavaAloneHasIsNotImplemented(t *testing.T) {
+	for _, pattern := range []string{`\X`, `\N{DIGIT ONE}`, `(?c)a`, `\p{InOgham}`, `(?i)(.)\1`} {
+		p, err := Compile(pattern)
+		if err == nil {
+			_, err = p.Matches(t.Context(), "äÄ")
+		}
+		if err == nil || sqlerr.From(err).Class != "NOT_IMPLEMENTED" {
+			t.Errorf("%s gave %v", pattern, err)
 		}
 	}
 }

@@ -1,13 +1,13 @@
 package regex
 
 import (
+	"context"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
-	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -21,14 +21,14 @@ var Defs = []*fn.Def{
 		Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 			return fn.Named(strings.ToUpper(c.Name))(c, args, style)
 		},
-		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
 			compiled := compiler(c)
 			return fn.Checked2(func(s, pattern string) (bool, error) {
 				p, err := compiled(pattern)
 				if err != nil {
 					return false, err
 				}
-				return p.Matches(s)
+				return p.Matches(ctx, s)
 			}).Total()
 		}),
 	},
@@ -36,8 +36,8 @@ var Defs = []*fn.Def{
 		Name: "regexp_extract", Doc: "A group, by default the first, of a regular expression's first match; '' if there is no match.",
 		Examples: fn.Examples{"regexp_extract('width=80', '([a-z]+)=([0-9]+)', 2)": "80"},
 		Args:     groupArgs, Collation: fn.Compares, Prepare: requireMatchable, Result: fn.SameAs(0),
-		Impl: matching(func(p *Pattern, s string, more []any) (any, error) {
-			groups, err := p.extract(s, int(more[0].(int32)), 1)
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
+			groups, err := p.extract(ctx, s, int(more[0].(int32)), 1)
 			return strings.Join(groups, ""), err
 		}),
 	},
@@ -45,8 +45,8 @@ var Defs = []*fn.Def{
 		Name: "regexp_extract_all", Doc: "A group, by default the first, of each match of a regular expression.",
 		Examples: fn.Examples{"regexp_extract_all('w=80 h=24', '=([0-9]+)')": `["80","24"]`},
 		Args:     groupArgs, Collation: fn.Compares, Prepare: requireMatchable, Result: arrayOfParts,
-		Impl: matching(func(p *Pattern, s string, more []any) (any, error) {
-			groups, err := p.extract(s, int(more[0].(int32)), -1)
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
+			groups, err := p.extract(ctx, s, int(more[0].(int32)), fn.MaxElements+1)
 			return fn.Strings(groups), err
 		}),
 	},
@@ -62,9 +62,13 @@ var Defs = []*fn.Def{
 		Name: "regexp_count", Doc: "How many times a regular expression matches.",
 		Examples: fn.Examples{"regexp_count('banana', 'an')": "2"},
 		Args:     fn.Args(types.String, types.String), Collation: fn.Compares, Prepare: requireMatchable, Result: fn.Returns(types.Int),
-		Impl: matching(func(p *Pattern, s string, _ []any) (any, error) {
-			matches, err := p.find(s, -1)
-			return int32(len(matches)), err
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, _ []any) (any, error) {
+			var count int32
+			err := p.each(ctx, s, func(match) bool {
+				count++
+				return true
+			})
+			return count, err
 		}),
 	},
 	{
@@ -72,13 +76,13 @@ var Defs = []*fn.Def{
 		Examples:  fn.Examples{"regexp_instr('room 101b', '[0-9]')": "6"},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.Int, fn.Int(0))),
 		Collation: fn.Compares, Prepare: requireMatchable, Result: fn.Returns(types.Int),
-		Impl: matching(func(p *Pattern, s string, _ []any) (any, error) {
-			matches, err := p.find(s, 1)
-			if len(matches) == 0 {
-				return int32(0), err
-			}
-			// Java counts in UTF-16.
-			return int32(len(utf16.Encode([]rune(s[:matches[0][0]]))) + 1), err
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, _ []any) (any, error) {
+			var position int32
+			err := p.each(ctx, s, func(m match) bool {
+				position = int32(len(utf16.Encode([]rune(s[:m[0]]))) + 1) // Java counts in UTF-16
+				return false
+			})
+			return position, err
 		}),
 	},
 	{
@@ -92,7 +96,7 @@ var Defs = []*fn.Def{
 			}
 			return requireMatchable(s)
 		},
-		Impl: matching(func(p *Pattern, s string, more []any) (any, error) {
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
 			from := 0
 			for position := more[1].(int32); position > 1; position-- {
 				_, size := utf8.DecodeRuneInString(s[from:])
@@ -100,7 +104,7 @@ var Defs = []*fn.Def{
 					return s, nil
 				}
 			}
-			rest, err := p.replace(s[from:], more[0].(string))
+			rest, err := p.replace(ctx, s[from:], more[0].(string))
 			return s[:from] + rest, err
 		}),
 	},
@@ -109,8 +113,8 @@ var Defs = []*fn.Def{
 		Examples:  fn.Examples{"split('a, b,c', ', *')": `["a","b","c"]`, "split('k=v=w', '=', 2)": `["k","v=w"]`},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.Int, fn.Int(-1))),
 		Collation: fn.Compares, Prepare: requireMatchable, Result: arrayOfParts,
-		Impl: matching(func(p *Pattern, s string, more []any) (any, error) {
-			parts, err := p.Split(s, int(more[0].(int32)))
+		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
+			parts, err := p.split(ctx, s, int(more[0].(int32)))
 			return fn.Strings(parts), err
 		}),
 	},
@@ -146,46 +150,17 @@ func compiler(c *plan.Call) func(string) (*Pattern, error) {
 }
 
 // matching lifts a function of a string, a regular expression and perhaps more arguments.
-func matching(f func(p *Pattern, s string, more []any) (any, error)) fn.Impl {
-	return fn.PerCall(func(c *plan.Call) fn.Impl {
+func matching(f func(ctx context.Context, p *Pattern, s string, more []any) (any, error)) fn.Impl {
+	return fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
 		compiled := compiler(c)
 		return fn.Boxed(func(args []any) (any, error) {
 			p, err := compiled(args[1].(string))
 			if err != nil {
 				return nil, err
 			}
-			return f(p, args[0].(string), args[2:])
+			return f(ctx, p, args[0].(string), args[2:])
 		}).Total()
 	})
-}
-
-func (p *Pattern) extract(s string, group, limit int) ([]string, error) {
-	matches, err := p.find(s, limit)
-	if len(matches) > 0 && (group < 0 || group > p.groups) {
-		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "'%s' has no group %d.", p.text, group).
-			WithHint("Group 0 is the whole match, and each pair of parentheses adds one.")
-	}
-	texts := make([]string, len(matches))
-	for i, match := range matches {
-		texts[i] = groupText(s, match, group)
-	}
-	return texts, err
-}
-
-func (p *Pattern) replace(s, replacement string) (string, error) {
-	matches, err := p.find(s, -1)
-	var replaced []byte
-	from := 0
-	for _, match := range matches {
-		var ok bool
-		if replaced, ok = p.expand(append(replaced, s[from:match[0]]...), replacement, s, match); !ok {
-			return "", sqlerr.New("INVALID_REGEXP_REPLACE", "The replacement '%s' has a stray \\ or names no group of '%s'.", replacement, p.text)
-		}
-		if from = match[1]; len(replaced) > fn.MaxTextBytes {
-			return "", fn.ErrTooLong
-		}
-	}
-	return string(replaced) + s[from:], err
 }
 
 var splitEntries = &fn.Def{
@@ -195,16 +170,16 @@ var splitEntries = &fn.Def{
 	},
 	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 		compiled := compiler(c)
-		return matching(func(between *Pattern, s string, more []any) (any, error) {
+		return matching(func(ctx context.Context, between *Pattern, s string, more []any) (any, error) {
 			within, err := compiled(more[0].(string))
 			if err != nil {
 				return nil, err
 			}
-			texts, err := between.Split(s, -1)
+			texts, err := between.split(ctx, s, -1)
 			entries := make([]any, len(texts))
 			for i := 0; i < len(texts) && err == nil; i++ {
 				var pair []string
-				pair, err = within.Split(texts[i], 2)
+				pair, err = within.split(ctx, texts[i], 2)
 				entries[i] = append(fn.Strings(pair), nil)[:2]
 			}
 			return entries, err

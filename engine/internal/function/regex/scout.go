@@ -29,9 +29,8 @@ const (
 )
 
 // newScout returns nil for a long pattern, and for one that may match the empty text.
-func newScout(tree *syntax.Regexp) *scout {
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil || mayBeEmpty(tree) || len(program.Inst) > maxStates/4 {
+func newScout(tree *syntax.Regexp, program *syntax.Prog) *scout {
+	if mayBeEmpty(tree) || len(program.Inst) > maxStates/4 {
 		return nil
 	}
 	asserts := slices.ContainsFunc(program.Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth })

@@ -12,17 +12,17 @@ import (
 )
 
 var searches = []*fn.Def{
-	containment("Contains", strings.Contains, (*collation.Collation).Contains,
+	containment("Contains", strings.Contains, collation.Searcher.Contains,
 		"Whether a string has another within it.", fn.Examples{"contains('notebook', 'teb')": "true"}),
-	containment("StartsWith", strings.HasPrefix, (*collation.Collation).HasPrefix,
+	containment("StartsWith", strings.HasPrefix, collation.Searcher.HasPrefix,
 		"Whether a string begins with another.", fn.Examples{"startswith('notebook', 'book')": "false"}),
-	containment("EndsWith", strings.HasSuffix, (*collation.Collation).HasSuffix,
+	containment("EndsWith", strings.HasSuffix, collation.Searcher.HasSuffix,
 		"Whether a string ends with another.", fn.Examples{"endswith('notebook', 'book')": "true"}),
 	{
 		Name: "instr", Doc: "The position, from 1, at which a string first has another, or 0 if it has not.",
 		Examples: fn.Examples{"instr('banana', 'na')": "3"},
 		Args:     twoStrings, Collation: fn.Compares, Prepare: requireSearchable, Result: fn.Returns(types.Int),
-		Impl: collated(func(c *collation.Collation) fn.Impl {
+		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.Row2(func(s, sought string) int32 { return locate(c, sought, s, 1) })
 		}),
 	},
@@ -32,7 +32,7 @@ var searches = []*fn.Def{
 		Examples:  fn.Examples{"locate('na', 'banana', 4)": "5", "position('x' IN 'banana')": "0"},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.Int, fn.Int(1))),
 		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.Returns(types.Int),
-		Impl: collated(func(c *collation.Collation) fn.Impl {
+		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.BoxedWithNulls(func(args []any) (any, error) {
 				switch {
 				case args[2] == nil:
@@ -49,7 +49,7 @@ var searches = []*fn.Def{
 		Name: "find_in_set", Doc: "The position, from 1, of a string in a list separated by commas, or 0.",
 		Examples: fn.Examples{"find_in_set('green', 'red,green,blue')": "2"},
 		Args:     twoStrings, Collation: fn.Compares, Result: fn.Returns(types.Int),
-		Impl: collated(func(c *collation.Collation) fn.Impl {
+		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.Row2(func(sought, list string) int32 {
 				return int32(1 + slices.IndexFunc(strings.Split(list, ","), func(item string) bool { return c.Compare(item, sought) == 0 }))
 			})
@@ -60,7 +60,7 @@ var searches = []*fn.Def{
 		Examples:  fn.Examples{"replace('a-b-c', '-', '+')": "a+b+c", "replace('1,000', ',')": "1000"},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.String, fn.Text(""))),
 		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0),
-		Impl: collated(func(c *collation.Collation) fn.Impl {
+		Impl: collated(func(c collation.Searcher) fn.Impl {
 			var parts []string
 			return fn.Checked3(func(s, old, replacement string) (string, error) {
 				if old == "" {
@@ -99,7 +99,7 @@ func requireSearchable(s *fn.Site) error {
 	return nil
 }
 
-func containment(title string, bytewise func(s, part string) bool, general func(c *collation.Collation, s, part string) bool,
+func containment(title string, bytewise func(s, part string) bool, general func(c collation.Searcher, s, part string) bool,
 	doc string, examples fn.Examples,
 ) *fn.Def {
 	name := strings.ToLower(title)
@@ -113,16 +113,18 @@ func containment(title string, bytewise func(s, part string) bool, general func(
 		Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 			return fn.Named(style.Pick(title, name))(c, args, style)
 		},
-		Impl: fn.Matcher(func(call *plan.Call, part string) (func(string) bool, error) {
-			if c := fn.CollationOf(call.Args[0].Type()); !c.IsBinary() {
-				return func(s string) bool { return general(c, c.Trim(s), c.Trim(part)) }, nil
-			}
-			return func(s string) bool { return bytewise(s, part) }, nil
+		Impl: collated(func(c collation.Searcher) fn.Impl {
+			return fn.Matcher(func(part string) (func(string) bool, error) {
+				if !c.IsBinary() {
+					return func(s string) bool { return general(c, c.Trim(s), c.Trim(part)) }, nil
+				}
+				return func(s string) bool { return bytewise(s, part) }, nil
+			})
 		}).Safe(),
 	}
 }
 
-func locate(c *collation.Collation, sought, s string, start int32) int32 {
+func locate(c collation.Searcher, sought, s string, start int32) int32 {
 	if start < 1 {
 		return 0
 	}
@@ -137,15 +139,11 @@ func locate(c *collation.Collation, sought, s string, start int32) int32 {
 	return int32(characters.count(s[:skipped+found]) + 1)
 }
 
-func translate(c *collation.Collation) fn.Impl {
+func translate(c collation.Searcher) fn.Impl {
 	return fn.Row3(func(s, from, to string) string {
 		sources, targets := []rune(from), []rune(to)
 		return strings.Map(func(r rune) rune {
-			i := slices.Index(sources, r)
-			if !c.IsBinary() {
-				i = slices.IndexFunc(sources, among(c, string(r)))
-			}
-			switch {
+			switch i := c.IndexRune(sources, r); {
 			case i < 0:
 				return r
 			case i < len(targets) && targets[i] != 0:
@@ -158,7 +156,7 @@ func translate(c *collation.Collation) fn.Impl {
 }
 
 // substringIndex counts delimiters that overlap, as Spark does.
-func substringIndex(c *collation.Collation) fn.Impl {
+func substringIndex(c collation.Searcher) fn.Impl {
 	return fn.Row3(func(s, delimiter string, n int32) string {
 		if delimiter = c.Trim(delimiter); delimiter == "" || n == 0 {
 			return ""
@@ -183,7 +181,7 @@ func substringIndex(c *collation.Collation) fn.Impl {
 	})
 }
 
-func splitPart(c *collation.Collation) fn.Impl {
+func splitPart(c collation.Searcher) fn.Impl {
 	var parts []string
 	return fn.Checked3(func(s, delimiter string, n int32) (string, error) {
 		if delimiter = c.Trim(delimiter); delimiter == "" {

@@ -3,6 +3,7 @@ package text
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -140,8 +141,10 @@ var basics = []*fn.Def{
 }
 
 // collated is the Impl of a function that depends on the collation of its first argument.
-func collated(choose func(*collation.Collation) fn.Impl) fn.Impl {
-	return fn.PerCall(func(c *plan.Call) fn.Impl { return choose(fn.CollationOf(c.Args[0].Type())) })
+func collated(choose func(collation.Searcher) fn.Impl) fn.Impl {
+	return fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
+		return choose(fn.CollationOf(c.Args[0].Type()).Searcher(ctx))
+	})
 }
 
 func isASCII(s string) bool {
@@ -165,7 +168,7 @@ func recasing(ascii func(string) string, general func(language.Tag, ...cases.Opt
 	})
 }
 
-func initcap(c *collation.Collation) fn.Impl {
+func initcap(c collation.Searcher) fn.Impl {
 	title, lower := cases.Title(language.Und), cases.Lower(language.Und)
 	if c.Linguistic || c.IgnoresCase {
 		return fn.Row1(title.String)

@@ -1,10 +1,10 @@
 package text
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/data/collation"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/types"
@@ -38,13 +38,14 @@ func trimmer(name, side string, trim func(string, func(rune) bool) string, doc s
 			}
 			return "TRIM(" + side + " " + args[0] + " FROM " + args[1] + ")"
 		},
-		Impl: fn.PerCall(func(call *plan.Call) fn.Impl {
+		Impl: fn.Interruptible(func(ctx context.Context, call *plan.Call) fn.Impl {
 			if len(call.Args) == 1 {
 				return fn.Row1(func(s string) string { return trim(s, func(r rune) bool { return r == ' ' }) })
 			}
-			c := fn.CollationOf(call.T)
+			c := fn.CollationOf(call.T).Searcher(ctx)
 			return fn.Row2(func(unwanted, s string) string {
-				isUnwanted, body := among(c, unwanted), c.Trim(s)
+				characters, body := []rune(unwanted), c.Trim(s)
+				isUnwanted := func(r rune) bool { return c.IndexRune(characters, r) >= 0 }
 				if side == "LEADING" || body == s || isUnwanted(' ') {
 					return trim(s, isUnwanted)
 				}
@@ -52,12 +53,5 @@ func trimmer(name, side string, trim func(string, func(rune) bool) string, doc s
 				return trim(body, isUnwanted) + s[len(body):]
 			})
 		}),
-	}
-}
-
-func among(c *collation.Collation, set string) func(rune) bool {
-	return func(r rune) bool {
-		return strings.ContainsRune(set, r) ||
-			!c.IsBinary() && strings.ContainsFunc(set, func(member rune) bool { return c.Compare(string(member), string(r)) == 0 })
 	}
 }

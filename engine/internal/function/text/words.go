@@ -21,17 +21,17 @@ var words = []*fn.Def{
 		Name: "levenshtein", Doc: "How many characters must be inserted, removed or changed to turn one string into another; -1 if more than a limit.",
 		Examples: fn.Examples{"levenshtein('flaw', 'lawn')": "2", "levenshtein('flaw', 'lawn', 1)": "-1"},
 		Args:     fn.Args(types.String, types.String, fn.Optional(types.Int)), Collation: fn.Carries, Result: fn.Returns(types.Int),
-		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) (err error) {
-			out.AddNulls(in.Args...)
-			distances := vec.Values[int32](out)
-			for i := 0; i < in.Len && err == nil; i++ {
-				distances[i], err = levenshtein(in.Context, []rune(in.Args[0].Str(i)), []rune(in.Args[1].Str(i)))
-				if len(in.Args) == 3 && distances[i] > vec.Values[int32](in.Args[2])[i] {
-					distances[i] = -1
-				}
+		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
+			if len(c.Args) == 2 {
+				return fn.Row2(func(a, b string) int32 { return levenshtein(ctx, []rune(a), []rune(b)) })
 			}
-			return err
-		}).Strict().Total().Safe(),
+			return fn.Row3(func(a, b string, limit int32) int32 {
+				if distance := levenshtein(ctx, []rune(a), []rune(b)); distance <= limit {
+					return distance
+				}
+				return -1
+			})
+		}),
 	},
 	{
 		Name: "soundex", Doc: "A letter and three digits that are the same for English names that sound alike.",
@@ -43,11 +43,13 @@ var words = []*fn.Def{
 		Examples: fn.Examples{"sentences('It rains. Stay in!')": `[["It","rains"],["Stay","in"]]`},
 		Args:     fn.Args(types.String, fn.Default(types.String, fn.Text("")), fn.Default(types.String, fn.Text(""))),
 		Result:   func(s *fn.Site) *types.Type { return types.Array(types.Array(s.Type(0), false), false) },
-		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
-			if text, ok := args[0].(string); ok {
-				return sentences(text), nil
-			}
-			return nil, nil
+		Impl: fn.Interruptible(func(ctx context.Context, _ *plan.Call) fn.Impl {
+			return fn.BoxedWithNulls(func(args []any) (any, error) {
+				if text, ok := args[0].(string); ok {
+					return sentences(ctx, text), nil
+				}
+				return nil, nil
+			})
 		}).Safe(),
 	},
 	{
@@ -72,7 +74,7 @@ var words = []*fn.Def{
 	},
 }
 
-func levenshtein(ctx context.Context, a, b []rune) (int32, error) {
+func levenshtein(ctx context.Context, a, b []rune) int32 {
 	costs := slices.Clone(vec.Identity(len(b) + 1))
 	for i, x := range a {
 		diagonal := costs[0]
@@ -80,11 +82,11 @@ func levenshtein(ctx context.Context, a, b []rune) (int32, error) {
 		for j, y := range b {
 			diagonal, costs[j+1] = costs[j+1], min(costs[j+1]+1, costs[j]+1, diagonal+int32(vec.Bit(x != y)))
 		}
-		if i%1024 == 1023 && ctx.Err() != nil {
-			return 0, ctx.Err()
+		if ctx.Err() != nil {
+			break
 		}
 	}
-	return costs[len(b)], nil
+	return costs[len(b)]
 }
 
 func soundex(s string) string {
@@ -116,9 +118,9 @@ func soundex(s string) string {
 // wordSyntax keeps together what Java does: 1,000.50, didn't and e-mail.
 var wordSyntax = regexp.MustCompile(`\pN+(?:[.,]\pN+)+|[\pL\pM\pN]+(?:[-_'.][\pL\pM\pN]+)*`)
 
-func sentences(text string) []any {
+func sentences(ctx context.Context, text string) []any {
 	all := []any{}
-	for state := -1; text != ""; {
+	for state := -1; text != "" && ctx.Err() == nil; {
 		var sentence string
 		sentence, text, state = uniseg.FirstSentenceInString(text, state)
 		all = append(all, fn.Strings(wordSyntax.FindAllString(sentence, -1)))

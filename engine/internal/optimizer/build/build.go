@@ -98,7 +98,7 @@ func Int(n int) plan.Expr { return plan.Lit(int32(n), types.Int) }
 
 // Call binds a built-in function. If that fails, so does the rule, and the result is a placeholder.
 func Call(c *rule.Ctx, name string, args ...plan.Expr) plan.Expr {
-	call, err := function.Call(c.Env, name, args...)
+	call, err := function.Call(c.Context, c.Env, name, args...)
 	if err != nil {
 		c.Fail(err)
 		return plan.Lit(nil, types.Null)

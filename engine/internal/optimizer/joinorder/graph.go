@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/optimizer/build"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/estimate"
+	"matchbook/engine/internal/rule"
 )
 
 // set is a set of a graph's relations.
@@ -54,6 +55,7 @@ type member struct {
 
 // graph is a run of joins without its order.
 type graph struct {
+	c          *rule.Ctx
 	estimator  *estimate.Estimator
 	relations  []relation
 	owners     map[plan.ID]int
@@ -65,16 +67,18 @@ type graph struct {
 }
 
 // newGraph returns nil unless n is a run of joins that have more than one order.
-func newGraph(estimator *estimate.Estimator, n plan.Node) *graph {
+func newGraph(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) *graph {
 	if !isRun(n) {
 		return nil
 	}
-	g := &graph{estimator: estimator, owners: map[plan.ID]int{}}
-	if g.add(n); len(g.relations) < 3 || len(g.relations) > maxRelations {
+	g := &graph{c: c, estimator: estimator, owners: map[plan.ID]int{}}
+	g.add(n)
+	if len(g.relations) < 3 || len(g.relations) > maxRelations {
 		return nil
 	}
 	all := g.columns()
 	for _, term := range g.terms {
+		c.Poll()
 		g.addTerm(term, all)
 	}
 	g.addEdges()
@@ -114,6 +118,7 @@ func (g *graph) add(n plan.Node) set {
 		return g.addRelation(relation{node: n, factor: g.estimator.Rows(n)}, n.Output())
 	}
 	added := g.add(n.Children()[0])
+	g.c.Poll()
 	switch n := n.(type) {
 	case *plan.Filter:
 		g.terms = append(g.terms, plan.Conjuncts(n.Cond)...)

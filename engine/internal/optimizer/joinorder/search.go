@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/estimate"
 	"matchbook/engine/internal/plan/tree"
+	"matchbook/engine/internal/rule"
 )
 
 const (
@@ -18,9 +19,10 @@ const (
 )
 
 // Reorder returns n with each run of joins in its cheapest order.
-func Reorder(estimator *estimate.Estimator, n plan.Node) plan.Node {
-	reorder := func(n plan.Node) plan.Node { return Reorder(estimator, n) }
-	g := newGraph(estimator, n)
+func Reorder(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node {
+	c.Poll()
+	reorder := func(n plan.Node) plan.Node { return Reorder(c, estimator, n) }
+	g := newGraph(c, estimator, n)
 	if g == nil {
 		return tree.MapChildren(n, reorder)
 	}
@@ -67,6 +69,7 @@ func (g *graph) search() *order {
 
 func (g *graph) cheapestPair(parts []*order) (best *order) {
 	for _, left := range parts {
+		g.c.Poll()
 		for _, right := range parts {
 			if how := g.link(left.relations, right.relations); left != right && how != impossible {
 				if o := joined(left, right, how, g.rows(left.relations|right.relations)); o.beats(best) {
@@ -85,6 +88,7 @@ func (g *graph) cheapestOrder(parts []*order) *order {
 		best[1<<i] = part
 	}
 	for subset := 1; subset < len(best); subset++ {
+		g.c.Poll()
 		var rows float64
 		for half := (subset - 1) & subset; half > subset^half; half = (half - 1) & subset {
 			left, right := best[subset^half], best[half]

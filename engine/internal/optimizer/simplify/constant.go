@@ -41,7 +41,7 @@ func Fold(c *rule.Ctx, e plan.Expr) plan.Expr {
 	if !slice.All(e.Children(), isSettled) || !plan.Foldable(e) {
 		return e
 	}
-	value, err := eval.Constant(e)
+	value, err := eval.Constant(c.Context, e)
 	if err != nil {
 		return e
 	}

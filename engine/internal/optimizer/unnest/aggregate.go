@@ -47,7 +47,7 @@ func afterOuterJoin(c *rule.Ctx, n *plan.Aggregate) map[plan.ID]plan.Expr {
 func overNoRows(c *rule.Ctx, call *plan.AggCall) any {
 	state, result := fn.Of(call.Call).Aggregate.New(call), vec.New(call.Type()).Reset(1)
 	state.Grow(1)
-	if err := state.Result([]int32{0}, result); err != nil {
+	if err := state.Result(c.Context, []int32{0}, result); err != nil {
 		c.Fail(err)
 		return nil
 	}

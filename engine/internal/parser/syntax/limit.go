@@ -100,6 +100,7 @@ func (s *Source) checkChains(root antlr.Tree) {
 		return
 	}
 	for pending := []place{{root, 0}}; len(pending) > 0; {
+		s.poll()
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if from, ok := at.tree.(*g.FromClauseContext); ok && joined(from) > MaxJoined {
@@ -109,7 +110,9 @@ func (s *Source) checkChains(root antlr.Tree) {
 			tooComplex(s.Span(at.tree.(Tree)), "The statement chains more than %d operators.", MaxChain)
 		}
 		for i := range at.tree.GetChildCount() {
-			pending = append(pending, place{at.tree.GetChild(i), at.chain})
+			if child := at.tree.GetChild(i); child.GetChildCount() > 0 {
+				pending = append(pending, place{child, at.chain})
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"context"
 	"reflect"
 	"strings"
 
@@ -25,7 +26,7 @@ func TokensOf(text string) (tokens []backend.Token) {
 func tokenKinds() []string { return g.NewSqlLexer(antlr.NewInputStream("")).SymbolicNames }
 
 // TreeOf returns the parse tree of a statement, or else of a lone expression, type or schema, as plain data.
-func TreeOf(text string) (*backend.Syntax, error) {
+func TreeOf(ctx context.Context, text string) (*backend.Syntax, error) {
 	var firstErr error
 	for _, entry := range []func(*g.SqlParser) antlr.Tree{
 		func(p *g.SqlParser) antlr.Tree { return p.WholeStatement() },
@@ -33,7 +34,7 @@ func TreeOf(text string) (*backend.Syntax, error) {
 		func(p *g.SqlParser) antlr.Tree { return p.WholeType() },
 		func(p *g.SqlParser) antlr.Tree { return p.WholeSchema() },
 	} {
-		tree, err := Catch(func() antlr.Tree { return Parse(Lex(text), entry) })
+		tree, err := Catch(func() antlr.Tree { return Parse(LexUntil(ctx, text), entry) })
 		if err == nil {
 			return outline(tree, tokenKinds()), nil
 		}

@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +22,7 @@ type Source struct {
 	// Constant evaluates the argument of IDENTIFIER(). Without it, only strings are accepted there.
 	Constant func(g.IExpressionContext) string
 
+	ctx        context.Context
 	characters antlr.CharStream
 	stream     *antlr.CommonTokenStream
 	bytes      []int // the byte offset of each character; nil if Text is ASCII
@@ -53,8 +55,12 @@ func Catch[T any](read func() T) (result T, err error) {
 }
 
 // Lex splits text into tokens. Any character is a token, so only a text past the limits fails.
-func Lex(text string) *Source {
-	s := &Source{Text: text, characters: antlr.NewInputStream(text)}
+func Lex(text string) *Source { return LexUntil(context.Background(), text) }
+
+// LexUntil is Lex for a text that may be long. All work on the Source fails once ctx is done.
+func LexUntil(ctx context.Context, text string) *Source {
+	s := &Source{Text: text, ctx: ctx}
+	s.characters = watchedCharacters{antlr.NewInputStream(text), s}
 	s.stream = antlr.NewCommonTokenStream(s.lexerAt(0), antlr.TokenDefaultChannel)
 	if utf8.RuneCountInString(text) != len(text) {
 		for offset := range text {
@@ -85,7 +91,7 @@ func Parse[T antlr.Tree](s *Source, rule func(*g.SqlParser) T) T {
 	s.checkTokens()
 	attempt := func(mode int) T {
 		s.stream.Seek(0)
-		p, done := newParser(s.stream)
+		p, done := newParser(watchedTokens{s.stream, s})
 		defer done()
 		p.RemoveErrorListeners()
 		p.AddErrorListener(&firstError{source: s})
@@ -177,6 +183,7 @@ func (s *Source) TokenSpan(token antlr.Token) sqlerr.Span { return s.Between(tok
 
 // Between returns the place from the start of first to the end of last.
 func (s *Source) Between(first, last antlr.Token) sqlerr.Span {
+	s.poll() // every part of a plan asks for its place
 	start := s.offset(first.GetStart())
 	return sqlerr.Span{Text: s.Text, Start: start, End: max(start, s.offset(last.GetStop()+1))}
 }
