@@ -1,6 +1,7 @@
 package function_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -178,7 +179,7 @@ func (l *lifted) check(name string, present form) {
 			constants[column.ID] = plan.Lit(row[i], column.T)
 		}
 		// A NULL may be an error, as it is for a map's key.
-		if value, err := eval.Constant(t.Context(), plan.Substitute(expr, constants)); err == nil {
+		if value, err := eval.Constant(context.Background(), plan.Substitute(expr, constants)); err == nil {
 			rows, want = append(rows, row), append(want, value)
 		}
 	}

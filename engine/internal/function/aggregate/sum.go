@@ -56,10 +56,15 @@ func trying(s *fn.Site) error {
 	return nil
 }
 
-func sumType(s *fn.Site) *types.Type {
-	switch t := s.Type(0); {
+// sumDigits is how many more digits a sum of decimals has than they do.
+const sumDigits = 10
+
+func sumType(s *fn.Site) *types.Type { return sumOf(s.Type(0)) }
+
+func sumOf(t *types.Type) *types.Type {
+	switch {
 	case t.Kind == types.DecimalKind:
-		return decimal.Bounded(t.Precision+10, t.Scale)
+		return decimal.Bounded(t.Precision+sumDigits, t.Scale)
 	case t.IsIntegral():
 		return types.Long
 	case t.IsFloating():
@@ -102,33 +107,61 @@ func (t *total) add(other total) {
 type finisher func(c *plan.AggCall, t *total, out *vec.Vector, row int) bool
 
 func totalling(finish finisher, mean bool) *fn.Aggregate {
-	return &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator {
+	overGroups := func(c *plan.AggCall) fn.Accumulator {
 		if c.Call.Args[0].Type().IsFloating() {
 			return floatTotals(mean)
 		}
-		var words []int64
-		return &folding[total]{
-			add:   func(totals []total, groups []int32, args []*vec.Vector) { addWhole(totals, groups, args[0], &words) },
-			merge: (*total).add,
-			result: func(t *total, out *vec.Vector, row int) error {
-				if t.count > 0 && finish(c, t, out, row) {
-					return nil
-				}
-				if out.SetNull(row); t.count == 0 || c.Call.Env.Mode == plan.Try || c.Call.Env.Mode == plan.Legacy && !isInterval(c.Type()) {
-					return nil
-				}
-				return overflow(c)
-			},
+		return wholeTotals(c, finish)
+	}
+	overFrames := func(c *plan.AggCall) fn.Accumulator {
+		if t := c.Call.Args[0].Type(); t.Kind == types.DecimalKind && t.Precision+sumDigits > types.MaxPrecision {
+			return wideTotals(c, mean)
 		}
-	}}
+		return overGroups(c)
+	}
+	return &fn.Aggregate{New: overGroups, NewForFrames: overFrames}
+}
+
+func wholeTotals(c *plan.AggCall, finish finisher) fn.Accumulator {
+	var words []int64
+	return &folding[total]{
+		add:   func(totals []total, groups []int32, args []*vec.Vector) { addWhole(totals, groups, args[0], &words) },
+		merge: (*total).add,
+		result: func(t *total, out *vec.Vector, row int) error {
+			if t.count > 0 && finish(c, t, out, row) {
+				return nil
+			}
+			out.SetNull(row)
+			switch {
+			case t.count == 0 || nullsOverflow(c):
+				return nil
+			case c.Type().Kind == types.DecimalKind && t.count > 0 && t.sum.Fits(sumOf(c.Call.Args[0].Type()).Precision):
+				return outOfRange(c) // the total fits, and so this is its mean
+			default:
+				return overflow(c)
+			}
+		},
+	}
+}
+
+func nullsOverflow(c *plan.AggCall) bool {
+	return c.Call.Env.Mode == plan.Try || c.Call.Env.Mode == plan.Legacy && !isInterval(c.Type())
 }
 
 func overflow(c *plan.AggCall) error {
-	class := "ARITHMETIC_OVERFLOW"
 	if isInterval(c.Type()) {
-		class = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
+		return doesNotFit("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", c)
 	}
-	return sqlerr.New(class, "The total does not fit %s.", c.Type().SQL()).WithHint("try_%s gives NULL instead.", c.Call.Traits.Name)
+	return doesNotFit("ARITHMETIC_OVERFLOW", c)
+}
+
+func outOfRange(c *plan.AggCall) error {
+	return doesNotFit("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", c)
+}
+
+func doesNotFit(class string, c *plan.AggCall) error {
+	name := c.Call.Traits.Name
+	return sqlerr.New(class, "The %s does not fit %s.", name, c.Type().SQL()).WithHint("try_%s gives NULL instead.", name)
 }
 
 func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
