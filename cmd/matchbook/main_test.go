@@ -28,6 +28,23 @@ func TestSQL(t *testing.T) {
 	}
 }
 
+func TestEveryScriptRunsInOrder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("double.sql", []byte("SET VAR n = n * 2; SELECT n -- no newline"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	printed, err := run(t, "SELECT 'unread'", "sql", "-e", "DECLARE n = 3", "-f", "double.sql", "-e", "SELECT n + 1", "-f", "double.sql")
+	if printed != "6\n7\n12\n" || err != nil {
+		t.Errorf("printed %q, and failed with %v", printed, err)
+	}
+	if printed, err := run(t, "", "sql", "-e", "SELECT 1", "-e", "SELECT 1 / 0", "-e", "SELECT 3"); printed != "1\n" || err == nil {
+		t.Errorf("after an error, printed %q, and failed with %v", printed, err)
+	}
+	if printed, err := run(t, "", "sql", "-e", "SELECT 1", "-f", "absent.sql"); printed != "" || err == nil {
+		t.Errorf("with a file missing, printed %q, and failed with %v", printed, err)
+	}
+}
+
 func TestInstallAndUninstall(t *testing.T) {
 	t.Setenv("JUPYTER_DATA_DIR", t.TempDir())
 	path := filepath.Join(os.Getenv("JUPYTER_DATA_DIR"), "kernels", "matchbook", "kernel.json")

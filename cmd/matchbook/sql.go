@@ -13,21 +13,18 @@ import (
 )
 
 func sqlCommand() *cobra.Command {
-	var code, file string
+	var scripts []script
 	var conf settings
 	cmd := &cobra.Command{
-		Use:   "sql [-e SQL | -f FILE]",
-		Short: "Run statements and magics from an argument, a file or standard input",
-		Long: "Runs statements and magics as one cell, and stops at the first error.\n" +
+		Use:   "sql [-e SQL | -f FILE]...",
+		Short: "Run statements and magics from arguments, files or standard input",
+		Long: "Runs each -e and -f as a cell, in order and in one session, and stops at the first error.\n" +
 			"Results are tables on a terminal and tab-separated values elsewhere.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !cmd.Flags().Changed("execute") {
-				content, err := readScript(file, cmd.InOrStdin())
-				if err != nil {
-					return err
-				}
-				code = string(content)
+			cells, err := readCells(scripts, cmd.InOrStdin())
+			if err != nil {
+				return err
 			}
 			if !isTerminal(cmd.OutOrStdout()) {
 				conf = slices.Insert(conf, 0, "matchbook.display.format=tsv")
@@ -39,21 +36,42 @@ func sqlCommand() *cobra.Command {
 			defer session.Close()
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 			defer stop()
-			return kernel.RunScript(ctx, session, code, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			for _, code := range cells {
+				if err := kernel.RunScript(ctx, session, code, cmd.OutOrStdout(), cmd.ErrOrStderr()); err != nil {
+					return err
+				}
+			}
+			return nil
 		},
 	}
-	cmd.Flags().StringVarP(&code, "execute", "e", "", "the `SQL` to run")
-	cmd.Flags().StringVarP(&file, "file", "f", "", "a `FILE` of SQL to run")
-	cmd.MarkFlagsMutuallyExclusive("execute", "file")
+	cmd.Flags().FuncP("execute", "e", "the `SQL` to run", func(code string) error {
+		scripts = append(scripts, func() ([]byte, error) { return []byte(code), nil })
+		return nil
+	})
+	cmd.Flags().FuncP("file", "f", "a `FILE` of SQL to run", func(path string) error {
+		scripts = append(scripts, func() ([]byte, error) { return os.ReadFile(path) })
+		return nil
+	})
 	conf.register(cmd)
 	return cmd
 }
 
-func readScript(file string, stdin io.Reader) ([]byte, error) {
-	if file == "" {
-		return io.ReadAll(stdin)
+// script gives the text of one -e or -f.
+type script func() ([]byte, error)
+
+// readCells reads every script before any runs, so that a mistyped path changes nothing.
+func readCells(scripts []script, stdin io.Reader) (cells []string, err error) {
+	if len(scripts) == 0 {
+		scripts = append(scripts, func() ([]byte, error) { return io.ReadAll(stdin) })
 	}
-	return os.ReadFile(file)
+	for _, read := range scripts {
+		content, err := read()
+		if err != nil {
+			return nil, err
+		}
+		cells = append(cells, string(content))
+	}
+	return cells, nil
 }
 
 func isTerminal(w io.Writer) bool {
