@@ -10,6 +10,7 @@ import (
 
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
+	"matchbook/internal/secret"
 	"matchbook/kernel/internal/cell"
 	"matchbook/kernel/internal/display"
 	"matchbook/kernel/internal/wire"
@@ -31,7 +32,7 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 	resultName, echoed := "", cell.Conceal(asked.Code)
 	if asked.StoreHistory && !asked.Silent {
 		k.executionCount++
-		k.history = append(k.history, echoed)
+		k.history = append(k.history, secret.InSQL(echoed))
 		resultName = "_" + strconv.Itoa(k.executionCount)
 	}
 	ctx, done := k.interruptible(serving)

@@ -9,7 +9,7 @@ import (
 // historySession numbers this run of the kernel, the only one that it remembers.
 const historySession = 1
 
-// history is the code of each stored cell; that of cell [n] is at n-1.
+// history is the code of each stored cell, without its secrets; that of cell [n] is at n-1.
 type history []string
 
 type historyQuery struct {

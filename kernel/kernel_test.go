@@ -108,6 +108,15 @@ func TestATokenIsNeitherEchoedNorRemembered(t *testing.T) {
 	}
 }
 
+func TestHistoryHasNoPassword(t *testing.T) {
+	c := startKernel(t)
+	c.execute("SET db.password = hush; SELECT 1")
+	c.sendSigned(testKey, c.shell, "history_request", object{"hist_access_type": "tail"})
+	if sent, _ := json.Marshal(c.await(c.shell, "history_reply")); !strings.Contains(string(sent), "(redacted); SELECT 1") {
+		t.Errorf("the kernel sent %s", sent)
+	}
+}
+
 func TestShutdownIsAnswered(t *testing.T) {
 	c := startKernel(t)
 	c.sendSigned(testKey, c.control, "shutdown_request", object{"restart": true})

@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/remote"
-	"matchbook/engine/sqlerr"
 )
 
 // engine is what both back ends do alike.
@@ -20,12 +18,12 @@ type engine interface {
 	Pinned(ctx context.Context) (*backend.Result, error)
 }
 
-// route has the engine that is in use carry out a request.
-func (s *Switch) route(ctx context.Context, act func(engine) (*backend.Result, error)) (*backend.Result, error) {
+// route has the engine that is in use carry out a request, whose SQL may be empty.
+func (s *Switch) route(ctx context.Context, sql string, act func(engine) (*backend.Result, error)) (*backend.Result, error) {
 	if !s.onSpark {
 		return signedLocally(act(s.local))
 	}
-	return s.withSpark(ctx, func(spark *remote.Session) (*backend.Result, error) { return act(spark) })
+	return s.withSpark(ctx, sql, func(spark *remote.Session) (*backend.Result, error) { return act(spark) })
 }
 
 func signedLocally(result *backend.Result, err error) (*backend.Result, error) {
@@ -36,7 +34,7 @@ func signedLocally(result *backend.Result, err error) (*backend.Result, error) {
 }
 
 // withSpark carries out a request that needs the session on Spark, and says in the result who answered and how soon.
-func (s *Switch) withSpark(ctx context.Context, act func(*remote.Session) (*backend.Result, error)) (*backend.Result, error) {
+func (s *Switch) withSpark(ctx context.Context, sql string, act func(*remote.Session) (*backend.Result, error)) (*backend.Result, error) {
 	began := time.Now()
 	spark, err := s.remote(ctx)
 	if err != nil {
@@ -44,7 +42,7 @@ func (s *Switch) withSpark(ctx context.Context, act func(*remote.Session) (*back
 	}
 	result, err := act(spark)
 	if err != nil {
-		return nil, sqlerr.From(err)
+		return nil, remote.AsWritten(err, sql)
 	}
 	result.Engine, result.Elapsed = spark.Name(), time.Since(began)
 	result.Warnings, s.warnings = append(s.warnings, result.Warnings...), nil
@@ -61,30 +59,41 @@ func (s *Switch) Execute(ctx context.Context, request backend.Request) (*backend
 	if ownSetting.MatchString(request.SQL) {
 		return signedLocally(s.local.Execute(ctx, request))
 	}
-	result, err := s.route(ctx, func(e engine) (*backend.Result, error) { return e.Execute(ctx, request) })
-	if err == nil && s.onSpark && resetAll.MatchString(request.SQL) {
-		for _, key := range s.local.Settings.Changed() {
-			if strings.HasPrefix(key, "matchbook.") {
-				err = cmp.Or(err, s.local.Settings.Reset(key))
-			}
+	result, err := s.route(ctx, request.SQL, func(e engine) (*backend.Result, error) { return e.Execute(ctx, request) })
+	if err != nil {
+		return result, s.withCrossingHint(ctx, err)
+	}
+	if s.onSpark && resetAll.MatchString(request.SQL) {
+		return result, s.resetOwnSettings()
+	}
+	return result, nil
+}
+
+func (s *Switch) resetOwnSettings() error {
+	for _, key := range s.local.Settings.Changed() {
+		if !strings.HasPrefix(key, "matchbook.") {
+			continue
+		}
+		if err := s.local.Settings.Reset(key); err != nil {
+			return err
 		}
 	}
-	return result, s.withCrossingHint(ctx, err)
+	return nil
 }
 
 // Pin keeps the rows of a query under a name, in the engine that is in use.
 func (s *Switch) Pin(ctx context.Context, name, sql string) (*backend.Result, error) {
-	return s.route(ctx, func(e engine) (*backend.Result, error) { return e.Pin(ctx, name, sql) })
+	return s.route(ctx, sql, func(e engine) (*backend.Result, error) { return e.Pin(ctx, name, sql) })
 }
 
 // Unpin releases the rows kept under a name.
 func (s *Switch) Unpin(ctx context.Context, name string) (*backend.Result, error) {
-	return s.route(ctx, func(e engine) (*backend.Result, error) { return e.Unpin(ctx, name) })
+	return s.route(ctx, "", func(e engine) (*backend.Result, error) { return e.Unpin(ctx, name) })
 }
 
 // Pinned lists what the engine that is in use has pinned.
 func (s *Switch) Pinned(ctx context.Context) (*backend.Result, error) {
-	return s.route(ctx, func(e engine) (*backend.Result, error) { return e.Pinned(ctx) })
+	return s.route(ctx, "", func(e engine) (*backend.Result, error) { return e.Pinned(ctx) })
 }
 
 // Explain compiles a statement, or the bare name of a table, and says how.
@@ -98,7 +107,7 @@ func (s *Switch) Explain(ctx context.Context, question backend.Question) (*backe
 	}
 	explanation, err := spark.Explain(ctx, question)
 	if err != nil {
-		return nil, err
+		return nil, remote.AsWritten(err, question.SQL)
 	}
 	return explanation, nil
 }

@@ -328,3 +328,21 @@ func TestReferencesAreThoseOfTheEngineInUse(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorsKeepTheEnvironmentToThemselves(t *testing.T) {
+	b := newBench(t, nil)
+	t.Setenv("DB_PASS", "open sesame")
+	const sql = "SELECT CAST('${env:DB_PASS}' AS INT)"
+	for _, address := range []string{"local", b.server.URL} {
+		b.connect(address)
+		_, executed := b.Execute(t.Context(), backend.Request{SQL: sql})
+		_, exported := b.Export(t.Context(), sql, "out.csv", true)
+		_, measured := b.Explain(t.Context(), backend.Question{SQL: sql, Run: true})
+		for _, err := range []error{executed, exported, measured} {
+			e := sqlerr.From(err)
+			if shown := e.Message + e.Hint + e.Span.Text; strings.Contains(shown, "sesame") || !strings.Contains(e.Message, "${env:DB_PASS}") {
+				t.Errorf("on %s: %s", address, shown)
+			}
+		}
+	}
+}

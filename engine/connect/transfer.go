@@ -21,7 +21,7 @@ func (s *Switch) Export(ctx context.Context, sql, path string, replace bool) (*b
 	if !s.onSpark {
 		return signedLocally(s.local.Export(ctx, sql, path, replace))
 	}
-	return s.withSpark(ctx, func(spark *remote.Session) (*backend.Result, error) {
+	return s.withSpark(ctx, sql, func(spark *remote.Session) (*backend.Result, error) {
 		rows, err := spark.Query(ctx, sql)
 		if err != nil {
 			return nil, err
@@ -32,7 +32,7 @@ func (s *Switch) Export(ctx context.Context, sql, path string, replace bool) (*b
 
 // Pull runs a query on Spark, and pins all its rows under a name in the embedded engine.
 func (s *Switch) Pull(ctx context.Context, name, sql string) (*backend.Result, error) {
-	return s.withSpark(ctx, func(spark *remote.Session) (*backend.Result, error) {
+	return s.withSpark(ctx, sql, func(spark *remote.Session) (*backend.Result, error) {
 		rows, err := spark.Query(ctx, sql)
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func (s *Switch) Push(ctx context.Context, name, sql string) (*backend.Result, e
 		return nil, err
 	}
 	view := parts[len(parts)-1]
-	return s.withSpark(ctx, func(spark *remote.Session) (*backend.Result, error) {
+	return s.withSpark(ctx, "", func(spark *remote.Session) (*backend.Result, error) {
 		rows, err := s.local.Execute(ctx, backend.Request{SQL: cmp.Or(sql, "TABLE "+name), Aside: true})
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // Options reads the OPTIONS of a format, whose keys ignore case. It keeps the first error.
@@ -68,8 +69,16 @@ func (o *Options) Choice(key string, choices ...string) string {
 
 // Refuse records that an option has a value other than what is wanted.
 func (o *Options) Refuse(key, value, wanted string) {
+	if secret.IsKey(key) {
+		value = secret.Redacted
+	}
+	o.Fail(sqlerr.New("INVALID_OPTIONS.INVALID_VALUE", "The option %s must be %s, not '%s'.", key, wanted, value))
+}
+
+// Fail records err, unless an earlier error stands.
+func (o *Options) Fail(err error) {
 	if o.err == nil {
-		o.err = sqlerr.New("INVALID_OPTIONS.INVALID_VALUE", "The option %s must be %s, not '%s'.", key, wanted, value)
+		o.err = err
 	}
 }
 

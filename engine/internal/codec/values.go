@@ -35,7 +35,7 @@ func ValuesOf(o *Options, env plan.Env) Values {
 	} {
 		if pattern, given := o.Lookup(key); given {
 			if _, err := datetime.CompileFormat(pattern); err != nil {
-				o.err = cmp.Or(o.err, err)
+				o.Fail(err)
 			}
 			v.Patterns[kind] = pattern
 		}

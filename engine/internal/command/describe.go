@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/plan/statement"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 func (r Runner) describeDatabase(s *statement.DescribeDatabase) (*Outcome, error) {
@@ -26,7 +27,7 @@ func (r Runner) describeDatabase(s *statement.DescribeDatabase) (*Outcome, error
 		{"Comment", d.Comment}, {"Location", fileURI(r.Catalog.Folder(d))},
 	}
 	if s.Extended {
-		rows = append(rows, []any{"Properties", enclosed("(", pairs("(%s,%s)", d.Properties), ")")})
+		rows = append(rows, []any{"Properties", enclosed("(", pairs("(%s,%s)", r.Settings.Redactor().Map(d.Properties)), ")")})
 	}
 	return table(text("info_name", "info_value"), rows), nil
 }
@@ -151,14 +152,15 @@ func (r Runner) facts(t *catalog.Table, partition []statement.PartitionValue) []
 	} else if t.IsManaged() {
 		kind = "MANAGED"
 	}
+	redactor := r.Settings.Redactor()
 	facts := []fact{
 		{"Catalog", catalog.SessionCatalog}, {"Database", t.Name.Database}, {"Table", t.Name.Object},
 		{"Created Time", t.Created.In(r.Settings.Zone).Format(time.UnixDate)}, {"Type", kind},
-		{"Comment", t.Comment}, {"Table Properties", enclosed("[", pairs("%s=%s", t.Properties), "]")},
+		{"Comment", t.Comment}, {"Table Properties", enclosed("[", pairs("%s=%s", redactor.Map(t.Properties)), "]")},
 	}
 	if v := t.View; v != nil {
 		facts = append(facts,
-			fact{"View Text", v.Text}, fact{"View Schema Mode", cmp.Or(v.SchemaMode, defaultSchemaMode)},
+			fact{"View Text", secret.InSQL(v.Text)}, fact{"View Schema Mode", cmp.Or(v.SchemaMode, defaultSchemaMode)},
 			fact{"View Catalog and Namespace", catalog.SessionCatalog + "." + v.Database},
 			fact{"View Query Output Columns", enclosed("[", v.Sources, "]")})
 	}
@@ -169,7 +171,7 @@ func (r Runner) facts(t *catalog.Table, partition []statement.PartitionValue) []
 		}
 		facts = append(facts,
 			fact{"Provider", s.Format}, fact{"Location", fileURI(path)},
-			fact{"Storage Properties", enclosed("[", pairs("%s=%s", s.Options), "]")})
+			fact{"Storage Properties", enclosed("[", pairs("%s=%s", redactor.Map(s.Options)), "]")})
 		if b := s.Buckets; b != nil {
 			facts = append(facts,
 				fact{"Num Buckets", strconv.Itoa(b.Count)},

@@ -12,6 +12,7 @@ import (
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/statement"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // ExplainText gives the tokens or the parse tree of a text.
@@ -20,6 +21,7 @@ func (r Runner) ExplainText(q backend.Question) (*backend.Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = r.Settings.RedactedPlan(secret.InSQL(text))
 	if q.Tokens {
 		return &backend.Explanation{Tokens: syntax.TokensOf(text)}, nil
 	}

@@ -26,7 +26,7 @@ func (r Runner) set(s *statement.Set) (*Outcome, error) {
 		if !ok {
 			value = "<undefined>"
 		}
-		rows[i] = []any{key, value, conf.Meaning(key)}
+		rows[i] = []any{key, r.Settings.Redactor().Value(key, value), conf.Meaning(key)}
 	}
 	return table(columns, rows), nil
 }

@@ -114,6 +114,7 @@ func (r Runner) showProperties(s *statement.ShowProperties) (*Outcome, error) {
 			properties["option."+key] = value
 		}
 	}
+	properties = r.Settings.Redactor().Map(properties)
 	if s.Key != "" {
 		value, ok := properties[s.Key]
 		if !ok {

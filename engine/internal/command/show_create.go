@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/plan/statement"
 	"matchbook/engine/types"
+	"matchbook/internal/secret"
 )
 
 const defaultSchemaMode = "COMPENSATION"
@@ -27,29 +28,29 @@ func (r Runner) showCreateTable(s *statement.ShowCreateTable) (*Outcome, error) 
 	if t.IsView() {
 		clauses = viewClauses
 	}
-	lines := slices.DeleteFunc(clauses(t), func(clause string) bool { return clause == "" })
+	lines := slices.DeleteFunc(clauses(t, r.Settings.Redactor()), func(clause string) bool { return clause == "" })
 	return column("createtab_stmt", []string{strings.Join(lines, "\n") + "\n"}), nil
 }
 
-func tableClauses(t *catalog.Table) []string {
+func tableClauses(t *catalog.Table, redactor secret.Redactor) []string {
 	columns := slice.Map(t.Columns, declaration)
 	lines := []string{
 		fmt.Sprintf("CREATE TABLE %s.%s %s", catalog.SessionCatalog, t.Name, block(columns)),
 		"USING " + t.Storage.Format,
-		propertyBlock("OPTIONS ", t.Storage.Options),
+		propertyBlock("OPTIONS ", redactor.Map(t.Storage.Options)),
 		nameList("PARTITIONED BY ", catalog.ColumnNames(t.PartitionColumns())),
 	}
 	if b := t.Storage.Buckets; b != nil {
 		lines = append(lines, nameList("CLUSTERED BY ", b.Columns), nameList("SORTED BY ", b.SortedBy), fmt.Sprintf("INTO %d BUCKETS", b.Count))
 	}
-	return append(lines, quoted("COMMENT ", t.Comment), quoted("LOCATION ", prefixed("file:", t.Storage.Location)), propertyBlock("TBLPROPERTIES ", t.Properties))
+	return append(lines, quoted("COMMENT ", t.Comment), quoted("LOCATION ", prefixed("file:", t.Storage.Location)), propertyBlock("TBLPROPERTIES ", redactor.Map(t.Properties)))
 }
 
 func declaration(c catalog.Column) string {
 	return types.QuoteName(c.Name) + " " + c.Type.SQL() + prefixed(" DEFAULT ", c.Default) + quoted(" COMMENT ", c.Comment)
 }
 
-func viewClauses(t *catalog.Table) []string {
+func viewClauses(t *catalog.Table, redactor secret.Redactor) []string {
 	columns := make([]string, len(t.Columns))
 	for i, c := range t.Columns {
 		columns[i] = types.QuoteName(c.Name) + quoted(" COMMENT ", c.Comment)
@@ -57,9 +58,9 @@ func viewClauses(t *catalog.Table) []string {
 	return []string{
 		fmt.Sprintf("CREATE VIEW %s %s", t.Name, block(columns)),
 		quoted("COMMENT ", t.Comment),
-		propertyBlock("TBLPROPERTIES ", t.Properties),
+		propertyBlock("TBLPROPERTIES ", redactor.Map(t.Properties)),
 		"WITH SCHEMA " + cmp.Or(t.View.SchemaMode, defaultSchemaMode),
-		"AS " + t.View.Text,
+		"AS " + secret.InSQL(t.View.Text),
 	}
 }
 

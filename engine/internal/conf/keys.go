@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/data/datetime"
+	"matchbook/internal/secret"
 )
 
 const maxThreads = 1024
@@ -60,6 +61,13 @@ var known = map[string]setting{
 		size(math.MinInt64, func(o *Options) *int64 { return &o.BroadcastThreshold })},
 	"hive.auto.convert.join": {"Whether joins may be broadcast.", is("true"),
 		boolean(func(o *Options) *bool { return &o.ConvertJoins })},
+
+	"spark.redaction.regex": {"A setting or property whose key or value matches is not shown.", is(secret.DefaultPattern),
+		pattern(func(o *Options) **regexp.Regexp { return &o.SecretPattern })},
+	"spark.sql.redaction.options.regex": {"A further pattern for the same.", is(secret.DefaultOptionsPattern),
+		pattern(func(o *Options) **regexp.Regexp { return &o.SecretOptionPattern })},
+	"spark.sql.redaction.string.regex": {"Text that matches is not shown in plans.", is(""),
+		pattern(func(o *Options) **regexp.Regexp { return &o.SecretTextPattern })},
 }
 
 func is(value string) func() string { return func() string { return value } }
@@ -89,6 +97,21 @@ func integer(least, most int, field func(*Options) *int) parser {
 			return &problem{"TYPE_MISMATCH", fmt.Sprintf("a whole number from %d to %d", least, most)}
 		}
 		*field(o) = n
+		return nil
+	}
+}
+
+// pattern parses a regular expression. An empty one leaves the field nil.
+func pattern(field func(*Options) **regexp.Regexp) parser {
+	return func(value string, o *Options) *problem {
+		if value == "" {
+			return nil
+		}
+		compiled, err := regexp.Compile(value)
+		if err != nil {
+			return &problem{"TYPE_MISMATCH", "a regular expression that does not look ahead or back"}
+		}
+		*field(o) = compiled
 		return nil
 	}
 }

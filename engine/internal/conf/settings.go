@@ -4,11 +4,13 @@ package conf
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // Options are the settings that Matchbook honours, as the engine uses them.
@@ -35,6 +37,22 @@ type Options struct {
 	ExcludedRules      []string // by the last part of their names
 	BroadcastThreshold int64    // in bytes; negative turns broadcast joins off
 	ConvertJoins       bool     // false turns them off too
+
+	SecretPattern, SecretOptionPattern *regexp.Regexp // for keys and values
+	SecretTextPattern                  *regexp.Regexp // for the text of plans; nil hides nothing
+}
+
+// Redactor returns what hides the secrets among settings, options and properties.
+func (o Options) Redactor() secret.Redactor {
+	return secret.Redactor{o.SecretPattern, o.SecretOptionPattern}
+}
+
+// RedactedPlan returns a piece of a plan's text as it may be shown.
+func (o Options) RedactedPlan(text string) string {
+	if o.SecretTextPattern == nil {
+		return text
+	}
+	return o.SecretTextPattern.ReplaceAllLiteralString(text, secret.Redacted)
 }
 
 // Settings are the keys and values of one session.

@@ -8,6 +8,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/types"
+	"matchbook/internal/secret"
 )
 
 // Style is one of Spark's two ways to write an expression.
@@ -248,6 +249,9 @@ func (s Style) unresolved(e Unresolved) string {
 	case *UnresolvedCall:
 		return s.unresolvedCall(e)
 	case *NamedArg:
+		if secret.IsKey(e.Name) {
+			return e.Name + " => " + secret.Redacted
+		}
 		return e.Name + " => " + s.Write(e.Value)
 	case *Extract:
 		return s.Write(e.Child) + "[" + s.Write(e.Key) + "]"

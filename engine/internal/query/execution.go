@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"sync"
 
 	"matchbook/engine/internal/analyzer"
@@ -144,7 +143,10 @@ func (s *Scope) Collect(fragment plan.Node) (*source.Memory, *mem.Account, error
 	pinner := source.NewPinner(plan.Schema(fragment.Output()), account)
 	err := x.Each(func(b *vec.Batch) (bool, error) { return true, pinner.Add(b) })
 	rows, finishErr := pinner.Finish()
-	if err = cmp.Or(err, finishErr); err != nil {
+	if err == nil {
+		err = finishErr
+	}
+	if err != nil {
 		account.Close()
 		return nil, nil, err
 	}

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/optimizer"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/estimate"
 	"matchbook/engine/internal/rule"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // Exclude leaves further rules out of a query that has not been optimized yet.
@@ -69,16 +71,26 @@ func (x *Execution) Explain(last backend.Stage) (*backend.Explanation, error) {
 	if last == backend.Physical && x.Uses.ReadsStream {
 		e.Plans[last].Root, err = x.streamingPlan(plans[backend.Analyzed])
 	} else if last == backend.Physical {
-		e.Pipelines = listPipelines(plans[last])
+		e.Pipelines = x.redactedPipelines(plans[last])
 	}
 	return e, err
+}
+
+func (x *Execution) redactedPipelines(physical plan.Node) []backend.Pipeline {
+	redacted, pipelines := x.scope.Settings.RedactedPlan, listPipelines(physical)
+	for _, pipeline := range pipelines {
+		for i, part := range pipeline.Parts {
+			pipeline.Parts[i] = backend.PipelinePart{Operator: redacted(part.Operator), Loops: slice.Map(part.Loops, redacted)}
+		}
+	}
+	return pipelines
 }
 
 func (x *Execution) outline(plans []plan.Node) *backend.Explanation {
 	e := &backend.Explanation{Steps: x.steps()}
 	for i, root := range plans {
 		stage := backend.Stage(i)
-		e.Plans = append(e.Plans, backend.Plan{Stage: stage, Root: newOutliner(x.details(stage, root)).of(root)})
+		e.Plans = append(e.Plans, backend.Plan{Stage: stage, Root: x.newOutliner(x.details(stage, root)).of(root)})
 	}
 	return e
 }
@@ -89,10 +101,10 @@ func (x *Execution) details(stage backend.Stage, root plan.Node) func(plan.Node,
 	if stage >= backend.Optimized {
 		estimator = estimate.New(root)
 	}
+	source := sourceReader()
 	return func(n plan.Node, out *backend.Node) {
-		x.rules.Poll()
 		if !n.Span().IsZero() {
-			out.Source = n.Span().Fragment()
+			out.Source = source(n.Span())
 		}
 		if stage != backend.Parsed {
 			for _, a := range n.Output() {
@@ -108,11 +120,26 @@ func (x *Execution) details(stage backend.Stage, root plan.Node) func(plan.Node,
 	}
 }
 
+// sourceReader returns what gives the SQL at a place, without its secrets. It searches only the texts that have some.
+func sourceReader() func(sqlerr.Span) string {
+	var text string
+	var hasSecrets bool
+	return func(at sqlerr.Span) string {
+		if at.Text != text {
+			text, hasSecrets = at.Text, secret.InSQL(at.Text) != at.Text
+		}
+		if hasSecrets {
+			return secret.InSQL(at.Fragment())
+		}
+		return at.Fragment()
+	}
+}
+
 var phaseGoals = map[string]backend.Stage{"analyzer": backend.Analyzed, "optimizer": backend.Optimized, "preparation": backend.Physical}
 
 func (x *Execution) steps() []backend.Step {
 	steps := make([]backend.Step, len(x.rules.Trace.Steps))
-	outlines := newOutliner(func(plan.Node, *backend.Node) { x.rules.Poll() })
+	outlines := x.newOutliner(func(plan.Node, *backend.Node) {})
 	for i, step := range x.rules.Trace.Steps {
 		steps[i] = backend.Step{
 			Stage: phaseGoals[step.Phase], Batch: step.Batch, Iteration: step.Iteration, Rule: step.Rule, Purpose: step.Doc,
@@ -124,20 +151,31 @@ func (x *Execution) steps() []backend.Step {
 
 // outliner turns plans into plain data. Plans that share a subtree get outlines that do.
 type outliner struct {
+	x      *Execution
 	known  map[plan.Node]*backend.Node
 	detail func(plan.Node, *backend.Node)
 }
 
-func newOutliner(detail func(plan.Node, *backend.Node)) outliner {
-	return outliner{known: map[plan.Node]*backend.Node{}, detail: detail}
+func (x *Execution) newOutliner(detail func(plan.Node, *backend.Node)) outliner {
+	return outliner{x: x, known: map[plan.Node]*backend.Node{}, detail: detail}
 }
 
 func (o outliner) of(n plan.Node) *backend.Node {
 	if o.known[n] == nil {
 		o.known[n] = &backend.Node{Text: plan.Label(n), Subqueries: o.all(plan.InnerPlans(n)), Children: o.all(n.Children())}
+		o.x.rules.Poll()
 		o.detail(n, o.known[n])
+		o.redact(o.known[n])
 	}
 	return o.known[n]
+}
+
+func (o outliner) redact(n *backend.Node) {
+	redacted := o.x.scope.Settings.RedactedPlan
+	n.Text, n.Source = redacted(n.Text), redacted(n.Source)
+	for i, column := range n.Columns {
+		n.Columns[i] = redacted(column)
+	}
 }
 
 func (o outliner) all(plans []plan.Node) (outlines []*backend.Node) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // rewrite is a change to a statement's text before it was parsed.
@@ -28,10 +29,11 @@ func (s *Scope) Prefix(words, sql string) string {
 	return words + sql
 }
 
-// AsWritten moves an error from the text that was parsed to the text that the user wrote.
+// AsWritten moves an error from the text that was parsed to the text that the user wrote, and takes the environment's values out of it.
 func (s *Scope) AsWritten(e *sqlerr.Error) *sqlerr.Error {
 	placed := *e
 	for _, r := range slices.Backward(s.rewrites) {
+		placed.Message, placed.Hint = secret.AsReferences(placed.Message, r.written), secret.AsReferences(placed.Hint, r.written)
 		if placed.Span.Text == r.parsed && r.parsed != r.written {
 			start, _ := r.origin(placed.Span.Start)
 			_, end := r.origin(placed.Span.End - 1)

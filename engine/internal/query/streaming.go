@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/optimizer"
 	"matchbook/engine/internal/physical"
 	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/rule"
 	"matchbook/engine/internal/source/feed"
 	"matchbook/engine/internal/stream"
 )
@@ -96,7 +97,7 @@ func (x *Execution) streamingPlan(analyzed plan.Node) (*backend.Node, error) {
 			err = failure
 			return nil
 		}
-		return newOutliner(func(n plan.Node, out *backend.Node) {
+		return x.newOutliner(func(n plan.Node, out *backend.Node) {
 			scan, ok := physical.Operator(n).(*physical.Scan)
 			if !ok {
 				return
@@ -109,6 +110,9 @@ func (x *Execution) streamingPlan(analyzed plan.Node) (*backend.Node, error) {
 			}
 		}).of(root)
 	}
-	root := outline(program.Root)
+	root, interrupt := rule.Guard(func() *backend.Node { return outline(program.Root) })
+	if interrupt != nil {
+		return nil, interrupt
+	}
 	return root, err
 }

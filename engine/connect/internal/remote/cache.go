@@ -1,8 +1,8 @@
 package remote
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -78,7 +78,7 @@ func (s *Session) pinQuery(ctx context.Context, name, sql string) error {
 		return err
 	}
 	if _, err := s.run(ctx, "CACHE TABLE "+view); err != nil {
-		return cmp.Or(err, s.runAll(lasting, undo))
+		return errors.Join(err, s.runAll(lasting, undo))
 	}
 	return s.runAll(ctx, finish)
 }

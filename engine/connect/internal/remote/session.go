@@ -2,7 +2,6 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -171,9 +170,9 @@ func (s *Session) withSetting(ctx context.Context, key, value string, act func()
 	defer func() {
 		lasting := context.WithoutCancel(ctx)
 		if previous, wasSet := before[key]; wasSet {
-			err = cmp.Or(err, s.Set(lasting, key, previous))
+			err = errors.Join(err, s.Set(lasting, key, previous))
 		} else {
-			err = cmp.Or(err, s.Unset(lasting, key))
+			err = errors.Join(err, s.Unset(lasting, key))
 		}
 	}()
 	if err := s.Set(ctx, key, value); err != nil {

@@ -1,8 +1,6 @@
 package remote
 
 import (
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,16 +16,8 @@ type statement struct {
 	words []string // the tokens but spaces and comments, in upper case
 }
 
-var environmentReference = regexp.MustCompile(`\$\{env:(\S+?)\}`)
-
-// read takes ${env:NAME} from this machine, where the notebook's parameters are. Spark substitutes all else.
 func read(sql string) statement {
-	s := statement{sql: environmentReference.ReplaceAllStringFunc(strings.ToValidUTF8(sql, "\uFFFD"), func(reference string) string {
-		if value, ok := os.LookupEnv(environmentReference.FindStringSubmatch(reference)[1]); ok {
-			return value
-		}
-		return reference
-	})}
+	s := statement{sql: withEnvironment(sql)}
 	for _, token := range syntax.TokensOf(s.sql) {
 		if !token.Hidden {
 			s.words = append(s.words, strings.ToUpper(token.Text))

@@ -3,7 +3,10 @@ package remote
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
+
+	"matchbook/engine/sqlerr"
 )
 
 func TestAQueryIsToldFromACommand(t *testing.T) {
@@ -47,5 +50,19 @@ func TestTheEnvironmentIsThisMachines(t *testing.T) {
 	t.Setenv("MATCHBOOK_SINCE", "2025")
 	if got := read("SELECT ${env:MATCHBOOK_SINCE}, ${env:MATCHBOOK_UNSET}, ${since}").sql; got != "SELECT 2025, ${env:MATCHBOOK_UNSET}, ${since}" {
 		t.Error(got)
+	}
+}
+
+func TestAnErrorIsPlacedInTheTextAsItWasWritten(t *testing.T) {
+	t.Setenv("DB_PASS", "open sesame")
+	const written = "SELECT '${env:DB_PASS}', nope"
+	for _, sent := range []string{read(written).sql, "EXPLAIN " + read(written).sql} {
+		for fragment, want := range map[string]string{"nope": "nope", "sesame'": "${env:DB_PASS}'"} {
+			start := strings.Index(sent, fragment)
+			e := AsWritten(sqlerr.New("SOME_CLASS", "No.").At(sqlerr.Span{Text: sent, Start: start, End: start + len(fragment)}), written)
+			if e.Span.Text != written || e.Span.Fragment() != want {
+				t.Errorf("%s of %s became %+v", fragment, sent, e.Span)
+			}
+		}
 	}
 }
