@@ -1,7 +1,6 @@
 package test
 
 import (
-	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -56,7 +55,10 @@ func TestTheManualsSQLRuns(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			session, err := engine.NewSession(nil)
-			if err := cmp.Or(err, os.WriteFile("orders.dat", []byte("shop;amount\nnorth;25\n"), 0o600)); err != nil {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile("orders.dat", []byte("shop;amount\nnorth;25\n"), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			for _, cell := range append([]string{prelude}, cells...) {

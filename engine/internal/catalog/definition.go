@@ -62,6 +62,8 @@ type Storage struct {
 	Location    string   `json:"location,omitempty"`
 	Partitioned int      `json:"partitionColumns,omitempty"`
 	Buckets     *Buckets `json:"buckets,omitempty"`
+	// Hive is set for a table that was defined with STORED AS or ROW FORMAT, which Spark overwrites by Hive's rules.
+	Hive bool `json:"hive,omitempty"`
 }
 
 // Buckets is a CLUSTERED BY clause. It changes no answer, and is kept only to be shown.

@@ -61,7 +61,7 @@ func (c CSV) RowSpeller(schema []types.Field) func(row []any) string {
 
 // SpellField writes a field that is not NULL.
 func (c *CSV) SpellField(text string, isText bool) string {
-	if c.GuardFormulas && isText && text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 {
+	if c.GuardFormulas && isText && IsFormula(text) {
 		text = "'" + text
 	}
 	if text == "" && c.Empty != emptyInQuotes {
@@ -71,6 +71,9 @@ func (c *CSV) SpellField(text string, isText bool) string {
 	}
 	return c.Writing.Spell(text, c.QuoteAll)
 }
+
+// IsFormula reports whether a spreadsheet may compute text.
+func IsFormula(text string) bool { return text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 }
 
 // SeparatorOf returns the separator that options give, or an empty one.
 func SeparatorOf(o *Options) string {

@@ -21,9 +21,12 @@ type JSON struct {
 	Syntax json.Syntax
 	// Verbatim keeps the very text of a value that is read as a string, as Spark does in files. Otherwise it is spelled anew.
 	Verbatim bool
+	// AnyCase lets a key fill a field whose name is in another letter case.
+	AnyCase bool
 
-	ignoreNullFields, pretty, dropUnknown              bool
-	primitivesAsString, prefersDecimal, inferTimestamp bool
+	PrefersDecimal, PrimitivesAsString bool
+
+	ignoreNullFields, pretty, dropUnknown, inferTimestamp bool
 }
 
 // JSONOf reads the options of a record of JSON.
@@ -37,7 +40,7 @@ func JSONOf(o *Options, env plan.Env) JSON {
 			NonFiniteNumbers: o.Flag(true, "allowNonNumericNumbers"),
 		},
 		ignoreNullFields: o.Flag(true, "ignoreNullFields"), pretty: o.Flag(false, "pretty"),
-		primitivesAsString: o.Flag(false, "primitivesAsString"), prefersDecimal: o.Flag(false, "prefersDecimal"),
+		PrimitivesAsString: o.Flag(false, "primitivesAsString"), PrefersDecimal: o.Flag(false, "prefersDecimal"),
 		inferTimestamp: o.Flag(false, "inferTimestamp"), dropUnknown: o.Flag(false, "dropFieldIfAllNull"),
 	}
 }
@@ -74,10 +77,18 @@ func (j JSON) Reader(t *types.Type) Reader {
 	}
 }
 
+// Key returns the spelling by which a key and the name of a field are matched.
+func (j JSON) Key(written string) string {
+	if j.AnyCase {
+		return strings.ToLower(written)
+	}
+	return written
+}
+
 func (j JSON) structReader(t *types.Type) Reader {
 	readers, positions := make([]Reader, len(t.Fields)), map[string]int{}
 	for i, f := range t.Fields {
-		readers[i], positions[f.Name] = j.Reader(f.Type), i
+		readers[i], positions[j.Key(f.Name)] = j.Reader(f.Type), i
 	}
 	return func(v json.Value) (any, bool) {
 		if v.Kind != json.Object {
@@ -85,7 +96,7 @@ func (j JSON) structReader(t *types.Type) Reader {
 		}
 		fields, clean := make([]any, len(readers)), true
 		for member, key := range v.Keys {
-			if i, wanted := positions[key]; wanted {
+			if i, wanted := positions[j.Key(key)]; wanted {
 				var ok bool
 				fields[i], ok = readers[i](v.Elems[member])
 				clean = clean && ok
@@ -124,6 +135,9 @@ func (j JSON) listReader(t *types.Type) Reader {
 }
 
 var nonFinite = []string{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF", "-INF"}
+
+// IsNonFinite reports whether a string is how Spark writes a number that JSON lacks.
+func IsNonFinite(text string) bool { return text == "NaN" || text == "Infinity" || text == "-Infinity" }
 
 // scalarReader gives nil for a value of the wrong sort. A number in quotes is one, unless it is a DECIMAL.
 func (j JSON) scalarReader(t *types.Type) func(json.Value) any {

@@ -29,11 +29,11 @@ func (j JSON) Infer(v json.Value) *types.Type {
 		return types.Array(elem, true)
 	case v.Kind == json.Null, v.Kind == json.String && v.Text == "":
 		return types.Null
-	case v.Kind == json.String && j.prefersDecimal && quotedDecimal(v.Text) != nil:
+	case v.Kind == json.String && j.PrefersDecimal && quotedDecimal(v.Text) != nil:
 		return quotedDecimal(v.Text)
 	case v.Kind == json.String && j.inferTimestamp && j.Parser(types.Timestamp)(v.Text) != nil:
 		return types.Timestamp
-	case v.Kind == json.String, j.primitivesAsString:
+	case v.Kind == json.String, j.PrimitivesAsString:
 		return types.String
 	case v.Kind == json.Boolean:
 		return types.Boolean
@@ -41,7 +41,7 @@ func (j JSON) Infer(v json.Value) *types.Type {
 	if _, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 		return types.Long
 	}
-	if n, ok := decimal.ParseNumber(v.Text); ok && (v.Kind == json.Integer || j.prefersDecimal) {
+	if n, ok := decimal.ParseNumber(v.Text); ok && (v.Kind == json.Integer || j.PrefersDecimal) {
 		if _, t, fits := n.Exact(); fits {
 			return t
 		}

@@ -14,13 +14,13 @@ import (
 // Options reads the OPTIONS of a format, whose keys ignore case. It keeps the first error.
 type Options struct {
 	values map[string]string
-	read   map[string]bool
+	asked  map[string]string // the keys that were looked up, as the manual spells them
 	err    error
 }
 
 // NewOptions returns a reader of options as a user wrote them.
 func NewOptions(written map[string]string) *Options {
-	o := &Options{values: map[string]string{}, read: map[string]bool{}}
+	o := &Options{values: map[string]string{}, asked: map[string]string{}}
 	for key, value := range written {
 		o.values[strings.ToLower(key)] = value
 	}
@@ -30,9 +30,9 @@ func NewOptions(written map[string]string) *Options {
 // Lookup returns the value of an option that may be spelled by any of keys.
 func (o *Options) Lookup(keys ...string) (value string, given bool) {
 	for _, key := range slices.Backward(keys) {
+		o.asked[strings.ToLower(key)] = key
 		if v, ok := o.values[strings.ToLower(key)]; ok {
 			value, given = v, true
-			o.read[strings.ToLower(key)] = true
 		}
 	}
 	return value, given
@@ -96,7 +96,10 @@ func (o *Options) Err() error { return o.err }
 
 // Unread returns the keys that nothing asked for, in lower case and in order.
 func (o *Options) Unread() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.values)), func(key string) bool { return o.read[key] })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.values)), func(key string) bool { return o.asked[key] != "" })
 }
+
+// Asked returns the keys that were looked up, whether or not they were given.
+func (o *Options) Asked() []string { return slices.Sorted(maps.Values(o.asked)) }
 
 func (o *Options) String() string { return fmt.Sprintf("%q", o.values) }

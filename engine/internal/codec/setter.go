@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"strings"
 	"time"
 
 	"matchbook/engine/internal/data/datetime"
@@ -37,6 +38,8 @@ func (v Values) Setter(t *types.Type) Setter {
 		return decimalSetter(t, general)
 	case t.Kind == types.DateKind && v.Patterns[t.Kind] == "":
 		return dateSetter(general)
+	case t.Kind == types.TimestampKind && v.Patterns[t.Kind] == "":
+		return timestampSetter(v.Env.Zone, general)
 	default:
 		return general
 	}
@@ -81,6 +84,27 @@ func ShortDate(text string) (date int32, ok bool) {
 		return 0, false
 	}
 	return datetime.Date(century*100+year, month, day)
+}
+
+// ShortLocal reads a time of the form 2024-12-31 23:59:59.999999, perhaps with a T for the space or a shorter fraction, and returns what follows it.
+func ShortLocal(text string) (local int64, rest string, ok bool) {
+	const clockAt, fractionAt = len("2024-12-31 "), len(time.DateTime)
+	if len(text) < fractionAt || text[clockAt-1] != ' ' && text[clockAt-1] != 'T' || text[clockAt+2] != ':' || text[clockAt+5] != ':' {
+		return 0, "", false
+	}
+	date, ok := ShortDate(text[:clockAt-1])
+	hour, minute, second := twoDigits(text[clockAt:]), twoDigits(text[clockAt+3:]), twoDigits(text[clockAt+6:])
+	if !ok || hour|minute|second < 0 {
+		return 0, "", false
+	}
+	rest, micros := text[fractionAt:], int64(0)
+	if fraction, ok := strings.CutPrefix(rest, "."); ok {
+		n := min(LeadingDigits(fraction), 6)
+		micros, _, _ = ShortNumber(fraction[:n]) // no digits are none
+		rest, micros = fraction[n:], micros*powersOfTen[6-n]
+	}
+	clock, ok := datetime.Clock(hour, minute, second, int(micros))
+	return int64(date)*datetime.Day + clock, rest, ok
 }
 
 // twoDigits reads the start of text, or gives -1.
@@ -132,5 +156,19 @@ func dateSetter(general Setter) Setter {
 			return true
 		}
 		return general(v, row, text)
+	}
+}
+
+func timestampSetter(zone *time.Location, general Setter) Setter {
+	return func(v *vec.Vector, row int, text string) bool {
+		switch local, rest, ok := ShortLocal(text); {
+		case ok && rest == "":
+			vec.Values[int64](v)[row] = datetime.FromLocal(local, zone)
+		case ok && rest == "Z":
+			vec.Values[int64](v)[row] = local
+		default:
+			return general(v, row, text)
+		}
+		return true
 	}
 }

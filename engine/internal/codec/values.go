@@ -26,6 +26,12 @@ var defaultPatterns = map[types.Kind]string{
 	types.DateKind: "yyyy-MM-dd", types.TimestampKind: "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", types.TimestampNTZKind: "yyyy-MM-dd'T'HH:mm:ss.SSS",
 }
 
+// ExactTimes returns the options that spell times in full. Spark's own patterns stop at milliseconds, and at whole minutes of an offset.
+func ExactTimes() map[string]string {
+	const clock = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
+	return map[string]string{"timestampFormat": clock + "XXXXX", "timestampNTZFormat": clock}
+}
+
 // ValuesOf reads the options for patterns and the time zone.
 func ValuesOf(o *Options, env plan.Env) Values {
 	v := Values{Env: env, Patterns: map[types.Kind]string{}}

@@ -1,9 +1,8 @@
 package command
 
 import (
-	"cmp"
+	"errors"
 	"io"
-	"os"
 	"time"
 
 	"matchbook/engine/internal/catalog"
@@ -47,15 +46,16 @@ func (r Runner) ExportRows(rows *Rows, path string, replace bool) (*Outcome, err
 		return nil, err
 	}
 	target.Schema, target.Env.Zone = rows.Columns, rows.Zone
-	start, err := target.Exporter(r.Settings.GuardFormulas)
+	start, err := target.Exporter()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(target.Path); err == nil && !replace {
-		return nil, sqlerr.New("PATH_ALREADY_EXISTS", "%s already exists.", target.Path).WithHint("Write %%export --force to replace it.")
+	save := files.Create
+	if replace {
+		save = files.Replace
 	}
 	written := 0
-	err = files.Replace(target.Path, func(to io.Writer) error {
+	err = save(target.Path, func(to io.Writer) error {
 		w, err := start(to)
 		if err != nil {
 			return err
@@ -64,7 +64,13 @@ func (r Runner) ExportRows(rows *Rows, path string, replace bool) (*Outcome, err
 			written += b.Len
 			return w.Write(b)
 		})
-		return cmp.Or(err, w.Close())
+		if err != nil {
+			return err
+		}
+		return w.Close()
 	})
+	if errors.Is(err, files.ErrExists) {
+		return nil, sqlerr.From(err).WithHint("Write %%export --force to replace it.")
+	}
 	return confirmUnless(err, "Wrote %s to %s", RowCount(written), path)
 }

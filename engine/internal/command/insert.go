@@ -1,9 +1,6 @@
 package command
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"matchbook/engine/internal/catalog"
@@ -67,9 +64,8 @@ func (r Runner) prepareInsert(s *statement.Insert) (in insertion, err error) {
 	if _, err := in.rows.Analyzed(); err != nil {
 		return in, err
 	}
-	if s.Overwrite && in.rows.Uses.All[catalog.Reference{Kind: catalog.TableKind, Name: in.table.Name}] {
-		return in, sqlerr.New("UNSUPPORTED_OVERWRITE.TABLE", "%s cannot be overwritten by a query that reads it.", in.table.Name).
-			WithHint("Write the rows to another table first.").At(s.Table.Span)
+	if s.Overwrite {
+		return in, sqlerr.At(r.checkOverwrite(in), s.Table.Span)
 	}
 	return in, nil
 }
@@ -130,16 +126,14 @@ func (r Runner) insertDirectory(s *statement.InsertDirectory) (*Outcome, error) 
 	if stored.Location == "" {
 		return nil, sqlerr.New("INVALID_EMPTY_LOCATION", "INSERT OVERWRITE DIRECTORY needs a path.")
 	}
-	here, _ := os.Getwd() // if it is gone, there is nothing in it to lose
-	if inner, err := filepath.Rel(stored.Location, here); err == nil && filepath.IsLocal(inner) {
-		return nil, sqlerr.New("UNSUPPORTED_OVERWRITE.PATH", "Overwriting %s would delete the files of the working folder.", stored.Location).
-			WithHint("Name a folder of its own.")
-	}
 	if s.Storage.Format == "" {
-		stored.Format = "textfile"
+		stored.Format = hiveText
 	}
 	in := insertion{table: &catalog.Table{Storage: stored}, rows: r.NewExecution(s.Query), overwrite: true, byName: true}
 	if in.table.Columns, err = outputColumns(in.rows); err != nil {
+		return nil, err
+	}
+	if err := r.checkOverwrite(in); err != nil {
 		return nil, err
 	}
 	written, err := r.write(in)
@@ -156,7 +150,7 @@ func (r Runner) write(in insertion) (rows int, err error) {
 	if !in.overwrite {
 		return draft.Rows, draft.Commit(nil)
 	}
-	return draft.Rows, draft.Commit(func() ([]string, error) { return r.overwritten(in, draft) })
+	return draft.Rows, draft.Commit(func() ([]string, error) { return r.overwritten(in, draft.Touches) })
 }
 
 // draft writes an insertion's rows aside. The caller must discard the draft in the end.
@@ -183,25 +177,15 @@ func (r Runner) draft(in insertion) (*files.Draft, error) {
 	if n := len(in.partition); err == nil && n > 0 && n == in.table.Storage.Partitioned {
 		err = draft.Include(r.folders(in.table, in.partition)) // a partition that is named exists even if empty
 	}
-	if err = cmp.Or(err, r.Context.Err()); err != nil {
+	if err == nil {
+		err = draft.Finish()
+	}
+	if err == nil {
+		err = r.Context.Err()
+	}
+	if err != nil {
 		draft.Discard()
 		return nil, err
 	}
 	return draft, nil
-}
-
-// overwritten returns the files and folders that an INSERT OVERWRITE replaces.
-func (r Runner) overwritten(in insertion, draft *files.Draft) ([]string, error) {
-	path, err := r.Catalog.Location(in.table)
-	if err != nil {
-		return nil, err
-	}
-	found := r.partitionsAt(path, in.table, in.partition)
-	if in.table.Storage.Partitioned == 0 {
-		return files.DataFiles(path, found)
-	}
-	if r.Settings.DynamicOverwrite {
-		found = slices.DeleteFunc(found, func(p files.Partition) bool { return !draft.Touches(p) })
-	}
-	return folderNames(found), nil
 }

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/source/datasource"
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -76,9 +76,30 @@ func (r Runner) partitionsAt(path string, t *catalog.Table, spec partitionSpec) 
 	found := files.Partitions(path, len(t.PartitionColumns()))
 	for _, wanted := range r.folders(t, spec) {
 		level := catalog.FindColumn(t.PartitionColumns(), wanted.Column)
-		found = slices.DeleteFunc(found, func(p files.Partition) bool { return p[level].Folder() != wanted.Folder() })
+		found = slices.DeleteFunc(found, func(p files.Partition) bool { return r.respelled(t, p)[level].Folder() != wanted.Folder() })
 	}
 	return found
+}
+
+// respelled returns a partition as Matchbook would name its folders: month=1 for another program's MONTH=01.
+func (r Runner) respelled(t *catalog.Table, found files.Partition) files.Partition {
+	env := r.Env()
+	env.Mode = plan.Try
+	own := slices.Clone(found)
+	for level, c := range t.PartitionColumns() {
+		folder := found[level]
+		if !strings.EqualFold(folder.Column, c.Name) {
+			continue
+		}
+		own[level] = files.PartitionValue{Column: c.Name, Value: folder.Value}
+		if folder.Value == nil {
+			continue
+		}
+		if value, _ := cast.Value(*folder.Value, types.String, c.Type.Type, env); value != nil { // TRY mode gives NULL for an error
+			own[level].Value = new(cast.Text(value, c.Type.Type, env))
+		}
+	}
+	return own
 }
 
 func folderNames(partitions []files.Partition) []string {
@@ -90,16 +111,16 @@ func folderNames(partitions []files.Partition) []string {
 }
 
 // existingPartitions is partitions for a clause that must match at least one.
-func (r Runner) existingPartitions(t *catalog.Table, written []statement.PartitionValue) (string, []files.Partition, error) {
+func (r Runner) existingPartitions(t *catalog.Table, written []statement.PartitionValue) ([]files.Partition, error) {
 	spec, err := r.partitionSpec(t, written)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	path, found, err := r.partitions(t, spec)
+	_, found, err := r.partitions(t, spec)
 	if err == nil && len(found) == 0 && written != nil {
 		err = sqlerr.New(errNoPartition.Class, "%s has no partition %s.", t.Name, r.folders(t, spec))
 	}
-	return path, found, err
+	return found, err
 }
 
 var errNoPartition = &sqlerr.Error{Class: "PARTITIONS_NOT_FOUND"}
@@ -114,7 +135,10 @@ func (r Runner) onePartition(t *catalog.Table, written []statement.PartitionValu
 		return "", false, sqlerr.New("_LEGACY_ERROR_TEMP_1232", "Give a value for each of the partition columns %q.", catalog.ColumnNames(t.PartitionColumns()))
 	}
 	path, found, err := r.partitions(t, spec)
-	return filepath.Join(path, r.folders(t, spec).String()), len(found) > 0, err
+	if len(found) > 0 {
+		return filepath.Join(path, found[0].String()), true, err
+	}
+	return filepath.Join(path, r.folders(t, spec).String()), false, err
 }
 
 // checkPartition reports an error unless a clause is absent, or names one partition that exists.
@@ -125,7 +149,7 @@ func (r Runner) checkPartition(t *catalog.Table, written []statement.PartitionVa
 	if _, _, err := r.onePartition(t, written); err != nil {
 		return err
 	}
-	_, _, err := r.existingPartitions(t, written)
+	_, err := r.existingPartitions(t, written)
 	return err
 }
 
@@ -158,14 +182,20 @@ func (r Runner) makePartition(t *catalog.Table, path, location string) error {
 		return os.MkdirAll(path, 0o777)
 	}
 	table, err := r.Catalog.Location(t)
+	if err != nil {
+		return err
+	}
 	if filepath.IsLocal(location) && !strings.ContainsAny(location, ":~") {
 		location = filepath.Join(table, location) // as in Spark
 	}
-	target, badPath := files.Resolve(location)
-	if err = cmp.Or(err, badPath); err != nil {
+	target, err := files.Resolve(location)
+	if err != nil {
 		return err
 	}
-	if err = errors.Join(os.MkdirAll(target, 0o777), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil || sameFolder(path, target) {
+	if err := os.MkdirAll(target, 0o777); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil || sameFolder(path, target) {
 		return err
 	}
 	return os.Symlink(target, path)
@@ -195,17 +225,17 @@ func (r Runner) dropPartitions(t *catalog.Table, change statement.DropPartitions
 	}
 	var folders []string
 	for _, written := range change.Partitions {
-		_, found, err := r.existingPartitions(t, written)
+		found, err := r.existingPartitions(t, written)
 		if err != nil && (!change.IfExists || !errors.Is(err, errNoPartition)) {
 			return err
 		}
 		folders = append(folders, folderNames(found)...)
 	}
-	return r.deleteFrom(t, func() ([]string, error) { return folders, nil })
+	return r.deleteFrom(t, func(*datasource.Source) ([]string, error) { return folders, nil })
 }
 
 // deleteFrom deletes some files and folders of a table, all at once.
-func (r Runner) deleteFrom(t *catalog.Table, doomed func() ([]string, error)) error {
+func (r Runner) deleteFrom(t *catalog.Table, doomed func(*datasource.Source) ([]string, error)) error {
 	source, err := r.Source(t)
 	if err != nil {
 		return err
@@ -215,7 +245,7 @@ func (r Runner) deleteFrom(t *catalog.Table, doomed func() ([]string, error)) er
 		return err
 	}
 	defer draft.Discard()
-	return draft.Commit(doomed)
+	return draft.Commit(func() ([]string, error) { return doomed(source) })
 }
 
 func eachPath(paths []string, act func(string) error) error {
@@ -239,7 +269,13 @@ func (r Runner) renamePartition(t *catalog.Table, change statement.RenamePartiti
 	case exists:
 		return partitionExists(to)
 	}
-	return files.Unwritable(to, errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to)))
+	if err := files.RefuseOwnedFolder(from); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return files.Unwritable(to, err)
+	}
+	return files.Unwritable(to, os.Rename(from, to))
 }
 
 func (r Runner) truncateTable(s *statement.TruncateTable) (*Outcome, error) {
@@ -250,11 +286,11 @@ func (r Runner) truncateTable(s *statement.TruncateTable) (*Outcome, error) {
 	if !t.IsManaged() {
 		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1266", "%s is an external table, whose files are not Matchbook's to delete.", t.Name).At(s.Table.Span)
 	}
-	path, found, err := r.existingPartitions(t, s.Partition)
+	found, err := r.existingPartitions(t, s.Partition)
 	if err != nil {
 		return nil, err
 	}
-	err = r.deleteFrom(t, func() ([]string, error) { return files.DataFiles(path, found) })
+	err = r.deleteFrom(t, func(source *datasource.Source) ([]string, error) { return source.Contents(found) })
 	return confirmUnless(err, "Truncated %s", t.Name)
 }
 

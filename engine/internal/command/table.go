@@ -46,7 +46,10 @@ func (r Runner) newName(written statement.Name) (name catalog.Name, existing *ca
 	if name, err = catalog.Qualify(written.Parts, r.Catalog.Current); err == nil {
 		_, err = r.Catalog.Database(name.Database)
 	}
-	if err = cmp.Or(err, catalog.CheckStorable(name.Object)); err == nil {
+	if err == nil {
+		err = catalog.CheckStorable(name.Object)
+	}
+	if err == nil {
 		existing, err = r.Catalog.Tables.Get(name)
 	}
 	if stream, _ := r.Catalog.Streams.Get(name); stream != nil {
@@ -117,7 +120,7 @@ func (r Runner) createTable(s *statement.CreateTable) (*Outcome, error) {
 
 // storage returns the clauses USING, OPTIONS and LOCATION as the catalog keeps them.
 func storage(written statement.Storage) (*catalog.Storage, error) {
-	s := &catalog.Storage{Format: cmp.Or(written.Format, datasource.DefaultFormat), Options: map[string]string{}}
+	s := &catalog.Storage{Format: cmp.Or(written.Format, datasource.DefaultFormat), Options: map[string]string{}, Hive: written.Hive}
 	path := written.Location
 	for key, value := range written.Options {
 		switch {
@@ -146,7 +149,10 @@ func (r Runner) defineColumns(t *catalog.Table, s *statement.CreateTable, rows *
 	default:
 		err = r.inferColumns(t)
 	}
-	if err = cmp.Or(err, r.checkDistinct(catalog.ColumnNames(t.Columns))); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := r.checkDistinct(catalog.ColumnNames(t.Columns)); err != nil {
 		return err
 	}
 	if s.Buckets != nil {
@@ -193,7 +199,7 @@ func (r Runner) copyLayout(t *catalog.Table, s *statement.CreateTable) error {
 	if model.Storage != nil {
 		t.Storage.Partitioned, t.Storage.Buckets = model.Storage.Partitioned, model.Storage.Buckets
 		if s.Storage.Format == "" {
-			t.Storage.Format, t.Storage.Options = model.Storage.Format, model.Storage.Options
+			t.Storage.Format, t.Storage.Options, t.Storage.Hive = model.Storage.Format, model.Storage.Options, model.Storage.Hive
 		}
 	}
 	return nil
@@ -239,7 +245,10 @@ func checkDefined(t *catalog.Table, columns []string) error {
 
 // partitionBy moves the named columns to the end of t.
 func (r Runner) partitionBy(t *catalog.Table, names []string) error {
-	if err := cmp.Or(checkDefined(t, names), r.checkDistinct(names)); err != nil {
+	if err := checkDefined(t, names); err != nil {
+		return err
+	}
+	if err := r.checkDistinct(names); err != nil {
 		return err
 	}
 	if len(names) == len(t.Columns) {

@@ -32,7 +32,7 @@ var known = map[string]setting{
 		either("rich", "tsv", func(o *Options) *bool { return &o.TSV })},
 	"matchbook.display.rows": {"The rows that a table shows.", is("25"),
 		integer(0, math.MaxInt32, func(o *Options) *int { return &o.DisplayRows })},
-	"matchbook.export.guardFormulas": {"Whether %export puts an apostrophe before CSV text that a spreadsheet would compute.", is("false"),
+	"matchbook.export.guardFormulas": {"Whether %export puts an apostrophe before CSV text that a spreadsheet would compute, and FROM takes it off.", is("true"),
 		boolean(func(o *Options) *bool { return &o.GuardFormulas })},
 	"matchbook.memory.limit": {"The memory that operators and the cache may use.", defaultMemoryLimit,
 		size(1, func(o *Options) *int64 { return &o.MemoryLimit })},

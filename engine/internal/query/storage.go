@@ -18,7 +18,10 @@ func (s *Scope) Files(format, path string, options map[string]string) (*datasour
 	if err != nil {
 		return nil, err
 	}
-	source := &datasource.Source{Format: format, Options: options, Path: path, Context: s.Context, Env: s.Env(), Workers: s.Settings.Threads, Warn: s.Warn}
+	source := &datasource.Source{
+		Format: format, Options: options, Path: path, GuardFormulas: s.Settings.GuardFormulas,
+		Context: s.Context, Env: s.Env(), Workers: s.Settings.Threads, Memory: s.Memory, Warn: s.Warn,
+	}
 	if format == "" {
 		err = source.Detect()
 	}
@@ -36,6 +39,7 @@ func (s *Scope) Source(t *catalog.Table) (*datasource.Source, error) {
 		return nil, err
 	}
 	source.Schema, source.Partitioned, source.Missing = catalog.Fields(t.Columns), t.Storage.Partitioned, map[string]any{}
+	source.InCatalog = !t.Name.IsTemporary()
 	for _, column := range t.Columns {
 		if column.Missing != "" {
 			if source.Missing[column.Name], err = s.ValueOf(column.Missing, column.Type.Type); err != nil {
@@ -44,6 +48,16 @@ func (s *Scope) Source(t *catalog.Table) (*datasource.Source, error) {
 		}
 	}
 	return source, nil
+}
+
+// Files returns the files that the query reads.
+func (u *Uses) Files() (read []files.File) {
+	for table := range u.reopeners {
+		if opened, ok := table.(*files.Table); ok {
+			read = append(read, opened.Files()...)
+		}
+	}
+	return read
 }
 
 // ValueOf computes an expression that is stored as SQL, as a value of type t. No text is NULL.

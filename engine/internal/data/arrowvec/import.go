@@ -29,7 +29,11 @@ func Import(a arrow.Array, t *types.Type) *vec.Vector {
 	if coded, ok := a.(*array.Dictionary); ok {
 		return importDictionary(coded, t)
 	}
-	importValues(v, a)
+	if stored, ok := a.(*array.FixedSizeBinary); ok && t.Kind == types.TimestampKind { // Parquet's INT96
+		fill(v, func(i int) int64 { return datetime.FromInt96(stored.Value(i)) })
+	} else {
+		importValues(v, a)
+	}
 	for i := 0; i < a.Len() && a.NullN() > 0; i++ {
 		if a.IsNull(i) {
 			v.SetNull(i)

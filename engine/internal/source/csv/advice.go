@@ -3,11 +3,13 @@ package csv
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/internal/source/lines"
 	"matchbook/engine/types"
 )
@@ -28,6 +30,9 @@ func (f *Format) adviseOnZeros(at *lines.Cursor, text string) {
 	f.job.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. To keep them, list the columns in place of the option inferSchema.", at.Place, text)
 }
 
+// headerSample is how many lines are looked at for a mere warning.
+const headerSample = 10
+
 var headers = files.NewMemo[bool]()
 
 func (f *Format) adviseOnHeader(file files.File, columns []types.Field) error {
@@ -40,13 +45,13 @@ func (f *Format) adviseOnHeader(file files.File, columns []types.Field) error {
 		names[i] = column.Name
 	}
 	seems, err := headers.Get(file, fmt.Sprint(f.key, names), func() (bool, error) {
-		var records [][]codec.Field
+		var rows []grid.Row
 		err := f.framing.Each(f.job, file, func(c *lines.Cursor) (bool, error) {
 			fields, _ := f.Reading.Fields(c.Record, nil)
-			records = append(records, fields)
-			return len(records) < openingRecords, nil
+			rows = append(rows, grid.Row{Cells: slice.Map(fields, func(field codec.Field) grid.Cell { return f.cellOf(field, allNotations) })})
+			return len(rows) < headerSample, nil
 		})
-		return len(records) > 1 && f.seemsHeader(records[0], records[1:], names), err
+		return len(rows) > 1 && seemsHeader(rows, names), err
 	})
 	if seems {
 		f.job.Advise("header", "The first line of %s is read as a row. If it names the columns, add the option header true.", file.Path)
@@ -54,15 +59,15 @@ func (f *Format) adviseOnHeader(file files.File, columns []types.Field) error {
 	return err
 }
 
-// seemsHeader reports whether first is all words that are the columns' names, stand above values, or head unnamed columns.
-func (f *Format) seemsHeader(first []codec.Field, rest [][]codec.Field, names []string) bool {
-	named, aboveValues := true, false
-	for c, value := range first {
-		if isTyped(value.Text) {
-			return false
-		}
-		named = named && c < len(names) && (strings.EqualFold(value.Text, names[c]) || names[c] == fmt.Sprint("_c", c))
-		aboveValues = aboveValues || f.hasValue(value) && f.evidenceOf(c, rest).isTyped()
+// seemsHeader reports whether the first row stands above other values than its own, or is words that name the columns or head unnamed ones.
+func seemsHeader(rows []grid.Row, names []string) bool {
+	layout, err := grid.Find(rows, grid.Options{}, strconv.Itoa)
+	if err != nil || !layout.Header {
+		return false
 	}
-	return aboveValues || named && slices.ContainsFunc(first, f.hasValue)
+	named := true
+	for c, cell := range rows[0].Cells {
+		named = named && c < len(names) && (strings.EqualFold(cell.Text, names[c]) || names[c] == fmt.Sprint("_c", c))
+	}
+	return layout.Proven || named
 }

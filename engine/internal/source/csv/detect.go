@@ -1,56 +1,89 @@
 package csv
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/internal/source/lines"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 // Detecting is CSV as people save it. Options overrule what it finds. It writes as Format does.
 type Detecting struct {
 	*Format
-	given givenOptions
-	// isSheet is set for the cells of a spreadsheet, whose rows end wherever their values do.
-	isSheet bool
+	given     givenOptions
+	notations []*notation // those that the options leave open
 }
 
-// givenOptions are those that replace a guess. Their zero values leave it open.
+// givenOptions are those that replace a guess.
 type givenOptions struct {
-	separator, decimal, dayFirst, header string
-	escape                               byte
-	textOnly                             bool
+	layout              grid.Options
+	separator, decimal  string
+	escape              byte
+	trimLeft, trimRight bool
+	singleLines         bool // no value may hold a line break
+	guarded             bool // an apostrophe before a formula is not part of the text
 }
 
-// NewDetecting returns a format that surveys each file before it reads it.
-func NewDetecting(job files.Job, o *codec.Options, env plan.Env) *Detecting {
+// NewDetecting returns a format that surveys each file before it reads it. The schema is nil unless the user has listed the columns.
+func NewDetecting(job files.Job, o *codec.Options, env plan.Env, schema []types.Field, guarded bool) *Detecting {
 	d := &Detecting{Format: New(job, o, env), given: givenOptions{
-		separator: codec.SeparatorOf(o), decimal: o.Choice("decimal", "", ".", ","), escape: o.Character("", "escape"),
-		dayFirst: o.Choice("dayFirst", "", "TRUE", "FALSE"), header: o.Choice("header", "", "TRUE", "FALSE"),
-		textOnly: !o.Flag(true, "inferSchema"),
+		layout:      grid.OptionsOf(o, schema),
+		separator:   codec.SeparatorOf(o),
+		decimal:     o.Choice("decimal", "", ".", ","),
+		escape:      o.Character("", "escape"),
+		trimLeft:    o.Flag(true, "ignoreLeadingWhiteSpace"),
+		trimRight:   o.Flag(true, "ignoreTrailingWhiteSpace"),
+		singleLines: !o.Flag(true, "multiLine"),
+		guarded:     o.Flag(guarded, "guardFormulas"),
 	}}
-	if d.framing.Strict = true; d.policy.Chosen && d.policy.Mode != lines.FailFast {
+	d.key = fmt.Sprint(d.key, d.given.guarded, d.Env.Zone)
+	d.framing.Strict = true
+	if o.Flag(true, "inferSchema") || schema != nil {
+		d.notations = d.openNotations(o.Choice("dayFirst", "", "TRUE", "FALSE"))
+	}
+	if d.policy.Chosen && d.policy.Mode != lines.FailFast {
 		o.Refuse("mode", string(d.policy.Mode), "left out here (it belongs to USING csv)")
 	}
-	o.Exclude("USING csv", "lineSep", "emptyValue", "nanValue", "positiveInf", "negativeInf", "preferDate")
+	if !o.Flag(true, "mergeSchema") {
+		o.Refuse("mergeSchema", "false", "true, since the columns of all files are read")
+	}
+	o.Exclude("USING csv", "lineSep", "emptyValue", "nanValue", "positiveInf", "negativeInf", "preferDate",
+		"columnNameOfCorruptRecord", "enforceSchema", "maxColumns", "maxCharsPerColumn")
 	return d
 }
 
-// NewSheet returns a format for spreadsheets, which convert spells as plain CSV.
-func NewSheet(job files.Job, o *codec.Options, env plan.Env, convert func(files.File) (io.ReadCloser, error)) *Detecting {
-	d := NewDetecting(job, o, env)
-	d.isSheet, d.framing.Convert, d.key = true, convert, "sheet"+d.key
-	d.given.separator, d.given.escape, d.Reading.Quote = ",", '"', '"'
-	return d
+func (d *Detecting) openNotations(dayIsFirst string) (open []*notation) {
+	for _, t := range []*types.Type{types.Date, types.Timestamp, types.TimestampNTZ} {
+		if d.Patterns[t.Kind] != "" {
+			open = append(open, d.patternNotation(t))
+		}
+	}
+	ruledOut := map[*notation]bool{
+		plainNumbers: d.given.decimal == ",", pointNumbers: d.given.decimal == ",", commaNumbers: d.given.decimal == ".",
+		dayFirst: dayIsFirst == "FALSE" || open != nil, monthFirst: dayIsFirst == "TRUE" || open != nil,
+		yearFirst: dayIsFirst != "" || open != nil,
+	}
+	return append(open, slices.DeleteFunc(slices.Clone(allNotations), func(n *notation) bool { return ruledOut[n] })...)
+}
+
+func (d *Detecting) patternNotation(t *types.Type) *notation {
+	parse := d.Parser(t)
+	spell := d.exactValues().Speller(t)
+	return &notation{kind: grid.Moment, given: true, read: func(text string) (value, bool) {
+		parsed := parse(text)
+		if parsed == nil {
+			return value{}, false
+		}
+		return value{plain: spell(parsed), evidence: certain}, true
+	}}
 }
 
 var surveys = files.NewMemo[*survey]()
@@ -60,58 +93,46 @@ func (d *Detecting) surveyOf(f files.File) (*survey, error) {
 }
 
 // Infer returns the columns of all the files, matched by name.
-func (d *Detecting) Infer(all []files.File) (schema []types.Field, err error) {
-	for _, f := range all {
+func (d *Detecting) Infer(all []files.File) ([]types.Field, error) {
+	return grid.Unite(d.job, all, func(f files.File) (grid.Survey, error) {
 		s, err := d.surveyOf(f)
 		if err != nil {
-			return nil, err
+			return grid.Survey{}, err
 		}
-		for _, note := range s.notes {
-			d.job.Advise(note.topic, "%s", note.text)
-		}
-		for _, c := range s.columns {
-			at := slices.IndexFunc(schema, func(known types.Field) bool { return strings.EqualFold(known.Name, c.name) })
-			if at < 0 {
-				at, schema = len(schema), append(schema, types.Field{Name: c.name, Nullable: true})
-			}
-			if c.filled {
-				schema[at].Type = codec.Wider(schema[at].Type, c.t)
-			}
-		}
-	}
-	for i := range schema {
-		schema[i].Type = cmp.Or(schema[i].Type, types.String)
-	}
-	return schema, nil
+		return s.Survey, nil
+	})
 }
 
-// Open finds the wanted columns in f by name.
+// Open finds the wanted columns in f.
 func (d *Detecting) Open(f files.File, wanted []types.Field) (files.Part, error) {
 	s, err := d.surveyOf(f)
 	if err != nil {
 		return nil, err
 	}
-	var schema []types.Field
-	var found []column
-	for _, field := range wanted {
-		if at := slices.IndexFunc(s.columns, func(c column) bool { return strings.EqualFold(c.name, field.Name) }); at >= 0 {
-			schema, found = append(schema, field), append(found, s.columns[at])
+	schema, found := s.Match(wanted, d.given.layout.Schema != nil)
+	for i, column := range schema {
+		if doubt := s.verdicts[found[i]].doubt; doubt != "" && !vec.IsText(column.Type) {
+			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The column `%s` of %s cannot be read as %s, because %s", column.Name, f.Path, column.Type.SQL(), doubt)
 		}
 	}
 	return lines.NewPart(d.job, f, schema, s.framing, func(columns []int) lines.Decoder {
-		slots, needed := make([]slot, len(columns)), 1
+		slots := make([]slot, len(columns))
 		for i, c := range columns {
-			slots[i] = slot{column: i, field: found[c].position, set: d.setter(found[c].notation, schema[c].Type)}
-			needed = max(needed, found[c].position+1)
+			slots[i] = slot{column: i, field: s.Columns[found[c]].Position, set: d.setter(s.verdicts[found[c]].notation, schema[c].Type)}
 		}
-		return d.decoder(s, slots, needed)
+		return d.decoder(s, slots)
 	}), nil
 }
 
-func (d *Detecting) decoder(s *survey, slots []slot, needed int) lines.Decoder {
+func (d *Detecting) decoder(s *survey, slots []slot) lines.Decoder {
+	needed := 1
+	for _, slot := range slots {
+		needed = max(needed, slot.field+1)
+	}
 	var fields []codec.Field
 	return func(at *lines.Cursor, rows *lines.Rows) error {
-		if fields, _ = s.dialect.Leading(at.Record, fields[:0], needed); extent(fields) == 0 {
+		fields, _ = s.dialect.Leading(at.Record, fields[:0], needed)
+		if extent(fields) == 0 {
 			fields, _ = s.dialect.Fields(at.Record, fields[:0])
 		}
 		if !s.isRow(at.Record, fields) {
@@ -119,9 +140,18 @@ func (d *Detecting) decoder(s *survey, slots []slot, needed int) lines.Decoder {
 		}
 		row := rows.Next()
 		for _, slot := range slots {
-			// What cannot be set is a mark for no value, since the survey saw every field.
-			if v := rows.Cols[slot.column]; slot.field >= len(fields) || !d.hasValue(fields[slot.field]) || !slot.set(v, row, fields[slot.field].Text) {
+			var field codec.Field
+			if slot.field < len(fields) {
+				field = fields[slot.field]
+			}
+			switch v := rows.Cols[slot.column]; {
+			case d.hasValue(field) && slot.set(v, row, field.Text):
+			case field.Text == "" && field.Quoted && s.quoting != habitual && vec.IsText(v.Type):
+				v.SetStr(row, "")
+			case !d.hasValue(field) || grid.IsMark(field.Text):
 				v.SetNull(row)
+			default:
+				return malformed(at.Place, "has %.60q, which is not of the type %s", field.Text, v.Type.SQL())
 			}
 		}
 		return nil
@@ -130,41 +160,29 @@ func (d *Detecting) decoder(s *survey, slots []slot, needed int) lines.Decoder {
 
 func (f *Format) hasValue(field codec.Field) bool { return field.Text != "" && field.Text != f.Null }
 
+// setter returns what stores the values of a column whose notation, if it has one, is n.
 func (d *Detecting) setter(n *notation, t *types.Type) codec.Setter {
 	set := codec.ValuesOf(codec.NewOptions(nil), d.Env).Setter(t)
-	if n == nil || n == plainNumbers || n == isoDates || t == types.String {
+	switch {
+	case vec.IsText(t):
+		return func(v *vec.Vector, row int, text string) bool { return set(v, row, d.unguard(text)) }
+	case n == plainNumbers, n == isoDates:
 		return set
-	}
-	return func(v *vec.Vector, row int, text string) bool {
-		plain, fits := n.read(text)
-		return fits != nil && set(v, row, plain)
+	case n == nil: // the user has listed the type; Spark's parser would read 1,5 as 15
+		return func(v *vec.Vector, row int, text string) bool {
+			return !strings.Contains(text, ",") && set(v, row, text)
+		}
+	default:
+		return func(v *vec.Vector, row int, text string) bool {
+			read, ok := n.read(text)
+			return ok && set(v, row, read.plain)
+		}
 	}
 }
 
-// notations returns those that the options leave open.
-func (d *Detecting) notations() (open []*notation) {
-	if d.given.textOnly {
-		return nil
+func (d *Detecting) unguard(text string) string {
+	if d.given.guarded && text != "" && text[0] == '\'' && needsGuard(text) {
+		return text[1:]
 	}
-	for _, t := range []*types.Type{types.Date, types.Timestamp} {
-		if d.Patterns[t.Kind] != "" {
-			open = append(open, d.patternNotation(t))
-		}
-	}
-	ruledOut := map[*notation]bool{
-		plainNumbers: d.given.decimal == ",", pointNumbers: d.given.decimal == ",", commaNumbers: d.given.decimal == ".",
-		dayFirst: d.given.dayFirst == "FALSE" || open != nil, monthFirst: d.given.dayFirst == "TRUE" || open != nil,
-		yearFirst: d.given.dayFirst != "" || open != nil,
-	}
-	return append(open, slices.DeleteFunc(slices.Clone(allNotations), func(n *notation) bool { return ruledOut[n] })...)
-}
-
-func (d *Detecting) patternNotation(t *types.Type) *notation {
-	parse := d.Parser(t)
-	return &notation{option: fmt.Sprintf("the pattern %s alone", d.Patterns[t.Kind]), read: func(text string) (string, *types.Type) {
-		if value := parse(text); value != nil {
-			return cast.Text(value, t, d.Env), t
-		}
-		return "", nil
-	}}
+	return text
 }

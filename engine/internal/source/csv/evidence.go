@@ -1,59 +1,107 @@
 package csv
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/types"
 )
 
 // evidence is what a column's values have shown so far: the notations that fit them all.
 type evidence struct {
-	fitting  []candidate
+	fitting  []reading
+	zone     *time.Location
 	familiar shape
 	filled   bool   // it has a value
 	seen     bool   // it has one that is not a mark for none
 	spoiler  string // the value that the last of them did not fit
+	odd      string // a value that is not spelled plainly
 	// disputed has, for a pair of notations, a value that they read differently.
-	disputed   map[[2]*notation]string
-	currencies []string // the signs among its values
+	disputed map[[2]*notation]string
 }
 
-type candidate struct {
+// reading is a column in one notation.
+type reading struct {
 	*notation
-	t     *types.Type
-	plain string // of the latest value
+	needs    grid.Needs
+	evidence confidence
+	plain    string // of the latest value
 }
 
-func newEvidence(notations []*notation) *evidence {
-	e := &evidence{disputed: map[[2]*notation]string{}}
+func newEvidence(notations []*notation, zone *time.Location) *evidence {
+	e := &evidence{zone: zone, disputed: map[[2]*notation]string{}}
 	for _, n := range notations {
-		e.fitting = append(e.fitting, candidate{notation: n})
+		e.fitting = append(e.fitting, reading{notation: n})
 	}
 	return e
 }
 
-// evidenceOf returns what one column of some records shows.
-func (f *Format) evidenceOf(column int, records [][]codec.Field) *evidence {
-	e := newEvidence(allNotations)
-	for _, record := range records {
-		if column < len(record) && f.hasValue(record[column]) {
-			e.add(record[column].Text)
+// weigh drops the notations that a value does not fit.
+func (e *evidence) weigh(text string) {
+	e.filled = true
+	if len(e.fitting) == 0 || grid.IsMark(text) {
+		return
+	}
+	text = strings.Clone(text) // it may be kept, and its record is only lent
+	kept := e.fitting[:0]
+	for _, r := range e.fitting {
+		v, ok := r.read(text)
+		if !ok {
+			continue
+		}
+		needs, _ := grid.NeedsOf(r.kind, v.plain, e.zone) // the notation has checked it
+		needs.Currency = v.currency
+		r.needs.Merge(needs)
+		r.evidence, r.plain = max(r.evidence, v.evidence), v.plain
+		for _, other := range kept {
+			if other.plain != r.plain {
+				e.disputed[[2]*notation{other.notation, r.notation}] = text
+			}
+		}
+		kept = append(kept, r)
+	}
+	if len(kept) > 0 && kept[0].plain != text {
+		e.odd = text
+	}
+	e.fitting, e.seen, e.spoiler = kept, true, text
+	e.familiar = e.familiarShape()
+}
+
+// declareText records that the file itself says that the column is text.
+func (e *evidence) declareText() {
+	*e = evidence{filled: true, seen: true, familiar: anyShape, disputed: e.disputed}
+}
+
+// merge adds what a later section of the file shows.
+func (e *evidence) merge(later *evidence) {
+	e.filled = e.filled || later.filled
+	if !later.seen || len(e.fitting) == 0 {
+		return
+	}
+	kept := e.fitting[:0]
+	for _, r := range e.fitting {
+		if other := later.reading(r.notation); other != nil {
+			r.needs.Merge(other.needs)
+			r.evidence = max(r.evidence, other.evidence)
+			kept = append(kept, r)
 		}
 	}
-	return e
+	e.fitting, e.seen, e.spoiler, e.odd = kept, true, later.spoiler, cmp.Or(e.odd, later.odd)
+	maps.Copy(e.disputed, later.disputed)
 }
 
-func (e *evidence) isTyped() bool { return e.seen && len(e.fitting) > 0 }
-
-func isTyped(text string) bool {
-	return text != "" && slices.ContainsFunc(allNotations, func(n *notation) bool {
-		_, t := n.read(text)
-		return t != nil
-	})
+// reading returns the column in a notation, or nil if it does not fit.
+func (e *evidence) reading(n *notation) *reading {
+	at := slices.IndexFunc(e.fitting, func(r reading) bool { return r.notation == n })
+	if at < 0 || !e.seen {
+		return nil
+	}
+	return &e.fitting[at]
 }
 
 // shape is a kind of value that can show nothing new about a column. Most values have it, and it is quick to tell.
@@ -76,131 +124,65 @@ func (e *evidence) familiarShape() shape {
 		return dateShape
 	case best.notation != plainNumbers:
 		return noShape
-	case best.t == types.Double && e.fitting[len(e.fitting)-1].notation != commaNumbers:
+	case best.needs.Digits.IsFractional() && e.fitting[len(e.fitting)-1].notation != commaNumbers:
 		return decimalShape
 	default:
 		return integerShape
 	}
 }
 
-func (e *evidence) isFamiliar(text string) bool {
-	const intDigits = 9
+// absorb takes in a value of the familiar shape, and reports whether it is one.
+func (e *evidence) absorb(text string) bool {
 	switch e.familiar {
 	case integerShape, decimalShape:
-		unsigned := strings.TrimPrefix(text, "-")
-		whole := leadingDigits(unsigned)
-		if whole == 0 || whole > 1 && unsigned[0] == '0' {
-			return false
-		}
-		if whole == len(unsigned) {
-			return whole <= intDigits || codec.ShortNumberType(text) == e.fitting[0].t
-		}
-		fraction := unsigned[whole+1:]
-		return e.familiar == decimalShape && whole <= 2*intDigits && unsigned[whole] == '.' && fraction != "" && leadingDigits(fraction) == len(fraction)
+		return e.absorbNumber(text)
 	case dateShape:
 		_, ok := codec.ShortDate(text)
-		return ok
+		return ok || e.absorbTimestamp(text)
 	default:
 		return e.familiar == anyShape
 	}
 }
 
-func leadingDigits(text string) (n int) {
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return n
-}
-
-// merge adds what a later section of the file shows.
-func (e *evidence) merge(later *evidence) {
-	if e.filled = e.filled || later.filled; !later.seen || len(e.fitting) == 0 {
-		return
-	}
-	kept := e.fitting[:0]
-	for _, c := range e.fitting {
-		if at := slices.IndexFunc(later.fitting, func(other candidate) bool { return other.notation == c.notation }); at >= 0 {
-			c.t = codec.Wider(c.t, later.fitting[at].t)
-			kept = append(kept, c)
-		}
-	}
-	e.fitting, e.seen, e.spoiler = kept, true, later.spoiler
-	maps.Copy(e.disputed, later.disputed)
-	for _, sign := range later.currencies {
-		e.noteCurrency(sign)
-	}
-}
-
-func (e *evidence) noteCurrency(sign string) {
-	if sign != "" && !slices.Contains(e.currencies, sign) {
-		e.currencies = append(e.currencies, sign)
-	}
-}
-
-func (e *evidence) add(text string) {
-	if !e.isFamiliar(text) {
-		e.weigh(text)
-	}
-}
-
-func (e *evidence) weigh(text string) {
-	if e.filled = true; len(e.fitting) == 0 || isAbsent(text) {
-		return
-	}
-	e.seen, text = true, strings.Clone(text) // it may be kept, and its record is only lent
-	kept := e.fitting[:0]
-	for _, c := range e.fitting {
-		var t *types.Type
-		if c.plain, t = c.read(text); t == nil {
-			continue
-		}
-		c.t = codec.Wider(c.t, t)
-		for _, other := range kept {
-			if other.plain != c.plain {
-				e.disputed[[2]*notation{other.notation, c.notation}] = text
-			}
-		}
-		kept = append(kept, c)
-	}
-	e.fitting, e.spoiler = kept, text
-	e.familiar = e.familiarShape()
-	_, sign := cutCurrency(text)
-	e.noteCurrency(sign)
-}
-
-func (e *evidence) fits(n *notation) bool {
-	return e.seen && slices.ContainsFunc(e.fitting, func(c candidate) bool { return c.notation == n })
-}
-
-// refutes reports whether the column fits the rival of n, and not n.
-func (e *evidence) refutes(n *notation) bool { return e.fits(rivals[n]) && !e.fits(n) }
-
-// ruleOut drops a notation in favour of its rival, and reports whether they disagreed.
-func (e *evidence) ruleOut(n *notation) (settled bool) {
-	if !e.fits(n) || !e.fits(rivals[n]) {
+func (e *evidence) absorbTimestamp(text string) bool {
+	_, rest, ok := codec.ShortLocal(text)
+	// The other notations that may still fit know neither T nor Z.
+	if !ok || rest != "" && rest != "Z" || len(e.fitting) > 1 && strings.ContainsAny(text, "TZ") {
 		return false
 	}
-	settled = e.disputed[[2]*notation{n, rivals[n]}]+e.disputed[[2]*notation{rivals[n], n}] != ""
-	e.fitting = slices.DeleteFunc(e.fitting, func(c candidate) bool {
-		return c.notation == n || c.notation == plainNumbers && n == pointNumbers && settled
-	})
-	return settled
+	needs, _ := grid.NeedsOf(grid.Moment, text, e.zone) // only numbers can fail
+	for i := range e.fitting {
+		e.fitting[i].needs.Merge(needs)
+	}
+	return true
 }
 
-// verdict returns the column's notation and type, or nil and STRING. If two notations
-// disagree, it also returns a value that shows it and the options that would choose.
-func (e *evidence) verdict(trusted *notation) (n *notation, t *types.Type, doubt string) {
-	if !e.seen || len(e.fitting) == 0 {
-		return nil, types.String, ""
+func (e *evidence) absorbNumber(text string) bool {
+	unsigned := strings.TrimPrefix(text, "-")
+	whole, scale := codec.LeadingDigits(unsigned), 0
+	if whole == 0 || whole > 1 && unsigned[0] == '0' {
+		return false
 	}
-	if len(e.currencies) > 1 {
-		return nil, types.String, fmt.Sprintf("its amounts are in both %s and %s.", e.currencies[0], e.currencies[1])
-	}
-	best := e.fitting[0]
-	for _, rival := range e.fitting[1:] {
-		if value, ok := e.disputed[[2]*notation{best.notation, rival.notation}]; ok && best.notation != trusted {
-			return nil, types.String, fmt.Sprintf("'%s' can be read in two ways. Choose with read_files(path, %s) or %s.", value, best.option, rival.option)
+	if whole < len(unsigned) {
+		scale = codec.LeadingDigits(unsigned[whole+1:])
+		if e.familiar != decimalShape || unsigned[whole] != '.' || scale == 0 || whole+1+scale != len(unsigned) {
+			return false
 		}
 	}
-	return best.notation, best.t, ""
+	if scale == 0 && whole <= codec.IntDigits || scale > 0 && whole+scale <= codec.DoubleDigits {
+		for i := range e.fitting {
+			e.fitting[i].needs.Digits.Cover(whole, scale)
+		}
+		return true
+	}
+	digits, _ := codec.DigitsOf(text) // it has the shape of a number
+	for i := range e.fitting {
+		e.fitting[i].needs.Digits.Merge(digits)
+	}
+	return true
+}
+
+// isLongCode reports whether a reading is of runs of digits too long for BIGINT, which are ids more often than amounts.
+func (r reading) isLongCode() bool {
+	return r.kind == grid.Number && !r.needs.Digits.IsFractional() && r.needs.Type().Kind == types.DecimalKind
 }

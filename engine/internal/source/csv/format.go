@@ -9,13 +9,13 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/internal/source/lines"
 	"matchbook/engine/types"
 )
@@ -28,6 +28,7 @@ type Format struct {
 	policy        lines.Policy
 	header, infer bool
 	headerChosen  bool
+	checks        checks
 	key           string // all options, to tell apart what is learned from a file
 }
 
@@ -35,7 +36,7 @@ type Format struct {
 func New(job files.Job, o *codec.Options, env plan.Env) *Format {
 	f := &Format{
 		CSV: codec.CSVOf(o, env), job: job, policy: lines.PolicyOf(o),
-		header: o.Flag(false, "header"), infer: o.Flag(false, "inferSchema"), key: o.String(),
+		header: o.Flag(false, "header"), infer: o.Flag(false, "inferSchema"), key: o.String(), checks: checksOf(o),
 	}
 	_, f.headerChosen = o.Lookup("header")
 	comment := o.Character("", "comment")
@@ -70,7 +71,11 @@ func (f *Format) Infer(all []files.File) (schema []types.Field, err error) {
 	for i := 0; i < len(all) && schema == nil && err == nil; i++ {
 		err = f.framing.Each(f.job, all[i], func(c *lines.Cursor) (bool, error) {
 			first, _ := f.Reading.Fields(c.Record, nil)
-			for _, name := range columnNames(first, f.header) {
+			header := make([]string, len(first))
+			if f.header {
+				header = texts(first)
+			}
+			for _, name := range grid.ColumnNames(header) {
 				schema = append(schema, types.Field{Name: name, Type: types.String, Nullable: true})
 			}
 			return false, nil
@@ -109,28 +114,11 @@ func (f *Format) typesIn(at *lines.Cursor, width int) []*types.Type {
 	return found
 }
 
-// columnNames numbers the columns that a header leaves blank or repeats, as Spark does.
-func columnNames(first []codec.Field, isHeader bool) []string {
-	uses := map[string]int{}
-	for _, f := range first {
-		uses[strings.ToLower(f.Text)]++
-	}
-	names := make([]string, len(first))
-	for i, f := range first {
-		switch {
-		case !isHeader || f.Text == "":
-			names[i] = "_c" + strconv.Itoa(i)
-		case uses[strings.ToLower(f.Text)] > 1:
-			names[i] = f.Text + strconv.Itoa(i)
-		default:
-			names[i] = f.Text
-		}
-	}
-	return names
-}
-
 // Open matches fields to the wanted columns by position.
 func (f *Format) Open(file files.File, wanted []types.Field) (files.Part, error) {
+	if err := f.checkHeader(file, wanted); err != nil {
+		return nil, err
+	}
 	part := lines.NewPart(f.job, file, wanted, f.rows(), func(columns []int) lines.Decoder { return f.decoder(wanted, columns) })
 	return part, f.adviseOnHeader(file, wanted)
 }
@@ -159,7 +147,7 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 	var fields []codec.Field
 	return func(at *lines.Cursor, rows *lines.Rows) error {
 		most, regular := needed, false
-		if counts || strings.IndexByte(at.Record, f.Reading.Quote) >= 0 {
+		if counts || f.checks.limited || strings.IndexByte(at.Record, f.Reading.Quote) >= 0 {
 			most = math.MaxInt
 		}
 		record := at.Record
@@ -168,6 +156,9 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 		}
 		if fields, regular = f.Reading.Leading(record, fields[:0], most); !regular {
 			f.adviseOnQuotes(at)
+		}
+		if err := f.checks.checkSize(at, fields); err != nil {
+			return err
 		}
 		row, malformed := rows.Next(), counts && len(fields) != width
 		for _, s := range slots {

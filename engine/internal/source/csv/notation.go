@@ -3,35 +3,48 @@ package csv
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 
-	"matchbook/engine/internal/codec"
-	"matchbook/engine/internal/data/datetime"
-	"matchbook/engine/types"
+	"matchbook/engine/internal/source/grid"
 )
 
 // notation is one way in which people spell the values of a column.
 type notation struct {
-	// read returns a value as CAST would take it, with its narrowest type; that is nil if it is not in this notation.
-	read func(text string) (plain string, t *types.Type)
-	// option chooses this notation, for a column that also fits another with other values.
+	kind grid.Kind
+	// read reports whether text is in this notation.
+	read func(text string) (value, bool)
+	// option chooses this notation, for a column that can be read in another way too.
 	option string
+	given  bool // by a pattern, and so preferred to any other
 }
 
+// value is what a notation makes of a field.
+type value struct {
+	plain    string // as CAST would take it
+	currency string
+	evidence confidence
+}
+
+// confidence is how surely a value shows its column to be in a notation, and not a code or a list that happens to fit.
+type confidence uint8
+
+const (
+	possible confidence = iota // 101,102,103 or 192.168.100.200
+	likely                     // 1,234,567
+	certain                    // 1,234.5
+)
+
 var (
-	booleans     = &notation{read: readBoolean}
-	plainNumbers = &notation{read: func(text string) (string, *types.Type) { return text, numberType(text) }, option: "decimal => '.'"}
-	pointNumbers = &notation{read: groupedNumbers(",", "."), option: "decimal => '.'"}
-	commaNumbers = &notation{read: groupedNumbers(".", ","), option: "decimal => ','"}
-	isoDates     = &notation{read: readISO}
-	dayFirst     = &notation{read: dates("2/1/2006", "2.1.2006", "2-1-2006", "2/1/06"), option: "dayFirst => true"}
-	monthFirst   = &notation{read: dates("1/2/2006", "1-2-2006", "1/2/06"), option: "dayFirst => false"}
-	yearFirst    = &notation{read: dates("06/01/02"), option: "dateFormat => 'yy/MM/dd'"}
-	otherDates   = &notation{read: dates("2006/1/2", "2006.1.2", "2006-1-2", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006",
-		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006", "Mon, 2 Jan 2006", "Monday, January 2, 2006")}
+	booleans     = &notation{kind: grid.Boolean, read: readBoolean}
+	plainNumbers = &notation{kind: grid.Number, read: readPlainNumber, option: "decimal => '.'"}
+	pointNumbers = &notation{kind: grid.Number, read: groupedNumbers(",", "."), option: "decimal => '.'"}
+	commaNumbers = &notation{kind: grid.Number, read: groupedNumbers(".", ","), option: "decimal => ','"}
+	isoDates     = &notation{kind: grid.Moment, read: readISO}
+	dayFirst     = &notation{kind: grid.Moment, read: dates("2/1/2006", "2.1.2006", "2-1-2006", "2/1/06"), option: "dayFirst => true"}
+	monthFirst   = &notation{kind: grid.Moment, read: dates("1/2/2006", "1-2-2006", "1/2/06"), option: "dayFirst => false"}
+	yearFirst    = &notation{kind: grid.Moment, read: dates("06/01/02"), option: "dateFormat => 'yy/MM/dd'"}
+	otherDates   = &notation{kind: grid.Moment, read: dates("2006/1/2", "2006.01.02", "2006-1-2", "2 Jan 2006", "2-Jan-2006", "2-Jan-06",
+		"2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006", "Mon, 2 Jan 2006", "Monday, January 2, 2006")}
 )
 
 // allNotations is in order of preference.
@@ -40,134 +53,30 @@ var allNotations = []*notation{booleans, plainNumbers, pointNumbers, commaNumber
 // rivals are the notations that one file seldom mixes.
 var rivals = map[*notation]*notation{pointNumbers: commaNumbers, commaNumbers: pointNumbers, dayFirst: monthFirst, monthFirst: dayFirst}
 
-// isAbsent reports whether text is a usual mark for no value. It is NULL only in a column that is not text.
-func isAbsent(text string) bool {
-	return len(text) <= len("#N/A") && slices.Contains([]string{"NULL", "NA", "N/A", "#N/A", "NONE", "-", `\N`}, strings.ToUpper(text))
+func readBoolean(text string) (value, bool) {
+	return value{plain: text, evidence: certain}, strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-func readBoolean(text string) (string, *types.Type) {
-	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
-		return text, types.Boolean
-	}
-	return "", nil
-}
+var code = regexp.MustCompile(`^\+?\d+$`)
 
-func isDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-}
-
-// numberType refuses what a number would change: 01234 is a code, and so is a run of digits too long for BIGINT.
-func numberType(text string) *types.Type {
-	unsigned := strings.TrimPrefix(text, "-")
-	if codec.HasLeadingZero(unsigned) {
-		return nil
+// kindOf returns what a field looks like on its own. A code such as 007 looks like a number, though it is not read as one.
+func kindOf(text string, notations []*notation) grid.Kind {
+	switch {
+	case text == "":
+		return grid.Empty
+	case grid.IsMark(text):
+		return grid.Mark
+	case !strings.ContainsAny(text, "0123456789"): // which spares most text the patterns of dates
+		notations = []*notation{booleans, plainNumbers}
+	case code.MatchString(text):
+		return grid.Number
 	}
-	if t := codec.ShortNumberType(text); t != nil {
-		return t
+	at := slices.IndexFunc(notations, func(n *notation) bool {
+		_, ok := n.read(text)
+		return ok
+	})
+	if at < 0 {
+		return grid.Word
 	}
-	if isDigits(unsigned) {
-		switch n, err := strconv.ParseInt(text, 10, 64); {
-		case err != nil:
-			return nil
-		case n == int64(int32(n)):
-			return types.Int
-		default:
-			return types.Long
-		}
-	}
-	if _, err := strconv.ParseFloat(text, 64); err != nil || strings.ContainsAny(text, "xX_") || text[0] == '+' && isDigits(text[1:]) {
-		return nil
-	}
-	return types.Double
-}
-
-var accountingNegative = regexp.MustCompile(`^(?:\((\d.*)\)|(\d.*)-)$`)
-
-var price = regexp.MustCompile(`^(?:([-(]?)(\p{Sc})\p{Zs}*(.+)|(.+?)\p{Zs}*(\p{Sc}))$`)
-
-// cutCurrency takes the sign, if there is one, from the front or the end of an amount of money.
-func cutCurrency(text string) (amount, sign string) {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == '$' || r > unicode.MaxASCII }) {
-		return text, ""
-	}
-	parts := price.FindStringSubmatch(text)
-	if parts == nil {
-		return text, ""
-	}
-	return parts[1] + parts[3] + parts[4], parts[2] + parts[5]
-}
-
-// groupedNumbers reads numbers with the given decimal mark, whose thousands may be set apart, and amounts of money.
-func groupedNumbers(group, mark string) func(string) (string, *types.Type) {
-	groups := group + " '\u2019\u00a0\u202f"
-	shape := regexp.MustCompile(`^[-\x{2212}]?(\d+|[1-9]\d{0,2}([` + groups + `]\d{3})+)([` + mark + `]\d+)?([eE][-+]?\d+)?$`)
-	return func(text string) (string, *types.Type) {
-		text, _ = cutCurrency(text)
-		if t := codec.ShortNumberType(text); t != nil && (t != types.Double || mark == ".") {
-			return text, numberType(text)
-		}
-		if amount := accountingNegative.FindStringSubmatch(text); amount != nil {
-			text = "-" + amount[1] + amount[2]
-		}
-		if !shape.MatchString(text) {
-			return "", nil
-		}
-		plain := strings.Map(func(r rune) rune {
-			switch {
-			case strings.ContainsRune(groups, r):
-				return -1
-			case r == ',':
-				return '.'
-			case r == '\u2212':
-				return '-'
-			default:
-				return r
-			}
-		}, text)
-		return plain, numberType(plain)
-	}
-}
-
-func readISO(text string) (string, *types.Type) {
-	const length = len(time.DateOnly)
-	if len(text) < length || text[4] != '-' || text[7] != '-' {
-		return "", nil
-	}
-	if _, ok := datetime.ParseTimestamp(text, time.UTC); !ok {
-		return "", nil
-	}
-	if len(text) == length {
-		return text, types.Date
-	}
-	return text, types.Timestamp
-}
-
-var timeOfDay = regexp.MustCompile(`,? \d{1,2}:\d\d.*$`)
-
-// dates reads dates in any of some layouts, each perhaps followed by a time of day.
-func dates(layouts ...string) func(string) (string, *types.Type) {
-	return func(text string) (string, *types.Type) {
-		clock := timeOfDay.FindString(text)
-		date, ok := reformat(strings.TrimSuffix(text, clock), layouts, time.DateOnly)
-		if !ok {
-			return "", nil
-		}
-		if clock == "" {
-			return date, types.Date
-		}
-		clock = strings.ToUpper(strings.TrimLeft(clock, ", "))
-		if clock, ok = reformat(clock, []string{"15:04", "15:04:05", "3:04 PM", "3:04:05 PM", "3:04PM", "3:04:05PM"}, "15:04:05.999999"); !ok {
-			return "", nil
-		}
-		return date + " " + clock, types.Timestamp
-	}
-}
-
-func reformat(text string, layouts []string, wanted string) (string, bool) {
-	for _, layout := range layouts {
-		if parsed, err := time.Parse(layout, text); err == nil {
-			return parsed.Format(wanted), true
-		}
-	}
-	return "", false
+	return notations[at].kind
 }

@@ -2,23 +2,40 @@ package csv
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/internal/source/lines"
 )
 
-// opening is the first records of a file, as one dialect divides them.
+// separators are those that are tried. A comma comes last, since it is the likeliest to be part of a value.
+var separators = []string{"\t", ";", "|", ","}
+
+// noSeparator is that of a file of one column: no field has it outside quotes.
+const noSeparator = "\n"
+
+// opening is the first records of a file that hold any value, as one dialect divides them.
 type opening struct {
 	dialect codec.Dialect
-	texts   []string
-	records [][]codec.Field
-	width   int     // that most records have
-	share   float64 // of the records that have it
+	records []record
+	rows    []grid.Row // the same records
+	quoting quoting
+	layout  grid.Layout
 }
 
-const openingRecords = 200
+type record struct {
+	text    string
+	fields  []codec.Field
+	regular bool
+	line    int
+	before  int // how many records come before it, empty ones too
+}
 
 func (d *Detecting) framingFor(dialect codec.Dialect) lines.Framing {
 	framing := d.framing
@@ -26,92 +43,133 @@ func (d *Detecting) framingFor(dialect codec.Dialect) lines.Framing {
 	return framing
 }
 
-func (d *Detecting) opening(f files.File, separator string) (o opening, err error) {
-	o.dialect = codec.Dialect{Separator: separator, Quote: d.Reading.Quote, Escape: cmp.Or(d.given.escape, d.Reading.Quote), TrimLeft: true, TrimRight: true}
-	widths := map[int]int{}
-	err = d.framingFor(o.dialect).Each(d.job, f, func(c *lines.Cursor) (bool, error) {
-		fields, regular := o.dialect.Fields(c.Record, nil)
-		o.texts, o.records = append(o.texts, c.Record), append(o.records, fields)
-		if regular {
-			if widths[len(fields)]++; widths[len(fields)] >= widths[o.width] {
-				o.width = len(fields)
-			}
+// separatorLine is how a file tells Excel its separator.
+var separatorLine = regexp.MustCompile(`^sep=(.)$`)
+
+// divide reads the opening with a separator, which the options or the file may have named.
+func (d *Detecting) divide(f files.File, separator string, named bool) (opening, error) {
+	o := opening{dialect: codec.Dialect{
+		Separator: separator, Quote: d.Reading.Quote, Escape: cmp.Or(d.given.escape, d.Reading.Quote),
+		TrimLeft: d.given.trimLeft, TrimRight: d.given.trimRight,
+	}}
+	before := 0
+	err := d.framingFor(o.dialect).Each(d.job, f, func(c *lines.Cursor) (bool, error) {
+		r := record{text: c.Record, line: c.Place.Line(), before: before}
+		r.fields, r.regular = o.dialect.Fields(c.Record, nil)
+		namesSeparator := r.line == 1 && c.Record == "sep="+separator && named
+		if r.line > d.given.layout.Skip && extent(r.fields) > 0 && !namesSeparator {
+			o.records = append(o.records, r)
 		}
-		return len(o.records) < openingRecords, nil
+		before++
+		return len(o.records) < grid.Rows, nil
 	})
-	o.share = float64(widths[o.width]) / float64(max(1, len(o.records)))
 	return o, err
 }
 
-// findDialect picks the separator that gives the most records the same number of fields.
-// A comma comes last, since it is the likeliest to be part of a value.
-func (d *Detecting) findDialect(f files.File) (best opening, err error) {
+// evenness returns the share of the records that have the usual number of fields, if that is more than one.
+// Quotes in the midst of a field count a little against it.
+func (o opening) evenness() float64 {
+	shares, usual := map[int]float64{}, 0
+	for _, r := range o.records {
+		if !r.regular {
+			continue
+		}
+		width := len(r.fields)
+		shares[width]++
+		if slices.ContainsFunc(r.fields, func(f codec.Field) bool { return !f.Quoted && strings.IndexByte(f.Text, o.dialect.Quote) >= 0 }) {
+			shares[width] -= 0.5 / grid.Rows
+		}
+		if shares[width] >= shares[usual] {
+			usual = width
+		}
+	}
+	if usual < 2 {
+		return 0
+	}
+	return shares[usual] / float64(len(o.records))
+}
+
+// open finds the dialect and the layout of a file.
+func (d *Detecting) open(f files.File) (opening, error) {
+	o, named, err := d.findSeparator(f)
+	if err != nil {
+		return o, err
+	}
+	unclear := d.arrange(&o, f)
+	if named || len(o.records) == 0 || len(o.records[0].fields) > 1 || !o.isOneColumn(unclear) {
+		return o, unclear
+	}
+	if o, err = d.divide(f, noSeparator, false); err != nil {
+		return o, err
+	}
+	return o, d.arrange(&o, f)
+}
+
+// findSeparator picks the one that gives the most records the same number of fields, unless the options or the file name one.
+func (d *Detecting) findSeparator(f files.File) (best opening, named bool, err error) {
 	if d.given.separator != "" {
-		return d.opening(f, d.given.separator)
+		best, err = d.divide(f, d.given.separator, true)
+		return best, true, err
 	}
 	var o opening
-	for _, separator := range []string{"\t", ";", "|", ","} {
-		if o, err = d.opening(f, separator); err != nil {
-			return best, err
+	for _, separator := range separators {
+		if o, err = d.divide(f, separator, false); err != nil || len(o.records) == 0 {
+			return o, false, err
 		}
-		if o.width > 1 && o.share > best.share {
+		if match := separatorLine.FindStringSubmatch(o.records[0].text); match != nil {
+			best, err = d.divide(f, match[1], true)
+			return best, true, err
+		}
+		if o.evenness() > best.evenness() {
 			best = o
 		}
 	}
 	if best.records == nil {
-		return o, nil
+		return o, false, nil
 	}
-	return best, nil
+	return best, false, nil
 }
 
-// start returns the position of the first record that is as wide as the table, and so is no title.
-func (o opening) start() int {
-	extents, usual := map[int]int{}, 0
-	for _, record := range o.records {
-		if n := extent(record); n > 0 {
-			if extents[n]++; extents[n] >= extents[usual] {
-				usual = n
-			}
+// isOneColumn reports whether a first line without the separator heads values that have it, and is no title above a table.
+func (o opening) isOneColumn(unclear error) bool {
+	if unclear == nil && (o.layout.Start == 0 || o.layout.Proven) {
+		return o.layout.Start == 0
+	}
+	isDivided := func(r record) bool { return len(r.fields) > 1 }
+	first := slices.IndexFunc(o.records, isDivided)
+	if first < 0 {
+		return true
+	}
+	for i := first + 1; i < len(o.records); i++ {
+		if isDivided(o.records[i]) && !isDivided(o.records[i-1]) {
+			return true // some values have the separator, and some lack it
 		}
 	}
-	return max(0, slices.IndexFunc(o.records, func(record []codec.Field) bool {
-		return extent(record) >= usual || len(record) >= o.width && extent(record) > max(2, usual/2)
-	}))
+	return o.dialect.Separator != "," && !strings.Contains(o.records[0].text, " ")
 }
 
-// looksLikeRow reports whether some columns hold no text, and first has a value of the same kind in each of them.
-func (d *Detecting) looksLikeRow(first []codec.Field, rest [][]codec.Field) bool {
-	alike := false
-	for c, value := range first {
-		if e := d.evidenceOf(c, rest); e.isTyped() && d.hasValue(value) {
-			if e.add(value.Text); !e.isTyped() {
-				return false
-			}
-			alike = true
-		}
+func (f *Format) cellOf(field codec.Field, notations []*notation) grid.Cell {
+	if field.Text != "" && !f.hasValue(field) {
+		return grid.Cell{Text: field.Text, Kind: grid.Mark}
 	}
-	return alike
+	return grid.Cell{Text: field.Text, Kind: kindOf(field.Text, notations)}
 }
 
-// groupsColumns reports whether the first of some records only heads groups of the columns that the second names:
-// it has gaps or repeats, and the second is all words, above some column that holds none.
-func (d *Detecting) groupsColumns(records [][]codec.Field) bool {
-	if len(records) < 3 {
-		return false
+// arrange finds out what the quotes of a file mean, and where its table starts.
+func (d *Detecting) arrange(o *opening, f files.File) (err error) {
+	notations := slices.Concat(d.notations, allNotations)
+	for _, r := range o.records {
+		cells := slice.Map(r.fields, func(field codec.Field) grid.Cell { return d.cellOf(field, notations) })
+		o.rows = append(o.rows, grid.Row{Line: r.line, Cells: cells})
 	}
-	distinct := func(record []codec.Field) int {
-		texts := map[string]bool{"": true}
-		for _, f := range record {
-			texts[f.Text] = true
-		}
-		return len(texts) - 1
+	o.quoting = o.findQuoting()
+	if o.quoting == exact && d.given.layout.Header == "FALSE" {
+		o.quoting = asNeeded
 	}
-	names, aboveValues := records[1], false
-	for c, name := range names {
-		if isTyped(name.Text) || isAbsent(name.Text) {
-			return false
-		}
-		aboveValues = aboveValues || d.hasValue(name) && d.evidenceOf(c, records[2:]).isTyped()
+	if o.quoting == exact {
+		o.layout = grid.Layout{Header: true, Proven: true}
+		return nil
 	}
-	return aboveValues && distinct(records[0]) < distinct(names)
+	o.layout, err = grid.Find(o.rows, d.given.layout, func(line int) string { return fmt.Sprintf("Line %d of %s", line, f.Path) })
+	return err
 }

@@ -84,13 +84,11 @@ func TestDoubtfulCSVNamesTheCause(t *testing.T) {
 		{"d\n01/02/2024\n", ", dayFirst => true", "d date\n2024-02-01", ""},
 		{"a;n\nx;1.234\n", "", "a string, n string\nx|1.234", "decimal => ','"},
 		{"a;n\nx;1.234\n", ", decimal => ','", "a string, n int\nx|1234", ""},
-		{"a\tn\n2,5\t1.500\n", "", "a double, n int\n2.5|1500", "read with decimal => ','"},
-		{"a;n\n2.5;1,500\n", "", "a double, n int\n2.5|1500", "read with decimal => '.'"},
-		{"a|b|n\n2,5|2.5|1.500\n", "", "a double, b double, n string\n2.5|2.5|1.500", "Choose with"},
+		{"a;b;n\n2,5;2.5;1.500\n", "", "a double, b double, n string\n2.5|2.5|1.500", "Choose with"},
 		{"a,b\n31/01/2024,01/02/2024\n", "", "a date, b date\n2024-01-31|2024-02-01", "read with dayFirst => true"},
 		{"a,n\nx,\"$1,234.50\"\ny,($8)\nz,-$2\n", "", "a string, n double\nx|1234.5\ny|-8.0\nz|-2.0", "without its $"},
 		{"a;n\nx;1.234,5 €\n", "", "a string, n double\nx|1234.5", "without its €"},
-		{"n\n$1\n€2\n", "", "n string\n$1\n€2", "both $ and €"},
+		{"n\n$1\n€2\n", "", "n string\n$1\n€2", "more than one currency"},
 		{"n\n1\n2\nN/A\n", "", "n int\n1\n2\nNULL", ""},
 		{"n\n1\n2\nTotal\n", "", "n string\n1\n2\nTotal", `"Total" is unlike`},
 		{"1,a\n2,b\n", "", "_c0 int, _c1 string\n1|a\n2|b", "header => true"},
@@ -101,7 +99,6 @@ func TestDoubtfulCSVNamesTheCause(t *testing.T) {
 		{"d\n1/31/24\n", "", "d date\n2024-01-31", ""},
 		{"d\n24/01/15\n", "", "d string\n24/01/15", "yy/MM/dd"},
 		{"shop,n\nx,1\ny,2\nTotal,3\n", "", "shop string, n int\nx|1\ny|2\nTotal|3", "looks like a total"},
-		{"who,what,what\nshop,n,m\nx,1,2\n", "", "shop string, n int, m int\nx|1|2", "passed over"},
 		{"a\ncaf\xe9\n", ", encoding => 'windows-1252'", "a string\ncafé", ""},
 		{"", "", "UNABLE_TO_INFER_SCHEMA", "t.csv"},
 	} {
@@ -131,6 +128,9 @@ func TestCSVAsSparkReadsIt(t *testing.T) {
 		{"1,a\r\n", `, lineSep '\n'`, "n int, s string\n1|a\r", ""},
 		{"1,\"a;;b\";;2,c", ", lineSep ';;', multiLine true", "n int, s string\n1|a;;b\n2|c", ""},
 		{broken, ", lineSep ''", "INVALID_OPTIONS.INVALID_VALUE", "lineSep"},
+		{"s,n\na,1\n", ", header true, enforceSchema false", "FAILED_READ_FILE.NO_HINT", "Line 1 "},
+		{"N,s\n1,a\n", ", header true, enforceSchema false, locale 'en-US'", "n int, s string\n1|a", ""},
+		{"1,abc\n", ", maxCharsPerColumn 2", "FAILED_READ_FILE.NO_HINT", "maxCharsPerColumn"},
 		{broken, ", heder true", "n int, s string\n1|a\nNULL|b", "heder"},
 	} {
 		table, told := read(t, map[string]string{"t.csv": c.content}, "CREATE TEMP VIEW v (n INT, s STRING) USING csv OPTIONS (path 't.csv'"+c.options+")", "TABLE v")

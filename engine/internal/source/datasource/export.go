@@ -3,52 +3,50 @@ package datasource
 import (
 	"io"
 	"path/filepath"
-	"strconv"
 
+	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/source/csv"
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/internal/source/ipc"
+	"matchbook/engine/internal/source/jsonl"
 	"matchbook/engine/internal/source/xlsx"
 	"matchbook/engine/sqlerr"
 )
 
-// Spark's own patterns stop at milliseconds.
-const (
-	exactClock   = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
-	exactInstant = exactClock + "XXX"
-)
+// Exporter starts one file, which FROM 'path' reads back.
+type Exporter func(io.Writer) (files.Writer, error)
 
-// Exporter returns what starts one file with s's Schema, in the format that the extension of its Path names.
+// Exporter returns one for s's Schema, in the format that the extension of its Path names.
 // Such a file is for other programs, so CSV has a header and the usual quoting, not Spark's.
-func (s *Source) Exporter(guardFormulas bool) (func(io.Writer) (files.Writer, error), error) {
+func (s *Source) Exporter() (Exporter, error) {
 	extension, compression := files.Extensions(s.Path)
 	if compression != nil && extensions[extension] != "csv" && extensions[extension] != "json" {
 		extension = ""
 	}
+	s.Format = extensions[extension]
+	job := files.NewJob(s.Context, s.Workers, s.Warn)
+	var format files.Format
 	switch extension {
+	case ".xlsx": // which spells nested values as text
+		return func(w io.Writer) (files.Writer, error) {
+			return xlsx.New(job, codec.NewOptions(nil), s.Env, nil).NewWriter(w, s.Schema)
+		}, nil
 	case ".arrow":
-		return func(w io.Writer) (files.Writer, error) { return ipc.Format{}.NewWriter(w, s.Schema) }, nil
-	case ".xlsx":
-		return func(w io.Writer) (files.Writer, error) { return xlsx.NewWriter(w, s.Schema, s.Env) }, nil
+		format = ipc.New(job)
 	case ".parquet":
-		s.Format = "parquet"
+		format = formats[s.Format](s, job, codec.NewOptions(nil))
 	case ".jsonl":
-		s.Format, s.Options = "json", map[string]string{"ignoreNullFields": "false", "timestampFormat": exactInstant, "timestampNTZFormat": exactClock}
-	case ".csv", ".tsv":
-		s.Format, s.Options = "csv", map[string]string{
-			"sep": map[string]string{".csv": ",", ".tsv": "\t"}[extension], "header": "true", "escape": `"`,
-			"ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "guardFormulas": strconv.FormatBool(guardFormulas),
-			"timestampFormat": exactInstant, "timestampNTZFormat": exactClock,
-		}
+		format = jsonl.NewExport(job, s.Env)
+	case ".csv":
+		format = csv.NewExport(job, ",", s.Env, s.GuardFormulas)
+	case ".tsv":
+		format = csv.NewExport(job, "\t", s.Env, s.GuardFormulas)
 	default:
 		return nil, sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name %s does not tell a format.", filepath.Base(s.Path)).
 			WithHint("End it in .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx. The first two and .jsonl may be followed by .gz or .zst.")
 	}
 	if compression != nil {
-		s.Options["compression"] = compression.Name
+		format = compression.Pack(format)
 	}
-	format, err := s.format()
-	if err != nil {
-		return nil, err
-	}
-	return func(w io.Writer) (files.Writer, error) { return format.NewWriter(w, s.Schema) }, s.Check()
+	return func(w io.Writer) (files.Writer, error) { return format.NewWriter(w, s.Schema) }, s.checkTypes(format)
 }

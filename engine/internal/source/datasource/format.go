@@ -1,7 +1,6 @@
 package datasource
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"matchbook/engine/internal/source/jsonl"
 	"matchbook/engine/internal/source/parquet"
 	"matchbook/engine/internal/source/plaintext"
+	"matchbook/engine/internal/source/united"
 	"matchbook/engine/internal/source/xlsx"
 	"matchbook/engine/sqlerr"
 )
@@ -21,10 +21,12 @@ import (
 const DefaultFormat = "parquet"
 
 var formats = map[string]func(*Source, files.Job, *codec.Options) files.Format{
-	"parquet": func(_ *Source, job files.Job, o *codec.Options) files.Format { return parquet.New(job, o) },
+	"parquet": func(s *Source, job files.Job, o *codec.Options) files.Format {
+		return s.unite(parquet.New(job, o, s.Env.Zone), o)
+	},
 	"csv": func(s *Source, job files.Job, o *codec.Options) files.Format {
 		if s.detecting {
-			return packed(csv.NewDetecting(job, o, s.Env), o)
+			return packed(csv.NewDetecting(job, o, s.Env, s.declared, s.GuardFormulas), o)
 		}
 		return packed(csv.New(job, o, s.Env), o)
 	},
@@ -39,8 +41,18 @@ var formats = map[string]func(*Source, files.Job, *codec.Options) files.Format{
 
 // detectedFormats are those that Spark lacks, and so serve FROM 'path' and read_files alone.
 var detectedFormats = map[string]func(*Source, files.Job, *codec.Options) files.Format{
-	"arrow": func(_ *Source, job files.Job, o *codec.Options) files.Format { return ipc.New(job, o) },
-	"xlsx":  func(s *Source, job files.Job, o *codec.Options) files.Format { return xlsx.New(job, o, s.Env) },
+	"arrow": func(s *Source, job files.Job, o *codec.Options) files.Format { return s.unite(ipc.New(job), o) },
+	"xlsx": func(s *Source, job files.Job, o *codec.Options) files.Format {
+		return xlsx.New(job, o, s.Env, s.declared)
+	},
+}
+
+// unite has FROM 'path' take the columns of all its files, unless the options say otherwise.
+func (s *Source) unite(format files.Format, o *codec.Options) files.Format {
+	if s.detecting && o.Flag(true, "mergeSchema") {
+		return united.Format{Format: format, Env: s.Env}
+	}
+	return format
 }
 
 // packed has a format of text compress what it writes, if the options say so. What it reads goes by the names of the files.
@@ -57,9 +69,6 @@ func packed(format files.Format, o *codec.Options) files.Format {
 
 // lacking are the formats that Spark or its usual packages have, and Matchbook has not.
 var lacking = []string{"orc", "avro", "xml", "jdbc", "delta", "iceberg", "hive", "binaryfile", "sequencefile", "rcfile", "kafka"}
-
-// lackingOptions are those that Spark acts on, so that passing over one would give other rows.
-var lackingOptions = []string{"ignorecorruptfiles", "unescapedquotehandling", "chartoescapequoteescaping", "locale", "singlevariantcolumn"}
 
 // IsFormat reports whether name is that of a format, as in parquet.`path`.
 func IsFormat(name string) bool {
@@ -81,14 +90,8 @@ func (s *Source) format() (files.Format, error) {
 		return nil, sqlerr.New("DATA_SOURCE_NOT_FOUND", "There is no format `%s`.", s.Format).Suggesting(s.Format, slices.Collect(maps.Keys(formats)))
 	}
 	options := codec.NewOptions(s.Options)
-	options.Lookup("format")
 	s.selection(options)
+	writingOf(options)
 	format := build(s, files.NewJob(s.Context, s.Workers, s.Warn), options)
-	for _, key := range options.Unread() {
-		if slices.Contains(lackingOptions, key) {
-			return nil, sqlerr.NotImplemented("the option %s", key)
-		}
-		s.Warn(fmt.Sprintf("The format %s does nothing with the option `%s`.", s.Format, key))
-	}
-	return format, options.Err()
+	return format, s.checkOptions(options)
 }

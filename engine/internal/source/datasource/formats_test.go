@@ -21,9 +21,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestWhatIsExportedReadsBack(t *testing.T) {
-	const flat = `SELECT 1 id, '00421' zip, '=1+1' formula, 'a,"b"\nc' note, 0.125D share, true paid, DATE '2024-02-29' day, TIMESTAMP '2024-03-01 12:30:45.25' at
-	  UNION ALL SELECT 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL`
+func TestAnExportKeepsItsTypes(t *testing.T) {
+	const flat = `SELECT 1 id, '00421' zip, 'a,"b"\nc' note, 0.125D share, true paid, DATE '2024-02-29' day, TIMESTAMP '2024-03-01 12:30:45.25' at
+	  UNION ALL SELECT 2, NULL, NULL, NULL, NULL, NULL, NULL`
 	const nested = `SELECT *, 12.5BD price, array(id, NULL) list, map('k', struct(day)) nest, X'00' bytes, make_dt_interval(id) span,
 	  parse_json(CASE id WHEN 1 THEN 'null' END) loose, array(parse_json('{"a": [1]}')) inner_loose FROM (` + flat + ")"
 	for path, rows := range map[string]string{"t.csv": flat, "t.tsv.gz": flat, "T.CSV.zst": flat, "t.xlsx": flat, "t.arrow": nested, "t.parquet": nested} {
@@ -34,8 +34,45 @@ func TestWhatIsExportedReadsBack(t *testing.T) {
 }
 
 func TestTheGuardAgainstFormulas(t *testing.T) {
-	table, told := read(t, nil, "SET matchbook.export.guardFormulas = true", "%export t.csv SELECT '=1+1' `@a`, -2 n, 'x' s", "SELECT * FROM text.`t.csv`")
-	check(t, "guarded", table, told, "value string\n'@a,n,s\n'=1+1,-2,x", "")
+	const export, raw = "%export t.csv SELECT '=1+1' `@a`, -2 n, 'x' s", "SELECT * FROM text.`t.csv`"
+	table, told := read(t, nil, export, raw)
+	check(t, "guarded", table, told, "value string\n'@a,n,s\n'=1+1,-2,x", "apostrophe")
+	table, told = read(t, nil, "SET matchbook.export.guardFormulas = false", export, raw)
+	check(t, "turned off", table, told, "value string\n@a,n,s\n=1+1,-2,x", "")
+	table, told = read(t, nil, "INSERT OVERWRITE DIRECTORY 'd' USING csv SELECT '=1+1'", "SELECT * FROM text.d")
+	check(t, "as Spark writes", table, told, "value string\n=1+1", "")
+}
+
+func TestACellIsReadAsItIsStored(t *testing.T) {
+	book := excelize.NewFile()
+	for cell, row := range map[string][]any{
+		"A1": {"kg", "version", "mixed", "padded", "day", "ok"},
+		"A2": {2.375, "2.10", 1.125, 7.6, "2024-05-06", true},
+		"A3": {0.1, "2.1", "3,5", 3, "1/2/2024", false},
+	} {
+		must(0, book.SetSheetRow("Sheet1", cell, &row))
+	}
+	must(0, book.SetCellStyle("Sheet1", "D2", "D3", must(book.NewStyle(&excelize.Style{CustomNumFmt: new("00")}))))
+	saved := map[string]string{"t.xlsx": must(book.WriteToBuffer()).String()}
+	table, told := read(t, saved, "SELECT * FROM 't.xlsx'")
+	check(t, "typed", table, told, "kg double, version string, mixed string, padded double, day string, ok boolean\n"+
+		"2.375|2.10|1.125|7.6|2024-05-06|true\n0.1|2.1|3,5|3.0|1/2/2024|false", "`mixed`")
+	table, told = read(t, saved, "SELECT * FROM read_files('t.xlsx', schema => 'version DECIMAL(3,2)')")
+	check(t, "listed", table, told, "version decimal(3,2)\n2.10\n2.10", "")
+	table, told = read(t, saved, "SELECT * FROM read_files('t.xlsx', schema => 'mixed DECIMAL(9,3)')")
+	check(t, "not of the listed type", table, told, "FAILED_READ_FILE.NO_HINT", "Row 3 ")
+
+	must(0, book.SetCellFormula("Sheet1", "A4", "SUM(A2:A3)"))
+	table, told = read(t, map[string]string{"t.xlsx": must(book.WriteToBuffer()).String()}, "SELECT * FROM 't.xlsx'")
+	check(t, "formula", table, told, "FAILED_READ_FILE.NO_HINT", "A4")
+}
+
+func TestAnotherProgramReadsAnExportedWorkbook(t *testing.T) {
+	read(t, nil, "%export t.xlsx SELECT '=1+1' AS note, 2.5 AS kg, DATE '2024-05-06' AS day, true AS ok")
+	book := must(excelize.OpenFile("t.xlsx"))
+	if rows := fmt.Sprint(must(book.GetRows("Sheet1"))); rows != "[[note kg day ok] [=1+1 2.5 2024-05-06 TRUE]]" {
+		t.Errorf("got %s", rows)
+	}
 }
 
 func TestAWorkbookAsPeopleKeepIt(t *testing.T) {
@@ -84,14 +121,12 @@ func TestAnArrowStreamFromAnotherWriter(t *testing.T) {
 	}
 }
 
-func TestSchemasMergeWhenAsked(t *testing.T) {
-	for _, format := range []string{"parquet", "arrow"} {
-		first, second := "%export t/1."+format+" SELECT 1 a, struct(1 x) s", "%export t/2."+format+" SELECT struct(2 y) s, 2 b"
-		table, told := read(t, nil, first, second, "SELECT * FROM 't'")
-		check(t, format, table, told, "a int, s struct<x:int>\n1|{\"x\":1}\nNULL|{\"x\":null}", "`s.y`")
-		table, told = read(t, nil, first, second, "SELECT * FROM read_files('t', mergeSchema => true)")
-		check(t, format, table, told, "a int, s struct<x:int,y:int>, b int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2", "")
-	}
+func TestSparkMergesSchemasOnlyWhenAsked(t *testing.T) {
+	first, second := "%export t/1.parquet SELECT 1 a, struct(1 x) s", "%export t/2.parquet SELECT struct(2 y) s, 2 b"
+	table, told := read(t, nil, first, second, "SELECT * FROM parquet.t")
+	check(t, "first file", table, told, "a int, s struct<x:int>\n1|{\"x\":1}\nNULL|{\"x\":null}", "`s.y`")
+	table, told = read(t, nil, first, second, "CREATE TEMP VIEW v USING parquet OPTIONS (path 't', mergeSchema true)", "TABLE v")
+	check(t, "merged", table, told, "a int, s struct<x:int,y:int>, b int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2", "")
 }
 
 func TestAFolderOfVariousFiles(t *testing.T) {

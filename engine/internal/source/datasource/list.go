@@ -3,13 +3,13 @@ package datasource
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/parquet"
 	"matchbook/engine/sqlerr"
 )
 
@@ -20,78 +20,89 @@ var extensions = map[string]string{
 	".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".orc": "orc", ".avro": "avro", ".xml": "xml",
 }
 
+// formatOf returns the format that a file's name tells, or else its content. Hive and Athena name Parquet files without an extension.
 func formatOf(f files.File) string {
 	extension, _ := files.Extensions(f.Path)
-	return extensions[extension]
+	switch {
+	case strings.HasPrefix(filepath.Base(f.Path), "~$"): // the note that Excel keeps beside an open workbook
+		return ""
+	case extensions[extension] == "" && parquet.Is(f):
+		return "parquet"
+	default:
+		return extensions[extension]
+	}
 }
 
 // List returns the data files as they are now.
 func (s *Source) List() ([]files.File, error) {
-	options := codec.NewOptions(s.Options)
-	picked, list := s.selection(options), files.List
-	if picked.recursive {
-		list = files.ListTree
+	listing, _, err := s.list()
+	return listing.Files, err
+}
+
+// list also returns one of the files, if any, that were passed over since nothing tells their format.
+func (s *Source) list() (listing files.Listing, foreign string, err error) {
+	lister, err := s.lister()
+	if err != nil {
+		return listing, "", err
 	}
-	listed, err := list(s.Path)
-	listed = slices.DeleteFunc(listed, func(f files.File) bool { return !picked.admits(f) || s.byExtension && isForeign(f) })
-	if picked.base != "" && !picked.recursive {
-		for i, f := range listed {
-			listed[i].Partition = files.PartitionBelow(picked.base, f.Path)
+	selected := lister.Admits
+	lister.Admits = func(f files.File) bool {
+		if f.Size == 0 || !selected(f) {
+			return false
 		}
+		if s.byExtension && formatOf(f) == "" {
+			foreign = cmp.Or(foreign, f.Path)
+			return false
+		}
+		return true
 	}
-	return listed, cmp.Or(options.Err(), err)
+	listing, err = lister.List(s.Path)
+	return listing, foreign, err
 }
 
-// isForeign reports whether a file's name tells no format, or is that of the note that Excel keeps beside an open workbook.
-func isForeign(f files.File) bool {
-	return formatOf(f) == "" || strings.HasPrefix(filepath.Base(f.Path), "~$")
-}
-
-// Detect sets the format by the option of that name, or else by the extensions of the files.
+// Detect sets the format by the option of that name, or else by the files, and the columns if an option lists them.
 // Where files of that format vary, they are then read as their contents suggest, not by Spark's defaults.
 func (s *Source) Detect() error {
-	listed, err := s.List()
+	options := codec.NewOptions(s.Options)
+	s.Format = strings.ToLower(options.Text("", "format"))
+	s.detecting, s.byExtension = true, s.Format == ""
+	if err := s.declareSchema(options); err != nil {
+		return err
+	}
+	listing, foreign, err := s.list()
 	if err != nil {
 		return err
 	}
-	options := codec.NewOptions(s.Options)
-	if _, chosen := options.Lookup("recursiveFileLookup"); !chosen {
-		s.adviseOnFolders()
+	listed := listing.Files
+	if _, chosen := options.Lookup("recursiveFileLookup"); !chosen && listing.PassedOver != "" && len(listed) > 0 {
+		s.Warn(fmt.Sprintf("%s is passed over. To read the files of all folders, use read_files(path, recursiveFileLookup => true).", listing.PassedOver))
 	}
-	if s.Format, s.detecting = strings.ToLower(options.Text("", "format")), true; s.Format != "" {
+	if !s.byExtension {
 		return nil
 	}
-	s.byExtension = true
-	foreign := slices.IndexFunc(listed, isForeign)
-	for _, f := range listed {
-		switch format := formatOf(f); {
-		case isForeign(f):
-		case s.Format != "" && s.Format != format:
-			return sqlerr.New("DATA_SOURCE_NOT_FOUND", "The files at %s are of several formats: %s and %s.", s.Path, s.Format, format).
-				WithHint("Pick some with a glob, or with read_files(path, pathGlobFilter => '*%s').", filepath.Ext(f.Path))
-		default:
-			s.Format = format
-		}
+	if len(listed) == 0 {
+		return s.nothingToRead(listing, foreign)
 	}
-	switch {
-	case len(listed) == 0:
-		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "There are no files directly in %s.", s.Path).
-			WithHint("To look in its folders, use read_files(path, recursiveFileLookup => true).")
-	case s.Format == "":
-		return sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name of %s does not tell a format that Matchbook reads.", listed[0].Path).
-			WithHint("Name it: read_files('%s', format => 'csv'). A workbook must be saved as .xlsx.", s.Path)
-	case foreign >= 0:
-		s.Warn(fmt.Sprintf("Files such as %s are passed over. To read them too, use read_files(path, format => '%s').", listed[foreign].Path, s.Format))
+	s.Format = formatOf(listed[0])
+	if at := slices.IndexFunc(listed, func(f files.File) bool { return formatOf(f) != s.Format }); at >= 0 {
+		return sqlerr.New("DATA_SOURCE_NOT_FOUND", "The files at %s are of several formats: %s and %s.", s.Path, s.Format, formatOf(listed[at])).
+			WithHint("Pick some with a glob, or with read_files(path, pathGlobFilter => '*%s').", filepath.Ext(listed[at].Path))
+	}
+	if foreign != "" {
+		s.Warn(fmt.Sprintf("Files such as %s are passed over. To read them too, use read_files(path, format => '%s').", foreign, s.Format))
 	}
 	return nil
 }
 
-func (s *Source) adviseOnFolders() {
-	entries, _ := os.ReadDir(s.Path) // a file or a glob has none
-	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && !strings.Contains(name, "=") && !files.IsHidden(name) {
-			s.Warn(fmt.Sprintf("Folders such as %s are passed over. To read them too, use read_files(path, recursiveFileLookup => true).", filepath.Join(s.Path, name)))
-			return
-		}
+func (s *Source) nothingToRead(listing files.Listing, foreign string) error {
+	switch {
+	case listing.PassedOver != "":
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "There are no files to read directly in %s.", s.Path).
+			WithHint("To look in its folders, use read_files(path, recursiveFileLookup => true).")
+	case foreign != "":
+		return sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name of %s does not tell a format that Matchbook reads.", foreign).
+			WithHint("Name it: read_files('%s', format => 'csv'). A workbook must be saved as .xlsx.", s.Path)
+	default:
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s is empty, or holds only empty files.", s.Path)
 	}
 }

@@ -2,8 +2,9 @@ package datasource
 
 import (
 	"path/filepath"
-	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/source/files"
@@ -13,6 +14,7 @@ import (
 // selection is the options, common to all formats, that pick files.
 type selection struct {
 	recursive     bool
+	skipsMissing  bool // a file that is deleted during a query gives no rows
 	pattern       string
 	after, before *time.Time
 	base          string // the folder below which others name partitions, if it is not the path
@@ -22,9 +24,10 @@ func (s *Source) selection(o *codec.Options) selection {
 	picked := selection{
 		recursive: o.Flag(false, "recursiveFileLookup"), pattern: o.Text("*", "pathGlobFilter"),
 		after: s.moment(o, "modifiedAfter"), before: s.moment(o, "modifiedBefore"),
+		skipsMissing: o.Flag(false, "ignoreMissingFiles"),
 	}
-	if _, err := filepath.Match(picked.pattern, ""); err != nil || strings.Contains(picked.pattern, "{") {
-		o.Refuse("pathGlobFilter", picked.pattern, "a pattern of *, ? and [...]")
+	if !doublestar.ValidatePattern(picked.pattern) {
+		o.Refuse("pathGlobFilter", picked.pattern, "a pattern of *, ?, [...] and {...}")
 	}
 	if written, given := o.Lookup("basePath"); given {
 		base, err := files.Resolve(written)
@@ -51,6 +54,21 @@ func (s *Source) moment(o *codec.Options, key string) *time.Time {
 }
 
 func (picked selection) admits(f files.File) bool {
-	matches, _ := filepath.Match(picked.pattern, filepath.Base(f.Path)) // checked with the options
-	return matches && (picked.after == nil || f.Modified.After(*picked.after)) && (picked.before == nil || f.Modified.Before(*picked.before))
+	return doublestar.MatchUnvalidated(picked.pattern, filepath.Base(f.Path)) &&
+		(picked.after == nil || f.Modified.After(*picked.after)) &&
+		(picked.before == nil || f.Modified.Before(*picked.before))
+}
+
+// filters reports whether some files are not admitted.
+func (picked selection) filters() bool {
+	return picked.pattern != "*" || picked.after != nil || picked.before != nil
+}
+
+func (s *Source) lister() (files.Lister, error) {
+	options := codec.NewOptions(s.Options)
+	picked := s.selection(options)
+	return files.Lister{
+		Context: s.Context, Admits: picked.admits, Recursive: picked.recursive, Base: picked.base,
+		InCatalog: s.InCatalog, Guessing: s.detecting,
+	}, options.Err()
 }

@@ -79,7 +79,7 @@ func (f *folder) Position() any         { return f.read }
 
 func (f *folder) open(start Start) (Feed, error) {
 	f.start, f.Warn = start, func(string) {} // its options were remarked on when they were checked
-	_, err := files.List(f.Path)
+	_, err := f.List()
 	if errors.Is(err, files.ErrNotFound) && !start.Once {
 		err = nil // it may yet be made
 	}
@@ -95,7 +95,7 @@ func (f *folder) Close() {
 
 func (f *folder) Next(ctx context.Context) (batch Batch, err error) {
 	if f.Close(); f.listed == nil || !f.start.Once {
-		if f.listed, err = files.List(f.Path); err != nil {
+		if f.listed, err = f.List(); err != nil {
 			return Batch{Trouble: err.Error(), Ended: f.start.Once}, f.fatal(err)
 		}
 		slices.SortStableFunc(f.listed, func(a, b files.File) int { return a.Modified.Compare(b.Modified) })
@@ -117,7 +117,7 @@ func (f *folder) Next(ctx context.Context) (batch Batch, err error) {
 			batch.Lag++
 			continue
 		}
-		if file.Size = to; from > 0 {
+		if file = file.Head(to); from > 0 {
 			if file, err = f.spool(file, from); err != nil {
 				return batch, err
 			}
@@ -146,12 +146,13 @@ func (f *folder) spool(file files.File, from int64) (files.File, error) {
 		return file, files.Unwritable(f.spoolDir, err)
 	}
 	f.spooled = append(f.spooled, tail.Name())
-	size, err := f.layout.copyTail(tail, file, from)
-	if err = cmp.Or(err, tail.Close()); err != nil {
+	_, err = f.layout.copyTail(tail, file, from)
+	if err = errors.Join(err, tail.Close()); err != nil {
 		return file, file.Unreadable(err)
 	}
-	file.Path, file.Size = tail.Name(), size
-	return file, nil
+	spooled, err := files.Stat(tail.Name())
+	spooled.Partition = file.Partition
+	return spooled, err
 }
 
 // reading makes files the batch's table. Malformed records are counted by a column that holds their text.

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"compress/bzip2"
 	"io"
 	"path/filepath"
@@ -97,4 +96,9 @@ type packedWriter struct {
 	packer io.Closer
 }
 
-func (w packedWriter) Close() error { return cmp.Or(w.Writer.Close(), w.packer.Close()) }
+func (w packedWriter) Close() error {
+	if err := w.Writer.Close(); err != nil {
+		return err
+	}
+	return w.packer.Close()
+}

@@ -13,8 +13,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// Numbering is a Format whose readers are Numbered.
-type Numbering interface{ NumbersRows() }
+// Numbering is a Format whose readers may be Numbered.
+type Numbering interface{ NumbersRows() bool }
 
 // Numbered is a source.Reader that knows where in its file the current run begins.
 type Numbered interface{ FirstRow() int64 }
@@ -64,7 +64,7 @@ func (t *Table) describe(fact source.Fact) (*types.Type, func(File) any) {
 		return types.Long, func(f File) any { return f.Size }
 	}
 	fields := metadataFields
-	if _, ok := t.layout.Format.(Numbering); !ok {
+	if numbering, ok := t.layout.Format.(Numbering); !ok || !numbering.NumbersRows() {
 		fields = fields[:len(fields)-1]
 	}
 	return types.Struct(fields...), func(f File) any {

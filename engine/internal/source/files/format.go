@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/source"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -20,6 +21,12 @@ type Format interface {
 	NewWriter(w io.Writer, schema []types.Field) (Writer, error)
 	// Extension ends the names of the files that are written.
 	Extension() string
+}
+
+// NotText is the error for exporting bytes that a file of text cannot hold.
+func NotText(column string) error {
+	return sqlerr.New("INVALID_UTF8_STRING", "A value of `%s` is not UTF-8, so it could not be read back.", column).
+		WithHint("Export hex() or base64() of it, or export to .parquet.")
 }
 
 // Part is the rows of one file.

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,17 +38,12 @@ func exists(path string) bool {
 // apply makes all of the moves or none. The caller has locked the stage's parent.
 func (s *stage) apply(moves []move) error {
 	if len(moves) == 1 { // which is whole by itself
-		return cmp.Or(os.Rename(filepath.Join(s.parent, moves[0].From), filepath.Join(s.parent, moves[0].To)), syncFolder(s.parent))
+		return renameDurably(filepath.Join(s.parent, moves[0].From), filepath.Join(s.parent, moves[0].To))
 	}
 	path := filepath.Join(s.parent, journalName)
 	err := s.replace(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(journal{journalVersion, moves}) })
-	changed := map[string]bool{}
-	for i := 0; i < len(moves) && err == nil; i++ {
-		from, to := filepath.Join(s.parent, moves[i].From), filepath.Join(s.parent, moves[i].To)
-		err, changed[filepath.Dir(to)] = os.Rename(from, to), true
-	}
-	for folder := range changed {
-		err = cmp.Or(err, syncFolder(folder))
+	if err == nil {
+		err = s.renameAll(moves)
 	}
 	if err == nil {
 		err = os.Remove(path)
@@ -60,6 +54,23 @@ func (s *stage) apply(moves []move) error {
 	return syncFolder(s.parent)
 }
 
+func (s *stage) renameAll(moves []move) error {
+	changed := map[string]bool{}
+	for _, m := range moves {
+		to := filepath.Join(s.parent, m.To)
+		if err := os.Rename(filepath.Join(s.parent, m.From), to); err != nil {
+			return err
+		}
+		changed[filepath.Dir(to)] = true
+	}
+	for folder := range changed {
+		if err := syncFolder(folder); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // rollBack undoes the change, if any, that was left unfinished in a folder that the caller has locked.
 // It may itself be cut short and run again.
 func rollBack(folder string) error {
@@ -68,8 +79,11 @@ func rollBack(folder string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	if err != nil {
+		return err
+	}
 	var unfinished journal
-	if err = cmp.Or(err, json.Unmarshal(content, &unfinished)); err != nil {
+	if err := json.Unmarshal(content, &unfinished); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	leaves := func(m move) bool { return !filepath.IsLocal(m.From) || !filepath.IsLocal(m.To) }
@@ -105,6 +119,13 @@ func lockToRead(folder string) (Lock, error) {
 	}
 	held.Release()
 	return lockToChange(folder)
+}
+
+func renameDurably(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(to))
 }
 
 // syncFolder makes the renames into a folder outlast a loss of power.

@@ -1,134 +1,230 @@
-// Package files makes one table of the files under a path, whatever their format.
 package files
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
-	"time"
-
-	"matchbook/engine/sqlerr"
 )
 
-// File is one version of a data file.
-type File struct {
-	Path     string
-	Size     int64
-	Modified time.Time
-	// Partition is the column=value folders between the table's path and the file.
-	Partition Partition
+// Lister finds the data files at a path, by Spark's rules.
+type Lister struct {
+	Context context.Context
+	// Admits picks the files that count.
+	Admits func(File) bool
+	// Recursive takes the files of all folders, whose names then make no columns.
+	Recursive bool
+	// InCatalog is set for a stored table, which is its folder's own files and partitions and nothing else there.
+	InCatalog bool
+	// Base, if set, is the folder below which others name partitions, in the place of the path.
+	Base string
+	// Guessing is set for FROM 'path', where ** matches any number of folders and no file is left out unremarked.
+	Guessing bool
 }
 
-// Version changes whenever the file does. It is the path, a zero byte, and the size and time.
-func (f File) Version() string {
-	return fmt.Sprintf("%s\x00%d:%d", f.Path, f.Size, f.Modified.UnixNano())
+// Listing is what a Lister found.
+type Listing struct {
+	Files []File
+	// PassedOver is one of the files or folders, if any, that lie beside the table's and are not read.
+	PassedOver string
 }
-
-// Unreadable reports a failure to read f.
-func (f File) Unreadable(cause any) error {
-	if e, ok := cause.(*sqlerr.Error); ok {
-		return e
-	}
-	return sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file %s cannot be read: %v.", f.Path, cause)
-}
-
-// Recover, when deferred, blames f for a panic: libraries raise them on damaged data.
-func (f File) Recover(err *error) {
-	if cause := recover(); cause != nil {
-		*err = f.Unreadable(cause)
-	}
-}
-
-// Unwritable reports a failure to write at path.
-func Unwritable(path string, cause error) error {
-	if _, ok := errors.AsType[*sqlerr.Error](cause); ok || cause == nil || sqlerr.IsCancellation(cause) {
-		return cause
-	}
-	return sqlerr.New("TASK_WRITE_FAILED", "%s cannot be written: %v.", path, cause)
-}
-
-var scheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+)://`)
-
-// Resolve returns the absolute path for one that a user wrote.
-func Resolve(path string) (string, error) {
-	if rest, ok := strings.CutPrefix(path, "file:"); ok {
-		path = rest
-	} else if match := scheme.FindStringSubmatch(path); match != nil {
-		return "", sqlerr.NotImplemented("paths that begin with %s", match[0])
-	}
-	if path == "" {
-		return "", sqlerr.New("INVALID_EMPTY_LOCATION", "The path is empty.")
-	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
-	}
-	return filepath.Abs(path)
-}
-
-// ErrNotFound is the class of the error for a path that matches nothing.
-var ErrNotFound = &sqlerr.Error{Class: "PATH_NOT_FOUND"}
 
 // List returns the data files at an absolute path, which may be a file, a folder or a glob, in order.
-func List(path string) ([]File, error) { return list(path, false) }
-
-// ListTree is List for all the folders below a path, whose names then make no columns.
-func ListTree(path string) (listed []File, err error) { return list(path, true) }
-
-func list(path string, recursive bool) ([]File, error) {
-	matches := []string{path}
-	if _, err := os.Stat(path); err != nil {
-		if matches, _ = filepath.Glob(path); len(matches) == 0 {
-			return nil, notFound(path, err)
+func (l Lister) List(path string) (Listing, error) {
+	roots, err := l.roots(path)
+	if err != nil {
+		return Listing{}, File{Path: path}.Unreadable(err)
+	}
+	w := l.newWalk(path)
+	for _, root := range roots {
+		if err := w.snapshot(root); err != nil {
+			return Listing{}, File{Path: root}.Unreadable(err)
 		}
 	}
-	l := listing{recursive: recursive}
-	for _, match := range matches {
-		if match != path && IsHidden(filepath.Base(match)) {
+	return w.discover()
+}
+
+func (l Lister) roots(path string) ([]string, error) {
+	_, err := os.Stat(path)
+	switch {
+	case err == nil:
+		return []string{path}, nil
+	case errors.Is(err, fs.ErrPermission):
+		return nil, err
+	case !IsGlob(path):
+		return nil, notFound(path)
+	}
+	matches, err := l.expand(path)
+	if err == nil && len(matches) == 0 {
+		return nil, notFound(path)
+	}
+	return matches, err
+}
+
+// DataFiles returns the files in some partitions of the table at path, relative to it. It takes no lock.
+func (l Lister) DataFiles(path string, partitions []Partition) ([]string, error) {
+	w := l.newWalk(path)
+	for _, p := range partitions {
+		folder := filepath.Join(path, p.String())
+		if info, _ := os.Stat(folder); info == nil || !info.IsDir() {
+			continue // it was never written
+		}
+		if err := w.folder(folder, position{root: path, partition: p}); err != nil {
+			return nil, File{Path: folder}.Unreadable(err)
+		}
+	}
+	names := make([]string, len(w.found))
+	for i, f := range w.found {
+		names[i], _ = filepath.Rel(path, f.Path) // it was found there
+	}
+	return names, nil
+}
+
+// walk gathers files from the folders that a path names or matches, which are its roots.
+type walk struct {
+	Lister
+	path       string
+	found      []located
+	passedOver string
+	logs       map[string]*sinkLog // by the folders that were looked up
+}
+
+type located struct {
+	File
+	position
+}
+
+// position is where a folder or a file lies.
+type position struct {
+	root      string
+	partition Partition
+	base      string // the folder above the first that names a partition
+	nested    bool   // a folder that names no partition lies between the root and here
+	split     bool   // one lies between two that do
+}
+
+func (l Lister) newWalk(path string) *walk {
+	return &walk{Lister: l, path: path, logs: map[string]*sinkLog{}}
+}
+
+// snapshot lists a root as it is between two changes.
+func (w *walk) snapshot(root string) error {
+	info, err := os.Stat(root)
+	if err != nil {
+		return err
+	}
+	at := position{root: root}
+	if root == w.path && !info.IsDir() { // a file that is named is read, whatever table it belongs to
+		return w.file(root, info, at)
+	}
+	log, err := w.logFor(root, info)
+	if err != nil {
+		return err
+	}
+	first := len(w.found)
+	if info.IsDir() {
+		err = w.lockedFolder(root)
+	} else {
+		err = w.file(root, info, at)
+	}
+	if err != nil || log == nil {
+		return err
+	}
+	w.found = append(w.found[:first], log.committed(w.found[first:])...)
+	if root == log.folder {
+		return log.checkWhole()
+	}
+	return nil
+}
+
+func (w *walk) lockedFolder(root string) error {
+	held, err := lockToRead(root)
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	return w.folder(root, position{root: root})
+}
+
+func (w *walk) file(path string, info fs.FileInfo, at position) error {
+	f := fileOf(path, info)
+	if !info.Mode().IsRegular() {
+		return f.Unreadable("it is not a regular file")
+	}
+	if w.Admits(f) {
+		w.found = append(w.found, located{f, at})
+	}
+	return nil
+}
+
+func (w *walk) folder(path string, at position) error {
+	if err := w.Context.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	if err := refuseLakeTable(path, entries); err != nil {
+		return err
+	}
+	first, partitioned := len(w.found), false
+	var deferred []string
+	for _, entry := range entries {
+		if IsHidden(entry.Name()) {
 			continue
 		}
-		if err := l.snapshot(match); err != nil {
-			return nil, File{Path: match}.Unreadable(err)
-		}
-	}
-	return l.files, nil
-}
-
-type listing struct {
-	recursive bool
-	files     []File
-}
-
-// snapshot lists a folder as it is between two changes.
-func (l *listing) snapshot(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		held, err := lockToRead(path)
+		inner := filepath.Join(path, entry.Name())
+		info, err := os.Stat(inner)
 		if err != nil {
 			return err
 		}
-		defer held.Release()
+		value, namesPartition := parseFolder(entry.Name())
+		switch {
+		case !info.IsDir():
+			err = w.file(inner, info, at)
+		case w.Recursive:
+			err = w.folder(inner, at)
+		case namesPartition:
+			partitioned = true
+			err = w.folder(inner, at.inPartition(path, value))
+		case path == at.root:
+			deferred = append(deferred, inner)
+		default:
+			err = w.folder(inner, at.inPlainFolder())
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return l.walk(path, nil)
+	// The plain folders of a root matter only if they may hold its partitions, or conflict with them.
+	if len(deferred) > 0 && (w.InCatalog || !partitioned && len(w.found) > first) {
+		w.passedOver = deferred[0]
+		return nil
+	}
+	for _, inner := range deferred {
+		if err := w.folder(inner, at.inPlainFolder()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// DataFiles returns the files in some partitions of the table at path, relative to it.
-func DataFiles(path string, partitions []Partition) (names []string, err error) {
-	for _, p := range partitions {
-		var l listing
-		if err := l.walk(filepath.Join(path, p.String()), nil); err != nil {
-			return nil, File{Path: path}.Unreadable(err)
-		}
-		for _, f := range l.files {
-			name, _ := filepath.Rel(path, f.Path) // it was found there
-			names = append(names, name)
-		}
+func (p position) inPlainFolder() position {
+	p.nested = true
+	return p
+}
+
+func (p position) inPartition(parent string, value PartitionValue) position {
+	if p.partition == nil {
+		p.base = parent
+	} else if _, continues := parseFolder(filepath.Base(parent)); !continues {
+		p.split = true
 	}
-	return names, nil
+	p.partition = append(slices.Clip(p.partition), value)
+	return p
 }
 
 // Settle undoes the change, if any, that a kernel was making to a table when it died.
@@ -137,46 +233,3 @@ func Settle(path string) error {
 	held.Release()
 	return Unwritable(path, err)
 }
-
-func notFound(path string, cause error) error {
-	if errors.Is(cause, fs.ErrPermission) {
-		return File{Path: path}.Unreadable(cause)
-	}
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	var neighbours []string
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == filepath.Ext(path) && !IsHidden(entry.Name()) {
-			neighbours = append(neighbours, entry.Name())
-		}
-	}
-	return sqlerr.New(ErrNotFound.Class, "There is nothing at %s.", path).Suggesting(filepath.Base(path), neighbours)
-}
-
-// walk enters only the folders that name a partition, as Spark does, unless the listing is recursive.
-func (l *listing) walk(path string, partition Partition) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		if !info.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-		l.files = append(l.files, File{Path: path, Size: info.Size(), Modified: info.ModTime(), Partition: partition})
-		return nil
-	}
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		inner := partition
-		if value, ok := partitionFolder(path, entry); ok && !l.recursive {
-			inner = slices.Concat(partition, Partition{value})
-		} else if entry.IsDir() && !l.recursive || IsHidden(entry.Name()) {
-			continue
-		}
-		err = errors.Join(err, l.walk(filepath.Join(path, entry.Name()), inner))
-	}
-	return err
-}
-
-// IsHidden reports whether a name is that of a marker or a file being written, such as _SUCCESS.
-func IsHidden(name string) bool { return name[0] == '.' || name[0] == '_' }

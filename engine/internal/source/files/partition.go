@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -18,6 +17,8 @@ type Partition []PartitionValue
 type PartitionValue struct {
 	Column string
 	Value  *string
+
+	found string // the name of its folder, which another program may have spelled in another way
 }
 
 // nullFolder is how Hive and Spark spell NULL in a folder's name.
@@ -39,18 +40,6 @@ func partitionFolder(parent string, entry fs.DirEntry) (PartitionValue, bool) {
 	return value, ok
 }
 
-// PartitionBelow returns what the nearest folders around a file name, up to a base folder above it.
-func PartitionBelow(base, file string) (p Partition) {
-	for folder := filepath.Dir(file); len(folder) > len(base); folder = filepath.Dir(folder) {
-		if value, ok := parseFolder(filepath.Base(folder)); ok {
-			p = slices.Insert(p, 0, value)
-		} else if p != nil {
-			break
-		}
-	}
-	return p
-}
-
 func parseFolder(folder string) (PartitionValue, bool) {
 	column, value, ok := strings.Cut(folder, "=")
 	unescape := func(text string) string {
@@ -59,7 +48,7 @@ func parseFolder(folder string) (PartitionValue, bool) {
 		}
 		return text
 	}
-	parsed := PartitionValue{Column: unescape(column)}
+	parsed := PartitionValue{Column: unescape(column), found: folder}
 	if value != nullFolder && value != "" {
 		parsed.Value = new(unescape(value))
 	}
@@ -68,6 +57,9 @@ func parseFolder(folder string) (PartitionValue, bool) {
 
 // Folder returns the name of the value's folder.
 func (v PartitionValue) Folder() string {
+	if v.found != "" {
+		return v.found
+	}
 	column := escape(v.Column)
 	if rest, hidden := strings.CutPrefix(column, "."); hidden {
 		column = "%2E" + rest
@@ -76,6 +68,14 @@ func (v PartitionValue) Folder() string {
 		return column + "=" + nullFolder
 	}
 	return column + "=" + escape(*v.Value)
+}
+
+func (p Partition) columns() []string {
+	names := make([]string, len(p))
+	for i, v := range p {
+		names[i] = v.Column
+	}
+	return names
 }
 
 // String returns the partition's folder, relative to the table's: year=2024/month=1.

@@ -16,16 +16,27 @@ func FindField(fields []types.Field, name string) int {
 	return slices.IndexFunc(fields, func(f types.Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
+// MatchField is FindField for the i-th of other fields, among which a name may repeat.
+func MatchField(fields []types.Field, i int, name string) int {
+	if i < len(fields) && fields[i].Name == name {
+		return i
+	}
+	return FindField(fields, name)
+}
+
+// Widening returns a type for the values of two that differ and are not nested alike, or nil.
+type Widening func(a, b *types.Type) *types.Type
+
 // MergeSchemas adds the columns of f to those of earlier files, matching them and their fields by name.
-func MergeSchemas(f File, earlier, own []types.Field) ([]types.Field, error) {
+func MergeSchemas(f File, earlier, own []types.Field, wider Widening) ([]types.Field, error) {
 	merged := slices.Clone(earlier)
-	for _, field := range own {
-		at := FindField(earlier, field.Name)
+	for i, field := range own {
+		at := MatchField(earlier, i, field.Name)
 		if at < 0 {
 			merged = append(merged, field)
 			continue
 		}
-		t, err := mergeTypes(f, field.Name, merged[at].Type, field.Type)
+		t, err := mergeTypes(f, field.Name, merged[at].Type, field.Type, wider)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +45,7 @@ func MergeSchemas(f File, earlier, own []types.Field) ([]types.Field, error) {
 	return merged, nil
 }
 
-func mergeTypes(f File, name string, earlier, own *types.Type) (_ *types.Type, err error) {
+func mergeTypes(f File, name string, earlier, own *types.Type, wider Widening) (_ *types.Type, err error) {
 	merged := *earlier
 	switch alike := earlier.Kind == own.Kind; {
 	case earlier.Equal(own), own.Kind == types.NullKind:
@@ -42,15 +53,23 @@ func mergeTypes(f File, name string, earlier, own *types.Type) (_ *types.Type, e
 	case earlier.Kind == types.NullKind:
 		return own, nil
 	case alike && own.Kind == types.StructKind:
-		merged.Fields, err = MergeSchemas(f, earlier.Fields, own.Fields)
+		merged.Fields, err = MergeSchemas(f, earlier.Fields, own.Fields, wider)
 	case alike && own.Kind == types.ArrayKind, alike && own.Kind == types.MapKind && earlier.Key.Equal(own.Key):
-		merged.Elem, err = mergeTypes(f, name, earlier.Elem, own.Elem)
-	case alike && own.Kind == types.DecimalKind && earlier.Scale == own.Scale:
-		merged.Precision = max(earlier.Precision, own.Precision)
+		merged.Elem, err = mergeTypes(f, name, earlier.Elem, own.Elem, wider)
+	case wider(earlier, own) != nil:
+		return wider(earlier, own), nil
 	default:
 		err = sqlerr.New("CANNOT_MERGE_SCHEMAS", "`%s` is %s in %s, but %s in an earlier file.", name, own.SQL(), f.Path, earlier.SQL())
 	}
 	return &merged, err
+}
+
+// WiderDecimal is the only Widening that Spark makes.
+func WiderDecimal(a, b *types.Type) *types.Type {
+	if a.Kind != types.DecimalKind || b.Kind != types.DecimalKind || a.Scale != b.Scale {
+		return nil
+	}
+	return types.Decimal(max(a.Precision, b.Precision), a.Scale)
 }
 
 // AdviseOnLoss warns if f has a column, or a field of one, for which the table has no place.

@@ -1,10 +1,7 @@
 package files
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,6 +32,9 @@ func newStage(parent string) (*stage, error) {
 	}
 	defer outer.Release()
 	entries, err := os.ReadDir(parent)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !isStage(e) }) {
 		if held, err := lockIfFree(filepath.Join(parent, entry.Name())); err == nil {
 			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // what stays is tried again next time
@@ -42,10 +42,11 @@ func newStage(parent string) (*stage, error) {
 		}
 	}
 	s := &stage{parent: parent, name: stagePrefix + uuid.NewString()}
-	if err = cmp.Or(err, os.Mkdir(s.path(), 0o777)); err == nil {
-		s.made, _ = os.Stat(s.path()) // what is not there is the same as nothing
-		s.held, err = LockFolder(s.path())
+	if err := os.Mkdir(s.path(), 0o777); err != nil {
+		return nil, err
 	}
+	s.made, _ = os.Stat(s.path()) // what is not there is the same as nothing
+	s.held, err = LockFolder(s.path())
 	return s, err
 }
 
@@ -72,29 +73,6 @@ func (s *stage) remove() {
 		held.Release()
 		_ = os.RemoveAll(s.path()) // what stays is cleared by a later write
 	}
-}
-
-func (s *stage) replace(path string, write func(io.Writer) error) error {
-	handle, err := os.Create(s.path("whole"))
-	if err != nil {
-		return err
-	}
-	buffer := bufio.NewWriterSize(handle, 1<<16)
-	if err = cmp.Or(write(buffer), buffer.Flush(), handle.Sync(), handle.Close()); err != nil {
-		return err
-	}
-	return cmp.Or(os.Rename(handle.Name(), path), syncFolder(s.parent))
-}
-
-// Replace makes what write gives the content of a file in one step, so that a
-// reader, a failure or a crash finds either the old content or the new, whole.
-func Replace(path string, write func(io.Writer) error) error {
-	s, err := newStage(filepath.Dir(path))
-	if err != nil {
-		return Unwritable(path, err)
-	}
-	defer s.remove()
-	return Unwritable(path, s.replace(path, write))
 }
 
 // IsEmpty reports whether a folder is absent, or holds nothing but drafts.

@@ -1,13 +1,11 @@
 package files
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/source"
 	"matchbook/engine/types"
 )
@@ -24,6 +22,10 @@ type Layout struct {
 	Partitioned int
 	// Missing is, by name, the value of a column in the files written before it was added. Otherwise it is NULL.
 	Missing map[string]any
+	// SkipsMissing has a file that is deleted before it is read give no rows.
+	SkipsMissing bool
+	// RowsPerFile is the most that are written to one file.
+	RowsPerFile int
 	// Parse reads a partition's value, and Spell writes one.
 	Parse func(text string, t *types.Type) (any, error)
 	Spell func(value any, t *types.Type) string
@@ -55,10 +57,13 @@ func NewTable(layout Layout, files []File) (*Table, error) {
 	t := &Table{layout: layout, metadata: absent}
 	t.stats = sync.OnceValue(t.measure)
 	for _, f := range files {
-		if len(f.Partition) < layout.Partitioned {
-			continue // a stray file beside the partitions' folders
+		if layout.Partitioned > 0 && f.Partition == nil {
+			continue // as in Spark, a file beside the partitions' folders is in none
 		}
 		m, err := layout.open(f)
+		if err != nil && layout.SkipsMissing && !exists(f.Path) {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -69,6 +74,9 @@ func NewTable(layout Layout, files []File) (*Table, error) {
 
 func (l Layout) open(f File) (m member, err error) {
 	stored := len(l.Schema) - l.Partitioned
+	if err := l.checkPartition(f); err != nil {
+		return m, err
+	}
 	m = member{File: f, positions: make([]int, len(l.Schema)), constants: make([]any, len(l.Schema))}
 	if m.part, err = l.Format.Open(f, l.Schema[:stored]); err != nil {
 		return m, err
@@ -78,7 +86,7 @@ func (l Layout) open(f File) (m member, err error) {
 		m.positions[c] = absent
 		switch {
 		case c >= stored:
-			if m.constants[c], err = l.partitionValue(f, f.Partition[c-stored], column); err != nil {
+			if m.constants[c], err = l.partitionValue(f.Partition[c-stored], column); err != nil {
 				return m, err
 			}
 		case next < len(present) && present[next].Name == column.Name:
@@ -91,10 +99,17 @@ func (l Layout) open(f File) (m member, err error) {
 	return m, nil
 }
 
-func (l Layout) partitionValue(f File, folder PartitionValue, column types.Field) (any, error) {
-	if !strings.EqualFold(folder.Column, column.Name) {
-		return nil, f.Unreadable(fmt.Sprintf("its folder names the column %s where the others name %s", folder.Column, column.Name))
+// checkPartition reports an error unless the folders of f name the partition columns, in order.
+func (l Layout) checkPartition(f File) error {
+	wanted := slice.Map(l.Schema[len(l.Schema)-l.Partitioned:], func(column types.Field) string { return column.Name })
+	own := f.Partition.columns()
+	if len(own) < len(wanted) || !slices.EqualFunc(own[:len(wanted)], wanted, strings.EqualFold) {
+		return conflictingPartitions(f.Path, f.Partition, wanted)
 	}
+	return nil
+}
+
+func (l Layout) partitionValue(folder PartitionValue, column types.Field) (any, error) {
 	if folder.Value == nil {
 		return nil, nil
 	}
@@ -106,6 +121,19 @@ func (t *Table) Schema() []types.Field { return t.layout.Schema }
 
 // Identity tells the table from those over other paths, or read in other ways.
 func (t *Table) Identity() string { return t.layout.Identity }
+
+// UnstoredColumn returns the name of a column, if there is one, that none of the files has.
+func (t *Table) UnstoredColumn() string {
+	for c, column := range t.layout.Schema[:len(t.layout.Schema)-t.layout.Partitioned] {
+		if len(t.members) > 0 && !slices.ContainsFunc(t.members, func(m member) bool { return m.positions[c] != absent }) {
+			return column.Name
+		}
+	}
+	return ""
+}
+
+// Files returns the files that the table reads.
+func (t *Table) Files() []File { return slice.Map(t.members, func(m member) File { return m.File }) }
 
 // Version lists the files with their sizes and times, one on a line.
 func (t *Table) Version() string {
@@ -126,114 +154,4 @@ func (t *Table) CorrectStats(correct func(source.Table, *source.Stats)) {
 		correct(t, &stats)
 		return stats
 	})
-}
-
-// Scan numbers the morsels of all files, leaving out the partitions that the bounds rule out.
-func (t *Table) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
-	s := &scan{schema: t.layout.Schema, columns: request.Columns, metadata: t.metadata}
-	for i := range t.members {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		m := &t.members[i]
-		own, ok := m.translate(request, t.layout.Schema)
-		if !ok {
-			continue
-		}
-		s.bytes += m.Size
-		inner := &memberScan{member: m, Scan: m.part.Scan(own), requested: own.Columns}
-		for number := range inner.Morsels() {
-			s.morsels = append(s.morsels, morsel{inner, number})
-		}
-	}
-	return s, nil
-}
-
-// translate returns a request in terms of the member's part, unless its constants rule it out.
-func (m *member) translate(request source.Request, schema []types.Field) (own source.Request, ok bool) {
-	for _, c := range request.Columns {
-		if m.positions[c] != absent {
-			own.Columns = append(own.Columns, m.positions[c])
-		}
-	}
-	for _, bound := range request.Bounds {
-		if at := m.positions[bound.Column]; at != absent {
-			own.Bounds = append(own.Bounds, source.Bound{Column: at, Min: bound.Min, Max: bound.Max})
-		} else if value := m.constants[bound.Column]; value == nil || bound.Excludes(schema[bound.Column].Type, value, value) {
-			return own, false
-		}
-	}
-	return own, true
-}
-
-type scan struct {
-	schema   []types.Field
-	columns  []int
-	metadata int
-	morsels  []morsel
-	bytes    int64
-}
-
-type memberScan struct {
-	*member
-	source.Scan
-	requested []int
-}
-
-type morsel struct {
-	of     *memberScan
-	number int
-}
-
-func (s *scan) Morsels() int { return len(s.morsels) }
-
-func (s *scan) Bytes() int64 { return s.bytes }
-
-func (s *scan) NewReader() source.Reader {
-	return &reader{scan: s, constants: make([]vec.Vector, len(s.columns))}
-}
-
-type reader struct {
-	*scan
-	current   *memberScan
-	inner     source.Reader
-	run       int
-	constants []vec.Vector
-}
-
-func (r *reader) Open(number int) error {
-	m := r.morsels[number]
-	if m.of != r.current {
-		r.Close()
-		r.current, r.inner = m.of, m.of.NewReader()
-	}
-	return r.inner.Open(m.number)
-}
-
-func (r *reader) Next(limit int) (n int, err error) {
-	r.run, err = r.inner.Next(limit)
-	return r.run, err
-}
-
-func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
-	c := r.columns[i]
-	if at := r.current.positions[c]; at != absent {
-		return r.inner.Column(slices.Index(r.current.requested, at), rows)
-	}
-	n := r.run
-	if rows != nil {
-		n = len(rows)
-	}
-	values := r.constants[i].ResetAs(r.schema[c].Type, 0).Fill(r.current.constants[c], n)
-	if numbered, ok := r.inner.(Numbered); ok && c == r.metadata {
-		numberRows(values, numbered.FirstRow(), rows)
-	}
-	return values, nil
-}
-
-func (r *reader) Close() {
-	if r.inner != nil {
-		r.inner.Close()
-		r.current, r.inner = nil, nil
-	}
 }

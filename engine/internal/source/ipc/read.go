@@ -6,13 +6,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/source"
@@ -21,17 +19,14 @@ import (
 )
 
 // Format is Arrow IPC.
-type Format struct {
-	job    files.Job
-	merges bool // the columns are those of every file, not of the first
-}
+type Format struct{ job files.Job }
 
-// New returns the format that the options describe.
-func New(job files.Job, o *codec.Options) Format { return Format{job, o.Flag(false, "mergeSchema")} }
+// New returns the format for a statement.
+func New(job files.Job) Format { return Format{job} }
 
 // opened is a file, whose batches can be read in any order, or else a stream.
 type opened struct {
-	handle   *os.File
+	handle   *files.Content
 	seekable *ipc.FileReader
 	stream   *ipc.Reader
 }
@@ -44,12 +39,12 @@ func hasFooter(r io.ReaderAt) bool {
 
 func vet(f files.File) (err error) {
 	defer f.Recover(&err)
-	handle, err := os.Open(f.Path)
+	handle, err := f.Open()
 	if err != nil {
-		return f.Unreadable(err)
+		return err
 	}
 	defer handle.Close()
-	if c := (content{io.NewSectionReader(handle, 0, f.Size)}); hasFooter(c) {
+	if c := (content{handle.SectionReader}); hasFooter(c) {
 		c.vetFile()
 	} else {
 		c.vetStream()
@@ -58,8 +53,8 @@ func vet(f files.File) (err error) {
 }
 
 func open(f files.File) (o opened, err error) {
-	if o.handle, err = os.Open(f.Path); err != nil {
-		return o, f.Unreadable(err)
+	if o.handle, err = f.Open(); err != nil {
+		return o, err
 	}
 	// Some writers put a whole table in one batch, which is more than the library takes by default.
 	options := []ipc.Option{ipc.WithBodySizeLimit(f.Size), ipc.WithAllocator(allocatorFor(f.Size))}
@@ -75,7 +70,11 @@ func open(f files.File) (o opened, err error) {
 	return o, nil
 }
 
-func (o opened) close() { _ = o.handle.Close() } // it was only read
+func (o opened) close() {
+	if o.handle != nil {
+		_ = o.handle.Close() // it was only read
+	}
+}
 
 // outline is what is known of a file without reading its rows.
 type outline struct {
@@ -107,7 +106,7 @@ func outlineOf(f files.File) (*outline, error) {
 	})
 }
 
-// Infer returns the columns of the first file, or with mergeSchema those of all.
+// Infer returns the columns of the first file.
 func (a Format) Infer(all []files.File) (schema []types.Field, err error) {
 	for i, f := range all {
 		o, err := outlineOf(f)
@@ -117,11 +116,11 @@ func (a Format) Infer(all []files.File) (schema []types.Field, err error) {
 		if o.Nanoseconds != "" {
 			files.AdviseOnNanoseconds(a.job, o.Nanoseconds)
 		}
-		merged, err := files.MergeSchemas(f, schema, o.columns)
+		merged, err := files.MergeSchemas(f, schema, o.columns, files.WiderDecimal)
 		switch {
 		case err != nil:
 			return nil, err
-		case i == 0 || a.merges:
+		case i == 0:
 			schema = merged
 		default:
 			files.AdviseOnLoss(a.job, f, schema, o.columns)
@@ -138,11 +137,7 @@ func (Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
 	}
 	p := &part{file: f, morsels: o.morsels}
 	for i, field := range wanted {
-		at := files.FindField(o.columns, field.Name)
-		if i < len(o.columns) && o.columns[i].Name == field.Name { // names may repeat
-			at = i
-		}
-		if at >= 0 {
+		if at := files.MatchField(o.columns, i, field.Name); at >= 0 {
 			p.schema, p.stored = append(p.schema, field), append(p.stored, at)
 		}
 	}
@@ -227,7 +222,7 @@ func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
 	defer r.file.Recover(&err)
 	if c := r.columns[i]; r.whole[i] == nil {
 		column := r.batch.Column(r.stored[c])
-		if err := array.ValidateFull(column); err != nil {
+		if err := validate(column); err != nil {
 			return nil, r.file.Unreadable(err)
 		}
 		r.whole[i] = arrowvec.Import(column, r.schema[c].Type)
@@ -237,6 +232,13 @@ func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
 		return run, nil
 	}
 	return new(vec.Vector).Gather(run, rows), nil
+}
+
+func validate(column arrow.Array) error {
+	if column.DataType().ID() == arrow.NULL { // it has no buffer to check, and the library expects one
+		return nil
+	}
+	return array.ValidateFull(column)
 }
 
 func (r *reader) Close() {

@@ -14,6 +14,7 @@ import (
 type flatReader struct {
 	columns   []flatColumn
 	positions map[string]int
+	key       func(written string) string
 	order     []flatKey // of the last record's members, which the next is likely to share
 }
 
@@ -33,10 +34,11 @@ type flatColumn struct {
 }
 
 func newFlatReader(j codec.JSON, fields []types.Field) *flatReader {
-	r := &flatReader{columns: make([]flatColumn, len(fields)), positions: map[string]int{}}
+	r := &flatReader{columns: make([]flatColumn, len(fields)), positions: map[string]int{}, key: j.Key}
 	for i, f := range fields {
 		c := &r.columns[i]
-		switch c.read, r.positions[f.Name] = j.Reader(f.Type), i; {
+		c.read, r.positions[j.Key(f.Name)] = j.Reader(f.Type), i
+		switch {
 		case f.Type.Kind == types.StringKind:
 			c.set, c.direct = j.Setter(f.Type), json.String
 		case f.Type.IsIntegral():
@@ -84,7 +86,7 @@ func (r *flatReader) columnOf(member int, key string) int {
 	} else if r.order[member].name == key {
 		return r.order[member].column
 	}
-	column, wanted := r.positions[key]
+	column, wanted := r.positions[r.key(key)]
 	if !wanted {
 		column = -1
 	}

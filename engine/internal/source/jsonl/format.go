@@ -22,21 +22,33 @@ type Format struct {
 	framing   lines.Framing
 	policy    lines.Policy
 	multiLine bool
+	guessing  bool // it serves FROM 'path'
 	anyLayout bool
 	key       string // all options, to tell surveys apart
 }
 
-// New returns the format that Spark's options describe. If it is to be forgiving about layout, an
-// object may span lines, and so what is malformed cannot be set aside line by line: it is an error.
-func New(job files.Job, o *codec.Options, env plan.Env, anyLayout bool) *Format {
+// New returns the format that Spark's options describe. If it is guessing, an object may span lines, and
+// so what is malformed cannot be set aside line by line: unless the option mode says otherwise, it is an error.
+func New(job files.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
 	f := &Format{
-		JSON: codec.JSONOf(o, env), job: job, framing: lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: anyLayout},
-		policy: lines.PolicyOf(o), multiLine: o.Flag(false, "multiLine"), key: fmt.Sprint(o, anyLayout, env.Zone),
+		JSON: codec.JSONOf(o, env), job: job, framing: lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: guessing},
+		policy: lines.PolicyOf(o), multiLine: o.Flag(false, "multiLine"), guessing: guessing,
+		key: fmt.Sprint(o, guessing, env.Zone, env.CaseSensitive),
 	}
-	if f.anyLayout = anyLayout && !f.policy.Chosen; f.anyLayout || f.multiLine {
+	f.anyLayout = guessing && !f.policy.Chosen
+	if f.anyLayout {
+		f.policy.Mode = lines.FailFast
+		o.Exclude("a mode that keeps malformed records", "columnNameOfCorruptRecord")
+	}
+	if f.anyLayout || f.multiLine {
 		o.Exclude("USING json without multiLine", "lineSep")
 	}
-	f.framing.Break, f.Verbatim = lines.Break(o), !anyLayout && f.framing.Encoding == nil
+	if guessing && !o.Flag(true, "mergeSchema") {
+		o.Refuse("mergeSchema", "false", "true, since the keys of all files are read")
+	}
+	f.framing.Break = lines.Break(o)
+	f.Verbatim = guessing || f.framing.Encoding == nil
+	f.AnyCase = guessing && !env.CaseSensitive
 	if f.multiLine && !f.anyLayout {
 		f.framing.End = lines.WholeFile
 	}
@@ -60,24 +72,6 @@ func (f *Format) objects(record string) (objects []json.Value, ok bool) {
 	// Spark passes over what follows the first value.
 	whole := !f.anyLayout || strings.TrimSpace(rest) == ""
 	return objects, ok && whole && !slices.ContainsFunc(objects, func(v json.Value) bool { return v.Kind != json.Object })
-}
-
-// Infer returns the keys of all objects, in order of name.
-func (f *Format) Infer(all []files.File) ([]types.Field, error) {
-	merged := types.Struct()
-	for _, file := range all {
-		s, err := f.surveyOf(file)
-		if err != nil {
-			return nil, err
-		}
-		if merged = codec.MergeInferred(merged, s.row); s.malformed != nil && !f.policy.Chosen && !f.multiLine {
-			f.job.Advise("layout", "%s is not a whole JSON object. If objects span lines, add the option multiLine true.", s.malformed)
-		}
-	}
-	if settled := f.Settled(merged); settled != nil {
-		return settled.Fields, nil
-	}
-	return nil, nil
 }
 
 // Open matches keys to the wanted columns by name.

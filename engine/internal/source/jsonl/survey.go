@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"matchbook/engine/internal/codec"
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/internal/source/lines"
 	"matchbook/engine/types"
@@ -14,9 +13,9 @@ import (
 
 // survey is what reading the whole of a file has shown about it.
 type survey struct {
-	framing   lines.Framing
-	byObject  bool // its records are those of objectEnd
-	row       *types.Type
+	framing  lines.Framing
+	byObject bool // its records are those of objectEnd
+	inferred
 	malformed *lines.Place // the first record that is
 }
 
@@ -63,15 +62,16 @@ func (f *Format) firstCharacter(file files.File) (first byte, err error) {
 }
 
 func (f *Format) surveyRecords(file files.File) (*survey, error) {
-	whole := &survey{framing: f.framing, row: types.Struct()}
+	whole := &survey{framing: f.framing}
 	sections, err := lines.Survey(f.job, &whole.framing, file, func(c *lines.Cursor) (survey, error) {
-		s := survey{row: types.Struct()}
+		var s survey
 		for c.Next() {
 			objects, ok := f.objects(c.Record)
 			switch {
 			case ok:
+				s.ordered = s.ordered || strings.HasSuffix(c.Record, orderMark)
 				for _, object := range objects {
-					s.row = codec.MergeInferred(s.row, f.JSON.Infer(object))
+					f.add(&s.inferred, object)
 				}
 			case f.anyLayout:
 				return s, errNotLines
@@ -79,7 +79,7 @@ func (f *Format) surveyRecords(file files.File) (*survey, error) {
 				return s, notAnObject(c.Place, c.Record)
 			case f.policy.Mode == lines.Permissive && s.malformed == nil:
 				s.malformed = new(c.Place)
-				s.row = codec.MergeInferred(s.row, types.Struct(types.Field{Name: f.policy.Column, Type: types.String, Nullable: true}))
+				f.mergeRow(&s.inferred, types.Struct(types.Field{Name: f.policy.Column, Type: types.String, Nullable: true}))
 			}
 		}
 		return s, nil
@@ -88,7 +88,8 @@ func (f *Format) surveyRecords(file files.File) (*survey, error) {
 		return nil, err
 	}
 	for _, s := range sections {
-		whole.row, whole.malformed = codec.MergeInferred(whole.row, s.row), cmp.Or(whole.malformed, s.malformed)
+		f.merge(&whole.inferred, &s.inferred)
+		whole.malformed = cmp.Or(whole.malformed, s.malformed)
 	}
 	return whole, nil
 }
@@ -99,14 +100,14 @@ func notAnObject(at lines.Place, text string) error {
 }
 
 func (f *Format) surveyObjects(file files.File) (s *survey, oneArray bool, err error) {
-	s = &survey{framing: f.framing, byObject: true, row: types.Struct()}
+	s = &survey{framing: f.framing, byObject: true}
 	s.framing.End = objectEnd
-	var shape outline
+	var brackets outline
 	_, err = lines.Survey(f.job, &s.framing, file, func(c *lines.Cursor) (none struct{}, _ error) {
 		for c.Next() {
 			before, text := cutObject(c.Record)
 			at := c.Place.Below(strings.Count(before, "\n"))
-			if !shape.follow(before, text != "") {
+			if !brackets.follow(before, text != "") {
 				return none, notAnObject(c.Place, strings.TrimSpace(c.Record))
 			}
 			if text == "" {
@@ -116,12 +117,12 @@ func (f *Format) surveyObjects(file files.File) (s *survey, oneArray bool, err e
 			if !ok {
 				return none, notAnObject(at, text)
 			}
-			s.row = codec.MergeInferred(s.row, f.JSON.Infer(objects[0]))
+			f.add(&s.inferred, objects[0])
 		}
-		if shape.inArray {
+		if brackets.inArray {
 			return none, c.Place.Errorf("is the last, but the array is not closed: the file may be cut short")
 		}
 		return none, nil
 	})
-	return s, err == nil && shape.isOneArray(), err
+	return s, err == nil && brackets.isOneArray(), err
 }

@@ -33,9 +33,12 @@ type Place struct {
 // Below returns the place that is some lines further on.
 func (p Place) Below(lines int) Place { return Place{p.path, p.offset, p.breaks + lines} }
 
+// Line returns the number of a line in the first section of its file.
+func (p Place) Line() int { return p.breaks + 1 }
+
 // String names the line and the file. It reads the file up to there, and so is for messages alone.
 func (p Place) String() string {
-	line := p.breaks + 1
+	line := p.Line()
 	if handle, err := os.Open(p.path); err == nil {
 		defer handle.Close()
 		before, block := io.LimitReader(handle, p.offset), make([]byte, blockBytes)
@@ -79,10 +82,7 @@ func (c *Cursor) open(fr Framing, f files.File, s section) error {
 	if s.from > 0 {
 		c.framing.Skip = 0
 	}
-	if fr.Convert != nil {
-		return c.use(fr.Convert(f))
-	}
-	handle, err := os.Open(f.Path)
+	handle, err := f.Open()
 	if err = c.use(handle, err); err != nil {
 		return err
 	}
@@ -208,6 +208,8 @@ func (c *Cursor) refill() error {
 		n, err := c.content.Read(c.buffer[filled:])
 		if filled += n; errors.Is(err, io.EOF) {
 			c.content = nil
+		} else if changed, ok := errors.AsType[*sqlerr.Error](err); ok {
+			return changed
 		} else if err != nil {
 			return c.next.Below(bytes.Count(c.buffer[:filled], []byte("\n"))).Errorf("cannot be read: %v", err)
 		}

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"os"
 	"strings"
 	"sync/atomic"
 
@@ -28,8 +27,6 @@ const (
 
 // Framing says how a file divides into records.
 type Framing struct {
-	// Convert, if set, gives the text of a file that is not text itself.
-	Convert  func(files.File) (io.ReadCloser, error)
 	Encoding encoding.Encoding // nil for UTF-8
 	// Strict makes an error of bytes that are not UTF-8. Otherwise each becomes U+FFFD, as in Spark.
 	Strict bool
@@ -92,7 +89,7 @@ type section struct {
 }
 
 func readHead(f files.File) []byte {
-	handle, err := os.Open(f.Path)
+	handle, err := f.Open()
 	if err != nil {
 		return nil // reading the records reports it
 	}
@@ -102,9 +99,9 @@ func readHead(f files.File) []byte {
 }
 
 // isBare reports whether the bytes of a file, which starts with head, are its text as they stand. In UTF-16, zero bytes give it away.
-func (fr Framing) isBare(f files.File, head []byte) bool {
+func isBare(f files.File, head []byte) bool {
 	_, compression := files.Extensions(f.Path)
-	return fr.Convert == nil && compression == nil && bytes.IndexByte(head, 0) < 0
+	return compression == nil && bytes.IndexByte(head, 0) < 0
 }
 
 func (fr Framing) sections(f files.File) (all []section) {
@@ -118,7 +115,7 @@ func (fr Framing) sections(f files.File) (all []section) {
 	_, singleBytes := fr.Encoding.(*charmap.Charmap)
 	head := readHead(f)
 	byLine := fr.End == nil && (fr.Break == "" || fr.Break == "\n")
-	if byLine && fr.isBare(f, head) && bytes.IndexByte(head, '\n') >= 0 && (fr.Encoding == nil || singleBytes && !bytes.HasPrefix(head, []byte(utf8Mark))) {
+	if byLine && isBare(f, head) && bytes.IndexByte(head, '\n') >= 0 && (fr.Encoding == nil || singleBytes && !bytes.HasPrefix(head, []byte(utf8Mark))) {
 		for ; from+sectionBytes < f.Size; from += sectionBytes {
 			all = append(all, section{from: from, to: from + sectionBytes})
 		}
@@ -176,7 +173,7 @@ func (fr *Framing) learnEntries(f files.File, marks []int64) {
 		return
 	}
 	head := readHead(f)
-	if !fr.isBare(f, head) {
+	if !isBare(f, head) {
 		return
 	}
 	for _, mark := range marks {

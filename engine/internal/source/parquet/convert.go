@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
-
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -11,9 +9,6 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
-
-// julianEpoch is the Julian day number of 1970-01-01.
-const julianEpoch = 2440588
 
 // converter sets each row of out from the physical value in raw.
 type converter func(out, raw *vec.Vector)
@@ -79,13 +74,10 @@ func fromUnsigned64(out, raw *vec.Vector) {
 	}
 }
 
-// fromInt96 reads Impala's timestamps: the nanosecond of the day, then the Julian day.
 func fromInt96(out, raw *vec.Vector) {
 	micros := vec.Values[int64](out)
 	for i, span := range vec.Values[vec.Span](raw) {
-		value := raw.Heap[span.Off:]
-		nanos, day := int64(binary.LittleEndian.Uint64(value)), int64(int32(binary.LittleEndian.Uint32(value[8:])))
-		micros[i] = (day-julianEpoch)*datetime.Day + nanos/1000
+		micros[i] = datetime.FromInt96(raw.Heap[span.Off:])
 	}
 }
 

@@ -87,8 +87,8 @@ func withCollations(f types.Field, described object) *types.Type {
 	})
 }
 
-// declaredFields returns the columns of a file, with the types that its writer says they have.
-func (ft *footer) declaredFields() []types.Field {
+// readDeclaredFields returns the columns of a file, with the types that its writer says they have.
+func (ft *footer) readDeclaredFields() []types.Field {
 	fields := make([]types.Field, len(ft.columns))
 	for i, c := range ft.columns {
 		fields[i] = types.Field{Name: c.name, Type: c.natural, Nullable: true}

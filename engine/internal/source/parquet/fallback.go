@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"context"
-	"os"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -10,6 +9,7 @@ import (
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/source/files"
 	"matchbook/engine/types"
 )
 
@@ -21,8 +21,12 @@ type arrowChunk struct {
 	t           *types.Type
 }
 
-func openArrowChunk(handle *os.File, ft *footer, column *storedColumn, group int, t *types.Type) (chunkReader, error) {
-	library, err := file.NewParquetReader(handle, file.WithMetadata(ft.metadata))
+func openArrowChunk(handle *files.Content, ft *footer, column *storedColumn, group int, t *types.Type) (chunkReader, error) {
+	given, err := ft.forLibrary()
+	if err != nil {
+		return nil, err
+	}
+	library, err := file.NewParquetReader(handle, file.WithMetadata(given.metadata))
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +34,7 @@ func openArrowChunk(handle *os.File, ft *footer, column *storedColumn, group int
 	if err != nil {
 		return nil, err
 	}
-	reader.Manifest = ft.manifest
+	reader.Manifest = given.manifest
 	leaves := map[int]bool{}
 	collectLeaves(column.field, leaves)
 	c := &arrowChunk{t: t}

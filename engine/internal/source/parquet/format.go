@@ -6,10 +6,10 @@
 package parquet
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -22,23 +22,38 @@ import (
 	"matchbook/engine/types"
 )
 
+const magic = "PAR1"
+
 // Format is Parquet.
 type Format struct {
 	job         files.Job
 	merges      bool // the columns are those of every file, not of the first
 	compression string
+	assumed     calendar // for the files that record none
 }
 
 // New returns the format that Spark's options describe.
-func New(job files.Job, o *codec.Options) Format {
+func New(job files.Job, o *codec.Options, zone *time.Location) Format {
 	return Format{
-		job: job, merges: o.Flag(false, "mergeSchema"),
+		job: job, merges: o.Flag(false, "mergeSchema"), assumed: calendarOf(o, zone),
 		compression: o.Choice("compression", "SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
 	}
 }
 
 // NumbersRows implements files.Numbering.
-func (Format) NumbersRows() {}
+func (Format) NumbersRows() bool { return true }
+
+// Is reports whether a file starts as Parquet does.
+func Is(f files.File) bool {
+	content, err := f.Open()
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	start := make([]byte, len(magic))
+	_, err = content.ReadAt(start, 0)
+	return err == nil && string(start) == magic
+}
 
 // footer is what is known of a file without reading its pages.
 type footer struct {
@@ -46,6 +61,9 @@ type footer struct {
 	metadata *metadata.FileMetaData
 	manifest *pqarrow.SchemaManifest
 	columns  []*storedColumn
+
+	declaredFields func() []types.Field
+	forLibrary     func() (libraryFooter, error)
 }
 
 // storedColumn is a top-level column of a file.
@@ -66,9 +84,9 @@ var footers = files.NewMemo[*footer]()
 func readFooter(f files.File) (*footer, error) {
 	return footers.Get(f, "", func() (ft *footer, err error) {
 		defer f.Recover(&err)
-		handle, err := os.Open(f.Path)
+		handle, err := f.Open()
 		if err != nil {
-			return nil, f.Unreadable(err)
+			return nil, err
 		}
 		defer handle.Close()
 		reader, err := file.NewParquetReader(handle)
@@ -76,6 +94,8 @@ func readFooter(f files.File) (*footer, error) {
 			return nil, sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "%s is not a Parquet file, or is cut short: %v.", f.Path, err)
 		}
 		ft = &footer{file: f, metadata: reader.MetaData()}
+		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
+		ft.forLibrary = sync.OnceValues(ft.disguiseInt96)
 		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
 		// An embedded Arrow schema is left out, as Spark leaves it out.
 		if ft.manifest, err = pqarrow.NewSchemaManifest(ft.metadata.Schema, nil, &pqarrow.ArrowReadProperties{}); err != nil {
@@ -115,7 +135,7 @@ func (p Format) Infer(all []files.File) (schema []types.Field, err error) {
 				return nil, c.unsupported
 			}
 		}
-		if schema, err = files.MergeSchemas(f, schema, ft.declaredFields()); err != nil {
+		if schema, err = files.MergeSchemas(f, schema, ft.declaredFields(), files.WiderDecimal); err != nil {
 			return nil, err
 		}
 		if name, ok := ft.nanosecondColumn(); ok {
@@ -126,22 +146,27 @@ func (p Format) Infer(all []files.File) (schema []types.Field, err error) {
 }
 
 // Open finds the wanted columns in f by name.
-func (Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+func (p Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
 	ft, err := readFooter(f)
 	if err != nil {
 		return nil, err
 	}
-	p := &part{footer: ft}
+	opened := &part{footer: ft}
+	if opened.calendar, err = ft.calendar(p.assumed); err != nil {
+		return nil, err
+	}
 	for _, field := range wanted {
 		at := slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return c.name == field.Name })
 		if at < 0 {
 			at = slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return strings.EqualFold(c.name, field.Name) })
 		}
 		if at >= 0 {
-			p.schema, p.stored = append(p.schema, field), append(p.stored, ft.columns[at])
+			opened.schema = append(opened.schema, field)
+			opened.stored = append(opened.stored, ft.columns[at])
+			opened.rebasers = append(opened.rebasers, opened.rebaserFor(ft.columns[at]))
 		}
 	}
-	return p, nil
+	return opened, nil
 }
 
 // Holds reports whether Parquet can store t.

@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"errors"
-	"os"
 	"slices"
 
 	format "github.com/apache/arrow-go/v18/parquet"
@@ -10,6 +8,7 @@ import (
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/source"
+	"matchbook/engine/internal/source/files"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -17,8 +16,10 @@ import (
 // part is a file read as some of its columns. Each row group is a morsel.
 type part struct {
 	*footer
-	schema []types.Field
-	stored []*storedColumn // for each column of the schema
+	calendar calendar
+	schema   []types.Field
+	stored   []*storedColumn // for each column of the schema
+	rebasers []*rebaser      // likewise
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
@@ -47,6 +48,9 @@ func (p *part) rulesOut(bound source.Bound, group int) bool {
 	if t.IsFloating() {
 		r.greatest = nil // writers leave out NaN, which Spark puts above all numbers
 	}
+	if p.rebasers[bound.Column] != nil && isAncient(r.least) {
+		r.least, r.greatest = nil, nil
+	}
 	return r.nulls == p.metadata.RowGroups[group].NumRows || bound.Excludes(t, r.least, r.greatest)
 }
 
@@ -72,7 +76,7 @@ type chunkReader interface {
 // reader opens a column's chunk only when the first of its values is asked for.
 type reader struct {
 	*scan
-	handle  *os.File
+	handle  *files.Content
 	library *file.Reader
 
 	group      int
@@ -87,11 +91,8 @@ func (r *reader) Open(morsel int) (err error) {
 	if r.handle != nil || len(r.columns) == 0 {
 		return nil
 	}
-	if r.handle, err = os.Open(r.file.Path); err != nil {
-		return r.file.Unreadable(err)
-	}
-	if info, err := r.handle.Stat(); err != nil || info.Size() != r.file.Size || !info.ModTime().Equal(r.file.Modified) {
-		return r.file.Unreadable(errors.New("it changed while the query ran"))
+	if r.handle, err = r.file.Open(); err != nil {
+		return err
 	}
 	properties := format.NewReaderProperties(&pageBuffers)
 	properties.BufferedStreamEnabled = true // or else each chunk is read whole, into memory that is not pooled
@@ -121,6 +122,9 @@ func (r *reader) Column(i int, rows []int32) (v *vec.Vector, err error) {
 		if r.open[i], err = r.openChunk(i); err != nil {
 			r.open[i] = nil
 			return nil, r.file.Unreadable(err)
+		}
+		if rebaser := r.rebasers[r.columns[i]]; rebaser != nil {
+			r.open[i] = rebasedChunk{r.open[i], rebaser}
 		}
 	}
 	if v, err = r.open[i].read(r.start, r.end-r.start, rows); err != nil {

@@ -125,7 +125,7 @@ func possibleValues(stats source.ColumnStats) float64 {
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.
 // A run of equal values counts as one draw, so that a column stored in its own order is not taken for a small set.
 func (ft *footer) sampleDistinct(c *storedColumn, values float64) float64 {
-	only := &part{footer: ft, schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}}
+	only := &part{footer: ft, schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}, rebasers: []*rebaser{nil}}
 	scan := only.Scan(source.Request{Columns: []int{0}})
 	reader := scan.NewReader()
 	defer reader.Close()

@@ -1,9 +1,10 @@
 package parquet
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	format "github.com/apache/arrow-go/v18/parquet"
@@ -33,7 +34,12 @@ var codecs = map[string]struct {
 type writer struct {
 	schema *arrow.Schema
 	file   *pqarrow.FileWriter
+	output *output
+	hasNaN bool
 }
+
+// output hides the Close of a file from the library, which would call it.
+type output struct{ io.Writer }
 
 // NewWriter starts a file that Spark can read.
 func (p Format) NewWriter(w io.Writer, columns []types.Field) (files.Writer, error) {
@@ -44,15 +50,36 @@ func (p Format) NewWriter(w io.Writer, columns []types.Field) (files.Writer, err
 		format.WithStoreDecimalAsInteger(true),
 		format.WithCreatedBy("matchbook"),
 	)
-	keptOpen := struct{ io.Writer }{w} // the library closes whatever has a Close
-	file, err := pqarrow.NewFileWriter(schema, keptOpen, properties, pqarrow.DefaultWriterProps())
+	to := &output{w}
+	file, err := pqarrow.NewFileWriter(schema, to, properties, pqarrow.DefaultWriterProps())
 	if err != nil {
 		return nil, err
 	}
 	described, err := json.Marshal(sparkSchema(types.Struct(columns...)))
-	return &writer{schema: schema, file: file}, cmp.Or(err, file.AppendKeyValueMetadata(sparkSchemaKey, string(described)))
+	if err != nil {
+		return nil, err
+	}
+	return &writer{schema: schema, file: file, output: to}, file.AppendKeyValueMetadata(sparkSchemaKey, string(described))
 }
 
-func (w *writer) Write(b *vec.Batch) error { return w.file.WriteBuffered(arrowvec.Export(w.schema, b)) }
+func (w *writer) Write(b *vec.Batch) error {
+	w.hasNaN = w.hasNaN || slices.ContainsFunc(b.Cols, holdsNaN)
+	return w.file.WriteBuffered(arrowvec.Export(w.schema, b))
+}
 
-func (w *writer) Close() error { return w.file.Close() }
+func (w *writer) Close() error {
+	if !w.hasNaN {
+		return w.file.Close()
+	}
+	to, tail := w.output.Writer, new(bytes.Buffer)
+	w.output.Writer = tail
+	if err := w.file.Close(); err != nil {
+		return err
+	}
+	amended, err := withoutFloatRanges(tail.Bytes())
+	if err != nil {
+		return err
+	}
+	_, err = to.Write(amended)
+	return err
+}

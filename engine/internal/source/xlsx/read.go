@@ -1,135 +1,196 @@
-// Package xlsx reads and writes Excel's workbooks.
+// Package xlsx reads and writes Excel's workbooks. A cell is read as what it is stored as: text is never taken for a number or a date.
 //
-// A sheet is read as the CSV that it would be saved as if every number and date were
-// spelled plainly, so titles, headers and types are found as they are in any CSV file.
+// The XML is handled here because excelize streams a sheet's cells only as text, without their types, and replaces control characters.
 package xlsx
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"io"
-	"slices"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/source/csv"
+	"matchbook/engine/internal/source"
 	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
-const maxUnzippedBytes = 2 << 30
+// Format is one sheet of each workbook.
+type Format struct {
+	job      files.Job
+	env      plan.Env
+	sheet    string
+	layout   grid.Options
+	null     string
+	textOnly bool
+	key      string // all options, to tell surveys apart
+}
 
-// New returns the format of one sheet in each workbook: the one that the option names, or else the first that shows any value.
-func New(job files.Job, o *codec.Options, env plan.Env) files.Format {
-	wanted := o.Text("", "sheet")
-	return csv.NewSheet(job, o, env, func(f files.File) (_ io.ReadCloser, err error) {
-		defer f.Recover(&err)
-		book, err := excelize.OpenFile(f.Path, excelize.Options{UnzipSizeLimit: maxUnzippedBytes})
+// New returns the format that the options describe. The schema is nil unless the user has listed the columns.
+func New(job files.Job, o *codec.Options, env plan.Env, schema []types.Field) *Format {
+	o.Exclude("CSV: a cell has its type already", "dateFormat", "timestampFormat", "timestampNTZFormat", "decimal", "dayFirst")
+	env = codec.ValuesOf(o, env).Env
+	return &Format{
+		job: job, env: env, sheet: o.Text("", "sheet"), layout: grid.OptionsOf(o, schema),
+		null: o.Text("", "nullValue"), textOnly: !o.Flag(true, "inferSchema"), key: fmt.Sprint(o, env.Zone),
+	}
+}
+
+// Extension implements files.Format.
+func (*Format) Extension() string { return ".xlsx" }
+
+// Holds reports whether a cell can be read as t.
+func (*Format) Holds(t *types.Type) bool { return !t.IsNested() && t.Kind != types.VariantKind }
+
+func (x *Format) isNull(c cell) bool { return x.null != "" && c.Text == x.null }
+
+var surveys = files.NewMemo[*survey]()
+
+func (x *Format) surveyOf(f files.File) (*survey, error) {
+	return surveys.Get(f, x.key, func() (*survey, error) { return x.survey(f) })
+}
+
+// Infer returns the columns of all the files, matched by name.
+func (x *Format) Infer(all []files.File) ([]types.Field, error) {
+	return grid.Unite(x.job, all, func(f files.File) (grid.Survey, error) {
+		s, err := x.surveyOf(f)
 		if err != nil {
-			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "%s cannot be read as a workbook: %v.", f.Path, err).
-				WithHint("It must be a whole .xlsx file without a password, of at most 2 GiB unzipped.")
+			return grid.Survey{}, err
 		}
-		s := &sheet{file: f, book: book}
-		if err := s.open(job, wanted); err != nil {
-			return nil, cmp.Or(err, s.Close())
-		}
-		return s, nil
+		return s.Survey, nil
 	})
 }
 
-// sheet spells rows as they are asked for.
-type sheet struct {
-	file    files.File
-	book    *excelize.File
-	epoch   time.Time
-	rows    *excelize.Rows
-	spelled bytes.Buffer
+// Open finds the wanted columns in f.
+func (x *Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	s, err := x.surveyOf(f)
+	if err != nil {
+		return nil, err
+	}
+	p := &part{format: x, file: f, survey: s}
+	p.schema, p.found = s.Match(wanted, x.layout.Schema != nil)
+	return p, nil
 }
 
-func (s *sheet) open(job files.Job, wanted string) (err error) {
-	s.epoch, err = epochOf(s.book)
-	if err = cmp.Or(err, spellPlainly(s.book)); err != nil {
+// part is a sheet, which is one morsel.
+type part struct {
+	format *Format
+	file   files.File
+	survey *survey
+	schema []types.Field
+	found  []int // which of the survey's columns each is
+}
+
+func (p *part) Schema() []types.Field { return p.schema }
+
+func (p *part) Stats() source.Stats {
+	return source.Stats{Rows: float64(p.survey.rows), Bytes: float64(p.file.Size)}
+}
+
+func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns} }
+
+type scan struct {
+	*part
+	columns []int
+}
+
+func (s scan) Morsels() int { return min(1, s.survey.rows) }
+
+func (s scan) NewReader() source.Reader {
+	r := &reader{scan: s}
+	values := codec.ValuesOf(codec.NewOptions(nil), s.format.env)
+	for _, c := range s.columns {
+		r.run = append(r.run, vec.New(s.schema[c].Type))
+		r.parsers = append(r.parsers, values.Parser(s.schema[c].Type))
+	}
+	return r
+}
+
+type reader struct {
+	scan
+	book    *book
+	rows    *rowReader
+	parsers []codec.Parser
+	run     []*vec.Vector
+}
+
+func (r *reader) Open(int) (err error) {
+	r.Close()
+	// A table may outlive the statement that opened it, and whoever scans it sees to interrupts.
+	ctx := context.WithoutCancel(r.format.job.Context)
+	if r.book, err = openBook(ctx, r.file); err != nil {
 		return err
 	}
-	names := s.book.GetSheetList()
-	if wanted != "" {
-		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) }) {
-			return sqlerr.New("INVALID_OPTIONS.INVALID_VALUE", "%s has no sheet '%s'. Its sheets are %q.", s.file.Path, wanted, names)
-		}
-		_, err := s.start(wanted)
-		return err
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		visible, _ := s.book.GetSheetVisible(name) // the name is the book's own
-		return !visible
-	})
-	for i, name := range names {
-		filled, err := s.start(name)
-		if filled && i+1 < len(names) {
-			job.Advise("sheet", "Of the sheets %q in %s, '%s' is read. Choose with read_files(path, sheet => '%s').", names, s.file.Path, name, names[i+1])
-		}
-		if filled || err != nil {
-			return err
-		}
-	}
-	return nil
+	r.rows, err = r.book.rows(ctx, r.survey.sheet)
+	return err
 }
 
-// start spells a sheet up to its first value, if it has one.
-func (s *sheet) start(name string) (filled bool, err error) {
-	s.closeRows()
-	s.spelled.Reset()
-	s.rows, err = s.book.Rows(name)
-	for err == nil && !filled {
-		filled, err = s.spellRow()
+func (r *reader) Next(limit int) (n int, err error) {
+	for _, column := range r.run {
+		column.Reset(0)
 	}
-	if errors.Is(err, io.EOF) {
-		return false, nil
-	}
-	return filled, err
-}
-
-var dialect = codec.Dialect{Separator: ",", Quote: '"', Escape: '"'}
-
-func (s *sheet) spellRow() (filled bool, err error) {
-	if s.rows == nil {
-		return false, io.EOF
-	}
-	if !s.rows.Next() {
-		return false, cmp.Or(s.rows.Error(), io.EOF)
-	}
-	cells, err := s.rows.Columns()
-	for c, text := range cells {
-		if text != "" {
-			cells[c], filled = dialect.Spell(spellMoment(text, s.epoch), false), true
+	for n < limit {
+		next, err := r.rows.next()
+		if errors.Is(err, io.EOF) {
+			break
 		}
-	}
-	s.spelled.WriteString(strings.Join(cells, dialect.Separator) + "\n")
-	return filled, err
-}
-
-func (s *sheet) Read(into []byte) (_ int, err error) {
-	defer s.file.Recover(&err)
-	if s.spelled.Len() == 0 {
-		if _, err := s.spellRow(); err != nil {
+		if err != nil {
 			return 0, err
 		}
+		if !r.survey.isRow(next) {
+			continue
+		}
+		for i, column := range r.run {
+			value, err := r.value(next, i)
+			if err != nil {
+				return 0, err
+			}
+			column.AppendValue(value)
+		}
+		n++
 	}
-	return s.spelled.Read(into)
+	return n, nil
 }
 
-func (s *sheet) closeRows() {
-	if s.rows != nil {
-		_ = s.rows.Close() // they were only read
+// value returns a row's value for the i-th of the columns that are read.
+func (r *reader) value(from row, i int) (any, error) {
+	column, at := r.schema[r.columns[i]], r.found[r.columns[i]]
+	var c cell
+	if position := r.survey.Columns[at].Position; position < len(from.cells) {
+		c = from.cells[position]
 	}
+	switch {
+	case c == cell{} || r.format.isNull(c):
+		return nil, nil
+	case vec.IsText(column.Type) && r.survey.padded[at]:
+		return cmp.Or(c.padded, c.Text), nil
+	case vec.IsText(column.Type):
+		return c.Text, nil
+	case c.Kind <= grid.Mark:
+		return nil, nil
+	}
+	if value := r.parsers[i](c.Text); value != nil && !strings.Contains(c.Text, ",") { // Spark's parser reads 1,5 as 15
+		return value, nil
+	}
+	return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.", from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
 }
 
-func (s *sheet) Close() error {
-	s.closeRows()
-	return s.book.Close()
+func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
+	if rows == nil {
+		return r.run[i], nil
+	}
+	return new(vec.Vector).Gather(r.run[i], rows), nil
+}
+
+func (r *reader) Close() {
+	if r.book != nil {
+		r.book.close()
+		r.book = nil
+	}
 }
