@@ -27,6 +27,8 @@ type Source struct {
 	Warn    func(message string)
 	// InCatalog is set for a stored table, whose definition says how it is partitioned.
 	InCatalog bool
+	// OnlyRead is set for a stream, which refuses the options that have no part in reading.
+	OnlyRead bool
 	// GuardFormulas is whether %export guards text in CSV, and so whether FROM 'path' undoes that.
 	GuardFormulas bool
 

@@ -29,6 +29,8 @@ var notForReading = []string{
 func (s *Source) checkOptions(o *codec.Options) error {
 	if s.detecting {
 		o.Lookup("format", "schema")
+	}
+	if s.detecting || s.OnlyRead {
 		o.Exclude("writing", notForReading...)
 	}
 	o.Lookup("samplingRatio", "inputBufferSize") // they save time in Spark, and every row is looked at here
@@ -39,9 +41,9 @@ func (s *Source) checkOptions(o *codec.Options) error {
 		case lacking && fixed != "" && strings.EqualFold(value, fixed):
 		case lacking:
 			return sqlerr.NotImplemented("the option %s", key)
-		case s.detecting:
+		case s.detecting || s.OnlyRead:
 			known := slices.DeleteFunc(o.Asked(), func(name string) bool { return strings.EqualFold(name, key) })
-			return sqlerr.New("INVALID_OPTIONS.INVALID_KEY", "read_files has no option `%s` for the format %s.", key, s.Format).Suggesting(key, known)
+			return sqlerr.New("INVALID_OPTIONS.INVALID_KEY", "There is no option `%s` for reading the format %s.", key, s.Format).Suggesting(key, known)
 		case !lacksForWriting(key):
 			s.Warn(fmt.Sprintf("The format %s has no option `%s`, here or in Spark.", s.Format, key))
 		}

@@ -23,7 +23,8 @@ type File struct {
 	Partition Partition
 
 	listed  fs.FileInfo
-	growing bool // only its first Size bytes count, and more may follow
+	growing bool     // only its first Size bytes count, and more may follow
+	held    *os.File // what is read in the place of the path, if set
 }
 
 // Stat returns the file that is at path now.
@@ -45,24 +46,51 @@ func (f File) Head(size int64) File {
 	return f
 }
 
-// Version changes whenever the file does. It is the path, a zero byte, and the size and times.
+// Version changes whenever the file does. It is the path, a zero byte, and the inode, size and times.
 func (f File) Version() string {
 	// Copying tools keep the time of modification, but cannot set that of the last change to the inode.
 	changed := f.Modified
 	if stamps := times.Get(f.listed); stamps.HasChangeTime() {
 		changed = stamps.ChangeTime()
 	}
-	return fmt.Sprintf("%s\x00%d:%d:%d", f.Path, f.Size, f.Modified.UnixNano(), changed.UnixNano())
+	return fmt.Sprintf("%s\x00%d:%d:%d:%d", f.Path, inode(f.listed), f.Size, f.Modified.UnixNano(), changed.UnixNano())
+}
+
+// ID returns what a file keeps when it is renamed or written to, or "" if its path no longer leads to it. A deleted
+// file's inode soon goes to another, hence the time of birth. A device's number would not outlast a restart.
+func (f File) ID() string {
+	stamps, err := times.Stat(f.Path)
+	if now, _ := os.Stat(f.Path); err != nil || !os.SameFile(f.listed, now) {
+		return ""
+	}
+	var born int64
+	if stamps.HasBirthTime() {
+		born = stamps.BirthTime().UnixNano()
+	}
+	return fmt.Sprintf("%d:%d", inode(f.listed), born)
 }
 
 // Content is the bytes of one version of a file. Reading them fails once the file has changed.
 type Content struct {
 	*io.SectionReader
-	handle *os.File
+	handle *os.File // nil if it is not this content's to close
+}
+
+// Hold returns f as a file that can be read, whatever becomes of its name, until the closer is called.
+func (f File) Hold() (File, io.Closer, error) {
+	content, err := f.Open()
+	if err != nil {
+		return f, nil, err
+	}
+	f.held = content.handle
+	return f, content, nil
 }
 
 // Open returns the content that f had when it was listed.
 func (f File) Open() (*Content, error) {
+	if f.held != nil {
+		return &Content{SectionReader: io.NewSectionReader(versionReader{f, f.held}, 0, f.Size)}, nil
+	}
 	handle, err := os.Open(f.Path)
 	if err != nil {
 		return nil, f.Unreadable(err)
@@ -76,7 +104,12 @@ func (f File) Open() (*Content, error) {
 }
 
 // Close releases the file.
-func (c *Content) Close() error { return c.handle.Close() }
+func (c *Content) Close() error {
+	if c.handle == nil {
+		return nil
+	}
+	return c.handle.Close()
+}
 
 // versionReader looks at the file after each read, since a program may write over it in place.
 type versionReader struct {

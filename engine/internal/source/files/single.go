@@ -58,6 +58,26 @@ func Replace(path string, write func(io.Writer) error) error {
 	return Unwritable(path, s.replace(target, write))
 }
 
+// ReplacePrivately is Replace for content that the file's owner alone may read.
+func ReplacePrivately(path string, write func(io.Writer) error) error {
+	s, err := newStage(filepath.Dir(path))
+	if err != nil {
+		return Unwritable(path, err)
+	}
+	defer s.remove()
+	if err := os.Chmod(s.path(), 0o700); err != nil { // so that nobody opens the file before it is private
+		return Unwritable(path, err)
+	}
+	whole, err := s.write(nil, write)
+	if err != nil {
+		return Unwritable(path, err)
+	}
+	if err := os.Chmod(whole, 0o600); err != nil {
+		return Unwritable(path, err)
+	}
+	return Unwritable(path, renameDurably(whole, path))
+}
+
 // followLinks returns the path that a link leads to, even if nothing is there.
 func followLinks(path string) (string, error) {
 	for range maxLinks {
