@@ -5,10 +5,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // formatVersion is written into every definition. It goes up when an older Matchbook would misread one.
@@ -40,11 +43,42 @@ func load[T any](path string) (*T, error) {
 	if err != nil {
 		return nil, files.File{Path: path}.Unreadable(err.Error())
 	}
+	if holdsSecret(definition) {
+		makePrivate(path)
+	}
 	return definition, nil
 }
 
+// holdsSecret reports whether a definition has an option or a property that its owner alone may read.
+func holdsSecret(definition any) bool {
+	hasSecret := func(options map[string]string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(options)), secret.IsKey)
+	}
+	switch d := definition.(type) {
+	case *Stream:
+		return hasSecret(d.Options)
+	case *Table:
+		return hasSecret(d.Properties) || d.Storage != nil && hasSecret(d.Storage.Options)
+	case *Database:
+		return hasSecret(d.Properties)
+	default:
+		return false
+	}
+}
+
+// makePrivate takes from others the right to read a file, which an earlier Matchbook gave them.
+func makePrivate(path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+		_ = os.Chmod(path, 0o600) // only its owner can
+	}
+}
+
 func save[T any](path string, definition *T) error {
-	return files.Replace(path, func(w io.Writer) error {
+	replace := files.Replace
+	if holdsSecret(definition) {
+		replace = files.ReplacePrivately
+	}
+	return replace(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
