@@ -139,14 +139,17 @@ func TestKeptResultsSpillAndKeepTheirValues(t *testing.T) {
 func TestAMistypedMagicOrOptionNamesTheValidOnes(t *testing.T) {
 	d := newDesk(t, "tsv")
 	for code, parts := range map[string][]string{
-		"%plott bar x":                   {"`%plot`?", "%summary"},
-		"%plot bars x":                   {"`bar`?", "histogram"},
-		"%plot bar colour=k SELECT 1":    {"`color`?", "x, y"},
-		"%export --forse a.csv SELECT 1": {"`--force`?"},
-		"%export a.csv --now SELECT 1":   {"--force"},
-		"%explain optimised SELECT 1":    {"`optimized`?", "tokens"},
-		"%explain --withot X SELECT 1":   {"`--without`?"},
-		"%cache --lazy x SELECT 1":       {"%cache NAME SQL"},
+		"%plott bar x":                      {"`%plot`?", "%summary"},
+		"%plot bars x":                      {"`bar`?", "histogram"},
+		"%plot bar colour=k SELECT 1":       {"`color`?", "x, y"},
+		"%export --forse a.csv SELECT 1":    {"`--force`?"},
+		"%export a.csv --now SELECT 1":      {"--force"},
+		"%explain optimised SELECT 1":       {"`optimized`?", "tokens"},
+		"%explain --withot X SELECT 1":      {"`--without`?"},
+		"%stream q TABLE s --once; TABLE q": {"NAME [--once] SQL"},
+		"%export a.csv SELECT 1\n--force":   {"[--force] PATH"},
+		"%explain SELECT 1 --without X":     {"--without RULE"},
+		"%cache --lazy x SELECT 1":          {"%cache NAME SQL"},
 	} {
 		failure := d.try(t.Context(), code)
 		for _, part := range parts {

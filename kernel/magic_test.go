@@ -183,6 +183,11 @@ func TestTablesAndHelp(t *testing.T) {
 	}
 }
 
+func TestACommentMayBeginLikeAnOption(t *testing.T) {
+	d := newDesk(t, "tsv")
+	d.expect("%export a.csv SELECT 1 AS n --force it; it's due\n; SELECT n FROM 'a.csv'", "1")
+}
+
 func TestArgumentsOfMagicsTakeReferences(t *testing.T) {
 	d := newDesk(t, "tsv")
 	t.Setenv("REPORT", "weekly report")

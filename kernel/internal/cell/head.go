@@ -22,3 +22,24 @@ func (s *scanner) skipHead(magic string) {
 		s.at += len(head.FindString(s.text[s.at:]))
 	}
 }
+
+// loneOption is an option that no prose follows, as it would in a comment that only begins like one.
+var loneOption = regexp.MustCompile(`^--(?:force|once|without[ =][A-Z][\w,]*)[ \t]*(?:[;\r\n]|$)`)
+
+// OptionsInSQL returns the options that follow the start of a magic's SQL, where they would pass for comments.
+func OptionsInSQL(magic, arguments string) (options []string) {
+	s := scanner{text: arguments, seesFlags: true}
+	s.skipHead(magic)
+	for s.skipBlanks(); s.at < len(arguments); s.skipBlanks() {
+		rest := arguments[s.at:]
+		if loneOption.MatchString(rest) {
+			options = append(options, magicFlag.FindString(rest))
+		}
+		if magicFlag.MatchString(rest) {
+			s.at += lineCommentLength(rest)
+		} else {
+			s.next()
+		}
+	}
+	return options
+}

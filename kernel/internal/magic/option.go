@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"matchbook/engine/sqlerr"
+	"matchbook/kernel/internal/cell"
 )
 
 var option = regexp.MustCompile(`--[a-zA-Z][\w-]*`)
@@ -15,10 +16,15 @@ func (m Magic) Options() []string {
 	return slices.Compact(option.FindAllString(strings.Join(m.Usage, " "), -1))
 }
 
-// checkOptions refuses a mistyped option, which SQL would take for a comment. Options come first, or after one word.
+// checkOptions refuses a mistyped or misplaced option, which SQL would take for a comment. Options come first, or after one word.
 func (m Magic) checkOptions(arguments string) error {
 	if m.Name == "md" {
 		return nil
+	}
+	for _, written := range cell.OptionsInSQL(m.Name, arguments) {
+		if slices.Contains(m.Options(), written) {
+			return misused(written+" goes before the SQL, and a comment needs a space after its dashes.", m.Usage[len(m.Usage)-1])
+		}
 	}
 	line, _, _ := strings.Cut(arguments, "\n")
 	first, rest := cutPath(line)
