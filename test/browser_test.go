@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -86,17 +87,44 @@ func TestNotebooksRenderInJupyterLab(t *testing.T) {
 	}
 }
 
-// runInLab opens a notebook, in a window tall enough for JupyterLab to draw all its cells, and runs them.
-func (in installation) runInLab(browser context.Context, address string) {
+// openInLab opens a notebook, in a window tall enough for JupyterLab to draw all its cells.
+func (in installation) openInLab(browser context.Context, address string) {
 	in.check(chromedp.Do(browser, chromedp.EmulateViewport(1100, 7000), chromedp.Navigate(address)))
 	_, err := chromedp.Run(browser, chromedp.Poll[bool](kernelIsReady, chromedp.WithPollingTimeout(time.Minute)))
 	in.check(err)
 	in.check(chromedp.Do(browser, chromedp.Click(".jp-Notebook .jp-InputPrompt")))
-	_, err = chromedp.Run(browser, chromedp.Evaluate[bool](runAllCells, chromedp.EvalAwaitPromise))
+}
+
+func (in installation) runInLab(browser context.Context, address string) {
+	in.openInLab(browser, address)
+	_, err := chromedp.Run(browser, chromedp.Evaluate[bool](runAllCells, chromedp.EvalAwaitPromise))
 	in.check(err)
 	complaint, err := chromedp.Run(browser, chromedp.Evaluate[string](
 		`document.querySelector('[data-mime-type="application/vnd.jupyter.stderr"]')?.innerText ?? ""`))
 	if in.check(err); complaint != "" {
 		in.Fatalf("a cell shows an error or a warning: %s", complaint)
+	}
+}
+
+func TestRunAllInJupyterLabStopsAtAQuickError(t *testing.T) {
+	in := install(t)
+	in.writeNotebook("stops.ipynb", append([]string{"SELEKT 1"}, slices.Repeat([]string{"%export --force ran.csv SELECT 1"}, 100)...)...)
+	address, browser := in.startLab(), newBrowser(t)
+	in.openInLab(browser, fmt.Sprintf(address, "stops.ipynb"))
+	const (
+		// Cells run in order, so the reply to one more request comes after theirs.
+		catchUp   = `jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestKernelInfo().then(() => true)`
+		showsFail = `!!document.querySelector('[data-mime-type="application/vnd.jupyter.stderr"]')`
+	)
+	for range 10 {
+		for _, step := range []string{runAllCells, catchUp} {
+			_, err := chromedp.Run(browser, chromedp.Evaluate[bool](step, chromedp.EvalAwaitPromise))
+			in.check(err)
+		}
+		_, err := chromedp.Run(browser, chromedp.Poll[bool](showsFail))
+		in.check(err)
+	}
+	if _, err := os.Stat(filepath.Join(in.workDir, "ran.csv")); err == nil {
+		t.Error("a cell ran after the error")
 	}
 }
