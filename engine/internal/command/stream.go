@@ -56,19 +56,21 @@ func streamExists(name statement.Name) error {
 
 // putStream stores a definition, with the options and location that were written, if it can be read.
 func (r Runner) putStream(d *catalog.Stream, written statement.Storage) error {
-	if feed.IsKafkaAddress(written.Location) {
-		d.Location, written.Location = written.Location, ""
+	if err := r.setSource(d, written); err != nil {
+		return err
 	}
-	stored, err := storage(written)
+	definition, err := r.Feed(d)
 	if err != nil {
 		return err
 	}
-	d.Location, d.Options = cmp.Or(stored.Location, d.Location), feed.Overlaid(d.Options, stored.Options)
-	schema, err := r.Feed(d).Complete()
+	schema, err := definition.Complete()
+	if err != nil {
+		return err
+	}
 	if len(d.Columns) == 0 {
 		d.Columns = catalog.Columns(schema)
 	}
-	if err = cmp.Or(err, r.checkDistinct(catalog.ColumnNames(d.Columns))); err != nil {
+	if err := r.checkDistinct(catalog.ColumnNames(d.Columns)); err != nil {
 		return err
 	}
 	if w := d.Watermark; w != nil {
@@ -81,6 +83,33 @@ func (r Runner) putStream(d *catalog.Stream, written statement.Storage) error {
 		}
 	}
 	return r.Catalog.Streams.Put(d.Name, d)
+}
+
+// setSource lays the options and location that were written over those that a stream has.
+func (r Runner) setSource(d *catalog.Stream, written statement.Storage) error {
+	isAddress := feed.IsKafkaAddress(written.Location)
+	if isAddress {
+		superseded, err := feed.AddressOptions(written.Location)
+		if err != nil {
+			return err
+		}
+		for key := range superseded {
+			d.UnsetOption(key)
+		}
+		d.Location, written.Location = written.Location, ""
+	}
+	stored, err := storage(written)
+	if err != nil {
+		return err
+	}
+	if isAddress && stored.Location != "" {
+		return sqlerr.New("_LEGACY_ERROR_TEMP_0032", "Give either LOCATION or the option path, not both.")
+	}
+	d.Location = cmp.Or(stored.Location, d.Location)
+	for key, value := range stored.Options {
+		d.SetOption(key, value, r.IsDeferred(key, value))
+	}
+	return nil
 }
 
 func (r Runner) stream(name statement.Name) (*catalog.Stream, error) {
@@ -111,16 +140,17 @@ func (r Runner) alterStream(s *statement.AlterStream) (*Outcome, error) {
 		to.Parts = []string{old.Database, to.Last()}
 	}
 	name, existing, err := r.newStreamName(to)
+	if err != nil {
+		return nil, err
+	}
 	if existing != nil {
-		err = streamExists(s.RenameTo)
+		return nil, streamExists(s.RenameTo)
 	}
-	if d.Name = name; err == nil {
-		err = r.Catalog.Streams.Put(name, d)
+	d.Name = name
+	if err := r.Catalog.Streams.Put(name, d); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = r.Catalog.Streams.Delete(old)
-	}
-	return confirmUnless(err, "Renamed %s to %s", old, name)
+	return confirmUnless(r.Catalog.Streams.Delete(old), "Renamed %s to %s", old, name)
 }
 
 func (r Runner) dropStream(s *statement.DropStream) (*Outcome, error) {
@@ -162,10 +192,12 @@ func (r Runner) describeStream(s *statement.DescribeTable, notFound error) (*Out
 		return nil, notFound
 	}
 	var rows description
-	if rows.addColumns(d.Columns); !s.Extended {
+	rows.addColumns(d.Columns)
+	if !s.Extended {
 		return rows.outcome(), nil
 	}
-	details := map[string]string{"Location": d.Location, "Comment": d.Comment, "Options": enclosed("[", pairs("%s=%s", feed.Redacted(d.Options)), "]")}
+	options := r.Settings.Redactor().Map(d.Options)
+	details := map[string]string{"Location": d.Location, "Comment": d.Comment, "Options": enclosed("[", pairs("%s=%s", options), "]")}
 	if w := d.Watermark; w != nil {
 		details["Watermark"] = w.Column + ", with a delay of " + (time.Duration(w.Delay) * time.Microsecond).String()
 	}

@@ -28,12 +28,13 @@ func (r Runner) OpenStream(name string, s statement.Statement, once bool) (*stre
 			return nil, sqlerr.New("UNSUPPORTED_STREAMING_OPERATION", "A stream can only be appended to a table.").WithHint("Write INSERT INTO.").At(s.Table.Span)
 		}
 		in, err := r.prepareInsert(s)
-		if err == nil {
-			sink, err = r.newTableSink(name, in)
-		}
-		if rows = in.rows; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		if sink, err = r.newTableSink(name, in); err != nil {
+			return nil, err
+		}
+		rows = in.rows
 	default:
 		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%%stream takes a query, or INSERT INTO with one.").At(s.Span())
 	}
@@ -43,21 +44,7 @@ func (r Runner) OpenStream(name string, s statement.Statement, once bool) (*stre
 	if !rows.Uses.ReadsStream {
 		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "This query reads no stream.").WithHint("Define one with CREATE STREAM, or leave %%stream out.").At(s.Span())
 	}
-	return rows.OpenStream(regular(s.Span().Fragment()), once, sink)
-}
-
-// regular returns SQL without its comments and layout, and in lower case outside quotes.
-func regular(sql string) string {
-	var words []string
-	for _, token := range syntax.TokensOf(sql) {
-		if !strings.ContainsAny(token.Text, "'\"`") {
-			token.Text = strings.ToLower(token.Text)
-		}
-		if !token.Hidden {
-			words = append(words, token.Text)
-		}
-	}
-	return strings.Join(words, " ")
+	return rows.OpenStream(s.Span().Fragment(), once, sink)
 }
 
 // WithoutStreamKeyword returns SQL with spaces for each STREAM after SELECT, if it then reads a stream.
@@ -72,7 +59,8 @@ func (r Runner) WithoutStreamKeyword(sql string) string {
 		if strings.EqualFold(previous, "select") && strings.EqualFold(token.Text, "stream") {
 			token.Text, found = strings.Repeat(" ", len(token.Text)), true
 		}
-		if blanked.WriteString(token.Text); !token.Hidden {
+		blanked.WriteString(token.Text)
+		if !token.Hidden {
 			previous = token.Text
 		}
 	}
@@ -144,16 +132,17 @@ func (s *tableSink) Append(produce func(write func(*vec.Batch) error) ([]byte, e
 		}
 		return draft.Write(stored)
 	})
-	if err == nil {
-		err = draft.Attach(s.name, checkpoint)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = draft.Commit(func() ([]string, error) { return nil, s.checkUnchanged() })
+	if err := draft.Attach(s.name, checkpoint); err != nil {
+		return err
 	}
-	if err == nil {
-		s.committed = checkpoint
+	if err := draft.Commit(func() ([]string, error) { return nil, s.checkUnchanged() }); err != nil {
+		return err
 	}
-	return err
+	s.committed = checkpoint
+	return nil
 }
 
 // checkUnchanged keeps two kernels that run a query under one name from both appending the same rows.

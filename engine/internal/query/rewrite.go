@@ -14,10 +14,14 @@ type rewrite struct {
 	origin func(at int) (start, end int)
 }
 
-// Expand replaces each ${key} in a statement by that setting's value.
+// Expand replaces each ${key} in a statement by that setting's value, except in a stream's secrets.
 func (s *Scope) Expand(sql string) (string, error) {
-	expanded, err := s.Settings.Expand(sql)
-	s.rewrites = append(s.rewrites, rewrite{sql, expanded, func(at int) (int, int) { return s.Settings.Origin(sql, at) }})
+	masked := maskSecretReferences(sql)
+	expanded, err := s.Settings.Expand(masked)
+	if masked != sql {
+		expanded = unmask(expanded)
+	}
+	s.rewrites = append(s.rewrites, rewrite{sql, expanded, func(at int) (int, int) { return s.Settings.Origin(masked, at) }})
 	return expanded, err
 }
 

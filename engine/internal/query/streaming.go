@@ -22,16 +22,20 @@ func (s *Scope) FindStream(name []string) (*catalog.Stream, error) {
 }
 
 // Feed returns how a stream is read.
-func (s *Scope) Feed(d *catalog.Stream) feed.Definition {
+func (s *Scope) Feed(d *catalog.Stream) (feed.Definition, error) {
+	options, err := s.resolvedOptions(d)
+	if err != nil {
+		return feed.Definition{}, err
+	}
 	definition := feed.Definition{
-		Format: d.Format, Path: d.Location, Options: d.Options,
+		Format: d.Format, Path: d.Location, Options: options,
 		Context: s.Context, Env: s.Env(), Warn: s.Warn, Workers: s.Settings.Threads, SpoolDir: s.Settings.SpillDir,
 	}
 	for _, field := range catalog.Fields(d.Columns) {
 		field.Type = coerce.Unbounded(field.Type)
 		definition.Schema = append(definition.Schema, field)
 	}
-	return definition
+	return definition, nil
 }
 
 // stream is Relation for a name that no table has. A query's own options add to the stream's.
@@ -39,11 +43,19 @@ func (n names) stream(name []string, options map[string]string) (*analyzer.Relat
 	d, err := n.scope.Catalog.Streams.Find(name, n.database, nil)
 	if err != nil {
 		return nil, err
-	} else if d == nil {
+	}
+	if d == nil {
 		return nil, n.noTable(name)
 	}
-	n.uses.ReadsStream, d.Options = true, feed.Overlaid(d.Options, options)
-	leaf := &stream.Leaf{Name: d.Name.String(), Definition: n.scope.Feed(d), EventTime: -1}
+	n.uses.ReadsStream = true
+	for key, value := range options {
+		d.SetOption(key, value, false)
+	}
+	definition, err := n.scope.Feed(d)
+	if err != nil {
+		return nil, err
+	}
+	leaf := &stream.Leaf{Name: d.Name.String(), Definition: definition, EventTime: -1}
 	if d.Watermark != nil {
 		leaf.EventTime, leaf.Delay = catalog.FindColumn(d.Columns, d.Watermark.Column), d.Watermark.Delay
 	}

@@ -17,7 +17,8 @@ import (
 )
 
 // checkpointVersion goes up when an older Matchbook would misread a checkpoint.
-const checkpointVersion = 1
+// Format 2 has the positions that tell one file or Kafka cluster from another.
+const checkpointVersion = 2
 
 // checkpoint is all that a query needs to go on after the rows that were committed with it.
 type checkpoint struct {
@@ -55,10 +56,34 @@ func (q *Query) checkpoint() ([]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-			c.Query, c.State = q.Text, append(c.State, encoded)
+			c.Query, c.State = q.text, append(c.State, encoded)
 		}
 	}
 	return json.Marshal(c)
+}
+
+// resume restores the state in the sink's checkpoint, and returns that, or nil if there is none.
+func (q *Query) resume() (*checkpoint, error) {
+	if q.Sink == nil {
+		return nil, nil
+	}
+	content, err := q.Sink.Checkpoint()
+	if content == nil || err != nil {
+		return nil, err
+	}
+	c, err := q.load(content)
+	if err != nil {
+		return nil, err
+	}
+	for i, in := range q.inputs {
+		switch saved := c.Inputs[i]; {
+		case saved.Origin != in.origin:
+			return nil, mismatch("for a query that reads %s, not %s", saved.Origin, in.origin)
+		case saved.Folder != "" && saved.Folder != in.Definition.Folder():
+			return nil, mismatch("for a query that reads the files in %s", saved.Folder)
+		}
+	}
+	return c, q.restore(c)
 }
 
 // load returns the checkpoint in content, if it may be this query's.
@@ -73,8 +98,8 @@ func (q *Query) load(content []byte) (*checkpoint, error) {
 		return nil, mismatch("which cannot be read: %v", err)
 	case len(c.Inputs) != len(q.inputs):
 		return nil, mismatch("for a query that reads %d streams, not %d", len(c.Inputs), len(q.inputs))
-	case c.Query != "" && c.Query != q.Text:
-		return nil, mismatch("with the state of another query: %s", c.Query)
+	case c.Query != "" && regular(c.Query) != q.text:
+		return nil, mismatch("with the state of another query: %s", regular(c.Query))
 	case c.Query == "" && len(q.stages) > 0:
 		return nil, mismatch("for a query that keeps no state")
 	default:

@@ -69,28 +69,24 @@ func TestKill(t *testing.T) {
 const fixtureQuery = `INSERT INTO out SELECT minute(window.start), count(DISTINCT s), sum(v), avg(k), min(s), round(stddev(k), 2)
 	FROM events GROUP BY window(ts, '1 minute')`
 
-func withFixtureStream(t *testing.T) (u user, checkpoint string) {
-	u = newUser(t, t.TempDir())
+func withFixtureStream(t *testing.T) user {
+	u := newUser(t, t.TempDir())
 	u.sql("CREATE STREAM events "+columns+" WATERMARK ts DELAY OF INTERVAL 5 SECONDS USING csv OPTIONS (path 'DIR/in')",
 		"CREATE TABLE out (minute INT, kinds BIGINT, total DECIMAL(30,2), mean DOUBLE, least STRING, spread DOUBLE)")
 	u.append("in/a.csv", "2025-01-01 00:00:10,1,1.00,a\n2025-01-01 00:01:10,2,2.50,b\n2025-01-01 00:01:20,4,3.25,c\n")
-	return u, "warehouse/out/_stream-q.json"
+	return u
 }
 
 func TestFormat1Resumes(t *testing.T) {
-	u, checkpoint := withFixtureStream(t)
-	content, err := os.ReadFile("testdata/format1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.append(checkpoint, string(content))
+	u := withFixtureStream(t)
+	u.installCheckpoint("format1.json")
 	u.append("in/a.csv", "2025-01-01 00:00:30,9,9.00,late\n2025-01-01 00:01:30,6,1.00,b\n2025-01-01 00:09:00,0,0,z\n")
 	u.once(strings.ToLower(fixtureQuery) + " -- the same")
 	u.equal(u.sql("TABLE out"), "1\t2\t6.75\t4.0\tb\t2.0")
 }
 
 func TestACheckpointThatDoesNotFitIsRefused(t *testing.T) {
-	u, _ := withFixtureStream(t)
+	u := withFixtureStream(t)
 	u.once(fixtureQuery)
 	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", strings.Replace(fixtureQuery, "1 minute", "2 minutes", 1))
 	u.sql("CREATE STREAM ticks USING rate", "CREATE TABLE numbers (n BIGINT)")
@@ -100,6 +96,15 @@ func TestACheckpointThatDoesNotFitIsRefused(t *testing.T) {
 	u.append("other/a.csv", "2025-01-01 00:00:10,1,1.00,a\n")
 	u.sql("ALTER STREAM events SET LOCATION 'DIR/other'")
 	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", "INSERT INTO numbers SELECT k FROM events")
-	u.append("warehouse/numbers/_stream-next.json", `{"version": 2}`)
+	u.append("warehouse/numbers/_stream-next.json", `{"version": 3}`)
 	u.refuses("UNSUPPORTED_CHECKPOINT_VERSION", "next", "INSERT INTO numbers SELECT k FROM events")
+}
+
+// installCheckpoint makes a fixture the checkpoint of the query q in the table out.
+func (u user) installCheckpoint(fixture string) {
+	content, err := os.ReadFile(filepath.Join("testdata", fixture))
+	if err != nil {
+		u.Fatal(err)
+	}
+	u.append("warehouse/out/_stream-q.json", strings.ReplaceAll(string(content), "DIR", u.dir))
 }

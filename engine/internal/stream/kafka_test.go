@@ -134,3 +134,116 @@ func TestKafkaLogin(t *testing.T) {
 	u.equal(u.once("SELECT count(*) FROM good"), "0")
 	u.refuses("STREAM_SOURCE_UNAVAILABLE", "q", "TABLE bad")
 }
+
+// transaction sends values to the first partition, and returns what ends their transaction.
+func (k topic) transaction(values ...string) (end func(kgo.TransactionEndTry)) {
+	check := func(err error) {
+		if err != nil {
+			k.Fatal(err)
+		}
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(k.brokers, ",")...), kgo.TransactionalID(uuid.NewString()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	check(err)
+	k.Cleanup(client.Close)
+	check(client.BeginTransaction())
+	for _, value := range values {
+		check(client.ProduceSync(k.Context(), &kgo.Record{Topic: k.name, Value: []byte(value)}).FirstErr())
+	}
+	return func(outcome kgo.TransactionEndTry) { check(client.EndTransaction(k.Context(), outcome)) }
+}
+
+func TestKafkaGivesOnlyCommittedRecords(t *testing.T) {
+	u, k := newUser(t, t.TempDir()), newTopic(t)
+	u.sql("CREATE STREAM s (value STRING)"+k.using(""), "CREATE TABLE t (value STRING)",
+		"CREATE STREAM raw (value STRING)"+k.using(", kafka.isolation.level 'read_uncommitted'"))
+	k.transaction("kept")(kgo.TryCommit)
+	k.transaction("dropped")(kgo.TryAbort)
+	endHidden := k.transaction("hidden", "too")
+	endOpen := k.transaction("open")
+	endHidden(kgo.TryAbort) // its marker lies behind the open transaction
+	u.once("INSERT INTO t TABLE s")
+	u.equal(u.sql("TABLE t"), "kept")
+	u.equal(u.once("TABLE raw"), "dropped\nhidden\nkept\nopen\ntoo")
+	endOpen(kgo.TryCommit)
+	u.once("INSERT INTO t TABLE s")
+	u.equal(u.sql("TABLE t"), "kept\nopen")
+}
+
+// clusterWithTopic starts a cluster whose topic t has the given values.
+func clusterWithTopic(t *testing.T, id string, values ...string) (*kfake.Cluster, topic) {
+	cluster := fakeCluster(t, kfake.ClusterID(id), kfake.SeedTopics(3, "t"))
+	k := topicAt(t, cluster.ListenAddrs()[0])
+	k.name = "t"
+	k.send(values...)
+	return cluster, k
+}
+
+func TestAKafkaCheckpointKnowsItsClusterAndTopic(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	cluster, first := clusterWithTopic(t, "east", "a")
+	_, other := clusterWithTopic(t, "west", "x", "y")
+	pointAt := func(brokers string) { u.sql("ALTER STREAM s SET OPTIONS (kafka.bootstrap.servers '" + brokers + "')") }
+	const load = "INSERT INTO out TABLE s"
+	u.sql("CREATE STREAM s (value STRING)"+first.using(""), "CREATE TABLE out (value STRING)")
+	u.once(load)
+	pointAt(other.brokers)
+	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", load)
+	pointAt(cluster.ListenAddrs()[1])
+	first.send("b")
+	u.once(load)
+	u.equal(u.sql("TABLE out"), "a\nb")
+
+	admin := kadm.NewClient(first.producer)
+	if _, err := admin.DeleteTopic(t.Context(), "t"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := admin.CreateTopic(t.Context(), 3, 1, nil, "t"); err != nil {
+		t.Fatal(err)
+	}
+	again := topicAt(t, first.brokers)
+	again.name = "t"
+	for _, value := range []string{"c", "d", "e"} {
+		again.send(value)
+	}
+	u.refuses("KAFKA_DATA_LOSS", "q", load)
+	u.sql("ALTER STREAM s SET OPTIONS (failOnDataLoss false)")
+	u.once(load)
+	u.equal(u.sql("TABLE out"), "a\nb\nc\nd\ne")
+}
+
+func TestAKafkaCheckpointOfFormat1ResumesAndLearnsItsCluster(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	_, first := clusterWithTopic(t, "east", "read", "read", "read", "new")
+	_, other := clusterWithTopic(t, "west", "w", "x", "y", "z")
+	u.sql("CREATE STREAM s (value STRING)"+first.using(""), "CREATE TABLE out (value STRING)")
+	u.installCheckpoint("kafka1.json")
+	u.once("INSERT INTO out TABLE s")
+	u.equal(u.sql("TABLE out"), "new")
+	u.sql("ALTER STREAM s SET LOCATION 'kafka://" + other.brokers + "/topic=t'")
+	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", "INSERT INTO out TABLE s")
+}
+
+func TestAKafkaCheckpointOfFormat2Resumes(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	_, k := clusterWithTopic(t, "east", "read", "read", "read", "new")
+	u.sql("CREATE STREAM s (value STRING)"+k.using(""), "CREATE TABLE out (value STRING)")
+	u.installCheckpoint("kafka2.json")
+	u.once("INSERT INTO out TABLE s")
+	u.equal(u.sql("TABLE out"), "new")
+}
+
+func TestKafkaOffsetsThatAreNotThere(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	_, k := clusterWithTopic(t, "east", "a")
+	u.sql("CREATE STREAM s" + k.using(""))
+	u.refuses("KAFKA_DATA_LOSS", "q", `FROM s WITH (startingOffsets '{"t": {"0": 9}}')`)
+	u.refuses("INVALID_STREAM_DEFINITION", "q", `FROM s WITH (startingOffsets '{"t": {"7": 0}}')`)
+	u.refuses("INVALID_OPTIONS.INVALID_VALUE", "q", `FROM s WITH (startingOffsets '{"other": {"0": 0}}')`)
+}
+
+func TestAMalformedValueIsKeptInItsColumn(t *testing.T) {
+	u, k := newUser(t, t.TempDir()), newTopic(t)
+	k.send("1", "one")
+	u.sql("CREATE STREAM s (n INT, bad STRING)" + k.using(", format 'csv', columnNameOfCorruptRecord 'bad'"))
+	u.equal(u.once("TABLE s"), "1\tNULL\nNULL\tone")
+}

@@ -91,6 +91,12 @@ type input struct {
 	latest int64 // of the event times
 }
 
+// describe learns what the input's positions refer to.
+func (in *input) describe() (err error) {
+	in.origin, err = in.Definition.Origin()
+	return err
+}
+
 // next puts what has arrived in the slot.
 func (in *input) next(ctx context.Context) (err error) {
 	if in.batch.Ended {

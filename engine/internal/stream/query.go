@@ -24,7 +24,7 @@ const (
 
 // Config is what a query needs of its session. Nothing in it may touch what the session's statements change.
 type Config struct {
-	Text   string // of the statement, with its white space made regular
+	Text   string // of the statement
 	Once   bool
 	Sink   Sink // nil for a live result
 	Memory *mem.Pool
@@ -47,6 +47,7 @@ type Sink interface {
 type Query struct {
 	*Program
 	Config
+	text    string // as a checkpoint has it
 	schema  []*plan.Attribute
 	account *mem.Account
 
@@ -66,7 +67,7 @@ type Query struct {
 
 // Open connects a program to its streams, and takes up the sink's checkpoint. The caller must then call Run.
 func Open(p *Program, columns []*plan.Attribute, config Config) (*Query, error) {
-	q := &Query{Program: p, Config: config, schema: columns, account: config.Memory.Open(), watermark: never, changed: make(chan struct{})}
+	q := &Query{Program: p, Config: config, text: regular(config.Text), schema: columns, account: config.Memory.Open(), watermark: never, changed: make(chan struct{})}
 	if err := guarded(q.open); err != nil {
 		q.close()
 		return nil, err
@@ -74,40 +75,33 @@ func Open(p *Program, columns []*plan.Attribute, config Config) (*Query, error) 
 	return q, nil
 }
 
-func (q *Query) open() (err error) {
-	saved := &checkpoint{Inputs: make([]savedInput, len(q.inputs))}
-	var content []byte
-	if q.Sink != nil {
-		content, err = q.Sink.Checkpoint()
-	}
-	if content != nil {
-		if saved, err = q.load(content); err == nil {
-			err = q.restore(saved)
+func (q *Query) open() error {
+	for _, in := range q.inputs {
+		if err := in.describe(); err != nil {
+			return err
 		}
 	}
+	saved, err := q.resume()
 	if err != nil {
 		return err
 	}
 	for i, in := range q.inputs {
-		opened, origin, err := in.Definition.Open(feed.Start{Once: q.Once, Position: saved.Inputs[i].Position, Now: q.Now})
+		start := feed.Start{Once: q.Once, Now: q.Now}
+		if saved != nil {
+			start.Position, start.Format, in.latest = saved.Inputs[i].Position, saved.Version, saved.Inputs[i].Latest
+		}
+		opened, err := in.Definition.Open(start)
 		if err != nil {
 			return err
 		}
-		if in.feed, in.origin = opened, origin; content == nil {
-			continue
-		}
-		if in.latest = saved.Inputs[i].Latest; origin != saved.Inputs[i].Origin {
-			return mismatch("for a query that reads %s, not %s", saved.Inputs[i].Origin, origin)
-		}
-		if folder := saved.Inputs[i].Folder; folder != "" && folder != in.Definition.Folder() {
-			return mismatch("for a query that reads the files in %s", folder)
-		}
+		in.feed = opened
 	}
-	if q.beginTrigger(); q.Sink != nil && content == nil { // where the query starts must outlive it
-		err = q.Sink.Append(func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() })
-	}
-	if err != nil {
-		return err
+	q.beginTrigger()
+	// Where the query starts must outlive it, and so must what it has learnt of the sources in an older checkpoint.
+	if q.Sink != nil && (saved == nil || saved.Version < checkpointVersion) {
+		if err := q.Sink.Append(func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() }); err != nil {
+			return err
+		}
 	}
 	q.progress.Began, q.stale = q.began, true
 	if err := q.refresh(); err != nil {
@@ -198,7 +192,7 @@ func (q *Query) trigger(ctx context.Context) error {
 		}
 		q.progress.Lag += in.batch.Lag
 		q.progress.Trouble = cmp.Or(q.progress.Trouble, in.batch.Trouble)
-		arrived = arrived || in.batch.Table != nil
+		arrived = arrived || in.batch.Table != nil || in.batch.Moved && q.Sink != nil
 	}
 	if !arrived && q.nextWatermark() == q.watermark {
 		return nil

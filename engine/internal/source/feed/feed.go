@@ -4,11 +4,8 @@ package feed
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"matchbook/engine/internal/codec"
@@ -36,6 +33,7 @@ type Definition struct {
 type Start struct {
 	Once     bool            // only what is there now is wanted
 	Position json.RawMessage // where an earlier run left off; nil for none
+	Format   int             // the version of the checkpoint that Position is from
 	Now      func() time.Time
 }
 
@@ -53,6 +51,7 @@ type Batch struct {
 	Table source.Table // nil if nothing has arrived
 	// Malformed counts the records that did not fit the columns, once the table has been read.
 	Malformed func() int64
+	Moved     bool   // the position has changed, even if there are no rows
 	Lag       int64  // the records or files that wait
 	Uneven    bool   // some partitions have been read further than others, so the batch says little of the time
 	Ended     bool   // nothing will follow
@@ -74,7 +73,7 @@ func (d Definition) opener() (o opener, err error) {
 	switch {
 	case slices.Contains(fileFormats, d.Format) && !IsKafkaAddress(d.Path):
 		return newFolder(d, options)
-	case d.Format == "kafka" || IsKafkaAddress(d.Path):
+	case d.Format == "kafka" || slices.Contains(fileFormats, d.Format):
 		o, err = newKafka(d, options)
 	case d.Path != "" && (d.Format == "rate" || d.Format == "socket"):
 		err = invalid("A %s stream has no path.", d.Format)
@@ -89,6 +88,7 @@ func (d Definition) opener() (o opener, err error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Exclude("writing", "quoteAll", "escapeQuotes", "guardFormulas", "ignoreNullFields", "pretty")
 	if unread := options.Unread(); len(unread) > 0 {
 		return nil, sqlerr.NotImplemented("the option `%s` of a %s stream", unread[0], d.Format)
 	}
@@ -112,14 +112,22 @@ func (d Definition) Complete() ([]types.Field, error) {
 	return o.schema(), nil
 }
 
-// Open starts to read. The origin is equal for definitions that can take up each other's positions.
-func (d Definition) Open(start Start) (f Feed, origin string, err error) {
+// Origin is equal for definitions that can take up each other's positions.
+func (d Definition) Origin() (string, error) {
 	o, err := d.opener()
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	f, err = o.open(start)
-	return f, o.origin(), err
+	return o.origin(), nil
+}
+
+// Open starts to read.
+func (d Definition) Open(start Start) (Feed, error) {
+	o, err := d.opener()
+	if err != nil {
+		return nil, err
+	}
+	return o.open(start)
 }
 
 // resume loads the position, if there is one.
@@ -128,30 +136,6 @@ func (s Start) resume(position any) error {
 		return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The checkpoint was written for another kind of source.").WithHint("Give the query a new name.")
 	}
 	return nil
-}
-
-// Overlaid returns options with others in their place or beside them, letter case aside.
-func Overlaid(options, others map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, options)
-	for key, value := range others {
-		maps.DeleteFunc(all, func(old, _ string) bool { return strings.EqualFold(old, key) })
-		all[key] = value
-	}
-	return all
-}
-
-var secretKey = regexp.MustCompile(`(?i)password|secret|token|jaas|credential`)
-
-// Redacted returns options as they may be shown.
-func Redacted(options map[string]string) map[string]string {
-	shown := maps.Clone(options)
-	for key := range shown {
-		if secretKey.MatchString(key) {
-			shown[key] = "*********(redacted)"
-		}
-	}
-	return shown
 }
 
 func invalid(format string, args ...any) *sqlerr.Error {

@@ -35,46 +35,74 @@ const (
 	earliest = -2
 )
 
-func newKafka(d Definition, o *codec.Options) (_ opener, err error) {
-	servers, topics, group := o.Text("", "kafka.bootstrap.servers"), o.Text("", "subscribe"), o.Text("matchbook", "kafka.group.id")
-	if d.Path != "" {
-		parts := strings.Split(strings.TrimSuffix(strings.TrimPrefix(d.Path, kafkaScheme), "/"), "/")
-		servers = parts[0]
-		for _, part := range parts[1:] {
-			switch key, value, _ := strings.Cut(part, "="); key {
-			case "topic":
-				topics = value
-			case "group":
-				group = value
-			default:
-				return nil, invalid("A Kafka address has the form kafka://HOST:PORT/topic=NAME/group=NAME.")
-			}
+// addressOptions are the options that the named parts of an address stand for.
+var addressOptions = map[string]string{"topic": "subscribe", "group": "kafka.group.id"}
+
+// AddressOptions returns the options that a Kafka address stands for.
+func AddressOptions(address string) (map[string]string, error) {
+	parts := strings.Split(strings.TrimSuffix(strings.TrimPrefix(address, kafkaScheme), "/"), "/")
+	options := map[string]string{"kafka.bootstrap.servers": parts[0]}
+	for _, part := range parts[1:] {
+		key, value, _ := strings.Cut(part, "=")
+		if addressOptions[key] == "" {
+			return nil, invalid("A Kafka address has the form kafka://HOST:PORT/topic=NAME/group=NAME.")
 		}
+		options[addressOptions[key]] = value
+	}
+	return options, nil
+}
+
+func newKafka(d Definition, o *codec.Options) (_ opener, err error) {
+	var addressed map[string]string
+	if d.Path != "" {
+		if addressed, err = AddressOptions(d.Path); err != nil {
+			return nil, err
+		}
+	}
+	setting := func(fallback, key string) string {
+		inAddress, value := addressed[key], o.Text(addressed[key], key)
+		if inAddress != "" && value != inAddress {
+			o.Refuse(key, value, "left out, since the stream's LOCATION says '"+inAddress+"'")
+		}
+		return cmp.Or(value, fallback)
 	}
 	k := &kafka{
-		ctx: d.Context, servers: servers, topics: slices.Sorted(slices.Values(commaSeparated(topics))),
+		ctx: d.Context, servers: setting("", "kafka.bootstrap.servers"),
+		topics:     slices.Compact(slices.Sorted(slices.Values(commaSeparated(setting("", "subscribe"))))),
 		maxRecords: positive(o, 0, "maxOffsetsPerTrigger"), failOnLoss: o.Flag(true, "failOnDataLoss"),
+		committedOnly: o.Choice("kafka.isolation.level", "READ_COMMITTED", "READ_UNCOMMITTED") == "READ_COMMITTED",
 	}
-	if len(commaSeparated(servers)) == 0 || len(k.topics) == 0 {
+	if len(commaSeparated(k.servers)) == 0 || len(k.topics) == 0 {
 		return nil, invalid("A Kafka stream needs brokers and a topic.").WithHint("Add OPTIONS (kafka.bootstrap.servers 'localhost:9092', subscribe 'topic').")
 	}
-	switch written := o.Text("", "startingOffsets"); strings.ToLower(written) {
-	case "":
-	case "earliest":
-		k.startAt = earliest
-	case "latest":
-		k.startAt = latest
-	default:
-		if k.startAt = earliest; json.Unmarshal([]byte(written), &k.given) != nil {
-			o.Refuse("startingOffsets", written, `earliest, latest or JSON such as {"topic": {"0": 42}}`)
-		}
-	}
+	k.readStartingOffsets(o)
 	if k.options, err = security(o); err != nil {
 		return nil, err
 	}
-	k.options = append(k.options, kgo.SeedBrokers(commaSeparated(servers)...), kgo.ClientID(group))
+	k.options = append(k.options, kgo.SeedBrokers(commaSeparated(k.servers)...), kgo.ClientID(setting("matchbook", "kafka.group.id")))
 	k.decoder, err = newDecoder(d, o, kafkaFacts)
 	return k, err
+}
+
+func (k *kafka) readStartingOffsets(o *codec.Options) {
+	written, given := o.Lookup("startingOffsets")
+	switch {
+	case !given:
+	case strings.EqualFold(written, "earliest"):
+		k.startAt = earliest
+	case strings.EqualFold(written, "latest"):
+		k.startAt = latest
+	default:
+		k.startAt = earliest
+		if json.Unmarshal([]byte(written), &k.given) != nil {
+			o.Refuse("startingOffsets", written, `earliest, latest or JSON such as {"topic": {"0": 42}}`)
+		}
+	}
+	for topic := range k.given {
+		if !slices.Contains(k.topics, topic) {
+			o.Refuse("startingOffsets", written, "about the topics that are read, "+strings.Join(k.topics, ", "))
+		}
+	}
 }
 
 func commaSeparated(list string) []string {

@@ -25,7 +25,7 @@ const (
 // decoder turns the records of Kafka or a socket into rows. A record is a value and some facts about it.
 type decoder struct {
 	columns []types.Field
-	facts   []int // for each column, which fact it shows, or -1 for the next field of the value
+	facts   []int // for each column, which fact it shows, or else one of the constants below
 	parse   valueParser
 	width   int // of a parsed value
 	mode    lines.Mode
@@ -34,13 +34,20 @@ type decoder struct {
 	malformed int64
 }
 
+// What a column shows that shows no fact.
+const (
+	nextField     = -1 // of the value
+	malformedText = -2 // the value, if it does not fit the columns
+)
+
 // valueParser passes emit each row in a record's value.
 type valueParser func(value string, emit func(row []any, clean bool))
 
 // newDecoder takes the columns for facts if all are named as facts are, and no format is given.
 // Otherwise a fact's name has an underscore before it, and the other columns are read from the value.
 func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, error) {
-	dec := &decoder{columns: d.Schema, mode: lines.PolicyOf(o).Mode}
+	policy := lines.PolicyOf(o)
+	dec := &decoder{columns: d.Schema, mode: policy.Mode}
 	if dec.columns == nil {
 		dec.columns = facts
 	}
@@ -49,22 +56,34 @@ func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, 
 	}
 	format := strings.ToLower(o.Text("", "format"))
 	if slices.Contains(fileFormats, d.Format) {
+		if format != "" && format != d.Format {
+			o.Refuse("format", format, "left out, since the stream's format is "+d.Format)
+		}
 		format = d.Format
 	}
 	raw := format == "" && !slices.ContainsFunc(dec.columns, func(c types.Field) bool { return factNamed(c.Name) < 0 })
 	var fields []types.Field
 	for _, column := range dec.columns {
-		fact := -1
+		fact := nextField
 		if name, marked := strings.CutPrefix(column.Name, "_"); raw || marked {
 			fact = factNamed(name)
 		}
-		if dec.facts = append(dec.facts, fact); fact < 0 {
+		switch {
+		case fact >= 0:
+			if t := facts[fact].Type; t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
+				return nil, invalid("The column `%s` must be %s.", column.Name, t.SQL()).WithHint("To read it from the value, add the option format.")
+			}
+		case column.Name != policy.Column:
 			fields = append(fields, column)
-		} else if t := facts[fact].Type; t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
-			return nil, invalid("The column `%s` must be %s.", column.Name, t.SQL()).WithHint("To read it from the value, add the option format.")
+		case column.Type.Kind == types.StringKind:
+			fact = malformedText
+		default:
+			return nil, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
 		}
+		dec.facts = append(dec.facts, fact)
 	}
-	switch dec.width = len(fields); {
+	dec.width = len(fields)
+	switch {
 	case d.Schema == nil && format != "":
 		return nil, invalid("A stream of %s values needs a list of columns.", format)
 	case raw:
@@ -76,6 +95,7 @@ func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, 
 	case format == "csv":
 		dec.parse = csvValues(codec.CSVOf(o, d.Env), fields)
 	case format == "textfile":
+		o.Exclude("files", "skip.header.line.count")
 		hive := plaintext.NewHive(files.NewJob(d.Context, d.Workers, d.Warn), o, d.Env)
 		dec.parse = func(value string, emit func([]any, bool)) { emit(hive.Row(value, fields)) }
 	default:
@@ -129,28 +149,36 @@ func (d *decoder) add(value []byte, facts ...any) (err error) {
 			d.rows.Cols = append(d.rows.Cols, vec.New(column.Type))
 		}
 	}
+	text := strings.ToValidUTF8(strings.TrimRight(string(value), "\r\n"), "\uFFFD")
 	emit := func(row []any, clean bool) {
-		if d.malformed += int64(vec.Bit(!clean)); !clean && d.mode == lines.FailFast {
+		d.malformed += int64(vec.Bit(!clean))
+		switch {
+		case clean:
+			d.append(row, facts, nil)
+		case d.mode == lines.Permissive:
+			d.append(row, facts, text)
+		case d.mode == lines.FailFast:
 			err = sqlerr.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "The record %.200q does not fit the columns.", value)
-		} else if clean || d.mode == lines.Permissive {
-			d.append(row, facts)
 		}
 	}
 	if value == nil {
 		emit(make([]any, d.width), true)
 	} else {
-		d.parse(strings.ToValidUTF8(strings.TrimRight(string(value), "\r\n"), "\uFFFD"), emit)
+		d.parse(text, emit)
 	}
 	return err
 }
 
-func (d *decoder) append(row, facts []any) {
+func (d *decoder) append(row, facts []any, malformed any) {
 	for i, column := range d.rows.Cols {
-		if d.facts[i] >= 0 {
-			column.AppendValue(facts[d.facts[i]])
-		} else {
+		switch fact := d.facts[i]; fact {
+		case nextField:
 			column.AppendValue(row[0])
 			row = row[1:]
+		case malformedText:
+			column.AppendValue(malformed)
+		default:
+			column.AppendValue(facts[fact])
 		}
 	}
 	d.rows.Len++
@@ -159,7 +187,8 @@ func (d *decoder) append(row, facts []any) {
 // take returns the rows that were added since the last call.
 func (d *decoder) take() Batch {
 	rows, malformed := d.rows, d.malformed
-	if d.rows, d.malformed = nil, 0; rows == nil {
+	d.rows, d.malformed = nil, 0
+	if rows == nil {
 		return Batch{}
 	}
 	return Batch{Table: source.NewMemory(d.columns, []*vec.Batch{rows}), Malformed: func() int64 { return malformed }}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net"
+	"slices"
 	"strconv"
 	"time"
 
@@ -35,13 +36,20 @@ func newSocket(d Definition, o *codec.Options) (_ opener, err error) {
 	if host == "" || port == 0 {
 		return nil, invalid("A socket stream needs a host and a port.").WithHint("Add OPTIONS (host 'localhost', port 9999).")
 	}
+	const timestampFact = 1
 	facts := []types.Field{field("value", types.String), field("timestamp", types.Timestamp)}
-	if !o.Flag(false, "includeTimestamp") && d.Schema == nil {
-		facts = facts[:1]
+	stamped := o.Flag(false, "includeTimestamp")
+	if !stamped && d.Schema == nil {
+		facts = facts[:timestampFact]
 	}
 	s := &socket{ctx: d.Context, address: net.JoinHostPort(host, strconv.FormatInt(port, 10))}
-	s.decoder, err = newDecoder(d, o, facts)
-	return s, err
+	if s.decoder, err = newDecoder(d, o, facts); err != nil {
+		return nil, err
+	}
+	if written, given := o.Lookup("includeTimestamp"); given && stamped != slices.Contains(s.facts, timestampFact) {
+		o.Refuse("includeTimestamp", written, "true just if the columns have the time of arrival, as timestamp or _timestamp")
+	}
+	return s, nil
 }
 
 func (s *socket) schema() []types.Field { return s.columns }
