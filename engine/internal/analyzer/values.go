@@ -131,11 +131,19 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
 		if named == (i == 0) || !plan.Foldable(arg) {
 			reject(arg, "UNEXPECTED_INPUT_TYPE", "`read_files` takes a path, and then constants written as option => value.")
 		}
-		if text, _ := a.constant(a.coerced(arg, types.String)).(string); named {
-			file.Options[option.Name] = text
-		} else {
+		text, isText := a.constant(a.coerced(arg, types.String)).(string)
+		if !named {
 			file.Path = text
+			continue
 		}
+		key := strings.ToLower(option.Name)
+		if _, repeated := file.Options[key]; repeated {
+			reject(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "The option `%s` is given twice.", option.Name)
+		}
+		if !isText {
+			reject(arg, "UNEXPECTED_INPUT_TYPE", "The option `%s` cannot be NULL.", option.Name)
+		}
+		file.Options[key] = text
 	}
 	if file.Path == "" {
 		reject(n, "REQUIRED_PARAMETER_NOT_FOUND", "`read_files` needs a path.")

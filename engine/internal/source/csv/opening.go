@@ -12,6 +12,7 @@ import (
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/internal/source/grid"
 	"matchbook/engine/internal/source/lines"
+	"matchbook/engine/sqlerr"
 )
 
 // separators are those that are tried. A comma comes last, since it is the likeliest to be part of a value.
@@ -112,6 +113,7 @@ func (d *Detecting) findSeparator(f files.File) (best opening, named bool, err e
 		return best, true, err
 	}
 	var o opening
+	rival := "" // a separator that does as well as the best
 	for _, separator := range separators {
 		if o, err = d.divide(f, separator, false); err != nil || len(o.records) == 0 {
 			return o, false, err
@@ -120,14 +122,28 @@ func (d *Detecting) findSeparator(f files.File) (best opening, named bool, err e
 			best, err = d.divide(f, match[1], true)
 			return best, true, err
 		}
-		if o.evenness() > best.evenness() {
-			best = o
+		switch evenness := o.evenness(); {
+		case evenness > best.evenness():
+			best, rival = o, ""
+		case evenness == 1 && best.dialect.Separator != "\t" && !isPunctuation(separator, o.records):
+			rival = separator
 		}
+	}
+	if rival != "" {
+		return best, false, sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Line %d of %s, like the others, divides at both %q and %q.", best.records[0].line, f.Path, best.dialect.Separator, rival).
+			WithHint("Name the separator: read_files(path, sep => '%s').", rival)
 	}
 	if best.records == nil {
 		return o, false, nil
 	}
 	return best, false, nil
+}
+
+var commaInValue = regexp.MustCompile(`, |\d,\d`)
+
+// isPunctuation reports whether every comma in the first record is as in a phrase or a number.
+func isPunctuation(separator string, records []record) bool {
+	return separator == "," && !strings.Contains(commaInValue.ReplaceAllString(records[0].text, ""), ",")
 }
 
 // isOneColumn reports whether a first line without the separator heads values that have it, and is no title above a table.
@@ -145,7 +161,9 @@ func (o opening) isOneColumn(unclear error) bool {
 			return true // some values have the separator, and some lack it
 		}
 	}
-	return o.dialect.Separator != "," && !strings.Contains(o.records[0].text, " ")
+	// A name is one word. Commas separate more often than the others do, and a title starts with a capital.
+	name := o.records[0].text
+	return !strings.Contains(name, " ") && (o.dialect.Separator != "," || name == strings.ToLower(name))
 }
 
 func (f *Format) cellOf(field codec.Field, notations []*notation) grid.Cell {

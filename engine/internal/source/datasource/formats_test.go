@@ -65,6 +65,12 @@ func TestACellIsReadAsItIsStored(t *testing.T) {
 	must(0, book.SetCellFormula("Sheet1", "A4", "SUM(A2:A3)"))
 	table, told = read(t, map[string]string{"t.xlsx": must(book.WriteToBuffer()).String()}, "SELECT * FROM 't.xlsx'")
 	check(t, "formula", table, told, "FAILED_READ_FILE.NO_HINT", "A4")
+
+	must(0, book.SetCellValue("Sheet1", "A4", 0))
+	must(0, book.SetCellFormula("Sheet1", "A4", "SUM(A2:A3)"))
+	must(0, book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}))
+	table, told = read(t, map[string]string{"t.xlsx": must(book.WriteToBuffer()).String()}, "SELECT * FROM 't.xlsx'")
+	check(t, "formula with a placeholder", table, told, "FAILED_READ_FILE.NO_HINT", "A4")
 }
 
 func TestAnotherProgramReadsAnExportedWorkbook(t *testing.T) {

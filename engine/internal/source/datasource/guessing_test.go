@@ -92,6 +92,10 @@ func TestNoRowIsTakenForATitle(t *testing.T) {
 		{"Stock list\n\nitem,bin\nnut,a\nbolt,b\n", "", "item string, bin string\nnut|a\nbolt|b", "Stock list"},
 		{"Stock list\nitem,bin\nnut,a\nbolt,b\n", "", unclear, "skipRows => 1"},
 		{"who,what,what\nshop,n,m\nx,1,2\n", "", unclear, "skipRows => 1"},
+		{"item,,\nnut,a,x\nbolt,b,y\n", "", unclear, "Line 1 "},
+		{"nut,,\nbolt,b,2\npin,c,3\n", "", unclear, "Line 1 "},
+		{"a,b|c\nd,e|f\n", "", unclear, "sep => ','"},
+		{"item;price, net\nnut;1,5\n", "", "item string, price, net double\nnut|1.5", ""},
 		{",qty\nnut,1\nbolt,2\n", "", "_c0 string, qty int\nnut|1\nbolt|2", ""},
 		{"sep=;\na,b;c\nx,y;z\n", "", "a,b string, c string\nx,y|z", ""},
 		{"word\nfirst\nword\n", "", "word string\nfirst\nword", ""},
@@ -99,7 +103,7 @@ func TestNoRowIsTakenForATitle(t *testing.T) {
 }
 
 func TestOneColumnIsNotDivided(t *testing.T) {
-	for _, values := range []string{"red;blue\ngreen;grey\n", "a|b\nc\nd|e\nf|g\n", "Lee, Kim\nCher\nRay, Al\nFox, Jo\n", "7,8,9\n10,11,12\n", "one\ntwo\nthree, four\n"} {
+	for _, values := range []string{"red;blue\ngreen;grey\n", "a|b\nc\nd|e\nf|g\n", "Lee, Kim\nCher\nRay, Al\nFox, Jo\n", "7,8,9\n10,11,12\n", "Lee, Kim\nRay, Al\n", "one\ntwo\nthree, four\n"} {
 		table, _ := read(t, map[string]string{"t.csv": "v\n" + values}, "SELECT * FROM 't.csv'")
 		check(t, values, table, "", "v string\n"+strings.TrimSpace(values), "")
 	}
@@ -144,6 +148,8 @@ func TestOptionsOfReadFilesAreHonouredOrRefused(t *testing.T) {
 		{"s\n\"x\ny\"\n", ", multiLine => false", "MALFORMED_CSV_RECORD", "Line 2 "},
 		{"s\n'=x\n", ", guardFormulas => false", "s string\n'=x", ""},
 		{"s\nx\n", ", heder => true", "INVALID_OPTIONS.INVALID_KEY", "header"},
+		{"s\nx\n", ", sep => ',', SEP => ';'", "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "twice"},
+		{"s\nx\n", ", nullValue => NULL", "UNEXPECTED_INPUT_TYPE", "NULL"},
 		{"s\nx\n", ", quoteAll => true", invalid, "writing"},
 		{"s\nx\n", ", sheet => 'a'", "INVALID_OPTIONS.INVALID_KEY", "sheet"},
 		{"s\nx\n", ", locale => 'de'", "NOT_IMPLEMENTED", "locale"},

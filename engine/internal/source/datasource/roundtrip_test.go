@@ -39,9 +39,9 @@ func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 func randomTable(r *rand.Rand) (query string, columnTypes []string) {
 	var names []string
 	var pools [][]string
-	for c := range 1 + r.IntN(3) {
+	for c := range 1 + r.IntN(4) {
 		name := fmt.Sprint("c", c)
-		if odd := pick(r, awkwardTexts); r.IntN(4) == 0 && odd != "" && !strings.Contains(strings.ToLower(strings.Join(names, "")+"`c1``c2`"), "`"+strings.ToLower(odd)+"`") {
+		if odd := pick(r, awkwardTexts); r.IntN(4) == 0 && odd != "" && !strings.Contains(strings.ToLower(strings.Join(names, "")+"`c1``c2``c3`"), "`"+strings.ToLower(odd)+"`") {
 			name = odd
 		}
 		t, pool := "STRING", []string{"NULL"}
@@ -123,8 +123,8 @@ func TestAnOrdinaryExportIsPlain(t *testing.T) {
 }
 
 func TestBytesAreNotExportedAsText(t *testing.T) {
-	for _, path := range []string{"t.csv", "t.xlsx"} {
-		table, told := read(t, nil, "%export "+path+" SELECT X'ff' AS raw")
+	for _, path := range []string{"t.csv", "t.xlsx", "t.jsonl"} {
+		table, told := read(t, nil, "%export "+path+" SELECT 1 AS n, string(X'ff') AS raw")
 		check(t, path, table, told, "INVALID_UTF8_STRING", "`raw`")
 	}
 }

@@ -18,12 +18,14 @@ const (
 // roleOf compares a row with those below it, in the columns that hold no words.
 func roleOf(first Row, below []Row) role {
 	var alike []int // the columns in which it could be one of the values
-	unlike, typed := false, false
+	unlike, typed, unnamed := false, false, false
 	for c, cell := range first.Cells {
 		kind := kindOf(below, c)
 		typed = typed || cell.Kind > Word
 		switch {
-		case cell.Kind < Word || kind <= Word:
+		case kind <= Word:
+		case cell.Kind < Word:
+			unnamed = unnamed || c > 0 // an index often has no name
 		case cell.Kind == kind:
 			alike = append(alike, c)
 		default:
@@ -35,7 +37,7 @@ func roleOf(first Row, below []Row) role {
 		return roleOfNumbers(first, below, alike, unlike)
 	case unlike:
 		return proven
-	case !typed:
+	case !typed && !unnamed:
 		return assumed
 	case len(below) == 0:
 		return data

@@ -136,7 +136,8 @@ func areTitles(above, table []Row, first role) bool {
 	case proven: // two rows of several cells might be a table of their own
 		return several == 0 || several == 1 && (apart || !padded)
 	case assumed:
-		return several == 0 && (apart || padded && table[0].filled() > 2)
+		isPhrase := strings.Contains(above[0].String(), " ") // and so no lone name of a column
+		return several == 0 && (apart || padded && isPhrase && table[0].filled() > 2)
 	default:
 		return false
 	}

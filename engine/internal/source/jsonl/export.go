@@ -3,8 +3,10 @@ package jsonl
 import (
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/source/files"
 	"matchbook/engine/types"
@@ -30,10 +32,41 @@ func (x Export) NewWriter(w io.Writer, schema []types.Field) (files.Writer, erro
 	if row.Contains(func(t *types.Type) bool { return !slices.IsSortedFunc(t.Fields, byName) }) {
 		mark = orderMark
 	}
-	write := x.Writer(row)
-	return x.framing.NewWriter(w, func(values []any) string {
-		line := string(write(nil, values)) + mark
-		mark = "" // once is enough
-		return line
-	})
+	return &exporter{to: w, format: x, row: row, write: x.Writer(row), mark: mark}, nil
 }
+
+type exporter struct {
+	to     io.Writer
+	format Export
+	row    *types.Type
+	write  codec.Writer
+	mark   string // until the first line is written
+	line   []byte
+}
+
+func (e *exporter) Write(b *vec.Batch) error {
+	for i := range b.Len {
+		values := b.Row(i)
+		e.line = append(e.write(e.line[:0], values), e.mark+"\n"...)
+		e.mark = ""
+		if !utf8.Valid(e.line) {
+			return e.blame(values)
+		}
+		if _, err := e.to.Write(e.line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blame names the column whose value is not text.
+func (e *exporter) blame(values []any) error {
+	for c, column := range e.row.Fields {
+		if !utf8.Valid(e.format.Writer(column.Type)(nil, values[c])) {
+			return files.NotText(column.Name)
+		}
+	}
+	return files.NotText(e.row.SQL())
+}
+
+func (*exporter) Close() error { return nil }

@@ -30,6 +30,8 @@ type book struct {
 	epoch   time.Time
 	strings []string
 	styles  []style
+	// uncomputed is set if the writer has left the formulas to whoever opens the file. Some such store 0 for each.
+	uncomputed bool
 }
 
 type sheet struct {
@@ -53,6 +55,9 @@ type workbookPart struct {
 	Properties struct {
 		Date1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
+	Calculation struct {
+		OnLoad bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
 	Sheets []struct {
 		Name  string `xml:"name,attr"`
 		State string `xml:"state,attr"`
@@ -148,7 +153,7 @@ func (b *book) loadSheets(ctx context.Context, main string, related relationship
 	if err := b.decode(ctx, main, &workbook); err != nil {
 		return err
 	}
-	b.epoch = epoch1900
+	b.epoch, b.uncomputed = epoch1900, workbook.Calculation.OnLoad
 	if workbook.Properties.Date1904 {
 		b.epoch = epoch1904
 	}
@@ -205,7 +210,14 @@ func (b *book) decode(ctx context.Context, name string, into any) error {
 	if err != nil {
 		return err
 	}
-	return decoder.Decode(into)
+	err = decoder.Decode(into)
+	for err == nil { // the checksum of a part is at its end
+		_, err = decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+	}
+	return err
 }
 
 type interruptible struct {

@@ -143,7 +143,7 @@ func (r *rowReader) readStored(start xml.StartElement) (storedCell, error) {
 
 func (r *rowReader) interpret(stored storedCell) (cell, error) {
 	switch {
-	case !stored.hasValue && stored.hasFormula:
+	case stored.hasFormula && (!stored.hasValue || r.uncomputed && stored.value == "0"):
 		return cell{}, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The cell %s of the sheet '%s' in %s has a formula, and no result is stored for it.",
 			stored.reference, r.sheet.name, r.file.Path).WithHint("Open the workbook in a spreadsheet program and save it, which computes it.")
 	case !stored.hasValue, stored.kind == "str" && stored.value == "": // which is how a formula shows nothing
