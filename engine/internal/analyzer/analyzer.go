@@ -35,7 +35,7 @@ type analyzer struct {
 }
 
 var cleanup = rule.Executor{Phase: phase, Batches: []rule.Batch{
-	{Name: "Cleanup", Strategy: rule.Once, Rules: []rule.Rule{cleanupAliases}},
+	{Name: "Cleanup", Strategy: rule.Once, Rules: []rule.Rule{cleanupAliases, specialDatetimeValues}},
 }}
 
 // Analyze resolves a query.

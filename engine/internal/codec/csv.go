@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/plan"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -81,14 +83,18 @@ func SeparatorOf(o *Options) string {
 	if given && (separator == "" || strings.ContainsAny(separator, "\r\n")) {
 		o.Refuse("sep", separator, "one or more characters on a line")
 	}
-	return strings.ReplaceAll(separator, `\t`, "\t")
+	return separatorEscapes.Replace(separator)
 }
+
+var separatorEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, `'`, `\\`, `\`, `\u0000`, "\x00")
 
 // Character returns the value of an option that is one character, or 0 if it is empty.
 func (o *Options) Character(fallback, key string) byte {
 	text := o.Text(fallback, key)
-	if len(text) > 1 {
-		o.Refuse(key, text, "one ASCII character")
+	if utf8.RuneCountInString(text) > 1 {
+		o.Refuse(key, text, "one character")
+	} else if len(text) > 1 {
+		o.Fail(sqlerr.NotImplemented("a character beyond ASCII as the option %s", key))
 	}
 	return (text + "\x00")[0]
 }

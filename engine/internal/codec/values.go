@@ -49,7 +49,7 @@ func ValuesOf(o *Options, env plan.Env) Values {
 	if name, given := o.Lookup("timeZone"); given {
 		var err error
 		if v.Env.Zone, err = datetime.LoadZone(name); err != nil {
-			o.Refuse("timeZone", name, "a zone such as UTC or Europe/Paris")
+			o.Fail(err)
 		}
 	}
 	return v

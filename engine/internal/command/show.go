@@ -1,15 +1,16 @@
 package command
 
 import (
+	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/function/regex"
 	"matchbook/engine/internal/plan/statement"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -22,7 +23,11 @@ func matches(pattern *string, name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(strings.Split(strings.TrimSpace(*pattern), "|"), func(choice string) bool {
-		fits, _ := regexp.MatchString("(?i)^(?:"+strings.ReplaceAll(choice, "*", ".*")+")$", name) // as in Spark, a bad one fits nothing
+		compiled, err := regex.Compile(`(?i)\A(?:` + strings.ReplaceAll(choice, "*", ".*") + `)\z`)
+		if err != nil {
+			return false // as in Spark, a bad one fits nothing
+		}
+		fits, _ := compiled.Matches(context.Background(), name)
 		return fits
 	})
 }

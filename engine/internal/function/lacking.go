@@ -20,6 +20,13 @@ var Lacking = []struct{ Subject, Names string }{
 
 const timeNames = "current_time make_time time time_diff time_trunc to_time try_to_time"
 
+// timeSignatures are there because Spark counts the arguments before it refuses the type.
+var timeSignatures = map[string]fn.Signature{
+	"current_time": fn.Args(fn.Optional(fn.Any)), "time": fn.Args(fn.Any), "time_trunc": fn.Args(fn.Any, fn.Any),
+	"make_time": fn.Args(fn.Any, fn.Any, fn.Any), "time_diff": fn.Args(fn.Any, fn.Any, fn.Any),
+	"to_time": fn.Args(fn.Any, fn.Optional(fn.Any)), "try_to_time": fn.Args(fn.Any, fn.Optional(fn.Any)),
+}
+
 func kllNames() string {
 	var names []string
 	for _, operation := range strings.Fields("merge_agg sketch_agg sketch_get_n sketch_get_quantile sketch_get_rank sketch_merge sketch_to_string") {
@@ -38,9 +45,11 @@ func refusals() (defs []*fn.Def) {
 			if group.Names == timeNames {
 				err = sqlerr.New("UNSUPPORTED_TIME_TYPE", "`%s` needs the TIME type, which is not supported.", name)
 			}
-			defs = append(defs, &fn.Def{
-				Name: name, Hidden: true, Args: fn.Args(fn.Optional(fn.Repeated(fn.Any))), Prepare: func(*fn.Site) error { return err },
-			})
+			args, known := timeSignatures[name]
+			if !known {
+				args = fn.Args(fn.Optional(fn.Repeated(fn.Any)))
+			}
+			defs = append(defs, &fn.Def{Name: name, Hidden: true, Args: args, Prepare: func(*fn.Site) error { return err }})
 		}
 	}
 	return defs

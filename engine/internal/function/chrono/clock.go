@@ -1,6 +1,8 @@
 package chrono
 
 import (
+	"time"
+
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
@@ -32,4 +34,26 @@ var clocks = []*fn.Def{
 		Result:   fn.Returns(types.String), Contextual: true,
 		Impl: fn.FromEnv(func(env plan.Env) any { return env.Zone.String() }),
 	},
+	specialTime("special date", types.Date), specialTime("special timestamp", types.Timestamp), specialTime("special timestamp_ntz", types.TimestampNTZ),
+}
+
+// specialTime describes what a cast of a word such as 'today' becomes.
+func specialTime(name string, t *types.Type) *fn.Def {
+	return &fn.Def{
+		Name: name, Hidden: true, Args: fn.Args(types.String), Result: fn.Returns(t), Contextual: true,
+		Spelling: fn.Template("cast(%s as " + t.String() + ")"),
+		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+			return fn.Boxed(func(args []any) (any, error) {
+				if t.Kind == types.TimestampKind {
+					instant, _ := datetime.ParseSpecial(args[0].(string), c.Env.Now, c.Env.Zone)
+					return instant, nil
+				}
+				local, _ := datetime.ParseSpecial(args[0].(string), datetime.ToLocal(c.Env.Now, c.Env.Zone), time.UTC)
+				if t.Kind == types.DateKind {
+					return datetime.DateOf(local, time.UTC), nil
+				}
+				return local, nil
+			}).Total().Safe()
+		}),
+	}
 }

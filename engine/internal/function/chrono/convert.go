@@ -87,9 +87,14 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 		return s.Convert(s.Args[0], t)
 	}
 	// A faulty pattern is an error even where faulty text is not.
-	if pattern, ok := fn.LiteralText(s.Args[1]); ok {
+	check := func(pattern string) error {
 		_, err := datetime.CompileParse(pattern)
-		s.Fail(err)
+		return err
+	}
+	if pattern, ok := fn.LiteralText(s.Args[1]); ok {
+		s.Fail(check(pattern))
+	} else {
+		s.Validate(1, "pattern", check)
 	}
 	parsed := t
 	if t.Kind == types.DateKind {

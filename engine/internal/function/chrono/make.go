@@ -119,6 +119,12 @@ func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples
 			} else {
 				s.Apply(fromFields)
 			}
+			if len(s.Args) == 7 {
+				s.Validate(6, "zone", func(name string) error {
+					_, err := datetime.LoadZone(name)
+					return err
+				})
+			}
 			return nil
 		},
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {

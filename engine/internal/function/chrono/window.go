@@ -1,6 +1,7 @@
 package chrono
 
 import (
+	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
@@ -36,11 +37,11 @@ var windows = []*fn.Def{
 	},
 	{
 		Name: "time windows", Hidden: true, Inline: true,
-		Args:    fn.Args(fn.Any, fn.Constant(types.String), fn.Optional(fn.Constant(types.String)), fn.Optional(fn.Constant(types.String))),
+		Args:    fn.Args(fn.Any, lengthOfTime, fn.Optional(lengthOfTime), fn.Optional(lengthOfTime)),
 		Rewrite: fixedWindows,
 	},
 	{
-		Name: "session span", Hidden: true, Inline: true, Args: fn.Args(anyTimestamp, fn.OneOf(types.CalendarInterval, types.DayTime, types.String)),
+		Name: "session span", Hidden: true, Inline: true, Args: fn.Args(anyTimestamp, gap),
 		Rewrite: func(s *fn.Site) plan.Expr {
 			if s.Type(1).Kind == types.StringKind {
 				s.CastArg(1, types.CalendarInterval)
@@ -49,6 +50,13 @@ var windows = []*fn.Def{
 		},
 	},
 }
+
+// lengthOfTime is an interval in words, or a count of microseconds.
+var lengthOfTime = fn.Constant(fn.OneOf(types.String, types.Int, types.Long))
+
+var gap = fn.Exactly("an interval", func(t *types.Type) bool {
+	return t.Kind == types.CalendarIntervalKind || t.Kind == types.DayTimeKind || t.Kind == types.StringKind
+}, types.CalendarInterval)
 
 func misplaced(s *fn.Site) plan.Expr {
 	s.Fail(sqlerr.NotImplemented("`%s` outside a SELECT list or GROUP BY", s.Name))
@@ -103,6 +111,9 @@ func fixedWindows(s *fn.Site) plan.Expr {
 func microsIn(s *fn.Site, i int, otherwise int64) int64 {
 	if i >= len(s.Args) {
 		return otherwise
+	}
+	if value := s.Value(i); value != nil && s.Type(i).IsIntegral() {
+		return cast.Integer(value)
 	}
 	written, _ := s.Value(i).(string)
 	interval, err := datetime.ParseInterval(written)

@@ -1,7 +1,6 @@
 package chrono
 
 import (
-	"cmp"
 	"time"
 
 	"matchbook/engine/internal/data/datetime"
@@ -35,9 +34,12 @@ var zones = []*fn.Def{
 		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
 			loadSource, loadTarget := fn.Memo(datetime.LoadZone), fn.Memo(datetime.LoadZone)
 			return fn.Checked3(func(from, to string, local int64) (int64, error) {
-				source, sourceErr := loadSource(from)
-				target, targetErr := loadTarget(to)
-				if err := cmp.Or(sourceErr, targetErr); err != nil {
+				source, err := loadSource(from)
+				if err != nil {
+					return 0, err
+				}
+				target, err := loadTarget(to)
+				if err != nil {
 					return 0, err
 				}
 				return datetime.ToLocal(datetime.FromLocal(local, source), target), nil

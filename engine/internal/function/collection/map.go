@@ -29,7 +29,8 @@ var maps = []*fn.Def{
 	{
 		Name: "map_from_arrays", Doc: "A map of an array of keys and one of values.",
 		Examples: fn.Examples{"map_from_arrays(array('h', 'w'), array(24, 80))": `{"h":24,"w":80}`},
-		Args:     twoArrays, Result: func(s *fn.Site) *types.Type { return mapType(s, s.Type(0).Elem, s.Type(1).Elem, s.Type(1).ElemNull) },
+		Args:     fn.Args(arrayOrNull, arrayOrNull),
+		Result:   func(s *fn.Site) *types.Type { return mapType(s, s.Type(0).Elem, s.Type(1).Elem, s.Type(1).ElemNull) },
 		Impl: fn.Boxed(func(args []any) (any, error) {
 			m := vec.Map{Keys: args[0].([]any), Values: args[1].([]any)}
 			if len(m.Keys) != len(m.Values) {

@@ -105,10 +105,11 @@ func tightest(s *fn.Site) func(...*types.Type) *types.Type {
 }
 
 func seekElement(s *fn.Site) error {
-	if s.Type(0).Kind == types.NullKind || s.Type(1).Kind == types.NullKind {
+	contains := s.Name == "array_contains"
+	if s.Type(0).Kind == types.NullKind || contains && s.Type(1).Kind == types.NullKind {
 		return s.Mismatch("NULL_TYPE", "a NULL needs a type")
 	}
-	if s.Name == "array_contains" {
+	if contains {
 		s.Fail(matchElement(s, 1, s.Rules().WiderWithoutStrings))
 	} else {
 		s.Fail(matchElement(s, 1, tightest(s)))
@@ -143,7 +144,7 @@ func requireOrderedElements(s *fn.Site) error { return s.RequireOrder(s.Type(0))
 
 func arrayExtreme(name string, sign int, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(fn.AnyArray), Prepare: requireOrderedElements, Result: elementType,
+		Name: name, Doc: doc, Examples: examples, Args: fn.Args(arrayOrNull), Prepare: requireOrderedElements, Result: elementType,
 		Impl: selecting(0, func(in fn.Input) func(int, vec.Span) (int, error) {
 			elements := in.Args[0].Kids[0]
 			compare := vec.Comparer(elements, elements)

@@ -83,12 +83,12 @@ var rearrangers = []*fn.Def{
 	{
 		Name: "slice", Doc: "At most so many elements of an array, from a position counted from 1 or from the end.",
 		Examples: fn.Examples{"slice(array('a', 'b', 'c', 'd'), -3, 2)": `["b","c"]`},
-		Args:     fn.Args(fn.AnyArray, types.Int, types.Int), Result: fn.SameAs(0), Impl: fromFirst(slice).Failing(),
+		Args:     fn.Args(arrayOrNull, types.Int, types.Int), Result: fn.SameAs(0), Impl: fromFirst(slice).Failing(),
 	},
 	{
 		Name: "sort_array", Doc: "An array in ascending order with NULLs first or, if the second argument is false, the reverse.",
 		Examples: fn.Examples{"sort_array(array(3, NULL, 1))": "[null,1,3]", "sort_array(array(3, NULL, 1), false)": "[3,1,null]"},
-		Args:     fn.Args(fn.AnyArray, fn.Default(fn.Constant(fn.Exactly("BOOLEAN", types.Boolean.Equal, types.Boolean)), plan.True)),
+		Args:     fn.Args(arrayOrNull, fn.Default(fn.Constant(fn.Exactly("BOOLEAN", types.Boolean.Equal, types.Boolean)), plan.True)),
 		Prepare:  requireOrderedElements, Result: fn.SameAs(0),
 		Impl: fromFirst(func(p pool) picker {
 			compare := vec.Comparer(p.elements(), p.elements())
@@ -122,7 +122,7 @@ var rearrangers = []*fn.Def{
 	{
 		Name: "array_compact", Doc: "An array without its NULLs.",
 		Examples: fn.Examples{"array_compact(array(NULL, 'x', NULL))": `["x"]`},
-		Args:     fn.Args(fn.AnyArray), Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, false) },
+		Args:     fn.Args(arrayOrNull), Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, false) },
 		Impl: fromFirst(func(p pool) picker {
 			return func(_ int, members []int32) ([]int32, error) {
 				return slices.DeleteFunc(members, func(m int32) bool { return p.elements().IsNull(int(m)) }), nil
@@ -132,7 +132,7 @@ var rearrangers = []*fn.Def{
 	{
 		Name: "shuffle", Doc: "An array in a random order, which a seed makes repeatable.",
 		Examples: fn.Examples{"sort_array(shuffle(array(3, 1, 2)))": "[1,2,3]"},
-		Args:     fn.Args(fn.AnyArray, fn.Optional(random.Seed)), Result: fn.SameAs(0), Random: true, Spelling: fn.Leading(1),
+		Args:     fn.Args(arrayOrNull, fn.Optional(random.Seed)), Result: fn.SameAs(0), Random: true, Spelling: fn.Leading(1),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			twister := random.NewTwister(random.SeedOf(c, 1))
 			return fromFirst(func(p pool) picker {

@@ -12,7 +12,7 @@ var sets = []*fn.Def{
 	{
 		Name: "array_distinct", Doc: "An array with only the first of equal elements.",
 		Examples: fn.Examples{"array_distinct(array(2, 1, 2, NULL, NULL))": "[2,1,null]"},
-		Args:     fn.Args(fn.AnyArray), Prepare: requireOrderedElements, Result: fn.SameAs(0), Impl: fromFirst(union),
+		Args:     fn.Args(arrayOrNull), Prepare: requireOrderedElements, Result: fn.SameAs(0), Impl: fromFirst(union),
 	},
 	setOperation("array_union", "The distinct elements of two arrays.", fn.Examples{"array_union(array(2, 1), array(1, 4))": "[2,1,4]"}, union),
 	setOperation("array_intersect", "The distinct elements of an array that another has too.",

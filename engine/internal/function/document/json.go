@@ -1,12 +1,15 @@
 package document
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/codec"
+	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -14,7 +17,7 @@ var jsonDefs = []*fn.Def{
 	{
 		Name: "from_json", Doc: "JSON read as a schema says, with a map of options. What does not fit is NULL, unless the option mode is FAILFAST.",
 		Examples: fn.Examples{`from_json('{"w": 80, "tags": ["x"]}', 'w INT, tags ARRAY<STRING>')`: `{"w":80,"tags":["x"]}`},
-		Args:     readerArgs, Prepare: reading(codec.JSONOf), Impl: parsing(jsonParser),
+		Args:     readerArgs, Prepare: reading(jsonOf), Impl: parsing(jsonParser),
 		Result: func(s *fn.Site) *types.Type {
 			t := schemaArg(s, 1)
 			if t.Contains(func(t *types.Type) bool { return t.Key != nil && t.Key.Kind != types.StringKind }) {
@@ -35,7 +38,10 @@ var jsonDefs = []*fn.Def{
 		Examples: fn.Examples{"to_json(named_struct('w', 80, 'h', NULL, 'tags', array('x')))": `{"w":80,"tags":["x"]}`},
 		Args:     fn.Args(fn.Any, fn.Optional(fn.Any)), Result: fn.Returns(types.String), Spelling: fn.Leading(1),
 		Prepare: func(s *fn.Site) error {
-			s.Fail(foldOptions(s, 1, codec.JSONOf))
+			s.Fail(foldOptions(s, 1, jsonOf))
+			if s.Type(0).Kind == types.NullKind {
+				s.CastArg(0, types.Struct())
+			}
 			return requireDocument(s, s.Type(0))
 		},
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
@@ -44,13 +50,13 @@ var jsonDefs = []*fn.Def{
 		}),
 	},
 	inference("schema_of_json", "The type that reads a sample of JSON.",
-		fn.Examples{`schema_of_json('{"w": 80, "tags": ["x"]}')`: "STRUCT<tags: ARRAY<STRING>, w: BIGINT>"}, codec.JSONOf, inferJSON),
+		fn.Examples{`schema_of_json('{"w": 80, "tags": ["x"]}')`: "STRUCT<tags: ARRAY<STRING>, w: BIGINT>"}, jsonInferenceOf, inferJSON),
 	{
 		Name: "get_json_object", Doc: "The part of a JSON text at a path of $, .name, ['name'], [0] and [*]; NULL if there is none.",
 		Examples: fn.Examples{`get_json_object('{"pets": [{"n": "Rex"}, {"n": "Tom"}]}', '$.pets[1].n')`: "Tom"},
 		Args:     fn.Args(fn.ExactText, fn.ExactText), Result: fn.SameAs(0),
 		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
-			compiled := fn.Memo(parsePath)
+			compiled := fn.Memo(parseJSONPath)
 			return fn.Checked2(func(text, written string) (string, error) {
 				path, err := compiled(written)
 				if v, _, ok := hiveSyntax.Parse(text); ok && err == nil {
@@ -95,35 +101,77 @@ func requireDocument(s *fn.Site, t *types.Type) error {
 	return s.Mismatch("INVALID_JSON_SCHEMA", "the type must be a STRUCT, ARRAY, MAP or VARIANT, not %s", t.SQL())
 }
 
-func jsonParser(t *types.Type, o *codec.Options, env plan.Env) func(string) (any, bool) {
+func jsonParser(t *types.Type, o *codec.Options, env plan.Env) textParser {
 	j := codec.JSONOf(o, env)
 	read := j.Reader(t)
-	return func(text string) (any, bool) {
+	return func(text string) (any, bool, error) {
 		v, _, ok := j.Syntax.Parse(text)
 		switch {
 		case !ok:
-			return nil, strings.TrimSpace(text) == ""
+			return nil, strings.TrimSpace(text) == "", nil
 		case v.Kind == json.Null && t.Kind != types.VariantKind:
-			return nil, false
+			return nil, false, nil
 		case v.Kind == json.Object && t.Kind == types.ArrayKind && t.Elem.Kind == types.StructKind:
 			v = json.Value{Kind: json.Array, Elems: []json.Value{v}}
 		}
-		return read(v)
+		value, clean := read(v)
+		return value, clean, nil
 	}
 }
 
-func inferJSON(j codec.JSON, sample string) (*types.Type, error) {
+func jsonOf(o *codec.Options, env plan.Env) codec.JSON {
+	checkFileOptions(o, "multiLine", "useUnsafeRow", "enableDateTimeParsingFallback")
+	checkEncoding(o)
+	return codec.JSONOf(o, env)
+}
+
+type jsonInference struct {
+	codec.JSON
+	decimals bool
+}
+
+func jsonInferenceOf(o *codec.Options, env plan.Env) jsonInference {
+	return jsonInference{jsonOf(o, env), o.Flag(false, "prefersDecimal") && !o.Flag(false, "primitivesAsString")}
+}
+
+func inferJSON(j jsonInference, sample string) (*types.Type, error) {
 	v, _, ok := j.Syntax.Parse(sample)
 	if strings.TrimSpace(sample) == "" {
 		return types.String, nil
 	} else if !ok {
 		return nil, malformed(sample, "JSON")
 	}
-	if t := j.Settled(j.Infer(v)); t != nil {
+	if j.decimals && hasNegativeScale(v) {
+		return nil, sqlerr.New("NEGATIVE_SCALE_DISALLOWED", "A number whose exponent adds zeros, as in 15E2, is not inferred to be a DECIMAL.")
+	}
+	if t := j.Settled(j.Infer(withoutEmptyKeys(v))); t != nil {
 		return t, nil
 	}
 	if v.Kind == json.Array {
 		return types.Array(types.Struct(), true), nil
 	}
 	return types.Struct(), nil
+}
+
+func hasNegativeScale(v json.Value) bool {
+	if v.Kind != json.Float {
+		return slices.ContainsFunc(v.Elems, hasNegativeScale)
+	}
+	n, ok := decimal.ParseNumber(v.Text)
+	return ok && n.Scale < 0
+}
+
+// withoutEmptyKeys leaves out the members that Spark gives no field, since theirs would have no name.
+func withoutEmptyKeys(v json.Value) json.Value {
+	kept := json.Value{Kind: v.Kind, Text: v.Text}
+	for i, member := range v.Elems {
+		if v.Kind == json.Object && v.Keys[i] == "" {
+			continue
+		}
+		if v.Kind == json.Object {
+			kept.Keys = append(kept.Keys, v.Keys[i])
+		}
+		kept.Elems = append(kept.Elems, withoutEmptyKeys(member))
+	}
+	return kept
 }

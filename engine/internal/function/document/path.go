@@ -24,26 +24,36 @@ const (
 	everyElement = -2
 )
 
-var stepSyntax = regexp.MustCompile(`^(?:\.([^.\[]+)|\['([^']*)'\]|\["([^"]*)"\]|\[(\d{1,9}|\*)\])`)
+// The first group of a step is its position, and the others are ways to write its key.
+var (
+	variantStep = regexp.MustCompile(`^(?:\[(\d{1,9})\]|\.([^.\[]+)|\['([^']*)'\]|\["([^"]*)"\])`)
+	// jsonStep passes over the blanks that Spark does. It has no .* or ['*'], which match nothing there.
+	jsonStep = regexp.MustCompile(`^(?:\[(\s*\d{1,9}|\*)\]|\.(?:\s+(\*[^.\[]*)|\s*([^.\[\s*][^.\[]*))|\s*\['\s*([^'\s*][^']*|\*[^']+)'\])`)
+)
 
-func parsePath(written string) (path, error) {
+func parseVariantPath(written string) (path, error) { return parsePath(written, variantStep, "") }
+
+func parseJSONPath(written string) (path, error) { return parsePath(written, jsonStep, " \t\n\v\f\r") }
+
+// parsePath reads steps until only blanks are left.
+func parsePath(written string, syntax *regexp.Regexp, blanks string) (path, error) {
+	rest, rooted := strings.CutPrefix(written, "$")
+	if !rooted {
+		return nil, invalidPath(written)
+	}
 	var p path
-	rest, ok := strings.CutPrefix(written, "$")
-	for ok && rest != "" {
-		m := stepSyntax.FindStringSubmatch(rest)
-		if ok = m != nil; !ok {
-			break
+	for strings.Trim(rest, blanks) != "" {
+		m := syntax.FindStringSubmatch(rest)
+		if m == nil {
+			return nil, invalidPath(written)
 		}
-		s := step{key: m[1] + m[2] + m[3], position: byKey}
-		if m[4] == "*" {
+		s := step{key: strings.Join(m[2:], ""), position: byKey}
+		if position := strings.TrimSpace(m[1]); position == "*" {
 			s.position = everyElement
-		} else if m[4] != "" {
-			s.position, _ = strconv.Atoi(m[4])
+		} else if position != "" {
+			s.position, _ = strconv.Atoi(position)
 		}
 		p, rest = append(p, s), rest[len(m[0]):]
-	}
-	if !ok {
-		return nil, invalidPath(written)
 	}
 	return p, nil
 }

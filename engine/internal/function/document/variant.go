@@ -1,14 +1,13 @@
 package document
 
 import (
-	"slices"
-
 	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/coerce"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/variant"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -58,7 +57,11 @@ var parseJSON = &fn.Def{
 		if !ok {
 			return "", malformed(text, "JSON")
 		}
-		return variant.FromJSON(v)
+		stored, err := variant.FromJSON(v)
+		if err != nil {
+			return "", malformed(text, "JSON").WithHint("%s", sqlerr.From(err).Message)
+		}
+		return stored, nil
 	}).Total(),
 }
 
@@ -92,12 +95,4 @@ var variantGet = &fn.Def{
 			return nil, err
 		})
 	}),
-}
-
-func parseVariantPath(written string) (path, error) {
-	p, err := parsePath(written)
-	if slices.ContainsFunc(p, func(s step) bool { return s.position == everyElement }) {
-		return nil, invalidPath(written)
-	}
-	return p, err
 }

@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -18,25 +19,24 @@ var xmlDefs = []*fn.Def{
 	{
 		Name: "from_xml", Doc: "An XML element read as a schema says, with a map of options. A field _name is an attribute, and _VALUE is the text beside them.",
 		Examples: fn.Examples{`from_xml('<tree id="7"><age>12</age></tree>', '_id INT, age INT')`: `{"_id":7,"age":12}`},
-		Args:     readerArgs, Prepare: reading(xmlOf), Result: structSchemaArg, Spelling: fn.Leading(1),
-		Impl: parsing(func(t *types.Type, o *codec.Options, env plan.Env) func(string) (any, bool) {
-			x := xmlOf(o, env)
-			return func(text string) (any, bool) {
-				if root := rootElement(text); root != nil {
-					return x.readStruct(root, t)
-				}
-				return nil, false
-			}
-		}),
+		Args:     readerArgs, Prepare: reading(xmlOf), Impl: parsing(xmlParser), Spelling: fn.Leading(1),
+		Result: func(s *fn.Site) *types.Type {
+			t := structSchemaArg(s)
+			s.Fail(refuseVariants(s, t))
+			return t
+		},
 	},
 	{
 		Name: "to_xml", Doc: "A struct as an XML element, with a map of options.",
 		Examples: fn.Examples{"to_xml(named_struct('_id', 7), map('rowTag', 'tree'))": `<tree id="7"/>`},
 		Args:     fn.Args(anyStruct, fn.Optional(fn.Any)), Result: fn.Returns(types.String), Spelling: fn.Leading(1),
-		Prepare: func(s *fn.Site) error { return foldOptions(s, 1, xmlOf) },
+		Prepare: func(s *fn.Site) error {
+			s.Fail(foldOptions(s, 1, xmlOf))
+			return refuseVariants(s, s.Type(0))
+		},
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			x := xmlOf(optionsIn(c.Args, 1), c.Env)
-			return fn.Boxed(func(args []any) (any, error) { return x.spell(args[0], c.Args[0].Type()), nil }).Total().Safe()
+			return fn.Boxed(func(args []any) (any, error) { return x.spell(args[0], c.Args[0].Type()) }).Total()
 		}),
 	},
 	inference("schema_of_xml", "The type that reads a sample XML element.",
@@ -48,6 +48,7 @@ type xmlCodec struct {
 	codec.CSV                                             // for its scalars
 	rowTag, valueTag, prefix, itemTag, indent, null       string
 	hasNull, excludeAttributes, trims, infers, ignoreCase bool
+	checksNames                                           bool
 }
 
 func xmlOf(o *codec.Options, env plan.Env) xmlCodec {
@@ -58,9 +59,36 @@ func xmlOf(o *codec.Options, env plan.Env) xmlCodec {
 		excludeAttributes: o.Flag(false, "excludeAttribute"), trims: o.Flag(true, "ignoreSurroundingSpaces"),
 		infers: o.Flag(true, "inferSchema"), ignoreCase: !env.CaseSensitive,
 	}
+	x.checksNames = o.Flag(true, "validateName")
+	x.NoDates = !o.Flag(true, "preferDate")
+	for _, key := range []string{"rowTag", "valueTag"} {
+		if value, given := o.Lookup(key); given && (value == "" || strings.ContainsAny(value, "<>")) {
+			o.Refuse(key, value, "a name without angle brackets")
+		}
+	}
+	checkFileOptions(o, "multiLine", "ignoreNamespace")
 	x.null, x.hasNull = o.Lookup("nullValue")
 	x.NonFinite = map[string]string{} // Java's words alone
 	return x
+}
+
+func refuseVariants(s *fn.Site, t *types.Type) error {
+	if t.Contains(types.Variant.Equal) {
+		return sqlerr.NotImplemented("VARIANT in `%s`", s.Name)
+	}
+	return nil
+}
+
+func xmlParser(t *types.Type, o *codec.Options, env plan.Env) textParser {
+	x := xmlOf(o, env)
+	return func(text string) (any, bool, error) {
+		root := rootElement(text)
+		if root == nil {
+			return nil, false, nil
+		}
+		value, clean := x.readStruct(root, t)
+		return value, clean, nil
+	}
 }
 
 // rootElement is nil for text that is not well-formed.

@@ -1,34 +1,82 @@
 package document
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 
 	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
-var (
-	textEscapes      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	attributeEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
-)
+// xmlWriter spells one row. It keeps the first error.
+type xmlWriter struct {
+	xmlCodec
+	err error
+}
 
-func (x xmlCodec) spell(row any, t *types.Type) string {
+func (x xmlCodec) spell(row any, t *types.Type) (string, error) {
+	w := &xmlWriter{xmlCodec: x}
 	if x.indent == "" {
-		return x.elements(x.rowTag, row, t, "") + "\n"
+		text := w.elements(x.rowTag, row, t, "")
+		return text + "\n", w.err
 	}
-	return x.elements(x.rowTag, row, t, "\n")[1:]
+	text := w.elements(x.rowTag, row, t, "\n")
+	return text[1:], w.err
+}
+
+func (x *xmlWriter) refuse(format string, args ...any) {
+	if x.err == nil {
+		x.err = sqlerr.New("INVALID_PARAMETER_VALUE.XML", format, args...)
+	}
+}
+
+var xmlName = regexp.MustCompile(`^[\pL_:][\pL\pN\pM_:.\x{b7}-]*$`)
+
+func (x *xmlWriter) checkName(name string) {
+	if x.checksNames && !xmlName.MatchString(name) {
+		x.refuse("'%s' is not a name in XML.", name)
+	}
+}
+
+// escaped spells a scalar. As in Spark, a > is escaped only where it might complete a ]]>.
+func (x *xmlWriter) escaped(value any, t *types.Type, inAttribute bool) string {
+	var b strings.Builder
+	text := scalarSpeller(x.Values, t)(value)
+	for i, r := range text {
+		isBlank := r == '\t' || r == '\n'
+		switch {
+		case r == '&':
+			b.WriteString("&amp;")
+		case r == '<':
+			b.WriteString("&lt;")
+		case r == '>' && !inAttribute && (i == 0 || text[i-1] == ']'):
+			b.WriteString("&gt;")
+		case r == '"' && inAttribute:
+			b.WriteString("&quot;")
+		case r == '\r' || isBlank && inAttribute || r >= 0x7f && r <= 0x9f && !inAttribute:
+			fmt.Fprintf(&b, "&#x%x;", r)
+		case r < ' ' && !isBlank:
+			x.refuse("XML cannot hold the character %U.", r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // elements spells a value under a name: once, or once for each element of an array. Each starts with margin.
-func (x xmlCodec) elements(name string, value any, t *types.Type, margin string) string {
+func (x *xmlWriter) elements(name string, value any, t *types.Type, margin string) string {
 	switch {
 	case value == nil && x.hasNull:
 		return x.elements(name, x.null, types.String, margin)
 	case value == nil:
 		return ""
 	case !t.IsNested():
-		return margin + "<" + name + ">" + textEscapes.Replace(x.Speller(t)(value)) + "</" + name + ">"
+		x.checkName(name)
+		return margin + "<" + name + ">" + x.escaped(value, t, false) + "</" + name + ">"
 	case t.Kind != types.ArrayKind:
 		return x.container(name, value, t, margin)
 	}
@@ -44,7 +92,8 @@ func (x xmlCodec) elements(name string, value any, t *types.Type, margin string)
 }
 
 // container spells a struct or a map as one element.
-func (x xmlCodec) container(name string, value any, t *types.Type, margin string) string {
+func (x *xmlWriter) container(name string, value any, t *types.Type, margin string) string {
+	x.checkName(name)
 	m, isMap := value.(vec.Map)
 	if !isMap {
 		m.Values = value.([]any)
@@ -59,12 +108,16 @@ func (x xmlCodec) container(name string, value any, t *types.Type, margin string
 			key = t.Fields[i].Name
 		}
 		memberType := cast.MemberType(t, i)
+		if member == nil && x.hasNull {
+			member, memberType = x.null, types.String
+		}
 		switch attribute, isAttribute := strings.CutPrefix(key, x.prefix); {
 		case member == nil && (isAttribute || key == x.valueTag):
 		case key == x.valueTag:
-			content.WriteString(textEscapes.Replace(x.Speller(memberType)(member)))
+			content.WriteString(x.escaped(member, memberType, false))
 		case isAttribute:
-			attributes.WriteString(" " + attribute + `="` + attributeEscapes.Replace(x.Speller(memberType)(member)) + `"`)
+			x.checkName(attribute)
+			attributes.WriteString(" " + attribute + `="` + x.escaped(member, memberType, true) + `"`)
 		default:
 			if child := x.elements(key, member, memberType, margin+x.indent); child != "" {
 				content.WriteString(child)

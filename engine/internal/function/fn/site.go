@@ -159,6 +159,22 @@ func (s *Site) Value(i int) any {
 	return value
 }
 
+// Validate has argument i, a string, checked on its own. A try_ function gives NULL for bad data, but a
+// bad pattern or zone is still an error.
+func (s *Site) Validate(i int, what string, check func(string) error) {
+	def := &Def{
+		Name: "valid " + what, Args: Args(Any), Result: SameAs(0), Spelling: Template("%s"),
+		Impl: PerCall(func(*plan.Call) Impl {
+			checked := Memo(func(text string) (string, error) { return text, check(text) })
+			return Checked1(checked).Total()
+		}),
+	}
+	mode := s.Env.Mode
+	s.Env.Mode = plan.ANSI
+	s.Args[i] = s.CallDef(def, s.Args[i])
+	s.Env.Mode = mode
+}
+
 // Call binds a call of another built-in function, in this site's Env.
 func (s *Site) Call(name string, args ...plan.Expr) plan.Expr {
 	return s.CallDef(s.Lookup(name), args...)

@@ -107,7 +107,7 @@ func drawing(draw func(*xorShift) float64) fn.Impl {
 
 func uniform(s *fn.Site) plan.Expr {
 	if s.Type(0).Kind == types.NullKind || s.Type(1).Kind == types.NullKind {
-		return fn.Null()
+		return plan.Lit(nil, types.Double)
 	}
 	low, high := s.Cast(s.Args[0], types.Double), s.Cast(s.Args[1], types.Double)
 	drawn := s.Call("+", low, s.Call("*", s.Call("-", high, low), s.Call("rand", s.Args[2:]...)))

@@ -34,7 +34,10 @@ var numberFormats = []*fn.Def{
 }
 
 func bytesToChar(s *fn.Site) plan.Expr {
-	if !plan.Foldable(s.Args[1]) || s.Value(1) == nil {
+	if plan.Foldable(s.Args[1]) && s.Value(1) == nil {
+		s.Fail(sqlerr.New("INVALID_PARAMETER_VALUE.NULL", "The format of `%s` cannot be NULL.", s.Name))
+	}
+	if !plan.Foldable(s.Args[1]) {
 		s.Fail(sqlerr.New("NON_FOLDABLE_ARGUMENT", "The format of `%s` must be a constant string.", s.Name))
 	}
 	switch format, _ := s.Value(1).(string); strings.ToLower(strings.TrimSpace(format)) {

@@ -115,8 +115,8 @@ func soundex(s string) string {
 	return (string(sound) + "000")[:4]
 }
 
-// wordSyntax keeps together what Java does: 1,000.50, didn't and e-mail.
-var wordSyntax = regexp.MustCompile(`\pN+(?:[.,]\pN+)+|[\pL\pM\pN]+(?:[-_'.][\pL\pM\pN]+)*`)
+// wordSyntax keeps together what Java does: 1,000.50, didn't, e-mail and A4, but not 1-2.
+var wordSyntax = regexp.MustCompile(`(?:\pN+(?:[.,']\pN+)*[%‰¢]?|[\pL\pM]+(?:[-_'.][\pL\pM]+)*)+`)
 
 func sentences(ctx context.Context, text string) []any {
 	all := []any{}
