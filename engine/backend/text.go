@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/data/arrowvec"
@@ -32,7 +29,7 @@ func (r *Result) Text() iter.Seq[[]Cell] {
 				for c, column := range columns {
 					row[c] = Cell{Text: "NULL", Null: true}
 					if value := column.Get(i); value != nil {
-						row[c] = Cell{Text: validUTF8(spell(value, column.Type, env))}
+						row[c] = Cell{Text: cast.ValidUTF8(spell(value, column.Type, env))}
 					}
 				}
 				if !yield(row) {
@@ -105,12 +102,4 @@ func spellMember(value any, t *types.Type, env plan.Env) string {
 	default:
 		return spell(value, t, env)
 	}
-}
-
-// validUTF8 puts U+FFFD for each malformed sequence, as Java does, where strings.ToValidUTF8 has one for a whole run.
-func validUTF8(s string) string {
-	if !utf8.ValidString(s) {
-		s, _ = unicode.UTF8.NewDecoder().String(s) // it never fails
-	}
-	return s
 }

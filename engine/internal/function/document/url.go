@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -34,7 +35,7 @@ var urlDecode = &fn.Def{
 		if err != nil {
 			return "", sqlerr.New("CANNOT_DECODE_URL", "'%s' has a %% without two hexadecimal digits.", s)
 		}
-		return strings.ToValidUTF8(decoded, "\uFFFD"), nil
+		return cast.ValidUTF8(decoded), nil
 	}).Total(),
 }
 

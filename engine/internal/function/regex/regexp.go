@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/types"
@@ -28,7 +29,7 @@ var Defs = []*fn.Def{
 				if err != nil {
 					return false, err
 				}
-				return p.Matches(ctx, s)
+				return p.Matches(ctx, cast.ValidUTF8(s))
 			}).Total()
 		}),
 	},
@@ -145,7 +146,7 @@ func compiler(c *plan.Call) func(string) (*Pattern, error) {
 		if ignoresCase && pattern != "" {
 			pattern = "(?iu)" + pattern
 		}
-		return Compile(pattern)
+		return Compile(cast.ValidUTF8(pattern))
 	})
 }
 
@@ -158,7 +159,7 @@ func matching(f func(ctx context.Context, p *Pattern, s string, more []any) (any
 			if err != nil {
 				return nil, err
 			}
-			return f(ctx, p, args[0].(string), args[2:])
+			return f(ctx, p, cast.ValidUTF8(args[0].(string)), args[2:])
 		}).Total()
 	})
 }

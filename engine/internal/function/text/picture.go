@@ -19,7 +19,7 @@ var numberFormats = []*fn.Def{
 		Name: "to_char", Aliases: []string{"to_varchar"},
 		Doc:      "A number in a picture as for to_number, a date or timestamp in a pattern, or bytes as 'base64', 'hex' or 'utf-8'.",
 		Examples: fn.Examples{"to_char(-1250.5, '9,999.00MI')": "1,250.50-", "to_char(DATE'2024-07-04', 'd MMM')": "4 Jul"},
-		Args:     fn.Args(fn.Any, types.String), Inline: true,
+		Args:     fn.Args(fn.Any, textOrNull), Inline: true,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			switch {
 			case s.Type(0).IsDatetime():
@@ -33,12 +33,15 @@ var numberFormats = []*fn.Def{
 	},
 }
 
+// textOrNull leaves a bare NULL without a type, since Spark has another error for it.
+var textOrNull = fn.Accepts{Label: "STRING", Coerce: fn.OneOf(types.String, types.Null).Coerce}
+
 func bytesToChar(s *fn.Site) plan.Expr {
-	if plan.Foldable(s.Args[1]) && s.Value(1) == nil {
-		s.Fail(sqlerr.New("INVALID_PARAMETER_VALUE.NULL", "The format of `%s` cannot be NULL.", s.Name))
-	}
-	if !plan.Foldable(s.Args[1]) {
+	if !plan.Foldable(s.Args[1]) || s.Type(1).Kind == types.NullKind {
 		s.Fail(sqlerr.New("NON_FOLDABLE_ARGUMENT", "The format of `%s` must be a constant string.", s.Name))
+	}
+	if s.Value(1) == nil {
+		s.Fail(sqlerr.New("INVALID_PARAMETER_VALUE.NULL", "The format of `%s` cannot be NULL.", s.Name))
 	}
 	switch format, _ := s.Value(1).(string); strings.ToLower(strings.TrimSpace(format)) {
 	case "base64":

@@ -3,8 +3,7 @@ package text
 import (
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
+	"matchbook/engine/internal/cast"
 	"matchbook/engine/internal/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -20,7 +19,7 @@ var validators = []*fn.Def{
 		Name: "make_valid_utf8", Doc: "A string with U+FFFD in place of each malformed sequence of bytes.",
 		Examples: fn.Examples{"hex(make_valid_utf8(X'41FF'))": "41EFBFBD"},
 		Args:     oneString, Result: fn.SameAs(0),
-		Impl: fn.Checked1(func(s string) (string, error) { return unicode.UTF8.NewDecoder().String(s) }).Total().Safe(),
+		Impl: fn.Row1(cast.ValidUTF8),
 	},
 	validateUTF8,
 	validateUTF8.Trying("try_validate_utf8", "A string if it is well-formed UTF-8, and otherwise NULL.", fn.Examples{"try_validate_utf8(X'C3')": "NULL"}),
