@@ -21,6 +21,10 @@ import (
 // of its own. The rows of the others wait, and are written a partition at a time in the end.
 const maxOpenFiles = 4
 
+// discardPatience is how long an interrupted statement waits for its draft to be deleted.
+// Thousands of partitions take seconds, and the rest of them go in the background.
+const discardPatience = 300 * time.Millisecond
+
 // Draft is rows on their way into a table. They lie in a hidden folder until Commit moves them
 // into place, so a statement that fails, is interrupted or dies changes nothing.
 type Draft struct {
@@ -193,5 +197,18 @@ func (d *Draft) Discard() {
 		_ = f.handle.Close() // about to be deleted
 	}
 	d.backlog.account.Close()
-	d.stage.remove()
+	removed := make(chan struct{})
+	go func() {
+		d.stage.remove()
+		close(removed)
+	}()
+	select {
+	case <-removed:
+		return
+	case <-d.ctx.Done():
+	}
+	select {
+	case <-removed:
+	case <-time.After(discardPatience):
+	}
 }
