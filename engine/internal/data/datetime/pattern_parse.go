@@ -122,10 +122,11 @@ func (r *reading) readNumber(p part, following []part) {
 	// Digits are left for the fields that follow with nothing in between, as in yyyyMMdd.
 	width := r.digitsAhead()
 	for _, next := range following {
-		if next.fixedWidth() == 0 {
+		if next.letter == 'S' {
+			width -= next.count
+		} else if width -= next.fixedWidth(); next.fixedWidth() == 0 {
 			break
 		}
-		width -= next.fixedWidth()
 	}
 	width = min(max(width, p.count), 9)
 	if p.letter == 'y' && sign > 0 {
