@@ -11,9 +11,7 @@ import (
 
 var costBasedJoinReorder = costBased("CostBasedJoinReorder",
 	"Joins tables in the order that statistics say keeps the intermediate results smallest.",
-	func(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node {
-		return joinorder.Reorder(c, estimator, n)
-	})
+	joinorder.Reorder)
 
 // costBased returns a rule that applies f to the query and to each of its subqueries.
 func costBased(name, doc string, f func(*rule.Ctx, *estimate.Estimator, plan.Node) plan.Node) rule.Rule {

@@ -47,9 +47,9 @@ func (in inbox) overwrite(name, text string) {
 }
 func (in inbox) rename(from, to string) { in.check(os.Rename(in.path(from), in.path(to))) }
 
-func (in inbox) replace(name, text string) {
+func (in inbox) replaceA(text string) {
 	in.add(".next", text)
-	in.rename(".next", name)
+	in.rename(".next", "a")
 }
 
 func TestAFileIsKnownByItsContentAndIdentity(t *testing.T) {
@@ -60,10 +60,10 @@ func TestAFileIsKnownByItsContentAndIdentity(t *testing.T) {
 		"grown":               {func(in inbox) { in.add("a", "2,b\n") }, "1a 2b"},
 		"renamed":             {func(in inbox) { in.rename("a", "b") }, "1a"},
 		"renamed and grown":   {func(in inbox) { in.rename("a", "b"); in.add("b", "2,b\n") }, "1a 2b"},
-		"replaced by more":    {func(in inbox) { in.replace("a", "2,b\n345,c\n") }, "1a 2b 345c"},
-		"replaced by as much": {func(in inbox) { in.replace("a", "2,b\n") }, "1a 2b"},
-		"replaced by less":    {func(in inbox) { in.replace("a", "2,\n") }, "1a 2NULL"},
-		"saved with a line":   {func(in inbox) { in.replace("a", "1,a\n2,b\n") }, "1a 2b"},
+		"replaced by more":    {func(in inbox) { in.replaceA("2,b\n345,c\n") }, "1a 2b 345c"},
+		"replaced by as much": {func(in inbox) { in.replaceA("2,b\n") }, "1a 2b"},
+		"replaced by less":    {func(in inbox) { in.replaceA("2,\n") }, "1a 2NULL"},
+		"saved with a line":   {func(in inbox) { in.replaceA("1,a\n2,b\n") }, "1a 2b"},
 		"written over":        {func(in inbox) { in.overwrite("a", "22,b\n3,c\n") }, "1a 22b 3c"},
 		"touched":             {func(in inbox) { in.check(os.Chtimes(in.path("a"), time.Time{}, time.Now().Add(time.Hour))) }, "1a"},
 		"delivered twice":     {func(in inbox) { in.add("b", "1,a\n") }, "1a 1a"},
