@@ -23,6 +23,8 @@ type JSON struct {
 	Verbatim bool
 	// AnyCase lets a key fill a field whose name is in another letter case.
 	AnyCase bool
+	// OmitsNullVariants leaves out the key of a VARIANT that is NULL, since null is one of its values.
+	OmitsNullVariants bool
 
 	PrefersDecimal, PrimitivesAsString bool
 

@@ -88,7 +88,8 @@ func (j JSON) objectWriter(t *types.Type, depth int) Writer {
 	return func(b []byte, value any) []byte {
 		b, written := append(b, '{'), 0
 		for i, field := range value.([]any) {
-			if field != nil || !j.ignoreNullFields {
+			omitsNull := j.ignoreNullFields || j.OmitsNullVariants && t.Fields[i].Type.Kind == types.VariantKind
+			if field != nil || !omitsNull {
 				b = writers[i](key(b, written, t.Fields[i].Name), field)
 				written++
 			}

@@ -81,7 +81,7 @@ func (s *Source) Detect() error {
 		return nil
 	}
 	if len(listed) == 0 {
-		return s.nothingToRead(listing, foreign)
+		return s.detectWithoutFiles(listing, foreign)
 	}
 	s.Format = formatOf(listed[0])
 	if at := slices.IndexFunc(listed, func(f files.File) bool { return formatOf(f) != s.Format }); at >= 0 {
@@ -94,7 +94,13 @@ func (s *Source) Detect() error {
 	return nil
 }
 
-func (s *Source) nothingToRead(listing files.Listing, foreign string) error {
+// mayHaveNoColumns reports whether FROM 'path' reads JSON Lines, in which a table without rows is an empty file.
+func (s *Source) mayHaveNoColumns() bool {
+	extension, _ := files.Extensions(s.Path)
+	return s.detecting && (extension == ".jsonl" || extension == ".ndjson")
+}
+
+func (s *Source) detectWithoutFiles(listing files.Listing, foreign string) error {
 	switch {
 	case listing.PassedOver != "":
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "There are no files to read directly in %s.", s.Path).
@@ -102,6 +108,9 @@ func (s *Source) nothingToRead(listing files.Listing, foreign string) error {
 	case foreign != "":
 		return sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name of %s does not tell a format that Matchbook reads.", foreign).
 			WithHint("Name it: read_files('%s', format => 'csv'). A workbook must be saved as .xlsx.", s.Path)
+	case s.mayHaveNoColumns():
+		s.Format = "json"
+		return nil
 	default:
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s is empty, or holds only empty files.", s.Path)
 	}

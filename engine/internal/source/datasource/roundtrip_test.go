@@ -111,6 +111,48 @@ func TestWhateverIsExportedReadsBack(t *testing.T) {
 	}
 }
 
+// disguisedValues pass in JSON for values of other types. Each list is of one type.
+var disguisedValues = [][]string{
+	{"X'ff00'", "X'41'", "X''"},
+	{"map('a', 1)", "map('A', 2)", "map('z', NULL, '', 3, 'Z', 4)", "map()"},
+	{"map('k', array(X'00', NULL))", "map('k', NULL)"},
+	{"parse_json('1')", `parse_json('"1"')`, "parse_json('null')", `parse_json('{"a":[1.5]}')`},
+	{"named_struct('z', map('d', DATE'2024-02-29'), 'a `b', 1.50)", "named_struct('z', NULL, 'a `b', NULL)"},
+	{"array(map('t', TIMESTAMP'2024-05-06 07:08:09.123456'), NULL)", "array()"},
+}
+
+func TestNestedValuesAndBytesReadBack(t *testing.T) {
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		first, second := pick(r, disguisedValues), pick(r, disguisedValues)
+		rows := []string{fmt.Sprintf("(%s, 0.1D, %s)", first[0], second[0])}
+		for range r.IntN(5) {
+			rows = append(rows, fmt.Sprintf("(%s, NULL, %s)", pick(r, append(first, "NULL")), pick(r, append(second, "NULL"))))
+		}
+		r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		query := "SELECT * FROM VALUES " + strings.Join(rows, ", ") + " t(z, n, `a b`)"
+		const shown = "SELECT *, hex(string(z)), z IS NULL, `a b` IS NULL FROM "
+		want, _ := read(t, nil, shown+"("+query+")")
+		for _, path := range []string{"t.jsonl", "t.jsonl.gz", "t.parquet", "t.arrow"} {
+			table, told := read(t, nil, "%export "+path+" "+query, shown+"'"+path+"'")
+			check(t, path+": "+query, table, told, want, "")
+		}
+	}
+}
+
+func TestAMarkedExportIsStillJSON(t *testing.T) {
+	table, told := read(t, nil, "%export t.jsonl SELECT map(7, X'41') AS m", "SELECT trim(BOTH ' \\t' FROM value) AS line FROM text.`t.jsonl`")
+	check(t, "marked", table, told, "line string\n"+`{"m":{"7":"QQ=="}}`, "")
+}
+
+func TestAnExportWithoutRowsReadsBack(t *testing.T) {
+	for _, extension := range []string{"csv", "tsv.gz", "jsonl", "jsonl.gz", "xlsx", "parquet", "arrow"} {
+		path := "t." + extension
+		table, _ := read(t, nil, "%export "+path+" SELECT 1 AS n, 'x' AS s WHERE false", "SELECT count(*) AS n FROM '"+path+"'")
+		check(t, path, table, "", "n bigint\n0", "")
+	}
+}
+
 func TestWhatOnlyTheEndOfALongExportShows(t *testing.T) {
 	const rows = "SELECT if(id = 299990, NULL, id) AS n, if(id >= 299995, '1.10', NULL) AS version FROM range(300000)"
 	table, told := read(t, nil, "%export t.csv "+rows, "SELECT count(*) AS n, count(n) AS ids, max(version) AS version FROM 't.csv'")

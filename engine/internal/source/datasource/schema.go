@@ -52,7 +52,10 @@ func (s *Source) Infer() error {
 		}
 	}
 	if len(s.Schema) == 0 {
-		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Nothing at %s says what its columns are.", s.Path).WithHint("List the columns, or check the path.")
+		if !s.mayHaveNoColumns() {
+			return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Nothing at %s says what its columns are.", s.Path).WithHint("List the columns, or check the path.")
+		}
+		s.Warn(s.Path + " is empty, and so has no columns.")
 	}
 	s.Schema = slices.Clone(s.Schema)
 	for _, column := range s.partitionColumns(listed) {

@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"io"
-	"slices"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/codec"
@@ -12,27 +11,22 @@ import (
 	"matchbook/engine/types"
 )
 
-// orderMark, after an object, says that its keys are in the order of the columns. Otherwise they are sorted, as
-// Spark sorts them, since JSON gives their order no meaning. Every reader of JSON passes over it.
-const orderMark = "\t"
-
-// Export writes one file for other programs, in which every row has every key, and times are exact.
+// Export writes one file for other programs, in which a NULL has its key, and times are exact.
 type Export struct{ *Format }
 
 // NewExport returns the format of a .jsonl file.
 func NewExport(job files.Job, env plan.Env) Export {
 	options := codec.ExactTimes()
 	options["ignoreNullFields"] = "false"
-	return Export{New(job, codec.NewOptions(options), env, false)}
+	format := New(job, codec.NewOptions(options), env, false)
+	format.OmitsNullVariants = true
+	return Export{format}
 }
 
 // NewWriter implements files.Format.
 func (x Export) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
-	row, mark := types.Struct(schema...), ""
-	if row.Contains(func(t *types.Type) bool { return !slices.IsSortedFunc(t.Fields, byName) }) {
-		mark = orderMark
-	}
-	return &exporter{to: w, format: x, row: row, write: x.Writer(row), mark: mark}, nil
+	row := types.Struct(schema...)
+	return &exporter{to: w, format: x, row: row, write: x.Writer(row), mark: markFor(row)}, nil
 }
 
 type exporter struct {

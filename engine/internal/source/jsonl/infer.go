@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,27 @@ import (
 type inferred struct {
 	row   *types.Type // nil until there is an object
 	shape shape
-	// ordered is set if a line has the orderMark.
-	ordered bool
+	// ordered is set if a line has an export's mark, and declared if that lists the columns.
+	ordered  bool
+	declared []*types.Type
+}
+
+func (in *inferred) noteMark(line string) {
+	marked, declared := readMark(line)
+	in.ordered = in.ordered || marked
+	if declared != nil {
+		in.declared = append(in.declared, declared)
+	}
+}
+
+// agreedColumns returns the columns that every file declares alike, or nil.
+func agreedColumns(surveys []*survey) []types.Field {
+	for _, s := range surveys {
+		if s.declared == nil || slices.ContainsFunc(s.declared, func(t *types.Type) bool { return !t.Equal(surveys[0].declared[0]) }) {
+			return nil
+		}
+	}
+	return slices.Clone(surveys[0].declared[0].Fields)
 }
 
 func (f *Format) add(to *inferred, object json.Value) {
@@ -30,6 +50,7 @@ func (f *Format) add(to *inferred, object json.Value) {
 func (f *Format) merge(to, other *inferred) {
 	f.mergeShape(&to.shape, &other.shape)
 	to.ordered = to.ordered || other.ordered
+	to.declared = append(to.declared, other.declared...)
 	if other.row != nil {
 		f.mergeRow(to, other.row)
 	}
@@ -50,6 +71,7 @@ func (f *Format) mergeRow(to *inferred, row *types.Type) {
 // Infer returns the keys of all objects.
 func (f *Format) Infer(all []files.File) ([]types.Field, error) {
 	var whole inferred
+	var surveyed []*survey
 	for _, file := range all {
 		s, err := f.surveyOf(file)
 		if err != nil {
@@ -60,6 +82,7 @@ func (f *Format) Infer(all []files.File) ([]types.Field, error) {
 				WithHint("If the two differ in letter case, SET spark.sql.caseSensitive = true.")
 		}
 		f.merge(&whole, &s.inferred)
+		surveyed = append(surveyed, s)
 		if s.malformed != nil && !f.policy.Chosen && !f.multiLine {
 			f.job.Advise("layout", "%s is not a whole JSON object. If objects span lines, add the option multiLine true.", s.malformed)
 		}
@@ -68,15 +91,22 @@ func (f *Format) Infer(all []files.File) ([]types.Field, error) {
 	if whole.row != nil {
 		fields = append(fields, whole.row.Fields...)
 	}
-	row := f.Settled(types.Struct(fields...))
+	row := cmp.Or(f.Settled(types.Struct(fields...)), types.Struct())
 	switch {
-	case row == nil:
-		return nil, nil
 	case f.guessing && whole.ordered:
-		return row.Fields, nil
+		return f.withUndeclared(agreedColumns(surveyed), row.Fields), nil
 	default:
 		return sorted(row).Fields, nil
 	}
+}
+
+// withUndeclared adds the columns of lines that were appended to an export.
+func (f *Format) withUndeclared(declared, found []types.Field) []types.Field {
+	known := map[string]bool{}
+	for _, column := range declared {
+		known[f.Key(column.Name)] = true
+	}
+	return append(declared, slices.DeleteFunc(found, func(column types.Field) bool { return known[f.Key(column.Name)] })...)
 }
 
 // respelled returns b with the names of a wherever Spark takes two structs for one: they differ in nothing but letter case and the width of numbers.

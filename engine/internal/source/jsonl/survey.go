@@ -69,7 +69,7 @@ func (f *Format) surveyRecords(file files.File) (*survey, error) {
 			objects, ok := f.objects(c.Record)
 			switch {
 			case ok:
-				s.ordered = s.ordered || strings.HasSuffix(c.Record, orderMark)
+				s.noteMark(c.Record)
 				for _, object := range objects {
 					f.add(&s.inferred, object)
 				}
