@@ -7,6 +7,7 @@ package analyzer
 import (
 	"strings"
 
+	"matchbook/engine/internal/data/unwind"
 	"matchbook/engine/internal/plan"
 	"matchbook/engine/internal/plan/tree"
 	"matchbook/engine/internal/rule"
@@ -65,20 +66,9 @@ func begin(c *rule.Ctx, catalog Catalog, options Options) analyzer {
 }
 
 // failure carries an error from the depths of the pass to the nearest attempt. It never leaves the package.
-type failure struct{ err error }
+type failure struct{ Err error }
 
-func attempt[T any](f func() T) (result T, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
-	return f(), nil
-}
+func attempt[T any](f func() T) (T, error) { return unwind.Catch[failure](f) }
 
 // poll ends the pass if the statement was interrupted.
 func (a analyzer) poll() {

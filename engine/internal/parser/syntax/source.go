@@ -11,6 +11,7 @@ import (
 	"github.com/antlr4-go/antlr/v4"
 
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/unwind"
 	g "matchbook/engine/internal/parser/generated"
 	"matchbook/engine/sqlerr"
 )
@@ -34,25 +35,14 @@ type Tree interface {
 	GetStop() antlr.Token
 }
 
-// failure carries an error from Fail to Catch, as in Go's own parser.
-type failure struct{ err error }
+// failure carries an error from Fail to Catch.
+type failure struct{ Err error }
 
 // Fail abandons the innermost Catch with err.
 func Fail(err error) { panic(failure{err}) }
 
 // Catch returns what read returns, or the error that it failed with.
-func Catch[T any](read func() T) (result T, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case failure:
-			err = cause.err
-		default:
-			panic(cause)
-		}
-	}()
-	return read(), nil
-}
+func Catch[T any](read func() T) (T, error) { return unwind.Catch[failure](read) }
 
 // Lex splits text into tokens. Any character is a token, so only a text past the limits fails.
 func Lex(text string) *Source { return LexUntil(context.Background(), text) }
