@@ -61,18 +61,7 @@ func (a analyzer) sourceColumns(at placed, parsed plan.Node, columns []*plan.Att
 
 // listsColumns reports whether a parsed query writes out so many columns, with no * among them.
 func listsColumns(n plan.Node, count int) bool {
-	var list []plan.Expr
-	switch n := n.(type) {
-	case *plan.Project:
-		list = n.List
-	case *plan.Aggregate:
-		list = n.Outputs
-	case *plan.UnresolvedWith:
-		return listsColumns(n.Child, count)
-	default:
-		children := n.Children()
-		return len(children) > 0 && listsColumns(children[0], count)
-	}
+	list := plan.SelectList(n)
 	return len(list) == count && !slices.ContainsFunc(list, func(e plan.Expr) bool {
 		_, isStar := e.(*plan.Star)
 		return isStar

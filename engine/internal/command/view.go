@@ -140,20 +140,7 @@ func (r Runner) lookupCurrent(name statement.Name) (*catalog.Table, error) {
 
 // firstUnnamed returns a column of a parsed query that would be named after its own text, or nil.
 func firstUnnamed(n plan.Node) plan.Expr {
-	var list []plan.Expr
-	switch n := n.(type) {
-	case *plan.Project:
-		list = n.List
-	case *plan.Aggregate:
-		list = n.Outputs
-	case *plan.UnresolvedWith:
-		return firstUnnamed(n.Child)
-	default:
-		if children := n.Children(); len(children) > 0 {
-			return firstUnnamed(children[0])
-		}
-	}
-	for _, e := range list {
+	for _, e := range plan.SelectList(n) {
 		switch e := e.(type) {
 		case *plan.Alias, *plan.MultiAlias, *plan.Name, *plan.Star, *plan.Extract, *plan.Literal, *plan.Cast:
 		case *plan.UnresolvedCall:

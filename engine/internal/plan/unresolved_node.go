@@ -344,3 +344,19 @@ func (n *LimitAll) String() string        { return "LimitAll" }
 func (n *LimitAll) WithChildren(c []Node) Node {
 	return Edit(n, func(n *LimitAll) { n.Child = c[0] })
 }
+
+// SelectList returns the expressions that name the columns of a parsed query, or nil if it has no SELECT.
+func SelectList(n Node) []Expr {
+	switch n := n.(type) {
+	case *Project:
+		return n.List
+	case *Aggregate:
+		return n.Outputs
+	case *UnresolvedWith:
+		return SelectList(n.Child)
+	}
+	if children := n.Children(); len(children) > 0 {
+		return SelectList(children[0])
+	}
+	return nil
+}

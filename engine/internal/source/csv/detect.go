@@ -94,13 +94,7 @@ func (d *Detecting) surveyOf(f files.File) (*survey, error) {
 
 // Infer returns the columns of all the files, matched by name.
 func (d *Detecting) Infer(all []files.File) ([]types.Field, error) {
-	return grid.Unite(d.job, all, func(f files.File) (grid.Survey, error) {
-		s, err := d.surveyOf(f)
-		if err != nil {
-			return grid.Survey{}, err
-		}
-		return s.Survey, nil
-	})
+	return grid.Unite(d.job, all, d.surveyOf)
 }
 
 // Open finds the wanted columns in f.

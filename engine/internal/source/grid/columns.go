@@ -116,17 +116,23 @@ type Survey struct {
 	Notes   []Note
 }
 
+// surveyed is a format's own survey, which embeds a Survey.
+type surveyed interface{ common() *Survey }
+
+func (s *Survey) common() *Survey { return s }
+
 // Unite returns the columns of several files, matched by name, and passes on their notes.
-func Unite(job files.Job, all []files.File, surveyOf func(files.File) (Survey, error)) ([]types.Field, error) {
+func Unite[S surveyed](job files.Job, all []files.File, surveyOf func(files.File) (S, error)) ([]types.Field, error) {
 	var schema []types.Field
 	var needs []Needs
 	var notes []Note
 	positions := map[string]int{}
 	for _, f := range all {
-		s, err := surveyOf(f)
+		found, err := surveyOf(f)
 		if err != nil {
 			return nil, err
 		}
+		s := found.common()
 		notes = append(notes, s.Notes...)
 		for _, c := range s.Columns {
 			at, known := positions[strings.ToLower(c.Name)]

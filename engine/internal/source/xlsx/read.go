@@ -58,13 +58,7 @@ func (x *Format) surveyOf(f files.File) (*survey, error) {
 
 // Infer returns the columns of all the files, matched by name.
 func (x *Format) Infer(all []files.File) ([]types.Field, error) {
-	return grid.Unite(x.job, all, func(f files.File) (grid.Survey, error) {
-		s, err := x.surveyOf(f)
-		if err != nil {
-			return grid.Survey{}, err
-		}
-		return s.Survey, nil
-	})
+	return grid.Unite(x.job, all, x.surveyOf)
 }
 
 // Open finds the wanted columns in f.
