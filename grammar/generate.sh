@@ -1,5 +1,5 @@
 #!/bin/sh
-# Regenerates engine/internal/parser/generated from the grammar. Needs ANTLR 4.13.2 on the PATH as antlr4.
+# Regenerates engine/internal/compile/parser/generated from the grammar. Needs ANTLR 4.13.2 on the PATH as antlr4.
 set -eu
 cd "$(dirname "$0")"
 out=$(mktemp -d)
@@ -14,5 +14,5 @@ done
 # is used. go vet rejects that, so the goto moves to where it is merely never taken.
 for file in sql_lexer.go sql_parser.go; do
 	sed -e '/goto errorExit \/\/ Trick/d' -e 's/^errorExit:$/if false {\ngoto errorExit\n}\nerrorExit:/' "$out/$file" |
-		gofmt >"../engine/internal/parser/generated/$file"
+		gofmt >"../engine/internal/compile/parser/generated/$file"
 done

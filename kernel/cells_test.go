@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
-	"matchbook/kernel/internal/display"
+	"matchbook/display"
 )
 
 func (d *desk) markup() string {

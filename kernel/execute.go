@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"matchbook/display"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 	"matchbook/internal/secret"
 	"matchbook/kernel/internal/cell"
-	"matchbook/kernel/internal/display"
 	"matchbook/kernel/internal/wire"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"matchbook/display"
 	"matchbook/engine"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
-	"matchbook/kernel/internal/display"
 )
 
 // harmless runs one query in the place of any SQL that was typed, so that a generated cell touches no file and no network.

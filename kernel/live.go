@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
-	"matchbook/kernel/internal/display"
 	"matchbook/kernel/internal/magic"
 )
 

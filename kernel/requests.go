@@ -6,10 +6,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/kernel/internal/assist"
 	"matchbook/kernel/internal/cell"
-	"matchbook/kernel/internal/display"
 	"matchbook/kernel/internal/magic"
 	"matchbook/kernel/internal/wire"
 )

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/kernel/internal/assist"
-	"matchbook/kernel/internal/display"
 )
 
 // typed returns code with its cursor where the | was.

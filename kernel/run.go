@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 	"matchbook/kernel/internal/cell"
-	"matchbook/kernel/internal/display"
 	"matchbook/kernel/internal/magic"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
-	"matchbook/kernel/internal/display"
 )
 
 // RunScript runs code as one cell, printing its results to out and its warnings to warnings.

@@ -10,29 +10,31 @@ import (
 // layers lists the packages, by prefix, from the bottom up. None may import from a later layer.
 var layers = [][]string{
 	{"engine/types", "engine/sqlerr"},
-	{"engine/internal/data", "engine/internal/coerce"},
-	{"engine/internal/source"},
-	{"engine/internal/plan", "engine/internal/conf", "engine/internal/rule"},
-	{"engine/internal/function/fn", "engine/internal/cast", "engine/internal/codec", "engine/internal/eval"},
+	{"engine/internal/data", "engine/internal/compile/coerce", "engine/internal/compile/unwind"},
+	{"engine/internal/storage/source"},
+	{"engine/internal/compile/plan", "engine/internal/compile/rule", "engine/internal/session/conf"},
+	{"engine/internal/run/function/fn", "engine/internal/run/cast", "engine/internal/run/codec"},
+	{"engine/internal/run/eval"},
 	{"engine/backend"},
-	{"engine/internal/parser/syntax", "engine/internal/parser/generated"},
-	{"engine/internal/function", "engine/internal/source/", "engine/internal/catalog"},
-	{"engine/internal/physical"},
-	{"engine/internal/exec"},
-	{"engine/internal/optimizer"},
-	{"engine/internal/cache", "engine/internal/stream"},
-	{"engine/internal/analyzer"},
-	{"engine/internal/parser"},
-	{"engine/internal/query"},
+	{"engine/internal/compile/parser/syntax", "engine/internal/compile/parser/generated"},
+	{"engine/internal/run/function", "engine/internal/storage"},
+	{"engine/internal/compile/physical"},
+	{"engine/internal/run/exec"},
+	{"engine/internal/compile/optimizer"},
+	{"engine/internal/compile/cache", "engine/internal/run/stream"},
+	{"engine/internal/compile/analyzer"},
+	{"engine/internal/compile/parser"},
+	{"engine/internal/session/query"},
+	{"engine/internal/explain"},
 	{"engine/internal/command"},
 	{"engine/internal/session"},
 	{"engine"},
-	{"kernel/internal/display", "kernelspec"},
+	{"display", "kernelspec"},
 	{"kernel"},
 	{"cmd", "test"},
 }
 
-// frontEndSees is all of the engine that the kernel may import.
+// frontEndSees is all of the engine that the kernel and display may import.
 var frontEndSees = []string{"engine/backend", "engine/types", "engine/sqlerr"}
 
 // layerOf goes by the longest prefix.
@@ -56,7 +58,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
 		importer := strings.TrimPrefix(paths[0], "matchbook/")
-		isFrontEnd := strings.HasPrefix(importer, "kernel")
+		isFrontEnd := strings.HasPrefix(importer, "kernel") || importer == "display"
 		for _, path := range paths[1:] {
 			imported, ours := strings.CutPrefix(path, "matchbook/")
 			switch {

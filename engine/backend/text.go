@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/cast"
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/types"
 )
 

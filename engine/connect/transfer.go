@@ -11,7 +11,7 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/remote"
 	"matchbook/engine/internal/command"
-	"matchbook/engine/internal/parser/syntax"
+	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -3,10 +3,10 @@ package command
 import (
 	"slices"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/coerce"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"matchbook/engine/internal/cast"
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/coerce"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

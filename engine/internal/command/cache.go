@@ -7,11 +7,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"matchbook/engine/internal/analyzer"
-	"matchbook/engine/internal/cache"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
+	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/compile/cache"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

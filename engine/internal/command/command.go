@@ -8,12 +8,12 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/source"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"strings"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/coerce"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/plan/tree"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
 )

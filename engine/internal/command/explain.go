@@ -8,9 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/parser/syntax"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
 )

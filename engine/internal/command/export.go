@@ -5,11 +5,11 @@ import (
 	"io"
 	"time"
 
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/source/datasource"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/datasource"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -3,11 +3,11 @@ package command
 import (
 	"slices"
 
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 )
 

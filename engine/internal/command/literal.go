@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"matchbook/engine/internal/cast"
-	"matchbook/engine/internal/coerce"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
+	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/types"
 )
 

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/source/datasource"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/datasource"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 )
 

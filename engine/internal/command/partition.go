@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/cast"
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/source/datasource"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/datasource"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/sqltest"
+	"matchbook/engine/test/sqltest"
 	"matchbook/internal/secret"
 )
 

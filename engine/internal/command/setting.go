@@ -1,10 +1,10 @@
 package command
 
 import (
-	"matchbook/engine/internal/conf"
-	"matchbook/engine/internal/parser/syntax"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/function/regex"
-	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/run/function/regex"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

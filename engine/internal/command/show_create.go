@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/plan/statement"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/types"
 	"matchbook/internal/secret"
 )

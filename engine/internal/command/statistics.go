@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"matchbook/engine/internal/catalog"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/plan/tree"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

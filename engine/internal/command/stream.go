@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/source/feed"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/parser/syntax"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/source/datasource"
-	"matchbook/engine/internal/source/files"
-	"matchbook/engine/internal/stream"
+	"matchbook/engine/internal/run/stream"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/datasource"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 )
 

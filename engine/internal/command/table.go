@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/plan/tree"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/source/datasource"
-	"matchbook/engine/internal/source/files"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/datasource"
+	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/sqlerr"
 )
 

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/analyzer"
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/function"
-	"matchbook/engine/internal/plan"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/source"
+	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/run/function"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 )
 

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/command"
-	"matchbook/engine/internal/source"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/source"
 )
 
 // ExportRows is Export for rows that another engine computes.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
-	"matchbook/engine/internal/conf"
-	"matchbook/engine/internal/function"
-	"matchbook/engine/internal/function/fn"
-	"matchbook/engine/internal/optimizer"
-	"matchbook/engine/internal/parser/syntax"
+	"matchbook/engine/internal/compile/optimizer"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/run/function"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 

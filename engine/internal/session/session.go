@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/cache"
-	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/command"
-	"matchbook/engine/internal/conf"
+	"matchbook/engine/internal/compile/cache"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/mem"
-	"matchbook/engine/internal/parser/syntax"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/query"
-	"matchbook/engine/internal/stream"
+	"matchbook/engine/internal/run/stream"
+	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 

@@ -12,13 +12,13 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/catalog"
 	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/plan/statement"
-	"matchbook/engine/internal/source"
-	"matchbook/engine/internal/stream"
+	"matchbook/engine/internal/run/stream"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
-	"matchbook/kernel/internal/display"
 )
 
 const explainUsage = "%explain [tokens | ast | parsed | analyzed | optimized | physical | trace | cost | codegen | analyze] SQL, " +

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
-	"matchbook/kernel/internal/display"
 )
 
 const introduction = "A cell holds Spark SQL statements and magics, separated by semicolons. " +

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
-	"matchbook/kernel/internal/display"
 )
 
 // Output is what a magic gives: a result, as a statement would; a view of its own; or a script to run in its place.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
-	"matchbook/kernel/internal/display"
 )
 
 // interpolation matches {{ SQL }}, or code in backticks, where braces mean nothing.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
-	"matchbook/kernel/internal/display"
 )
 
 const (

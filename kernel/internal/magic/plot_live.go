@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
-	"matchbook/kernel/internal/display"
 )
 
 var errUnbounded = &sqlerr.Error{Class: "STREAM_HAS_NO_END"}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"matchbook/display"
 	"matchbook/engine/backend"
-	"matchbook/kernel/internal/display"
 )
 
 func tables(ctx context.Context, b backend.Backend, arguments string) (Output, error) {

@@ -14,7 +14,7 @@ import (
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/plantext"
 	"matchbook/engine/internal/command"
-	"matchbook/engine/internal/parser/syntax"
+	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

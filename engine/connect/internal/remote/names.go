@@ -12,7 +12,7 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
-	"matchbook/engine/internal/conf"
+	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -15,7 +15,7 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/client"
 	"matchbook/engine/connect/internal/pb"
-	"matchbook/engine/internal/parser"
+	"matchbook/engine/internal/compile/parser"
 	"matchbook/engine/sqlerr"
 )
 

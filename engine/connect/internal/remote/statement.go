@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"matchbook/engine/backend"
-	"matchbook/engine/internal/parser/syntax"
+	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"matchbook/engine/internal/coerce"
+	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/types"
 )

@@ -3,7 +3,7 @@ package vec
 import (
 	"unsafe"
 
-	"matchbook/engine/internal/data/heap"
+	"matchbook/engine/internal/data/mem/heap"
 )
 
 const hugePageSize = 2 << 20

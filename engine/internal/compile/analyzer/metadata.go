@@ -1,0 +1,64 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/source"
+)
+
+func isMetadata(name string) bool { return strings.EqualFold(name, string(source.Metadata)) }
+
+func isMetadataColumn(c *plan.Attribute) bool { return isMetadata(c.Name) }
+
+func withoutMetadata(hidden []*plan.Attribute) []*plan.Attribute {
+	return slices.DeleteFunc(slices.Clone(hidden), isMetadataColumn)
+}
+
+// mentionsMetadata reports whether a parsed query may use the hidden column. Only then do its tables offer it.
+func mentionsMetadata(query plan.Node) (found bool) {
+	mentions := func(e plan.Expr) bool {
+		switch e := e.(type) {
+		case *plan.Name:
+			return slices.ContainsFunc(e.Parts, isMetadata)
+		case *plan.Star:
+			return slices.ContainsFunc(e.Target, isMetadata)
+		default:
+			return false
+		}
+	}
+	plan.WalkWithSubqueries(query, func(n plan.Node) {
+		found = found || slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, mentions) })
+	})
+	return found
+}
+
+// offeringMetadata gives a table of files its hidden column, unless one of its own has that name.
+func (a analyzer) offeringMetadata(n *plan.Relation) rel {
+	table, ok := n.Table.(source.Filed)
+	if !ok || !a.usesMetadata || slices.ContainsFunc(n.Attrs, isMetadataColumn) {
+		return rel{node: n}
+	}
+	wider, column := n.With(table, source.Metadata, a.c.IDs)
+	return rel{node: seal(wider, n.Attrs), hidden: []*plan.Attribute{column}}
+}
+
+// aliased gives a table a name, through which its metadata is reached too.
+func aliased(at placed, name []string, r rel) rel {
+	requalified := slice.Map(r.hidden, func(c *plan.Attribute) *plan.Attribute {
+		return plan.Edit(c, func(c *plan.Attribute) { c.Qualifier = name })
+	})
+	return rel{node: &plan.SubqueryAlias{Origin: originOf(at), Name: name, Child: r.node}, hidden: requalified}
+}
+
+// alias resolves AS name. Only a table that keeps its columns' names passes its metadata on.
+func (a analyzer) alias(n *plan.SubqueryAlias, input rel) rel {
+	r := rel{node: a.renamed(n, input.node, n.Columns)}
+	if len(n.Child.Children()) == 0 && len(n.Columns) == 0 {
+		r.hidden = input.hidden
+	}
+	return aliased(n, n.Name, r)
+}

@@ -1,0 +1,131 @@
+package optimizer
+
+import (
+	"maps"
+
+	"matchbook/engine/internal/compile/optimizer/build"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/compile/rule"
+	"matchbook/engine/internal/data/slice"
+)
+
+var columnPruning = rule.Rule{
+	Name:  "ColumnPruning",
+	Doc:   "Drops every column as soon as nothing above needs it, so that it is neither read nor carried.",
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node { return pruner{c}.pruneBelow(root) },
+}
+
+type pruner struct{ c *rule.Ctx }
+
+// pruneBelow prunes a plan whose own columns are all needed.
+func (p pruner) pruneBelow(n plan.Node) plan.Node { return p.narrow(n, plan.SetOf(n.Output())) }
+
+// narrow returns n with no columns but the needed ones.
+func (p pruner) narrow(n plan.Node, needed plan.Set) plan.Node {
+	n = p.prune(n, needed)
+	p.c.Poll()
+	return build.Select(n, slice.Keep(n.Output(), func(a *plan.Attribute) bool { return needed[a.ID] }))
+}
+
+// prune returns n with at least the needed columns. It leaves others where dropping them would take a Project.
+func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
+	p.c.Poll()
+	switch n := n.(type) {
+	case *plan.Project:
+		if list := neededOf(n.List, needed); len(list) < len(n.List) {
+			return p.prune(n.WithExprs(list), needed)
+		}
+		return build.Over(n, p.prune(n.Child, readBy(n, nil)))
+	case *plan.Aggregate:
+		return p.pruneAggregate(n, needed)
+	case *plan.Window:
+		return p.pruneWindow(n, needed)
+	case *plan.Expand:
+		return p.pruneExpand(n, needed)
+	case *plan.Union:
+		return p.pruneUnion(n, needed)
+	case *plan.Filter, *plan.GlobalLimit:
+		return build.Over(n, p.prune(n.Children()[0], readBy(n, needed)))
+	case *plan.Join, *plan.LateralJoin, *plan.Sort, *plan.LocalLimit, *plan.Offset, *plan.Generate,
+		*plan.Sample, *plan.RepartitionByExpression, *plan.WindowGroupLimit:
+		read := readBy(n, needed)
+		return tree.MapChildren(n, func(input plan.Node) plan.Node { return p.narrow(input, read) })
+	case *plan.WithCTE:
+		return tree.MapChildren[plan.Node](n, func(input plan.Node) plan.Node {
+			if input == n.Child {
+				return p.prune(input, needed)
+			}
+			return p.pruneBelow(input)
+		})
+	default:
+		return tree.MapChildren(n, p.pruneBelow)
+	}
+}
+
+// readBy returns the columns that n's expressions read, and those that it must pass on.
+func readBy(n plan.Node, passed plan.Set) plan.Set {
+	read := plan.SetOf(plan.References(n.Exprs()...))
+	maps.Copy(read, passed)
+	return read
+}
+
+func neededOf(named []plan.Expr, needed plan.Set) []plan.Expr {
+	return slice.Keep(named, func(e plan.Expr) bool { return needed[plan.ToAttribute(e).ID] })
+}
+
+func (p pruner) pruneAggregate(n *plan.Aggregate, needed plan.Set) plan.Node {
+	outputs := neededOf(n.Outputs, needed)
+	if len(outputs) == 0 && len(n.Groups) == 0 {
+		return &plan.OneRowRelation{}
+	}
+	if len(outputs) < len(n.Outputs) {
+		n = plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = outputs })
+	}
+	return build.Over(n, p.narrow(n.Child, readBy(n, nil)))
+}
+
+func (p pruner) pruneWindow(n *plan.Window, needed plan.Set) plan.Node {
+	calls := neededOf(n.Calls, needed)
+	if len(calls) == 0 {
+		return p.prune(n.Child, needed)
+	}
+	if len(calls) < len(n.Calls) {
+		n = plan.Edit(n, func(n *plan.Window) { n.Calls = calls })
+	}
+	return build.Over(n, p.narrow(n.Child, readBy(n, needed)))
+}
+
+func (p pruner) pruneExpand(n *plan.Expand, needed plan.Set) plan.Node {
+	if kept := positionsOf(n.Attrs, needed); len(kept) < len(n.Attrs) {
+		n = plan.Edit(n, func(n *plan.Expand) {
+			n.Attrs = slice.Pick(n.Attrs, kept)
+			n.Projections = slice.Map(n.Projections, func(row []plan.Expr) []plan.Expr { return slice.Pick(row, kept) })
+		})
+	}
+	return build.Over(n, p.narrow(n.Child, readBy(n, nil)))
+}
+
+func (p pruner) pruneUnion(n *plan.Union, needed plan.Set) plan.Node {
+	kept := positionsOf(n.Inputs[0].Output(), needed)
+	return tree.MapChildren[plan.Node](n, func(input plan.Node) plan.Node { return p.pruneTo(input, kept) })
+}
+
+// pruneTo returns the columns of n in the given positions.
+func (p pruner) pruneTo(n plan.Node, positions []int) plan.Node {
+	attrs := slice.Pick(n.Output(), positions)
+	return build.Select(p.prune(n, plan.SetOf(attrs)), attrs)
+}
+
+// positionsOf returns where the needed columns are among attrs, or the first position if none is.
+func positionsOf(attrs []*plan.Attribute, needed plan.Set) (positions []int) {
+	for i, a := range attrs {
+		if needed[a.ID] {
+			positions = append(positions, i)
+		}
+	}
+	if len(positions) == 0 && len(attrs) > 0 {
+		return []int{0}
+	}
+	return positions
+}

@@ -1,0 +1,138 @@
+package parser
+
+import (
+	"strings"
+
+	g "matchbook/engine/internal/compile/parser/generated"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan/statement"
+)
+
+func (b *builder) alteration(tree g.IAlterationContext) statement.Statement {
+	switch t := tree.(type) {
+	case *g.AlterDatabaseContext:
+		s := &statement.AlterDatabase{Database: b.name(t.QualifiedName())}
+		switch {
+		case t.DefaultCollation() != nil:
+			b.defaultCollation(t.DefaultCollation())
+		case t.Location() != nil:
+			s.Location = b.String(t.Location().Text())
+		case t.UNSET() != nil:
+			s.Unset = b.propertyKeys(t.Properties())
+		default:
+			s.Set = b.properties(t.Properties())
+		}
+		return s
+	case *g.AlterViewQueryContext:
+		return &statement.AlterViewQuery{View: b.name(t.QualifiedName()), Query: b.query(t.Query()), Text: b.Original(t.Query())}
+	default:
+		return b.alterRelation(tree.(*g.AlterRelationContext))
+	}
+}
+
+func (b *builder) alterRelation(t *g.AlterRelationContext) statement.Statement {
+	table := b.name(t.QualifiedName())
+	_, renames := t.Change().(*g.RenamePartitionContext)
+	if _, moves := t.Change().(*g.SetLocationContext); !renames && !moves && t.PartitionSpec() != nil {
+		b.Lack(t, "altering a single partition")
+	}
+	switch c := t.Change().(type) {
+	case *g.RecoverPartitionsContext:
+		return &statement.RepairTable{Table: table}
+	case *g.RenameColumnContext:
+		return &statement.TableOperation{Table: table, Operation: "RENAME COLUMN"}
+	case *g.DropColumnsContext:
+		return &statement.TableOperation{Table: table, Operation: "DROP COLUMN"}
+	case *g.AddColumnsContext:
+		if c.REPLACE() != nil {
+			return &statement.TableOperation{Table: table, Operation: "REPLACE COLUMNS"}
+		}
+	}
+	return &statement.AlterTable{Table: table, IsView: t.VIEW() != nil, Change: b.change(t.Change(), t.PartitionSpec())}
+}
+
+func (b *builder) change(tree g.IChangeContext, partition g.IPartitionSpecContext) statement.Change {
+	switch t := tree.(type) {
+	case *g.RenamePartitionContext:
+		if partition == nil {
+			b.Unexpected(t.PartitionSpec().GetStart())
+		}
+		return statement.RenamePartition{From: b.partition(partition), To: b.partition(t.PartitionSpec())}
+	case *g.RenameRelationContext:
+		return statement.Rename{To: b.name(t.QualifiedName())}
+	case *g.SetPropertiesContext:
+		return statement.SetProperties{Properties: b.properties(t.Properties())}
+	case *g.UnsetPropertiesContext:
+		return statement.UnsetProperties{Keys: b.propertyKeys(t.Properties()), IfExists: t.IfExists() != nil}
+	case *g.AddColumnsContext:
+		return statement.AddColumns{Columns: syntax.Each(t.AllAddedColumn(), b.addedColumn)}
+	case *g.AlterColumnsContext:
+		return statement.AlterColumns{Columns: syntax.Each(t.AllColumnChange(), b.columnChange)}
+	case *g.RedefineColumnContext:
+		return statement.AlterColumns{Columns: []statement.ColumnChange{b.redefinedColumn(t)}}
+	case *g.AddPartitionsContext:
+		return b.addedPartitions(t)
+	case *g.DropPartitionsContext:
+		return statement.DropPartitions{Partitions: syntax.Each(t.AllPartitionSpec(), b.partition), IfExists: t.IfExists() != nil}
+	case *g.SetLocationContext:
+		return statement.SetLocation{Partition: b.partition(partition), Location: b.String(t.Location().Text())}
+	case *g.SetOptionsContext:
+		return statement.SetOptions{Options: b.properties(t.Properties())}
+	case *g.SetSchemaBindingContext:
+		return statement.SetSchemaMode{Mode: b.schemaMode(t.SchemaBinding())}
+	default:
+		b.Lack(t, "ALTER TABLE ... %s", b.firstWords(t, t.(*g.OtherChangeContext).Remainder()))
+		return nil
+	}
+}
+
+func (b *builder) addedPartitions(t *g.AddPartitionsContext) statement.Change {
+	c := statement.AddPartitions{Locations: map[int]string{}, IfNotExists: t.IfNotExists() != nil}
+	for _, child := range t.GetChildren() {
+		switch child := child.(type) {
+		case g.IPartitionSpecContext:
+			c.Partitions = append(c.Partitions, b.partition(child))
+		case g.ILocationContext:
+			c.Locations[len(c.Partitions)-1] = b.String(child.Text())
+		}
+	}
+	return c
+}
+
+func (b *builder) addedColumn(t g.IAddedColumnContext) statement.Column {
+	name := b.name(t.QualifiedName())
+	if len(name.Parts) > 1 {
+		b.rejectForFileTables(t, "adding a field to a nested column")
+	}
+	return b.column(name.Last(), t.DataType(), t.AllColumnOption())
+}
+
+func (b *builder) columnChange(t g.IColumnChangeContext) statement.ColumnChange {
+	c := statement.ColumnChange{Column: b.name(t.QualifiedName()), Default: b.storedExpression(t.Expression())}
+	switch {
+	case t.DataType() != nil:
+		c.Type = b.Type(t.DataType())
+	case t.Comment() != nil:
+		c.Comment = new(b.Comment(t.Comment()))
+	case t.NULL() != nil:
+		c.Nullable = new(t.DROP() != nil)
+	case t.DEFAULT() != nil:
+		c.DropDefault = t.DROP() != nil
+	default:
+		b.rejectForFileTables(t, "moving a column")
+	}
+	return c
+}
+
+// redefinedColumn reads Hive's CHANGE COLUMN old new type.
+func (b *builder) redefinedColumn(t *g.RedefineColumnContext) statement.ColumnChange {
+	name, column := b.name(t.QualifiedName()), b.columnDefinition(t.ColumnDefinition())
+	if !strings.EqualFold(name.Last(), column.Name) {
+		b.rejectForFileTables(t, "renaming a column")
+	}
+	c := statement.ColumnChange{Column: name, Type: column.Type, Default: column.Default}
+	if column.Comment != "" {
+		c.Comment = &column.Comment
+	}
+	return c
+}

@@ -1,0 +1,264 @@
+package parser
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	g "matchbook/engine/internal/compile/parser/generated"
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/types"
+)
+
+func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
+	name := b.name(t.QualifiedName(0))
+	if t.REPLACE() != nil || t.OrReplace() != nil {
+		b.rejectForFileTables(t, "REPLACE TABLE; drop the table first, or use INSERT OVERWRITE")
+	}
+	s := &statement.CreateTable{Table: name, IfNotExists: t.IfNotExists() != nil, External: t.EXTERNAL() != nil}
+	for _, element := range t.AllTableElement() {
+		if element.TableConstraint() != nil {
+			b.rejectForFileTables(element, "constraints")
+		}
+		s.Columns = append(s.Columns, b.columnDefinition(element.ColumnDefinition()))
+	}
+	b.tableClauses(s, t.GetFormat(), t.AllTableClause())
+	if t.TEMPORARY() != nil {
+		if t.Query() != nil || t.GetFormat() == nil {
+			b.notAllowed(t, "CREATE TEMPORARY TABLE without USING, or with AS,")
+		}
+		schema := syntax.Each(s.Columns, func(c statement.Column) types.Field { return c.Field })
+		return &statement.CreateSourceView{View: name, Lifetime: statement.Temporary, Schema: schema, Storage: s.Storage}
+	}
+	if t.Query() != nil {
+		if s.Columns != nil {
+			b.Reject(t, "_LEGACY_ERROR_TEMP_0035", "CREATE TABLE ... AS takes its columns from the query, so it cannot list their types.")
+		}
+		s.Query = b.query(t.Query())
+	}
+	return s
+}
+
+// rejectForFileTables refuses what Spark offers only in catalogs other than its own.
+func (b *builder) rejectForFileTables(tree syntax.Tree, what string) {
+	b.Reject(tree, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "Tables kept as files do not support %s.", what)
+}
+
+func (b *builder) columnDefinition(t g.IColumnDefinitionContext) statement.Column {
+	return b.column(b.Label(t.Label()), t.DataType(), t.AllColumnOption())
+}
+
+func (b *builder) column(name string, dataType g.IDataTypeContext, options []g.IColumnOptionContext) statement.Column {
+	c := statement.Column{Field: types.Field{Name: name, Type: b.Type(dataType), Nullable: true}}
+	for _, option := range options {
+		switch o := option.(type) {
+		case *g.NotNullOptionContext:
+			c.Nullable = false
+		case *g.DefaultOptionContext:
+			c.Default = b.storedExpression(o.Expression())
+		case *g.CommentOptionContext:
+			c.Comment = b.Comment(o.Comment())
+		default:
+			b.rejectForFileTables(o, b.Keywords(o))
+		}
+	}
+	return c
+}
+
+func (b *builder) storedExpression(tree g.IExpressionContext) *statement.Expression {
+	if tree == nil {
+		return nil
+	}
+	return &statement.Expression{Expr: b.expression(tree), Text: b.Original(tree)}
+}
+
+func (b *builder) format(tree g.IQualifiedNameContext) string {
+	return strings.ToLower(strings.Join(b.name(tree).Parts, "."))
+}
+
+func (b *builder) tableClauses(s *statement.CreateTable, format g.IQualifiedNameContext, clauses []g.ITableClauseContext) {
+	s.Storage = statement.Storage{Format: b.format(format), Options: statement.Properties{}}
+	var rowFormat g.IRowFormatContext
+	var storedAs g.IStoredAsContext
+	seen := map[string]bool{}
+	for _, clause := range clauses {
+		b.once(seen, clause)
+		switch c := clause.(type) {
+		case *g.OptionsClauseContext:
+			maps.Copy(s.Storage.Options, b.properties(c.Properties()))
+		case *g.PartitionClauseContext:
+			b.partitionColumns(s, c)
+		case *g.BucketClauseContext:
+			s.Buckets = b.buckets(c)
+		case *g.ClusterClauseContext:
+			b.Lack(c, "CLUSTER BY on a table")
+		case *g.SkewClauseContext:
+			b.notAllowed(c, "CREATE TABLE ... SKEWED BY")
+		case *g.RowFormatClauseContext:
+			rowFormat = c.RowFormat()
+		case *g.StorageClauseContext:
+			storedAs = c.StoredAs()
+		case *g.LocationClauseContext:
+			s.Storage.Location = b.String(c.Location().Text())
+		case *g.CommentClauseContext:
+			s.Comment = b.Comment(c.Comment())
+		case *g.CollationClauseContext:
+			b.defaultCollation(c.DefaultCollation())
+		case *g.PropertiesClauseContext:
+			s.Properties = b.properties(c.Properties())
+		}
+	}
+	if rowFormat != nil || storedAs != nil {
+		if format != nil {
+			b.notAllowed(format, "USING together with ROW FORMAT or STORED AS")
+		}
+		b.hiveStorage(&s.Storage, rowFormat, storedAs)
+	}
+}
+
+func (b *builder) partitionColumns(s *statement.CreateTable, clause *g.PartitionClauseContext) {
+	for _, field := range clause.AllPartitionField() {
+		switch {
+		case field.GetTransform() != nil:
+			b.rejectForFileTables(field, "partitioning by an expression")
+		case field.SchemaField() != nil:
+			column := b.SchemaField(field.SchemaField())
+			s.Columns = append(s.Columns, statement.Column{Field: column})
+			s.PartitionedBy = append(s.PartitionedBy, column.Name)
+		default:
+			s.PartitionedBy = append(s.PartitionedBy, strings.Join(b.Parts(field.QualifiedName()), "."))
+		}
+	}
+}
+
+func (b *builder) buckets(c *g.BucketClauseContext) *statement.Buckets {
+	buckets := &statement.Buckets{Count: b.Integer(c.Integer()), Columns: b.NameList(c.NameList())}
+	if c.SortKeys() == nil {
+		return buckets
+	}
+	for _, key := range c.SortKeys().AllSortKey() {
+		name, ok := syntax.Sole[*g.NameContext](key.Expression())
+		if !ok || key.DESC() != nil || key.NULLS() != nil {
+			b.notAllowed(key, "Sorting buckets by anything but a column, ascending,")
+		}
+		buckets.SortedBy = append(buckets.SortedBy, b.Name(name))
+	}
+	return buckets
+}
+
+func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatContext, file g.IStoredAsContext) {
+	storage.Hive, storage.Format = true, "textfile"
+	if file != nil {
+		if file.Name() == nil {
+			b.Lack(file, "storage defined by JVM classes")
+		}
+		storage.Format = strings.ToLower(b.Name(file.Name()))
+	}
+	if rows == nil {
+		return
+	}
+	if rows.SERDE() != nil {
+		b.Lack(rows, "Hive SerDe classes; write USING csv, json or parquet")
+	}
+	if storage.Format != "textfile" {
+		b.notAllowed(rows, "ROW FORMAT DELIMITED for anything but TEXTFILE")
+	}
+	if lines := rows.GetLines(); lines != nil && b.String(lines) != "\n" {
+		b.Reject(lines, "_LEGACY_ERROR_TEMP_0064", `Lines can only be terminated by '\n'.`)
+	}
+	for key, text := range map[string]g.ITextContext{
+		"field.delim": rows.GetFields(), "escape.delim": rows.GetEscape(), "collection.delim": rows.GetItems(),
+		"mapkey.delim": rows.GetKeys(), "line.delim": rows.GetLines(), "serialization.null.format": rows.GetNull(),
+	} {
+		if text != nil {
+			storage.Options[key] = b.String(text)
+		}
+	}
+}
+
+// properties returns a list of keys with values, which is empty if tree is absent.
+func (b *builder) properties(tree g.IPropertiesContext) statement.Properties {
+	values := statement.Properties{}
+	if tree == nil {
+		return values
+	}
+	for _, property := range tree.AllProperty() {
+		key := b.propertyKey(property)
+		if _, seen := values[key]; seen {
+			b.Reject(property, "DUPLICATE_KEY", "The key %s is given twice.", key)
+		}
+		if property.Expression() == nil {
+			b.Reject(property, "_LEGACY_ERROR_TEMP_0035", "The key %s needs a value.", key)
+		}
+		values[key] = b.propertyValue(property.Expression())
+	}
+	return values
+}
+
+func (b *builder) propertyKey(t g.IPropertyContext) string {
+	if t.Parameter() != nil {
+		b.Unbound(t.Parameter())
+	}
+	if t.QUOTED_TEXT() != nil {
+		return syntax.Unquote(t.QUOTED_TEXT().GetText())
+	}
+	return strings.Join(b.Parts(t.QualifiedName()), ".")
+}
+
+func (b *builder) propertyKeys(t g.IPropertiesContext) []string {
+	return syntax.Each(t.AllProperty(), func(p g.IPropertyContext) string {
+		if p.Expression() != nil {
+			b.Reject(p, "_LEGACY_ERROR_TEMP_0035", "UNSET takes keys without values.")
+		}
+		return b.propertyKey(p)
+	})
+}
+
+func (b *builder) propertyValue(tree g.IExpressionContext) string {
+	if literal, ok := syntax.Sole[g.ILiteralContext](tree); ok {
+		if text := b.literalText(literal); text != nil {
+			return *text
+		}
+	}
+	return b.constantString(tree, b.castToString(b.expression(tree)))
+}
+
+// literalText spells a literal as a partition's value or an option, or returns nil for NULL.
+func (b *builder) literalText(tree g.ILiteralContext) *string {
+	switch t := tree.(type) {
+	case *g.NullLiteralContext:
+		return nil
+	case *g.TextLiteralContext:
+		return new(b.String(t.Text()))
+	case *g.TypedLiteralContext:
+		b.literal(t)
+		return new(syntax.Unquote(t.GetStop().GetText()))
+	case *g.NumberLiteralContext:
+		return new(strings.TrimRight(strings.ToUpper(t.GetText()), "LSYFDB"))
+	case *g.BooleanLiteralContext:
+		return new(strings.ToLower(t.GetText()))
+	default:
+		return new(b.constantString(t, b.castToString(b.literal(t))))
+	}
+}
+
+func (b *builder) partition(tree g.IPartitionSpecContext) (values []statement.PartitionValue) {
+	if tree == nil {
+		return nil
+	}
+	for _, t := range tree.AllPartitionValue() {
+		value := statement.PartitionValue{Column: b.Name(t.Name()), Dynamic: t.EQ() == nil}
+		if t.DEFAULT() != nil {
+			b.Reject(t, "REF_DEFAULT_VALUE_IS_NOT_ALLOWED_IN_PARTITION", "A partition's value cannot be DEFAULT.")
+		}
+		if slices.ContainsFunc(values, func(v statement.PartitionValue) bool { return strings.EqualFold(v.Column, value.Column) }) {
+			b.Reject(t, "DUPLICATE_KEY", "The partition column %s is given twice.", value.Column)
+		}
+		if !value.Dynamic {
+			value.Value = b.literalText(t.Literal())
+		}
+		values = append(values, value)
+	}
+	return values
+}

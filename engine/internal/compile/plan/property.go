@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"matchbook/engine/internal/compile/plan/tree"
+)
+
+// Set is a set of columns.
+type Set map[ID]bool
+
+// SetOf returns the set of attrs.
+func SetOf(attrs []*Attribute) Set {
+	set := make(Set, len(attrs))
+	for _, a := range attrs {
+		set[a.ID] = true
+	}
+	return set
+}
+
+// Covers reports whether every column that e refers to is in s.
+func (s Set) Covers(e Expr) bool {
+	return !tree.Any(e, func(e Expr) bool {
+		attr, ok := e.(*Attribute)
+		return ok && !s[attr.ID]
+	})
+}
+
+// References returns the columns that exprs refer to, each once, in order of appearance.
+func References(exprs ...Expr) []*Attribute {
+	var attrs []*Attribute
+	seen := Set{}
+	for _, e := range exprs {
+		tree.Walk(e, func(e Expr) bool {
+			if attr, ok := e.(*Attribute); ok && !seen[attr.ID] {
+				seen[attr.ID] = true
+				attrs = append(attrs, attr)
+			}
+			return true
+		})
+	}
+	return attrs
+}
+
+// Substitute replaces the columns in e that have a definition.
+func Substitute(e Expr, definitions map[ID]Expr) Expr {
+	return tree.Up(e, func(e Expr) Expr {
+		if attr, ok := e.(*Attribute); ok && definitions[attr.ID] != nil {
+			return definitions[attr.ID]
+		}
+		return e
+	})
+}
+
+// TraitsOf returns the properties of a Call or an AggCall, and none for other expressions.
+func TraitsOf(e Expr) Traits {
+	switch e := e.(type) {
+	case *Call:
+		return e.Traits
+	case *AggCall:
+		return e.Call.Traits
+	default:
+		return Traits{}
+	}
+}
+
+// Deterministic reports whether exprs give the same values whenever they are evaluated on the same row.
+func Deterministic(exprs ...Expr) bool {
+	return !anyPart(exprs, func(e Expr) bool {
+		if sub, ok := e.(*Subquery); ok {
+			return tree.Any(sub.Plan, func(n Node) bool { return !Deterministic(n.Exprs()...) })
+		}
+		return TraitsOf(e).Random
+	})
+}
+
+// CanFail reports whether evaluating exprs may raise an error. Such an expression must not
+// be moved to where it sees rows that it would not have seen.
+func CanFail(exprs ...Expr) bool {
+	return anyPart(exprs, func(e Expr) bool {
+		if cast, ok := e.(*Cast); ok {
+			return cast.Env.Mode == ANSI && !cast.Total()
+		}
+		return TraitsOf(e).CanFail
+	})
+}
+
+// Foldable reports whether e can be computed without a row.
+func Foldable(e Expr) bool { return foldable(e, nil) }
+
+func foldable(e Expr, bound []*LambdaVar) bool {
+	switch e := e.(type) {
+	case *Attribute, *OuterRef, *Subquery, *AggCall, *WindowCall, Unresolved, Placeholder:
+		return false
+	case *LambdaVar:
+		return slices.ContainsFunc(bound, func(v *LambdaVar) bool { return v.ID == e.ID })
+	case *Lambda:
+		return foldable(e.Body, slices.Concat(bound, e.Params))
+	}
+	return !TraitsOf(e).Random && !slices.ContainsFunc(e.Children(), func(c Expr) bool { return !foldable(c, bound) })
+}
+
+func anyPart(exprs []Expr, match func(Expr) bool) bool {
+	return slices.ContainsFunc(exprs, func(e Expr) bool { return e != nil && tree.Any(e, match) })
+}
+
+// Validate checks that a resolved plan refers only to columns that are there, with their own types.
+func Validate(root Node) (err error) {
+	WalkWithSubqueries(root, func(n Node) {
+		var input []*Attribute
+		for _, child := range n.Children() {
+			input = append(input, child.Output()...)
+		}
+		switch n := n.(type) {
+		case *LateralJoin:
+			input = append(input, n.Right.Plan.Output()...)
+		case Producer:
+			input = append(input, n.Produced()...)
+		}
+		for _, ref := range References(n.Exprs()...) {
+			if i := IndexOf(input, ref.ID); i < 0 {
+				err = fmt.Errorf("%s is not in the input of %s", Text(ref), n)
+			} else if input[i].T.Kind != ref.T.Kind || input[i].T.Scale != ref.T.Scale {
+				err = fmt.Errorf("%s is %s, but %s reads it as %s", Text(ref), input[i].T, n, ref.T)
+			}
+		}
+	})
+	return err
+}

@@ -1,0 +1,83 @@
+package cast
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+var loopTypes = []*types.Type{
+	types.Byte, types.Short, types.Int, types.Long, types.Float, types.Double, types.String,
+	types.Decimal(3, 0), types.Decimal(5, 2), types.Decimal(18, 4), types.Decimal(38, 20),
+}
+
+func TestLoopsAgreeWithTheDefinition(t *testing.T) {
+	trying := plan.Env{Mode: plan.Try, Zone: time.UTC}
+	for _, text := range []string{"0", "-7", "999.995", "-2.5", "2147483648", "9007199254740993", "1e30", "NaN"} {
+		for _, from := range loopTypes {
+			value, _ := Value(text, types.String, from, trying)
+			in := vec.New(from)
+			in.AppendValue(value)
+			for _, to := range loopTypes {
+				out := vec.New(to)
+				want, _ := Value(value, from, to, trying)
+				if err := Vector(in, out, trying); err != nil || Text(out.Get(0), to, trying) != Text(want, to, trying) {
+					t.Errorf("%s as %s to %s is %v, %v; want %v", text, from, to, out.Get(0), err, want)
+				}
+			}
+		}
+	}
+}
+
+func TestDatetimeLoopsAgreeWithTheDefinition(t *testing.T) {
+	zone, _ := datetime.LoadZone("America/Sao_Paulo") // whose clocks used to skip midnight
+	env := plan.Env{Mode: plan.Try, Zone: zone}
+	for _, text := range []string{"2018-11-04", "2018-02-17 23:30:00", "1969-12-31 23:59:59.5", "300000-01-01"} {
+		for from, to := range map[*types.Type]*types.Type{types.Date: types.Timestamp, types.Timestamp: types.Date} {
+			value, _ := Value(text, types.String, from, env)
+			want, _ := Value(value, from, to, env)
+			if out := vec.New(to); Vector(vec.New(from).Fill(value, 1), out, env) != nil || out.Get(0) != want {
+				t.Errorf("%s as %s to %s is %v; want %v", text, from, to, out.Get(0), want)
+			}
+		}
+	}
+}
+
+func TestModesDifferOnBadValues(t *testing.T) {
+	for _, c := range []struct {
+		value    any
+		from, to *types.Type
+		class    string
+		legacy   any
+	}{
+		{"2.9", types.String, types.Int, "CAST_INVALID_INPUT", int32(2)},
+		{int32(200), types.Int, types.Byte, "CAST_OVERFLOW", int8(-56)},
+		{1e10, types.Double, types.Int, "CAST_OVERFLOW", int32(1<<31 - 1)},
+		{int32(100), types.Int, types.Decimal(2, 0), "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", nil},
+	} {
+		if _, err := Value(c.value, c.from, c.to, plan.Env{}); err == nil || sqlerr.From(err).Class != c.class {
+			t.Errorf("%v to %s raises %v; want %s", c.value, c.to, err, c.class)
+		}
+		if got, err := Value(c.value, c.from, c.to, plan.Env{Mode: plan.Legacy}); err != nil || !reflect.DeepEqual(got, c.legacy) {
+			t.Errorf("%v to %s without ANSI is %v, %v; want %v", c.value, c.to, got, err, c.legacy)
+		}
+	}
+}
+
+func BenchmarkIntegersToDecimals(b *testing.B) {
+	in, out := vec.New(types.Int).Fill(int32(41), vec.BatchSize), vec.New(types.Decimal(12, 2))
+	boxed := func(in, out *vec.Vector, env plan.Env) error { return rowByRow(b.Context(), in, out, env) }
+	for name, loop := range map[string]func(in, out *vec.Vector, env plan.Env) error{"loop": Vector, "boxed": boxed} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_ = loop(in, out.Reset(in.Len()), plan.Env{})
+			}
+		})
+	}
+}

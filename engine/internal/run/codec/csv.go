@@ -1,0 +1,167 @@
+package codec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// CSV is how Spark's options say that rows are spelled.
+type CSV struct {
+	Values
+	Reading, Writing Dialect
+	Null             string
+	Empty            string // what is written for an empty string
+	QuoteAll         bool
+	NoDates          bool // dates are inferred to be timestamps
+	GuardFormulas    bool // puts an apostrophe before text that a spreadsheet would compute
+}
+
+const emptyInQuotes = `""`
+
+// CSVOf reads the options of a record of CSV.
+func CSVOf(o *Options, env plan.Env) CSV {
+	d := Dialect{Separator: cmp.Or(SeparatorOf(o), ","), Quote: o.Character(`"`, "quote"), Escape: o.Character(`\`, "escape")}
+	c := CSV{Values: ValuesOf(o, env), Reading: d, Writing: d, Null: o.Text("", "nullValue"), QuoteAll: o.Flag(false, "quoteAll")}
+	c.GuardFormulas, c.Writing.BareQuotes = o.Flag(false, "guardFormulas"), !o.Flag(true, "escapeQuotes")
+	c.NoDates = !o.Flag(true, "preferDate")
+	c.Reading.Empty, c.Empty = o.Text("", "emptyValue"), o.Text(emptyInQuotes, "emptyValue")
+	c.NonFinite = map[string]string{o.Text("NaN", "nanValue"): "NaN", o.Text("Inf", "positiveInf"): "Infinity", o.Text("-Inf", "negativeInf"): "-Infinity"}
+	// Left to itself, Spark keeps the spaces that it reads, and trims those that it writes.
+	c.Reading.TrimLeft, c.Writing.TrimLeft = o.Flag(false, "ignoreLeadingWhiteSpace"), o.Flag(true, "ignoreLeadingWhiteSpace")
+	c.Reading.TrimRight, c.Writing.TrimRight = o.Flag(false, "ignoreTrailingWhiteSpace"), o.Flag(true, "ignoreTrailingWhiteSpace")
+	return c
+}
+
+// IsNull reports whether a field stands for NULL.
+func (c *CSV) IsNull(f Field) bool { return f.Text == c.Null || f == Field{} }
+
+// RowSpeller returns what writes a boxed row as a record.
+func (c CSV) RowSpeller(schema []types.Field) func(row []any) string {
+	spellers, fields := make([]func(any) string, len(schema)), make([]string, len(schema))
+	for i, column := range schema {
+		spellers[i] = c.Speller(column.Type)
+	}
+	return func(row []any) string {
+		for i, value := range row {
+			if fields[i] = c.Null; value != nil {
+				fields[i] = c.SpellField(c.Writing.Trim(spellers[i](value)), vec.IsText(schema[i].Type))
+			}
+		}
+		return strings.Join(fields, c.Writing.Separator)
+	}
+}
+
+// SpellField writes a field that is not NULL.
+func (c *CSV) SpellField(text string, isText bool) string {
+	if c.GuardFormulas && isText && IsFormula(text) {
+		text = "'" + text
+	}
+	if text == "" && c.Empty != emptyInQuotes {
+		if text = c.Empty; text == "" && !c.QuoteAll {
+			return ""
+		}
+	}
+	return c.Writing.Spell(text, c.QuoteAll)
+}
+
+// IsFormula reports whether a spreadsheet may compute text.
+func IsFormula(text string) bool { return text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 }
+
+// SeparatorOf returns the separator that options give, or an empty one.
+func SeparatorOf(o *Options) string {
+	separator, given := o.Lookup("sep", "delimiter")
+	if given && (separator == "" || strings.ContainsAny(separator, "\r\n")) {
+		o.Refuse("sep", separator, "one or more characters on a line")
+	}
+	return separatorEscapes.Replace(separator)
+}
+
+var separatorEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, `'`, `\\`, `\`, `\u0000`, "\x00")
+
+// Character returns the value of an option that is one character, or 0 if it is empty.
+func (o *Options) Character(fallback, key string) byte {
+	text := o.Text(fallback, key)
+	if utf8.RuneCountInString(text) > 1 {
+		o.Refuse(key, text, "one character")
+	} else if len(text) > 1 {
+		o.Fail(sqlerr.NotImplemented("a character beyond ASCII as the option %s", key))
+	}
+	return (text + "\x00")[0]
+}
+
+var wholeDecimal = types.Decimal(types.MaxPrecision, 0)
+
+// Classifier returns what gives the narrowest type that reads a field.
+func (c *CSV) Classifier() func(text string) *types.Type {
+	candidates := []*types.Type{types.Int, types.Long, wholeDecimal, types.Double, types.Date, types.Timestamp, types.Boolean, types.String}
+	if c.NoDates {
+		candidates = slices.DeleteFunc(candidates, types.Date.Equal)
+	}
+	parsers := slice.Map(candidates, c.Parser)
+	return func(text string) *types.Type {
+		if t := ShortNumberType(text); t != nil {
+			return t
+		}
+		if _, ok := ShortDate(text); ok && !c.NoDates && c.Patterns[types.DateKind] == "" {
+			return types.Date
+		}
+		for i, t := range candidates {
+			switch {
+			case t == wholeDecimal && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") != "":
+			case t == types.Date && c.Patterns[t.Kind] == "" && len(text) != len(time.DateOnly): // a cast would drop a time of day
+			case parsers[i](text) == nil:
+			case t == wholeDecimal:
+				return types.Decimal(len(strings.TrimLeft(text, "-0")), 0)
+			default:
+				return t
+			}
+		}
+		return types.String
+	}
+}
+
+// ShortNumberType returns the narrowest type for what ShortNumber reads, and otherwise nil.
+func ShortNumberType(text string) *types.Type {
+	switch n, scale, ok := ShortNumber(text); {
+	case !ok:
+		return nil
+	case scale > 0:
+		return types.Double
+	case n == int64(int32(n)):
+		return types.Int
+	default:
+		return types.Long
+	}
+}
+
+var ladders = [][]types.Kind{{types.IntKind, types.LongKind, types.DecimalKind, types.DoubleKind}, {types.DateKind, types.TimestampKind}}
+
+// Wider returns the type that reads the values of both. The first may be nil.
+func Wider(a, b *types.Type) *types.Type {
+	if a == nil || a == b {
+		return b
+	}
+	for _, ladder := range ladders {
+		i, j := slices.Index(ladder, a.Kind), slices.Index(ladder, b.Kind)
+		switch {
+		case i < 0 || j < 0:
+		case ladder[max(i, j)] == types.DecimalKind:
+			return types.Decimal(max(decimal.TypeFor(a).Precision, decimal.TypeFor(b).Precision), 0)
+		case i < j:
+			return b
+		default:
+			return a
+		}
+	}
+	return types.String
+}

@@ -1,0 +1,141 @@
+package eval
+
+import (
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// The steps here evaluate a later operand only for the rows that are still
+// undecided, or ANSI mode would raise errors that Spark does not.
+
+// logical is AND, which false decides, or OR, which true decides.
+type logical struct {
+	left, right step
+	decisive    bool
+	open, rows  []int32
+	out         vec.Vector
+}
+
+func (l *logical) eval(s selection) (*vec.Vector, error) {
+	left, err := l.left.eval(s)
+	if err != nil {
+		return nil, err
+	}
+	l.open = vec.Resize(l.open, s.len())
+	n := 0
+	for i, value := range vec.Values[bool](left) {
+		l.open[n] = int32(i)
+		n += vec.Bit(value != l.decisive) | vec.Bit(left.IsNull(i))
+	}
+	if n == 0 {
+		return left, nil
+	}
+	right, err := l.right.eval(s.narrow(l.open[:n], &l.rows))
+	if err != nil {
+		return nil, err
+	}
+	out := vec.Values[bool](l.out.ResetAs(types.Boolean, s.len()))
+	copy(out, vec.Values[bool](left))
+	values := vec.Values[bool](right)
+	for i, row := range l.open[:n] {
+		out[row] = values[i]
+	}
+	if left.Nulls != nil || right.Nulls != nil {
+		nulls := l.out.MutableNulls()
+		for i, row := range l.open[:n] {
+			nulls[row] = right.IsNull(i) || left.IsNull(int(row)) && values[i] != l.decisive
+		}
+	}
+	return &l.out, nil
+}
+
+type caseWhen struct {
+	t                 *types.Type
+	whens, thens      []step // thens has the ELSE last
+	open, taken, rows []int32
+	out               vec.Vector
+}
+
+func (c compiler) caseWhen(e *plan.Case) step {
+	s := &caseWhen{t: e.Type()}
+	for _, branch := range e.Branches {
+		s.whens = append(s.whens, c.compile(branch.When))
+		c = c.conditional()
+		s.thens = append(s.thens, c.compile(branch.Then))
+	}
+	if e.Else == nil {
+		s.thens = append(s.thens, c.compile(plan.Lit(nil, s.t)))
+	} else {
+		s.thens = append(s.thens, c.compile(e.Else))
+	}
+	return s
+}
+
+func (c *caseWhen) eval(s selection) (*vec.Vector, error) {
+	c.open = append(c.open[:0], vec.Identity(s.len())...)
+	c.out.ResetAs(c.t, s.len())
+	for i := 0; len(c.open) > 0; i++ {
+		taken, err := c.take(i, s)
+		if err != nil {
+			return nil, err
+		}
+		if len(taken) == 0 {
+			continue
+		}
+		values, err := c.thens[i].eval(s.narrow(taken, &c.rows))
+		if err != nil || len(taken) == s.len() {
+			return values, err
+		}
+		c.out.Scatter(values, taken)
+	}
+	return &c.out, nil
+}
+
+// take removes from the open rows those that go to branch i, and returns them.
+func (c *caseWhen) take(i int, s selection) ([]int32, error) {
+	open := c.open
+	if i == len(c.whens) {
+		c.open = open[:0]
+		return open, nil
+	}
+	condition, err := c.whens[i].eval(s.narrow(open, &c.rows))
+	if err != nil {
+		return nil, err
+	}
+	c.taken = vec.Resize(c.taken, len(open))
+	taken, left := 0, 0
+	for j, value := range vec.Values[bool](condition) {
+		c.taken[taken], open[left] = open[j], open[j]
+		holds := vec.Bit(value) &^ vec.Bit(condition.IsNull(j))
+		taken, left = taken+holds, left+1-holds
+	}
+	c.open = open[:left]
+	return c.taken[:taken], nil
+}
+
+type coalesce struct {
+	t          *types.Type
+	args       []step
+	open, rows []int32
+	out        vec.Vector
+}
+
+func (c *coalesce) eval(s selection) (*vec.Vector, error) {
+	c.open = append(c.open[:0], vec.Identity(s.len())...)
+	c.out.ResetAs(c.t, s.len())
+	for i := 0; i < len(c.args) && len(c.open) > 0; i++ {
+		values, err := c.args[i].eval(s.narrow(c.open, &c.rows))
+		if err != nil || i == 0 && values.Nulls == nil {
+			return values, err
+		}
+		c.out.Scatter(values, c.open)
+		left := 0
+		for j, null := range values.Nulls {
+			c.open[left] = c.open[j]
+			left += vec.Bit(null)
+		}
+		c.open = c.open[:left]
+	}
+	return &c.out, nil
+}

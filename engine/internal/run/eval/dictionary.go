@@ -1,0 +1,122 @@
+package eval
+
+import (
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// soleColumn returns the column on which e alone depends, if that is text, or is a date that e
+// passes to a function. Otherwise it returns nil.
+func soleColumn(e plan.Expr) (column *plan.Attribute) {
+	disqualified := tree.Any(e, func(e plan.Expr) bool {
+		switch e := e.(type) {
+		case *plan.Attribute:
+			other := column != nil && column.ID != e.ID
+			column = e
+			return other || !vec.IsText(e.T) && e.T.Kind != types.DateKind
+		case *plan.LambdaVar:
+			return true
+		default:
+			return plan.TraitsOf(e).Random
+		}
+	})
+	if disqualified || column == nil || !vec.IsText(column.T) && !tree.Has[*plan.Call](e) && !tree.Has[*plan.Cast](e) {
+		return nil
+	}
+	return column
+}
+
+// overDictionary evaluates an expression of one column once for each entry of the
+// column's dictionary, when it has one, and from then on only looks the answers up.
+type overDictionary struct {
+	column  step // the column
+	dates   calendar
+	rowwise step // the expression over a batch of that column alone
+
+	dict      *vec.Vector
+	rows      int         // seen with dict so far
+	answers   *vec.Vector // one for each entry, then one for NULL; nil if not computed
+	entries   *vec.Vector // answers with no row marked NULL
+	nullEntry bool        // whether the answer for some entry is NULL
+	failed    bool        // an entry raised an error, and it may be one that no selected row has
+
+	codes []int32
+	input vec.Batch
+	out   vec.Vector
+}
+
+// entriesPerRow is how much larger than the rows seen a dictionary may be and still be worth evaluating.
+const entriesPerRow = 4
+
+func (c compiler) overDictionary(e plan.Expr, column *plan.Attribute) step {
+	inner := newCompiler(c.run.ctx, []plan.ID{column.ID}).conditional()
+	inner.plain, inner.guards = true, c.guards
+	return &overDictionary{column: c.compile(column), rowwise: inner.compile(e), input: vec.Batch{Cols: make([]*vec.Vector, 1)}}
+}
+
+func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
+	v, err := d.column.eval(s)
+	if err != nil {
+		return nil, err
+	}
+	column := v
+	if v.Type.Kind == types.DateKind {
+		v = d.dates.encode(v)
+	}
+	if v.Dict == nil || !d.prepare(v) {
+		return d.evalColumn(column)
+	}
+	codes := vec.Values[int32](v)
+	if v.Nulls != nil {
+		d.codes = append(d.codes[:0], codes...)
+		codes = d.codes
+		for i, null := range v.Nulls {
+			if null {
+				codes[i] = int32(v.Dict.Len())
+			}
+		}
+	}
+	if !vec.IsText(d.answers.Type) {
+		if v.Nulls == nil && !d.nullEntry {
+			return d.out.Gather(d.entries, codes), nil
+		}
+		return d.out.Gather(d.answers, codes), nil
+	}
+	copy(d.out.ResetDict(d.entries, len(codes)), codes)
+	for i := 0; (d.nullEntry || v.Nulls != nil) && i < len(codes); i++ {
+		if d.answers.IsNull(int(codes[i])) {
+			d.out.SetNull(i)
+		}
+	}
+	return &d.out, nil
+}
+
+func (d *overDictionary) evalColumn(v *vec.Vector) (*vec.Vector, error) {
+	d.input.Cols[0], d.input.Len = v, v.Len()
+	return d.rowwise.eval(selection{batch: &d.input})
+}
+
+// prepare reports whether the answers for v's dictionary are at hand, and computes them once it pays.
+func (d *overDictionary) prepare(v *vec.Vector) bool {
+	if v.Dict != d.dict {
+		d.dict, d.rows, d.answers, d.failed = v.Dict, 0, nil, false
+	}
+	d.rows += v.Len()
+	if d.answers != nil || d.failed || d.dict.Len() > entriesPerRow*d.rows {
+		return d.answers != nil
+	}
+	rows := append(append([]int32(nil), vec.Identity(d.dict.Len())...), -1)
+	answers, err := d.evalColumn(new(vec.Vector).GatherOrNull(d.dict, rows))
+	if d.failed = err != nil; d.failed {
+		return false
+	}
+	d.answers = answers.Clone()
+	d.nullEntry = d.answers.Nulls != nil && slices.Contains(d.answers.Nulls[:d.dict.Len()], true)
+	d.entries = new(vec.Vector).Slice(d.answers, 0, d.answers.Len())
+	d.entries.Nulls = nil
+	return true
+}

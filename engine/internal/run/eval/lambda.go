@@ -1,0 +1,70 @@
+package eval
+
+import (
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/vec"
+)
+
+// lambda evaluates its body over the flattened elements of a batch. As a step it only
+// captures the enclosing values that the body refers to.
+type lambda struct {
+	captures []step
+	captured []*vec.Vector // one row for each row of the call
+	spread   []vec.Vector  // one row for each element
+	params   int
+	body     step
+	input    vec.Batch
+	run      *run
+}
+
+func (c compiler) lambda(l *plan.Lambda) *lambda {
+	compiled := &lambda{params: len(l.Params)}
+	var ids []plan.ID
+	tree.Walk(l.Body, func(e plan.Expr) bool {
+		var id plan.ID
+		switch e := e.(type) {
+		case *plan.Attribute:
+			id = e.ID
+		case *plan.LambdaVar:
+			id = e.ID
+		}
+		if _, enclosing := c.positions[id]; enclosing && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+			compiled.captures = append(compiled.captures, c.compile(e))
+		}
+		return true
+	})
+	for _, param := range l.Params {
+		ids = append(ids, param.ID)
+	}
+	inner := newCompiler(c.run.ctx, ids)
+	inner.guards = c.guards
+	compiled.body, compiled.run = inner.flat(l.Body), inner.run
+	compiled.captured, compiled.spread = make([]*vec.Vector, len(compiled.captures)), make([]vec.Vector, len(compiled.captures))
+	return compiled
+}
+
+func (l *lambda) eval(s selection) (_ *vec.Vector, err error) {
+	for i, capture := range l.captures {
+		if l.captured[i], err = capture.eval(s); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func (l *lambda) apply(rows []int32, params ...*vec.Vector) (*vec.Vector, error) {
+	if err := l.run.ctx.Err(); err != nil {
+		return nil, err
+	}
+	l.input.Cols, l.input.Len = l.input.Cols[:0], len(rows)
+	for i, v := range l.captured {
+		l.input.Cols = append(l.input.Cols, l.spread[i].Gather(v, rows))
+	}
+	l.input.Cols = append(l.input.Cols, params[:l.params]...)
+	l.run.epoch++
+	return l.body.eval(selection{batch: &l.input})
+}

@@ -1,0 +1,90 @@
+// Package eval compiles expressions into programs of vector loops. It is the
+// only evaluator: queries, constant folding and commands all use it.
+//
+// An expression is evaluated over a selection of a batch's rows, and gives a
+// dense vector of just those rows. Only column references see the selection, so
+// no loop has to.
+package eval
+
+import (
+	"context"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
+)
+
+// Program computes expressions over batches. It owns its buffers, so each worker needs its own.
+type Program struct {
+	steps []step
+	out   vec.Batch
+	run   *run
+}
+
+// Compile returns a program for resolved expressions over batches with the given columns.
+func Compile(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *Program {
+	c := newCompiler(ctx, idsOf(input))
+	return &Program{steps: slice.Map(exprs, c.root), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
+}
+
+// Eval returns a column for each expression, over the listed rows of b or over all for nil.
+// The result may share b's memory, and is valid until the next call.
+func (p *Program) Eval(b *vec.Batch, rows []int32) (*vec.Batch, error) {
+	s := selection{batch: b, rows: rows}
+	p.run.epoch++
+	for i, step := range p.steps {
+		var err error
+		if p.out.Cols[i], err = step.eval(s); err != nil {
+			return nil, err
+		}
+	}
+	p.out.Len = s.len()
+	return &p.out, nil
+}
+
+// CompileFlat is Compile for a program none of whose results has a dictionary.
+func CompileFlat(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *Program {
+	p := Compile(ctx, exprs, input)
+	for i, s := range p.steps {
+		p.steps[i] = &flattened{inner: s}
+	}
+	return p
+}
+
+// Constant evaluates an expression that refers to no column.
+func Constant(ctx context.Context, e plan.Expr) (any, error) {
+	if literal, ok := e.(*plan.Literal); ok {
+		return literal.Value, nil
+	}
+	// To look for repeats would mean to spell every literal, however large.
+	c := newCompiler(ctx, nil).conditional()
+	out, err := c.root(e).eval(selection{batch: &vec.Batch{Len: 1}})
+	if err != nil {
+		return nil, err
+	}
+	return out.Get(0), nil
+}
+
+// Rows evaluates expressions over boxed rows.
+func Rows(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute, rows [][]any) ([][]any, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	out, err := Compile(ctx, exprs, input).Eval(vec.BatchOf(plan.Types(input), rows), nil)
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]any, len(rows))
+	for i := range results {
+		results[i] = out.Row(i)
+	}
+	return results, nil
+}
+
+func idsOf(attrs []*plan.Attribute) []plan.ID {
+	ids := make([]plan.ID, len(attrs))
+	for i, a := range attrs {
+		ids[i] = a.ID
+	}
+	return ids
+}

@@ -1,0 +1,226 @@
+package exec
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+)
+
+// consumer takes one worker's batches. A batch is borrowed until it returns, and is never empty.
+type consumer func(*vec.Batch) error
+
+// sink returns the consumer of one worker of a pipeline. A sink that several pipelines feed, one
+// after another, may keep state by the worker's id.
+type sink func(*worker) consumer
+
+// pipeline is one pass of the workers over a source.
+type pipeline struct {
+	next   atomic.Int64 // the first morsel that no worker has claimed
+	failed atomic.Bool
+
+	mutex sync.Mutex
+	// What follows serves a sink that takes batches in order.
+	turn    *sync.Cond
+	head    int                  // the first morsel that is not finished
+	waiting map[int][]*vec.Batch // of the finished morsels after the head
+	held    int                  // batches that wait
+}
+
+// worker is one goroutine's part in a pipeline.
+type worker struct {
+	*pipeline
+	id     int
+	morsel int
+	// afterMorsel, if a sink sets it, runs when a morsel has been pushed.
+	afterMorsel func() error
+}
+
+// morselReader pushes the batches of a morsel.
+type morselReader func(morsel int, push consumer) error
+
+// run has workers read morsels into out. Each calls open for a reader of its own.
+func (x *execution) run(morsels int, out sink, open func(*worker) morselReader) error {
+	return x.runOn(x.Workers, morsels, out, open)
+}
+
+// runOn is run with at most that many workers.
+func (x *execution) runOn(workers, morsels int, out sink, open func(*worker) morselReader) error {
+	p := &pipeline{}
+	p.turn = sync.NewCond(&p.mutex)
+	x.progress.BeginStep(morsels)
+	return inParallel(min(workers, morsels), p.fail, func(id int) error {
+		defer x.Profile.working(id)()
+		w := &worker{pipeline: p, id: id}
+		consume, read := out(w), open(w)
+		push := func(b *vec.Batch) error {
+			if err := x.interrupted(p); err != nil || b.Len == 0 {
+				return err
+			}
+			return consume(b)
+		}
+		for {
+			if w.morsel = int(p.next.Add(1)) - 1; w.morsel >= morsels {
+				return nil
+			}
+			err := x.interrupted(p)
+			if err == nil {
+				err = read(w.morsel, push)
+			}
+			if err == nil && w.afterMorsel != nil {
+				err = w.afterMorsel()
+			}
+			if err != nil {
+				return err
+			}
+			x.progress.FinishTask()
+		}
+	})
+}
+
+// interrupted returns an error once a pipeline has no reason to go on.
+func (x *execution) interrupted(p *pipeline) error {
+	if p.failed.Load() {
+		return ErrStop
+	}
+	return x.ctx.Err()
+}
+
+func (p *pipeline) fail() {
+	p.failed.Store(true)
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.turn.Broadcast()
+}
+
+// inParallel runs n workers, the first on this goroutine. It returns the earliest error, and
+// calls failed once that is known.
+func inParallel(n int, failed func(), work func(id int) error) (first error) {
+	var once sync.Once
+	guarded := func(id int) {
+		var err error
+		defer func() {
+			if err != nil {
+				once.Do(func() { first = err })
+				failed()
+			}
+		}()
+		defer recoverTo(&err)
+		err = work(id)
+	}
+	var others sync.WaitGroup
+	for id := 1; id < n; id++ {
+		others.Go(func() { guarded(id) })
+	}
+	if n > 0 {
+		guarded(0)
+	}
+	others.Wait()
+	return first
+}
+
+// each shares out n tasks among the workers.
+func (x *execution) each(n int, task func(i int) error) error {
+	return x.run(n, func(*worker) consumer { return nil }, func(*worker) morselReader {
+		return func(i int, _ consumer) error { return task(i) }
+	})
+}
+
+// alone runs a pipeline of one morsel, and so of one worker.
+func (x *execution) alone(out sink, read func(push consumer) error) error {
+	return x.run(1, out, func(*worker) morselReader {
+		return func(_ int, push consumer) error { return read(push) }
+	})
+}
+
+// maxHeldBatches bounds how far workers run ahead of the morsel whose turn it is.
+const maxHeldBatches = 256
+
+// stream passes n's rows to emit in order, one call at a time.
+func (x *execution) stream(n plan.Node, d demand, emit consumer) error {
+	return x.produce(n, d, inOrder(emit))
+}
+
+// inOrder returns a sink that passes batches to emit in the order of their morsels, one call at a time.
+func inOrder(emit consumer) sink {
+	return func(w *worker) consumer {
+		var early []*vec.Batch
+		w.afterMorsel = func() error {
+			batches := early
+			early = nil
+			return w.finish(batches, emit)
+		}
+		return func(b *vec.Batch) error {
+			if !w.awaitRoom() {
+				if w.failed.Load() {
+					return ErrStop
+				}
+				early = append(early, b.Clone())
+				return nil
+			}
+			batches := early
+			early = nil
+			if err := w.release(batches, emit); err != nil {
+				return err
+			}
+			return emit(b)
+		}
+	}
+}
+
+// awaitRoom waits until it is this worker's turn, which it reports, or it may hold one more batch.
+func (w *worker) awaitRoom() (isTurn bool) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for w.head != w.morsel && w.held >= maxHeldBatches && !w.failed.Load() {
+		w.turn.Wait()
+	}
+	if w.head != w.morsel {
+		w.held++
+	}
+	return w.head == w.morsel
+}
+
+// release emits batches that were held.
+func (w *worker) release(batches []*vec.Batch, emit consumer) error {
+	if len(batches) == 0 {
+		return nil
+	}
+	for _, b := range batches {
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.held -= len(batches)
+	w.turn.Broadcast()
+	return nil
+}
+
+// finish ends the worker's morsel. If it is the head, the worker goes on to emit the finished ones after it.
+func (w *worker) finish(batches []*vec.Batch, emit consumer) error {
+	w.mutex.Lock()
+	if w.head != w.morsel {
+		if w.waiting == nil {
+			w.waiting = map[int][]*vec.Batch{}
+		}
+		w.waiting[w.morsel] = batches
+		w.mutex.Unlock()
+		return nil
+	}
+	for more := true; more; {
+		w.mutex.Unlock()
+		if err := w.release(batches, emit); err != nil {
+			return err
+		}
+		w.mutex.Lock()
+		w.head++
+		batches, more = w.waiting[w.head]
+		delete(w.waiting, w.head)
+	}
+	w.turn.Broadcast()
+	w.mutex.Unlock()
+	return nil
+}

@@ -1,0 +1,113 @@
+package exec
+
+import (
+	"sync/atomic"
+	"time"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/data/vec"
+)
+
+// Profile counts what the operators of a run do. A nil Profile counts nothing.
+type Profile struct {
+	operators map[plan.Node]*counters
+	current   *counters // of the innermost operator that is being produced
+}
+
+// Metrics is what one operator did.
+type Metrics struct {
+	Rows int64
+	// Time is its own, without that of the operators above and below, summed over the workers.
+	Time                    time.Duration
+	PeakBytes, SpilledBytes int64
+	// RowsRead and Morsels are those of the scan that it is, or that ran as part of it.
+	RowsRead int64
+	Morsels  int
+}
+
+// counters finds an operator's own time as the time spent in it, on any goroutine, less what it passed on.
+type counters struct {
+	rows, own, read atomic.Int64
+	morsels         int
+	accounts        []*mem.Account
+}
+
+// Of returns an operator's metrics, unless it never ran or ran as part of the one above it.
+func (p *Profile) Of(n plan.Node) (Metrics, bool) {
+	c, ran := p.operators[n]
+	if !ran {
+		return Metrics{}, false
+	}
+	m := Metrics{Rows: c.rows.Load(), Time: max(time.Duration(c.own.Load()), 0), RowsRead: c.read.Load(), Morsels: c.morsels}
+	for _, account := range c.accounts {
+		m.PeakBytes, m.SpilledBytes = max(m.PeakBytes, account.Peak()), m.SpilledBytes+account.Spilled()
+	}
+	return m, true
+}
+
+// measure returns a sink that counts n's rows on their way to out, and what to call when n is done.
+func (p *Profile) measure(n plan.Node, out sink) (sink, func()) {
+	if p == nil {
+		return out, func() {}
+	}
+	if p.operators == nil {
+		p.operators, p.current = map[plan.Node]*counters{}, new(counters)
+	}
+	if p.operators[n] == nil {
+		p.operators[n] = new(counters)
+	}
+	c, above, began := p.operators[n], p.current, time.Now()
+	p.current = c
+	counted := func(w *worker) consumer {
+		next := out(w)
+		return func(b *vec.Batch) error {
+			c.rows.Add(int64(b.Len))
+			defer hand(c, above, time.Now())
+			return next(b)
+		}
+	}
+	return counted, func() {
+		hand(above, c, began)
+		p.current = above
+	}
+}
+
+// hand moves the time since a moment from one operator to another.
+func hand(from, to *counters, since time.Time) {
+	spent := int64(time.Since(since))
+	from.own.Add(-spent)
+	to.own.Add(spent)
+}
+
+// working returns what a worker calls when it is done. The first worker's time is counted
+// already, since it is the goroutine that produces.
+func (p *Profile) working(id int) func() {
+	if p == nil || id == 0 {
+		return func() {}
+	}
+	began := time.Now()
+	return func() { p.current.own.Add(int64(time.Since(began))) }
+}
+
+func (p *Profile) scanning(morsels int) {
+	if p != nil {
+		p.current.morsels += morsels
+	}
+}
+
+func (x *execution) scanned(rows int) {
+	x.progress.AddRows(rows)
+	if p := x.Profile; p != nil {
+		p.current.read.Add(int64(rows))
+	}
+}
+
+// account opens an account for the operator that is being produced.
+func (x *execution) account() *mem.Account {
+	account := x.Memory.Open()
+	if p := x.Profile; p != nil {
+		p.current.accounts = append(p.current.accounts, account)
+	}
+	return account
+}

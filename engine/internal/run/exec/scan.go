@@ -1,0 +1,258 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+
+	"matchbook/engine/internal/compile/physical"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/eval"
+	"matchbook/engine/internal/storage/source"
+)
+
+// scanAll reads a table whose columns are those given.
+func (x *execution) scanAll(table source.Table, columns []*plan.Attribute, d demand, out sink) error {
+	return x.scan(&physical.Scan{Table: table, Attrs: columns, Columns: span(0, len(columns))}, nil, d, out)
+}
+
+// scan reads the rows of a table for which terms hold. A column is decoded only for the rows
+// that have passed the tests before the first that needs it.
+func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink) error {
+	filters := applicable(d.filters, n.Attrs)
+	columns := columnsOf(d.columns, terms...)
+	for _, f := range filters {
+		columns = columnsOf(columns, f.column)
+	}
+	request := source.Request{Columns: slice.Pick(n.Columns, positionsOf(columns, n.Attrs)), Bounds: bounds(n, filters)}
+	morsels, err := n.Table.Scan(x.ctx, request)
+	if err != nil {
+		return err
+	}
+	x.Profile.scanning(morsels.Morsels())
+	readers := make([]source.Reader, x.Workers)
+	defer func() {
+		for _, reader := range readers {
+			if reader != nil {
+				reader.Close()
+			}
+		}
+	}()
+	return x.runOn(x.workersFor(morsels), morsels.Morsels(), out, func(w *worker) morselReader {
+		readers[w.id] = morsels.NewReader()
+		s := &scanner{
+			x: x, reader: readers[w.id], tests: x.scanTests(terms, filters, columns), wanted: positionsOf(d.columns, columns),
+			loaded: make([]loadedColumn, len(columns)), current: vec.Batch{Cols: make([]*vec.Vector, len(columns))},
+			out: vec.Batch{Cols: make([]*vec.Vector, len(d.columns))},
+		}
+		return s.read
+	})
+}
+
+// workersFor gives about a batch's worth of files to one worker, so that their groups and ties come in the same order each time.
+func (x *execution) workersFor(scan source.Scan) int {
+	const bytesPerRow = 128
+	if files, ok := scan.(source.Sized); ok && files.Bytes() <= int64(x.BatchSize)*bytesPerRow {
+		return 1
+	}
+	return x.Workers
+}
+
+func bounds(n *physical.Scan, filters []keyFilter) (bounds []source.Bound) {
+	position := func(column *plan.Attribute) int { return n.Columns[plan.IndexOf(n.Attrs, column.ID)] }
+	for _, limit := range n.Pushed {
+		bound := source.Bound{Column: position(limit.Column), Min: limit.Value.Value, Max: limit.Value.Value}
+		switch limit.Op {
+		case plan.Lt, plan.Le:
+			bound.Min = nil
+		case plan.Gt, plan.Ge:
+			bound.Max = nil
+		default:
+		}
+		bounds = append(bounds, bound)
+	}
+	for _, f := range filters {
+		if least, greatest, ok := f.keys.boxedRange(f.column.T); ok {
+			bounds = append(bounds, source.Bound{Column: position(f.column), Min: least, Max: greatest})
+		}
+	}
+	return bounds
+}
+
+// scanTest is terms of a filter that read the same columns, or one join's key filter.
+type scanTest struct {
+	columns  []int
+	passing  func(*vec.Batch) ([]int32, error)
+	optional bool // a join above repeats it
+	guarded  bool // it may fail, so it must see only the rows that the terms before it pass
+	cost     float64
+	in, out  int // rows seen and passed
+}
+
+// rank puts first the tests that drop the most rows for their cost.
+func (t *scanTest) rank() float64 {
+	return t.cost / (1.001 - float64(t.out+1)/float64(t.in+2))
+}
+
+func (x *execution) scanTests(terms []plan.Expr, filters []keyFilter, layout []*plan.Attribute) (tests []*scanTest) {
+	for _, f := range filters {
+		position, test := plan.IndexOf(layout, f.column.ID), f.keys.tester()
+		tests = append(tests, &scanTest{columns: []int{position}, optional: true, cost: 1, passing: func(b *vec.Batch) ([]int32, error) {
+			return test(b.Cols[position]), nil
+		}})
+	}
+	for _, group := range groupTerms(terms) {
+		filter, columns := eval.CompileFilter(x.ctx, plan.AllOf(group...), layout), plan.References(group...)
+		test := &scanTest{columns: positionsOf(columns, layout), guarded: plan.CanFail(group...), cost: 0.5}
+		test.passing = func(b *vec.Batch) ([]int32, error) { return filter.Select(b, nil) }
+		for _, column := range columns {
+			test.cost += 0.5 + float64(vec.Bit(vec.IsText(column.T)))
+		}
+		tests = append(tests, test)
+	}
+	return tests
+}
+
+// groupTerms puts together the terms that read the same columns. Those that may fail come last, in their order.
+func groupTerms(terms []plan.Expr) (groups [][]plan.Expr) {
+	var guarded [][]plan.Expr
+	for _, term := range terms {
+		if plan.CanFail(term) {
+			guarded = append(guarded, []plan.Expr{term})
+			continue
+		}
+		columns := plan.Exprs(plan.References(term))
+		i := slices.IndexFunc(groups, func(group []plan.Expr) bool {
+			return slices.EqualFunc(plan.Exprs(plan.References(group[0])), columns, plan.Equal)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], term)
+	}
+	return append(groups, guarded...)
+}
+
+// scanner is one worker's scan.
+type scanner struct {
+	x      *execution
+	reader source.Reader
+	tests  []*scanTest
+	wanted []int
+	runs   int
+
+	rows    []int32 // of the run, that have passed so far; nil for all
+	buffer  []int32
+	loaded  []loadedColumn
+	current vec.Batch // the columns that tests have asked for
+	out     vec.Batch
+}
+
+// loadedColumn is a column as it was decoded, and which of those values still stand.
+type loadedColumn struct {
+	values   *vec.Vector // nil until decoded
+	standing []int32
+	narrowed bool
+	gathered vec.Vector
+}
+
+// reviewEvery is how many runs a scanner reads between two reviews of its tests' order.
+const reviewEvery = 8
+
+func (s *scanner) read(morsel int, push consumer) error {
+	if err := s.reader.Open(morsel); err != nil {
+		return err
+	}
+	for {
+		n, err := s.reader.Next(s.x.BatchSize)
+		if n == 0 || err != nil {
+			return err
+		}
+		s.x.scanned(n)
+		if s.runs++; s.runs%reviewEvery == 2 {
+			s.review()
+		}
+		if err := s.readRun(n); err != nil {
+			return err
+		}
+		if err := push(&s.out); err != nil {
+			return err
+		}
+	}
+}
+
+// review reorders the tests by what they have done so far, and gives up key filters that drop too little.
+func (s *scanner) review() {
+	s.tests = slices.DeleteFunc(s.tests, func(t *scanTest) bool { return t.optional && t.in > 1<<18 && t.out > t.in-t.in/16 })
+	free := slices.IndexFunc(s.tests, func(t *scanTest) bool { return t.guarded })
+	if free < 0 {
+		free = len(s.tests)
+	}
+	slices.SortStableFunc(s.tests[:free], func(a, b *scanTest) int { return cmp.Compare(a.rank(), b.rank()) })
+}
+
+func (s *scanner) readRun(n int) (err error) {
+	s.rows, s.current.Len = nil, n
+	for i := range s.loaded {
+		s.loaded[i].values = nil
+	}
+	for _, test := range s.tests {
+		for _, column := range test.columns {
+			if s.current.Cols[column], err = s.column(column); err != nil {
+				return err
+			}
+		}
+		passed, err := test.passing(&s.current)
+		test.in, test.out = test.in+s.current.Len, test.out+len(passed)
+		if s.out.Len = 0; len(passed) == 0 || err != nil {
+			return err
+		}
+		s.narrow(passed)
+	}
+	s.out.Len = s.current.Len
+	for i, column := range s.wanted {
+		if s.out.Cols[i], err = s.column(column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// column returns a column's values in the rows that stand.
+func (s *scanner) column(i int) (_ *vec.Vector, err error) {
+	c := &s.loaded[i]
+	if c.values == nil {
+		c.values, err = s.reader.Column(i, s.rows)
+		c.narrowed = false
+	}
+	if c.narrowed {
+		return c.gathered.Gather(c.values, c.standing), nil
+	}
+	return c.values, err
+}
+
+// narrow keeps the given positions among the rows that stand.
+func (s *scanner) narrow(passed []int32) {
+	if len(passed) == s.current.Len {
+		return
+	}
+	s.buffer = compose(s.buffer, s.rows != nil, passed)
+	s.rows, s.current.Len = s.buffer, len(passed)
+	for i := range s.loaded {
+		if c := &s.loaded[i]; c.values != nil {
+			c.standing, c.narrowed = compose(c.standing, c.narrowed, passed), true
+		}
+	}
+}
+
+// compose keeps the given ascending positions of rows, in place. If rows is not in use yet, it stands for all.
+func compose(rows []int32, inUse bool, positions []int32) []int32 {
+	if !inUse {
+		return append(rows[:0], positions...)
+	}
+	for i, position := range positions {
+		rows[i] = rows[position]
+	}
+	return rows[:len(positions)]
+}

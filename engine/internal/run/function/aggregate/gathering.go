@@ -1,0 +1,153 @@
+package aggregate
+
+import (
+	"context"
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/types"
+)
+
+// group is the rows of one group, in the order of their arrival. The columns are the call's
+// arguments and then its WITHIN GROUP keys, and are nil where an argument is a constant.
+type group struct {
+	columns []*vec.Vector
+	rows    []int32
+	ctx     context.Context // once it is done, the result is discarded
+}
+
+// sorted returns the rows in the order of the given columns. Rows that tie keep their order.
+func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
+	keys := g.columns[first:]
+	comparers := make([]func(i, j int) int, len(order))
+	for k := range order {
+		comparers[k] = vec.Comparer(keys[k], keys[k])
+	}
+	slices.SortFunc(g.rows, func(i, j int32) int {
+		if g.ctx.Err() != nil {
+			return 0
+		}
+		for k, compare := range comparers {
+			result, reversed := compare(int(i), int(j)), order[k].Descending
+			if keys[k].IsNull(int(i)) || keys[k].IsNull(int(j)) {
+				reversed = !order[k].NullsFirst
+			}
+			if result != 0 {
+				return result * (1 - 2*vec.Bit(reversed))
+			}
+		}
+		return int(i - j)
+	})
+	return g.rows
+}
+
+var ascending = plan.Ascending(nil)
+
+// gathering is an accumulator that keeps every row in which the subject is not NULL.
+type gathering struct {
+	call   *plan.AggCall
+	finish func(*plan.AggCall, group) (any, error)
+
+	stored   []int // the operands that are kept; the first is the subject
+	operands int
+	kept     *vec.Batch
+	members  [][]int32 // each group's rows of kept
+	present  present
+}
+
+// gathered returns an Aggregate whose result, boxed, is a function of all of a group's rows.
+func gathered(finish func(*plan.AggCall, group) (any, error)) *fn.Aggregate {
+	return &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator {
+		operands := slices.Concat(c.Call.Args, plan.Exprs(c.Order))
+		g := &gathering{call: c, finish: finish, operands: len(operands)}
+		var columns []*types.Type
+		for i, operand := range operands {
+			if _, constant := operand.(*plan.Literal); !constant || i == subjectOf(c) {
+				g.stored, columns = append(g.stored, i), append(columns, operand.Type())
+			}
+		}
+		g.kept = vec.NewBatch(columns)
+		return g
+	}}
+}
+
+// subjectOf returns which operand is aggregated: the first argument, unless that is only a fraction.
+func subjectOf(c *plan.AggCall) int {
+	if name := c.Call.Traits.Name; name == "percentile_cont" || name == "percentile_disc" {
+		return 1
+	}
+	return 0
+}
+
+func (g *gathering) Grow(n int)   { g.members = grow(g.members, n) }
+func (g *gathering) Bytes() int64 { return g.kept.Bytes() + int64(8*g.kept.Len+24*cap(g.members)) }
+
+func (g *gathering) Update(groups []int32, args []*vec.Vector) error {
+	columns := make([]*vec.Vector, len(g.stored))
+	for i, operand := range g.stored {
+		columns[i] = args[operand]
+	}
+	g.keep(g.present.only(groups, columns, args[subjectOf(g.call):][:1]))
+	return nil
+}
+
+func (g *gathering) keep(groups []int32, columns []*vec.Vector) {
+	for i, group := range groups {
+		g.members[group] = append(g.members[group], int32(g.kept.Len+i))
+	}
+	g.kept.Append(&vec.Batch{Cols: columns, Len: len(groups)}, nil)
+}
+
+// State has an ARRAY for each kept operand.
+func (g *gathering) State(groups []int32, out *vec.Batch) {
+	var rows []int32
+	spans := make([]vec.Span, len(groups))
+	for i, group := range groups {
+		first := len(rows)
+		rows = append(rows, g.members[group]...)
+		spans[i] = vec.Span{Off: uint32(first), Len: uint32(len(rows) - first)}
+	}
+	*out = vec.Batch{Len: len(groups)}
+	for _, column := range g.kept.Cols {
+		arrays := vec.New(types.Array(column.Type, true)).Reset(len(groups))
+		copy(vec.Values[vec.Span](arrays), spans)
+		arrays.Kids[0].Gather(column, rows)
+		out.Cols = append(out.Cols, arrays)
+	}
+}
+
+func (g *gathering) Merge(groups []int32, state []*vec.Vector) error {
+	owners, rows := make([]int32, 0, state[0].Kids[0].Len()), make([]int32, 0, state[0].Kids[0].Len())
+	for i, span := range vec.Values[vec.Span](state[0]) {
+		for element := range span.Len {
+			owners, rows = append(owners, groups[i]), append(rows, int32(span.Off+element))
+		}
+	}
+	columns := make([]*vec.Vector, len(state))
+	for i, arrays := range state {
+		columns[i] = new(vec.Vector).Gather(arrays.Kids[0], rows)
+	}
+	g.keep(owners, columns)
+	return nil
+}
+
+func (g *gathering) Result(ctx context.Context, groups []int32, out *vec.Vector) error {
+	members := group{ctx: ctx, columns: make([]*vec.Vector, g.operands)}
+	for i, operand := range g.stored {
+		members.columns[operand] = g.kept.Cols[i]
+	}
+	for i, group := range groups {
+		members.rows = append(members.rows[:0], g.members[group]...)
+		value, err := g.finish(g.call, members)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+		out.Set(i, value)
+	}
+	return nil
+}

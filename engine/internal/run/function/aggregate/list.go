@@ -1,0 +1,158 @@
+package aggregate
+
+import (
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/variant"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+var listDefs = []*fn.Def{
+	{
+		Name: "collect_list", Aliases: []string{"array_agg"}, Doc: "The values that are not NULL, as an array.",
+		Args: fn.Args(fn.Any), Result: arrayOfArg, Null: plan.NeverNull, Spelling: fn.Named("collect_list"),
+		Aggregate: inOrder(gathered(func(_ *plan.AggCall, g group) (any, error) { return g.values(g.rows), nil })),
+		Examples:  fn.Examples{"SELECT collect_list(x) FROM VALUES (3), (NULL), (3) t(x)": "[3,3]"},
+	},
+	{
+		Name: "collect_set", Doc: "The different values that are not NULL, as an array in no promised order.",
+		Args: fn.Args(fn.Any), Result: arrayOfArg, Null: plan.NeverNull,
+		Prepare: func(s *fn.Site) error {
+			if s.Type(0).Contains(func(t *types.Type) bool { return t.Kind == types.MapKind }) {
+				return s.Mismatch("UNSUPPORTED_INPUT_TYPE", "values that hold a MAP cannot be compared")
+			}
+			return nil
+		},
+		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
+			compare := vec.Comparer(g.columns[0], g.columns[0])
+			return g.values(slices.CompactFunc(g.sorted(0, ascending), func(i, j int32) bool { return compare(int(i), int(j)) == 0 })), nil
+		}),
+		Examples: fn.Examples{"SELECT collect_set(id % 2) FROM range(5)": "[0,1]"},
+	},
+	{
+		Name: "listagg", Aliases: []string{"string_agg"}, Doc: "The values that are not NULL, joined with a separator, in the order that WITHIN GROUP gives.",
+		Args:    fn.Args(fn.OneOf(types.String, types.Binary), fn.Default(fn.Constant(fn.Any), fn.Null())),
+		Prepare: prepareJoining, Result: fn.SameAs(0), Aggregate: withinGroup(inOrder(gathered(joined))),
+		Examples: fn.Examples{"SELECT listagg(x, '/') WITHIN GROUP (ORDER BY x) FROM VALUES ('up'), ('down') t(x)": "down/up"},
+	},
+	{
+		Name: "mode", Doc: "The most frequent value. Among equally frequent ones, WITHIN GROUP says which comes first, and true as the second argument picks the least.",
+		Args:    fn.Args(fn.Optional(fn.Any), fn.Optional(fn.Constant(fn.Any))),
+		Prepare: prepareMode, Aggregate: withinGroup(gathered(mostFrequent)),
+		Result:   func(s *fn.Site) *types.Type { return slices.Concat(s.Args, plan.Exprs(s.Order))[0].Type() },
+		Examples: fn.Examples{"SELECT mode(x) FROM VALUES ('tea'), ('milk'), ('tea') t(x)": "tea"},
+	},
+	{
+		Name: "schema_of_variant_agg", Doc: "The type that holds all the variants.",
+		Args: fn.Args(types.Variant), Result: fn.Returns(types.String), Null: plan.NeverNull,
+		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
+			schema := types.Null
+			for _, row := range g.rows {
+				if err := g.ctx.Err(); err != nil {
+					return nil, err
+				}
+				schema = variant.MergeSchemas(schema, variant.Open(g.columns[0].Str(int(row))).Schema(), types.Variant)
+			}
+			return variant.SchemaText(schema), nil
+		}),
+		Examples: fn.Examples{`SELECT schema_of_variant_agg(parse_json(j)) FROM VALUES ('{"a":1}'), ('{"b":true}') t(j)`: "OBJECT<a: BIGINT, b: BOOLEAN>"},
+	},
+}
+
+func arrayOfArg(s *fn.Site) *types.Type { return types.Array(s.Type(0), false) }
+
+func inOrder(a *fn.Aggregate) *fn.Aggregate {
+	a.OrderSensitive = true
+	return a
+}
+
+func unframed(a *fn.Aggregate) *fn.Aggregate {
+	a.Unframed = true
+	return a
+}
+
+func withinGroup(a *fn.Aggregate) *fn.Aggregate {
+	a.WithinGroup = true
+	return a
+}
+
+func (g group) values(rows []int32) []any {
+	values := make([]any, len(rows))
+	for i, row := range rows {
+		values[i] = g.columns[0].Get(int(row))
+	}
+	return values
+}
+
+const withinGroupClass = "INVALID_WITHIN_GROUP_EXPRESSION."
+
+func prepareJoining(s *fn.Site) error {
+	if s.Type(1).Kind != types.NullKind {
+		s.Require(1, fn.OneOf(types.String, types.Binary))
+		if s.Value(1); s.Type(1).Kind != s.Type(0).Kind {
+			return s.Mismatch("DATA_DIFF_TYPES", "the values and the separator must both be STRING or both be BINARY")
+		}
+	}
+	if s.Distinct && len(s.Order) > 0 && (len(s.Order) > 1 || !plan.Equal(s.Order[0].Child, s.Args[0])) {
+		return sqlerr.New(withinGroupClass+"MISMATCH_WITH_DISTINCT_INPUT", "With DISTINCT, the values can only be ordered by themselves.")
+	}
+	return nil
+}
+
+func joined(c *plan.AggCall, g group) (any, error) {
+	if len(g.rows) == 0 {
+		return nil, nil
+	}
+	separator, _ := constantArg(c, 1).(string)
+	texts := make([]string, len(g.rows))
+	for i, row := range g.sorted(2, c.Order...) {
+		texts[i] = g.columns[0].Str(int(row))
+	}
+	return strings.Join(texts, separator), nil
+}
+
+// prepareMode puts a tie-break in the form in which Spark names it, where DESC means that the least wins.
+func prepareMode(s *fn.Site) error {
+	switch {
+	case len(s.Args) == 0 && len(s.Order) == 0:
+		return sqlerr.New(withinGroupClass+"WITHIN_GROUP_MISSING", "mode needs an argument, or WITHIN GROUP.")
+	case s.Distinct:
+		return sqlerr.New(withinGroupClass+"DISTINCT_UNSUPPORTED", "mode takes no DISTINCT.")
+	case len(s.Order) > 0 && len(s.Args)+len(s.Order) > 1:
+		return sqlerr.New(withinGroupClass+"WRONG_NUM_ORDERINGS", "mode takes an argument, or one key in WITHIN GROUP.")
+	case len(s.Order) > 0:
+		s.Order = []*plan.SortOrder{{Child: s.Order[0].Child, Descending: !s.Order[0].Descending}}
+	case len(s.Args) == 2:
+		least, ok := s.Value(1).(bool)
+		if !ok {
+			return s.WrongType(1, "true or false")
+		}
+		if s.Args = s.Args[:1]; least {
+			s.Args, s.Order = nil, []*plan.SortOrder{{Child: s.Args[0], Descending: true}}
+		}
+	}
+	return nil
+}
+
+func mostFrequent(c *plan.AggCall, g group) (any, error) {
+	rows, compare := g.sorted(0, ascending), vec.Comparer(g.columns[0], g.columns[0])
+	margin := vec.Bit(len(c.Order) == 0 || c.Order[0].Descending)
+	var best []int32
+	for from, to := 0, 0; from < len(rows); from = to {
+		for to < len(rows) && compare(int(rows[from]), int(rows[to])) == 0 {
+			to++
+		}
+		if to-from >= len(best)+margin {
+			best = rows[from:to]
+		}
+	}
+	if best == nil {
+		return nil, nil
+	}
+	return g.columns[0].Get(int(best[0])), nil
+}

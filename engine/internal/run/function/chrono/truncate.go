@@ -1,0 +1,70 @@
+package chrono
+
+import (
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/types"
+)
+
+var truncations = []*fn.Def{
+	{
+		Name: "trunc", Doc: "The first day of a date's 'year', 'quarter', 'month' or 'week'; NULL for another unit.",
+		Examples: fn.Examples{"trunc('2024-08-15', 'quarter')": "2024-07-01"},
+		Args:     fn.Args(types.Date, types.String), Result: fn.Returns(types.Date),
+		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
+			find := fn.Memo(truncationUnit)
+			return fn.Checked2(func(date int32, name string) (int32, error) {
+				u, err := find(name)
+				if err != nil || u.Months == 0 && u != units["WEEK"] {
+					return 0, fn.ErrNull
+				}
+				return u.firstDay(date), nil
+			}).Safe()
+		}),
+	},
+	{
+		Name: "date_trunc", Doc: "The start of a timestamp's unit, from 'microsecond' to 'year'; NULL for an unknown unit.",
+		Examples: fn.Examples{"date_trunc('hour', '2024-08-15 09:41:07')": "2024-08-15 09:00:00"},
+		Args:     fn.Args(types.String, types.Timestamp), Result: fn.Returns(types.Timestamp),
+		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+			find, zone := fn.Memo(truncationUnit), c.Env.Zone
+			return fn.Checked2(func(name string, instant int64) (int64, error) {
+				u, err := find(name)
+				if err != nil {
+					return 0, err
+				}
+				if u.Micros == 0 {
+					return datetime.InRange(datetime.Midnight(u.firstDay(datetime.DateOf(instant, zone)), zone))
+				}
+				offset := datetime.Offset(instant, zone)
+				return datetime.FromLocalPreferring(datetime.FloorDiv(instant+offset, u.Micros)*u.Micros, zone, offset), nil
+			}).Safe()
+		}),
+	},
+}
+
+var truncationSynonyms = map[string]string{"YYYY": "YEAR", "YY": "YEAR", "MM": "MONTH", "MON": "MONTH", "DD": "DAY", "DAYOFYEAR": ""}
+
+func truncationUnit(name string) (unit, error) {
+	name = strings.ToUpper(name)
+	if canonical, ok := truncationSynonyms[name]; ok {
+		name = canonical
+	}
+	if u, ok := units[name]; ok {
+		return u, nil
+	}
+	return unit{}, fn.ErrNull
+}
+
+// firstDay returns the start of the day, week, month, quarter or year that holds a date.
+func (u unit) firstDay(date int32) int32 {
+	if u.Months == 0 {
+		return date - int32(isoWeekday(date)-1)%u.Days
+	}
+	year, month, _ := datetime.Civil(date)
+	first, _ := datetime.Date(year, month-(month-1)%int(u.Months), 1)
+	return first
+}

@@ -1,0 +1,106 @@
+// Package document holds the functions of JSON, VARIANT, CSV, XML and URLs.
+package document
+
+import (
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Defs lists the family.
+var Defs = slices.Concat(jsonDefs, variantDefs, csvDefs, xmlDefs, xpathDefs, urlDefs)
+
+var (
+	anyStruct = fn.Exactly("a STRUCT", func(t *types.Type) bool { return t.Kind == types.StructKind }, types.Struct())
+
+	readerArgs    = fn.Args(fn.ExactText, fn.Any, fn.Optional(fn.Any))
+	inferenceArgs = fn.Args(fn.Constant(fn.ExactText), fn.Optional(fn.Any))
+)
+
+// reading is the Prepare of a function of text, a schema and options.
+func reading[T any](read func(*codec.Options, plan.Env) T) func(*fn.Site) error {
+	return func(s *fn.Site) error {
+		t := schemaArg(s, 1)
+		if err := foldOptions(s, 2, read); err != nil || s.Err() != nil {
+			return err
+		}
+		o := optionsIn(s.Args, 2)
+		if strings.EqualFold(o.Text("", "mode"), "DROPMALFORMED") {
+			return sqlerr.New("PARSE_MODE_UNSUPPORTED", "`%s` cannot drop a row: its mode is PERMISSIVE or FAILFAST.", s.Name)
+		}
+		if i := corruptField(t, o); i >= 0 && t.Fields[i].Type.Kind != types.StringKind {
+			return sqlerr.New("INVALID_CORRUPT_RECORD_TYPE", "The field `%s` takes malformed text, so it must be a STRING.", t.Fields[i].Name)
+		}
+		return nil
+	}
+}
+
+// corruptField returns the position of the field that takes a malformed text, or -1.
+func corruptField(t *types.Type, o *codec.Options) int {
+	name := o.Text("_corrupt_record", "columnNameOfCorruptRecord")
+	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == name })
+}
+
+// textParser gives what it could read of a text, and whether that was all. Its error ends the statement in any mode.
+type textParser func(text string) (value any, clean bool, err error)
+
+// parsing lifts a parser.
+func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textParser) fn.Impl {
+	return fn.PerCall(func(c *plan.Call) fn.Impl {
+		o := optionsIn(c.Args, 2)
+		failFast := strings.EqualFold(o.Text("", "mode"), "FAILFAST")
+		t, corrupt := c.T, corruptField(c.T, o)
+		if corrupt >= 0 {
+			t = types.Struct(slices.Delete(slices.Clone(t.Fields), corrupt, corrupt+1)...)
+		}
+		parse := parser(t, o, c.Env)
+		return fn.Boxed(func(args []any) (any, error) {
+			value, clean, err := parse(args[0].(string))
+			var unread any
+			switch {
+			case err != nil:
+				return nil, err
+			case clean:
+			case failFast:
+				return nil, malformed(args[0].(string), t.SQL())
+			case value == nil && t.Kind == types.StructKind:
+				value, unread = make([]any, len(t.Fields)), args[0]
+			default:
+				unread = args[0]
+			}
+			if corrupt >= 0 && value != nil {
+				value = slices.Insert(value.([]any), corrupt, unread)
+			}
+			return value, nil
+		})
+	})
+}
+
+func malformed(text, wanted string) *sqlerr.Error {
+	return sqlerr.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "'%.200s' cannot be read as %s.", text, wanted)
+}
+
+// inference describes a function that spells the type of a constant sample.
+func inference[T any](name, doc string, examples fn.Examples, read func(*codec.Options, plan.Env) T, infer func(T, string) (*types.Type, error)) *fn.Def {
+	return &fn.Def{
+		Name: name, Doc: doc, Examples: examples, Args: inferenceArgs, Spelling: fn.Leading(1),
+		Prepare: func(s *fn.Site) error {
+			if s.Value(0) == nil {
+				return s.Mismatch("UNEXPECTED_NULL", "the sample cannot be NULL")
+			}
+			return foldOptions(s, 1, read)
+		},
+		Rewrite: func(s *fn.Site) plan.Expr {
+			t, err := infer(read(optionsIn(s.Args, 1), s.Env), s.Value(0).(string))
+			if s.Fail(err); err != nil {
+				return nil
+			}
+			return fn.Text(t.SQL())
+		},
+	}
+}

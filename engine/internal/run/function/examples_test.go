@@ -1,0 +1,207 @@
+package function_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/compile/parser"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/compile/rule"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/eval"
+	"matchbook/engine/internal/run/function"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/internal/session"
+)
+
+func isQuery(example string) bool { return strings.HasPrefix(example, "SELECT") }
+
+// answer returns what a fresh session prints for a query, or the error that it raises.
+func answer(t *testing.T, query string) string {
+	t.Helper()
+	s, err := session.New(map[string]string{"spark.sql.session.timeZone": "UTC"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := s.Execute(t.Context(), backend.Request{SQL: query})
+	if err != nil {
+		return err.Error()
+	}
+	return result.TSV()
+}
+
+func TestExamples(t *testing.T) {
+	for _, def := range function.All() {
+		if def.Doc == "" || len(def.Examples) == 0 {
+			t.Errorf("%s lacks help or an example", def.Name)
+		}
+		for example, want := range def.Examples {
+			if !isQuery(example) {
+				example = "SELECT " + example
+			}
+			if got := answer(t, example); got != want {
+				t.Errorf("%s\n got %s\nwant %s", example, got, want)
+			}
+		}
+	}
+}
+
+// Examples fold to constants, so each runs again with the arguments of its function in columns.
+// Every row must give what the same arguments give as constants.
+func TestExamplesOverColumns(t *testing.T) {
+	for _, def := range function.All() {
+		for example := range def.Examples {
+			if isQuery(example) {
+				continue
+			}
+			t.Run(def.Name, func(t *testing.T) {
+				l := lift(t, def, example)
+				for name, form := range forms {
+					l.check(name, form)
+				}
+			})
+		}
+	}
+}
+
+// lifted is an example in which columns stand for every argument that need not be a constant.
+type lifted struct {
+	*testing.T
+	expr    plan.Expr // unresolved, but for the columns
+	columns []*plan.Attribute
+	values  []any
+}
+
+type noNames struct{ analyzer.Catalog }
+
+func (noNames) Routine([]string) (*analyzer.Routine, error) { return nil, nil }
+func (noNames) Variable([]string) *analyzer.Variable        { return nil }
+
+func (l *lifted) resolve(e plan.Expr) (plan.Expr, error) {
+	c := &rule.Ctx{Context: l.Context(), IDs: new(plan.IDs), Env: plan.Env{ANSI: true, Zone: time.UTC}}
+	return analyzer.Expr(c, noNames{}, analyzer.Options{}, e)
+}
+
+func replaced(in, old, replacement plan.Expr) plan.Expr {
+	return tree.Replace(in, func(e plan.Expr) (plan.Expr, bool) { return replacement, e == old })
+}
+
+func lift(t *testing.T, def *fn.Def, example string) *lifted {
+	parsed, err := parser.Parser{}.Expression(example)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, call := &lifted{T: t, expr: parsed}, parsed
+	tree.Walk(parsed, func(e plan.Expr) bool {
+		if c, ok := e.(*plan.UnresolvedCall); ok && slices.Contains(def.Names(), strings.ToLower(c.Name[0])) {
+			call = c
+		}
+		return true
+	})
+	for i, arg := range call.Children() {
+		resolved, err := l.resolve(arg)
+		if _, named := arg.(*plan.Alias); err != nil || named || !plan.Deterministic(resolved) {
+			continue
+		}
+		value, err := eval.Constant(t.Context(), resolved)
+		column := &plan.Attribute{ID: plan.ID(1000 + i), Name: fmt.Sprint("col", i+1), T: fn.Nullable(resolved.Type()), Null: true}
+		if _, refusal := l.resolve(replaced(l.expr, arg, column)); err == nil && refusal == nil {
+			l.expr, l.columns, l.values = replaced(l.expr, arg, column), append(l.columns, column), append(l.values, value)
+		}
+	}
+	return l
+}
+
+// rows returns the example's arguments, between each of the ways to make one of them NULL.
+func (l *lifted) rows() [][]any {
+	rows := [][]any{l.values}
+	for i := range l.values {
+		withNull := slices.Clone(l.values)
+		withNull[i] = nil
+		rows = append(rows, withNull, l.values)
+	}
+	return rows
+}
+
+// form presents a flat batch in another way, and says which of its rows the result has, in order.
+type form func(flat *vec.Batch) (b *vec.Batch, selection, rows []int32)
+
+var forms = map[string]form{
+	"flat": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) { return flat, nil, vec.Identity(flat.Len) },
+	"selected": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
+		later := vec.Identity(flat.Len)[flat.Len/2:]
+		return flat, later, later
+	},
+	"none selected": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) { return flat, []int32{}, nil },
+	"sliced": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
+		return new(vec.Batch).Slice(flat, flat.Len/2, flat.Len), nil, vec.Identity(flat.Len)[flat.Len/2:]
+	},
+	"constant": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
+		b := &vec.Batch{Len: 3}
+		for _, column := range flat.Cols {
+			b.Cols = append(b.Cols, new(vec.Vector).Repeat(column, 0, b.Len))
+		}
+		return b, nil, make([]int32, b.Len)
+	},
+	"dictionary": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
+		b := flat.Clone()
+		for i, column := range flat.Cols {
+			if vec.IsText(column.Type) && !column.IsNull(0) {
+				b.Cols[i] = new(vec.Vector)
+				clear(b.Cols[i].ResetDict(vec.New(column.Type).Fill(column.Get(0), 1).Clone(), b.Len))
+				b.Cols[i].AddNulls(column)
+			}
+		}
+		return b, nil, vec.Identity(b.Len)
+	},
+}
+
+func (l *lifted) check(name string, present form) {
+	expr, err := l.resolve(l.expr)
+	if err != nil {
+		l.Fatal(err)
+	}
+	if !plan.Deterministic(expr) {
+		l.Skip("random")
+	}
+	var rows [][]any
+	var want []any
+	for _, row := range l.rows() {
+		constants := map[plan.ID]plan.Expr{}
+		for i, column := range l.columns {
+			constants[column.ID] = plan.Lit(row[i], column.T)
+		}
+		// A NULL may be an error, as it is for a map's key.
+		if value, err := eval.Constant(context.Background(), plan.Substitute(expr, constants)); err == nil {
+			rows, want = append(rows, row), append(want, value)
+		}
+	}
+	batch, selection, expected := present(vec.BatchOf(plan.Types(l.columns), rows))
+	program := eval.Compile(l.Context(), []plan.Expr{expr}, l.columns)
+	for range 2 { // the second time, with the buffers of the first
+		out, err := program.Eval(batch, selection)
+		if err != nil {
+			l.Fatalf("%s, %s: %v", plan.SQL(expr), name, err)
+		}
+		for i, row := range expected {
+			got := out.Cols[0].Get(i)
+			if fmt.Sprint(got) != fmt.Sprint(want[row]) || got == nil && !expr.Nullable() {
+				l.Errorf("%s, %s, of %v: got %v, want %v", plan.SQL(expr), name, rows[row], got, want[row])
+			}
+			if plan.TraitsOf(expr).Strict && isOfColumns(expr) && slices.Contains(rows[row], nil) && got != nil {
+				l.Errorf("%s claims to be strict, but gives %v for %v", plan.SQL(expr), got, rows[row])
+			}
+		}
+	}
+}
+
+func isOfColumns(call plan.Expr) bool {
+	return !slices.ContainsFunc(call.Children(), func(arg plan.Expr) bool { return len(arg.Children()) > 0 })
+}

@@ -1,0 +1,135 @@
+// Package random holds the functions that draw random values. With a seed, they draw what Spark
+// does on one partition.
+package random
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Defs lists the family.
+var Defs = []*fn.Def{
+	{
+		Name: "rand", Aliases: []string{"random"}, Doc: "A random number from 0 up to but not including 1. A seed makes the sequence repeatable.",
+		Examples: fn.Examples{"rand(42)": "0.619189370225301", "rand() < 1": "true"},
+		Args:     fn.Args(fn.Optional(fn.Any)), Prepare: requireSeed, Result: fn.Returns(types.Double), Random: true, Spelling: fn.Named("rand"),
+		Impl: drawing((*xorShift).uniform),
+	},
+	{
+		Name: "randn", Doc: "A random number from the standard normal distribution. A seed makes the sequence repeatable.",
+		Examples: fn.Examples{"round(randn(42), 6)": "2.384479"},
+		Args:     fn.Args(fn.Optional(fn.Any)), Prepare: requireSeed, Result: fn.Returns(types.Double), Random: true,
+		Impl: drawing((*xorShift).gaussian),
+	},
+	{
+		Name: "uniform", Doc: "A random number between two constants, and whole if both are.",
+		Examples: fn.Examples{"uniform(10, 20, 42)": "16"},
+		Args:     fn.Args(bound, bound, fn.Optional(Seed)), Rewrite: uniform,
+	},
+	{
+		Name: "randstr", Doc: "A random string of so many digits and letters.",
+		Examples: fn.Examples{"length(randstr(12))": "12"},
+		Args:     fn.Args(fn.Constant(types.Int), fn.Optional(Seed)), Result: fn.Returns(types.String), Random: true,
+		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+			g := newXorShift(SeedOf(c, 1))
+			return fn.BoxedWithNulls(func(args []any) (any, error) {
+				length, _ := args[0].(int32)
+				return randomString(g, length)
+			})
+		}),
+	},
+	{
+		Name: "uuid", Doc: "A random UUID of version 4.",
+		Examples: fn.Examples{"uuid() RLIKE '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'": "true"},
+		Args:     fn.Args(fn.Optional(Seed)), Result: fn.Returns(types.String), Random: true, Null: plan.NeverNull,
+		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+			twister := NewTwister(SeedOf(c, 0))
+			return fn.BoxedWithNulls(func([]any) (any, error) {
+				var id uuid.UUID
+				for word := range slices.Chunk(id[:], 4) {
+					binary.BigEndian.PutUint32(word, twister.uint32())
+				}
+				id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+				return id.String(), nil
+			}).Safe()
+		}),
+	},
+}
+
+// Seed is the parameter that makes a random function repeatable.
+var Seed = fn.Constant(fn.Exactly("INT or BIGINT", func(t *types.Type) bool { return t.Kind == types.IntKind || t.Kind == types.LongKind }, types.Int))
+
+var bound = fn.Constant(fn.Exactly("a number", func(t *types.Type) bool { return t.IsNumeric() || t.Kind == types.NullKind }, nil))
+
+func requireSeed(s *fn.Site) error {
+	if len(s.Args) == 1 && !plan.Foldable(s.Args[0]) {
+		return sqlerr.New("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed of `%s` must be a constant.", s.Name)
+	}
+	s.Apply(fn.Args(fn.Optional(Seed)))
+	return nil
+}
+
+// SeedOf returns the Seed that is a call's argument i, or a random one if there is none. NULL is 0.
+func SeedOf(c *plan.Call, i int) int64 {
+	if i >= len(c.Args) {
+		return rand.Int64()
+	}
+	if seed := c.Args[i].(*plan.Literal).Value; seed != nil {
+		return cast.Integer(seed)
+	}
+	return 0
+}
+
+func drawing(draw func(*xorShift) float64) fn.Impl {
+	return func(c *plan.Call) fn.Body {
+		g := newXorShift(SeedOf(c, 0))
+		return fn.Body{Total: true, Loop: func(_ fn.Input, out *vec.Vector) error {
+			values := vec.Values[float64](out)
+			for i := range values {
+				values[i] = draw(g)
+			}
+			return nil
+		}}
+	}
+}
+
+func uniform(s *fn.Site) plan.Expr {
+	if s.Type(0).Kind == types.NullKind || s.Type(1).Kind == types.NullKind {
+		return plan.Lit(nil, types.Double)
+	}
+	low, high := s.Cast(s.Args[0], types.Double), s.Cast(s.Args[1], types.Double)
+	drawn := s.Call("+", low, s.Call("*", s.Call("-", high, low), s.Call("rand", s.Args[2:]...)))
+	t := coerce.Rules{}.Wider(s.Type(0), s.Type(1))
+	if t.Kind == types.DecimalKind {
+		t = decimal.WiderType(fn.DecimalFor(s.Args[0]), fn.DecimalFor(s.Args[1]))
+	}
+	return s.Cast(drawn, t)
+}
+
+func randomString(g *xorShift, length int32) (string, error) {
+	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	switch {
+	case length < 0:
+		return "", sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "A string cannot have the length %d.", length)
+	case length > fn.MaxTextBytes:
+		return "", fn.ErrTooLong
+	}
+	text := make([]byte, length)
+	for i := range text {
+		draw := int32(g.bits(32)) % int32(len(alphabet))
+		text[i] = alphabet[max(draw, -draw)]
+	}
+	return string(text), nil
+}

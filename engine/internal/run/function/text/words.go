@@ -1,0 +1,168 @@
+package text
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/types"
+)
+
+var words = []*fn.Def{
+	{
+		Name: "levenshtein", Doc: "How many characters must be inserted, removed or changed to turn one string into another; -1 if more than a limit.",
+		Examples: fn.Examples{"levenshtein('flaw', 'lawn')": "2", "levenshtein('flaw', 'lawn', 1)": "-1"},
+		Args:     fn.Args(types.String, types.String, fn.Optional(types.Int)), Collation: fn.Carries, Result: fn.Returns(types.Int),
+		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
+			if len(c.Args) == 2 {
+				return fn.Row2(func(a, b string) int32 { return levenshtein(ctx, []rune(a), []rune(b)) })
+			}
+			return fn.Row3(func(a, b string, limit int32) int32 {
+				if distance := levenshtein(ctx, []rune(a), []rune(b)); distance <= limit {
+					return distance
+				}
+				return -1
+			})
+		}),
+	},
+	{
+		Name: "soundex", Doc: "A letter and three digits that are the same for English names that sound alike.",
+		Examples: fn.Examples{"soundex('Rupert')": "R163"},
+		Args:     fn.Args(fn.ExactText), Result: fn.Returns(types.String), Impl: fn.Row1(soundex),
+	},
+	{
+		Name: "sentences", Doc: "The words of each sentence of a text. A language and a country may follow, and change nothing.",
+		Examples: fn.Examples{"sentences('It rains. Stay in!')": `[["It","rains"],["Stay","in"]]`},
+		Args:     fn.Args(types.String, fn.Default(types.String, fn.Text("")), fn.Default(types.String, fn.Text(""))),
+		Result:   func(s *fn.Site) *types.Type { return types.Array(types.Array(s.Type(0), false), false) },
+		Impl: fn.Interruptible(func(ctx context.Context, _ *plan.Call) fn.Impl {
+			return fn.BoxedWithNulls(func(args []any) (any, error) {
+				if text, ok := args[0].(string); ok {
+					return sentences(ctx, text), nil
+				}
+				return nil, nil
+			})
+		}).Safe(),
+	},
+	{
+		Name: "luhn_check", Doc: "Whether a string of digits has a correct Luhn check digit, as card numbers do.",
+		Examples: fn.Examples{"luhn_check('1230')": "true", "luhn_check('1231')": "false"},
+		Args:     oneString, Result: fn.Returns(types.Boolean), Impl: fn.Row1(luhn),
+	},
+	{
+		Name: "mask", Doc: "A string with its capitals, small letters, digits and other characters each replaced by one character, or kept for NULL.",
+		Examples: fn.Examples{"mask('Pin: 4711')": "Xxx: nnnn", "mask('Pin: 4711', NULL, NULL, '#')": "Pin: ####"},
+		Args: fn.Args(fn.Keyword("str", fn.ExactText), maskCharacter("upperChar", fn.Text("X")), maskCharacter("lowerChar", fn.Text("x")),
+			maskCharacter("digitChar", fn.Text("n")), maskCharacter("otherChar", fn.Null())),
+		Prepare: func(s *fn.Site) error {
+			for i := 1; i < len(s.Args); i++ {
+				if replacement, ok := s.Value(i).(string); ok && utf8.RuneCountInString(replacement) != 1 {
+					return s.Mismatch("INPUT_SIZE_NOT_ONE", "argument %d must be one character", i+1)
+				}
+			}
+			return nil
+		},
+		Collation: fn.Carries, Result: fn.SameAs(0), Impl: fn.BoxedWithNulls(mask).Safe(),
+	},
+}
+
+func levenshtein(ctx context.Context, a, b []rune) int32 {
+	costs := slices.Clone(vec.Identity(len(b) + 1))
+	for i, x := range a {
+		diagonal := costs[0]
+		costs[0] = int32(i + 1)
+		for j, y := range b {
+			diagonal, costs[j+1] = costs[j+1], min(costs[j+1]+1, costs[j]+1, diagonal+int32(vec.Bit(x != y)))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return costs[len(b)]
+}
+
+func soundex(s string) string {
+	// The codes of A to Z. A vowel, 0, parts equal codes; H and W, 7, do not.
+	const codes = "01230127022455012623017202"
+	codeOf := func(b byte) byte {
+		if letter := b&^0x20 - 'A'; letter < 26 {
+			return codes[letter]
+		}
+		return 0
+	}
+	if s == "" || codeOf(s[0]) == 0 {
+		return s
+	}
+	sound, last := []byte{s[0] &^ 0x20}, codeOf(s[0])
+	for _, b := range []byte(s[1:]) {
+		code := codeOf(b)
+		if code == '7' {
+			continue
+		}
+		if code > '0' && code != last {
+			sound = append(sound, code)
+		}
+		last = code
+	}
+	return (string(sound) + "000")[:4]
+}
+
+// wordSyntax keeps together what Java does: 1,000.50, didn't, e-mail and A4, but not 1-2.
+var wordSyntax = regexp.MustCompile(`(?:\pN+(?:[.,']\pN+)*[%‰¢]?|[\pL\pM]+(?:[-_'.][\pL\pM]+)*)+`)
+
+func sentences(ctx context.Context, text string) []any {
+	all := []any{}
+	for state := -1; text != "" && ctx.Err() == nil; {
+		var sentence string
+		sentence, text, state = uniseg.FirstSentenceInString(text, state)
+		all = append(all, fn.Strings(wordSyntax.FindAllString(sentence, -1)))
+	}
+	return all
+}
+
+func luhn(s string) bool {
+	sum := 0
+	for i := range len(s) {
+		digit := int(s[len(s)-1-i] - '0')
+		if digit > 9 {
+			return false
+		}
+		digit <<= i % 2
+		sum += digit/10 + digit%10
+	}
+	return s != "" && sum%10 == 0
+}
+
+func maskCharacter(name string, otherwise plan.Expr) fn.Param {
+	return fn.Keyword(name, fn.Default(fn.Constant(fn.ExactText), otherwise))
+}
+
+func mask(args []any) (any, error) {
+	s, ok := args[0].(string)
+	if !ok {
+		return nil, nil
+	}
+	return strings.Map(func(r rune) rune {
+		replacement := args[4]
+		switch {
+		case unicode.IsUpper(r):
+			replacement = args[1]
+		case unicode.IsLower(r):
+			replacement = args[2]
+		case unicode.IsDigit(r):
+			replacement = args[3]
+		}
+		if replacement != nil {
+			r, _ = utf8.DecodeRuneInString(replacement.(string))
+		}
+		return r
+	}, s), nil
+}

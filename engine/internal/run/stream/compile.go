@@ -1,0 +1,201 @@
+package stream
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"matchbook/engine/internal/compile/optimizer/build"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/sqlerr"
+)
+
+// Program is a query cut into stages.
+type Program struct {
+	// Root gives the whole result as it stands or, if the program appends, the rows that are new.
+	Root   plan.Node
+	inputs []*input
+	stages []stage // each after those that it reads
+	limit  *limit  // that ends the query, if there is one
+	latest *retained
+
+	ids     *plan.IDs
+	appends bool
+	times   eventTimes
+}
+
+// A change is how the rows of a plan behave from one trigger to the next.
+type change uint8
+
+const (
+	static   change = iota // it reads no stream
+	appended               // each trigger gives only new rows
+	revised                // each trigger gives all the rows, some of them changed
+)
+
+// Compile cuts up an analyzed plan. A program that appends gives each row once, when it is final.
+func Compile(analyzed plan.Node, ids *plan.IDs, appends bool) (p *Program, err error) {
+	p = &Program{ids: ids, appends: appends, times: eventTimes{}}
+	root, how, err := p.compile(inlineCTEs(analyzed, ids))
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := analyzed.(*plan.GlobalLimit); ok && how == appended {
+		p.limit, _ = p.stages[len(p.stages)-1].(*limit)
+	}
+	if p.Root = root; how == appended && !appends {
+		p.latest, p.Root = p.retain(root)
+	}
+	return p, nil
+}
+
+// inlineCTEs gives each reference its own copy, since the parts of the plan run apart.
+func inlineCTEs(root plan.Node, ids *plan.IDs) plan.Node {
+	definitions := map[plan.ID]plan.Node{}
+	plan.WalkWithSubqueries(root, func(n plan.Node) {
+		if definition, ok := n.(*plan.CTERelationDef); ok {
+			definitions[definition.ID] = definition.Child
+		}
+	})
+	var inline func(plan.Node) plan.Node
+	inline = func(n plan.Node) plan.Node {
+		switch n := n.(type) {
+		case *plan.WithCTE:
+			return n.Child
+		case *plan.CTERelationRef:
+			body := plan.Renumber(plan.UpWithSubqueries(definitions[n.ID], inline), ids.Next)
+			list := make([]plan.Expr, len(n.Attrs))
+			for i, column := range body.Output() {
+				list[i] = build.Define(n.Attrs[i], column)
+			}
+			return &plan.Project{Origin: n.Origin, List: list, Child: body}
+		default:
+			return n
+		}
+	}
+	return plan.UpWithSubqueries(root, inline)
+}
+
+func readsStream(root plan.Node) (reads bool) {
+	plan.WalkWithSubqueries(root, func(n plan.Node) {
+		if relation, ok := n.(*plan.Relation); ok && !reads {
+			_, reads = relation.Table.(*Leaf)
+		}
+	})
+	return reads
+}
+
+func refuse(n plan.Node, reason, hint string) error {
+	return sqlerr.New("UNSUPPORTED_STREAMING_OPERATION", "%s", reason).WithHint("%s", hint).At(n.Span())
+}
+
+const queryTheResult = "Run the rest as `%stream NAME`, and apply this to the table NAME."
+
+func (p *Program) compile(n plan.Node) (plan.Node, change, error) {
+	if !readsStream(n) {
+		return n, static, nil
+	}
+	if slices.ContainsFunc(plan.InnerPlans(n), readsStream) {
+		return nil, 0, refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.", "Join the stream instead.")
+	}
+	if call, ok := plan.FindInputFile(n); ok {
+		return nil, 0, sqlerr.NotImplemented("`%s` over a stream", call.Name).At(call.At)
+	}
+	switch n := n.(type) {
+	case *plan.Relation:
+		return p.read(n), appended, nil
+	case *plan.Aggregate:
+		if opening, _ := sessionSteps(n); opening != nil {
+			return p.sessions(n)
+		}
+	}
+	children, changes := slices.Clone(n.Children()), make([]change, len(n.Children()))
+	for i, child := range children {
+		var err error
+		if children[i], changes[i], err = p.compile(child); err != nil {
+			return nil, 0, err
+		}
+	}
+	switch n = n.WithChildren(children); {
+	case !slices.Contains(changes, appended):
+		return n, revised, nil
+	case slices.Contains(changes, revised):
+		return nil, 0, refuse(n, "The rows of a stream cannot be combined with an aggregate of a stream, which is still changing.", queryTheResult)
+	case slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, startsOver) }):
+		return nil, 0, sqlerr.NotImplemented("numbering a stream's rows, or seeding their random values").At(n.Span())
+	default:
+		return p.incremental(n, changes)
+	}
+}
+
+// startsOver reports whether e is a sequence that would begin again in each batch.
+func startsOver(e plan.Expr) bool {
+	call, ok := e.(*plan.Call)
+	if !ok || !call.Traits.Random {
+		return false
+	}
+	unseeded := map[string]int{"randstr": 1, "shuffle": 1}[call.Traits.Name]
+	return len(call.Args) > unseeded && slices.Contains([]string{"rand", "randn", "uuid", "randstr", "shuffle"}, call.Traits.Name) ||
+		call.Traits.Name == "monotonically_increasing_id"
+}
+
+// incremental compiles an operator that is given new rows only.
+func (p *Program) incremental(n plan.Node, inputs []change) (plan.Node, change, error) {
+	switch n := n.(type) {
+	case *plan.Project, *plan.Filter, *plan.Generate, *plan.Expand, *plan.SubqueryAlias, *plan.View,
+		*plan.ResolvedHint, *plan.RepartitionByExpression, *plan.LateralJoin:
+		p.times.follow(n)
+		return n, appended, nil
+	case *plan.LocalLimit:
+		return n.Child, appended, nil
+	case *plan.Union:
+		if slices.Contains(inputs, static) {
+			return nil, 0, refuse(n, "A stream cannot be in a UNION with a table, whose rows would come again in each batch.", queryTheResult)
+		}
+		p.times.follow(n)
+		return n, appended, nil
+	case *plan.Join:
+		return p.join(n, inputs[0], inputs[1])
+	case *plan.GlobalLimit:
+		return p.first(n), appended, nil
+	case *plan.Distinct:
+		return p.distinct(n), appended, nil
+	case *plan.Aggregate:
+		return p.aggregate(n)
+	case *plan.Sort:
+		return nil, 0, refuse(n, "A stream cannot be sorted, since its first row may be yet to come.", "Sort an aggregate of it. "+queryTheResult)
+	case *plan.Window:
+		return nil, 0, refuse(n, "A function with OVER cannot run on a stream, since later rows would change its value.", "Group by window(...). "+queryTheResult)
+	default:
+		return nil, 0, refuse(n, strings.Fields(n.String())[0]+" cannot run on a stream.", queryTheResult)
+	}
+}
+
+func (p *Program) read(n *plan.Relation) plan.Node {
+	in := &input{Leaf: n.Table.(*Leaf), latest: never}
+	operator := fmt.Sprintf("MicroBatchScan %s %s%s", in.Definition.Format, in.Name, plan.List(n.Attrs))
+	if in.EventTime >= 0 {
+		p.times[n.Attrs[in.EventTime].ID] = instant
+		operator += fmt.Sprintf(", EventTimeWatermark %s, %s", plan.Text(n.Attrs[in.EventTime]), time.Duration(in.Delay)*time.Microsecond)
+	}
+	slot, rows := newSlot(operator, n.Attrs)
+	in.slot, p.inputs = slot, append(p.inputs, in)
+	return rows
+}
+
+// finals completes an operator that closes its groups as the watermark passes: closed gives those that
+// have just closed, and open the others. A live result shows both.
+func (p *Program) finals(closed, open plan.Node) (plan.Node, change, error) {
+	if p.appends {
+		return closed, appended, nil
+	}
+	_, kept := p.retain(closed)
+	return &plan.Union{Inputs: []plan.Node{kept, plan.Renumber(open, p.ids.Next)}}, revised, nil
+}
+
+func neverFinal(n plan.Node) error {
+	return refuse(n, "The rows of this aggregate are never final, so they cannot be appended to a table.",
+		"Group by window(...) or session_window(...) of the column that has the stream's WATERMARK.")
+}

@@ -1,0 +1,239 @@
+package stream
+
+import (
+	"context"
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/eval"
+	"matchbook/engine/types"
+)
+
+func (p *Program) join(n *plan.Join, left, right change) (plan.Node, change, error) {
+	inner := n.Kind == plan.Inner || n.Kind == plan.Cross
+	switch {
+	case left == appended && right == appended:
+		return p.joinStreams(n)
+	case inner, left == appended && n.Kind != plan.RightOuter && n.Kind != plan.FullOuter, right == appended && n.Kind == plan.RightOuter:
+		return n, appended, nil
+	default:
+		return nil, 0, refuse(n, "This join needs to know of each row of the table whether the stream will ever match it.",
+			"Use an inner join, or put the stream on the side whose rows are kept.")
+	}
+}
+
+// symmetricJoin pairs the new rows of each stream with the rows that the other has had.
+type symmetricJoin struct {
+	left, right joinSide
+	pairs       bool // false for a semi or anti join, which keeps only the unmatched rows of the left
+	unmatched   []*unmatched
+}
+
+type joinSide struct {
+	input         plan.Node
+	rows, arrived *vec.Batch // before this step, and in it
+	fresh, known  *Slot
+
+	arrival clock // by which a row is late, if the other side counts on that
+	expiry  clock // by which a row can match no more, once the watermark is horizon later
+	horizon int64
+}
+
+func givesPairs(n *plan.Join) bool { return n.Kind != plan.LeftSemi && n.Kind != plan.LeftAnti }
+
+func (p *Program) joinStreams(n *plan.Join) (plan.Node, change, error) {
+	j := &symmetricJoin{left: joinSide{input: n.Left}, right: joinSide{input: n.Right}, pairs: givesPairs(n)}
+	if n.Cond != nil {
+		for _, term := range plan.Conjuncts(expanded(n.Cond)) {
+			if c, ok := term.(*plan.Compare); ok {
+				p.bound(j, c.Op, c.Left, c.Right)
+				p.bound(j, c.Op.Flip(), c.Right, c.Left)
+			}
+		}
+	}
+	p.stages = append(p.stages, j)
+	for _, column := range n.Output() {
+		delete(p.times, column.ID) // a row may be given long after its time
+	}
+	closed, open := j.pairings(n), []plan.Node(nil)
+	for _, sides := range j.preserved(n.Kind) {
+		u, settled, waiting := newUnmatched(n, sides[0], sides[1])
+		if j.unmatched = append(j.unmatched, u); n.Kind == plan.LeftSemi {
+			return settled, appended, nil
+		}
+		if p.appends && u.side.expiry.kind == untimed {
+			return nil, 0, refuse(n, "A row of this join may match at any later time, so it can never be appended without its match.",
+				"Give both streams a WATERMARK, and bound their times in ON: b.ts BETWEEN a.ts AND a.ts + INTERVAL 1 MINUTE.")
+		}
+		closed, open = append(closed, alone(n, settled, u.side == &j.left)), append(open, alone(n, waiting, u.side == &j.left))
+	}
+	if open == nil {
+		return p.union(closed), appended, nil
+	}
+	return p.finals(p.union(closed), p.union(open))
+}
+
+// preserved returns each side whose rows are given by whether they match, with its other side.
+func (j *symmetricJoin) preserved(kind plan.JoinType) [][2]*joinSide {
+	both := [][2]*joinSide{{&j.left, &j.right}, {&j.right, &j.left}}
+	switch kind {
+	case plan.Inner, plan.Cross:
+		return nil
+	case plan.FullOuter:
+		return both
+	case plan.RightOuter:
+		return both[1:]
+	default:
+		return both[:1]
+	}
+}
+
+// pairings returns the plans that give the new pairs.
+func (j *symmetricJoin) pairings(n *plan.Join) []plan.Node {
+	freshLeft, knownLeft := j.left.slots()
+	freshRight, knownRight := j.right.slots()
+	if !j.pairs {
+		return nil
+	}
+	pair := func(left, right plan.Node) plan.Node {
+		return plan.Edit(n, func(n *plan.Join) { n.Kind, n.Left, n.Right = plan.Inner, left, right })
+	}
+	return []plan.Node{pair(freshLeft, knownRight), pair(knownLeft, freshRight)}
+}
+
+// union joins plans that have the same columns.
+func (p *Program) union(inputs []plan.Node) plan.Node {
+	if len(inputs) == 1 {
+		return inputs[0]
+	}
+	others := slice.Map(inputs[1:], func(n plan.Node) plan.Node { return plan.Renumber(n, p.ids.Next) })
+	return &plan.Union{Inputs: append(inputs[:1:1], others...)}
+}
+
+// bound notes a term that says one side's time is no earlier than the other's, give or take an interval.
+func (p *Program) bound(j *symmetricJoin, op plan.Op, later, earlier plan.Expr) {
+	laterTime, ahead := p.shifted(later)
+	earlierTime, behind := p.shifted(earlier)
+	if laterTime == nil || earlierTime == nil || !slices.Contains([]plan.Op{plan.Eq, plan.Ge, plan.Gt}, op) {
+		return
+	}
+	horizon := ahead - behind
+	if max(ahead, -ahead, behind, -behind) >= datetime.Day {
+		horizon += 2 * datetime.Hour // a day is longer or shorter when the clocks change
+	}
+	for _, sides := range [][2]*joinSide{{&j.left, &j.right}, {&j.right, &j.left}} {
+		own, other := sides[0], sides[1]
+		ownTime, otherTime := plan.IndexOf(own.input.Output(), laterTime.ID), plan.IndexOf(other.input.Output(), earlierTime.ID)
+		if ownTime >= 0 && otherTime >= 0 && (own.expiry.kind == untimed || horizon < own.horizon) {
+			own.expiry, own.horizon, other.arrival = clock{ownTime, instant}, horizon, clock{otherTime, instant}
+		}
+	}
+}
+
+// shifted takes e for an event's time plus some microseconds. The column is nil if it is anything else.
+func (p *Program) shifted(e plan.Expr) (column *plan.Attribute, by int64) {
+	if column, ok := e.(*plan.Attribute); ok && p.times[column.ID] == instant {
+		return column, 0
+	}
+	call, ok := e.(*plan.Call)
+	if !ok || len(call.Args) != 2 || call.Args[1].Type().Kind != types.DayTimeKind || !plan.Foldable(call.Args[1]) {
+		return nil, 0
+	}
+	value, _ := eval.Constant(context.Background(), call.Args[1]) // the join itself raises any error
+	interval, known := value.(int64)
+	sign := map[string]int64{"timestamp+": 1, "timestamp-": -1}[call.Traits.Name]
+	if column, by = p.shifted(call.Args[0]); !known || sign == 0 {
+		return nil, 0
+	}
+	return column, by + sign*interval
+}
+
+func (side *joinSide) slots() (fresh, known plan.Node) {
+	columns, operator := side.input.Output(), "StreamingSymmetricHashJoin, a side's earlier rows"
+	if side.expiry.kind != untimed {
+		operator += ", freed by the watermark"
+	}
+	side.rows = vec.NewBatch(plan.Types(columns))
+	side.fresh, fresh = newSlot("StreamingSymmetricHashJoin, a side's new rows", columns, side.input)
+	side.known, known = newSlot(operator, columns)
+	return fresh, known
+}
+
+func (j *symmetricJoin) advance(s *step) (err error) {
+	left, right := &j.left, &j.right
+	for _, side := range []*joinSide{left, right} {
+		if side.arrived, err = s.collect(side.input, side.arrival); err != nil {
+			return err
+		}
+	}
+	for _, u := range j.unmatched {
+		if err := u.advance(s); err != nil {
+			return err
+		}
+	}
+	if j.pairs {
+		left.fresh.fill(left.arrived)
+		right.known.fill(right.rows, right.arrived)
+		right.fresh.fill(right.arrived)
+		left.known.fill(left.rows)
+		left.keep(s.end)
+	}
+	right.keep(s.end)
+	return nil
+}
+
+// split divides rows by whether they can still match. One whose bounded time is NULL never could.
+func (side *joinSide) split(b *vec.Batch, watermark int64) (expired, current []int32) {
+	if b.Len == 0 || side.expiry.kind == untimed {
+		return nil, vec.Identity(b.Len)
+	}
+	if watermark != never {
+		watermark -= side.horizon
+	}
+	expired, unexpired := side.expiry.split(b, watermark)
+	for _, row := range unexpired {
+		if b.Cols[side.expiry.column].IsNull(int(row)) {
+			expired = append(expired, row)
+		} else {
+			current = append(current, row)
+		}
+	}
+	return expired, current
+}
+
+// keep adds the new rows to the side's, and drops those that can match no more.
+func (side *joinSide) keep(watermark int64) {
+	kept := vec.NewBatch(typesOf(side.rows))
+	for _, b := range []*vec.Batch{side.rows, side.arrived} {
+		if _, rows := side.split(b, watermark); len(rows) > 0 {
+			kept.Append(b, rows)
+		}
+	}
+	side.rows = kept
+}
+
+func (j *symmetricJoin) state() []*vec.Batch {
+	state := []*vec.Batch{j.left.rows, j.right.rows}
+	for _, u := range j.unmatched {
+		state = append(state, u.rows)
+	}
+	return state
+}
+
+func (j *symmetricJoin) restore(state []*vec.Batch) error {
+	j.left.rows, j.right.rows = state[0], state[1]
+	for i, u := range j.unmatched {
+		u.rows = state[2+i]
+	}
+	return nil
+}
+
+func (j *symmetricJoin) size() (rows int, bytes int64) {
+	for _, b := range j.state() {
+		rows, bytes = rows+b.Len, bytes+b.Bytes()
+	}
+	return rows, bytes
+}

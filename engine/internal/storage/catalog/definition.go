@@ -1,0 +1,199 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
+)
+
+// Database is a namespace for tables, views and functions.
+type Database struct {
+	Name       string            `json:"name"`
+	Comment    string            `json:"comment,omitempty"`
+	Location   string            `json:"location,omitempty"` // empty for its folder in the warehouse
+	Properties map[string]string `json:"properties,omitempty"`
+}
+
+// Table is anything that can follow FROM by name. It has one of Storage, View and Rows.
+type Table struct {
+	Name       Name              `json:"name"`
+	Columns    []Column          `json:"columns"`
+	Comment    string            `json:"comment,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
+	Created    time.Time         `json:"created"`
+	Statistics *Statistics       `json:"statistics,omitempty"`
+
+	Storage *Storage       `json:"storage,omitempty"`
+	View    *View          `json:"view,omitempty"`
+	Rows    *source.Memory `json:"-"` // of an earlier result, which has no Name
+	// Latest, if set, returns the rows that a streaming query has by now. Any goroutine may call it.
+	Latest func() *source.Memory `json:"-"`
+}
+
+// IsView reports whether t is a view of any kind. A temporary name for files counts as one.
+func (t *Table) IsView() bool { return t.View != nil || t.Name.IsTemporary() }
+
+// IsResult reports whether t is the result of an earlier statement.
+func (t *Table) IsResult() bool { return t.Name == Name{} }
+
+// IsManaged reports whether t's files belong to the warehouse, and so go when t is dropped.
+func (t *Table) IsManaged() bool { return t.Storage != nil && t.Storage.Location == "" }
+
+// PartitionColumns returns the columns whose values name folders, which come last.
+func (t *Table) PartitionColumns() []Column {
+	if t.Storage == nil {
+		return nil
+	}
+	return t.Columns[len(t.Columns)-t.Storage.Partitioned:]
+}
+
+// Storage says where and how a table's rows are kept.
+type Storage struct {
+	Format  string            `json:"format"`
+	Options map[string]string `json:"options,omitempty"`
+	// Location is empty for a managed table, whose files lie in its database's folder.
+	Location    string   `json:"location,omitempty"`
+	Partitioned int      `json:"partitionColumns,omitempty"`
+	Buckets     *Buckets `json:"buckets,omitempty"`
+	// Hive is set for a table that was defined with STORED AS or ROW FORMAT, which Spark overwrites by Hive's rules.
+	Hive bool `json:"hive,omitempty"`
+}
+
+// Buckets is a CLUSTERED BY clause. It changes no answer, and is kept only to be shown.
+type Buckets struct {
+	Count    int      `json:"count"`
+	Columns  []string `json:"columns"`
+	SortedBy []string `json:"sortedBy,omitempty"`
+}
+
+// View is a named query.
+type View struct {
+	Body
+	// Sources names, for each of the view's columns, the column of the query that it shows.
+	Sources    []string `json:"sources"`
+	SchemaMode string   `json:"schemaMode,omitempty"`
+}
+
+// Equal reports whether two views were defined alike.
+func (v *View) Equal(other *View) bool {
+	return v.Text == other.Text && v.Database == other.Database && v.Semantics == other.Semantics &&
+		slices.Equal(v.Sources, other.Sources) && maps.Equal(v.Temporaries, other.Temporaries) && maps.Equal(v.Results, other.Results)
+}
+
+// Body is stored SQL, with all that decides what its names and operators mean.
+type Body struct {
+	Text      string         `json:"text"`
+	Database  string         `json:"database"`
+	Semantics conf.Semantics `json:"semantics"`
+
+	Query plan.Node `json:"-"` // Text as parsed, if that is at hand
+	// Temporaries are the temporary objects that Text named when it was defined. It sees no others.
+	Temporaries map[Reference]bool `json:"-"`
+	// Results are the earlier results that Text named, which stay the same when a name such as _ moves on.
+	// A live result is nil here, since it is found by its name at each use.
+	Results map[string]*Table `json:"-"`
+}
+
+// Result returns the result that a name in Text stands for, or nil.
+func (b *Body) Result(name string, current *Results) *Table {
+	t, named := b.Results[strings.ToLower(name)]
+	if named && t == nil {
+		return current.Get(name)
+	}
+	return t
+}
+
+// Reference is the use of an object by a query.
+type Reference struct {
+	Kind Kind
+	Name Name
+}
+
+// Kind is one of the spaces of names. Tables and views share one.
+type Kind string
+
+// The kinds, as messages call them.
+const (
+	TableKind    Kind = "view"
+	FunctionKind Kind = "function"
+	VariableKind Kind = "variable"
+)
+
+// Function is a function defined in SQL.
+type Function struct {
+	Name       Name     `json:"name"`
+	Parameters []Column `json:"parameters"`
+	IsTable    bool     `json:"isTable,omitempty"`
+	Returns    Type     `json:"returns"` // a STRUCT of a table function's columns
+	// FollowsBody is set if Returns was not declared, and is only what the body's files held at first.
+	FollowsBody bool `json:"followsBody,omitempty"`
+	Body
+	ReadsData bool      `json:"readsData,omitempty"`
+	IsQuery   bool      `json:"isQuery,omitempty"` // whether Text is a query rather than an expression
+	Comment   string    `json:"comment,omitempty"`
+	Created   time.Time `json:"created"`
+}
+
+// Column is a column of a table, or a parameter of a function.
+type Column struct {
+	Name    string `json:"name"`
+	Type    Type   `json:"type"`
+	Comment string `json:"comment,omitempty"`
+	Default string `json:"default,omitempty"` // as SQL
+	// Missing is, as SQL, the column's value in the files that were written before it was added.
+	Missing string `json:"missing,omitempty"`
+}
+
+// Columns returns fields as columns without defaults.
+func Columns(fields []types.Field) []Column {
+	columns := make([]Column, len(fields))
+	for i, f := range fields {
+		columns[i] = Column{Name: f.Name, Type: Type{f.Type}, Comment: f.Comment}
+	}
+	return columns
+}
+
+// Fields returns columns as a schema. As in Spark, any stored column may be NULL.
+func Fields(columns []Column) []types.Field {
+	fields := make([]types.Field, len(columns))
+	for i, c := range columns {
+		fields[i] = types.Field{Name: c.Name, Type: c.Type.Type, Nullable: true, Comment: c.Comment}
+	}
+	return fields
+}
+
+// ColumnNames returns the name of each column.
+func ColumnNames(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// FindColumn returns the position of the named column, or -1. A name in the same case wins.
+func FindColumn(columns []Column, name string) int {
+	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+// Type is a data type that is stored as SQL.
+type Type struct{ *types.Type }
+
+// MarshalText implements encoding.TextMarshaler.
+func (t Type) MarshalText() ([]byte, error) { return []byte(t.SQL()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Type) UnmarshalText(text []byte) (err error) {
+	t.Type, err = syntax.DataType(string(text))
+	return err
+}

@@ -1,0 +1,142 @@
+package feed
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/lines"
+)
+
+// settling is how long a file must lie unchanged before an end that cannot be told from a pause is taken for its end.
+const settling = 5 * time.Second
+
+// layout is what must be known of a format to read a file while it is being written.
+type layout struct {
+	format  string
+	framing lines.Framing // its Skip is the records of the header
+	whole   bool          // a file is one piece, to which no records can be added
+	wide    bool          // the options name UTF-16
+}
+
+func layoutOf(d Definition, o *codec.Options) layout {
+	l := layout{format: d.Format, framing: lines.Framing{Encoding: lines.Encoding(o)}}
+	l.wide = strings.HasPrefix(strings.ToLower(o.Text("", "encoding", "charset")), "utf-16")
+	switch d.Format {
+	case "parquet":
+		l.whole = true
+	case "json":
+		l.whole = o.Flag(false, "multiLine")
+	case "text":
+		l.whole = o.Flag(false, "wholeText")
+	case "textfile":
+		l.framing.Skip, _ = strconv.Atoi(o.Text("0", "skip.header.line.count")) // the format checks the number
+	case "csv":
+		comment := o.Character("", "comment")
+		l.framing.Ignore = func(record string) bool { return lines.IsBlank(record) || comment != 0 && record[0] == comment }
+		if o.Flag(false, "header") {
+			l.framing.Skip = 1
+		}
+		if o.Flag(false, "multiLine") {
+			dialect := codec.CSVOf(o, d.Env).Reading
+			l.framing.End = dialect.RecordEnd
+		}
+	}
+	return l
+}
+
+// isBare reports whether a file's line breaks are the bytes that they are in ASCII.
+func (l layout) isBare(f files.File, content io.ReaderAt) bool {
+	_, compression := files.Extensions(f.Path)
+	mark := byteOrderMark(io.NewSectionReader(content, 0, f.Size))
+	return !l.whole && !l.wide && compression == nil && (mark == "" || mark == utf8Mark)
+}
+
+// readable returns where the complete records of a file end, given that those before from have been read.
+func (l layout) readable(f files.File, from int64, start Start) (int64, error) {
+	content, err := f.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	idle := start.Now().Sub(f.Modified).Abs() >= settling
+	end, complete := from, idle || start.Once
+	switch {
+	case l.format == "parquet":
+		magic := make([]byte, 4)
+		_, err := content.ReadAt(magic, f.Size-4)
+		complete = err == nil && f.Size > 8 && string(magic) == "PAR1" || idle && start.Once
+	case l.framing.End == nil && l.isBare(f, content):
+		if end, err = lastLineStart(content, from, f.Size); err != nil {
+			return 0, err
+		}
+		if l.format == "json" { // an object shows whether it is finished
+			var object json.RawMessage
+			complete = json.NewDecoder(io.NewSectionReader(content, end, f.Size-end)).Decode(&object) == nil
+		}
+	}
+	if complete {
+		return f.Size, nil
+	}
+	return end, nil
+}
+
+func lastLineStart(file io.ReaderAt, from, to int64) (int64, error) {
+	block := make([]byte, 1<<12)
+	for to > from {
+		start := max(from, to-int64(len(block)))
+		n, err := file.ReadAt(block[:to-start], start)
+		if err != nil {
+			return 0, err
+		}
+		if i := bytes.LastIndexAny(block[:n], "\r\n"); i >= 0 {
+			return start + int64(i) + 1, nil
+		}
+		to = start
+	}
+	return from, nil
+}
+
+// endsRecord reports whether a record of a file may end at an offset.
+func (l layout) endsRecord(f files.File, offset int64) (bool, error) {
+	content, err := f.Open()
+	if err != nil {
+		return false, err
+	}
+	defer content.Close()
+	if f.Size <= offset || offset == 0 || !l.isBare(f, content) {
+		return f.Size == offset, nil
+	}
+	_, ends := l.resumeAt(f, content, offset)
+	return ends, nil
+}
+
+// resumeAt returns where the records start that follow the first bytes of a file: past the
+// line break of a line that was taken before that came. It returns false if the line itself goes on.
+func (l layout) resumeAt(f files.File, content io.ReaderAt, read int64) (int64, bool) {
+	if !l.isBare(f, content) {
+		return read, true
+	}
+	var buffer [3]byte
+	n, _ := content.ReadAt(buffer[:], read-1) // there may be fewer
+	last, rest := buffer[0], string(buffer[1:max(1, n)])
+	switch {
+	case last == '\n' || rest == "":
+		return read, true
+	case rest[0] == '\n':
+		return read + 1, true
+	case last == '\r':
+		return read, true
+	case rest == "\r\n":
+		return read + 2, true
+	case rest[0] == '\r':
+		return read + 1, true
+	default:
+		return read, l.format == "json" && strings.IndexByte("}] \t", last) >= 0 // an object was taken once it was whole
+	}
+}

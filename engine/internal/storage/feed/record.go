@@ -1,0 +1,195 @@
+package feed
+
+import (
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/format/plaintext"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// The most that is read from a server for one batch, and for one record.
+const (
+	maxBatchRecords = 100_000
+	maxBatchBytes   = 32 << 20
+	maxRecordBytes  = 64 << 20
+)
+
+// decoder turns the records of Kafka or a socket into rows. A record is a value and some facts about it.
+type decoder struct {
+	columns []types.Field
+	facts   []int // for each column, which fact it shows, or else one of the constants below
+	parse   valueParser
+	width   int // of a parsed value
+	mode    lines.Mode
+
+	rows      *vec.Batch
+	malformed int64
+}
+
+// What a column shows that shows no fact.
+const (
+	nextField     = -1 // of the value
+	malformedText = -2 // the value, if it does not fit the columns
+)
+
+// valueParser passes emit each row in a record's value.
+type valueParser func(value string, emit func(row []any, clean bool))
+
+// newDecoder takes the columns for facts if all are named as facts are, and no format is given.
+// Otherwise a fact's name has an underscore before it, and the other columns are read from the value.
+func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, error) {
+	policy := lines.PolicyOf(o)
+	dec := &decoder{columns: d.Schema, mode: policy.Mode}
+	if dec.columns == nil {
+		dec.columns = facts
+	}
+	factNamed := func(name string) int {
+		return slices.IndexFunc(facts, func(f types.Field) bool { return strings.EqualFold(f.Name, name) })
+	}
+	format := strings.ToLower(o.Text("", "format"))
+	if slices.Contains(fileFormats, d.Format) {
+		if format != "" && format != d.Format {
+			o.Refuse("format", format, "left out, since the stream's format is "+d.Format)
+		}
+		format = d.Format
+	}
+	raw := format == "" && !slices.ContainsFunc(dec.columns, func(c types.Field) bool { return factNamed(c.Name) < 0 })
+	var fields []types.Field
+	for _, column := range dec.columns {
+		fact := nextField
+		if name, marked := strings.CutPrefix(column.Name, "_"); raw || marked {
+			fact = factNamed(name)
+		}
+		switch {
+		case fact >= 0:
+			if t := facts[fact].Type; t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
+				return nil, invalid("The column `%s` must be %s.", column.Name, t.SQL()).WithHint("To read it from the value, add the option format.")
+			}
+		case column.Name != policy.Column:
+			fields = append(fields, column)
+		case column.Type.Kind == types.StringKind:
+			fact = malformedText
+		default:
+			return nil, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
+		}
+		dec.facts = append(dec.facts, fact)
+	}
+	dec.width = len(fields)
+	switch {
+	case d.Schema == nil && format != "":
+		return nil, invalid("A stream of %s values needs a list of columns.", format)
+	case raw:
+		dec.parse = func(_ string, emit func([]any, bool)) { emit(nil, true) }
+	case format == "json" || format == "":
+		dec.parse = jsonValues(codec.JSONOf(o, d.Env), fields)
+	case format == "csv" && slices.ContainsFunc(fields, func(f types.Field) bool { return f.Type.IsNested() }):
+		return nil, invalid("A field of CSV cannot hold an array, a map or a struct.")
+	case format == "csv":
+		dec.parse = csvValues(codec.CSVOf(o, d.Env), fields)
+	case format == "textfile":
+		o.Exclude("files", "skip.header.line.count")
+		hive := plaintext.NewHive(files.NewJob(d.Context, d.Workers, d.Warn), o, d.Env)
+		dec.parse = func(value string, emit func([]any, bool)) { emit(hive.Row(value, fields)) }
+	default:
+		return nil, sqlerr.NotImplemented("values in the format %s", format)
+	}
+	return dec, nil
+}
+
+func jsonValues(j codec.JSON, fields []types.Field) valueParser {
+	read := j.Reader(types.Struct(fields...))
+	return func(value string, emit func([]any, bool)) {
+		document, _, ok := j.Syntax.Parse(value)
+		objects := []json.Value{document}
+		if document.Kind == json.Array {
+			objects = document.Elems
+		}
+		if !ok || slices.ContainsFunc(objects, func(v json.Value) bool { return v.Kind != json.Object }) {
+			emit(make([]any, len(fields)), false)
+			return
+		}
+		for _, object := range objects {
+			row, clean := read(object)
+			emit(row.([]any), clean)
+		}
+	}
+}
+
+func csvValues(c codec.CSV, fields []types.Field) valueParser {
+	parsers := make([]codec.Parser, len(fields))
+	for i, f := range fields {
+		parsers[i] = c.Parser(f.Type)
+	}
+	return func(value string, emit func([]any, bool)) {
+		texts, _ := c.Reading.Fields(value, nil)
+		row, clean := make([]any, len(fields)), len(texts) == len(fields)
+		for i, text := range texts[:min(len(texts), len(row))] {
+			if !c.IsNull(text) {
+				row[i] = parsers[i](text.Text)
+				clean = clean && row[i] != nil
+			}
+		}
+		emit(row, clean)
+	}
+}
+
+// add appends a record's rows. A nil value, such as a tombstone of Kafka's, gives NULLs.
+func (d *decoder) add(value []byte, facts ...any) (err error) {
+	if d.rows == nil {
+		d.rows = new(vec.Batch)
+		for _, column := range d.columns {
+			d.rows.Cols = append(d.rows.Cols, vec.New(column.Type))
+		}
+	}
+	text := strings.ToValidUTF8(strings.TrimRight(string(value), "\r\n"), "\uFFFD")
+	emit := func(row []any, clean bool) {
+		d.malformed += int64(vec.Bit(!clean))
+		switch {
+		case clean:
+			d.append(row, facts, nil)
+		case d.mode == lines.Permissive:
+			d.append(row, facts, text)
+		case d.mode == lines.FailFast:
+			err = sqlerr.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "The record %.200q does not fit the columns.", value)
+		}
+	}
+	if value == nil {
+		emit(make([]any, d.width), true)
+	} else {
+		d.parse(text, emit)
+	}
+	return err
+}
+
+func (d *decoder) append(row, facts []any, malformed any) {
+	for i, column := range d.rows.Cols {
+		switch fact := d.facts[i]; fact {
+		case nextField:
+			column.AppendValue(row[0])
+			row = row[1:]
+		case malformedText:
+			column.AppendValue(malformed)
+		default:
+			column.AppendValue(facts[fact])
+		}
+	}
+	d.rows.Len++
+}
+
+// take returns the rows that were added since the last call.
+func (d *decoder) take() Batch {
+	rows, malformed := d.rows, d.malformed
+	d.rows, d.malformed = nil, 0
+	if rows == nil {
+		return Batch{}
+	}
+	return Batch{Table: source.NewMemory(d.columns, []*vec.Batch{rows}), Malformed: func() int64 { return malformed }}
+}

@@ -1,0 +1,182 @@
+package csv
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/grid"
+	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Detecting is CSV as people save it. Options overrule what it finds. It writes as Format does.
+type Detecting struct {
+	*Format
+	given     givenOptions
+	notations []*notation // those that the options leave open
+}
+
+// givenOptions are those that replace a guess.
+type givenOptions struct {
+	layout              grid.Options
+	separator, decimal  string
+	escape              byte
+	trimLeft, trimRight bool
+	singleLines         bool // no value may hold a line break
+	guarded             bool // an apostrophe before a formula is not part of the text
+}
+
+// NewDetecting returns a format that surveys each file before it reads it. The schema is nil unless the user has listed the columns.
+func NewDetecting(job files.Job, o *codec.Options, env plan.Env, schema []types.Field, guarded bool) *Detecting {
+	d := &Detecting{Format: New(job, o, env), given: givenOptions{
+		layout:      grid.OptionsOf(o, schema),
+		separator:   codec.SeparatorOf(o),
+		decimal:     o.Choice("decimal", "", ".", ","),
+		escape:      o.Character("", "escape"),
+		trimLeft:    o.Flag(true, "ignoreLeadingWhiteSpace"),
+		trimRight:   o.Flag(true, "ignoreTrailingWhiteSpace"),
+		singleLines: !o.Flag(true, "multiLine"),
+		guarded:     o.Flag(guarded, "guardFormulas"),
+	}}
+	d.key = fmt.Sprint(d.key, d.given.guarded, d.Env.Zone)
+	d.framing.Strict = true
+	if o.Flag(true, "inferSchema") || schema != nil {
+		d.notations = d.openNotations(o.Choice("dayFirst", "", "TRUE", "FALSE"))
+	}
+	if d.policy.Chosen && d.policy.Mode != lines.FailFast {
+		o.Refuse("mode", string(d.policy.Mode), "left out here (it belongs to USING csv)")
+	}
+	if !o.Flag(true, "mergeSchema") {
+		o.Refuse("mergeSchema", "false", "true, since the columns of all files are read")
+	}
+	o.Exclude("USING csv", "lineSep", "emptyValue", "nanValue", "positiveInf", "negativeInf", "preferDate",
+		"columnNameOfCorruptRecord", "enforceSchema", "maxColumns", "maxCharsPerColumn")
+	return d
+}
+
+func (d *Detecting) openNotations(dayIsFirst string) (open []*notation) {
+	for _, t := range []*types.Type{types.Date, types.Timestamp, types.TimestampNTZ} {
+		if d.Patterns[t.Kind] != "" {
+			open = append(open, d.patternNotation(t))
+		}
+	}
+	ruledOut := map[*notation]bool{
+		plainNumbers: d.given.decimal == ",", pointNumbers: d.given.decimal == ",", commaNumbers: d.given.decimal == ".",
+		dayFirst: dayIsFirst == "FALSE" || open != nil, monthFirst: dayIsFirst == "TRUE" || open != nil,
+		yearFirst: dayIsFirst != "" || open != nil,
+	}
+	return append(open, slices.DeleteFunc(slices.Clone(allNotations), func(n *notation) bool { return ruledOut[n] })...)
+}
+
+func (d *Detecting) patternNotation(t *types.Type) *notation {
+	parse := d.Parser(t)
+	spell := d.exactValues().Speller(t)
+	return &notation{kind: grid.Moment, given: true, read: func(text string) (value, bool) {
+		parsed := parse(text)
+		if parsed == nil {
+			return value{}, false
+		}
+		return value{plain: spell(parsed), evidence: certain}, true
+	}}
+}
+
+var surveys = files.NewMemo[*survey]()
+
+func (d *Detecting) surveyOf(f files.File) (*survey, error) {
+	return surveys.Get(f, d.key, func() (*survey, error) { return d.survey(f) })
+}
+
+// Infer returns the columns of all the files, matched by name.
+func (d *Detecting) Infer(all []files.File) ([]types.Field, error) {
+	return grid.Unite(d.job, all, d.surveyOf)
+}
+
+// Open finds the wanted columns in f.
+func (d *Detecting) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	s, err := d.surveyOf(f)
+	if err != nil {
+		return nil, err
+	}
+	schema, found := s.Match(wanted, d.given.layout.Schema != nil)
+	for i, column := range schema {
+		if doubt := s.verdicts[found[i]].doubt; doubt != "" && !vec.IsText(column.Type) {
+			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The column `%s` of %s cannot be read as %s, because %s", column.Name, f.Path, column.Type.SQL(), doubt)
+		}
+	}
+	return lines.NewPart(d.job, f, schema, s.framing, func(columns []int) lines.Decoder {
+		slots := make([]slot, len(columns))
+		for i, c := range columns {
+			slots[i] = slot{column: i, field: s.Columns[found[c]].Position, set: d.setter(s.verdicts[found[c]].notation, schema[c].Type)}
+		}
+		return d.decoder(s, slots)
+	}), nil
+}
+
+func (d *Detecting) decoder(s *survey, slots []slot) lines.Decoder {
+	needed := 1
+	for _, slot := range slots {
+		needed = max(needed, slot.field+1)
+	}
+	var fields []codec.Field
+	return func(at *lines.Cursor, rows *lines.Rows) error {
+		fields, _ = s.dialect.Leading(at.Record, fields[:0], needed)
+		if extent(fields) == 0 {
+			fields, _ = s.dialect.Fields(at.Record, fields[:0])
+		}
+		if !s.isRow(at.Record, fields) {
+			return nil
+		}
+		row := rows.Next()
+		for _, slot := range slots {
+			var field codec.Field
+			if slot.field < len(fields) {
+				field = fields[slot.field]
+			}
+			switch v := rows.Cols[slot.column]; {
+			case d.hasValue(field) && slot.set(v, row, field.Text):
+			case field.Text == "" && field.Quoted && s.quoting != habitual && vec.IsText(v.Type):
+				v.SetStr(row, "")
+			case !d.hasValue(field) || grid.IsMark(field.Text):
+				v.SetNull(row)
+			default:
+				return malformed(at.Place, "has %.60q, which is not of the type %s", field.Text, v.Type.SQL())
+			}
+		}
+		return nil
+	}
+}
+
+func (f *Format) hasValue(field codec.Field) bool { return field.Text != "" && field.Text != f.Null }
+
+// setter returns what stores the values of a column whose notation, if it has one, is n.
+func (d *Detecting) setter(n *notation, t *types.Type) codec.Setter {
+	set := codec.ValuesOf(codec.NewOptions(nil), d.Env).Setter(t)
+	switch {
+	case vec.IsText(t):
+		return func(v *vec.Vector, row int, text string) bool { return set(v, row, d.unguard(text)) }
+	case n == plainNumbers, n == isoDates:
+		return set
+	case n == nil: // the user has listed the type; Spark's parser would read 1,5 as 15
+		return func(v *vec.Vector, row int, text string) bool {
+			return !strings.Contains(text, ",") && set(v, row, text)
+		}
+	default:
+		return func(v *vec.Vector, row int, text string) bool {
+			read, ok := n.read(text)
+			return ok && set(v, row, read.plain)
+		}
+	}
+}
+
+func (d *Detecting) unguard(text string) string {
+	if d.given.guarded && text != "" && text[0] == '\'' && needsGuard(text) {
+		return text[1:]
+	}
+	return text
+}

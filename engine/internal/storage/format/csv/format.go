@@ -1,0 +1,195 @@
+// Package csv reads and writes delimited text, in two ways.
+//
+// Format does as Spark does: it believes its options and their defaults. Detecting, for
+// FROM 'file.csv', works out from each file how it was written, and says when it cannot.
+package csv
+
+import (
+	"cmp"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/grid"
+	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/types"
+)
+
+// Format is CSV as Spark reads and writes it.
+type Format struct {
+	codec.CSV
+	job           files.Job
+	framing       lines.Framing
+	policy        lines.Policy
+	header, infer bool
+	headerChosen  bool
+	checks        checks
+	key           string // all options, to tell apart what is learned from a file
+}
+
+// New returns the format that Spark's options describe.
+func New(job files.Job, o *codec.Options, env plan.Env) *Format {
+	f := &Format{
+		CSV: codec.CSVOf(o, env), job: job, policy: lines.PolicyOf(o),
+		header: o.Flag(false, "header"), infer: o.Flag(false, "inferSchema"), key: o.String(), checks: checksOf(o),
+	}
+	_, f.headerChosen = o.Lookup("header")
+	comment := o.Character("", "comment")
+	f.framing = lines.Framing{Encoding: lines.Encoding(o), Break: lines.Break(o), Ignore: func(record string) bool {
+		return lines.IsBlank(record) || comment != 0 && record[0] == comment
+	}}
+	f.Reading.Break, f.Writing.Break, f.Writing.Comment = f.framing.Break, f.framing.Break, comment
+	if o.Flag(false, "multiLine") {
+		f.framing.End = f.Reading.RecordEnd
+	}
+	return f
+}
+
+// Extension implements files.Format.
+func (*Format) Extension() string { return ".csv" }
+
+// Holds reports whether t is a plain value.
+func (*Format) Holds(t *types.Type) bool {
+	return !t.IsNested() && !slices.Contains([]types.Kind{types.NullKind, types.VariantKind, types.CalendarIntervalKind}, t.Kind)
+}
+
+func (f *Format) rows() lines.Framing {
+	framing := f.framing
+	if f.header {
+		framing.Skip = 1
+	}
+	return framing
+}
+
+// Infer names the columns by the first record, and with inferSchema finds their types in all.
+func (f *Format) Infer(all []files.File) (schema []types.Field, err error) {
+	for i := 0; i < len(all) && schema == nil && err == nil; i++ {
+		err = f.framing.Each(f.job, all[i], func(c *lines.Cursor) (bool, error) {
+			first, _ := f.Reading.Fields(c.Record, nil)
+			header := make([]string, len(first))
+			if f.header {
+				header = texts(first)
+			}
+			for _, name := range grid.ColumnNames(header) {
+				schema = append(schema, types.Field{Name: name, Type: types.String, Nullable: true})
+			}
+			return false, nil
+		})
+	}
+	found := make([]*types.Type, len(schema))
+	for i := 0; i < len(all) && f.infer && err == nil; i++ {
+		var sections [][]*types.Type
+		sections, err = lines.Survey(f.job, new(f.rows()), all[i], func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, len(schema)), nil })
+		for _, section := range sections {
+			for c, t := range section {
+				if t != nil {
+					found[c] = codec.Wider(found[c], t)
+				}
+			}
+		}
+	}
+	for c := range schema {
+		schema[c].Type = cmp.Or(found[c], types.String)
+	}
+	return schema, err
+}
+
+// typesIn returns the type of each column, or nil for one without values.
+func (f *Format) typesIn(at *lines.Cursor, width int) []*types.Type {
+	found, typeOf := make([]*types.Type, width), f.Classifier()
+	var fields []codec.Field
+	for at.Lend(); at.Next(); {
+		fields, _ = f.Reading.Leading(at.Record, fields[:0], width)
+		for c, value := range fields {
+			if found[c] != types.String && !f.IsNull(value) {
+				found[c] = codec.Wider(found[c], typeOf(value.Text))
+			}
+		}
+	}
+	return found
+}
+
+// Open matches fields to the wanted columns by position.
+func (f *Format) Open(file files.File, wanted []types.Field) (files.Part, error) {
+	if err := f.checkHeader(file, wanted); err != nil {
+		return nil, err
+	}
+	part := lines.NewPart(f.job, file, wanted, f.rows(), func(columns []int) lines.Decoder { return f.decoder(wanted, columns) })
+	return part, f.adviseOnHeader(file, wanted)
+}
+
+// slot is a column that is being read, and the field that fills it.
+type slot struct {
+	column, field int
+	set           codec.Setter
+	mayBeCode     bool // it was inferred to hold numbers
+}
+
+// decoder reads some columns of a schema. The one for the text of malformed records, if any, stands for no field.
+func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
+	corrupt := slices.IndexFunc(schema, func(c types.Field) bool { return c.Name == f.policy.Column && c.Type.Kind == types.StringKind })
+	shownAt, width, needed := slices.Index(columns, corrupt), len(schema)-vec.Bit(corrupt >= 0), 0
+	var slots []slot
+	for i, c := range columns {
+		if t := schema[c].Type; c != corrupt {
+			field := c - vec.Bit(corrupt >= 0 && c > corrupt)
+			slots, needed = append(slots, slot{i, field, f.Setter(t), f.infer && t.IsNumeric()}), max(needed, field+1)
+		}
+	}
+	// Spark counts the fields of a record only if it reads them all, or the record may span lines.
+	multiLine := f.framing.End != nil
+	counts := len(columns) >= width || multiLine
+	var fields []codec.Field
+	return func(at *lines.Cursor, rows *lines.Rows) error {
+		most, regular := needed, false
+		if counts || f.checks.limited || strings.IndexByte(at.Record, f.Reading.Quote) >= 0 {
+			most = math.MaxInt
+		}
+		record := at.Record
+		if multiLine && at.CRLF && f.framing.Break == "" {
+			record = strings.ReplaceAll(record, "\r\n", "\n")
+		}
+		if fields, regular = f.Reading.Leading(record, fields[:0], most); !regular {
+			f.adviseOnQuotes(at)
+		}
+		if err := f.checks.checkSize(at, fields); err != nil {
+			return err
+		}
+		row, malformed := rows.Next(), counts && len(fields) != width
+		for _, s := range slots {
+			switch v := rows.Cols[s.column]; {
+			case s.field >= len(fields) || f.IsNull(fields[s.field]):
+				v.SetNull(row)
+			case !s.set(v, row, fields[s.field].Text):
+				v.SetNull(row)
+				malformed = true
+			case s.mayBeCode && codec.HasLeadingZero(fields[s.field].Text):
+				f.adviseOnZeros(at, fields[s.field].Text)
+			}
+		}
+		if shownAt >= 0 {
+			rows.Cols[shownAt].SetNull(row)
+		}
+		if malformed {
+			return f.policy.Malformed(at, rows, shownAt)
+		}
+		return nil
+	}
+}
+
+// NewWriter implements files.Format.
+func (f *Format) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+	if !f.header {
+		return f.framing.NewWriter(w, f.RowSpeller(schema))
+	}
+	names := make([]string, len(schema))
+	for i, column := range schema {
+		names[i] = f.SpellField(column.Name, true)
+	}
+	return f.framing.NewWriter(w, f.RowSpeller(schema), strings.Join(names, f.Writing.Separator))
+}

@@ -1,0 +1,184 @@
+package grid
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/types"
+)
+
+// Note is something that the user is to be told, once for all the files of a table.
+type Note struct{ Topic, Text string }
+
+// TextNote says why a column that looks typed is not.
+func TextNote(column, reason string) Note {
+	return Note{"column " + column, fmt.Sprintf("The column `%s` is left as text, because %s", column, reason)}
+}
+
+// OddNote names a value that makes text of a column.
+func OddNote(column, value string) Note {
+	return TextNote(column, fmt.Sprintf("%.60q is unlike most of its values. Use try_cast to read the others.", value))
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-? ?)?(totals?|sum):?$`)
+
+// TotalNotes warns of a last row, given by its values, that adds up the others.
+func TotalNotes(last []string, path string) []Note {
+	last = slices.DeleteFunc(last, func(text string) bool { return text == "" })
+	if len(last) == 0 || !totalLabel.MatchString(last[0]) {
+		return nil
+	}
+	return []Note{{"total", fmt.Sprintf("The last row of %s looks like a total, and is read like the others: %.60q. Leave it out with WHERE.", path, strings.Join(last, ", "))}}
+}
+
+// Needs is what a type must offer to hold the values of a column unchanged.
+type Needs struct {
+	Kind     Kind // Empty until there is a value, and Word for text
+	Digits   codec.Digits
+	Currency string
+
+	clock   bool // some moment has a time of day
+	zoned   bool // some names its zone
+	skipped bool // some is a time that the clocks of the zone skipped
+}
+
+// NeedsOf returns those of one value, which is spelled as CAST takes it.
+func NeedsOf(kind Kind, plain string, zone *time.Location) (Needs, bool) {
+	n, ok := Needs{Kind: kind}, true
+	switch {
+	case kind == Number:
+		n.Digits, ok = codec.DigitsOf(plain)
+	case kind == Moment && strings.Contains(plain, ":"):
+		local, zoneless := parseZoneless(plain)
+		n.clock, n.zoned = true, !zoneless
+		n.skipped = zoneless && datetime.ToLocal(datetime.FromLocal(local, zone), zone) != local
+	}
+	return n, ok
+}
+
+func parseZoneless(text string) (int64, bool) {
+	if local, rest, ok := codec.ShortLocal(text); ok && (rest == "" || rest == "Z") {
+		return local, rest == ""
+	}
+	return datetime.ParseZoneless(text)
+}
+
+// Merge adds the needs of other values.
+func (n *Needs) Merge(other Needs) {
+	switch {
+	case other.Kind == Empty:
+	case n.Kind == Empty:
+		*n = other
+	case n.Kind != other.Kind, n.Currency != "" && other.Currency != "" && n.Currency != other.Currency:
+		*n = Needs{Kind: Word}
+	default:
+		n.Digits.Merge(other.Digits)
+		n.Currency = max(n.Currency, other.Currency)
+		n.clock, n.zoned, n.skipped = n.clock || other.clock, n.zoned || other.zoned, n.skipped || other.skipped
+	}
+}
+
+// Type returns the plainest type that has what is needed.
+func (n Needs) Type() *types.Type {
+	switch {
+	case n.Kind == Boolean:
+		return types.Boolean
+	case n.Kind == Number && n.Digits.Type() != nil:
+		return n.Digits.Type()
+	case n.Kind != Moment, n.skipped && n.zoned:
+		return types.String
+	case n.skipped:
+		return types.TimestampNTZ
+	case n.clock:
+		return types.Timestamp
+	default:
+		return types.Date
+	}
+}
+
+// Column is what reading the whole of a file has shown about one of its columns.
+type Column struct {
+	Name     string
+	Position int
+	Needs    Needs
+}
+
+// Survey is what it has shown about all.
+type Survey struct {
+	Columns []Column
+	Header  bool
+	Notes   []Note
+}
+
+// surveyed is a format's own survey, which embeds a Survey.
+type surveyed interface{ common() *Survey }
+
+func (s *Survey) common() *Survey { return s }
+
+// Unite returns the columns of several files, matched by name, and passes on their notes.
+func Unite[S surveyed](job files.Job, all []files.File, surveyOf func(files.File) (S, error)) ([]types.Field, error) {
+	var schema []types.Field
+	var needs []Needs
+	var notes []Note
+	positions := map[string]int{}
+	for _, f := range all {
+		found, err := surveyOf(f)
+		if err != nil {
+			return nil, err
+		}
+		s := found.common()
+		notes = append(notes, s.Notes...)
+		for _, c := range s.Columns {
+			at, known := positions[strings.ToLower(c.Name)]
+			if !known {
+				at = len(schema)
+				positions[strings.ToLower(c.Name)] = at
+				schema, needs = append(schema, types.Field{Name: c.Name, Nullable: true}), append(needs, Needs{})
+			}
+			earlier := needs[at]
+			needs[at].Merge(c.Needs)
+			if needs[at].Kind == Word && earlier.Kind > Word && c.Needs.Kind > Word {
+				notes = append(notes, TextNote(c.Name, fmt.Sprintf("its values in %s are of another kind or currency than in an earlier file.", f.Path)))
+			}
+		}
+	}
+	for i, n := range needs {
+		schema[i].Type = n.Type()
+		if n.Currency != "" && schema[i].Type.IsNumeric() {
+			notes = append(notes, Note{"column " + schema[i].Name, fmt.Sprintf("The column `%s` is read as numbers, without its %s signs.", schema[i].Name, n.Currency)})
+		}
+	}
+	for _, note := range notes {
+		job.Advise(note.Topic, "%s", note.Text)
+	}
+	return schema, nil
+}
+
+// Match returns those of the wanted columns that a file has, and which of its own each is. Columns that the user
+// has listed go by position if the file has no header, or if that gives each a column and none another's.
+func (s Survey) Match(wanted []types.Field, listed bool) (schema []types.Field, found []int) {
+	named := make([]int, len(wanted))
+	inOrder := len(wanted) == len(s.Columns)
+	for i, field := range wanted {
+		named[i] = i
+		if i >= len(s.Columns) || s.Columns[i].Name != field.Name {
+			named[i] = slices.IndexFunc(s.Columns, func(c Column) bool { return strings.EqualFold(c.Name, field.Name) })
+		}
+		inOrder = inOrder && (named[i] < 0 || named[i] == i)
+	}
+	for i, at := range named {
+		if listed && (inOrder || !s.Header) && i < len(s.Columns) {
+			at = i
+		}
+		if at >= 0 {
+			schema, found = append(schema, wanted[i]), append(found, at)
+		}
+	}
+	return schema, found
+}

@@ -1,0 +1,247 @@
+// Package ipc reads and writes Arrow's files, which are also Feather version 2, and reads its streams.
+package ipc
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
+)
+
+// Format is Arrow IPC.
+type Format struct{ job files.Job }
+
+// New returns the format for a statement.
+func New(job files.Job) Format { return Format{job} }
+
+// opened is a file, whose batches can be read in any order, or else a stream.
+type opened struct {
+	handle   *files.Content
+	seekable *ipc.FileReader
+	stream   *ipc.Reader
+}
+
+func hasFooter(r io.ReaderAt) bool {
+	start := make([]byte, len(ipc.Magic))
+	_, err := r.ReadAt(start, 0)
+	return err == nil && bytes.Equal(start, ipc.Magic)
+}
+
+func vet(f files.File) (err error) {
+	defer f.Recover(&err)
+	handle, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	if c := (content{handle.SectionReader}); hasFooter(c) {
+		c.vetFile()
+	} else {
+		c.vetStream()
+	}
+	return nil
+}
+
+func open(f files.File) (o opened, err error) {
+	if o.handle, err = f.Open(); err != nil {
+		return o, err
+	}
+	// Some writers put a whole table in one batch, which is more than the library takes by default.
+	options := []ipc.Option{ipc.WithBodySizeLimit(f.Size), ipc.WithAllocator(allocatorFor(f.Size))}
+	if hasFooter(o.handle) {
+		o.seekable, err = ipc.NewFileReader(o.handle, options...)
+	} else {
+		o.stream, err = ipc.NewReader(bufio.NewReader(o.handle), options...)
+	}
+	if err != nil {
+		o.close()
+		return opened{}, f.Unreadable("it is not Arrow IPC, or is cut short: " + err.Error())
+	}
+	return o, nil
+}
+
+func (o opened) close() {
+	if o.handle != nil {
+		_ = o.handle.Close() // it was only read
+	}
+}
+
+// outline is what is known of a file without reading its rows.
+type outline struct {
+	arrowvec.Translation
+	columns []types.Field
+	morsels int
+}
+
+var outlines = files.NewMemo[*outline]()
+
+func outlineOf(f files.File) (*outline, error) {
+	return outlines.Get(f, "", func() (_ *outline, err error) {
+		defer f.Recover(&err)
+		if err := vet(f); err != nil {
+			return nil, err
+		}
+		o, err := open(f)
+		if err != nil {
+			return nil, err
+		}
+		defer o.close()
+		found := new(outline)
+		if o.seekable != nil {
+			found.columns, found.morsels = found.Fields(o.seekable.Schema().Fields()), o.seekable.NumRecords()
+		} else {
+			found.columns, found.morsels = found.Fields(o.stream.Schema().Fields()), 1
+		}
+		return found, found.Err
+	})
+}
+
+// Infer returns the columns of the first file.
+func (a Format) Infer(all []files.File) (schema []types.Field, err error) {
+	for i, f := range all {
+		o, err := outlineOf(f)
+		if err != nil {
+			return nil, err
+		}
+		if o.Nanoseconds != "" {
+			files.AdviseOnNanoseconds(a.job, o.Nanoseconds)
+		}
+		merged, err := files.MergeSchemas(f, schema, o.columns, files.WiderDecimal)
+		switch {
+		case err != nil:
+			return nil, err
+		case i == 0:
+			schema = merged
+		default:
+			files.AdviseOnLoss(a.job, f, schema, o.columns)
+		}
+	}
+	return schema, nil
+}
+
+// Open finds the wanted columns in f by name. Infer has checked their types.
+func (Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	o, err := outlineOf(f)
+	if err != nil {
+		return nil, err
+	}
+	p := &part{file: f, morsels: o.morsels}
+	for i, field := range wanted {
+		if at := files.MatchField(o.columns, i, field.Name); at >= 0 {
+			p.schema, p.stored = append(p.schema, field), append(p.stored, at)
+		}
+	}
+	return p, nil
+}
+
+type part struct {
+	file    files.File
+	morsels int
+	schema  []types.Field
+	stored  []int // the position of each in the file
+}
+
+func (p *part) Schema() []types.Field { return p.schema }
+
+func (p *part) Stats() source.Stats {
+	const valueBytes = 8
+	size := float64(p.file.Size)
+	return source.Stats{Bytes: size, Rows: size / float64(valueBytes*max(1, len(p.schema)))}
+}
+
+func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns} }
+
+type scan struct {
+	*part
+	columns []int
+}
+
+func (s scan) Morsels() int { return s.morsels }
+
+func (s scan) NewReader() source.Reader {
+	return &reader{scan: s, whole: make([]*vec.Vector, len(s.columns)), runs: make([]vec.Vector, len(s.columns))}
+}
+
+type reader struct {
+	scan
+	opened
+	batch    arrow.RecordBatch
+	whole    []*vec.Vector // the columns of batch that have been asked for
+	from, to int           // the run, within batch
+	runs     []vec.Vector
+}
+
+func (r *reader) Open(morsel int) (err error) {
+	defer r.file.Recover(&err)
+	if r.handle == nil {
+		if r.opened, err = open(r.file); err != nil {
+			return err
+		}
+	}
+	if r.seekable != nil {
+		return r.begin(r.seekable.RecordBatchAt(morsel))
+	}
+	return nil
+}
+
+func (r *reader) begin(batch arrow.RecordBatch, err error) error {
+	if err != nil {
+		return r.file.Unreadable(err)
+	}
+	r.batch, r.to = batch, 0
+	clear(r.whole)
+	return nil
+}
+
+func (r *reader) Next(limit int) (_ int, err error) {
+	defer r.file.Recover(&err)
+	for r.stream != nil && (r.batch == nil || r.to == int(r.batch.NumRows())) {
+		batch, err := r.stream.Read()
+		if errors.Is(err, io.EOF) {
+			return 0, nil
+		}
+		if err = r.begin(batch, err); err != nil {
+			return 0, err
+		}
+	}
+	r.from, r.to = r.to, min(r.to+limit, int(r.batch.NumRows()))
+	return r.to - r.from, nil
+}
+
+func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
+	defer r.file.Recover(&err)
+	if c := r.columns[i]; r.whole[i] == nil {
+		column := r.batch.Column(r.stored[c])
+		if err := validate(column); err != nil {
+			return nil, r.file.Unreadable(err)
+		}
+		r.whole[i] = arrowvec.Import(column, r.schema[c].Type)
+	}
+	run := r.runs[i].Slice(r.whole[i], r.from, r.to)
+	if rows == nil {
+		return run, nil
+	}
+	return new(vec.Vector).Gather(run, rows), nil
+}
+
+func validate(column arrow.Array) error {
+	if column.DataType().ID() == arrow.NULL { // it has no buffer to check, and the library expects one
+		return nil
+	}
+	return array.ValidateFull(column)
+}
+
+func (r *reader) Close() {
+	r.close()
+	r.opened, r.batch = opened{}, nil
+}

@@ -1,0 +1,35 @@
+package ipc
+
+import (
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/types"
+)
+
+type writer struct {
+	*ipc.FileWriter
+	schema *arrow.Schema
+}
+
+// Extension implements files.Format.
+func (Format) Extension() string { return ".arrow" }
+
+// Holds reports that Arrow has a form for every type.
+func (Format) Holds(*types.Type) bool { return true }
+
+// NewWriter implements files.Format.
+func (Format) NewWriter(w io.Writer, columns []types.Field) (files.Writer, error) {
+	schema := arrowvec.Schema(columns)
+	file, err := ipc.NewFileWriter(w, ipc.WithSchema(schema))
+	return writer{file, schema}, err
+}
+
+func (w writer) Write(b *vec.Batch) error {
+	return w.FileWriter.Write(arrowvec.Export(w.schema, b))
+}

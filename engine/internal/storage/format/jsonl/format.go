@@ -1,0 +1,138 @@
+// Package jsonl reads and writes files of JSON objects: one on each line, as Spark expects, or laid out freely.
+package jsonl
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/types"
+)
+
+// Format is JSON.
+type Format struct {
+	codec.JSON
+	job       files.Job
+	framing   lines.Framing
+	policy    lines.Policy
+	multiLine bool
+	guessing  bool // it serves FROM 'path'
+	anyLayout bool
+	key       string // all options, to tell surveys apart
+}
+
+// New returns the format that Spark's options describe. If it is guessing, an object may span lines, and
+// so what is malformed cannot be set aside line by line: unless the option mode says otherwise, it is an error.
+func New(job files.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
+	f := &Format{
+		JSON: codec.JSONOf(o, env), job: job, framing: lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: guessing},
+		policy: lines.PolicyOf(o), multiLine: o.Flag(false, "multiLine"), guessing: guessing,
+		key: fmt.Sprint(o, guessing, env.Zone, env.CaseSensitive),
+	}
+	f.anyLayout = guessing && !f.policy.Chosen
+	if f.anyLayout {
+		f.policy.Mode = lines.FailFast
+		o.Exclude("a mode that keeps malformed records", "columnNameOfCorruptRecord")
+	}
+	if f.anyLayout || f.multiLine {
+		o.Exclude("USING json without multiLine", "lineSep")
+	}
+	if guessing && !o.Flag(true, "mergeSchema") {
+		o.Refuse("mergeSchema", "false", "true, since the keys of all files are read")
+	}
+	f.framing.Break = lines.Break(o)
+	f.Verbatim = guessing || f.framing.Encoding == nil
+	f.AnyCase = guessing && !env.CaseSensitive
+	if f.multiLine && !f.anyLayout {
+		f.framing.End = lines.WholeFile
+	}
+	return f
+}
+
+// Extension implements files.Format.
+func (*Format) Extension() string { return ".json" }
+
+// Holds reports whether JSON can spell t.
+func (*Format) Holds(t *types.Type) bool {
+	return !t.Contains(func(t *types.Type) bool { return t.Kind == types.CalendarIntervalKind })
+}
+
+// objects returns the rows in a record, which is an object or an array of them.
+func (f *Format) objects(record string) (objects []json.Value, ok bool) {
+	v, rest, ok := f.Syntax.Parse(record)
+	if objects = []json.Value{v}; v.Kind == json.Array {
+		objects = v.Elems
+	}
+	// Spark passes over what follows the first value.
+	whole := !f.anyLayout || strings.TrimSpace(rest) == ""
+	return objects, ok && whole && !slices.ContainsFunc(objects, func(v json.Value) bool { return v.Kind != json.Object })
+}
+
+// Open matches keys to the wanted columns by name.
+func (f *Format) Open(file files.File, wanted []types.Field) (_ files.Part, err error) {
+	s := &survey{framing: f.framing}
+	// Spark shows the whole of a file as the text of one malformed record, and drops it whole.
+	wholeFile := f.policy.Mode == lines.Drop || slices.ContainsFunc(wanted, f.showsMalformed)
+	if f.anyLayout || f.multiLine && !wholeFile {
+		if s, err = f.surveyOf(file); err != nil {
+			return nil, err
+		}
+	}
+	return lines.NewPart(f.job, file, wanted, s.framing, func(columns []int) lines.Decoder {
+		fields := make([]types.Field, len(columns))
+		for i, c := range columns {
+			fields[i] = wanted[c]
+		}
+		return f.decoder(fields, s.byObject)
+	}), nil
+}
+
+func (f *Format) showsMalformed(column types.Field) bool {
+	return column.Name == f.policy.Column && column.Type.Kind == types.StringKind
+}
+
+func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
+	read, shownAt := f.Reader(types.Struct(fields...)), slices.IndexFunc(fields, f.showsMalformed)
+	flat := newFlatReader(f.JSON, fields)
+	return func(c *lines.Cursor, rows *lines.Rows) error {
+		text := c.Record
+		if byObject {
+			if _, text = cutObject(text); text == "" {
+				return nil
+			}
+		}
+		if flat.split(text) {
+			if flat.store(rows) {
+				return nil
+			}
+			return f.policy.Malformed(c, rows, shownAt)
+		}
+		objects, ok := f.objects(text)
+		if !ok {
+			rows.Add(make([]any, len(fields)))
+			return f.policy.Malformed(c, rows, shownAt)
+		}
+		for _, object := range objects {
+			row, clean := read(object)
+			if rows.Add(row.([]any)); clean {
+				continue
+			}
+			if err := f.policy.Malformed(c, rows, shownAt); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// NewWriter implements files.Format.
+func (f *Format) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+	write := f.Writer(types.Struct(schema...))
+	return f.framing.NewWriter(w, func(row []any) string { return string(write(nil, row)) })
+}

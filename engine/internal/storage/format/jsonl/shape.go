@@ -1,0 +1,168 @@
+package jsonl
+
+import (
+	"strings"
+
+	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/types"
+)
+
+// shape is what the values at one place in the objects have shown. Spark's inference rounds long numbers and drops
+// empty strings and objects; a shape gives a type that holds every value, or else STRING for their very text.
+type shape struct {
+	sorts   sorts
+	digits  codec.Digits
+	element *shape
+	members []*member // in the order of their first appearance
+	byKey   map[string]*member
+	objects int
+	// repeated is a key that one object has twice.
+	repeated string
+}
+
+type member struct {
+	shape
+	key    string
+	object int // the last that had it
+}
+
+// sorts is a set of the sorts of value.
+type sorts uint8
+
+const (
+	text sorts = 1 << iota
+	boolean
+	number
+	nonFinite // a string such as "NaN", which is how JSON spells those numbers
+	timestamp
+	array
+	object
+)
+
+func (f *Format) addValue(s *shape, v json.Value) {
+	switch v.Kind {
+	case json.Null:
+	case json.Array:
+		s.sorts |= array
+		for _, element := range v.Elems {
+			f.addValue(s.elements(), element)
+		}
+	case json.Object:
+		s.sorts |= object
+		s.objects++
+		for i, key := range v.Keys {
+			m := f.member(s, i, key)
+			if m.object == s.objects {
+				s.repeated = m.key
+			}
+			m.object = s.objects
+			f.addValue(&m.shape, v.Elems[i])
+		}
+	default:
+		s.sorts |= f.addScalar(s, v)
+	}
+}
+
+func (f *Format) addScalar(s *shape, v json.Value) sorts {
+	if v.Kind == json.String && codec.IsNonFinite(v.Text) {
+		s.digits.Merge(nonFiniteDigits)
+		return nonFinite
+	}
+	if f.PrimitivesAsString || v.Kind != json.Integer && v.Kind != json.Float {
+		switch t := f.JSON.Infer(v); { // which heeds the options
+		case t.Kind == types.BooleanKind:
+			return boolean
+		case t.Kind == types.TimestampKind:
+			return timestamp
+		case !t.IsNumeric():
+			return text
+		}
+	}
+	digits, ok := codec.DigitsOf(v.Text)
+	if !ok {
+		return text
+	}
+	s.digits.Merge(digits)
+	return number
+}
+
+var nonFiniteDigits, _ = codec.DigitsOf("NaN")
+
+func (s *shape) elements() *shape {
+	if s.element == nil {
+		s.element = new(shape)
+	}
+	return s.element
+}
+
+// member returns the shape of the values of a key, which is the i-th of its object.
+func (f *Format) member(s *shape, i int, key string) *member {
+	if i < len(s.members) && s.members[i].key == key {
+		return s.members[i]
+	}
+	m := s.byKey[f.Key(key)]
+	if m == nil {
+		if s.byKey == nil {
+			s.byKey = map[string]*member{}
+		}
+		m = &member{key: strings.Clone(key)}
+		s.members = append(s.members, m)
+		s.byKey[f.Key(m.key)] = m
+	}
+	return m
+}
+
+func (f *Format) mergeShape(s, other *shape) {
+	s.sorts |= other.sorts
+	s.digits.Merge(other.digits)
+	s.repeated = max(s.repeated, other.repeated)
+	if other.element != nil {
+		f.mergeShape(s.elements(), other.element)
+	}
+	for i, m := range other.members {
+		f.mergeShape(&f.member(s, i, m.key).shape, &m.shape)
+	}
+}
+
+// typeOf is NULL's type where no value tells, as that of codec.JSON.Infer is.
+func (f *Format) typeOf(s *shape) *types.Type {
+	switch s.sorts {
+	case 0:
+		return types.Null
+	case boolean:
+		return types.Boolean
+	case timestamp:
+		return types.Timestamp
+	case number, number | nonFinite:
+		return f.numberType(s.digits)
+	case array:
+		return types.Array(f.typeOf(s.elements()), true)
+	case object:
+		if len(s.members) > 0 && s.repeated == "" {
+			return types.Struct(f.fieldsOf(s)...)
+		}
+	}
+	return types.String
+}
+
+func (f *Format) numberType(digits codec.Digits) *types.Type {
+	switch t := digits.Type(); {
+	case t == nil:
+		return types.String
+	case t.Kind == types.IntKind:
+		return types.Long
+	case t.Kind == types.DoubleKind && f.PrefersDecimal && digits.Decimal() != nil:
+		return digits.Decimal()
+	default:
+		return t
+	}
+}
+
+func (f *Format) fieldsOf(s *shape) []types.Field {
+	fields := make([]types.Field, len(s.members))
+	for i, m := range s.members {
+		fields[i] = types.Field{Name: m.key, Type: f.typeOf(&m.shape), Nullable: true}
+	}
+	return fields
+}

@@ -1,0 +1,180 @@
+// Package parquet reads and writes Parquet files.
+//
+// The library supplies footers and decompressed pages. The common encodings of
+// flat columns are decoded here, straight into vectors, which is several times
+// faster than going through Arrow; nested columns and rare encodings do go through it.
+package parquet
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+const magic = "PAR1"
+
+// Format is Parquet.
+type Format struct {
+	job         files.Job
+	merges      bool // the columns are those of every file, not of the first
+	compression string
+	assumed     calendar // for the files that record none
+}
+
+// New returns the format that Spark's options describe.
+func New(job files.Job, o *codec.Options, zone *time.Location) Format {
+	return Format{
+		job: job, merges: o.Flag(false, "mergeSchema"), assumed: calendarOf(o, zone),
+		compression: o.Choice("compression", "SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
+	}
+}
+
+// NumbersRows implements files.Numbering.
+func (Format) NumbersRows() bool { return true }
+
+// Is reports whether a file starts as Parquet does.
+func Is(f files.File) bool {
+	content, err := f.Open()
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	start := make([]byte, len(magic))
+	_, err = content.ReadAt(start, 0)
+	return err == nil && string(start) == magic
+}
+
+// footer is what is known of a file without reading its pages.
+type footer struct {
+	file     files.File
+	metadata *metadata.FileMetaData
+	manifest *pqarrow.SchemaManifest
+	columns  []*storedColumn
+
+	declaredFields func() []types.Field
+	forLibrary     func() (libraryFooter, error)
+}
+
+// storedColumn is a top-level column of a file.
+type storedColumn struct {
+	name     string
+	position int
+	field    *pqarrow.SchemaField
+	// natural is the type that Spark gives the column, or nil with the reason in unsupported.
+	natural     *types.Type
+	unsupported error
+
+	ranges func() []chunkRange // by row group
+	stats  func() source.ColumnStats
+}
+
+var footers = files.NewMemo[*footer]()
+
+func readFooter(f files.File) (*footer, error) {
+	return footers.Get(f, "", func() (ft *footer, err error) {
+		defer f.Recover(&err)
+		handle, err := f.Open()
+		if err != nil {
+			return nil, err
+		}
+		defer handle.Close()
+		reader, err := file.NewParquetReader(handle)
+		if err != nil {
+			return nil, sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "%s is not a Parquet file, or is cut short: %v.", f.Path, err)
+		}
+		ft = &footer{file: f, metadata: reader.MetaData()}
+		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
+		ft.forLibrary = sync.OnceValues(ft.disguiseInt96)
+		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
+		// An embedded Arrow schema is left out, as Spark leaves it out.
+		if ft.manifest, err = pqarrow.NewSchemaManifest(ft.metadata.Schema, nil, &pqarrow.ArrowReadProperties{}); err != nil {
+			return nil, f.Unreadable(err)
+		}
+		for i := range ft.manifest.Fields {
+			ft.columns = append(ft.columns, ft.describe(i))
+		}
+		return ft, nil
+	})
+}
+
+func (ft *footer) describe(position int) *storedColumn {
+	field := &ft.manifest.Fields[position]
+	c := &storedColumn{name: field.Field.Name, position: position, field: field}
+	c.natural, c.unsupported = ft.sparkType(field)
+	c.ranges = sync.OnceValue(func() []chunkRange { return ft.readRanges(c) })
+	c.stats = sync.OnceValue(func() source.ColumnStats { return ft.measure(c) })
+	return c
+}
+
+// Infer returns the columns of the first file, or with mergeSchema those of all.
+func (p Format) Infer(all []files.File) (schema []types.Field, err error) {
+	for i, f := range all {
+		ft, err := readFooter(f)
+		if i > 0 && !p.merges {
+			if err == nil { // otherwise opening it says what is wrong
+				files.AdviseOnLoss(p.job, f, schema, ft.declaredFields())
+			}
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range ft.columns {
+			if c.unsupported != nil {
+				return nil, c.unsupported
+			}
+		}
+		if schema, err = files.MergeSchemas(f, schema, ft.declaredFields(), files.WiderDecimal); err != nil {
+			return nil, err
+		}
+		if name, ok := ft.nanosecondColumn(); ok {
+			files.AdviseOnNanoseconds(p.job, name)
+		}
+	}
+	return schema, nil
+}
+
+// Open finds the wanted columns in f by name.
+func (p Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	ft, err := readFooter(f)
+	if err != nil {
+		return nil, err
+	}
+	opened := &part{footer: ft}
+	if opened.calendar, err = ft.calendar(p.assumed); err != nil {
+		return nil, err
+	}
+	for _, field := range wanted {
+		at := slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return c.name == field.Name })
+		if at < 0 {
+			at = slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return strings.EqualFold(c.name, field.Name) })
+		}
+		if at >= 0 {
+			opened.schema = append(opened.schema, field)
+			opened.stored = append(opened.stored, ft.columns[at])
+			opened.rebasers = append(opened.rebasers, opened.rebaserFor(ft.columns[at]))
+		}
+	}
+	return opened, nil
+}
+
+// Holds reports whether Parquet can store t.
+func (Format) Holds(t *types.Type) bool {
+	return !t.Contains(func(t *types.Type) bool {
+		return t.Kind == types.CalendarIntervalKind || t.Kind == types.StructKind && len(t.Fields) == 0
+	})
+}
+
+// Extension names the codec too, as Spark does.
+func (p Format) Extension() string { return codecs[p.compression].extension + ".parquet" }

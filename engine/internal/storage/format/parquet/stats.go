@@ -1,0 +1,172 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+
+	format "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
+)
+
+// sampleRows is how many of a column's first values are read to estimate its distinct values.
+const sampleRows = 8192
+
+// chunkRange is what the footer records of a column in one row group. What it does not record is nil or zero.
+type chunkRange struct {
+	least, greatest any
+	nulls, distinct int64
+}
+
+func (p *part) Stats() source.Stats {
+	stats := source.Stats{Rows: float64(p.metadata.NumRows), Bytes: float64(p.file.Size), Columns: make([]source.ColumnStats, len(p.schema))}
+	for i, column := range p.stored {
+		if p.comparable(i) {
+			stats.Columns[i] = column.stats()
+		}
+	}
+	return stats
+}
+
+func (ft *footer) readRanges(c *storedColumn) []chunkRange {
+	ranges := make([]chunkRange, len(ft.metadata.RowGroups))
+	if len(c.field.Children) > 0 {
+		return ranges
+	}
+	for group := range ranges {
+		if r, err := ft.readRange(c, group); err == nil { // without its range, a chunk is merely read
+			ranges[group] = r
+		}
+	}
+	return ranges
+}
+
+func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error) {
+	defer ft.file.Recover(&err)
+	var stats metadata.TypedStatistics
+	chunk, err := ft.metadata.RowGroup(group).ColumnChunk(c.field.ColIndex)
+	if err == nil {
+		stats, err = chunk.Statistics()
+	}
+	if err != nil || stats == nil {
+		return r, err
+	}
+	r.nulls, r.distinct = stats.NullCount(), stats.DistinctCount()
+	if stats.HasMinMax() {
+		r.least, r.greatest = decodeBound(stats.EncodeMin(), stats.Descr(), c.natural), decodeBound(stats.EncodeMax(), stats.Descr(), c.natural)
+	}
+	return r, nil
+}
+
+func decodeBound(encoded []byte, leaf *schema.Column, t *types.Type) any {
+	if leaf.PhysicalType() == format.Types.ByteArray {
+		encoded = append(binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), encoded...)
+	}
+	var decoder plainDecoder
+	decoder.prepare(leaf, t)
+	decoder.begin(encoded)
+	v, err := decoder.decode(1, nil)
+	if err != nil {
+		return nil
+	}
+	bound := v.Get(0)
+	if isNaN(bound) {
+		return nil
+	}
+	return bound
+}
+
+func isNaN(value any) bool {
+	single, _ := value.(float32)
+	double, _ := value.(float64)
+	return math.IsNaN(float64(single)) || math.IsNaN(double)
+}
+
+func (ft *footer) measure(c *storedColumn) source.ColumnStats {
+	var stats source.ColumnStats
+	if len(c.field.Children) > 0 {
+		return stats
+	}
+	for _, r := range c.ranges() {
+		stats.Nulls += float64(r.nulls)
+		stats.Distinct = max(stats.Distinct, float64(r.distinct))
+		if r.least != nil && (stats.Min == nil || vec.CompareValues(c.natural, r.least, stats.Min) < 0) {
+			stats.Min = r.least
+		}
+		if r.greatest != nil && (stats.Max == nil || vec.CompareValues(c.natural, r.greatest, stats.Max) > 0) {
+			stats.Max = r.greatest
+		}
+	}
+	isCounted := len(ft.metadata.RowGroups) == 1 && stats.Distinct > 0
+	if !isCounted {
+		values := float64(ft.metadata.NumRows) - stats.Nulls
+		stats.Distinct = min(max(stats.Distinct, ft.sampleDistinct(c, values)), values, possibleValues(stats))
+	}
+	return stats
+}
+
+// possibleValues returns how many whole numbers or dates lie in a column's range.
+func possibleValues(stats source.ColumnStats) float64 {
+	if stats.Max != nil {
+		switch least := stats.Min.(type) {
+		case int32:
+			return float64(stats.Max.(int32)) - float64(least) + 1
+		case int64:
+			return float64(stats.Max.(int64)) - float64(least) + 1
+		}
+	}
+	return math.Inf(1)
+}
+
+// sampleDistinct estimates the distinct values among all of a column's from its first ones.
+// A run of equal values counts as one draw, so that a column stored in its own order is not taken for a small set.
+func (ft *footer) sampleDistinct(c *storedColumn, values float64) float64 {
+	only := &part{footer: ft, schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}, rebasers: []*rebaser{nil}}
+	scan := only.Scan(source.Request{Columns: []int{0}})
+	reader := scan.NewReader()
+	defer reader.Close()
+	if scan.Morsels() == 0 || reader.Open(0) != nil {
+		return 0
+	}
+	n, _ := reader.Next(sampleRows)
+	sample, err := reader.Column(0, nil)
+	if err != nil {
+		return 0
+	}
+	seen := map[uint64]bool{}
+	var sampled, draws float64
+	var previous uint64
+	for i, hash := range vec.Hash([]*vec.Vector{new(vec.Vector).Flatten(sample)}, n, nil) {
+		if sample.IsNull(i) {
+			continue
+		}
+		if sampled++; sampled == 1 || hash != previous {
+			draws++
+		}
+		seen[hash], previous = true, hash
+	}
+	if sampled == 0 || sampled >= values {
+		return float64(len(seen))
+	}
+	return population(float64(len(seen)), draws, draws*values/sampled)
+}
+
+// population returns how many equally likely values, up to limit, would show the given number of distinct ones in so many draws.
+func population(distinct, draws, limit float64) float64 {
+	low, high := distinct, limit
+	for high-low > 0.01*low {
+		if middle := math.Sqrt(low * high); -middle*math.Expm1(-draws/middle) < distinct {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	if high == limit {
+		return limit
+	}
+	return math.Round(low)
+}

@@ -1,0 +1,66 @@
+// Package plaintext holds the formats that quote nothing: Spark's text, and Hive's delimited TEXTFILE.
+package plaintext
+
+import (
+	"io"
+
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Text is the format in which each line is a row of one string.
+type Text struct {
+	job     files.Job
+	framing lines.Framing
+}
+
+// NewText returns the format that Spark's options describe.
+func NewText(job files.Job, o *codec.Options, strict bool) Text {
+	t := Text{job, lines.Framing{Encoding: lines.Encoding(o), Break: lines.Break(o), Strict: strict}}
+	if o.Flag(false, "wholetext") {
+		t.framing.End = lines.WholeFile
+	}
+	return t
+}
+
+// Extension implements files.Format.
+func (Text) Extension() string { return ".txt" }
+
+// Holds reports whether t is a string.
+func (Text) Holds(t *types.Type) bool { return t.Kind == types.StringKind }
+
+// Infer returns the one column.
+func (Text) Infer([]files.File) ([]types.Field, error) {
+	return []types.Field{{Name: "value", Type: types.String, Nullable: true}}, nil
+}
+
+func (t Text) check(schema []types.Field) error {
+	if len(schema) != 1 || !t.Holds(schema[0].Type) {
+		return sqlerr.New("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "The format text has exactly one column, a STRING.")
+	}
+	return nil
+}
+
+// Open implements files.Format.
+func (t Text) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	return lines.NewPart(t.job, f, wanted, t.framing, func([]int) lines.Decoder {
+		return func(c *lines.Cursor, rows *lines.Rows) error {
+			rows.Add([]any{c.Record})
+			return nil
+		}
+	}), t.check(wanted)
+}
+
+// NewWriter implements files.Format.
+func (t Text) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+	if err := t.check(schema); err != nil {
+		return nil, err
+	}
+	return t.framing.NewWriter(w, func(row []any) string {
+		text, _ := row[0].(string)
+		return text
+	})
+}

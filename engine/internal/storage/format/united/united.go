@@ -1,0 +1,95 @@
+// Package united reads files that carry their own types, such as Parquet's, as one table although they differ.
+// Columns are matched by name, and each has a type that holds the values of every file.
+package united
+
+import (
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Format widens the columns of another.
+type Format struct {
+	files.Format
+	Env plan.Env
+}
+
+// NullFinder is a format that can tell where a file has nothing but NULLs. Writers give such a column any type.
+type NullFinder interface {
+	// MarkNulls returns the columns of f with NULL's type in those places.
+	MarkNulls(f files.File, columns []types.Field) []types.Field
+}
+
+// columnsOf returns the columns of a file as they are stored, and with only the types that its values call for.
+func (u Format) columnsOf(f files.File) (stored, needed []types.Field, err error) {
+	stored, err = u.Format.Infer([]files.File{f})
+	if finder, ok := u.Format.(NullFinder); ok && err == nil {
+		return stored, finder.MarkNulls(f, stored), nil
+	}
+	return stored, stored, err
+}
+
+// Infer returns the columns of all the files.
+func (u Format) Infer(all []files.File) ([]types.Field, error) {
+	var schema []types.Field
+	layouts := make([]*types.Type, len(all))
+	for i, f := range all {
+		stored, needed, err := u.columnsOf(f)
+		if err != nil {
+			return nil, err
+		}
+		layouts[i] = types.Struct(stored...)
+		schema, err = files.MergeSchemas(f, schema, needed, wider)
+		if err != nil {
+			return nil, err
+		}
+	}
+	row := types.Struct(schema...)
+	for _, layout := range layouts {
+		row = overlay(row, layout, func(t, stored *types.Type) *types.Type {
+			if t.Kind == types.NullKind {
+				return stored
+			}
+			return t
+		})
+	}
+	return row.Fields, nil
+}
+
+// Open reads each wanted column as f stores it, and then widens it.
+func (u Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	stored, needed, err := u.columnsOf(f)
+	if err != nil {
+		return nil, err
+	}
+	asStored := slices.Clone(wanted)
+	for i, column := range wanted {
+		at := files.MatchField(stored, i, column.Name)
+		if at < 0 || stored[at].Type.Equal(column.Type) {
+			continue
+		}
+		fits := true
+		asStored[i].Type = overlay(column.Type, needed[at].Type, func(t, own *types.Type) *types.Type {
+			fits = fits && holds(t, own)
+			return own
+		})
+		if !fits {
+			return nil, sqlerr.New("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
+				"The column `%s` is declared as %s, but %s stores it as %s.", column.Name, column.Type.SQL(), f.Path, stored[at].Type.SQL())
+		}
+	}
+	inner, err := u.Format.Open(f, asStored)
+	if err != nil || slices.EqualFunc(asStored, wanted, func(a, b types.Field) bool { return a.Type.Equal(b.Type) }) {
+		return inner, err
+	}
+	return newPart(f, inner, wanted, u.Env), nil
+}
+
+// NumbersRows implements files.Numbering.
+func (u Format) NumbersRows() bool {
+	numbering, ok := u.Format.(files.Numbering)
+	return ok && numbering.NumbersRows()
+}

@@ -1,0 +1,190 @@
+// Package xlsx reads and writes Excel's workbooks. A cell is read as what it is stored as: text is never taken for a number or a date.
+//
+// The XML is handled here because excelize streams a sheet's cells only as text, without their types, and replaces control characters.
+package xlsx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format/grid"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Format is one sheet of each workbook.
+type Format struct {
+	job      files.Job
+	env      plan.Env
+	sheet    string
+	layout   grid.Options
+	null     string
+	textOnly bool
+	key      string // all options, to tell surveys apart
+}
+
+// New returns the format that the options describe. The schema is nil unless the user has listed the columns.
+func New(job files.Job, o *codec.Options, env plan.Env, schema []types.Field) *Format {
+	o.Exclude("CSV: a cell has its type already", "dateFormat", "timestampFormat", "timestampNTZFormat", "decimal", "dayFirst")
+	env = codec.ValuesOf(o, env).Env
+	return &Format{
+		job: job, env: env, sheet: o.Text("", "sheet"), layout: grid.OptionsOf(o, schema),
+		null: o.Text("", "nullValue"), textOnly: !o.Flag(true, "inferSchema"), key: fmt.Sprint(o, env.Zone),
+	}
+}
+
+// Extension implements files.Format.
+func (*Format) Extension() string { return ".xlsx" }
+
+// Holds reports whether a cell can be read as t.
+func (*Format) Holds(t *types.Type) bool { return !t.IsNested() && t.Kind != types.VariantKind }
+
+func (x *Format) isNull(c cell) bool { return x.null != "" && c.Text == x.null }
+
+var surveys = files.NewMemo[*survey]()
+
+func (x *Format) surveyOf(f files.File) (*survey, error) {
+	return surveys.Get(f, x.key, func() (*survey, error) { return x.survey(f) })
+}
+
+// Infer returns the columns of all the files, matched by name.
+func (x *Format) Infer(all []files.File) ([]types.Field, error) {
+	return grid.Unite(x.job, all, x.surveyOf)
+}
+
+// Open finds the wanted columns in f.
+func (x *Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+	s, err := x.surveyOf(f)
+	if err != nil {
+		return nil, err
+	}
+	p := &part{format: x, file: f, survey: s}
+	p.schema, p.found = s.Match(wanted, x.layout.Schema != nil)
+	return p, nil
+}
+
+// part is a sheet, which is one morsel.
+type part struct {
+	format *Format
+	file   files.File
+	survey *survey
+	schema []types.Field
+	found  []int // which of the survey's columns each is
+}
+
+func (p *part) Schema() []types.Field { return p.schema }
+
+func (p *part) Stats() source.Stats {
+	return source.Stats{Rows: float64(p.survey.rows), Bytes: float64(p.file.Size)}
+}
+
+func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns} }
+
+type scan struct {
+	*part
+	columns []int
+}
+
+func (s scan) Morsels() int { return min(1, s.survey.rows) }
+
+func (s scan) NewReader() source.Reader {
+	r := &reader{scan: s}
+	values := codec.ValuesOf(codec.NewOptions(nil), s.format.env)
+	for _, c := range s.columns {
+		r.run = append(r.run, vec.New(s.schema[c].Type))
+		r.parsers = append(r.parsers, values.Parser(s.schema[c].Type))
+	}
+	return r
+}
+
+type reader struct {
+	scan
+	book    *book
+	rows    *rowReader
+	parsers []codec.Parser
+	run     []*vec.Vector
+}
+
+func (r *reader) Open(int) (err error) {
+	r.Close()
+	// A table may outlive the statement that opened it, and whoever scans it sees to interrupts.
+	ctx := context.WithoutCancel(r.format.job.Context)
+	if r.book, err = openBook(ctx, r.file); err != nil {
+		return err
+	}
+	r.rows, err = r.book.rows(ctx, r.survey.sheet)
+	return err
+}
+
+func (r *reader) Next(limit int) (n int, err error) {
+	for _, column := range r.run {
+		column.Reset(0)
+	}
+	for n < limit {
+		next, err := r.rows.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return 0, err
+		}
+		if !r.survey.isRow(next) {
+			continue
+		}
+		for i, column := range r.run {
+			value, err := r.value(next, i)
+			if err != nil {
+				return 0, err
+			}
+			column.AppendValue(value)
+		}
+		n++
+	}
+	return n, nil
+}
+
+// value returns a row's value for the i-th of the columns that are read.
+func (r *reader) value(from row, i int) (any, error) {
+	column, at := r.schema[r.columns[i]], r.found[r.columns[i]]
+	var c cell
+	if position := r.survey.Columns[at].Position; position < len(from.cells) {
+		c = from.cells[position]
+	}
+	switch {
+	case c == cell{} || r.format.isNull(c):
+		return nil, nil
+	case vec.IsText(column.Type) && r.survey.padded[at]:
+		return cmp.Or(c.padded, c.Text), nil
+	case vec.IsText(column.Type):
+		return c.Text, nil
+	case c.Kind <= grid.Mark:
+		return nil, nil
+	}
+	if value := r.parsers[i](c.Text); value != nil && !strings.Contains(c.Text, ",") { // Spark's parser reads 1,5 as 15
+		return value, nil
+	}
+	return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.", from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
+}
+
+func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
+	if rows == nil {
+		return r.run[i], nil
+	}
+	return new(vec.Vector).Gather(r.run[i], rows), nil
+}
+
+func (r *reader) Close() {
+	if r.book != nil {
+		r.book.close()
+		r.book = nil
+	}
+}
