@@ -49,7 +49,8 @@ func (f *failedCell) aborts(next *wire.Request) bool {
 	// It may have been slow on its way. The two clocks need not agree, so only durations are compared:
 	// the client waited for the error at least as long as the kernel took to report it.
 	const rounding = 20 * time.Millisecond // browsers blur their clocks
-	waited, gap := f.reported.Sub(f.request.Arrived), next.Sent.Sub(f.request.Sent)
+	waited := f.reported.Sub(f.request.Arrived)
+	gap := next.Sent.Sub(f.request.Sent)
 	return gap >= 0 && gap+rounding < waited && next.Arrived.Sub(f.reported) < longestTransit
 }
 

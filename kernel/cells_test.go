@@ -13,11 +13,11 @@ import (
 	"matchbook/display"
 )
 
-func (d *desk) markup() string {
+func (d *testSession) markup() string {
 	return d.outputs[len(d.outputs)-1].data["text/html"].(string)
 }
 
-func (d *desk) expectWarning(part string) {
+func (d *testSession) expectWarning(part string) {
 	d.Helper()
 	if len(d.warnings) != 1 || !strings.Contains(d.warnings[0], part) {
 		d.Errorf("want one warning with %q, got %q", part, d.warnings)
@@ -25,17 +25,21 @@ func (d *desk) expectWarning(part string) {
 }
 
 func TestAColumnOfNullsShows(t *testing.T) {
-	newDesk(t, "rich").expectPart("SELECT 7 id, CAST(NULL AS STRING) memo", " id │ memo\nint │ string\n────┼───────\n  7 │ NULL\n")
+	newTestSession(t, "rich").expectPart("SELECT 7 id, CAST(NULL AS STRING) memo",
+		" id │ memo\nint │ string\n────┼───────\n  7 │ NULL\n")
 }
 
 func TestNoRowsStillShowTheirColumns(t *testing.T) {
-	newDesk(t, "rich").expectPart("SELECT id FROM range(3) WHERE id > 9", "    id\nbigint\n──────\n0 rows")
+	newTestSession(t, "rich").expectPart("SELECT id FROM range(3) WHERE id > 9", "    id\nbigint\n──────\n0 rows")
 }
 
 func TestTextShowsLiterally(t *testing.T) {
-	d := newDesk(t, "rich")
+	d := newTestSession(t, "rich")
 	d.run("SELECT 'was $8, now $6', '<b>x</b>', '{{x}}', 9007199254740993, 0.12345678901234567890123456789012345678")
-	for _, part := range []string{"mathjax_ignore", ">was $8, now $6</td>", ">&lt;b&gt;x&lt;/b&gt;</td>", ">{{x}}</td>", ">9007199254740993</td>", "12345678</td>"} {
+	for _, part := range []string{
+		"mathjax_ignore", ">was $8, now $6</td>", ">&lt;b&gt;x&lt;/b&gt;</td>",
+		">{{x}}</td>", ">9007199254740993</td>", "12345678</td>",
+	} {
 		if !strings.Contains(d.markup(), part) {
 			t.Errorf("no %s in %s", part, d.markup())
 		}
@@ -44,7 +48,7 @@ func TestTextShowsLiterally(t *testing.T) {
 
 func TestResultsAndPinnedNamesWorkEverywhere(t *testing.T) {
 	for _, name := range []string{"_", "_1", "pinned"} {
-		d := newDesk(t, "rich")
+		d := newTestSession(t, "rich")
 		d.run("%cache pinned SELECT 'a' AS k, 41 AS n; TABLE pinned")
 		for code, part := range map[string]string{
 			"EXPLAIN SELECT * FROM @":                "InMemoryTableScan",
@@ -66,7 +70,7 @@ func TestResultsAndPinnedNamesWorkEverywhere(t *testing.T) {
 
 func TestAQuotedCSVFieldIsReadRightOrWarnedOf(t *testing.T) {
 	for option, item := range map[string]string{"escape": `6" nail, zinc`, "multiLine": "two\nlines"} {
-		d := newDesk(t, "tsv")
+		d := newTestSession(t, "tsv")
 		d.write("f.csv", "id,item\n1,\""+strings.ReplaceAll(item, `"`, `""`)+"\"\n")
 		d.expect("SELECT item FROM 'f.csv'", item)
 		d.run("CREATE TEMP VIEW f (id INT, item STRING) USING csv OPTIONS (path 'f.csv', header true); TABLE f")
@@ -75,9 +79,10 @@ func TestAQuotedCSVFieldIsReadRightOrWarnedOf(t *testing.T) {
 }
 
 func TestNanosecondsAreCutWithANotice(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	schema := arrow.NewSchema([]arrow.Field{{Name: "ts", Type: arrow.FixedWidthTypes.Timestamp_ns}}, nil)
-	rows, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{`[{"ts": "2025-01-02T03:04:05.123456789Z"}]`})
+	const row = `[{"ts": "2025-01-02T03:04:05.123456789Z"}]`
+	rows, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{row})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,13 +93,14 @@ func TestNanosecondsAreCutWithANotice(t *testing.T) {
 	d.write("fine.parquet", file.String())
 	d.expect("SELECT ts FROM 'fine.parquet'", "2025-01-02 03:04:05.123456")
 	d.expectWarning("nanoseconds")
-	if d.expect("%export ours.parquet _; SELECT ts FROM 'ours.parquet'", "2025-01-02 03:04:05.123456"); d.warnings != nil {
+	d.expect("%export ours.parquet _; SELECT ts FROM 'ours.parquet'", "2025-01-02 03:04:05.123456")
+	if d.warnings != nil {
 		t.Errorf("our own file got the warnings %q", d.warnings)
 	}
 }
 
 func TestTheFooterNamesPinnedRows(t *testing.T) {
-	d := newDesk(t, "rich")
+	d := newTestSession(t, "rich")
 	d.run("%cache evens SELECT id FROM range(9) WHERE id % 2 = 0")
 	d.expectPart("SELECT count(*) FROM (SELECT id FROM range(9) WHERE id % 2 = 0)", "read pinned evens")
 	if text := d.run("SELECT id FROM range(9)"); strings.Contains(text, "pinned") {
@@ -104,7 +110,7 @@ func TestTheFooterNamesPinnedRows(t *testing.T) {
 
 func TestPinnedRowsFollowTheViewsUnderThem(t *testing.T) {
 	for _, pinned := range []string{"SELECT a FROM base", "SELECT a FROM base WHERE rand() < 2"} {
-		d := newDesk(t, "tsv")
+		d := newTestSession(t, "tsv")
 		const both = "CREATE OR REPLACE VIEW base AS SELECT 1 AS a; CREATE OR REPLACE TEMP VIEW top AS "
 		d.run(both + pinned + "; %cache top")
 		d.run(both + pinned)
@@ -118,7 +124,7 @@ func TestPinnedRowsFollowTheViewsUnderThem(t *testing.T) {
 }
 
 func TestKeptResultsSpillAndKeepTheirValues(t *testing.T) {
-	d := newDesk(t, "rich")
+	d := newTestSession(t, "rich")
 	d.run("SELECT uuid() AS u FROM range(50000)")
 	d.run("%cache some SELECT * FROM _1 LIMIT 3")
 	const digest = "%md {{ SELECT sum(hash(u)) FROM _1 }}"
@@ -130,14 +136,15 @@ func TestKeptResultsSpillAndKeepTheirValues(t *testing.T) {
 	d.expectWarning("Earlier results stay in memory")
 
 	d.run("RESET matchbook.spill.dir")
-	if d.expect(digest, before); d.warnings != nil {
+	d.expect(digest, before)
+	if d.warnings != nil {
 		t.Error(d.warnings)
 	}
 	d.expectPart("%cache", "fresh")
 }
 
 func TestAMistypedMagicOrOptionNamesTheValidOnes(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	for code, parts := range map[string][]string{
 		"%plott bar x":                      {"`%plot`?", "%summary"},
 		"%plot bars x":                      {"`bar`?", "histogram"},
@@ -161,8 +168,9 @@ func TestAMistypedMagicOrOptionNamesTheValidOnes(t *testing.T) {
 }
 
 func TestSortingRanksEveryDigit(t *testing.T) {
-	d := newDesk(t, "rich")
-	d.run("VALUES (9007199254740993, double('NaN'), 'b'), (9007199254740992, 1e10, NULL), (-5, double('-Infinity'), 'b')")
+	d := newTestSession(t, "rich")
+	d.run("VALUES (9007199254740993, double('NaN'), 'b'), (9007199254740992, 1e10, NULL), " +
+		"(-5, double('-Infinity'), 'b')")
 	for _, ranks := range []string{`"2 1 0" title="bigint"`, `"2 1 0" title="double"`, `"1 0 1" title="string"`} {
 		if !strings.Contains(d.markup(), ranks) {
 			t.Errorf("no %s in %s", ranks, d.markup())
@@ -171,7 +179,7 @@ func TestSortingRanksEveryDigit(t *testing.T) {
 }
 
 func TestPapermillsParametersBecomeVariables(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("DECLARE since DATE DEFAULT DATE '2020-01-01'")
 	d.run(parametersHeading + `since = "2025-03-01"
 note = "caf\xe9's \"${x}\"; \\ \U0001f600"
@@ -181,40 +189,43 @@ sizes = [
 ]
 flags = {"on": True, "off": None}
 `)
-	d.expect("SELECT since + 1, note, sizes, flags", "2025-03-02\tcafé's \"${x}\"; \\ 😀\t[1.0,-2.5]\t{\"off\":null,\"on\":true}")
+	d.expect("SELECT since + 1, note, sizes, flags",
+		"2025-03-02\tcafé's \"${x}\"; \\ 😀\t[1.0,-2.5]\t{\"off\":null,\"on\":true}")
 	d.expectFailure(parametersHeading+`since = "soon"`, "CAST_INVALID_INPUT")
 	d.expectFailure(parametersHeading+`since = today()`, "INVALID_PARAMETER_VALUE")
 }
 
-// watchedDesk interrupts its cell once it has seen the bar twice.
-type watchedDesk struct {
-	*desk
+// watchedSession interrupts its cell once it has seen the bar twice.
+type watchedSession struct {
+	*testSession
 	interrupt context.CancelFunc
 	bars      []string
 }
 
-func (d *watchedDesk) drawProgress(bar display.Bundle) {
-	if d.bars = append(d.bars, bar.Text()); len(d.bars) == 2 {
+func (d *watchedSession) drawProgress(bar display.Bundle) {
+	d.bars = append(d.bars, bar.Text())
+	if len(d.bars) == 2 {
 		d.interrupt()
 	}
 }
 
-func (d *watchedDesk) eraseProgress() { d.bars = append(d.bars, "") }
+func (d *watchedSession) eraseProgress() { d.bars = append(d.bars, "") }
 
 func TestALongStatementShowsABarThatGoesAway(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	d := &watchedDesk{desk: newDesk(t, "rich"), interrupt: interrupt}
+	d := &watchedSession{testSession: newTestSession(t, "rich"), interrupt: interrupt}
 	if runCell(ctx, d.backend, "SELECT sum(hash(id)) FROM range(1000000000000)", "", d) == nil {
 		t.Fatal("the cell was not interrupted")
 	}
-	if bar := d.bars[1]; !strings.Contains(bar, "rows read") || strings.Contains(bar, " 0 rows") || d.bars[len(d.bars)-1] != "" {
+	bar := d.bars[1]
+	if !strings.Contains(bar, "rows read") || strings.Contains(bar, " 0 rows") || d.bars[len(d.bars)-1] != "" {
 		t.Errorf("bars: %q", d.bars)
 	}
 }
 
 func TestTheSQLMagicOfOtherKernelsIsPassedOver(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.expect("%%sql\nSELECT 1; %sql SELECT 2", "2")
 	d.expect("%sql")
 	d.expectFailure("%%sql --save name\nSELECT 1", "UNKNOWN_MAGIC")

@@ -3,7 +3,7 @@ package kernel
 import "testing"
 
 func TestWhatIsDefinedOverAFileFollowsItsColumns(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("fees.csv", "fee,count\n10,1\n20,2\n")
 	d.run(`%cache pinned SELECT * FROM 'fees.csv';
 		CACHE TABLE cached AS SELECT * FROM read_files('fees.csv');
@@ -27,7 +27,7 @@ func TestWhatIsDefinedOverAFileFollowsItsColumns(t *testing.T) {
 }
 
 func TestALargeResultFollowsItsFile(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("rate.csv", "rate\n1\n")
 	d.run("SET matchbook.display.format = rich; SELECT rate FROM 'rate.csv', range(200000)")
 	d.write("rate.csv", "rate\n1.5\n")
@@ -35,25 +35,28 @@ func TestALargeResultFollowsItsFile(t *testing.T) {
 }
 
 func TestAPinTakesTheTypesOfWhatItReads(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("DECLARE share = 1; %cache p SELECT share + 1 AS n; CREATE TEMP VIEW above AS TABLE p")
 	d.expect("DECLARE OR REPLACE share = 0.5; TABLE above", "1.5")
 }
 
 func TestAViewKeepsAColumnThatIsNamedAfterAVariablesValue(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.expect("DECLARE step = 1; CREATE TEMP VIEW v AS SELECT step * 2; SET VAR step = 4; TABLE v", "8")
 }
 
 func TestAVolatilePinChangesOnlyWithWhatItReads(t *testing.T) {
 	for _, volatile := range []string{
-		"now()", "current_date()", "unix_timestamp()", "rand()", "uuid()", "shuffle(sequence(1, 50))", "uniform(0, 1e9)",
+		"now()", "current_date()", "unix_timestamp()", "rand()",
+		"uuid()", "shuffle(sequence(1, 50))", "uniform(0, 1e9)",
 		"(SELECT sum(id) FROM (FROM range(1000)) TABLESAMPLE (50 PERCENT))",
 	} {
-		d := newDesk(t, "tsv")
-		d.run("DECLARE floor = 1.5; CREATE TEMP FUNCTION scaled(x DOUBLE) RETURN x * 2; %cache p SELECT scaled(floor) AS n, " + volatile + " AS v")
+		d := newTestSession(t, "tsv")
+		d.run("DECLARE floor = 1.5; CREATE TEMP FUNCTION scaled(x DOUBLE) RETURN x * 2; " +
+			"%cache p SELECT scaled(floor) AS n, " + volatile + " AS v")
 		first := d.run("TABLE p")
-		if d.expect("TABLE p", first); d.warnings != nil {
+		d.expect("TABLE p", first)
+		if d.warnings != nil {
 			t.Errorf("%s: %v", volatile, d.warnings)
 		}
 		d.expect("SET VAR floor = 2.5; SELECT n FROM p", "5.0")
@@ -62,7 +65,7 @@ func TestAVolatilePinChangesOnlyWithWhatItReads(t *testing.T) {
 }
 
 func TestAPinFollowsARandomPinThatIsDrawnAgain(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	const draw = "%cache drawn SELECT uuid() AS u"
 	d.run(draw + "; %cache copied SELECT upper(u) AS u FROM drawn")
 	for _, again := range []string{draw, "REFRESH TABLE drawn"} {

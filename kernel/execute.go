@@ -29,7 +29,8 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 	if err := json.Unmarshal(request.Content, &asked); err != nil {
 		return nil, err
 	}
-	resultName, echoed := "", cell.Conceal(asked.Code)
+	resultName := ""
+	echoed := cell.Conceal(asked.Code)
 	if asked.StoreHistory && !asked.Silent {
 		k.executionCount++
 		k.history = append(k.history, secret.InSQL(echoed))
@@ -80,7 +81,9 @@ func (l *lastOutput) show(o output) { l.output = o }
 func (*lastOutput) warn(string)     {}
 
 func errorContent(e *sqlerr.Error) object {
-	return object{"ename": e.Class, "evalue": strings.TrimSpace(e.Message + " " + e.Hint), "traceback": display.Error(e, true)}
+	return object{
+		"ename": e.Class, "evalue": strings.TrimSpace(e.Message + " " + e.Hint), "traceback": display.Error(e, true),
+	}
 }
 
 // notebook publishes the outputs of one request.

@@ -12,7 +12,8 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// harmless runs one query in the place of any SQL that was typed, so that a generated cell touches no file and no network.
+// harmless runs one query in the place of any SQL that was typed,
+// so that a generated cell touches no file and no network.
 type harmless struct {
 	backend.Backend
 	typed string
@@ -48,11 +49,16 @@ var (
 
 func FuzzCell(f *testing.F) {
 	for _, code := range []string{
-		"SELECT ';', r'\\', `;` /* ; /* */ */ FROM t; -- ;\n%%tables; BEGIN IF a THEN SELECT CASE WHEN b THEN 1 END; END IF; END",
-		"%plot bar x=a y=`c` color=b t", "%plot histogram t", "%summary t", "%explain analyze --without=A,B SELECT 1", "%explain tokens t",
-		"%cache `a b` t; %cache; %uncache `a b`", "%export --force 'a b.csv' t", "%help %plot", "%stream q --once t; %stop q",
-		"%md # A <b>{{ SELECT 1 }}</b> `{{ t }}` $x$\n\n| a |\n|--|\n| [l](u) |", "WITH c AS (SELECT o.a FROM (t) o) SELECT cast(c. AS ",
-		"CREATE STREAM s (a INT) WATERMARK a DELAY", parametersHeading + "a = [1, -2.5e3]\nb = {'k': float('nan'), \"\\xe9\": None,}\n",
+		"SELECT ';', r'\\', `;` /* ; /* */ */ FROM t; -- ;\n%%tables; " +
+			"BEGIN IF a THEN SELECT CASE WHEN b THEN 1 END; END IF; END",
+		"%plot bar x=a y=`c` color=b t",
+		"%plot histogram t", "%summary t", "%explain analyze --without=A,B SELECT 1", "%explain tokens t",
+		"%cache `a b` t; %cache; %uncache `a b`",
+		"%export --force 'a b.csv' t", "%help %plot", "%stream q --once t; %stop q",
+		"%md # A <b>{{ SELECT 1 }}</b> `{{ t }}` $x$\n\n| a |\n|--|\n| [l](u) |",
+		"WITH c AS (SELECT o.a FROM (t) o) SELECT cast(c. AS ",
+		"CREATE STREAM s (a INT) WATERMARK a DELAY",
+		parametersHeading + "a = [1, -2.5e3]\nb = {'k': float('nan'), \"\\xe9\": None,}\n",
 	} {
 		f.Add(code, len(code)/2)
 	}
@@ -65,7 +71,8 @@ func FuzzCell(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, typed := harmless{session, code}, draft{Code: string([]rune(code)), Cursor: cursor} // JSON carries only whole characters
+		b := harmless{session, code}
+		typed := draft{Code: string([]rune(code)), Cursor: cursor} // JSON carries only whole characters
 		isComplete(typed)
 		inspect(t.Context(), b, typed)
 		if !hasPath.MatchString(code) {

@@ -25,11 +25,19 @@ type client struct {
 }
 
 func startKernel(t *testing.T) *client {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("connection.json", `{"transport": "ipc", "ip": "k", "key": "`+testKey+`", "signature_scheme": "hmac-sha256",
 	  "shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`)
-	ctx, retry := t.Context(), zmq4.WithDialerRetry(50*time.Millisecond)
-	c := &client{T: t, shell: zmq4.NewDealer(ctx, retry), control: zmq4.NewDealer(ctx, retry), iopub: zmq4.NewSub(ctx, retry), ended: make(chan error, 1), now: time.Now}
+	ctx := t.Context()
+	retry := zmq4.WithDialerRetry(50 * time.Millisecond)
+	c := &client{
+		T:       t,
+		shell:   zmq4.NewDealer(ctx, retry),
+		control: zmq4.NewDealer(ctx, retry),
+		iopub:   zmq4.NewSub(ctx, retry),
+		ended:   make(chan error, 1),
+		now:     time.Now,
+	}
 	go func() { c.ended <- Serve(ctx, "connection.json", d.backend, "test") }()
 	for port, socket := range map[string]zmq4.Socket{"1": c.shell, "2": c.control, "3": c.iopub} {
 		c.check(socket.Dial("ipc://k-" + port))
@@ -48,12 +56,15 @@ func (c *client) check(err error) {
 }
 
 func (c *client) sendSigned(key string, socket zmq4.Socket, msgType string, content object) {
-	header, _ := json.Marshal(object{"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4", "date": c.now()})
+	header, _ := json.Marshal(object{
+		"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4", "date": c.now(),
+	})
 	body, _ := json.Marshal(content)
 	frames := [][]byte{header, []byte("{}"), []byte("{}"), body}
 	signature := hmac.New(sha256.New, []byte(key))
 	signature.Write(slices.Concat(frames...))
-	c.check(socket.Send(zmq4.NewMsgFrom(append([][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}, frames...)...)))
+	envelope := [][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}
+	c.check(socket.Send(zmq4.NewMsgFrom(append(envelope, frames...)...)))
 }
 
 func (c *client) execute(code string) {
@@ -77,7 +88,8 @@ func TestAResultCarriesItsColumnsAndAForgedRequestIsIgnored(t *testing.T) {
 	c.sendSigned("another key", c.shell, "execute_request", object{"code": "SELECT 'forged'"})
 	c.execute("SELECT 1.5 AS price")
 	got, _ := json.Marshal(c.await(c.iopub, "execute_result"))
-	const want = `{"data":{"text/plain":"1.5"},"execution_count":1,"metadata":{"matchbook":{"columns":[{"name":"price","type":"decimal(2,1)"}]}}}`
+	const want = `{"data":{"text/plain":"1.5"},"execution_count":1,` +
+		`"metadata":{"matchbook":{"columns":[{"name":"price","type":"decimal(2,1)"}]}}}`
 	if string(got) != want {
 		t.Errorf("got %s", got)
 	}
@@ -101,7 +113,9 @@ func TestATokenIsNeitherEchoedNorRemembered(t *testing.T) {
 	c := startKernel(t)
 	c.execute("SELECT nothing; %connect sc://127.0.0.1/;token=hush")
 	c.sendSigned(testKey, c.shell, "history_request", object{"hist_access_type": "tail"})
-	for _, content := range []object{c.await(c.iopub, "execute_input"), c.await(c.iopub, "error"), c.await(c.shell, "history_reply")} {
+	for _, content := range []object{
+		c.await(c.iopub, "execute_input"), c.await(c.iopub, "error"), c.await(c.shell, "history_reply"),
+	} {
 		if sent, _ := json.Marshal(content); !strings.Contains(string(sent), "token=****") {
 			t.Errorf("the kernel sent %s", sent)
 		}
@@ -112,7 +126,8 @@ func TestHistoryHasNoPassword(t *testing.T) {
 	c := startKernel(t)
 	c.execute("SET db.password = hush; SELECT 1")
 	c.sendSigned(testKey, c.shell, "history_request", object{"hist_access_type": "tail"})
-	if sent, _ := json.Marshal(c.await(c.shell, "history_reply")); !strings.Contains(string(sent), "(redacted); SELECT 1") {
+	sent, _ := json.Marshal(c.await(c.shell, "history_reply"))
+	if !strings.Contains(string(sent), "(redacted); SELECT 1") {
 		t.Errorf("the kernel sent %s", sent)
 	}
 }

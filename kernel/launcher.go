@@ -12,7 +12,8 @@ import (
 
 const launcherPoll = 250 * time.Millisecond
 
-// watchLauncher calls orphaned if the process that started the kernel dies, which would otherwise leave it running for ever.
+// watchLauncher calls orphaned if the process that started the kernel dies,
+// which would otherwise leave it running for ever.
 func watchLauncher(ctx context.Context, orphaned func()) {
 	pid, err := strconv.Atoi(os.Getenv("JPY_PARENT_PID"))
 	if err != nil || pid <= 1 || runtime.GOOS == "windows" { // there the variable holds a handle

@@ -15,14 +15,15 @@ import (
 // redrawInterval is the least time between two updates of a live output.
 const redrawInterval = 250 * time.Millisecond
 
-// A screen is an audience that can change an output after its cell has ended.
-type screen interface {
+// A liveSink is a sink that can change an output after its cell has ended.
+type liveSink interface {
 	showLive(first output) (redraw func(display.Bundle))
 }
 
 func (c *watchedCell) showLive(first output) (redraw func(display.Bundle)) {
 	c.hasOutput = true
-	to, id := c.notebook, object{"display_id": uuid.NewString()}
+	to := c.notebook
+	id := object{"display_id": uuid.NewString()}
 	send := func(msgType string, data display.Bundle) {
 		to.publish(msgType, object{"data": data, "metadata": outputMetadata(first.columns), "transient": id})
 	}
@@ -32,7 +33,9 @@ func (c *watchedCell) showLive(first output) (redraw func(display.Bundle)) {
 
 // showLive shows the result of a query that runs in the background, and keeps it current where it can.
 func (r runner) showLive(shown magic.Output) {
-	result, draw, settings := shown.Result, shown.Draw, r.backend.Display()
+	result := shown.Result
+	draw := shown.Draw
+	settings := r.backend.Display()
 	if draw == nil {
 		draw = func(result *backend.Result) display.Bundle { return display.Live(result, settings) }
 	}
@@ -40,7 +43,7 @@ func (r runner) showLive(shown magic.Output) {
 		r.to.warn(warning)
 	}
 	first := output{data: draw(result), columns: result.Columns}
-	if s, ok := r.to.(screen); ok {
+	if s, ok := r.to.(liveSink); ok {
 		go follow(result, draw, s.showLive(first))
 	} else if !settings.TSV {
 		r.to.show(first)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestPinnedRowsAreFoundByTheirPlan(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("t.csv", "k,v\na,1\na,2\nb,5\n")
 	d.run("%cache sums SELECT k, sum(v) AS total FROM 't.csv' GROUP BY k")
 	for query, hits := range map[string]bool{
@@ -34,7 +34,8 @@ func TestPinnedRowsAreFoundByTheirPlan(t *testing.T) {
 
 	d.write("t.csv", "k,v\nc,70\n")
 	d.expectPart("%cache", "stale: ")
-	if d.expect("TABLE sums", "c\t70"); len(d.warnings) != 1 || !strings.Contains(d.warnings[0], "t.csv is new or changed") {
+	d.expect("TABLE sums", "c\t70")
+	if len(d.warnings) != 1 || !strings.Contains(d.warnings[0], "t.csv is new or changed") {
 		t.Errorf("warnings: %q", d.warnings)
 	}
 	d.expectPart("%cache", "fresh")
@@ -43,7 +44,7 @@ func TestPinnedRowsAreFoundByTheirPlan(t *testing.T) {
 }
 
 func TestPlansThatDifferOnlyInValuesDoNotMatch(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("%cache one SELECT col1 + 1 FROM VALUES (1); %cache text SELECT CAST('x' AS STRING) || id AS s FROM range(1)")
 	d.expect("SELECT col1 + 1 FROM VALUES (2)", "3")
 	d.expect("SELECT col1 + 2 FROM VALUES (1)", "3")
@@ -51,7 +52,7 @@ func TestPlansThatDifferOnlyInValuesDoNotMatch(t *testing.T) {
 }
 
 func TestRandomRowsAreFoundOnlyByName(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	pinned := d.run("%cache dice SELECT uuid() AS u; TABLE dice")
 	d.expect("TABLE dice", pinned)
 	if d.run("SELECT uuid() AS u") == pinned {
@@ -62,7 +63,7 @@ func TestRandomRowsAreFoundOnlyByName(t *testing.T) {
 }
 
 func TestACachedTableFollowsItsInserts(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("CREATE TABLE t (a INT); CACHE LAZY TABLE t")
 	d.expectPart("EXPLAIN SELECT * FROM t", "InMemoryTableScan")
 	d.expectPart("%cache", "computed at its next use")
@@ -75,7 +76,7 @@ const awkwardRows = `SELECT * FROM VALUES
   (2, '=1+1', NULL, NULL, NULL) AS t(id, note, big, day, instant)`
 
 func TestExportsReadBackTheSame(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	want := d.run("%cache awkward " + awkwardRows + "; TABLE awkward")
 	for _, path := range []string{"out.csv", "out.tsv", "in a folder/out.parquet", "out.jsonl"} {
 		d.expect("%export '"+path+"' awkward; SELECT id, note, big, day, timestamp(instant) FROM '"+path+"'", want)
@@ -88,20 +89,25 @@ func TestExportsReadBackTheSame(t *testing.T) {
 	d.run("%export out.arrow awkward")
 	file, _ := os.Open("out.arrow")
 	defer file.Close()
-	if reader, err := ipc.NewFileReader(file); err != nil || reader.NumRecords() != 1 || reader.Schema().Field(1).Name != "note" {
+	reader, err := ipc.NewFileReader(file)
+	if err != nil || reader.NumRecords() != 1 || reader.Schema().Field(1).Name != "note" {
 		t.Errorf("the Arrow file is not as written: %v", err)
 	}
 }
 
 func TestAWorkbookChangesNoValue(t *testing.T) {
-	newDesk(t, "tsv").run("%export out.xlsx " + awkwardRows)
+	newTestSession(t, "tsv").run("%export out.xlsx " + awkwardRows)
 	book, err := excelize.OpenFile("out.xlsx")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer book.Close()
 	rows, _ := book.GetRows("Sheet1")
-	want := [][]string{{"id", "note", "big", "day", "instant"}, {"1", " a,\"b\"\nc", "9007199254740993", "2024-02-29", "2024-02-29 01:02:03"}, {"2", "=1+1"}}
+	want := [][]string{
+		{"id", "note", "big", "day", "instant"},
+		{"1", " a,\"b\"\nc", "9007199254740993", "2024-02-29", "2024-02-29 01:02:03"},
+		{"2", "=1+1"},
+	}
 	if diff := cmp.Diff(want, rows); diff != "" {
 		t.Error(diff)
 	}
@@ -111,11 +117,13 @@ func TestAWorkbookChangesNoValue(t *testing.T) {
 }
 
 func TestMarkdownKeepsValuesAsText(t *testing.T) {
-	d := newDesk(t, "rich")
-	d.expectPart("%md **a; b** {{ SELECT '*<i>x</i>*' }} `{{ code }}` [link]({{ SELECT 'javascript:alert(1)' }})<script>y</script>\n\n{{ VALUES (1, 2) }}", "**a; b** *<i>x</i>*")
+	d := newTestSession(t, "rich")
+	d.expectPart("%md **a; b** {{ SELECT '*<i>x</i>*' }} `{{ code }}` [link]({{ SELECT "+
+		"'javascript:alert(1)' }})<script>y</script>\n\n{{ VALUES (1, 2) }}", "**a; b** *<i>x</i>*")
 	markup := d.outputs[0].data["text/html"].(string)
 	for part, wanted := range map[string]bool{
-		"<strong>a; b</strong> *&lt;i&gt;x&lt;/i&gt;*": true, "<code>{{ code }}</code>": true, "<table": true, "javascript": false, "<script": false,
+		"<strong>a; b</strong> *&lt;i&gt;x&lt;/i&gt;*": true, "<code>{{ code }}</code>": true,
+		"<table": true, "javascript": false, "<script": false,
 	} {
 		if strings.Contains(markup, part) != wanted {
 			t.Errorf("want the presence of %q to be %t in %s", part, wanted, markup)
@@ -124,14 +132,16 @@ func TestMarkdownKeepsValuesAsText(t *testing.T) {
 }
 
 func TestRunTakesThePlaceOfItsFile(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("good.sql", "SELECT 1;\n%cache two SELECT 2 AS n;\nTABLE two")
 	d.write("bad.sql", "SELECT 1;\nSELECT nope")
 	d.write("endless.sql", "%run endless.sql")
-	if d.expect("%run good.sql", "2"); !d.outputs[1].isResult {
+	d.expect("%run good.sql", "2")
+	if !d.outputs[1].isResult {
 		t.Error("the file's last rows are not the cell's result")
 	}
-	if failure := d.expectFailure("%run bad.sql", "UNRESOLVED_COLUMN"); !strings.Contains(failure.Hint, "bad.sql") || failure.Span.Start != 17 {
+	failure := d.expectFailure("%run bad.sql", "UNRESOLVED_COLUMN")
+	if !strings.Contains(failure.Hint, "bad.sql") || failure.Span.Start != 17 {
 		t.Errorf("the error is not placed in the file: %+v", failure)
 	}
 	d.expectFailure("%run endless.sql", "INVALID_MAGIC_ARGUMENTS")
@@ -139,9 +149,10 @@ func TestRunTakesThePlaceOfItsFile(t *testing.T) {
 }
 
 func TestSummary(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("SELECT 'before'")
-	d.expect("%summary SELECT nullif(id, 0) AS `it's`, 'x' AS s, map() AS m, date_add('2024-01-01', int(id)) AS d FROM range(11)",
+	d.expect("%summary SELECT nullif(id, 0) AS `it's`, 'x' AS s, map() AS m, date_add('2024-01-01', int(id)) AS d "+
+		"FROM range(11)",
 		"it's\tbigint\t1\t10\t██████████\t1\t3\t5\t8\t10",
 		"s\tstring\t0\t1\tNULL\tx\tNULL\tNULL\tNULL\tx",
 		"m\tmap<void,void>\t0\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL",
@@ -151,8 +162,9 @@ func TestSummary(t *testing.T) {
 }
 
 func TestPlots(t *testing.T) {
-	d := newDesk(t, "rich")
-	d.expect("%plot bar VALUES ('<a>', 4), ('b', 1), ('c', NULL)", "col2 by col1", "<a> │"+strings.Repeat("█", 40)+" 4", "b   │██████████ 1")
+	d := newTestSession(t, "rich")
+	d.expect("%plot bar VALUES ('<a>', 4), ('b', 1), ('c', NULL)",
+		"col2 by col1", "<a> │"+strings.Repeat("█", 40)+" 4", "b   │██████████ 1")
 	if len(d.warnings) != 1 {
 		t.Errorf("the row that was left out got the warnings %q", d.warnings)
 	}
@@ -160,7 +172,8 @@ func TestPlots(t *testing.T) {
 	for _, kind := range []string{"bar", "line", "area", "scatter", "histogram"} {
 		d.run("%plot " + kind + " color=c SELECT id, -id AS y, '<&' || id % 2 AS c FROM range(9)")
 		chart := d.outputs[0].data
-		if _, err := json.Marshal(chart); err != nil || xml.Unmarshal([]byte(chart["image/svg+xml"].(string)), new(any)) != nil {
+		_, err := json.Marshal(chart)
+		if err != nil || xml.Unmarshal([]byte(chart["image/svg+xml"].(string)), new(any)) != nil {
 			t.Errorf("the %s chart is not well formed: %v", kind, chart)
 		}
 	}
@@ -172,10 +185,12 @@ func TestPlots(t *testing.T) {
 }
 
 func TestTablesAndHelp(t *testing.T) {
-	d := newDesk(t, "rich")
+	d := newTestSession(t, "rich")
 	d.run("CREATE DATABASE d; CREATE TABLE d.t (a INT COMMENT 'the key'); %cache v SELECT 1 AS b; SELECT 1")
 	d.expect("%tables", "v (temporary view, pinned): b int", "d.t (parquet table): a int")
-	for topic, part := range map[string]string{"": "%explain", "%md": "Markdown", "d.t": "the key", "UPPER": "upper(", "settings": "matchbook.threads"} {
+	for topic, part := range map[string]string{
+		"": "%explain", "%md": "Markdown", "d.t": "the key", "UPPER": "upper(", "settings": "matchbook.threads",
+	} {
 		d.expectPart("%help "+topic, part)
 	}
 	if failure := d.expectFailure("%help uper", "INVALID_MAGIC_ARGUMENTS"); !strings.Contains(failure.Hint, "upper") {
@@ -184,12 +199,12 @@ func TestTablesAndHelp(t *testing.T) {
 }
 
 func TestACommentMayBeginLikeAnOption(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.expect("%export a.csv SELECT 1 AS n --force it; it's due\n; SELECT n FROM 'a.csv'", "1")
 }
 
 func TestArgumentsOfMagicsTakeReferences(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	t.Setenv("REPORT", "weekly report")
 	d.write("weekly report.sql", "SELECT 'ran'")
 	d.run("SET region = north; SET measure = b")
@@ -198,6 +213,8 @@ func TestArgumentsOfMagicsTakeReferences(t *testing.T) {
 	d.expect("%cache sales_${region} SELECT 5 AS n; TABLE sales_north", "5")
 	d.expect("%uncache sales_${region}; %cache")
 	d.expectPart("%plot bar y=${measure} SELECT 'k' AS k, 1 AS a, 77 AS b", "77")
-	d.expect("CREATE STREAM ticks USING rate; %stream ${region} --once SELECT count(*) FROM ticks; %stop ${region}; TABLE north", "1")
-	d.expect("SET spark.sql.variable.substitute = false; %export ${region}.csv SELECT 6 AS n; SELECT n FROM '${region}.csv'", "6")
+	d.expect("CREATE STREAM ticks USING rate; "+
+		"%stream ${region} --once SELECT count(*) FROM ticks; %stop ${region}; TABLE north", "1")
+	d.expect("SET spark.sql.variable.substitute = false; %export ${region}.csv SELECT 6 AS n; "+
+		"SELECT n FROM '${region}.csv'", "6")
 }

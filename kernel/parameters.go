@@ -18,8 +18,11 @@ const parametersHeading = "# Parameters\n"
 
 var (
 	parameterName = regexp.MustCompile(`(?m)^(\w+) = `)
-	pythonToken   = regexp.MustCompile(`^(?:float\(['"][-a-z]+['"]\)|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d[\d.]*(?:e[-+]?\d+)?|\w+|,\s*[\]}]|\S)`)
-	pythonWords   = map[string]string{
+	pythonToken   = regexp.MustCompile(`^(?:float\(['"][-a-z]+['"]\)` + // NaN or an infinity
+		`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'` + // a string
+		`|-?\d[\d.]*(?:e[-+]?\d+)?` + // a number
+		`|\w+|,\s*[\]}]|\S)`) // a word, a last comma with its bracket, or a sign
+	pythonWords = map[string]string{
 		"True": "true", "False": "false", "None": "NULL",
 		"[": "array(", "]": ")", "{": "map(", "}": ")", "(": "(", ")": ")", ":": ", ", ",": ", ",
 	}
@@ -56,7 +59,8 @@ func parametersAsSQL(ctx context.Context, b backend.Backend, assignments string)
 }
 
 func badParameter(text string) error {
-	return sqlerr.New("INVALID_PARAMETER_VALUE", "This is not a name and a Python literal: %s", strings.TrimSpace(text)).
+	return sqlerr.New("INVALID_PARAMETER_VALUE",
+		"This is not a name and a Python literal: %s", strings.TrimSpace(text)).
 		WithHint("Run papermill with --language python.")
 }
 
@@ -98,7 +102,8 @@ func unquotePython(quoted string) (string, bool) {
 		if err != nil {
 			return "", false
 		}
-		text, rest = append(text, r), tail
+		text = append(text, r)
+		rest = tail
 	}
 	return string(text), true
 }

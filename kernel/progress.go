@@ -16,8 +16,8 @@ const (
 	progressInterval = 200 * time.Millisecond
 )
 
-// A gauge is an audience that can show a progress bar.
-type gauge interface {
+// A progressSink is a sink that can show a progress bar.
+type progressSink interface {
 	// drawProgress shows a bar in the place of the one before, if there is one.
 	drawProgress(display.Bundle)
 	eraseProgress()
@@ -25,8 +25,9 @@ type gauge interface {
 
 // watchProgress draws the progress of what runs under the returned context, once that has
 // taken a while. When stop returns, the bar is gone.
-func watchProgress(ctx context.Context, g gauge) (_ context.Context, stop func()) {
-	progress, began := new(backend.Progress), time.Now()
+func watchProgress(ctx context.Context, g progressSink) (_ context.Context, stop func()) {
+	progress := new(backend.Progress)
+	began := time.Now()
 	ended := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Add(1)
@@ -70,7 +71,8 @@ func (c *watchedCell) warn(message string) {
 func (c *watchedCell) drawProgress(bar display.Bundle) {
 	msgType := "update_display_data"
 	if c.barID == "" {
-		msgType, c.barID = "display_data", uuid.NewString()
+		msgType = "display_data"
+		c.barID = uuid.NewString()
 	}
 	c.publish(msgType, object{"data": bar, "metadata": object{}, "transient": object{"display_id": c.barID}})
 }
@@ -78,7 +80,8 @@ func (c *watchedCell) drawProgress(bar display.Bundle) {
 // eraseProgress leaves a blank output if the cell has others, since Jupyter can only remove them all.
 func (c *watchedCell) eraseProgress() {
 	c.drawProgress(display.Blank())
-	if c.barID = ""; !c.hasOutput {
+	c.barID = ""
+	if !c.hasOutput {
 		c.publish("clear_output", object{"wait": false})
 	}
 }

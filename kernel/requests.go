@@ -29,12 +29,13 @@ type (
 )
 
 func kernelInfo(version string) object {
+	banner := "Matchbook " + version + ": Spark SQL without a JVM. End a statement with a semicolon, or try %help."
 	return object{
 		"status":                 "ok",
 		"protocol_version":       wire.ProtocolVersion,
 		"implementation":         "matchbook",
 		"implementation_version": version,
-		"banner":                 "Matchbook " + version + ": Spark SQL without a JVM. End a statement with a semicolon, or try %help.",
+		"banner":                 banner,
 		"help_links":             []object{},
 		"supported_features":     []string{},
 		"debugger":               false,
@@ -68,17 +69,21 @@ func names(ctx context.Context, b backend.Backend) *backend.Names {
 	return names
 }
 
-// completionPatience bounds the wait for a large file's columns, or for Spark. JupyterLab itself gives up after a second.
-const completionPatience = time.Second
+// completionTimeout bounds the wait for a large file's columns, or for Spark.
+// JupyterLab itself gives up after a second.
+const completionTimeout = time.Second
 
 func complete(ctx context.Context, b backend.Backend, d draft) object {
-	ctx, stop := context.WithTimeout(ctx, completionPatience)
+	ctx, stop := context.WithTimeout(ctx, completionTimeout)
 	defer stop()
 	matches, from := assist.Complete(ctx, d.Code, d.cursor(), b, names(ctx, b))
-	start, end := utf8.RuneCountInString(d.Code[:from]), utf8.RuneCountInString(d.Code[:d.cursor()])
-	texts, kinds := make([]string, len(matches)), make([]object, len(matches))
+	start := utf8.RuneCountInString(d.Code[:from])
+	end := utf8.RuneCountInString(d.Code[:d.cursor()])
+	texts := make([]string, len(matches))
+	kinds := make([]object, len(matches))
 	for i, m := range matches {
-		texts[i], kinds[i] = m.Text, object{"start": start, "end": end, "text": m.Text, "type": m.Kind, "signature": m.Detail}
+		texts[i] = m.Text
+		kinds[i] = object{"start": start, "end": end, "text": m.Text, "type": m.Kind, "signature": m.Detail}
 	}
 	return object{
 		"status": "ok", "matches": texts, "cursor_start": start, "cursor_end": end,
@@ -87,13 +92,14 @@ func complete(ctx context.Context, b backend.Backend, d draft) object {
 }
 
 func inspect(ctx context.Context, b backend.Backend, d draft) object {
-	ctx, stop := context.WithTimeout(ctx, completionPatience)
+	ctx, stop := context.WithTimeout(ctx, completionTimeout)
 	defer stop()
 	names := names(ctx, b)
 	reply := object{"status": "ok", "found": false, "data": object{}, "metadata": object{}}
 	for _, topic := range assist.Topics(d.Code, d.cursor()) {
 		if text := magic.Help(topic, names); text != "" {
-			reply["found"], reply["data"] = true, display.Markdown(text, nil)
+			reply["found"] = true
+			reply["data"] = display.Markdown(text, nil)
 			break
 		}
 	}

@@ -18,9 +18,10 @@ func typed(code string) draft {
 }
 
 func TestCompletion(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.write("orders.csv", "when,what\n1,2\n")
-	d.run("CREATE DATABASE sales; CREATE TABLE sales.shop (city STRING); CREATE TABLE orders (total INT, `to do` STRUCT<due: DATE>, place STRUCT<zip: INT, at: STRUCT<lat: INT>>)")
+	d.run("CREATE DATABASE sales; CREATE TABLE sales.shop (city STRING); " +
+		"CREATE TABLE orders (total INT, `to do` STRUCT<due: DATE>, place STRUCT<zip: INT, at: STRUCT<lat: INT>>)")
 	for code, want := range map[string]string{
 		"SELECT '😀', tot| FROM orders":                          "total",
 		"SELECT o.to| FROM orders AS o":                         "total `to do`",
@@ -90,19 +91,26 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: got %q up to %v, want %q", code, got, reply["cursor_end"], want)
 		}
 	}
-	if reply := complete(t.Context(), d.backend, draft{Code: "FROM ", Cursor: 99}); !slices.Contains(reply["matches"].([]string), "orders") {
+	reply := complete(t.Context(), d.backend, draft{Code: "FROM ", Cursor: 99})
+	if !slices.Contains(reply["matches"].([]string), "orders") {
 		t.Errorf("a cursor past the end gave %v", reply)
 	}
 }
 
 func TestInspection(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("CREATE TABLE orders (total INT)")
 	for code, want := range map[string]string{
-		"FROM ord|ers": "total int", "SELECT lpad(trim(x), |": "lpad(", "%ex|port": "--force",
-		"TABLE default.ord|ers": "total int", "SET matchbook.thr|eads = 1": "matchbook.threads", "%plot bar |": "KIND", "%explain --without Constant|Folding": "ConstantFolding",
+		"FROM ord|ers":                        "total int",
+		"SELECT lpad(trim(x), |":              "lpad(",
+		"%ex|port":                            "--force",
+		"TABLE default.ord|ers":               "total int",
+		"SET matchbook.thr|eads = 1":          "matchbook.threads",
+		"%plot bar |":                         "KIND",
+		"%explain --without Constant|Folding": "ConstantFolding",
 	} {
-		if page, _ := inspect(t.Context(), d.backend, typed(code))["data"].(display.Bundle); !strings.Contains(page.Text(), want) {
+		page, _ := inspect(t.Context(), d.backend, typed(code))["data"].(display.Bundle)
+		if !strings.Contains(page.Text(), want) {
 			t.Errorf("%s: got %q, want %q in it", code, page.Text(), want)
 		}
 	}
@@ -112,13 +120,14 @@ func TestInspection(t *testing.T) {
 }
 
 func TestCompletionCopesWithEveryCursorInEveryPrefix(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	const code = "%%plot bar x=a WITH é AS (FROM `t`) ) SELECT (a.b, 'x;' /* c */; %md {{ ."
 	for end := range utf8.RuneCountInString(code) + 1 {
 		for cursor := range end + 1 {
 			asked := draft{Code: string([]rune(code)[:end]), Cursor: cursor}
 			assist.Topics(asked.Code, asked.cursor())
-			if _, from := assist.Complete(t.Context(), asked.Code, asked.cursor(), d.backend, &backend.Names{}); from < 0 || from > asked.cursor() {
+			_, from := assist.Complete(t.Context(), asked.Code, asked.cursor(), d.backend, &backend.Names{})
+			if from < 0 || from > asked.cursor() {
 				t.Fatalf("%+v is completed from %d", asked, from)
 			}
 		}

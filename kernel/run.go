@@ -19,8 +19,8 @@ type output struct {
 	isResult bool          // it is the table of the cell's last statement
 }
 
-// audience is where a cell's outputs go: a notebook or a terminal.
-type audience interface {
+// sink is where a cell's outputs go: a notebook or a terminal.
+type sink interface {
 	show(output)
 	warn(message string)
 }
@@ -33,7 +33,7 @@ const maxStatementBytes = 16 << 20
 
 // runCell runs the parts of a cell in order, up to the first that fails.
 // The rows of its queries are kept under resultName, if there is one.
-func runCell(ctx context.Context, b backend.Backend, code, resultName string, to audience) (failure *sqlerr.Error) {
+func runCell(ctx context.Context, b backend.Backend, code, resultName string, to sink) (failure *sqlerr.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure = sqlerr.Internal(cause)
@@ -52,7 +52,7 @@ func runCell(ctx context.Context, b backend.Backend, code, resultName string, to
 type runner struct {
 	backend    backend.Backend
 	resultName string
-	to         audience
+	to         sink
 	endsCell   bool // nothing follows this code
 	depth      int
 }
@@ -79,10 +79,11 @@ func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, erro
 		return magic.Output{}, err
 	}
 	if len(part.Text) > maxStatementBytes {
-		return magic.Output{}, sqlerr.New("EXCEED_LIMIT_LENGTH", "The statement is longer than the limit of %d MiB.", maxStatementBytes>>20).
+		return magic.Output{}, sqlerr.New("EXCEED_LIMIT_LENGTH",
+			"The statement is longer than the limit of %d MiB.", maxStatementBytes>>20).
 			WithHint("Put its data in a file, and read that.")
 	}
-	if g, ok := r.to.(gauge); ok && r.wantsProgress() {
+	if g, ok := r.to.(progressSink); ok && r.wantsProgress() {
 		watched, stop := watchProgress(ctx, g)
 		defer stop()
 		ctx = watched
@@ -90,7 +91,8 @@ func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, erro
 	if part.IsMagic {
 		return r.runMagic(ctx, part)
 	}
-	result, err := r.backend.Execute(ctx, backend.Request{SQL: part.Text, ResultName: r.resultName, Preview: !r.backend.Display().TSV})
+	request := backend.Request{SQL: part.Text, ResultName: r.resultName, Preview: !r.backend.Display().TSV}
+	result, err := r.backend.Execute(ctx, request)
 	return magic.Output{Result: result}, err
 }
 
@@ -114,7 +116,8 @@ func (r runner) runScript(ctx context.Context, script *magic.Script, endsCell bo
 	if r.depth == maxScriptDepth {
 		return sqlerr.New("INVALID_MAGIC_ARGUMENTS", "Files run one another more than %d deep.", maxScriptDepth)
 	}
-	r.endsCell, r.depth = endsCell, r.depth+1
+	r.endsCell = endsCell
+	r.depth++
 	failure := r.run(ctx, script.Code)
 	if failure == nil || strings.Contains(failure.Hint, script.Path) {
 		return failure
@@ -129,10 +132,15 @@ func (r runner) show(shown magic.Output, isLast bool) {
 	}
 	o := output{data: shown.View}
 	if result := shown.Result; result != nil {
-		if shown.Warnings = result.Warnings; !isLast {
+		shown.Warnings = result.Warnings
+		if !isLast {
 			result.Name = "" // a later statement of the cell may take it
 		}
-		o = output{data: display.Result(result, r.backend.Display()), columns: result.Columns, isResult: result.HasRows() && isLast}
+		o = output{
+			data:     display.Result(result, r.backend.Display()),
+			columns:  result.Columns,
+			isResult: result.HasRows() && isLast,
+		}
 	}
 	for _, warning := range shown.Warnings {
 		r.to.warn(warning)

@@ -14,8 +14,8 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// desk is a session in a folder of its own, with what its latest cell showed.
-type desk struct {
+// testSession is a session in a folder of its own, with what its latest cell showed.
+type testSession struct {
 	*testing.T
 	backend  backend.Backend
 	cells    int
@@ -23,25 +23,29 @@ type desk struct {
 	warnings []string
 }
 
-func newDesk(t *testing.T, format string) *desk {
+func newTestSession(t *testing.T, format string) *testSession {
 	t.Chdir(t.TempDir())
-	b, err := engine.NewSession(map[string]string{"matchbook.display.format": format, "spark.sql.session.timeZone": "UTC"})
+	b, err := engine.NewSession(map[string]string{
+		"matchbook.display.format": format, "spark.sql.session.timeZone": "UTC",
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &desk{T: t, backend: b}
+	return &testSession{T: t, backend: b}
 }
 
-func (d *desk) show(o output)       { d.outputs = append(d.outputs, o) }
-func (d *desk) warn(message string) { d.warnings = append(d.warnings, message) }
+func (d *testSession) show(o output)       { d.outputs = append(d.outputs, o) }
+func (d *testSession) warn(message string) { d.warnings = append(d.warnings, message) }
 
-func (d *desk) try(ctx context.Context, code string) *sqlerr.Error {
-	d.cells, d.outputs, d.warnings = d.cells+1, nil, nil
+func (d *testSession) try(ctx context.Context, code string) *sqlerr.Error {
+	d.cells++
+	d.outputs = nil
+	d.warnings = nil
 	return runCell(ctx, d.backend, code, "_"+strconv.Itoa(d.cells), d)
 }
 
 // run returns the text of the last thing that a cell shows.
-func (d *desk) run(code string) string {
+func (d *testSession) run(code string) string {
 	d.Helper()
 	if failure := d.try(d.Context(), code); failure != nil {
 		d.Fatalf("%s: %v %s", code, failure, failure.Hint)
@@ -52,21 +56,21 @@ func (d *desk) run(code string) string {
 	return d.outputs[len(d.outputs)-1].data.Text()
 }
 
-func (d *desk) expect(code string, lines ...string) {
+func (d *testSession) expect(code string, lines ...string) {
 	d.Helper()
 	if got, want := d.run(code), strings.Join(lines, "\n"); got != want {
 		d.Errorf("%s\ngot:\n%s\nwant:\n%s", code, got, want)
 	}
 }
 
-func (d *desk) expectPart(code, part string) {
+func (d *testSession) expectPart(code, part string) {
 	d.Helper()
 	if got := d.run(code); !strings.Contains(got, part) {
 		d.Errorf("%s does not show %q:\n%s", code, part, got)
 	}
 }
 
-func (d *desk) expectFailure(code, class string) sqlerr.Error {
+func (d *testSession) expectFailure(code, class string) sqlerr.Error {
 	d.Helper()
 	failure := d.try(d.Context(), code)
 	if failure == nil || !failure.Is(&sqlerr.Error{Class: class}) {
@@ -75,7 +79,7 @@ func (d *desk) expectFailure(code, class string) sqlerr.Error {
 	return *failure
 }
 
-func (d *desk) write(path, content string) {
+func (d *testSession) write(path, content string) {
 	d.Helper()
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		d.Fatal(err)
@@ -83,7 +87,7 @@ func (d *desk) write(path, content string) {
 }
 
 func TestOnlyTheLastStatementGivesTheResult(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.expect("SELECT ';' /* a;b */; SELECT 5 /* end */", "5")
 	if len(d.outputs) != 2 || d.outputs[0].isResult || !d.outputs[1].isResult {
 		t.Errorf("outputs: %+v", d.outputs)
@@ -91,7 +95,7 @@ func TestOnlyTheLastStatementGivesTheResult(t *testing.T) {
 }
 
 func TestAnErrorIsPlacedInItsCell(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	for _, code := range []string{
 		"SELECT 1;\nSELECT nope", "SELECT 1;\n%cache x SELECT nope", "%md a {{ SELECT nope }} b",
 		"SET long = 123456789;\nSELECT ${long}${unset}, nope, ${long}",
@@ -100,13 +104,14 @@ func TestAnErrorIsPlacedInItsCell(t *testing.T) {
 			t.Errorf("%s: the error is at %+v", code, span)
 		}
 	}
-	if span := d.expectFailure("SELECT 1;\n%summary 'absent.csv'", "PATH_NOT_FOUND").Span; span.Start != 19 || span.Fragment() != "'absent.csv'" {
+	span := d.expectFailure("SELECT 1;\n%summary 'absent.csv'", "PATH_NOT_FOUND").Span
+	if span.Start != 19 || span.Fragment() != "'absent.csv'" {
 		t.Errorf("the missing file is at %+v", span)
 	}
 }
 
 func TestEveryResultIsATable(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	first := d.run("SELECT rand() AS r")
 	d.run("CREATE TEMP VIEW kept AS SELECT * FROM _")
 	d.run("SELECT 'later'; SHOW DATABASES")
@@ -117,7 +122,7 @@ func TestEveryResultIsATable(t *testing.T) {
 }
 
 func TestALargeResultStopsEarlyAndIsKeptAsItsPlan(t *testing.T) {
-	d := newDesk(t, "rich")
+	d := newTestSession(t, "rich")
 	d.expectPart("SELECT id FROM range(1000000000000)", "stopped early; _1 is kept as its plan")
 	d.run("SELECT id FROM range(300000)")
 	d.expectPart("SELECT count(*) FROM _", "300000")
@@ -126,7 +131,7 @@ func TestALargeResultStopsEarlyAndIsKeptAsItsPlan(t *testing.T) {
 }
 
 func TestAnInterruptEndsTheCellAndNothingElse(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.run("CREATE TABLE t (id BIGINT); INSERT INTO t VALUES (1)")
 	for _, endless := range []string{
 		"INSERT OVERWRITE t SELECT id FROM range(1000000000000)",
@@ -144,7 +149,7 @@ func TestAnInterruptEndsTheCellAndNothingElse(t *testing.T) {
 }
 
 func TestScripts(t *testing.T) {
-	d := newDesk(t, "tsv")
+	d := newTestSession(t, "tsv")
 	d.expect(`BEGIN
 	  DECLARE total INT DEFAULT 0;
 	  outer_loop: FOR r AS SELECT id FROM range(10) DO
@@ -169,13 +174,16 @@ func TestScripts(t *testing.T) {
 	  END;
 	  SELECT seen;
 	END`, "state")
-	d.expectFailure("BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION SELECT 1; CREATE TABLE t (a INT) USING orc; END", "NOT_IMPLEMENTED")
-	d.expectFailure("DECLARE again = 'EXECUTE IMMEDIATE again'; EXECUTE IMMEDIATE again", "RECURSION_LEVEL_LIMIT_EXCEEDED")
+	d.expectFailure("BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION SELECT 1; CREATE TABLE t (a INT) USING orc; END",
+		"NOT_IMPLEMENTED")
+	d.expectFailure("DECLARE again = 'EXECUTE IMMEDIATE again'; EXECUTE IMMEDIATE again",
+		"RECURSION_LEVEL_LIMIT_EXCEEDED")
 }
 
 func TestRunScriptPrintsResultsAndStopsAtAnError(t *testing.T) {
 	var out, warnings bytes.Buffer
-	err := RunScript(t.Context(), newDesk(t, "tsv").backend, "SELECT 1, array('a', NULL); SELECT 1 / 0; SELECT 3", &out, &warnings)
+	err := RunScript(t.Context(), newTestSession(t, "tsv").backend,
+		"SELECT 1, array('a', NULL); SELECT 1 / 0; SELECT 3", &out, &warnings)
 	if out.String() != "1\t[\"a\",null]\n" || err == nil || !strings.HasPrefix(err.Error(), "[DIVIDE_BY_ZERO]") {
 		t.Errorf("printed %q, and failed with %v", &out, err)
 	}

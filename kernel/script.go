@@ -17,7 +17,7 @@ import (
 // If warnings is a terminal, it also shows progress. The error's text is what a notebook would show.
 func RunScript(ctx context.Context, b backend.Backend, code string, out, warnings io.Writer) error {
 	t := &terminal{out: out, warnings: warnings}
-	var to audience = t
+	var to sink = t
 	if file, ok := warnings.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		to = watchedTerminal{t}
 	}

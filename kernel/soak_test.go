@@ -65,7 +65,9 @@ func measureHoldings() holdings {
 
 // runUnkept runs a cell without keeping its result under a name of its own, and returns the class of its error.
 func (c *client) runUnkept(code string, meanwhile func()) string {
-	c.sendSigned(testKey, c.shell, "execute_request", object{"code": code, "store_history": false, "stop_on_error": false})
+	c.sendSigned(testKey, c.shell, "execute_request", object{
+		"code": code, "store_history": false, "stop_on_error": false,
+	})
 	c.await(c.iopub, "execute_input")
 	meanwhile()
 	class, _ := c.await(c.shell, "execute_reply")["ename"].(string)
@@ -75,9 +77,11 @@ func (c *client) runUnkept(code string, meanwhile func()) string {
 func (c *client) soak(r *rand.Rand, cells int) {
 	const interruptEvery = 20
 	for n := range cells {
-		next, meanwhile := everydayCells[r.IntN(len(everydayCells))], func() {}
+		next := everydayCells[r.IntN(len(everydayCells))]
+		meanwhile := func() {}
 		if n%interruptEvery == 0 {
-			next, meanwhile = [2]string{endlessCells[r.IntN(len(endlessCells))], "QUERY_CANCELLED"}, func() {
+			next = [2]string{endlessCells[r.IntN(len(endlessCells))], "QUERY_CANCELLED"}
+			meanwhile = func() {
 				time.Sleep(time.Duration(r.IntN(20_000)) * time.Microsecond)
 				c.sendSigned(testKey, c.control, "interrupt_request", object{})
 				c.await(c.control, "interrupt_reply")
@@ -90,12 +94,16 @@ func (c *client) soak(r *rand.Rand, cells int) {
 }
 
 func TestAKernelHoldsNoMoreAfterManyCells(t *testing.T) {
-	c, r, cells := startKernel(t), rand.New(rand.NewPCG(1, 2)), *soakCells
+	c := startKernel(t)
+	r := rand.New(rand.NewPCG(1, 2))
+	cells := *soakCells
 	c.check(os.WriteFile("cut.parquet", []byte("PAR1"), 0o600))
-	if class := c.runUnkept(`SET matchbook.display.format = rich; SET matchbook.threads = 3; SET matchbook.memory.limit = 32m;
+	const setup = `SET matchbook.display.format = rich; SET matchbook.threads = 3; SET matchbook.memory.limit = 32m;
 		CREATE TABLE facts AS SELECT id, id % 7 AS k FROM range(200); CREATE TABLE scratch (id BIGINT);
 		%export facts.csv facts; %export facts.jsonl.gz facts; %export facts.xlsx facts; %export in/1.csv facts;
-		CREATE STREAM arrivals (id INT, k INT) USING csv OPTIONS (path 'in', header true); CREATE STREAM ticks USING rate`, func() {}); class != "" {
+		CREATE STREAM arrivals (id INT, k INT) USING csv OPTIONS (path 'in', header true);
+		CREATE STREAM ticks USING rate`
+	if class := c.runUnkept(setup, func() {}); class != "" {
 		t.Fatal(class)
 	}
 	c.soak(r, 10*len(everydayCells)) // so that what is built once, such as the parser's tables, is there
@@ -106,7 +114,9 @@ func TestAKernelHoldsNoMoreAfterManyCells(t *testing.T) {
 	allowed := holdings{before.goroutines, before.descriptors, before.heapKiB + 1024 + min(cells/4, 16<<10)}
 	var after holdings
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(redrawInterval) {
-		if after = measureHoldings(); after.goroutines <= allowed.goroutines && after.descriptors <= allowed.descriptors && after.heapKiB <= allowed.heapKiB {
+		after = measureHoldings()
+		if after.goroutines <= allowed.goroutines &&
+			after.descriptors <= allowed.descriptors && after.heapKiB <= allowed.heapKiB {
 			t.Logf("%d cells: from %+v to %+v", cells, before, after)
 			return
 		}

@@ -15,7 +15,8 @@ import (
 )
 
 func installCommand() *cobra.Command {
-	return kernelspecCommand("install", "Register this binary as the Jupyter kernel \"matchbook\"", func(dataDir string) (string, error) {
+	const summary = `Register this binary as the Jupyter kernel "matchbook"`
+	return kernelspecCommand("install", summary, func(dataDir string) (string, error) {
 		executable, err := os.Executable()
 		if err != nil {
 			return "", err
@@ -26,7 +27,8 @@ func installCommand() *cobra.Command {
 }
 
 func uninstallCommand() *cobra.Command {
-	return kernelspecCommand("uninstall", "Remove the Jupyter kernel \"matchbook\"", func(dataDir string) (string, error) {
+	const summary = `Remove the Jupyter kernel "matchbook"`
+	return kernelspecCommand("uninstall", summary, func(dataDir string) (string, error) {
 		dir, err := kernelspec.Uninstall(dataDir)
 		if errors.Is(err, fs.ErrNotExist) {
 			return "There is no kernelspec in " + dir, nil
@@ -65,7 +67,8 @@ func kernelspecCommand(name, summary string, act func(dataDir string) (report st
 
 func jupyterDataDir(sysPrefix bool, prefix string) (string, error) {
 	if sysPrefix {
-		if prefix = cmp.Or(os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")); prefix == "" {
+		prefix = cmp.Or(os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
+		if prefix == "" {
 			return "", errors.New("no conda or virtual environment is active; activate one, or name it with --prefix")
 		}
 	}

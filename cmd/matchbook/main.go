@@ -65,7 +65,8 @@ func kernelCommand() *cobra.Command {
 			return kernel.Serve(cmd.Context(), connectionFile, session, version)
 		},
 	}
-	cmd.Flags().StringVarP(&connectionFile, "connection-file", "f", "", "the file in which Jupyter names the ports and the key")
+	cmd.Flags().StringVarP(&connectionFile, "connection-file", "f", "",
+		"the file in which Jupyter names the ports and the key")
 	cobra.CheckErr(cmd.MarkFlagRequired("connection-file"))
 	conf.register(cmd)
 	return cmd

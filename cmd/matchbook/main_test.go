@@ -20,10 +20,13 @@ func run(t *testing.T, input string, arguments ...string) (string, error) {
 }
 
 func TestSQL(t *testing.T) {
-	if printed, err := run(t, "SELECT 1 / 0, '${who}'", "sql", "--conf", "spark.sql.ansi.enabled=false", "--conf", "who=a=b"); printed != "NULL\ta=b\n" || err != nil {
+	printed, err := run(t, "SELECT 1 / 0, '${who}'", "sql",
+		"--conf", "spark.sql.ansi.enabled=false", "--conf", "who=a=b")
+	if printed != "NULL\ta=b\n" || err != nil {
 		t.Errorf("printed %q, and failed with %v", printed, err)
 	}
-	if _, err := run(t, "", "sql", "-e", "SELECT 1", "--conf", "matchbook.thread=1"); err == nil || !strings.Contains(err.Error(), "SQL_CONF_NOT_FOUND") {
+	_, err = run(t, "", "sql", "-e", "SELECT 1", "--conf", "matchbook.thread=1")
+	if err == nil || !strings.Contains(err.Error(), "SQL_CONF_NOT_FOUND") {
 		t.Errorf("a mistyped setting gave %v", err)
 	}
 }
@@ -33,11 +36,13 @@ func TestEveryScriptRunsInOrder(t *testing.T) {
 	if err := os.WriteFile("double.sql", []byte("SET VAR n = n * 2; SELECT n -- no newline"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	printed, err := run(t, "SELECT 'unread'", "sql", "-e", "DECLARE n = 3", "-f", "double.sql", "-e", "SELECT n + 1", "-f", "double.sql")
+	printed, err := run(t, "SELECT 'unread'", "sql", "-e", "DECLARE n = 3",
+		"-f", "double.sql", "-e", "SELECT n + 1", "-f", "double.sql")
 	if printed != "6\n7\n12\n" || err != nil {
 		t.Errorf("printed %q, and failed with %v", printed, err)
 	}
-	if printed, err := run(t, "", "sql", "-e", "SELECT 1", "-e", "SELECT 1 / 0", "-e", "SELECT 3"); printed != "1\n" || err == nil {
+	printed, err = run(t, "", "sql", "-e", "SELECT 1", "-e", "SELECT 1 / 0", "-e", "SELECT 3")
+	if printed != "1\n" || err == nil {
 		t.Errorf("after an error, printed %q, and failed with %v", printed, err)
 	}
 	if printed, err := run(t, "", "sql", "-e", "SELECT 1", "-f", "absent.sql"); printed != "" || err == nil {

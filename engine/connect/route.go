@@ -18,8 +18,11 @@ type engine interface {
 	Pinned(ctx context.Context) (*backend.Result, error)
 }
 
+// action is a request that either engine can carry out.
+type action func(engine) (*backend.Result, error)
+
 // route has the engine that is in use carry out a request, whose SQL may be empty.
-func (s *Switch) route(ctx context.Context, sql string, act func(engine) (*backend.Result, error)) (*backend.Result, error) {
+func (s *Switch) route(ctx context.Context, sql string, act action) (*backend.Result, error) {
 	if !s.onSpark {
 		return signedLocally(act(s.local))
 	}
@@ -33,8 +36,11 @@ func signedLocally(result *backend.Result, err error) (*backend.Result, error) {
 	return result, err
 }
 
-// withSpark carries out a request that needs the session on Spark, and says in the result who answered and how soon.
-func (s *Switch) withSpark(ctx context.Context, sql string, act func(*remote.Session) (*backend.Result, error)) (*backend.Result, error) {
+// sparkAction is a request that needs the session on Spark.
+type sparkAction func(*remote.Session) (*backend.Result, error)
+
+// withSpark carries out a request, and says in the result who answered and how soon.
+func (s *Switch) withSpark(ctx context.Context, sql string, act sparkAction) (*backend.Result, error) {
 	began := time.Now()
 	spark, err := s.remote(ctx)
 	if err != nil {
@@ -44,8 +50,10 @@ func (s *Switch) withSpark(ctx context.Context, sql string, act func(*remote.Ses
 	if err != nil {
 		return nil, remote.AsWritten(err, sql)
 	}
-	result.Engine, result.Elapsed = spark.Name(), time.Since(began)
-	result.Warnings, s.warnings = append(s.warnings, result.Warnings...), nil
+	result.Engine = spark.Name()
+	result.Elapsed = time.Since(began)
+	result.Warnings = append(s.warnings, result.Warnings...)
+	s.warnings = nil
 	return result, nil
 }
 

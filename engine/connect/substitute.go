@@ -12,7 +12,8 @@ var _ backend.Substituter = (*Switch)(nil)
 
 var reference = regexp.MustCompile(`\$\{[^\s']+?\}`)
 
-// Substitute replaces each ${key} in text by a setting of the engine that is in use, and each ${env:NAME} from this machine.
+// Substitute replaces each ${key} in text by a setting of the engine that is in use,
+// and each ${env:NAME} from this machine.
 func (s *Switch) Substitute(ctx context.Context, text string) (string, error) {
 	if !s.onSpark {
 		return s.local.Substitute(ctx, text)

@@ -1,4 +1,5 @@
-// Package connect sends statements to Apache Spark through Spark Connect, and moves rows between it and the embedded engine.
+// Package connect sends statements to Apache Spark through Spark Connect,
+// and moves rows between it and the embedded engine.
 package connect
 
 import (
@@ -48,8 +49,10 @@ func NewSwitch(local backend.Backend, settings map[string]string, address string
 	maps.DeleteFunc(s.settings, func(key, _ string) bool {
 		return strings.HasPrefix(key, "matchbook.") || key == "spark.sql.warehouse.dir"
 	})
-	if address = strings.TrimSpace(address); address != "" && !localMaster.MatchString(address) {
-		s.onSpark, s.pending = true, address
+	address = strings.TrimSpace(address)
+	if address != "" && !localMaster.MatchString(address) {
+		s.onSpark = true
+		s.pending = address
 	}
 	return s, nil
 }
@@ -87,7 +90,9 @@ func (s *Switch) Connect(ctx context.Context, address string) (*backend.Result, 
 	}
 	result := &backend.Result{Confirmation: "Statements run in the " + embedded, Elapsed: time.Since(began)}
 	if s.onSpark {
-		result.Confirmation, result.Warnings, s.warnings = "Statements run on "+s.spark.Name(), s.warnings, nil
+		result.Confirmation = "Statements run on " + s.spark.Name()
+		result.Warnings = s.warnings
+		s.warnings = nil
 	}
 	return result, nil
 }
@@ -110,11 +115,14 @@ func (s *Switch) open(ctx context.Context, text string) error {
 	}
 	if previous != nil {
 		if previous.Lost() {
-			warnings = append(warnings, "This is a new session, without the temporary views, settings and results of the one that Spark lost.")
+			warnings = append(warnings,
+				"This is a new session, without the temporary views, settings and results of the one that Spark lost.")
 		}
 		previous.HandOver(opened)
 	}
-	s.spark, s.pending, s.warnings = opened, "", warnings
+	s.spark = opened
+	s.pending = ""
+	s.warnings = warnings
 	return nil
 }
 
@@ -123,11 +131,13 @@ func (s *Switch) remote(ctx context.Context) (*remote.Session, error) {
 	if s.pending != "" {
 		if err := s.open(ctx, s.pending); err != nil {
 			e := sqlerr.From(err)
-			return nil, e.WithHint("%s", strings.TrimSpace(e.Hint+" The address is that of SPARK_REMOTE; %connect local uses the embedded engine."))
+			hint := e.Hint + " The address is that of SPARK_REMOTE; %connect local uses the embedded engine."
+			return nil, e.WithHint("%s", strings.TrimSpace(hint))
 		}
 	}
 	if s.spark == nil {
-		return nil, sqlerr.New("NO_ACTIVE_SESSION", "There is no session on Spark.").WithHint("Start one with %%connect sc://HOST:PORT.")
+		return nil, sqlerr.New("NO_ACTIVE_SESSION", "There is no session on Spark.").
+			WithHint("Start one with %%connect sc://HOST:PORT.")
 	}
 	s.spark.LimitMemory(s.local.Settings.MemoryLimit)
 	return s.spark, nil

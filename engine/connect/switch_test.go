@@ -20,8 +20,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// bench is a switch, and a server whose statements a second embedded engine answers.
-type bench struct {
+// fixture is a switch, and a server whose statements a second embedded engine answers.
+type fixture struct {
 	*testing.T
 	*Switch
 	server *fakespark.Server
@@ -36,15 +36,15 @@ func newEngine(t *testing.T, settings map[string]string) *session.Session {
 	return s
 }
 
-func newBench(t *testing.T, settings map[string]string) bench {
+func newFixture(t *testing.T, settings map[string]string) fixture {
 	t.Chdir(t.TempDir())
 	t.Setenv("SPARK_CONNECT_AUTHENTICATE_TOKEN", "")
-	b := bench{T: t, server: fakespark.Start(t, fakespark.Script{Answer: answerWith(t, newEngine(t, nil))})}
+	b := fixture{T: t, server: fakespark.Start(t, fakespark.Script{Answer: answerWith(t, newEngine(t, nil))})}
 	b.Switch = b.newSwitch(settings, "")
 	return b
 }
 
-func (b bench) newSwitch(settings map[string]string, address string) *Switch {
+func (b fixture) newSwitch(settings map[string]string, address string) *Switch {
 	s, err := NewSwitch(newEngine(b.T, settings), settings, address)
 	if err != nil {
 		b.Fatal(err)
@@ -65,12 +65,14 @@ func answerWith(t *testing.T, engine backend.Backend) func(*pb.Plan) ([]*pb.Exec
 		case plan.Command != nil:
 			return nil, nil
 		case relation.Catalog != nil:
-			found, err := engine.Execute(t.Context(), backend.Request{SQL: fmt.Sprintf("SHOW TABLES LIKE '%s'", relation.Catalog.TableExists.GetName())})
+			show := fmt.Sprintf("SHOW TABLES LIKE '%s'", relation.Catalog.TableExists.GetName())
+			found, err := engine.Execute(t.Context(), backend.Request{SQL: show})
 			sql = fmt.Sprint("SELECT ", err == nil && found.Len() > 0)
 		case relation.With != nil:
 			var lent []string
 			for _, reference := range relation.With.References {
-				lent = append(lent, fmt.Sprintf("('%.11s', %t)", reference.Alias.Name, reference.Alias.Input.Project != nil))
+				alias := reference.Alias
+				lent = append(lent, fmt.Sprintf("('%.11s', %t)", alias.Name, alias.Input.Project != nil))
 			}
 			sql = "VALUES " + strings.Join(lent, ", ")
 		case plan.Root.Limit != nil:
@@ -92,7 +94,7 @@ func answerWith(t *testing.T, engine backend.Backend) func(*pb.Plan) ([]*pb.Exec
 	}
 }
 
-func (b bench) must(result *backend.Result, err error) *backend.Result {
+func (b fixture) must(result *backend.Result, err error) *backend.Result {
 	b.Helper()
 	if err != nil {
 		b.Fatal(err)
@@ -100,24 +102,24 @@ func (b bench) must(result *backend.Result, err error) *backend.Result {
 	return result
 }
 
-func (b bench) connect(address string) *backend.Result {
+func (b fixture) connect(address string) *backend.Result {
 	b.Helper()
 	return b.must(b.Connect(b.Context(), address))
 }
 
-func (b bench) run(sql string) *backend.Result {
+func (b fixture) run(sql string) *backend.Result {
 	b.Helper()
 	return b.must(b.Execute(b.Context(), backend.Request{SQL: sql}))
 }
 
-func (b bench) want(sql, want string) {
+func (b fixture) want(sql, want string) {
 	b.Helper()
 	if got := b.run(sql).TSV(); got != want {
 		b.Errorf("%s: got %q, want %q", sql, got, want)
 	}
 }
 
-func (b bench) wantClass(class string) func(any, error) {
+func (b fixture) wantClass(class string) func(any, error) {
 	return func(_ any, err error) {
 		b.Helper()
 		if err == nil || !strings.HasPrefix(sqlerr.From(err).Class, class) {
@@ -127,26 +129,32 @@ func (b bench) wantClass(class string) func(any, error) {
 }
 
 func TestEachEngineKeepsItsStateAndSignsItsAnswers(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.run("CREATE TEMP VIEW place AS SELECT 'here'")
 	b.connect(b.server.URL)
 	b.run("CREATE TEMP VIEW place AS SELECT 'there'")
-	for _, want := range [][3]string{{"local", "here", "embedded engine"}, {b.server.URL, "there", "Spark 4.1.0 at 127.0.0.1"}} {
-		b.connect(want[0])
-		if result := b.run("TABLE place"); result.TSV() != want[1] || !strings.HasPrefix(result.Engine, want[2]) || !strings.Contains(b.connect("").Confirmation, want[2]) {
+	for _, want := range []struct{ address, place, engine string }{
+		{"local", "here", "embedded engine"},
+		{b.server.URL, "there", "Spark 4.1.0 at 127.0.0.1"},
+	} {
+		b.connect(want.address)
+		result := b.run("TABLE place")
+		isNamed := strings.Contains(b.connect("").Confirmation, want.engine)
+		if result.TSV() != want.place || !strings.HasPrefix(result.Engine, want.engine) || !isNamed {
 			t.Errorf("%s answered %s", result.Engine, result.TSV())
 		}
 	}
 	if b.server.Calls("ReleaseSession") != nil {
 		t.Error("a session was released while it was in use")
 	}
-	if b.Close(); len(b.server.Calls("ReleaseSession")) != 1 {
+	b.Close()
+	if len(b.server.Calls("ReleaseSession")) != 1 {
 		t.Error("the session was not released")
 	}
 }
 
 func TestAFailedConnectionChangesNothing(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	gone := fakespark.Start(t, fakespark.Script{})
 	gone.Stop()
 	for _, current := range []string{"local", b.server.URL} {
@@ -165,40 +173,46 @@ func TestAFailedConnectionChangesNothing(t *testing.T) {
 }
 
 func TestOnlyTheUserReplacesALostSession(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.Switch = b.newSwitch(nil, b.server.URL)
 	b.want("SELECT 1", "1")
 	b.server.Restart()
 	for range 2 {
 		b.wantClass("INVALID_HANDLE.SESSION_CHANGED")(b.Execute(t.Context(), backend.Request{SQL: "SELECT 1"}))
 	}
-	if warnings := b.connect(b.server.URL).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "new session") {
+	warnings := b.connect(b.server.URL).Warnings
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "new session") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	b.want("SELECT 1", "1")
 }
 
 func TestSettingsGoToTheEngineThatHonoursThem(t *testing.T) {
-	b := newBench(t, map[string]string{"spark.sql.session.timeZone": "Asia/Tokyo", "matchbook.display.rows": "3"})
+	b := newFixture(t, map[string]string{"spark.sql.session.timeZone": "Asia/Tokyo", "matchbook.display.rows": "3"})
 	b.connect(b.server.URL)
 	b.want("SELECT timestamp_seconds(0)", "1970-01-01 09:00:00")
-	if b.run("SET matchbook.display.rows = 5"); b.Display().Rows != 5 || b.server.Setting("matchbook.display.rows") != "" {
+	b.run("SET matchbook.display.rows = 5")
+	if b.Display().Rows != 5 || b.server.Setting("matchbook.display.rows") != "" {
 		t.Errorf("%d rows are shown", b.Display().Rows)
 	}
 	sent := len(b.server.Calls("Config"))
-	if b.run("RESET"); b.Display().Rows != 3 || len(b.server.Calls("Config")) != sent+1 {
+	b.run("RESET")
+	if b.Display().Rows != 3 || len(b.server.Calls("Config")) != sent+1 {
 		t.Error("RESET did not return to the settings at launch")
 	}
 }
 
 func TestEveryTypeSurvivesTheWire(t *testing.T) {
-	const sql = `SELECT * FROM VALUES (true, 1Y, 2S, 3, 4L, 1.5F, -0.0D, 12345678901234567890.123456789, 'é𝄞', 'a' COLLATE UNICODE_CI, X'00FF',
-	  DATE '0001-01-01', TIMESTAMP '9999-12-31 23:59:59.999999', TIMESTAMP_NTZ '1500-01-01', INTERVAL '-3' YEAR, INTERVAL '1 02:03' DAY TO MINUTE,
-	  make_interval(1, 2, 3, 4, 5, 6, 7.5), parse_json('{"a": [1, null]}'), array(1, NULL), map('k', array(make_interval(1))),
-	  named_struct('x', 1, 'x', 2, 'v', parse_json('1'), 'z', NULL), NULL),
-	  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)`
+	const sql = `SELECT * FROM VALUES (true, 1Y, 2S, 3, 4L, 1.5F, -0.0D, 12345678901234567890.123456789,
+		'é𝄞', 'a' COLLATE UNICODE_CI, X'00FF',
+		DATE '0001-01-01', TIMESTAMP '9999-12-31 23:59:59.999999', TIMESTAMP_NTZ '1500-01-01',
+		INTERVAL '-3' YEAR, INTERVAL '1 02:03' DAY TO MINUTE, make_interval(1, 2, 3, 4, 5, 6, 7.5),
+		parse_json('{"a": [1, null]}'), array(1, NULL), map('k', array(make_interval(1))),
+		named_struct('x', 1, 'x', 2, 'v', parse_json('1'), 'z', NULL), NULL),
+		(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+		NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)`
 	spelled := func(r *backend.Result) string { return types.Struct(r.Columns...).String() + "\n" + r.TSV() }
-	b := newBench(t, map[string]string{"spark.sql.session.timeZone": "UTC"})
+	b := newFixture(t, map[string]string{"spark.sql.session.timeZone": "UTC"})
 	want := spelled(b.run(sql))
 	b.connect(b.server.URL)
 	b.run("SET TIME ZONE 'UTC'")
@@ -208,14 +222,16 @@ func TestEveryTypeSurvivesTheWire(t *testing.T) {
 	if pulled := spelled(b.run("TABLE pulled")); shown != want || pulled != want {
 		t.Errorf("want\n%s\nshown\n%s\npulled\n%s", want, shown, pulled)
 	}
-	b.wantClass("INTERVAL_ARITHMETIC_OVERFLOW")(b.Push(t.Context(), "long", "SELECT make_interval(0, 0, 0, 0, 3000000)"))
+	const tooLong = "SELECT make_interval(0, 0, 0, 0, 3000000)"
+	b.wantClass("INTERVAL_ARITHMETIC_OVERFLOW")(b.Push(t.Context(), "long", tooLong))
 }
 
 func TestALargeResultStopsEarlyUnlessEveryRowIsWanted(t *testing.T) {
 	const many = "SELECT id FROM range(150000)"
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.connect(b.server.URL)
-	if preview := b.must(b.Execute(t.Context(), backend.Request{SQL: many, Preview: true})); !preview.Partial || preview.Len() != 100_001 {
+	preview := b.must(b.Execute(t.Context(), backend.Request{SQL: many, Preview: true}))
+	if !preview.Partial || preview.Len() != 100_001 {
 		t.Errorf("the preview has %d rows", preview.Len())
 	}
 	if whole := b.run(many); whole.Partial || whole.Len() != 150_000 {
@@ -226,7 +242,8 @@ func TestALargeResultStopsEarlyUnlessEveryRowIsWanted(t *testing.T) {
 
 	b.run("SET matchbook.memory.limit = 1m")
 	b.wantClass("UNABLE_TO_ACQUIRE_MEMORY")(b.Execute(t.Context(), backend.Request{SQL: many}))
-	if preview := b.must(b.Execute(t.Context(), backend.Request{SQL: many, Preview: true})); !preview.Partial || b.server.Calls("Interrupt") == nil {
+	preview = b.must(b.Execute(t.Context(), backend.Request{SQL: many, Preview: true}))
+	if !preview.Partial || b.server.Calls("Interrupt") == nil {
 		t.Errorf("%d rows came, and the query went on", preview.Len())
 	}
 	b.must(b.Pull(t.Context(), "pulled", many))
@@ -237,7 +254,7 @@ func TestALargeResultStopsEarlyUnlessEveryRowIsWanted(t *testing.T) {
 }
 
 func TestAFailedTransferLeavesWhatWasThere(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.wantClass("NO_ACTIVE_SESSION")(b.Pull(t.Context(), "kept", "SELECT 1"))
 	b.connect(b.server.URL)
 	b.must(b.Pull(t.Context(), "kept", "SELECT 1"))
@@ -251,7 +268,7 @@ func TestAFailedTransferLeavesWhatWasThere(t *testing.T) {
 }
 
 func TestAStatementBorrowsTheResultsThatItNames(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.connect(b.server.URL)
 	b.must(b.Execute(t.Context(), backend.Request{SQL: "SELECT 1", ResultName: "_1"}))
 	b.must(b.Execute(t.Context(), backend.Request{SQL: "SELECT * FROM range(200000)", ResultName: "_2", Preview: true}))
@@ -262,14 +279,16 @@ func TestAStatementBorrowsTheResultsThatItNames(t *testing.T) {
 }
 
 func TestAMagicRunsNoCommandOnSpark(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.connect(b.server.URL)
 	const command = "WITH a AS (SELECT 1) INSERT INTO t TABLE a"
 	b.wantClass("INVALID_MAGIC_ARGUMENTS")(b.Execute(t.Context(), backend.Request{SQL: command, Aside: true}))
 	b.wantClass("INVALID_MAGIC_ARGUMENTS")(b.Pull(t.Context(), "p", command))
 	b.wantClass("INVALID_MAGIC_ARGUMENTS")(b.Pin(t.Context(), "p", command))
 	b.wantClass("EXPLAIN_ANALYZE_NEEDS_QUERY")(b.Explain(t.Context(), backend.Question{SQL: command, Run: true}))
-	for _, question := range []backend.Question{{Trace: true}, {Tokens: true}, {Syntax: true}, {Without: []string{"ColumnPruning"}}} {
+	for _, question := range []backend.Question{
+		{Trace: true}, {Tokens: true}, {Syntax: true}, {Without: []string{"ColumnPruning"}},
+	} {
 		b.wantClass("NOT_IMPLEMENTED")(b.Explain(t.Context(), question))
 	}
 	b.wantClass("NOT_IMPLEMENTED")(b.Stream(t.Context(), "s", "SELECT 1", true))
@@ -280,17 +299,18 @@ func TestAMagicRunsNoCommandOnSpark(t *testing.T) {
 }
 
 func TestALargeTableGoesUpInParts(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.connect(b.server.URL)
 	b.must(b.Push(t.Context(), "wide", "SELECT repeat(md5(string(id)), 32) FROM range(30000)"))
 	view := b.server.Calls("ExecutePlan")[0].Request.(*pb.ExecuteRequest).Plan.Command.CreateView
-	if parts := view.Input.Project.Input.Uploaded.GetArrowHashes(); view.Name != "`wide`" || len(parts) < 2 || len(b.server.Calls("AddArtifacts")) != len(parts) {
+	parts := view.Input.Project.Input.Uploaded.GetArrowHashes()
+	if view.Name != "`wide`" || len(parts) < 2 || len(b.server.Calls("AddArtifacts")) != len(parts) {
 		t.Errorf("%s went up as %q", view.Name, parts)
 	}
 }
 
 func TestNamesAreSparks(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	b.run("CREATE TEMP VIEW here AS SELECT 1")
 	b.connect(b.server.URL)
 	for _, want := range []string{"there", "later"} {
@@ -313,7 +333,7 @@ func TestNamesAreSparks(t *testing.T) {
 }
 
 func TestReferencesAreThoseOfTheEngineInUse(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	t.Setenv("OWNER", "bob's")
 	for _, step := range []struct{ address, day string }{{"local", "monday"}, {b.server.URL, "friday"}} {
 		if _, err := b.Connect(t.Context(), step.address); err != nil {
@@ -330,7 +350,7 @@ func TestReferencesAreThoseOfTheEngineInUse(t *testing.T) {
 }
 
 func TestErrorsKeepTheEnvironmentToThemselves(t *testing.T) {
-	b := newBench(t, nil)
+	b := newFixture(t, nil)
 	t.Setenv("DB_PASS", "open sesame")
 	const sql = "SELECT CAST('${env:DB_PASS}' AS INT)"
 	for _, address := range []string{"local", b.server.URL} {
@@ -340,7 +360,8 @@ func TestErrorsKeepTheEnvironmentToThemselves(t *testing.T) {
 		_, measured := b.Explain(t.Context(), backend.Question{SQL: sql, Run: true})
 		for _, err := range []error{executed, exported, measured} {
 			e := sqlerr.From(err)
-			if shown := e.Message + e.Hint + e.Span.Text; strings.Contains(shown, "sesame") || !strings.Contains(e.Message, "${env:DB_PASS}") {
+			shown := e.Message + e.Hint + e.Span.Text
+			if strings.Contains(shown, "sesame") || !strings.Contains(e.Message, "${env:DB_PASS}") {
 				t.Errorf("on %s: %s", address, shown)
 			}
 		}

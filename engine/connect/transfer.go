@@ -85,8 +85,10 @@ func (s *Switch) withCrossingHint(ctx context.Context, err error) error {
 	e := sqlerr.From(err)
 	if names, namesErr := s.local.Names(ctx); namesErr == nil {
 		missing := strings.Trim(e.Span.Fragment(), "`")
-		if slices.ContainsFunc(names.Tables, func(t backend.Table) bool { return t.InScope && strings.EqualFold(t.Name, missing) }) {
-			return e.WithHint("The %s has a table of that name, which %%push %s sends to Spark.", embedded, e.Span.Fragment())
+		isMissing := func(t backend.Table) bool { return t.InScope && strings.EqualFold(t.Name, missing) }
+		if slices.ContainsFunc(names.Tables, isMissing) {
+			return e.WithHint("The %s has a table of that name, which %%push %s sends to Spark.",
+				embedded, e.Span.Fragment())
 		}
 	}
 	return e

@@ -23,7 +23,8 @@ func AsReferences(message, sql string) string {
 			values = append(values, [2]string{value, found[0]})
 		}
 	}
-	slices.SortFunc(values, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) }) // one may begin another
+	// The longest comes first, since one value may begin another.
+	slices.SortFunc(values, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
 	var replacements []string
 	for _, pair := range values {
 		replacements = append(replacements, pair[:]...)

@@ -9,11 +9,13 @@ import (
 // Redacted stands in for a secret, as it does in Spark.
 const Redacted = "*********(redacted)"
 
-// telltales are the words of Spark's spark.redaction.regex, with those of Kafka's and the cloud stores' options.
-var telltales = []string{"secret", "password", "token", "accesskey", "access.key", "access_key", "access-key", "credential", "jaas"}
+// secretWords are the words of Spark's spark.redaction.regex, with those of Kafka's and the cloud stores' options.
+var secretWords = []string{
+	"secret", "password", "token", "accesskey", "access.key", "access_key", "access-key", "credential", "jaas",
+}
 
 // IsKey reports whether the name of a setting, an option or a property says that its value is a secret.
 func IsKey(key string) bool {
 	key = strings.ToLower(key)
-	return slices.ContainsFunc(telltales, func(word string) bool { return strings.Contains(key, word) })
+	return slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(key, word) })
 }

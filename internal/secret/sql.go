@@ -8,7 +8,10 @@ import (
 
 var (
 	// sqlToken is a comment, a string, a quoted name, a word with its dots, or a sign. The text need not parse.
-	sqlToken = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.|'')*'?|"(?:[^"\\]|\\.|"")*"?|` + "`[^`]*`" + `|[\w.:-]+|=>|\S`)
+	sqlToken = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/` +
+		`|'(?:[^'\\]|\\.|'')*'?|"(?:[^"\\]|\\.|"")*"?` +
+		"|`[^`]*`" +
+		`|[\w.:-]+|=>|\S`)
 	// credentials are those inside a value, as in the URL of a database.
 	credentials = regexp.MustCompile(`(?i)(?:secret|password|token|access.?key)\w*\s*=|://[^/\s:@]*:[^/\s@]+@`)
 	// reference is a value that only says where the secret is.
@@ -32,7 +35,7 @@ func InSQL(sql string) string {
 	}
 	for i := 0; i < len(s.tokens); i++ {
 		switch word := s.word(i); {
-		case (word == "SET" || word == "DECLARE") && (i == 0 || s.word(i-1) == ";" || s.word(i-1) == "BEGIN" || s.startsLine(i)):
+		case (word == "SET" || word == "DECLARE") && s.startsStatement(i):
 			i = s.assignment(i + 1)
 		case word == "(" && slices.Contains(listOpeners, s.word(i-1)):
 			i = s.list(i + 1)
@@ -61,6 +64,10 @@ func (s *scanner) text(i int) string {
 }
 
 func (s *scanner) word(i int) string { return strings.ToUpper(s.text(i)) }
+
+func (s *scanner) startsStatement(i int) bool {
+	return i == 0 || s.word(i-1) == ";" || s.word(i-1) == "BEGIN" || s.startsLine(i)
+}
 
 // startsLine finds the statement below a magic, which needs no semicolon.
 func (s *scanner) startsLine(i int) bool {

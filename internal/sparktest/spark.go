@@ -29,11 +29,16 @@ type Spark struct {
 // Start returns once a server listens. Its master is TwoExecutors or, say, local[1], and each setting is KEY=VALUE.
 func Start(t testing.TB, master string, settings ...string) Spark {
 	t.Helper()
-	endpoint, dir := FreeEndpoint(t), t.TempDir()
+	endpoint := FreeEndpoint(t)
+	dir := t.TempDir()
 	_, port, _ := net.SplitHostPort(endpoint)
-	arguments := []string{"--master", master, "--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "--driver-java-options", quickStart}
+	arguments := []string{
+		"--master", master, "--class", "org.apache.spark.sql.connect.service.SparkConnectServer",
+		"--driver-java-options", quickStart,
+	}
 	for _, setting := range append([]string{
-		"spark.connect.grpc.binding.address=127.0.0.1", "spark.connect.grpc.binding.port=" + port, "spark.driver.host=127.0.0.1",
+		"spark.connect.grpc.binding.address=127.0.0.1",
+		"spark.connect.grpc.binding.port=" + port, "spark.driver.host=127.0.0.1",
 		"spark.ui.enabled=false", "spark.executor.extraJavaOptions=" + quickStart, "spark.locality.wait=0",
 	}, settings...) {
 		arguments = append(arguments, "--conf", setting)
@@ -45,7 +50,9 @@ func Start(t testing.TB, master string, settings ...string) Spark {
 	defer log.Close()
 
 	spark := exec.CommandContext(t.Context(), "spark-submit", append(arguments, "spark-internal")...)
-	spark.Dir, spark.Stdout, spark.Stderr = dir, log, log
+	spark.Dir = dir
+	spark.Stdout = log
+	spark.Stderr = log
 	spark.Env = append(spark.Environ(), "SPARK_HOME="+strings.TrimSpace(string(home)), "SPARK_SCALA_VERSION=2.13",
 		"SPARK_LOCAL_IP=127.0.0.1", "SPARK_WORKER_DIR="+dir, "SPARK_LOCAL_DIRS="+dir)
 	spark.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that the executors end with it

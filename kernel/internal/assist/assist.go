@@ -24,18 +24,22 @@ const (
 
 // What the statement before the cursor may end in. The last group of each is the text to complete.
 var (
-	atMagic   = regexp.MustCompile(`^%%?(\w*)$`)
-	atOption  = regexp.MustCompile(`^%%?(\w+)\s(?:.*\s)?(--\w*)$`)
-	atRule    = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
-	atPath    = regexp.MustCompile("(?i)(?:(?:\\b(?:from|join|path|location)\\s*=?\\s*|read_files\\s*\\(\\s*)['\"]|\\b(?:csv|json|parquet|text)\\.`|^%%?(?:run|export)\\s+(?:--force\\s+)?['\"]|^%.*\\s')([^'\"`\\n]*)$")
+	atMagic  = regexp.MustCompile(`^%%?(\w*)$`)
+	atOption = regexp.MustCompile(`^%%?(\w+)\s(?:.*\s)?(--\w*)$`)
+	atRule   = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
+	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location)\s*=?\s*|read_files\s*\(\s*)['"]` +
+		"|\\b(?:csv|json|parquet|text)\\.`" +
+		`|^%%?(?:run|export)\s+(?:--force\s+)?['"]|^%.*\s')` +
+		"([^'\"`\\n]*)$")
 	atFile    = regexp.MustCompile(`^%%?(?:run|export)\s+(?:--force\s+)?([^\s'"]*)$`)
 	atSetting = regexp.MustCompile(`(?i)^(?:re)?set\s+([\w.]*)$`)
 	atFirst   = regexp.MustCompile(`^%%?(connect|explain|plot|help)\s+(\w*)$`)
 	atChannel = regexp.MustCompile(`^%%?plot\s+\w+\s+(?:\w+=\S+\s+)*\w+=(\w*)$`)
-	atSubject = regexp.MustCompile(`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|plot|pull)\s+\S+(?:\s+\w+=\S+)*)\s+(\w*)$`)
-	atUse     = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
-	atMember  = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
-	atWord    = regexp.MustCompile(`(` + wordPattern + `*)$`)
+	atSubject = regexp.MustCompile(
+		`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|plot|pull)\s+\S+(?:\s+\w+=\S+)*)\s+(\w*)$`)
+	atUse    = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
+	atMember = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
+	atWord   = regexp.MustCompile(`(` + wordPattern + `*)$`)
 
 	restWord     = regexp.MustCompile(`^` + wordPattern + `*`)
 	restChannels = regexp.MustCompile(`^\S*(?:\s+\w+=\S+)*`)
@@ -45,7 +49,9 @@ var (
 const maxStatement = 1 << 20
 
 // Complete returns what could replace the code between the bytes from and cursor, likeliest first.
-func Complete(ctx context.Context, code string, cursor int, b backend.Backend, names *backend.Names) (matches []Match, from int) {
+func Complete(
+	ctx context.Context, code string, cursor int, b backend.Backend, names *backend.Names,
+) (matches []Match, from int) {
 	before, after := statementAround(code, cursor)
 	if len(before)+len(after) > maxStatement {
 		return nil, cursor
@@ -53,10 +59,12 @@ func Complete(ctx context.Context, code string, cursor int, b backend.Backend, n
 	typed := typedWord(before)
 	// A plain name stands in for the one being typed, which may be empty, a keyword so far, or in an open quote.
 	at := len(before) - len(typed)
-	c := completer{scope: readScope(before[:at]+"_ "+after[len(restWord.FindString(after)):], at), backend: b, names: names}
+	standIn := before[:at] + "_ " + after[len(restWord.FindString(after)):]
+	c := completer{scope: readScope(standIn, at), backend: b, names: names}
 	var found []string
 	ends := func(pattern *regexp.Regexp) bool {
-		if found = pattern.FindStringSubmatch(before); found != nil {
+		found = pattern.FindStringSubmatch(before)
+		if found != nil {
 			typed = found[len(found)-1]
 		}
 		return found != nil
@@ -85,7 +93,8 @@ func Complete(ctx context.Context, code string, cursor int, b backend.Backend, n
 	case c.previous() == "." && ends(atMember):
 		matches = c.members(ctx, found[1])
 	default:
-		if matches = fitting(c.words(ctx, typed), typed); len(matches) == 0 && typed != "" {
+		matches = fitting(c.words(ctx, typed), typed)
+		if len(matches) == 0 && typed != "" {
 			matches = keywords(names.Keywords, typed) // the rarer syntax
 		}
 	}
@@ -96,20 +105,27 @@ func Complete(ctx context.Context, code string, cursor int, b backend.Backend, n
 func statementAround(code string, cursor int) (before, after string) {
 	start, end := cursor, cursor
 	for _, part := range cell.Split(code) {
-		first, last := part.Offset, part.Offset+len(part.Text)
+		first := part.Offset
+		last := part.Offset + len(part.Text)
 		if part.IsMagic {
 			first = len(strings.TrimRight(code[:strings.LastIndex(code[:first], "%")], "%"))
 		}
 		switch {
 		case first > cursor || last < cursor && strings.Contains(code[last:cursor], ";"):
-		case part.Magic == "md" && strings.LastIndex(code[first:cursor], "{{") > strings.LastIndex(code[first:cursor], "}}"):
+		case part.Magic == "md" && isInBraces(code[first:cursor]):
 			after, _, _ = strings.Cut(code[cursor:], "}}")
 			return strings.TrimLeft(code[strings.LastIndex(code[:cursor], "{{"):cursor], "{ \n"), after
 		default:
-			start, end = first, max(last, cursor)
+			start = first
+			end = max(last, cursor)
 		}
 	}
 	return code[start:cursor], code[cursor:end]
+}
+
+// isInBraces reports whether Markdown ends inside the {{ }} that hold SQL.
+func isInBraces(text string) bool {
+	return strings.LastIndex(text, "{{") > strings.LastIndex(text, "}}")
 }
 
 // typedWord returns the part of a name at the end of text, which may begin with a backtick.
@@ -128,7 +144,8 @@ func isInText(text string) bool {
 	return len(tokens) == 0 || !strings.ContainsAny(tokens[len(tokens)-1].Text[:1], "?`")
 }
 
-// words returns the names and keywords that may come next in SQL. There are too many functions to offer before a letter is typed.
+// words returns the names and keywords that may come next in SQL.
+// There are too many functions to offer before a letter is typed.
 func (c completer) words(ctx context.Context, typed string) []Match {
 	matches := keywords(c.phraseKeywords(), typed)
 	switch {
@@ -156,9 +173,11 @@ func (c completer) firstArguments(name, typed string) []Match {
 	case "plot":
 		return plain("keyword", magic.PlotKinds())
 	case "explain":
-		return slices.Concat(plain("keyword", magic.Views()), c.tables(), keywords(continuations(statements, nil), typed))
+		openings := keywords(continuations(statements, nil), typed)
+		return slices.Concat(plain("keyword", magic.Views()), c.tables(), openings)
 	default:
-		return slices.Concat(plain("keyword", []string{"functions", "settings"}), magics(), c.tables(), c.functions(), c.rules())
+		lists := plain("keyword", []string{"functions", "settings"})
+		return slices.Concat(lists, magics(), c.tables(), c.functions(), c.rules())
 	}
 }
 

@@ -30,7 +30,8 @@ func (c completer) describe(ctx context.Context, kind, query string) (matches []
 	return matches
 }
 
-// selected returns what a selection gives from the FROM items of a query, passing over those that are unfinished or wrong.
+// selected returns what a selection gives from the FROM items of a query,
+// passing over those that are unfinished or wrong.
 func (c completer) selected(ctx context.Context, kind, selection string, items []string) []Match {
 	if matches := c.describe(ctx, kind, c.query(selection, items)); matches != nil || len(items) < 2 {
 		return matches
@@ -70,7 +71,8 @@ func (c completer) tables() (matches []Match) {
 	for _, defined := range c.ctes {
 		matches = append(matches, Match{defined.name, "table", "CTE"})
 	}
-	return slices.Concat(matches, c.tablesWhere(func(t backend.Table) bool { return t.InScope }), plain("namespace", c.names.Databases))
+	inScope := c.tablesWhere(func(t backend.Table) bool { return t.InScope })
+	return slices.Concat(matches, inScope, plain("namespace", c.names.Databases))
 }
 
 func (c completer) tablesWhere(wanted func(backend.Table) bool) (matches []Match) {

@@ -17,10 +17,13 @@ type node struct {
 func nest(tokens []cell.Token, end int) (nodes []node, rest []cell.Token) {
 	for len(tokens) > 0 && tokens[0].Text != ")" {
 		n := node{Token: tokens[0]}
-		if tokens = tokens[1:]; n.Text == "(" {
+		tokens = tokens[1:]
+		if n.Text == "(" {
 			n.End = end + 1
-			if n.inner, tokens = nest(tokens, end); len(tokens) > 0 {
-				n.End, tokens = tokens[0].End, tokens[1:]
+			n.inner, tokens = nest(tokens, end)
+			if len(tokens) > 0 {
+				n.End = tokens[0].End
+				tokens = tokens[1:]
 			}
 		}
 		nodes = append(nodes, n)
@@ -47,7 +50,8 @@ type scope struct {
 type cte struct{ name, definition string }
 
 var (
-	clauses   = strings.Fields("SELECT FROM JOIN ON USING WHERE GROUP HAVING WINDOW QUALIFY ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET")
+	clauses = strings.Fields(
+		"SELECT FROM JOIN ON USING WHERE GROUP HAVING WINDOW QUALIFY ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET")
 	joinWords = strings.Fields("INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI")
 )
 
@@ -64,14 +68,16 @@ func (s *scope) enter(nodes []node) {
 	nodes = s.around(nodes, func(i int) bool {
 		return nodes[i].is("UNION", "INTERSECT", "EXCEPT", "MINUS") && i > 0 && !nodes[i-1].is("*")
 	})
-	isQuery := len(nodes) > 0 && nodes[0].is("FROM") || slices.ContainsFunc(nodes, func(n node) bool { return n.is("SELECT") })
+	hasSelect := slices.ContainsFunc(nodes, func(n node) bool { return n.is("SELECT") })
+	isQuery := hasSelect || len(nodes) > 0 && nodes[0].is("FROM")
 	if isQuery && !inCTE {
 		s.readQuery(nodes)
 	}
 	for i, n := range nodes {
 		switch {
 		case n.surrounds(s.at):
-			if s.before = []string{"("}; s.clause == "FROM" || s.clause == "JOIN" {
+			s.before = []string{"("}
+			if s.clause == "FROM" || s.clause == "JOIN" {
 				s.clause = ""
 				if !nodes[max(0, i-1)].is("LATERAL") && len(s.sources) > 0 {
 					s.sources = s.sources[1:] // a subquery in FROM does not see its neighbours
@@ -94,7 +100,9 @@ func (s *scope) enter(nodes []node) {
 }
 
 func beginsClause(nodes []node, i int) bool {
-	return nodes[i].is(clauses...) && (i == 0 || !nodes[i-1].is(".")) && (i < 2 || !nodes[i-1].is("DISTINCT") || !nodes[i-2].is("IS", "NOT"))
+	isMember := i > 0 && nodes[i-1].is(".")
+	isComparison := i >= 2 && nodes[i-1].is("DISTINCT") && nodes[i-2].is("IS", "NOT")
+	return nodes[i].is(clauses...) && !isMember && !isComparison
 }
 
 // around returns the nodes from the last boundary before the cursor up to the next one.
@@ -130,7 +138,8 @@ func (s *scope) readCTEs(nodes []node) (inCTE bool) {
 			return true
 		}
 		s.ctes = append(s.ctes, cte{s.source(rest[:1]), s.source(rest[:body+1])})
-		if rest = rest[body+1:]; len(rest) == 0 || !rest[0].is(",") {
+		rest = rest[body+1:]
+		if len(rest) == 0 || !rest[0].is(",") {
 			return false
 		}
 		rest = rest[1:]
@@ -139,7 +148,8 @@ func (s *scope) readCTEs(nodes []node) (inCTE bool) {
 
 func (s *scope) readQuery(nodes []node) {
 	var items []string
-	clause, itemStart := "", -1
+	clause := ""
+	itemStart := -1
 	endItem := func(end int) {
 		if itemStart >= 0 && itemStart < end {
 			items = append(items, s.source(nodes[itemStart:end]))

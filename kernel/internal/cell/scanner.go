@@ -45,7 +45,8 @@ func (s *scanner) next() string {
 	case rest[0] == '\'' || rest[0] == '"' || rest[0] == '`':
 		length = quotedLength(rest, rest[0] != '`')
 	case len(rest) > 1 && (rest[0] == 'r' || rest[0] == 'R') && (rest[1] == '\'' || rest[1] == '"'):
-		if length = quotedLength(rest[1:], false); length > 0 {
+		length = quotedLength(rest[1:], false)
+		if length > 0 {
 			length++
 		}
 	default:
@@ -55,7 +56,8 @@ func (s *scanner) next() string {
 		return strings.ToUpper(rest[:length])
 	}
 	if length == 0 {
-		s.unclosed, length = true, len(rest)
+		s.unclosed = true
+		length = len(rest)
 	}
 	s.at += length
 	return rest[:length]
@@ -87,7 +89,8 @@ func blockCommentLength(text string) int {
 			i++
 		case strings.HasPrefix(rest, "*/"):
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -21,7 +21,8 @@ type Part struct {
 // proseMagic takes the rest of the cell as it is, semicolons and all.
 const proseMagic = "md"
 
-// sqlMagic is how other kernels are told that a cell is SQL. It means nothing here, unless it has options, which we lack.
+// sqlMagic is how other kernels are told that a cell is SQL.
+// It means nothing here, unless it has options, which we lack.
 var (
 	sqlMagic    = regexp.MustCompile(`^%%?sql\b[ \t]*`)
 	magicOption = regexp.MustCompile(`^--\w`)
@@ -56,7 +57,8 @@ func IsComplete(code string) bool {
 
 func (s *scanner) part() Part {
 	var part Part
-	if prefix := sqlMagic.FindString(s.text[s.at:]); prefix != "" && !magicOption.MatchString(s.text[s.at+len(prefix):]) {
+	prefix := sqlMagic.FindString(s.text[s.at:])
+	if prefix != "" && !magicOption.MatchString(s.text[s.at+len(prefix):]) {
 		s.at += len(prefix)
 		s.skipBlanks()
 	} else if rest := s.text[s.at:]; rest[0] == '%' {
@@ -67,13 +69,15 @@ func (s *scanner) part() Part {
 	}
 	part.Offset = s.at
 	if part.Magic == proseMagic {
-		part.Text, s.at = s.text[s.at:], len(s.text)
+		part.Text = s.text[s.at:]
+		s.at = len(s.text)
 		return part
 	}
 	if part.Magic == connectMagic && connectArgument.MatchString(s.text[s.at:]) {
 		argument := connectArgument.FindString(s.text[s.at:])
 		s.at += len(argument)
-		part.Text, part.terminated = strings.Trim(argument, `'"`), true
+		part.Text = strings.Trim(argument, `'"`)
+		part.terminated = true
 		return part
 	}
 	var end int
@@ -114,7 +118,9 @@ func opensBlock(previous, next string) bool {
 	if previous == "" {
 		return next != ";"
 	}
-	precedesName := []string{".", ",", "(", "=", "<", ">", "+", "-", "*", "/", "AS", "SELECT", "DECLARE", "BY", "WHERE", "AND", "OR"}
+	precedesName := []string{
+		".", ",", "(", "=", "<", ">", "+", "-", "*", "/", "AS", "SELECT", "DECLARE", "BY", "WHERE", "AND", "OR",
+	}
 	followsName := []string{";", ".", ",", ")", "=", "<", ">", "+", "-", "*", "/", "AS"}
 	return !slices.Contains(precedesName, previous) && !slices.Contains(followsName, next)
 }

@@ -8,7 +8,8 @@ import (
 )
 
 func TestSplit(t *testing.T) {
-	const script = "BEGIN DECLARE n INT; IF true THEN SELECT CASE WHEN n > 0 THEN 1 END; END IF; inner: BEGIN END inner; END"
+	const script = "BEGIN DECLARE n INT; IF true THEN SELECT CASE WHEN n > 0 THEN 1 END; " +
+		"END IF; inner: BEGIN END inner; END"
 	for code, want := range map[string][]string{
 		"":                                       nil,
 		"-- a; b\n/* c; */ ; ;":                  nil,

@@ -35,7 +35,8 @@ func connect(ctx context.Context, b backend.Backend, address string) (Output, er
 	}
 	result, err := c.Connect(ctx, address)
 	if err == nil && hasToken {
-		result.Warnings = append(result.Warnings, "The token is saved with the text of this cell. Keep it in SPARK_CONNECT_AUTHENTICATE_TOKEN instead.")
+		result.Warnings = append(result.Warnings,
+			"The token is saved with the text of this cell. Keep it in SPARK_CONNECT_AUTHENTICATE_TOKEN instead.")
 	}
 	return Output{Result: result}, err
 }

@@ -13,7 +13,8 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-const explainUsage = "%explain [tokens | ast | parsed | analyzed | optimized | physical | trace | cost | codegen | analyze] SQL, " +
+const explainUsage = "%explain " +
+	"[tokens | ast | parsed | analyzed | optimized | physical | trace | cost | codegen | analyze] SQL, " +
 	"or %explain [analyze] --without RULE[,RULE] SQL"
 
 // view is one way of looking at a statement's compilation.
@@ -25,21 +26,26 @@ type view struct {
 var (
 	everyPlan = backend.Question{Through: backend.Physical}
 	views     = map[string]view{
-		"tokens":    {backend.Question{Tokens: true}, func(e *backend.Explanation) display.Bundle { return display.Tokens(e.Tokens) }},
-		"ast":       {backend.Question{Syntax: true}, func(e *backend.Explanation) display.Bundle { return display.Syntax(e.Syntax) }},
+		"tokens":    {backend.Question{Tokens: true}, showTokens},
+		"ast":       {backend.Question{Syntax: true}, showSyntax},
 		"parsed":    {backend.Question{Through: backend.Parsed}, lastPlan},
 		"analyzed":  {backend.Question{Through: backend.Analyzed}, lastPlan},
 		"optimized": {backend.Question{Through: backend.Optimized}, lastPlan},
 		"physical":  {everyPlan, lastPlan},
-		"trace":     {backend.Question{Through: backend.Physical, Trace: true}, func(e *backend.Explanation) display.Bundle { return display.Trace(e.Steps) }},
+		"trace":     {backend.Question{Through: backend.Physical, Trace: true}, showTrace},
 		"cost":      {backend.Question{Through: backend.Physical, Cost: true}, display.Cost},
-		"codegen":   {backend.Question{Through: backend.Physical, Codegen: true}, func(e *backend.Explanation) display.Bundle { return display.Pipelines(e.Pipelines) }},
+		"codegen":   {backend.Question{Through: backend.Physical, Codegen: true}, showPipelines},
 		"analyze":   {backend.Question{Through: backend.Physical, Run: true}, display.Analysis},
 	}
 )
 
 // Views returns the names of the views of %explain, in order.
 func Views() []string { return slices.Sorted(maps.Keys(views)) }
+
+func showTokens(e *backend.Explanation) display.Bundle    { return display.Tokens(e.Tokens) }
+func showSyntax(e *backend.Explanation) display.Bundle    { return display.Syntax(e.Syntax) }
+func showTrace(e *backend.Explanation) display.Bundle     { return display.Trace(e.Steps) }
+func showPipelines(e *backend.Explanation) display.Bundle { return display.Pipelines(e.Pipelines) }
 
 func lastPlan(e *backend.Explanation) display.Bundle {
 	return display.Explanation(&backend.Explanation{Plans: e.Plans[len(e.Plans)-1:]})
@@ -51,15 +57,18 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 	name, rest := cutWord(arguments)
 	named, isNamed := views[strings.ToLower(name)]
 	if isNamed {
-		chosen, arguments = named, rest
+		chosen = named
+		arguments = rest
 	}
 	var without []string
-	if without, chosen.ask.SQL = cutRules(arguments); chosen.ask.SQL == "" {
+	without, chosen.ask.SQL = cutRules(arguments)
+	if chosen.ask.SQL == "" {
 		return Output{}, misused("%explain needs a statement.", explainUsage)
 	}
 	if without == nil {
 		explanation, err := b.Explain(ctx, chosen.ask)
-		if errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"}) && !isNamed && rest != "" && isStrayWord(ctx, b, name) {
+		isUnparsed := errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"})
+		if isUnparsed && !isNamed && rest != "" && isStrayWord(ctx, b, name) {
 			return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "statement, or view of %explain,", name, Views())
 		}
 		if err != nil {
@@ -76,7 +85,8 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 // isStrayWord reports whether text is a word that no statement can begin with.
 func isStrayWord(ctx context.Context, b backend.Backend, text string) bool {
 	names, err := b.Names(ctx)
-	return err == nil && strings.TrimFunc(text, unicode.IsLetter) == "" && !slices.Contains(names.Keywords, strings.ToUpper(text))
+	isWord := strings.TrimFunc(text, unicode.IsLetter) == ""
+	return err == nil && isWord && !slices.Contains(names.Keywords, strings.ToUpper(text))
 }
 
 // cutRules takes --without and its list, which may have spaces after its commas, from the start of arguments.

@@ -30,19 +30,35 @@ func TestExplainViewsTellWhatHappened(t *testing.T) {
 	const twice = "(SELECT a.id FROM wide a JOIN wide b USING (id))"
 	b := explaining(t)
 	for arguments, wanted := range map[string][]string{
-		"tokens select /* x */ 1 +":                                                         {"1:1  SELECT", `(hidden)  "/* x */"`, "7 tokens, 4 hidden"},
-		"AST 1 + a":                                                                         {"PLUS +", " › "},
-		"parsed SELECT a FROM nowhere":                                                      {"'Project ['a]"},
-		"trace SELECT id + (1 + 2) FROM few":                                                {"ConstantFolding (Optimizer: ", "+ Project [(id#"},
-		"cost SELECT * FROM wide JOIN few USING (id)":                                       {"50,000", "chosen    BroadcastHashJoin BuildRight", "SortMergeJoin"},
-		"codegen SELECT sum(id * 2) FROM wide WHERE kind = 1":                               {"keep the rows where v", "v1: bigint = (id#", "Pipeline 2, after 1"},
-		"analyze SELECT * FROM wide WHERE id < -1":                                          {"0 rows in ", "skipped 1 of 1 part"},
-		"analyze SELECT * FROM wide, few":                                                   {"1,000,000 rows in ", "is a cartesian product"},
-		"analyze SELECT 1 FROM wide JOIN range(200) r ON kind = r.id % 10":                  {"explodes: 50,000 and 200 rows made 1,000,000"},
-		"analyze SELECT * FROM wide WHERE id % 100 = 1":                                     {"kept 500 of 50,000 rows, and could not be pushed down"},
-		"analyze SELECT * FROM wide WHERE length(tag) = 5":                                  {"gave 40,000 rows where the estimate was 1,"},
-		"analyze " + twice + " UNION ALL " + twice:                                          {"ran more than once"},
-		"--without ConstantFolding, PruneFilters SELECT id FROM few WHERE id > 1 + 1":       {"PruneFilters does not change this query.", "- Filter (id#", "> 2)", "(1 + 1)"},
+		"tokens select /* x */ 1 +": {
+			"1:1  SELECT", `(hidden)  "/* x */"`, "7 tokens, 4 hidden",
+		},
+		"AST 1 + a":                    {"PLUS +", " › "},
+		"parsed SELECT a FROM nowhere": {"'Project ['a]"},
+		"trace SELECT id + (1 + 2) FROM few": {
+			"ConstantFolding (Optimizer: ", "+ Project [(id#",
+		},
+		"cost SELECT * FROM wide JOIN few USING (id)": {
+			"50,000", "chosen    BroadcastHashJoin BuildRight", "SortMergeJoin",
+		},
+		"codegen SELECT sum(id * 2) FROM wide WHERE kind = 1": {
+			"keep the rows where v", "v1: bigint = (id#", "Pipeline 2, after 1",
+		},
+		"analyze SELECT * FROM wide WHERE id < -1": {"0 rows in ", "skipped 1 of 1 part"},
+		"analyze SELECT * FROM wide, few": {
+			"1,000,000 rows in ", "is a cartesian product",
+		},
+		"analyze SELECT 1 FROM wide JOIN range(200) r ON kind = r.id % 10": {
+			"explodes: 50,000 and 200 rows made 1,000,000",
+		},
+		"analyze SELECT * FROM wide WHERE id % 100 = 1": {
+			"kept 500 of 50,000 rows, and could not be pushed down",
+		},
+		"analyze SELECT * FROM wide WHERE length(tag) = 5": {"gave 40,000 rows where the estimate was 1,"},
+		"analyze " + twice + " UNION ALL " + twice:         {"ran more than once"},
+		"--without ConstantFolding, PruneFilters SELECT id FROM few WHERE id > 1 + 1": {
+			"PruneFilters does not change this query.", "- Filter (id#", "> 2)", "(1 + 1)",
+		},
 		"analyze --without org.apache.spark.sql.catalyst.optimizer.ColumnPruning TABLE few": {"times as long"},
 	} {
 		output, err := explain(t.Context(), b, arguments)

@@ -12,13 +12,15 @@ func export(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	force := false
 	cutForce := func() {
 		if word, rest := cutWord(arguments); word == "--force" {
-			force, arguments = true, rest
+			force = true
+			arguments = rest
 		}
 	}
 	var path string
 	cutForce()
 	path, arguments = cutPath(arguments)
-	if cutForce(); path == "" || arguments == "" {
+	cutForce()
+	if path == "" || arguments == "" {
 		return Output{}, misused("%export needs a path and a query.", exportUsage)
 	}
 	if err := substitute(ctx, b, &path); err != nil {

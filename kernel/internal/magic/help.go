@@ -13,9 +13,11 @@ import (
 )
 
 const introduction = "A cell holds Spark SQL statements and magics, separated by semicolons. " +
-	"The result of cell 7 is the table `_7`, and the latest is `_`. Read a file with `SELECT * FROM 'orders.csv'`.\n\n" +
+	"The result of cell 7 is the table `_7`, and the latest is `_`. " +
+	"Read a file with `SELECT * FROM 'orders.csv'`.\n\n" +
 	"Tab completes a name, and Shift-Tab describes it. " +
-	"See also `%help functions`, `%help settings`, and `%help` with the name of a magic, function, table or setting.\n\n"
+	"See also `%help functions`, `%help settings`, and `%help` with the name of a magic, " +
+	"function, table or setting.\n\n"
 
 func help(ctx context.Context, b backend.Backend, topic string) (Output, error) {
 	if err := substitute(ctx, b, &topic); err != nil {
@@ -23,7 +25,8 @@ func help(ctx context.Context, b backend.Backend, topic string) (Output, error) 
 	}
 	names, err := b.Names(ctx)
 	if err != nil { // help on magics is wanted most when Spark cannot be reached
-		if names = new(backend.Names); ctx.Err() != nil || topic != "" && Help(topic, names) == "" {
+		names = new(backend.Names)
+		if ctx.Err() != nil || topic != "" && Help(topic, names) == "" {
 			return Output{}, err
 		}
 	}
@@ -46,7 +49,8 @@ func help(ctx context.Context, b backend.Backend, topic string) (Output, error) 
 		text.WriteString(Help(topic, names))
 	}
 	if text.Len() == 0 {
-		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "There is no help on `%s`.", topic).Suggesting(topic, topics(names))
+		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "There is no help on `%s`.", topic).
+			Suggesting(topic, topics(names))
 	}
 	return Output{View: display.Markdown(text.String(), nil)}, nil
 }

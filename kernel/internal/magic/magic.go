@@ -35,35 +35,67 @@ type Magic struct {
 
 // All returns the magics, in order of name.
 func All() []Magic {
-	return []Magic{
-		{"cache", []string{"%cache NAME SQL", "%cache NAME", "%cache"},
-			"Pins the rows of a query, table or result in memory, where any query with the same plan finds them. Alone, lists what is pinned.", cache},
-		{"connect", []string{connectUsage, "%connect local", "%connect"},
-			"Sends later statements to Spark, or with local to the embedded engine again. Alone, says which is in use.", connect},
-		{"explain", []string{"%explain [VIEW] SQL", "%explain [analyze] --without RULE[,RULE] SQL"},
-			"Shows how a statement is compiled. The views are " + strings.Join(Views(), ", ") + ".", explain},
-		{"export", []string{exportUsage}, "Writes rows to one .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx file.", export},
-		{"help", []string{"%help [TOPIC]"}, "Describes a magic, function, table or setting.", help},
-		{"md", []string{"%md TEXT"}, "Shows the rest of the cell as Markdown, with each {{ SQL }} replaced by its value or table.", markdown},
-		{"plot", []string{plotUsage}, "Draws a bar, line, area or scatter chart, or a histogram.", plot},
-		{"pull", []string{pullUsage}, "Runs a query on Spark, and pins its rows in the embedded engine.", pull},
-		{"push", []string{pushUsage}, "Makes a table of the embedded engine, or the rows of a query there, a temporary view on Spark.", push},
-		{"run", []string{runUsage}, "Runs the statements and magics in a file.", run},
-		{"stop", []string{"%stop NAME"}, "Ends a streaming query. Its result stays.", stop},
-		{"stream", []string{streamUsage},
-			"Runs a query or an INSERT over streams in the background, with its result as the table NAME. With --once, takes in what is there and ends.", stream},
-		{"streams", []string{"%streams"}, "Lists the streaming queries, with their rates, lag, watermarks, state, and late and malformed rows.", streams},
-		{"summary", []string{summaryUsage}, "Gives each column's type, NULLs, distinct values, range, quartiles and shape.", summary},
-		{"tables", []string{"%tables"}, "Lists the tables and views, with their columns.", tables},
-		{"uncache", []string{"%uncache NAME"}, "Releases pinned rows. The name stays, as a view.", uncache},
-	}
+	return []Magic{{
+		Name: "cache", run: cache, Usage: []string{"%cache NAME SQL", "%cache NAME", "%cache"},
+		Purpose: "Pins the rows of a query, table or result in memory, " +
+			"where any query with the same plan finds them. Alone, lists what is pinned.",
+	}, {
+		Name: "connect", run: connect, Usage: []string{connectUsage, "%connect local", "%connect"},
+		Purpose: "Sends later statements to Spark, or with local to the embedded engine again. " +
+			"Alone, says which is in use.",
+	}, {
+		Name: "explain", run: explain,
+		Usage:   []string{"%explain [VIEW] SQL", "%explain [analyze] --without RULE[,RULE] SQL"},
+		Purpose: "Shows how a statement is compiled. The views are " + strings.Join(Views(), ", ") + ".",
+	}, {
+		Name: "export", run: export, Usage: []string{exportUsage},
+		Purpose: "Writes rows to one .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx file.",
+	}, {
+		Name: "help", run: help, Usage: []string{"%help [TOPIC]"},
+		Purpose: "Describes a magic, function, table or setting.",
+	}, {
+		Name: "md", run: markdown, Usage: []string{"%md TEXT"},
+		Purpose: "Shows the rest of the cell as Markdown, with each {{ SQL }} replaced by its value or table.",
+	}, {
+		Name: "plot", run: plot, Usage: []string{plotUsage},
+		Purpose: "Draws a bar, line, area or scatter chart, or a histogram.",
+	}, {
+		Name: "pull", run: pull, Usage: []string{pullUsage},
+		Purpose: "Runs a query on Spark, and pins its rows in the embedded engine.",
+	}, {
+		Name: "push", run: push, Usage: []string{pushUsage},
+		Purpose: "Makes a table of the embedded engine, or the rows of a query there, a temporary view on Spark.",
+	}, {
+		Name: "run", run: run, Usage: []string{runUsage},
+		Purpose: "Runs the statements and magics in a file.",
+	}, {
+		Name: "stop", run: stop, Usage: []string{"%stop NAME"},
+		Purpose: "Ends a streaming query. Its result stays.",
+	}, {
+		Name: "stream", run: stream, Usage: []string{streamUsage},
+		Purpose: "Runs a query or an INSERT over streams in the background, with its result as the table NAME. " +
+			"With --once, takes in what is there and ends.",
+	}, {
+		Name: "streams", run: streams, Usage: []string{"%streams"},
+		Purpose: "Lists the streaming queries, with their rates, lag, watermarks, state, and late and malformed rows.",
+	}, {
+		Name: "summary", run: summary, Usage: []string{summaryUsage},
+		Purpose: "Gives each column's type, NULLs, distinct values, range, quartiles and shape.",
+	}, {
+		Name: "tables", run: tables, Usage: []string{"%tables"},
+		Purpose: "Lists the tables and views, with their columns.",
+	}, {
+		Name: "uncache", run: uncache, Usage: []string{"%uncache NAME"},
+		Purpose: "Releases pinned rows. The name stays, as a view.",
+	}}
 }
 
 // Run runs the magic of the given name.
 func Run(ctx context.Context, b backend.Backend, name, arguments string) (Output, error) {
 	var names []string
 	for _, m := range All() {
-		if names = append(names, "%"+m.Name); m.Name != name {
+		names = append(names, "%"+m.Name)
+		if m.Name != name {
 			continue
 		}
 		if err := m.checkOptions(arguments); err != nil {

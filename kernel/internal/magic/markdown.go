@@ -18,7 +18,8 @@ func markdown(ctx context.Context, b backend.Backend, text string) (output Outpu
 		if at[2] < 0 {
 			continue
 		}
-		result, err := b.Execute(ctx, backend.Request{SQL: strings.TrimSpace(text[at[2]:at[3]]), Preview: true, Aside: true})
+		sql := strings.TrimSpace(text[at[2]:at[3]])
+		result, err := b.Execute(ctx, backend.Request{SQL: sql, Preview: true, Aside: true})
 		if err != nil {
 			return Output{}, err
 		}

@@ -16,14 +16,16 @@ func (m Magic) Options() []string {
 	return slices.Compact(option.FindAllString(strings.Join(m.Usage, " "), -1))
 }
 
-// checkOptions refuses a mistyped or misplaced option, which SQL would take for a comment. Options come first, or after one word.
+// checkOptions refuses a mistyped or misplaced option, which SQL would take for a comment.
+// Options come first, or after one word.
 func (m Magic) checkOptions(arguments string) error {
 	if m.Name == "md" {
 		return nil
 	}
 	for _, written := range cell.OptionsInSQL(m.Name, arguments) {
 		if slices.Contains(m.Options(), written) {
-			return misused(written+" goes before the SQL, and a comment needs a space after its dashes.", m.Usage[len(m.Usage)-1])
+			return misused(written+" goes before the SQL, and a comment needs a space after its dashes.",
+				m.Usage[len(m.Usage)-1])
 		}
 	}
 	line, _, _ := strings.Cut(arguments, "\n")
@@ -42,7 +44,8 @@ func (m Magic) checkOptions(arguments string) error {
 	return nil
 }
 
-// notAmong returns the error for a word that is none of the valid ones. It names them all, and the nearest if one is near.
+// notAmong returns the error for a word that is none of the valid ones.
+// It names them all, and the nearest if one is near.
 func notAmong(class, what, word string, valid []string) error {
 	e := sqlerr.New(class, "There is no %s called `%s`.", what, word)
 	all := "The choice is " + strings.Join(valid, ", ") + "."

@@ -49,19 +49,22 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	named := map[string]string{}
 	for word, rest := cutWord(sql); channelArgument.MatchString(word); word, rest = cutWord(sql) {
 		channel, column, _ := strings.Cut(word, "=")
-		if channel = strings.ToLower(channel); !slices.Contains(channelNames, channel) {
+		channel = strings.ToLower(channel)
+		if !slices.Contains(channelNames, channel) {
 			return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "option of %plot", channel, channelNames)
 		}
 		if err := substitute(ctx, b, &column); err != nil {
 			return Output{}, err
 		}
-		named[channel], sql = strings.Trim(column, "`"), rest
+		named[channel] = strings.Trim(column, "`")
+		sql = rest
 	}
 	if word != "" && !slices.Contains(display.ChartKinds, kind) {
 		return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "kind of chart", word, PlotKinds())
 	}
 	if sql == "" {
-		return Output{}, misused("%plot needs a kind, which is bar, line, area, scatter or histogram, and a query.", plotUsage)
+		return Output{}, misused("%plot needs a kind, which is bar, line, area, scatter or histogram, and a query.",
+			plotUsage)
 	}
 	rows, err := examine(ctx, b, sql)
 	if errors.Is(err, errUnbounded) {
@@ -77,7 +80,8 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	if at.color < 0 && kind != display.Histogram {
 		at.color = seriesColumn(rows, at)
 	}
-	chart := display.Chart{Kind: kind, X: rows.Columns[at.x].Name, Y: "count", Scale: scaleOf(kind, rows.Columns[at.x].Type)}
+	x := rows.Columns[at.x]
+	chart := display.Chart{Kind: kind, X: x.Name, Y: "count", Scale: scaleOf(kind, x.Type)}
 	if at.color >= 0 {
 		chart.Color = rows.Columns[at.color].Name
 	}
@@ -88,10 +92,13 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		return Output{}, err
 	}
 	if rows.Partial || rows.Len() > maxPlotRows {
-		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d rows.", maxPlotRows).WithHint("Group them, or add a LIMIT or TABLESAMPLE.")
+		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d rows.", maxPlotRows).
+			WithHint("Group them, or add a LIMIT or TABLESAMPLE.")
 	}
-	if chart.Points = points(rows, at, chart.Scale); len(chart.Points) < rows.Len() {
-		output.Warnings = append(output.Warnings, fmt.Sprintf("%d of the rows have a NULL or infinite value, and are not drawn.", rows.Len()-len(chart.Points)))
+	chart.Points = points(rows, at, chart.Scale)
+	if undrawn := rows.Len() - len(chart.Points); undrawn > 0 {
+		warning := fmt.Sprintf("%d of the rows have a NULL or infinite value, and are not drawn.", undrawn)
+		output.Warnings = append(output.Warnings, warning)
 	}
 	output.View = display.Plot(chart)
 	return output, nil
@@ -106,8 +113,10 @@ func chooseChannels(kind display.ChartKind, columns []types.Field, named map[str
 		names[i] = c.Name
 	}
 	for channel, name := range named {
-		if at[channel] = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); at[channel] < 0 {
-			return channels{}, sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The query has no column `%s`.", name).Suggesting(name, names)
+		at[channel] = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+		if at[channel] < 0 {
+			return channels{}, sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The query has no column `%s`.", name).
+				Suggesting(name, names)
 		}
 	}
 	measure := "y"
@@ -149,7 +158,8 @@ func seriesColumn(rows *backend.Result, at channels) int {
 	}
 	xs, labels := map[string]bool{}, map[string]bool{}
 	for row := range rows.Text() {
-		xs[row[at.x].Text], labels[row[third].Text] = true, true
+		xs[row[at.x].Text] = true
+		labels[row[third].Text] = true
 	}
 	if len(xs) == rows.Len() || len(labels) > maxDefaultSeries {
 		return -1
@@ -168,23 +178,30 @@ func scaleOf(kind display.ChartKind, t *types.Type) display.Scale {
 	}
 }
 
-// bin has the back end count the subject's rows in bins of a round width, so that a histogram can be of any number of rows.
-func bin(ctx context.Context, b backend.Backend, chart *display.Chart, columns []types.Field, at channels) (*backend.Result, channels, error) {
+// bin has the back end count the subject's rows in bins of a round width,
+// so that a histogram can be of any number of rows.
+func bin(
+	ctx context.Context, b backend.Backend, chart *display.Chart, columns []types.Field, at channels,
+) (*backend.Result, channels, error) {
 	color, counted := "''", channels{x: 0, y: 1, color: -1}
 	if at.color >= 0 {
-		color, counted.color = fmt.Sprintf("string(c%d)", at.color), 2
+		color = fmt.Sprintf("string(c%d)", at.color)
+		counted.color = 2
 	}
-	from := fmt.Sprintf("FROM (SELECT double(c%d) AS x, %s AS color FROM %s) WHERE abs(x) < double('Infinity')", at.x, color, subjectAs(columns))
+	from := fmt.Sprintf("FROM (SELECT double(c%d) AS x, %s AS color FROM %s) WHERE abs(x) < double('Infinity')",
+		at.x, color, subjectAs(columns))
 	spread, err := b.Execute(ctx, backend.Request{SQL: "SELECT max(x) - min(x) " + from, Aside: true})
 	if err != nil {
 		return nil, at, err
 	}
 	extent, _ := strconv.ParseFloat(spread.TSV(), 64) // zero for no rows
-	if chart.BinWidth = display.RoundStep(extent / histogramBins); columns[at.x].Type.IsIntegral() {
+	chart.BinWidth = display.RoundStep(extent / histogramBins)
+	if columns[at.x].Type.IsIntegral() {
 		chart.BinWidth = max(1, chart.BinWidth)
 	}
-	rows, err := b.Execute(ctx, backend.Request{Preview: true, Aside: true, SQL: fmt.Sprintf(
-		"SELECT floor(x / %[1]gD + 1E-9) * %[1]gD, count(*), color %s GROUP BY 1, 3 ORDER BY 1, 3", chart.BinWidth, from)})
+	counts := fmt.Sprintf("SELECT floor(x / %[1]gD + 1E-9) * %[1]gD, count(*), color %s GROUP BY 1, 3 ORDER BY 1, 3",
+		chart.BinWidth, from)
+	rows, err := b.Execute(ctx, backend.Request{SQL: counts, Preview: true, Aside: true})
 	return rows, counted, err
 }
 
@@ -215,7 +232,8 @@ func number(text string) float64 {
 	return n
 }
 
-// milliseconds places a date or timestamp as if it were in UTC, so that every viewer sees the clock that the table shows.
+// milliseconds places a date or timestamp as if it were in UTC,
+// so that every viewer sees the clock that the table shows.
 func milliseconds(text string) float64 {
 	for _, layout := range []string{time.DateOnly, time.DateTime} {
 		if t, err := time.Parse(layout, text); err == nil {

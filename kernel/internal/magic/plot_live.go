@@ -13,9 +13,12 @@ import (
 var errUnbounded = &sqlerr.Error{Class: "STREAM_HAS_NO_END"}
 
 // plotLive draws a query over streams. It is named after its text, so that running the cell again replaces it.
-func plotLive(ctx context.Context, b backend.Backend, kind display.ChartKind, named map[string]string, sql string) (Output, error) {
+func plotLive(
+	ctx context.Context, b backend.Backend, kind display.ChartKind, named map[string]string, sql string,
+) (Output, error) {
 	if kind == display.Histogram {
-		return Output{}, sqlerr.NotImplemented("a histogram of a stream").WithHint("Group by width_bucket, and draw bars.")
+		return Output{}, sqlerr.NotImplemented("a histogram of a stream").
+			WithHint("Group by width_bucket, and draw bars.")
 	}
 	s, err := streamer(b)
 	if err != nil {
@@ -32,7 +35,8 @@ func plotLive(ctx context.Context, b backend.Backend, kind display.ChartKind, na
 		return Output{}, err
 	}
 	return Output{Result: first, Draw: func(rows *backend.Result) display.Bundle {
-		chart := display.Chart{Kind: kind, X: rows.Columns[at.x].Name, Y: rows.Columns[at.y].Name, Scale: scaleOf(kind, rows.Columns[at.x].Type)}
+		x, y := rows.Columns[at.x], rows.Columns[at.y]
+		chart := display.Chart{Kind: kind, X: x.Name, Y: y.Name, Scale: scaleOf(kind, x.Type)}
 		if at.color >= 0 {
 			chart.Color = rows.Columns[at.color].Name
 		}

@@ -16,5 +16,6 @@ func tables(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if err != nil {
 		return Output{}, err
 	}
-	return Output{View: display.Tables(slices.DeleteFunc(names.Tables, func(t backend.Table) bool { return t.Kind == backend.ResultKind }))}, nil
+	isResult := func(t backend.Table) bool { return t.Kind == backend.ResultKind }
+	return Output{View: display.Tables(slices.DeleteFunc(names.Tables, isResult))}, nil
 }

@@ -54,7 +54,8 @@ func (g *frameGuard) vetFrame() error {
 	if err != nil {
 		return err
 	}
-	flags, size := header[0], uint64(header[1])
+	flags := header[0]
+	size := uint64(header[1])
 	if flags&longFlag != 0 {
 		if header, err = g.in.Peek(9); err != nil {
 			return err
@@ -74,9 +75,11 @@ func (g *frameGuard) vetFrame() error {
 		return err
 	}
 	g.vetted = len(header) + int(size)
-	g.bytes, g.frames = g.bytes+int(size), g.frames+1
+	g.bytes += int(size)
+	g.frames++
 	if flags&moreFlag == 0 {
-		g.bytes, g.frames = 0, 0
+		g.bytes = 0
+		g.frames = 0
 	}
 	return nil
 }

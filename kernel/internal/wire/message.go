@@ -25,7 +25,9 @@ const rememberedSignatures = 1 << 16
 var (
 	delimiter   = []byte("<IDS|MSG>")
 	emptyObject = []byte("{}")
-	schemes     = map[string]func() hash.Hash{"hmac-sha256": sha256.New, "hmac-sha384": sha512.New384, "hmac-sha512": sha512.New}
+	schemes     = map[string]func() hash.Hash{
+		"hmac-sha256": sha256.New, "hmac-sha384": sha512.New384, "hmac-sha512": sha512.New,
+	}
 )
 
 // Request is a message from a client, with its signature verified.
@@ -95,7 +97,8 @@ func (c *codec) decode(message frames) (*Request, error) {
 	if at < 0 || len(message) < at+6 {
 		return nil, errors.New("frames are missing")
 	}
-	signature, parts := message[at+1], message[at+2:at+6]
+	signature := message[at+1]
+	parts := message[at+2 : at+6]
 	if len(c.key) > 0 {
 		if !hmac.Equal(signature, c.sign(parts)) {
 			return nil, errors.New("the signature is wrong")

@@ -66,7 +66,8 @@ func (pub *Publisher) receive(p *peer, message frames) {
 	if len(message) != 1 || len(message[0]) == 0 {
 		return
 	}
-	verb, prefix := message[0][0], string(message[0][1:])
+	verb := message[0][0]
+	prefix := string(message[0][1:])
 	pub.mu.Lock()
 	defer pub.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(pub.subscriptions[p]), func(held string) bool { return held == prefix })
@@ -75,7 +76,8 @@ func (pub *Publisher) receive(p *peer, message frames) {
 		pub.subscriptions[p] = others
 	case subscribe:
 		pub.subscriptions[p] = append(others, prefix)
-		welcome, err := pub.codec.encode(frames{[]byte(prefix)}, nil, "iopub_welcome", map[string]string{"subscription": prefix})
+		content := map[string]string{"subscription": prefix}
+		welcome, err := pub.codec.encode(frames{[]byte(prefix)}, nil, "iopub_welcome", content)
 		if err == nil {
 			p.send(welcome)
 		}

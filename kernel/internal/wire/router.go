@@ -77,7 +77,8 @@ func (c *Channel) receive(p *peer, message frames) {
 		slog.Warn("ignored a message", "cause", err)
 		return
 	}
-	request.identity, request.Arrived = p.identity, time.Now()
+	request.identity = p.identity
+	request.Arrived = time.Now()
 	c.mu.Lock()
 	c.lastArrival = request.Arrived
 	c.mu.Unlock()

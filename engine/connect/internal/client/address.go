@@ -76,7 +76,8 @@ func ParseAddress(text string) (Address, error) {
 		return Address{}, badAddress("A token is printable ASCII.")
 	}
 	// As in PySpark, a token for another machine turns TLS on.
-	if hasCredentials := a.token != "" || a.headers["authorization"] != ""; hasCredentials && !isLoopback(server.Hostname()) {
+	hasCredentials := a.token != "" || a.headers["authorization"] != ""
+	if hasCredentials && !isLoopback(server.Hostname()) {
 		if slices.ContainsFunc(parts[1:], declinesTLS) {
 			return Address{}, sqlerr.New("INVALID_CONNECT_URL", "A token goes only over TLS, or to this machine.").
 				WithHint("Leave out use_ssl=false, or give no token, either in the address or in %s.", tokenVariable)
@@ -95,9 +96,11 @@ func (a *Address) set(parameter string) error {
 	if !ok || err != nil {
 		return badAddress("A parameter is KEY=VALUE, with %25 for a percent sign and %3B for a semicolon.")
 	}
-	switch key = strings.ToLower(key); key {
+	key = strings.ToLower(key)
+	switch key {
 	case "use_ssl":
-		if a.useTLS = strings.EqualFold(value, "true"); !a.useTLS && !strings.EqualFold(value, "false") {
+		a.useTLS = strings.EqualFold(value, "true")
+		if !a.useTLS && !strings.EqualFold(value, "false") {
 			return badAddress("use_ssl is true or false.")
 		}
 	case "token":
@@ -114,7 +117,8 @@ func (a *Address) set(parameter string) error {
 		a.session = id.String()
 	default:
 		if !headerName.MatchString(key) || !headerValue.MatchString(value) {
-			return badAddress("A header has a name of letters, digits, dots, dashes and underscores, and a value of printable ASCII.")
+			return badAddress(
+				"A header has a name of letters, digits, dots, dashes and underscores, and a value of printable ASCII.")
 		}
 		a.headers[key] = value
 	}
@@ -132,7 +136,8 @@ func isLoopback(host string) bool {
 }
 
 func badAddress(problem string) error {
-	return sqlerr.New("INVALID_CONNECT_URL", "%s", problem).WithHint("Write sc://HOST:PORT, or sc://HOST:PORT/;KEY=VALUE;KEY=VALUE.")
+	return sqlerr.New("INVALID_CONNECT_URL", "%s", problem).
+		WithHint("Write sc://HOST:PORT, or sc://HOST:PORT/;KEY=VALUE;KEY=VALUE.")
 }
 
 // conceal takes the credentials out of what a server or a proxy says, which may quote the request.

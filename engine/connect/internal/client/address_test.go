@@ -26,7 +26,9 @@ func TestAddresses(t *testing.T) {
 		"sc://localhost;token=t;use_ssl=false":    {endpoint: "localhost:15002", token: "t"},
 		"sc://spark.invalid/;token=t":             {endpoint: "spark.invalid:15002", token: "t", useTLS: true},
 		"sc://localhost.invalid/;token=t":         {endpoint: "localhost.invalid:15002", token: "t", useTLS: true},
-		"sc://spark.invalid/;authorization=t":     {endpoint: "spark.invalid:15002", useTLS: true, headers: map[string]string{"authorization": "t"}},
+		"sc://spark.invalid/;authorization=t": {
+			endpoint: "spark.invalid:15002", useTLS: true, headers: map[string]string{"authorization": "t"},
+		},
 		"sc://h/;user_id=ann;user_agent=x;session_id=" + id + ";X-Cluster=7": {
 			endpoint: "h:15002", user: "ann", userAgent: "x", session: id, headers: map[string]string{"x-cluster": "7"},
 		},
@@ -46,10 +48,12 @@ func TestTheEnvironmentFillsInAnAddress(t *testing.T) {
 	t.Setenv("SPARK_USER", "ann")
 	plain, _ := ParseAddress("sc://spark.invalid")
 	own, _ := ParseAddress("sc://spark.invalid/;token=inner;user_id=bob")
-	if diff := cmp.Diff([]any{"outer", "ann", true, "inner", "bob"}, []any{plain.token, plain.user, plain.useTLS, own.token, own.user}); diff != "" {
+	got := []any{plain.token, plain.user, plain.useTLS, own.token, own.user}
+	if diff := cmp.Diff([]any{"outer", "ann", true, "inner", "bob"}, got); diff != "" {
 		t.Error(diff)
 	}
-	if printed := fmt.Sprintf("%v %+v %s", plain, own, &own); printed != strings.TrimSpace(strings.Repeat("spark.invalid:15002 ", 3)) {
+	printed := fmt.Sprintf("%v %+v %s", plain, own, &own)
+	if printed != strings.TrimSpace(strings.Repeat("spark.invalid:15002 ", 3)) {
 		t.Errorf("an address prints as %s", printed)
 	}
 }
@@ -80,7 +84,11 @@ func TestABadAddressIsRefusedWithoutBeingQuoted(t *testing.T) {
 		_, err := ParseAddress(text)
 		if err == nil {
 			t.Errorf("%s was accepted", text)
-		} else if e := sqlerr.From(err); e.Class != "INVALID_CONNECT_URL" || !strings.Contains(e.Message, want) || strings.Contains(e.Message+e.Hint, "hush") {
+			continue
+		}
+		e := sqlerr.From(err)
+		isQuoted := strings.Contains(e.Message+e.Hint, "hush")
+		if e.Class != "INVALID_CONNECT_URL" || !strings.Contains(e.Message, want) || isQuoted {
 			t.Errorf("%s: got %v, want %q in it", text, err, want)
 		}
 	}

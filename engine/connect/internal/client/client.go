@@ -23,12 +23,12 @@ import (
 )
 
 const (
-	// dialPatience bounds the making of one connection.
-	dialPatience = 4 * time.Second
-	// greetingPatience bounds the first answer, for which a server that has just started loads much code.
-	greetingPatience = time.Minute
-	// courtesyPatience bounds a call that only tidies up, or adds detail to an error.
-	courtesyPatience = 2 * time.Second
+	// dialTimeout bounds the making of one connection.
+	dialTimeout = 4 * time.Second
+	// greetingTimeout bounds the first answer, for which a server that has just started loads much code.
+	greetingTimeout = time.Minute
+	// cleanupTimeout bounds a call that only tidies up, or adds detail to an error.
+	cleanupTimeout = 2 * time.Second
 )
 
 // Client is a session on a server. It is safe for concurrent use.
@@ -40,9 +40,9 @@ type Client struct {
 	session string
 	user    *pb.User
 	// observed is the server's own id for the session. One that has lost the session answers with another.
-	observed *string
-	lost     atomic.Bool
-	patience patience
+	observed    *string
+	lost        atomic.Bool
+	retryLimits retryLimits
 
 	releasing sync.WaitGroup
 }
@@ -58,7 +58,7 @@ func Dial(ctx context.Context, address Address) (*Client, error) {
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: time.Minute, Timeout: 20 * time.Second}),
 		grpc.WithConnectParams(grpc.ConnectParams{
-			MinConnectTimeout: dialPatience,
+			MinConnectTimeout: dialTimeout,
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 2, MaxDelay: longestPause},
 		}))
 	if err != nil {
@@ -68,7 +68,7 @@ func Dial(ctx context.Context, address Address) (*Client, error) {
 	if c.session == "" {
 		c.session = uuid.NewString()
 	}
-	ctx, stop := context.WithTimeout(ctx, greetingPatience)
+	ctx, stop := context.WithTimeout(ctx, greetingTimeout)
 	defer stop()
 	greeting, err := c.analyze(ctx, &pb.AnalyzeRequest{Version: &pb.Empty{}})
 	if err != nil {
@@ -78,7 +78,8 @@ func Dial(ctx context.Context, address Address) (*Client, error) {
 	if greeting.ServerSession != "" {
 		c.observed = &greeting.ServerSession
 	}
-	c.Version, c.patience = greeting.GetVersion().GetText(), usualPatience
+	c.Version = greeting.GetVersion().GetText()
+	c.retryLimits = defaultRetryLimits
 	return c, nil
 }
 
@@ -125,12 +126,16 @@ func (c *Client) HandOver(next *Client) {
 
 // Schema returns the type of a relation's rows, without computing them.
 func (c *Client) Schema(ctx context.Context, relation *pb.Relation) (*pb.DataType, error) {
-	response, err := c.analyze(ctx, &pb.AnalyzeRequest{Schema: &pb.AnalyzeRequest_SchemaOf{Plan: &pb.Plan{Root: relation}}})
+	question := &pb.AnalyzeRequest_SchemaOf{Plan: &pb.Plan{Root: relation}}
+	response, err := c.analyze(ctx, &pb.AnalyzeRequest{Schema: question})
 	return response.GetSchema().GetType(), err
 }
 
 func (c *Client) analyze(ctx context.Context, request *pb.AnalyzeRequest) (*pb.AnalyzeResponse, error) {
-	request.Session, request.User, request.Client, request.ObservedSession = c.session, c.user, c.Address.userAgent, c.observed
+	request.Session = c.session
+	request.User = c.user
+	request.Client = c.Address.userAgent
+	request.ObservedSession = c.observed
 	response := &pb.AnalyzeResponse{}
 	return response, c.ask(ctx, "AnalyzePlan", request, response, sqlOf(request.GetSchema().GetPlan()))
 }
@@ -149,7 +154,8 @@ func (c *Client) Settings(ctx context.Context, keys ...string) (map[string]strin
 
 // Set changes one of the session's settings.
 func (c *Client) Set(ctx context.Context, key, value string) error {
-	_, err := c.configure(ctx, &pb.ConfigRequest_Operation{Set: &pb.ConfigRequest_Pairs{Settings: []*pb.Setting{{Key: key, Value: &value}}}})
+	pairs := &pb.ConfigRequest_Pairs{Settings: []*pb.Setting{{Key: key, Value: &value}}}
+	_, err := c.configure(ctx, &pb.ConfigRequest_Operation{Set: pairs})
 	return err
 }
 
@@ -160,7 +166,13 @@ func (c *Client) Unset(ctx context.Context, key string) error {
 }
 
 func (c *Client) configure(ctx context.Context, operation *pb.ConfigRequest_Operation) (*pb.ConfigResponse, error) {
-	request := &pb.ConfigRequest{Session: c.session, User: c.user, Client: c.Address.userAgent, ObservedSession: c.observed, Operation: operation}
+	request := &pb.ConfigRequest{
+		Session:         c.session,
+		User:            c.user,
+		Client:          c.Address.userAgent,
+		ObservedSession: c.observed,
+		Operation:       operation,
+	}
 	response := &pb.ConfigResponse{}
 	return response, c.ask(ctx, "Config", request, response, "")
 }
@@ -170,7 +182,7 @@ type sessionResponse interface{ GetServerSession() string }
 
 // ask makes a call that does no harm if it arrives twice. Errors are placed in sql.
 func (c *Client) ask(ctx context.Context, method string, request any, response sessionResponse, sql string) error {
-	return c.persist(ctx, sql, func(*retrier) error {
+	return c.withRetries(ctx, sql, func(*retrier) error {
 		if err := c.conn.Invoke(c.withHeaders(ctx), path(method), request, response); err != nil {
 			return err
 		}
@@ -180,7 +192,7 @@ func (c *Client) ask(ctx context.Context, method string, request any, response s
 
 // tell makes a call whose failure changes nothing for the user, even after an interrupt.
 func (c *Client) tell(method string, request, response any) {
-	ctx, stop := context.WithTimeout(context.Background(), courtesyPatience)
+	ctx, stop := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer stop()
 	_ = c.conn.Invoke(c.withHeaders(ctx), path(method), request, response)
 }
@@ -205,6 +217,9 @@ func (c *Client) checkSession(response sessionResponse) error {
 // lose makes every later call fail: the server would start an empty session under the old id.
 func (c *Client) lose() *sqlerr.Error {
 	c.lost.Store(true)
-	return sqlerr.New("INVALID_HANDLE.SESSION_CHANGED", "Spark at %s no longer has this session: the server has restarted, or the session has expired or been closed.", c.Address).
-		WithHint("Its temporary views, settings and results are gone. Run %%connect with the address to start a new one, or %%connect local.")
+	return sqlerr.New("INVALID_HANDLE.SESSION_CHANGED",
+		"Spark at %s no longer has this session: the server has restarted, or the session has expired or been closed.",
+		c.Address).
+		WithHint("Its temporary views, settings and results are gone. " +
+			"Run %%connect with the address to start a new one, or %%connect local.")
 }

@@ -33,7 +33,8 @@ const batches = 20
 // numbered answers any plan with batches of one row, whose data is its number.
 func numbered(*pb.Plan) (responses []*pb.ExecuteResponse, _ error) {
 	for i := range batches {
-		responses = append(responses, &pb.ExecuteResponse{Batch: &pb.ArrowBatch{Rows: 1, FirstRow: new(int64(i)), Data: []byte{byte(i)}}})
+		batch := &pb.ArrowBatch{Rows: 1, FirstRow: new(int64(i)), Data: []byte{byte(i)}}
+		responses = append(responses, &pb.ExecuteResponse{Batch: batch})
 	}
 	return responses, nil
 }
@@ -121,16 +122,19 @@ func TestTLSChecksTheServerBeforeATokenIsSent(t *testing.T) {
 	clearEnvironment(t)
 	issuer := httptest.NewTLSServer(nil) // for its certificate, which is good for 127.0.0.1
 	issuer.Close()
-	server := fakespark.Start(t, fakespark.Script{Answer: numbered}, grpc.Creds(credentials.NewServerTLSFromCert(&issuer.TLS.Certificates[0])))
+	secured := grpc.Creds(credentials.NewServerTLSFromCert(&issuer.TLS.Certificates[0]))
+	server := fakespark.Start(t, fakespark.Script{Answer: numbered}, secured)
 	address := server.URL + "/;use_ssl=true;token=hush"
 
 	_, err := dial(t, address)
-	if e := wantClass(t, err, failedClass); !strings.Contains(e.Message, "certificate") || server.Calls("AnalyzePlan") != nil {
+	e := wantClass(t, err, failedClass)
+	if !strings.Contains(e.Message, "certificate") || server.Calls("AnalyzePlan") != nil {
 		t.Errorf("an unknown issuer gave %v, after %d calls", e, len(server.Calls("AnalyzePlan")))
 	}
 
 	roots := filepath.Join(t.TempDir(), "roots.pem")
-	if err := os.WriteFile(roots, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issuer.Certificate().Raw}), 0o600); err != nil {
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issuer.Certificate().Raw})
+	if err := os.WriteFile(roots, certificate, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv(rootsVariable, roots)
@@ -149,7 +153,8 @@ func TestAClosedPortIsReported(t *testing.T) {
 	}
 	listener.Close()
 	_, err = dial(t, "sc://"+listener.Addr().String())
-	if e := wantClass(t, err, failedClass); !strings.Contains(e.Message, "cannot be reached at "+listener.Addr().String()) {
+	e := wantClass(t, err, failedClass)
+	if !strings.Contains(e.Message, "cannot be reached at "+listener.Addr().String()) {
 		t.Error(e)
 	}
 }
@@ -164,31 +169,43 @@ func TestAServerThatQuotesTheTokenIsNotRepeated(t *testing.T) {
 	} {
 		server := fakespark.Start(t, fakespark.Script{Before: func(*fakespark.Server, string) error { return refusal }})
 		_, err := dial(t, server.URL)
-		if e := wantClass(t, err, class); strings.Contains(e.Message+e.Hint, "hush") || !strings.Contains(e.Message, "***") {
+		e := wantClass(t, err, class)
+		if strings.Contains(e.Message+e.Hint, "hush") || !strings.Contains(e.Message, "***") {
 			t.Error(e)
 		}
 	}
 }
 
 func TestABrokenStreamGoesOnWithoutLosingOrRepeatingRows(t *testing.T) {
-	busy, _ := status.New(codes.ResourceExhausted, "busy").WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(time.Millisecond)})
+	busy, _ := status.New(codes.ResourceExhausted, "busy").
+		WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(time.Millisecond)})
 	for name, fault := range map[string]func(*fakespark.Server) error{
-		"the connection is cut":     func(s *fakespark.Server) error { s.Cut(); return io.EOF },
-		"the server ends it":        func(*fakespark.Server) error { return io.EOF },
-		"a proxy is unavailable":    func(*fakespark.Server) error { return status.Error(codes.Unavailable, "restarting") },
-		"the server asks for time":  func(*fakespark.Server) error { return busy.Err() },
-		"the cursor is handed over": func(*fakespark.Server) error { return fakespark.Failure("INVALID_CURSOR.DISCONNECTED", "Taken.") },
+		"the connection is cut": func(s *fakespark.Server) error {
+			s.Cut()
+			return io.EOF
+		},
+		"the server ends it": func(*fakespark.Server) error { return io.EOF },
+		"a proxy is unavailable": func(*fakespark.Server) error {
+			return status.Error(codes.Unavailable, "restarting")
+		},
+		"the server asks for time": func(*fakespark.Server) error { return busy.Err() },
+		"the cursor is handed over": func(*fakespark.Server) error {
+			return fakespark.Failure("INVALID_CURSOR.DISCONNECTED", "Taken.")
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var struck sync.Map
-			server, c := start(t, fakespark.Script{BeforeResponse: func(s *fakespark.Server, _ grpc.ServerStream, position int) error {
+			strike := func(s *fakespark.Server, _ grpc.ServerStream, position int) error {
 				if _, before := struck.LoadOrStore(position, true); !before && position%(batches/2) == 0 {
 					return fault(s)
 				}
 				return nil
-			}})
+			}
+			server, c := start(t, fakespark.Script{BeforeResponse: strike})
 			wantEveryRowOnce(t, c)
-			if runs, resumptions := len(server.Calls("ExecutePlan")), len(server.Calls("ReattachExecute")); runs != 1 || resumptions < 3 {
+			runs := len(server.Calls("ExecutePlan"))
+			resumptions := len(server.Calls("ReattachExecute"))
+			if runs != 1 || resumptions < 3 {
 				t.Errorf("it was run %d times and resumed %d times", runs, resumptions)
 			}
 		})
@@ -198,7 +215,10 @@ func TestABrokenStreamGoesOnWithoutLosingOrRepeatingRows(t *testing.T) {
 func TestAPlanThatNeverArrivedIsSentAgain(t *testing.T) {
 	var runs atomic.Int32
 	_, c := start(t, fakespark.Script{
-		Answer: func(plan *pb.Plan) ([]*pb.ExecuteResponse, error) { runs.Add(1); return numbered(plan) },
+		Answer: func(plan *pb.Plan) ([]*pb.ExecuteResponse, error) {
+			runs.Add(1)
+			return numbered(plan)
+		},
 		Before: func(s *fakespark.Server, method string) error {
 			if method == "ExecutePlan" && len(s.Calls(method)) == 1 {
 				return status.Error(codes.Unavailable, "lost on the way")
@@ -206,7 +226,8 @@ func TestAPlanThatNeverArrivedIsSentAgain(t *testing.T) {
 			return nil
 		},
 	})
-	if wantEveryRowOnce(t, c); runs.Load() != 1 {
+	wantEveryRowOnce(t, c)
+	if runs.Load() != 1 {
 		t.Errorf("it ran %d times", runs.Load())
 	}
 }
@@ -225,7 +246,10 @@ func TestALostSessionIsReportedAndNeverReplaced(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var runs atomic.Int32
 			server, c := start(t, fakespark.Script{
-				Answer: func(plan *pb.Plan) ([]*pb.ExecuteResponse, error) { runs.Add(1); return numbered(plan) },
+				Answer: func(plan *pb.Plan) ([]*pb.ExecuteResponse, error) {
+					runs.Add(1)
+					return numbered(plan)
+				},
 				BeforeResponse: func(s *fakespark.Server, _ grpc.ServerStream, at int) error {
 					if at < position {
 						return nil
@@ -247,24 +271,27 @@ func TestALostSessionIsReportedAndNeverReplaced(t *testing.T) {
 
 func TestAServerThatStaysAwayIsGivenUpOn(t *testing.T) {
 	server, c := start(t, fakespark.Script{})
-	c.patience = patience{unanswered: 2 * firstPause, underWay: 2 * firstPause}
+	c.retryLimits = retryLimits{unanswered: 2 * firstPause, underWay: 2 * firstPause}
 	server.Stop()
 	_, err := fetch(t.Context(), c, "SELECT")
-	if wantClass(t, err, failedClass); c.Lost() {
+	wantClass(t, err, failedClass)
+	if c.Lost() {
 		t.Error("the session may yet be there")
 	}
 }
 
 func TestAnInterruptStopsTheOperationOnTheServer(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
-	server, c := start(t, fakespark.Script{BeforeResponse: func(_ *fakespark.Server, stream grpc.ServerStream, _ int) error {
+	hang := func(_ *fakespark.Server, stream grpc.ServerStream, _ int) error {
 		interrupt()
 		<-stream.Context().Done()
 		return io.EOF
-	}})
+	}
+	server, c := start(t, fakespark.Script{BeforeResponse: hang})
 	_, err := fetch(ctx, c, "SELECT")
 	wantClass(t, err, sqlerr.CancelledClass)
-	started, stopped := server.Calls("ExecutePlan")[0].Request.(*pb.ExecuteRequest), server.Calls("Interrupt")[0].Request.(*pb.InterruptRequest)
+	started := server.Calls("ExecutePlan")[0].Request.(*pb.ExecuteRequest)
+	stopped := server.Calls("Interrupt")[0].Request.(*pb.InterruptRequest)
 	if stopped.Operation != started.Operation || stopped.Scope != pb.InterruptRequest_OPERATION {
 		t.Errorf("%v does not stop %v", stopped, started)
 	}
@@ -272,24 +299,31 @@ func TestAnInterruptStopsTheOperationOnTheServer(t *testing.T) {
 
 func TestSparksErrors(t *testing.T) {
 	type exception = pb.ErrorDetailsResponse_Exception
-	classed := func(class, message string, places ...*pb.ErrorDetailsResponse_Place) *exception {
+	type place = pb.ErrorDetailsResponse_Place
+	classed := func(class, message string, places ...*place) *exception {
 		return &exception{Message: message, Spark: &pb.ErrorDetailsResponse_Throwable{Class: class, Places: places}}
 	}
 	aborted := &exception{Message: "Job aborted due to stage failure: Task 0 failed\n\tat somewhere"}
+	placed := classed("DIVIDE_BY_ZERO", "[DIVIDE_BY_ZERO] No. SQLSTATE: 22012\n== SQL",
+		&place{Start: 25, Fragment: "1 / n"})
+	misplaced := classed("DIVIDE_BY_ZERO", "No.", &place{Start: 99, Fragment: "1 / n"})
+	inView := classed("DIVIDE_BY_ZERO", "No.", &place{ObjectName: "v", Fragment: "1 / n"})
+	unparsed := classed("PARSE_SYNTAX_ERROR", "\n[PARSE_SYNTAX_ERROR] Near 1. SQLSTATE: 42601 (line 2, pos 6)\n")
 	const sql = "SELECT 'é', 1 / n,\n  'é' 1 / n"
 	for _, test := range []struct {
 		exceptions []*exception
 		want       string
 		start      int
 	}{
-		{[]*exception{classed("DIVIDE_BY_ZERO", "[DIVIDE_BY_ZERO] No. SQLSTATE: 22012\n== SQL", &pb.ErrorDetailsResponse_Place{Start: 25, Fragment: "1 / n"})}, "[DIVIDE_BY_ZERO] No.", 27},
-		{[]*exception{aborted, classed("DIVIDE_BY_ZERO", "No.", &pb.ErrorDetailsResponse_Place{Start: 99, Fragment: "1 / n"})}, "[DIVIDE_BY_ZERO] No.", 13},
-		{[]*exception{classed("DIVIDE_BY_ZERO", "No.", &pb.ErrorDetailsResponse_Place{ObjectName: "v", Fragment: "1 / n"})}, "[DIVIDE_BY_ZERO] No.", 0},
-		{[]*exception{classed("PARSE_SYNTAX_ERROR", "\n[PARSE_SYNTAX_ERROR] Near 1. SQLSTATE: 42601 (line 2, pos 6)\n")}, "[PARSE_SYNTAX_ERROR] Near 1.", 27},
+		{[]*exception{placed}, "[DIVIDE_BY_ZERO] No.", 27},
+		{[]*exception{aborted, misplaced}, "[DIVIDE_BY_ZERO] No.", 13},
+		{[]*exception{inView}, "[DIVIDE_BY_ZERO] No.", 0},
+		{[]*exception{unparsed}, "[PARSE_SYNTAX_ERROR] Near 1.", 27},
 		{[]*exception{aborted, {Message: "long overflow"}}, "[SPARK_ERROR] A task failed on Spark: long overflow", 0},
 		{nil, "[SPARK_ERROR] Job aborted due to stage failure: Task 0 failed", 0},
 	} {
-		failure, _ := status.New(codes.Internal, aborted.Message).WithDetails(&errdetails.ErrorInfo{Metadata: map[string]string{"errorId": "1"}})
+		failure, _ := status.New(codes.Internal, aborted.Message).
+			WithDetails(&errdetails.ErrorInfo{Metadata: map[string]string{"errorId": "1"}})
 		_, c := start(t, fakespark.Script{
 			Answer:  func(*pb.Plan) ([]*pb.ExecuteResponse, error) { return nil, failure.Err() },
 			Details: &pb.ErrorDetailsResponse{Exceptions: test.exceptions},

@@ -23,7 +23,9 @@ const (
 	unclassified = "SPARK_ERROR"
 )
 
-var sessionEndings = []string{"INVALID_HANDLE.SESSION_CHANGED", "INVALID_HANDLE.SESSION_CLOSED", "INVALID_HANDLE.SESSION_NOT_FOUND"}
+var sessionEndings = []string{
+	"INVALID_HANDLE.SESSION_CHANGED", "INVALID_HANDLE.SESSION_CLOSED", "INVALID_HANDLE.SESSION_NOT_FOUND",
+}
 
 var (
 	leadingClass = regexp.MustCompile(`^\[([A-Z_][A-Z0-9_.]*)\] `)
@@ -77,10 +79,12 @@ func (c *Client) explain(ctx context.Context, err error, sql string) *sqlerr.Err
 		return sqlerr.New(failedClass, "What answers at %s is not Spark Connect: %s", c.Address, said)
 	case c.Version == "":
 		return sqlerr.New(failedClass, "Spark cannot be reached at %s: %s.", c.Address, innermost(said)).
-			WithHint("Check the host and the port, that a Spark Connect server runs there, and whether it needs use_ssl=true.")
+			WithHint("Check the host and the port, that a Spark Connect server runs there, " +
+				"and whether it needs use_ssl=true.")
 	default:
 		return sqlerr.New(failedClass, "The connection to Spark at %s failed: %s.", c.Address, innermost(said)).
-			WithHint("A statement that had reached Spark may have run. The next one tries the same session again; %%connect local leaves it.")
+			WithHint("A statement that had reached Spark may have run. " +
+				"The next one tries the same session again; %%connect local leaves it.")
 	}
 }
 
@@ -96,11 +100,15 @@ func innermost(said string) string {
 func (c *Client) sparkError(s *status.Status, info *errdetails.ErrorInfo, sql string) *sqlerr.Error {
 	details := &pb.ErrorDetailsResponse{}
 	if id := info.GetMetadata()["errorId"]; id != "" {
-		c.tell("FetchErrorDetails", &pb.ErrorDetailsRequest{Session: c.session, User: c.user, Client: c.Address.userAgent, Error: id}, details)
+		request := &pb.ErrorDetailsRequest{Session: c.session, User: c.user, Client: c.Address.userAgent, Error: id}
+		c.tell("FetchErrorDetails", request, details)
 	}
 	// A failed job has no class, but what failed in its task may.
-	exception := &pb.ErrorDetailsResponse_Exception{Message: s.Message(), Spark: &pb.ErrorDetailsResponse_Throwable{Class: classOf(s.Err())}}
-	if at := slices.IndexFunc(details.Exceptions, func(e *pb.ErrorDetailsResponse_Exception) bool { return e.Spark.GetClass() != "" }); at >= 0 {
+	exception := &pb.ErrorDetailsResponse_Exception{
+		Message: s.Message(), Spark: &pb.ErrorDetailsResponse_Throwable{Class: classOf(s.Err())},
+	}
+	hasClass := func(e *pb.ErrorDetailsResponse_Exception) bool { return e.Spark.GetClass() != "" }
+	if at := slices.IndexFunc(details.Exceptions, hasClass); at >= 0 {
 		exception = details.Exceptions[at]
 	} else if n := len(details.Exceptions); n > 1 && strings.HasPrefix(s.Message(), "Job aborted") {
 		exception.Message = "A task failed on Spark: " + details.Exceptions[n-1].Message
@@ -138,7 +146,8 @@ func sentences(message string) string {
 // place finds where in sql an exception arose. Spark counts in the text that it has after substituting
 // ${...}, so a fragment that is not where it says is sought.
 func place(exception *pb.ErrorDetailsResponse_Exception, sql string) sqlerr.Span {
-	if found := linePosition.FindStringSubmatch(exception.Message); found != nil && exception.Spark.Class == "PARSE_SYNTAX_ERROR" {
+	found := linePosition.FindStringSubmatch(exception.Message)
+	if found != nil && exception.Spark.Class == "PARSE_SYNTAX_ERROR" {
 		return wordAt(sql, found[1], found[2])
 	}
 	for _, p := range exception.Spark.Places {
@@ -170,7 +179,8 @@ func wordAt(sql, line, position string) sqlerr.Span {
 
 func byteOffset(text string, characters int) int {
 	for offset := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return offset
 		}
 	}

@@ -36,21 +36,25 @@ func (c *Client) Execute(ctx context.Context, plan *pb.Plan, receive func(*pb.Ex
 	o := &operation{Client: c, id: uuid.NewString(), plan: plan, receive: receive}
 	isCutShort := true // as it is if receive panics
 	defer func() { o.release(isCutShort) }()
-	err := c.persist(ctx, sqlOf(plan), func(r *retrier) error { return o.follow(ctx, r) })
-	if isCutShort = errors.Is(err, ErrEnough) || ctx.Err() != nil; errors.Is(err, ErrEnough) {
+	err := c.withRetries(ctx, sqlOf(plan), func(r *retrier) error { return o.follow(ctx, r) })
+	hadEnough := errors.Is(err, ErrEnough)
+	isCutShort = hadEnough || ctx.Err() != nil
+	if hadEnough {
 		return nil
 	}
 	return err
 }
 
-// release lets the server forget the operation. One that is cut short is first stopped, so that the next has the cluster.
+// release lets the server forget the operation.
+// One that is cut short is first stopped, so that the next has the cluster.
 func (o *operation) release(isCutShort bool) {
 	if !o.sent {
 		return
 	}
 	if isCutShort {
 		o.tell("Interrupt", &pb.InterruptRequest{
-			Session: o.session, User: o.user, Client: o.Address.userAgent, Scope: pb.InterruptRequest_OPERATION, Operation: o.id,
+			Session: o.session, User: o.user, Client: o.Address.userAgent,
+			Scope: pb.InterruptRequest_OPERATION, Operation: o.id,
 		}, &pb.Empty{})
 	}
 	o.releasing.Go(func() {
@@ -64,10 +68,11 @@ func (o *operation) release(isCutShort bool) {
 func (o *operation) follow(ctx context.Context, r *retrier) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	isReattached, began := o.sent, time.Now()
+	isReattached := o.sent
+	began := time.Now()
 	stream, err := o.attach(ctx)
 	if err == nil {
-		r.patience = o.patience.underWay
+		r.limit = o.retryLimits.underWay
 	}
 	for err == nil {
 		response := &pb.ExecuteResponse{}
@@ -85,7 +90,7 @@ func (o *operation) follow(ctx context.Context, r *retrier) error {
 			r.advance()
 		}
 		return errDetached
-	case isReattached && o.lastResponse == nil && (class == "INVALID_HANDLE.OPERATION_NOT_FOUND" || class == "INVALID_HANDLE.SESSION_NOT_FOUND"):
+	case isReattached && o.lastResponse == nil && isUnknownHandle(class):
 		// The plan never arrived. If it still does, the server refuses the second of one id, so nothing runs twice.
 		o.sent = false
 		return status.Error(codes.Unavailable, "the statement did not reach the server")
@@ -94,13 +99,19 @@ func (o *operation) follow(ctx context.Context, r *retrier) error {
 	}
 }
 
+func isUnknownHandle(class string) bool {
+	return class == "INVALID_HANDLE.OPERATION_NOT_FOUND" || class == "INVALID_HANDLE.SESSION_NOT_FOUND"
+}
+
 func (o *operation) attach(ctx context.Context) (grpc.ClientStream, error) {
-	method, request := "ExecutePlan", any(&pb.ExecuteRequest{
+	method := "ExecutePlan"
+	request := any(&pb.ExecuteRequest{
 		Session: o.session, User: o.user, Client: o.Address.userAgent, ObservedSession: o.observed, Operation: o.id,
 		Plan: o.plan, Options: []*pb.ExecuteRequest_Option{{Reattach: &pb.ExecuteRequest_Reattach{Allowed: true}}},
 	})
 	if o.sent {
-		method, request = "ReattachExecute", &pb.ReattachRequest{
+		method = "ReattachExecute"
+		request = &pb.ReattachRequest{
 			Session: o.session, User: o.user, Client: o.Address.userAgent, ObservedSession: o.observed, Operation: o.id,
 			LastResponse: o.lastResponse,
 		}
@@ -122,7 +133,8 @@ func (o *operation) accept(response *pb.ExecuteResponse) error {
 	}
 	if batch := response.Batch; batch != nil {
 		if batch.FirstRow != nil && *batch.FirstRow != o.rows {
-			return sqlerr.New("INVALID_CURSOR.POSITION_NOT_AVAILABLE", "Spark sent row %d where row %d was due.", *batch.FirstRow+1, o.rows+1).
+			return sqlerr.New("INVALID_CURSOR.POSITION_NOT_AVAILABLE",
+				"Spark sent row %d where row %d was due.", *batch.FirstRow+1, o.rows+1).
 				WithHint("Run the statement again.")
 		}
 		o.rows += batch.Rows

@@ -17,34 +17,34 @@ const (
 	longestPause = time.Second
 )
 
-// patience is how long a call goes on failing before it is given up.
-type patience struct {
+// retryLimits say how long a call goes on failing before it is given up.
+type retryLimits struct {
 	unanswered time.Duration // when the server cannot be reached at all
 	underWay   time.Duration // when there is work to lose
 }
 
-var usualPatience = patience{unanswered: 5 * time.Second, underWay: 30 * time.Second}
+var defaultRetryLimits = retryLimits{unanswered: 5 * time.Second, underWay: 30 * time.Second}
 
 // errDetached is a stream that ended before its result did, as Spark's do every two minutes.
 var errDetached = status.Error(codes.Unavailable, "the server ended the stream before the result")
 
 // retrier paces the attempts of one call.
 type retrier struct {
-	patience     time.Duration
+	limit        time.Duration
 	failingSince time.Time
 	pause        time.Duration
 }
 
 // advance notes that an attempt got somewhere, so that the next failure counts as the first.
-func (r *retrier) advance() { *r = retrier{patience: r.patience} }
+func (r *retrier) advance() { *r = retrier{limit: r.limit} }
 
 // wait pauses, and reports whether to try again after err.
 func (r *retrier) wait(ctx context.Context, err error) bool {
-	asked, isPassing := passing(err)
+	asked, isTransient := transient(err)
 	if r.failingSince.IsZero() {
 		r.failingSince = time.Now()
 	}
-	if !isPassing || time.Since(r.failingSince)+asked >= r.patience {
+	if !isTransient || time.Since(r.failingSince)+asked >= r.limit {
 		return false
 	}
 	pause := max(r.pause, asked)
@@ -57,8 +57,8 @@ func (r *retrier) wait(ctx context.Context, err error) bool {
 	}
 }
 
-// passing reports whether a failure may go away, and how long the server asks to be left alone.
-func passing(err error) (time.Duration, bool) {
+// transient reports whether a failure may go away, and how long the server asks to be left alone.
+func transient(err error) (time.Duration, bool) {
 	s, ok := status.FromError(err)
 	if !ok {
 		return 0, false
@@ -71,12 +71,12 @@ func passing(err error) (time.Duration, bool) {
 	return 0, s.Code() == codes.Unavailable || isReset || classOf(err) == "INVALID_CURSOR.DISCONNECTED"
 }
 
-// persist repeats an attempt while it fails in a way that may pass. Errors are placed in sql.
-func (c *Client) persist(ctx context.Context, sql string, attempt func(*retrier) error) error {
+// withRetries repeats an attempt while it fails in a way that may pass. Errors are placed in sql.
+func (c *Client) withRetries(ctx context.Context, sql string, attempt func(*retrier) error) error {
 	if c.Lost() {
 		return c.lose()
 	}
-	for r := (&retrier{patience: c.patience.unanswered}); ; {
+	for r := (&retrier{limit: c.retryLimits.unanswered}); ; {
 		err := attempt(r)
 		if err == nil || errors.Is(err, ErrEnough) {
 			return err

@@ -19,7 +19,7 @@ const uploadChunk = 1 << 20
 // Upload stores data, which must not be empty, in the session, and returns the hash by which a plan names it.
 func (c *Client) Upload(ctx context.Context, data []byte) (hash string, err error) {
 	hash = fmt.Sprintf("%x", sha256.Sum256(data))
-	return hash, c.persist(ctx, "", func(*retrier) error { return c.sendArtifact(ctx, "cache/"+hash, data) })
+	return hash, c.withRetries(ctx, "", func(*retrier) error { return c.sendArtifact(ctx, "cache/"+hash, data) })
 }
 
 func (c *Client) sendArtifact(ctx context.Context, name string, data []byte) error {
@@ -36,7 +36,10 @@ func (c *Client) sendArtifact(ctx context.Context, name string, data []byte) err
 			Chunk: &pb.ArtifactRequest_Chunk{Data: chunk, Crc: int64(crc32.ChecksumIEEE(chunk))},
 		}
 		if i == 0 {
-			request.Chunk, request.Begin = nil, &pb.ArtifactRequest_Begin{Name: name, Bytes: int64(len(data)), Chunks: int64(len(chunks)), First: request.Chunk}
+			request.Begin = &pb.ArtifactRequest_Begin{
+				Name: name, Bytes: int64(len(data)), Chunks: int64(len(chunks)), First: request.Chunk,
+			}
+			request.Chunk = nil
 		}
 		if stream.SendMsg(request) != nil {
 			break // receiving gives the cause
@@ -50,7 +53,8 @@ func (c *Client) sendArtifact(ctx context.Context, name string, data []byte) err
 		return err
 	}
 	if len(response.Receipts) != 1 || !response.Receipts[0].Intact {
-		return sqlerr.New(failedClass, "The rows were damaged on their way to Spark.").WithHint("Run the statement again.")
+		return sqlerr.New(failedClass, "The rows were damaged on their way to Spark.").
+			WithHint("Run the statement again.")
 	}
 	return c.checkSession(response)
 }

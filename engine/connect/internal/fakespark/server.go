@@ -1,4 +1,5 @@
-// Package fakespark is a Spark Connect server for tests. It keeps sessions and operations as Spark does, and fails on demand.
+// Package fakespark is a Spark Connect server for tests.
+// It keeps sessions and operations as Spark does, and fails on demand.
 package fakespark
 
 import (
@@ -26,7 +27,8 @@ import (
 type Script struct {
 	// Answer returns the responses to a plan, without their ids or the one that ends them.
 	Answer func(*pb.Plan) ([]*pb.ExecuteResponse, error)
-	// Before is asked when a call has arrived, and BeforeResponse before each response to a plan. An error ends the call, and io.EOF ends it well.
+	// Before is asked when a call has arrived, and BeforeResponse before each response to a plan.
+	// An error ends the call, and io.EOF ends it well.
 	Before         func(s *Server, method string) error
 	BeforeResponse func(s *Server, stream grpc.ServerStream, position int) error
 	// Details describes every error.
@@ -102,7 +104,8 @@ func (s *Server) Cut() {
 // Restart forgets the session.
 func (s *Server) Restart() {
 	s.locked(func() {
-		s.session, s.operations = uuid.NewString(), map[string][]*pb.ExecuteResponse{}
+		s.session = uuid.NewString()
+		s.operations = map[string][]*pb.ExecuteResponse{}
 		s.settings = map[string]string{"spark.sql.session.timeZone": "UTC"}
 	})
 }
@@ -130,22 +133,32 @@ func (s *Server) handle(_ any, stream grpc.ServerStream) error {
 	fullName, _ := grpc.MethodFromServerStream(stream)
 	method := path.Base(fullName)
 	request := map[string]proto.Message{
-		"AnalyzePlan": &pb.AnalyzeRequest{}, "Config": &pb.ConfigRequest{}, "ExecutePlan": &pb.ExecuteRequest{},
-		"ReattachExecute": &pb.ReattachRequest{}, "Interrupt": &pb.InterruptRequest{}, "ReleaseExecute": &pb.ReleaseExecuteRequest{},
-		"ReleaseSession": &pb.ReleaseSessionRequest{}, "FetchErrorDetails": &pb.ErrorDetailsRequest{}, "AddArtifacts": &pb.ArtifactRequest{},
+		"AnalyzePlan":       &pb.AnalyzeRequest{},
+		"Config":            &pb.ConfigRequest{},
+		"ExecutePlan":       &pb.ExecuteRequest{},
+		"ReattachExecute":   &pb.ReattachRequest{},
+		"Interrupt":         &pb.InterruptRequest{},
+		"ReleaseExecute":    &pb.ReleaseExecuteRequest{},
+		"ReleaseSession":    &pb.ReleaseSessionRequest{},
+		"FetchErrorDetails": &pb.ErrorDetailsRequest{},
+		"AddArtifacts":      &pb.ArtifactRequest{},
 	}[method]
 	if err := stream.RecvMsg(request); err != nil {
 		return err
 	}
 	headers, _ := metadata.FromIncomingContext(stream.Context())
 	var session string
-	s.locked(func() { s.calls[method], session = append(s.calls[method], Call{request, headers}), s.session })
+	s.locked(func() {
+		s.calls[method] = append(s.calls[method], Call{request, headers})
+		session = s.session
+	})
 	if s.script.Before != nil {
 		if err := s.script.Before(s, method); err != nil {
 			return err
 		}
 	}
-	if r, ok := request.(interface{ GetObservedSession() string }); ok && r.GetObservedSession() != "" && r.GetObservedSession() != session {
+	r, ok := request.(interface{ GetObservedSession() string })
+	if ok && r.GetObservedSession() != "" && r.GetObservedSession() != session {
 		if method == "ReattachExecute" {
 			return Failure("INVALID_HANDLE.SESSION_NOT_FOUND", "No such session.")
 		}
@@ -175,7 +188,9 @@ func (s *Server) respond(stream grpc.ServerStream, request proto.Message, sessio
 	case *pb.ArtifactRequest:
 		for stream.RecvMsg(&pb.ArtifactRequest{}) == nil { //nolint:revive // the chunks are dropped
 		}
-		return stream.SendMsg(&pb.ArtifactResponse{ServerSession: session, Receipts: []*pb.ArtifactResponse_Receipt{{Intact: true}}})
+		return stream.SendMsg(&pb.ArtifactResponse{
+			ServerSession: session, Receipts: []*pb.ArtifactResponse_Receipt{{Intact: true}},
+		})
 	case *pb.ErrorDetailsRequest:
 		if s.script.Details != nil {
 			return stream.SendMsg(s.script.Details)
@@ -208,7 +223,8 @@ func (s *Server) execute(stream grpc.ServerStream, request *pb.ExecuteRequest, s
 	}
 	responses = append(responses, &pb.ExecuteResponse{Complete: &pb.Empty{}})
 	for _, response := range responses {
-		response.Id, response.ServerSession = uuid.NewString(), session
+		response.Id = uuid.NewString()
+		response.ServerSession = session
 	}
 	s.locked(func() { s.operations[request.Operation] = responses })
 	return s.resume(stream, request.Operation, "")
@@ -216,10 +232,12 @@ func (s *Server) execute(stream grpc.ServerStream, request *pb.ExecuteRequest, s
 
 func (s *Server) resume(stream grpc.ServerStream, operation, last string) error {
 	var responses []*pb.ExecuteResponse
-	if s.locked(func() { responses = s.operations[operation] }); responses == nil {
+	s.locked(func() { responses = s.operations[operation] })
+	if responses == nil {
 		return Failure("INVALID_HANDLE.OPERATION_NOT_FOUND", "No such operation.")
 	}
-	for i := 1 + slices.IndexFunc(responses, func(r *pb.ExecuteResponse) bool { return r.Id == last }); i < len(responses); i++ {
+	next := 1 + slices.IndexFunc(responses, func(r *pb.ExecuteResponse) bool { return r.Id == last })
+	for i := next; i < len(responses); i++ {
 		if s.script.BeforeResponse != nil {
 			if err := s.script.BeforeResponse(s, stream, i); errors.Is(err, io.EOF) {
 				return nil

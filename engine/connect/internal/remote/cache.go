@@ -28,11 +28,14 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 	}
 	switch {
 	case sql == "":
-		if _, err = s.run(ctx, "CACHE TABLE "+quoted(parts...)); err != nil && s.results.byName[strings.ToLower(name)] != nil {
-			err = sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A result needs a name of its own to be pinned.").WithHint("Write %%cache NAME %s.", name)
+		_, err = s.run(ctx, "CACHE TABLE "+quoted(parts...))
+		if err != nil && s.results.byName[strings.ToLower(name)] != nil {
+			err = sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A result needs a name of its own to be pinned.").
+				WithHint("Write %%cache NAME %s.", name)
 		}
 	case len(parts) > 1:
-		err = sqlerr.New("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A query is pinned as a temporary view, which belongs to no database.")
+		err = sqlerr.New("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+			"A query is pinned as a temporary view, which belongs to no database.")
 	default:
 		err = s.pinQuery(ctx, parts[0], sql)
 	}
@@ -40,7 +43,8 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 		return nil, err
 	}
 	count, size, err := s.cachedExtent(ctx, quoted(parts...))
-	return &backend.Result{Confirmation: fmt.Sprintf("Pinned %s: %s, %s", name, command.RowCount(int(count)), size)}, err
+	confirmation := fmt.Sprintf("Pinned %s: %s, %s", name, command.RowCount(int(count)), size)
+	return &backend.Result{Confirmation: confirmation}, err
 }
 
 // pinQuery leaves the name with its old meaning if the query fails.
@@ -56,7 +60,9 @@ func (s *Session) pinQuery(ctx context.Context, name, sql string) error {
 	if s.mayRepeatAResult(ctx, relation) {
 		relation = setApart(relation)
 	}
-	view, fresh, old := quoted(name), hiddenName(), hiddenName()
+	view := quoted(name)
+	fresh := hiddenName()
+	old := hiddenName()
 	if err := s.createView(ctx, fresh, relation); err != nil {
 		return withDialectHint(err, st)
 	}
@@ -88,7 +94,8 @@ func (s *Session) mayRepeatAResult(ctx context.Context, query *pb.Relation) bool
 	return slices.ContainsFunc(borrowedBy(query), func(name string) bool {
 		columns, _ := s.columnsOf(ctx, query) // making the view reports any error
 		result := s.results.byName[name]
-		return result != nil && slices.EqualFunc(columns, result.columns, func(a, b types.Field) bool { return a.Type.String() == b.Type.String() })
+		sameType := func(a, b types.Field) bool { return a.Type.String() == b.Type.String() }
+		return result != nil && slices.EqualFunc(columns, result.columns, sameType)
 	})
 }
 
@@ -148,7 +155,12 @@ func (s *Session) Pinned(ctx context.Context) (*backend.Result, error) {
 		}
 		listed = append(listed, []any{strings.TrimPrefix(t.Database+"."+t.Name, "."), count, size})
 	}
-	return table([]types.Field{{Name: "name", Type: types.String}, {Name: "rows", Type: types.Long}, {Name: "size", Type: types.String}}, listed), nil
+	columns := []types.Field{
+		{Name: "name", Type: types.String},
+		{Name: "rows", Type: types.Long},
+		{Name: "size", Type: types.String},
+	}
+	return table(columns, listed), nil
 }
 
 // cachedExtent counts a cached table's rows, since Spark's statistics round them, and so fills a lazy cache.

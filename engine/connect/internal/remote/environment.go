@@ -10,7 +10,8 @@ import (
 
 // withEnvironment takes ${env:NAME} from this machine, where the notebook's parameters are. Spark substitutes all else.
 func withEnvironment(sql string) string {
-	return secret.EnvironmentReference.ReplaceAllStringFunc(strings.ToValidUTF8(sql, "\uFFFD"), func(reference string) string {
+	sql = strings.ToValidUTF8(sql, "\uFFFD")
+	return secret.EnvironmentReference.ReplaceAllStringFunc(sql, func(reference string) string {
 		if value, ok := os.LookupEnv(secret.EnvironmentReference.FindStringSubmatch(reference)[1]); ok {
 			return value
 		}
@@ -21,11 +22,13 @@ func withEnvironment(sql string) string {
 // AsWritten moves an error from the text that Spark was sent to the SQL that the user wrote, and takes the
 // environment's values out of it.
 func AsWritten(err error, written string) *sqlerr.Error {
-	e, sent := *sqlerr.From(err), withEnvironment(written)
+	e := *sqlerr.From(err)
+	sent := withEnvironment(written)
 	if sent == written {
 		return &e
 	}
-	e.Message, e.Hint = secret.AsReferences(e.Message, written), secret.AsReferences(e.Hint, written)
+	e.Message = secret.AsReferences(e.Message, written)
+	e.Hint = secret.AsReferences(e.Hint, written)
 	// A magic may have put words before the statement, or EXPLAIN taken some off.
 	shift := len(sent) - len(e.Span.Text)
 	related := strings.HasSuffix(e.Span.Text, sent) || strings.HasSuffix(sent, e.Span.Text)

@@ -26,7 +26,8 @@ func (s *Session) Explain(ctx context.Context, question backend.Question) (*back
 		return nil, withheld("the rules that it applies")
 	case question.Without != nil:
 		return nil, withheld("which rules it can leave out").
-			WithHint("SET spark.sql.optimizer.excludedRules to the full names of their classes, or compare after %%connect local.")
+			WithHint("SET spark.sql.optimizer.excludedRules to the full names of their classes, " +
+				"or compare after %%connect local.")
 	case question.Run:
 		return s.analyze(ctx, st)
 	case question.Codegen:
@@ -103,7 +104,8 @@ func (s *Session) codegen(ctx context.Context, st statement) (*backend.Explanati
 // analyze runs a query, and returns the plan that adaptive execution ended with.
 func (s *Session) analyze(ctx context.Context, st statement) (*backend.Explanation, error) {
 	if !st.isQuery() {
-		return nil, sqlerr.New("EXPLAIN_ANALYZE_NEEDS_QUERY", "Only a query can be run to be measured, since a command would change something.").
+		return nil, sqlerr.New("EXPLAIN_ANALYZE_NEEDS_QUERY",
+			"Only a query can be run to be measured, since a command would change something.").
 			WithHint("Analyze the statement's SELECT alone.")
 	}
 	plans, err := s.plans(ctx, "EXTENDED", st, backend.Physical)
@@ -121,7 +123,8 @@ func (s *Session) analyze(ctx context.Context, st statement) (*backend.Explanati
 	}
 	physical := &plans[len(plans)-1]
 	physical.Root = measuredPlan(o.operators, physical.Root)
-	return &backend.Explanation{Plans: plans, Run: &backend.Run{Rows: o.rows, Elapsed: time.Since(began), Engine: s.Name()}}, nil
+	run := &backend.Run{Rows: o.rows, Elapsed: time.Since(began), Engine: s.Name()}
+	return &backend.Explanation{Plans: plans, Run: run}, nil
 }
 
 var explainMode = regexp.MustCompile(`(?is)^\s*EXPLAIN\s+(?:ANALYZE|FORMATTED)\b(.*)`)

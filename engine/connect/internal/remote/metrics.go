@@ -15,8 +15,8 @@ import (
 
 const fusedStage = "WholeStageCodegen"
 
-// measuredPlan returns the operators that ran, with their metrics. Spark sends only their names, so
-// they take their arguments from the plan that it began with, where adaptive execution has left no doubt which is which.
+// measuredPlan returns the operators that ran, with their metrics. Spark sends only their names, so they take their
+// arguments from the plan that it began with, where adaptive execution has left no doubt which is which.
 func measuredPlan(operators []*pb.Metrics_Operator, planned *backend.Node) *backend.Node {
 	m := measurements{inputs: map[int64][]*pb.Metrics_Operator{}, seen: map[int64]bool{}}
 	var root *pb.Metrics_Operator
@@ -65,17 +65,20 @@ type measurements struct {
 	seen   map[int64]bool
 }
 
-// node returns an operator that is fused into the given stage, such as "*(2) ". It leaves out those that only mark a boundary.
+// node returns an operator that is fused into the given stage, such as "*(2) ".
+// It leaves out those that only mark a boundary.
 func (m measurements) node(operator *pb.Metrics_Operator, stage string) *backend.Node {
 	var inputs []*pb.Metrics_Operator
 	if !m.seen[operator.Id] { // an exchange that is used twice is shown once
-		m.seen[operator.Id], inputs = true, m.inputs[operator.Id]
+		m.seen[operator.Id] = true
+		inputs = m.inputs[operator.Id]
 	}
 	number, isStage := strings.CutPrefix(operator.Name, fusedStage+" ")
 	switch {
 	case len(inputs) == 1 && isStage:
 		top := m.node(inputs[0], "*"+number+" ")
-		top.Metrics.Time, top.Metrics.TimedAbove = duration(operator.Values["pipelineTime"]), false
+		top.Metrics.Time = duration(operator.Values["pipelineTime"])
+		top.Metrics.TimedAbove = false
 		return top
 	case len(inputs) == 1 && (operator.Name == "InputAdapter" || strings.HasSuffix(operator.Name, "QueryStage")):
 		return m.node(inputs[0], "")
@@ -95,8 +98,12 @@ var keepEveryRow = []string{"AdaptiveSparkPlan", "Project", "Sort", "Window", "A
 
 // notes are the metrics that are shown in words, by Spark's key. The rest repeat these, or concern its internals.
 var notes = []struct{ key, format string }{
-	{"numFiles", "files: %s"}, {"filesSize", "%s in files"}, {"shuffleBytesWritten", "%s shuffled"},
-	{"remoteBytesRead", "%s from other executors"}, {"numPartitions", "partitions: %s"}, {"numSkewedPartitions", "skewed: %s"},
+	{"numFiles", "files: %s"},
+	{"filesSize", "%s in files"},
+	{"shuffleBytesWritten", "%s shuffled"},
+	{"remoteBytesRead", "%s from other executors"},
+	{"numPartitions", "partitions: %s"},
+	{"numSkewedPartitions", "skewed: %s"},
 }
 
 // metricsOf gives an operator the sum of Spark's timers, unless it is fused, and so timed with its stage.
@@ -113,7 +120,8 @@ func metricsOf(operator *pb.Metrics_Operator, isFused bool) *backend.Metrics {
 		metrics.PeakBytes = values["dataSize"].GetValue()
 	}
 	for key, v := range values {
-		if d := duration(v); d > 0 && !isFused && key != "collectTime" { // which is spent waiting for the operators below
+		// collectTime is spent waiting for the operators below.
+		if d := duration(v); d > 0 && !isFused && key != "collectTime" {
 			metrics.Time = max(0, metrics.Time) + d
 		}
 	}

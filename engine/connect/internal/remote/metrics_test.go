@@ -34,11 +34,21 @@ func TestTheMeasuredPlanIsTheOneThatRan(t *testing.T) {
 		{"Project", 2, nil},
 		{"BroadcastHashJoin", 3, counted(3)},
 		{"InputAdapter", 4, nil},
-		{"Exchange", 5, values{"shuffleRecordsWritten": {Value: 7}, "shuffleBytesWritten": {Value: 2048, Kind: "size"}, "shuffleWriteTime": {Value: 5000, Kind: "nsTiming"}}},
+		{
+			"Exchange",
+			5,
+			values{
+				"shuffleRecordsWritten": {Value: 7},
+				"shuffleBytesWritten":   {Value: 2048, Kind: "size"},
+				"shuffleWriteTime":      {Value: 5000, Kind: "nsTiming"},
+			},
+		},
 		{"Scan parquet ", 6, counted(7)},
 		{"Range", 4, counted(9)},
 	} {
-		operators = append(operators, &pb.Metrics_Operator{Id: int64(id), Name: o.name, Parent: o.parent, Values: o.values})
+		operators = append(operators, &pb.Metrics_Operator{
+			Id: int64(id), Name: o.name, Parent: o.parent, Values: o.values,
+		})
 	}
 	got := measuredPlan(operators, planned).Draw(func(n *backend.Node) string {
 		m := n.Metrics

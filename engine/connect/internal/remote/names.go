@@ -21,8 +21,9 @@ const (
 	// surveyLife is how long a survey is trusted, since other sessions change the catalog too.
 	surveyLife = time.Minute
 	// A survey takes a call or two for each database and table, so it stops at these.
-	surveyedDatabases, surveyedTables = 50, 300
-	surveyCalls                       = 4 // at once
+	surveyedDatabases = 50
+	surveyedTables    = 300
+	surveyCalls       = 4 // at once
 )
 
 // catalog is what is known of the names on Spark.
@@ -57,7 +58,8 @@ func (c *catalog) noteVariable(name string) {
 }
 
 // Names lists what a statement could name on Spark. Keywords, and the help on functions and settings, are
-// taken from the embedded engine's names. If ctx has a deadline, it uses half the time, and then makes do with older names.
+// taken from the embedded engine's names.
+// If ctx has a deadline, it uses half the time, and then makes do with older names.
 func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Names, error) {
 	surveyed, err := s.surveyed(ctx)
 	if err != nil {
@@ -68,7 +70,9 @@ func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Nam
 		Functions: local.Functions, Keywords: local.Keywords,
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.results.byName)) {
-		names.Tables = append(names.Tables, backend.Table{Name: name, InScope: true, Kind: backend.ResultKind, Columns: s.results.byName[name].columns})
+		names.Tables = append(names.Tables, backend.Table{
+			Name: name, InScope: true, Kind: backend.ResultKind, Columns: s.results.byName[name].columns,
+		})
 	}
 	if surveyed.Functions != nil {
 		names.Functions = slices.Clone(surveyed.Functions)
@@ -85,8 +89,12 @@ func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Nam
 	for _, setting := range local.Settings {
 		if strings.HasPrefix(setting.Key, "matchbook.") {
 			names.Settings = append(names.Settings, setting)
-		} else if at := slices.IndexFunc(surveyed.Settings, func(s backend.Setting) bool { return s.Key == setting.Key }); at >= 0 {
-			names.Settings = append(names.Settings, backend.Setting{Key: setting.Key, Value: surveyed.Settings[at].Value, Meaning: setting.Meaning})
+			continue
+		}
+		at := slices.IndexFunc(surveyed.Settings, func(s backend.Setting) bool { return s.Key == setting.Key })
+		if at >= 0 {
+			onSpark := backend.Setting{Key: setting.Key, Value: surveyed.Settings[at].Value, Meaning: setting.Meaning}
+			names.Settings = append(names.Settings, onSpark)
 		}
 	}
 	return names, nil
@@ -98,9 +106,9 @@ func (s *Session) surveyed(ctx context.Context) (*backend.Names, error) {
 		c.forget()
 		c.latest = s.startSurvey(slices.Clone(c.variables))
 	}
-	var impatience <-chan time.Time
+	var halfTime <-chan time.Time
 	if deadline, ok := ctx.Deadline(); ok {
-		impatience = time.After(time.Until(deadline) / 2)
+		halfTime = time.After(time.Until(deadline) / 2)
 	}
 	select {
 	case <-c.latest.done:
@@ -109,7 +117,7 @@ func (s *Session) surveyed(ctx context.Context) (*backend.Names, error) {
 			return nil, err
 		}
 		c.known = c.latest.names
-	case <-impatience:
+	case <-halfTime:
 	case <-ctx.Done():
 		return nil, sqlerr.From(ctx.Err())
 	}
@@ -149,8 +157,11 @@ func together(ctx context.Context, tasks ...func(context.Context) error) error {
 func (s *Session) surveyFunctions(ctx context.Context, into *backend.Names) error {
 	listed, err := s.run(ctx, "SHOW FUNCTIONS")
 	for _, row := range listed {
-		if name := row[0][strings.LastIndexByte(row[0], '.')+1:]; name != "" && types.QuoteName(name) == name { // and no operator
-			into.Functions = append(into.Functions, backend.Function{Name: name, Signature: name + "(...)", Doc: "A function on Spark. DESCRIBE FUNCTION tells more."})
+		name := row[0][strings.LastIndexByte(row[0], '.')+1:]
+		if name != "" && types.QuoteName(name) == name { // and no operator
+			into.Functions = append(into.Functions, backend.Function{
+				Name: name, Signature: name + "(...)", Doc: "A function on Spark. DESCRIBE FUNCTION tells more.",
+			})
 		}
 	}
 	return err
@@ -158,7 +169,8 @@ func (s *Session) surveyFunctions(ctx context.Context, into *backend.Names) erro
 
 func (s *Session) surveyState(ctx context.Context, into *backend.Names, variables []string) error {
 	for _, name := range variables {
-		if columns, err := s.columnsOf(ctx, pb.SQLRelation("SELECT system.session."+quoted(name))); err == nil { // or it has been dropped
+		columns, err := s.columnsOf(ctx, pb.SQLRelation("SELECT system.session."+quoted(name)))
+		if err == nil { // or it has been dropped
 			into.Variables = append(into.Variables, types.Field{Name: name, Type: columns[0].Type})
 		}
 	}
@@ -181,10 +193,12 @@ func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err er
 	for _, row := range databases {
 		into.Databases = append(into.Databases, strings.Trim(row[0], "`"))
 	}
-	for _, database := range append([]string{"global_temp"}, into.Databases[:min(len(databases), surveyedDatabases)]...) {
+	first := into.Databases[:min(len(databases), surveyedDatabases)]
+	for _, database := range append([]string{"global_temp"}, first...) {
 		if !slices.ContainsFunc(into.Tables, func(t backend.Table) bool { return t.Database == database }) {
 			tables, _ := s.tablesIn(ctx, database)
-			into.Tables = append(into.Tables, slices.DeleteFunc(tables, func(t backend.Table) bool { return t.Database == "" })...)
+			tables = slices.DeleteFunc(tables, func(t backend.Table) bool { return t.Database == "" })
+			into.Tables = append(into.Tables, tables...)
 		}
 	}
 	var tasks []func(context.Context) error
@@ -207,7 +221,9 @@ func (s *Session) tablesIn(ctx context.Context, database string) (tables []backe
 	}
 	listed, err := s.run(ctx, sql)
 	for _, row := range listed {
-		t := backend.Table{Database: strings.Trim(row[0], "`"), Name: row[1], InScope: database == "", Kind: "table or view"}
+		t := backend.Table{
+			Database: strings.Trim(row[0], "`"), Name: row[1], InScope: database == "", Kind: "table or view",
+		}
 		if row[2] == "true" {
 			t.Kind = "temporary view"
 		}

@@ -27,8 +27,11 @@ type outcome struct {
 	operators []*pb.Metrics_Operator
 }
 
-// stream runs a plan and passes on its rows as they arrive. Without a receiver, it drops them.
-func (s *Session) stream(ctx context.Context, plan *pb.Plan, receive func([]types.Field, *vec.Batch) error) (o outcome, err error) {
+// receiver takes a query's rows as they arrive.
+type receiver func([]types.Field, *vec.Batch) error
+
+// stream runs a plan and passes on its rows. Without a receiver, it drops them.
+func (s *Session) stream(ctx context.Context, plan *pb.Plan, receive receiver) (o outcome, err error) {
 	backend.ProgressOf(ctx).SetTasks(backend.Tasks{})
 	err = s.Client.Execute(ctx, plan, func(response *pb.ExecuteResponse) (err error) {
 		switch {
@@ -57,11 +60,13 @@ func (s *Session) stream(ctx context.Context, plan *pb.Plan, receive func([]type
 }
 
 func report(to *backend.Progress, p *pb.Progress) {
-	var tasks, finished, bytes int64
+	var tasks backend.Tasks
 	for _, stage := range p.Stages {
-		tasks, finished, bytes = tasks+stage.Tasks, finished+stage.FinishedTasks, bytes+stage.BytesRead
+		tasks.All += stage.Tasks
+		tasks.Finished += stage.FinishedTasks
+		tasks.BytesRead += stage.BytesRead
 	}
-	to.SetTasks(backend.Tasks{Finished: finished, All: tasks, BytesRead: bytes})
+	to.SetTasks(tasks)
 }
 
 // collect returns the rows of a relation. As a preview, it stops once they are too many to keep.
@@ -70,15 +75,20 @@ func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bo
 		relation = &pb.Relation{Limit: &pb.Limit{Input: relation, Rows: command.KeptRows + 1}}
 	}
 	result := &backend.Result{}
-	count, size, limit := 0, int64(0), s.memoryLimit.Load()
+	count := 0
+	size := int64(0)
+	limit := s.memoryLimit.Load()
 	o, err := s.stream(ctx, &pb.Plan{Root: relation}, func(columns []types.Field, b *vec.Batch) error {
 		if result.Partial {
 			return client.ErrEnough
 		}
 		result.Batches = append(result.Batches, arrowvec.Export(arrowvec.Schema(columns), b))
-		count, size = count+b.Len, size+b.Bytes()
-		if result.Partial = preview && (command.TooLarge(count, size) || size > limit/2); !result.Partial && size > limit {
-			return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The rows from Spark need more than the %s of matchbook.memory.limit.", humanize.IBytes(uint64(limit))).
+		count += b.Len
+		size += b.Bytes()
+		result.Partial = preview && (command.TooLarge(count, size) || size > limit/2)
+		if !result.Partial && size > limit {
+			return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY",
+				"The rows from Spark need more than the %s of matchbook.memory.limit.", humanize.IBytes(uint64(limit))).
 				WithHint("Add a LIMIT, or use %%export or %%pull, which take any number of rows.")
 		}
 		return nil
@@ -86,7 +96,8 @@ func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bo
 	if err != nil {
 		return nil, err
 	}
-	result.Columns, result.Pinned = o.columns, pinnedRead(o.operators)
+	result.Columns = o.columns
+	result.Pinned = pinnedRead(o.operators)
 	result.Zone, err = s.zoneFor(ctx, o.columns)
 	return result, err
 }
@@ -104,7 +115,8 @@ const zoneKey = "spark.sql.session.timeZone"
 
 // zoneFor asks for the session's time zone if it matters to the columns. Any statement may have changed it.
 func (s *Session) zoneFor(ctx context.Context, columns []types.Field) (*time.Location, error) {
-	if !types.Struct(columns...).Contains(func(t *types.Type) bool { return t.Kind == types.TimestampKind || t.Kind == types.VariantKind }) {
+	needsZone := func(t *types.Type) bool { return t.Kind == types.TimestampKind || t.Kind == types.VariantKind }
+	if !types.Struct(columns...).Contains(needsZone) {
 		return time.UTC, nil
 	}
 	settings, err := s.Settings(ctx, zoneKey)
@@ -113,7 +125,8 @@ func (s *Session) zoneFor(ctx context.Context, columns []types.Field) (*time.Loc
 	}
 	zone, err := datetime.LoadZone(settings[zoneKey])
 	if err != nil {
-		return nil, sqlerr.NotImplemented("the time zone %q of Spark's session", settings[zoneKey]).WithHint("Choose another with SET TIME ZONE.")
+		return nil, sqlerr.NotImplemented("the time zone %q of Spark's session", settings[zoneKey]).
+			WithHint("Choose another with SET TIME ZONE.")
 	}
 	return zone, nil
 }
@@ -133,10 +146,12 @@ func (s *Session) Query(ctx context.Context, sql string) (*command.Rows, error) 
 		return nil, withDialectHint(err, st)
 	}
 	zone, err := s.zoneFor(ctx, columns)
-	return &command.Rows{Columns: columns, Zone: zone, Each: func(receive func(*vec.Batch) error) error {
-		_, err := s.stream(ctx, &pb.Plan{Root: relation}, func(_ []types.Field, b *vec.Batch) error { return receive(b) })
+	each := func(receive func(*vec.Batch) error) error {
+		pass := func(_ []types.Field, b *vec.Batch) error { return receive(b) }
+		_, err := s.stream(ctx, &pb.Plan{Root: relation}, pass)
 		return err
-	}}, err
+	}
+	return &command.Rows{Columns: columns, Zone: zone, Each: each}, err
 }
 
 func (s *Session) columnsOf(ctx context.Context, relation *pb.Relation) ([]types.Field, error) {

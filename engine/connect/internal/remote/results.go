@@ -42,7 +42,9 @@ type result struct {
 func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Relation, names []string) {
 	kept := &result{columns: shown.Columns, batches: shown.Batches}
 	if query != nil && (shown.Partial || command.TooLarge(shown.Len(), sizeOf(shown.Batches))) {
-		kept.batches, kept.relation, kept.borrows = nil, setApart(query), borrowedBy(query)
+		kept.batches = nil
+		kept.relation = setApart(query)
+		kept.borrows = borrowedBy(query)
 	}
 	for _, name := range names {
 		if name != "" {
@@ -50,14 +52,17 @@ func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Rel
 		}
 	}
 	named := slices.Collect(maps.Values(s.results.byName))
-	s.results.held = slices.DeleteFunc(append(s.results.held, kept), func(r *result) bool { return r.batches == nil || !slices.Contains(named, r) })
+	isReleased := func(r *result) bool { return r.batches == nil || !slices.Contains(named, r) }
+	s.results.held = slices.DeleteFunc(append(s.results.held, kept), isReleased)
 	room := min(heldBytes, s.memoryLimit.Load()/4)
 	for _, r := range slices.Backward(s.results.held) {
-		if room -= sizeOf(r.batches); room >= 0 {
+		room -= sizeOf(r.batches)
+		if room >= 0 {
 			continue
 		}
 		if uploaded, err := s.upload(ctx, r.columns, r.batches); err == nil { // or else they stay here
-			r.batches, r.relation = nil, uploaded
+			r.batches = nil
+			r.relation = uploaded
 		}
 	}
 }
@@ -82,7 +87,8 @@ func (s *Session) relationOf(ctx context.Context, st statement) (*pb.Relation, e
 		if r.borrows != nil {
 			// Analyzing this plan drops the views that it borrows, so it must come before the statement's own.
 			hidden := hiddenName()
-			plans, relation = append(plans, aliased(hidden, relation)), pb.SQLRelation("TABLE "+hidden)
+			plans = append(plans, aliased(hidden, relation))
+			relation = pb.SQLRelation("TABLE " + hidden)
 		}
 		views = append(views, aliased(name, relation))
 	}
@@ -102,7 +108,8 @@ func (s *Session) prepare(ctx context.Context, name string, r *result) (err erro
 		if isTaken, err := s.exists(ctx, borrowed); err != nil {
 			return err
 		} else if isTaken {
-			return sqlerr.New("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS", "%s is kept as a query of the result %s, whose name a table or view has since taken.", name, borrowed).
+			return sqlerr.New("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
+				"%s is kept as a query of the result %s, whose name a table or view has since taken.", name, borrowed).
 				WithHint("Drop or rename %s.", borrowed)
 		}
 	}
@@ -120,7 +127,8 @@ func borrowedBy(relation *pb.Relation) (names []string) {
 	return slices.Compact(names)
 }
 
-// setApart returns the same rows under another plan. When a lent view is dropped, Spark releases any cached rows of its plan.
+// setApart returns the same rows under another plan.
+// When a lent view is dropped, Spark releases any cached rows of its plan.
 func setApart(relation *pb.Relation) *pb.Relation {
 	always := &pb.Expression{Literal: &pb.Expression_Literal{Boolean: true}}
 	return &pb.Relation{Filter: &pb.Filter{Input: relation, Condition: always}}

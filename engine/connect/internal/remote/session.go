@@ -30,7 +30,9 @@ type Session struct {
 }
 
 // Open starts a session with the settings given at launch. It returns a warning for each that Spark will not take.
-func Open(ctx context.Context, address client.Address, settings map[string]string) (_ *Session, warnings []string, err error) {
+func Open(
+	ctx context.Context, address client.Address, settings map[string]string,
+) (_ *Session, warnings []string, err error) {
 	c, err := client.Dial(ctx, address)
 	if err != nil {
 		return nil, nil, err
@@ -44,7 +46,8 @@ func Open(ctx context.Context, address client.Address, settings map[string]strin
 			c.Close()
 			return nil, nil, err
 		} else {
-			warnings = append(warnings, fmt.Sprintf("Spark did not take the setting %s. %s", key, sqlerr.From(err).Message))
+			warning := fmt.Sprintf("Spark did not take the setting %s. %s", key, sqlerr.From(err).Message)
+			warnings = append(warnings, warning)
 		}
 	}
 	return s, warnings, nil
@@ -99,7 +102,8 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (result 
 			names = append(names, latestNames...)
 		}
 		s.keep(ctx, result, again, names)
-		result.Name, result.Style = request.ResultName, st.style(result.Columns)
+		result.Name = request.ResultName
+		result.Style = st.style(result.Columns)
 	} else {
 		result.Confirmation = "Done"
 	}
@@ -114,7 +118,8 @@ var ErrNoStreams = sqlerr.New(sqlerr.NotImplementedClass, "Streams run only in t
 func withDialectHint(err error, st statement) error {
 	if errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"}) {
 		if _, ownErr := (parser.Parser{Zone: time.UTC}).Statement(st.sql); ownErr == nil {
-			return sqlerr.From(err).WithHint("Matchbook has this syntax, but this Spark does not. It runs after %%connect local.")
+			return sqlerr.From(err).WithHint(
+				"Matchbook has this syntax, but this Spark does not. It runs after %%connect local.")
 		}
 	}
 	return err

@@ -35,7 +35,8 @@ func readOrName(sql string) statement {
 	return s
 }
 
-// readQuery is readOrName for a magic that needs rows. It must refuse a command itself, since Spark runs one as it analyzes it.
+// readQuery is readOrName for a magic that needs rows.
+// It must refuse a command itself, since Spark runs one as it analyzes it.
 func readQuery(sql string) (statement, error) {
 	s := readOrName(sql)
 	switch {
@@ -43,9 +44,11 @@ func readQuery(sql string) (statement, error) {
 		return s, nil
 	case len(s.words) == 1 && strings.HasPrefix(s.words[0], "'"):
 		return s, sqlerr.New(sqlerr.NotImplementedClass, "Spark cannot read a file by its path alone.").
-			WithHint("Name its format, as in SELECT * FROM parquet.`PATH`, or read it after %%connect local and %%push the result.")
+			WithHint("Name its format, as in SELECT * FROM parquet.`PATH`, " +
+				"or read it after %%connect local and %%push the result.")
 	default:
-		return s, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "This needs a query, or the name of a table.").At(sqlerr.Span{Text: sql, End: len(sql)})
+		return s, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "This needs a query, or the name of a table.").
+			At(sqlerr.Span{Text: sql, End: len(sql)})
 	}
 }
 
@@ -87,24 +90,27 @@ func (s statement) changesNothing() bool {
 
 // definesView reports whether s is CREATE ... VIEW, or CACHE TABLE, which may make one.
 func (s statement) definesView() bool {
-	return s.word(0) == "CACHE" || s.wordIs(0, "CREATE", "ALTER") && slices.Contains(s.words[:min(len(s.words), 6)], "VIEW")
+	opening := s.words[:min(len(s.words), 6)]
+	return s.word(0) == "CACHE" || s.wordIs(0, "CREATE", "ALTER") && slices.Contains(opening, "VIEW")
 }
 
 // isAboutStreams reports whether s is one of Matchbook's statements for defining streams.
 func (s statement) isAboutStreams() bool {
-	return s.wordIs(0, "CREATE", "DROP", "ALTER", "SHOW") && (s.wordIs(1, "STREAM", "STREAMS") || s.word(1) == "OR" && s.word(3) == "STREAM")
+	namesStream := s.wordIs(1, "STREAM", "STREAMS") || s.word(1) == "OR" && s.word(3) == "STREAM"
+	return s.wordIs(0, "CREATE", "DROP", "ALTER", "SHOW") && namesStream
 }
 
 // possibleTables returns, in lower case, each word that could name a table that s reads, and none that s defines.
 func (s statement) possibleTables() map[string]bool {
 	names := map[string]bool{}
 	var defined []string
+	isDefinition := s.wordIs(0, "CREATE", "CACHE", "DROP", "ALTER")
 	for i, word := range s.words {
 		name := strings.ToLower(strings.Trim(word, "`"))
 		switch {
 		case s.word(i-1) == "(" && s.word(i-2) == "IDENTIFIER":
 			names[strings.Trim(name, "'\"`")] = true
-		case i <= 8 && s.wordIs(0, "CREATE", "CACHE", "DROP", "ALTER") && s.wordIs(i-1, "VIEW", "TABLE", "EXISTS") && s.word(i-2) != "AS":
+		case isDefinition && i <= 8 && s.wordIs(i-1, "VIEW", "TABLE", "EXISTS") && s.word(i-2) != "AS":
 			defined = append(defined, name)
 		case s.word(i-1) != ".":
 			names[name] = true

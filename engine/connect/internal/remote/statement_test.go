@@ -39,7 +39,8 @@ func TestPossibleTables(t *testing.T) {
 		"CREATE TABLE IF NOT EXISTS _1 AS FROM _1, _2":         {"_2"},
 		"INSERT INTO t SELECT * FROM IDENTIFIER('_1') JOIN _2": {"_1", "_2"},
 	} {
-		got := slices.DeleteFunc(slices.Sorted(maps.Keys(read(sql).possibleTables())), func(name string) bool { return name == "" || name[0] != '_' })
+		got := slices.Sorted(maps.Keys(read(sql).possibleTables()))
+		got = slices.DeleteFunc(got, func(name string) bool { return !strings.HasPrefix(name, "_") })
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", sql, got)
 		}
@@ -48,7 +49,8 @@ func TestPossibleTables(t *testing.T) {
 
 func TestTheEnvironmentIsThisMachines(t *testing.T) {
 	t.Setenv("MATCHBOOK_SINCE", "2025")
-	if got := read("SELECT ${env:MATCHBOOK_SINCE}, ${env:MATCHBOOK_UNSET}, ${since}").sql; got != "SELECT 2025, ${env:MATCHBOOK_UNSET}, ${since}" {
+	got := read("SELECT ${env:MATCHBOOK_SINCE}, ${env:MATCHBOOK_UNSET}, ${since}").sql
+	if got != "SELECT 2025, ${env:MATCHBOOK_UNSET}, ${since}" {
 		t.Error(got)
 	}
 }
@@ -59,7 +61,8 @@ func TestAnErrorIsPlacedInTheTextAsItWasWritten(t *testing.T) {
 	for _, sent := range []string{read(written).sql, "EXPLAIN " + read(written).sql} {
 		for fragment, want := range map[string]string{"nope": "nope", "sesame'": "${env:DB_PASS}'"} {
 			start := strings.Index(sent, fragment)
-			e := AsWritten(sqlerr.New("SOME_CLASS", "No.").At(sqlerr.Span{Text: sent, Start: start, End: start + len(fragment)}), written)
+			span := sqlerr.Span{Text: sent, Start: start, End: start + len(fragment)}
+			e := AsWritten(sqlerr.New("SOME_CLASS", "No.").At(span), written)
 			if e.Span.Text != written || e.Span.Fragment() != want {
 				t.Errorf("%s of %s became %+v", fragment, sent, e.Span)
 			}

@@ -34,11 +34,14 @@ func (s *Session) Push(ctx context.Context, name string, table *backend.Result) 
 
 func (s *Session) createView(ctx context.Context, name string, relation *pb.Relation) error {
 	defer s.catalog.forget()
-	_, err := s.stream(ctx, &pb.Plan{Command: &pb.Command{CreateView: &pb.CreateView{Input: relation, Name: quoted(name), Replace: true}}}, nil)
+	view := &pb.CreateView{Input: relation, Name: quoted(name), Replace: true}
+	_, err := s.stream(ctx, &pb.Plan{Command: &pb.Command{CreateView: view}}, nil)
 	return err
 }
 
-func (s *Session) relationOfRows(ctx context.Context, columns []types.Field, batches []arrow.RecordBatch) (*pb.Relation, error) {
+func (s *Session) relationOfRows(
+	ctx context.Context, columns []types.Field, batches []arrow.RecordBatch,
+) (*pb.Relation, error) {
 	if sizeOf(batches) > inlineBytes {
 		return s.upload(ctx, columns, batches)
 	}
@@ -50,7 +53,9 @@ func (s *Session) relationOfRows(ctx context.Context, columns []types.Field, bat
 }
 
 // upload stores rows, of which there must be some, in the session on Spark.
-func (s *Session) upload(ctx context.Context, columns []types.Field, batches []arrow.RecordBatch) (*pb.Relation, error) {
+func (s *Session) upload(
+	ctx context.Context, columns []types.Field, batches []arrow.RecordBatch,
+) (*pb.Relation, error) {
 	if slices.ContainsFunc([]string{"3.", "4.0."}, func(old string) bool { return strings.HasPrefix(s.Version, old) }) {
 		return nil, sqlerr.NotImplemented("sending more than %d MiB of rows to a Spark before 4.1", inlineBytes>>20).
 			WithHint("Use %%export, to a place that Spark can read.")
@@ -70,7 +75,8 @@ func (s *Session) upload(ctx context.Context, columns []types.Field, batches []a
 		if err != nil {
 			return nil, err
 		}
-		uploaded.ArrowHashes, batches = append(uploaded.ArrowHashes, hash), batches[n:]
+		uploaded.ArrowHashes = append(uploaded.ArrowHashes, hash)
+		batches = batches[n:]
 	}
 	return rows.Restore(&pb.Relation{Uploaded: uploaded}, columns), nil
 }
@@ -89,7 +95,8 @@ func divided(batches []arrow.RecordBatch, columns []types.Field) (pieces []arrow
 		}
 		step := int(batch.NumRows()*inlineBytes/size) + 1
 		for from := 0; from < whole.Len; from += step {
-			pieces = append(pieces, arrowvec.Export(batch.Schema(), new(vec.Batch).Slice(whole, from, min(from+step, whole.Len))))
+			piece := new(vec.Batch).Slice(whole, from, min(from+step, whole.Len))
+			pieces = append(pieces, arrowvec.Export(batch.Schema(), piece))
 		}
 	}
 	return pieces

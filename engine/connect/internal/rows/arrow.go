@@ -33,7 +33,8 @@ func Decode(stream []byte, columns []types.Field, receive func(*vec.Batch) error
 			whole.Cols = append(whole.Cols, arrowvec.Import(array.MakeFromData(renamed), columns[i].Type))
 		}
 		for from := 0; from < whole.Len; from += vec.BatchSize {
-			if err := receive(new(vec.Batch).Slice(whole, from, min(from+vec.BatchSize, whole.Len)).Clone()); err != nil {
+			piece := new(vec.Batch).Slice(whole, from, min(from+vec.BatchSize, whole.Len))
+			if err := receive(piece.Clone()); err != nil {
 				return err
 			}
 		}
@@ -57,7 +58,8 @@ func Encode(batches []arrow.RecordBatch, columns []types.Field) (stream []byte, 
 		case types.CalendarIntervalKind:
 			intervals, fit := sparkIntervals(leaf)
 			if !fit {
-				err = sqlerr.New("INTERVAL_ARITHMETIC_OVERFLOW", "Spark Connect cannot carry an INTERVAL whose hours, minutes and seconds pass 292 years.")
+				err = sqlerr.New("INTERVAL_ARITHMETIC_OVERFLOW",
+					"Spark Connect cannot carry an INTERVAL whose hours, minutes and seconds pass 292 years.")
 			}
 			return intervals
 		default:
@@ -65,7 +67,8 @@ func Encode(batches []arrow.RecordBatch, columns []types.Field) (stream []byte, 
 		}
 	}
 	if len(batches) == 0 {
-		batches = append(batches, array.NewRecordBuilder(memory.DefaultAllocator, arrowvec.Schema(columns)).NewRecordBatch())
+		empty := array.NewRecordBuilder(memory.DefaultAllocator, arrowvec.Schema(columns)).NewRecordBatch()
+		batches = append(batches, empty)
 	}
 	var buffer bytes.Buffer
 	var writer *ipc.Writer
@@ -86,12 +89,18 @@ func Encode(batches []arrow.RecordBatch, columns []types.Field) (stream []byte, 
 	return buffer.Bytes(), err
 }
 
-// Spark numbers the fields of one name, since Arrow's Java library cannot tell them apart. The schema has the real names.
+// Spark numbers the fields of one name, since Arrow's Java library cannot tell them apart.
+// The schema has the real names.
 func ownName(_ int, f types.Field) string        { return f.Name }
 func positionalName(i int, _ types.Field) string { return "c" + strconv.Itoa(i) }
 
+type (
+	fieldNamer    func(position int, f types.Field) string
+	leafConverter func(arrow.ArrayData, *types.Type) arrow.ArrayData
+)
+
 // reshape returns data of type t with the fields of its structs renamed, and each array that is not nested converted.
-func reshape(data arrow.ArrayData, t *types.Type, name func(int, types.Field) string, convert func(arrow.ArrayData, *types.Type) arrow.ArrayData) arrow.ArrayData {
+func reshape(data arrow.ArrayData, t *types.Type, name fieldNamer, convert leafConverter) arrow.ArrayData {
 	var shape arrow.DataType
 	var children []arrow.ArrayData
 	switch t.Kind {
@@ -100,9 +109,11 @@ func reshape(data arrow.ArrayData, t *types.Type, name func(int, types.Field) st
 		shape = arrow.ListOf(children[0].DataType())
 	case types.MapKind:
 		entries := data.Children()[0]
-		keys, values := reshape(entries.Children()[0], t.Key, name, convert), reshape(entries.Children()[1], t.Elem, name, convert)
+		keys := reshape(entries.Children()[0], t.Key, name, convert)
+		values := reshape(entries.Children()[1], t.Elem, name, convert)
 		mapping := arrow.MapOf(keys.DataType(), values.DataType())
-		shape, children = mapping, append(children, retyped(entries, mapping.Elem(), keys, values))
+		shape = mapping
+		children = append(children, retyped(entries, mapping.Elem(), keys, values))
 	case types.StructKind:
 		fields := make([]arrow.Field, len(t.Fields))
 		for i, f := range t.Fields {
@@ -123,7 +134,11 @@ func retyped(data arrow.ArrayData, t arrow.DataType, children ...arrow.ArrayData
 // sparkVariant is known to Spark by the mark on its second field.
 var sparkVariant = arrow.StructOf(
 	arrow.Field{Name: "value", Type: arrow.BinaryTypes.Binary},
-	arrow.Field{Name: "metadata", Type: arrow.BinaryTypes.Binary, Metadata: arrow.MetadataFrom(map[string]string{"variant": "true"})},
+	arrow.Field{
+		Name:     "metadata",
+		Type:     arrow.BinaryTypes.Binary,
+		Metadata: arrow.MetadataFrom(map[string]string{"variant": "true"}),
+	},
 )
 
 func sparkVariants(data arrow.ArrayData) arrow.ArrayData {
@@ -142,7 +157,9 @@ func sparkIntervals(data arrow.ArrayData) (_ arrow.ArrayData, fit bool) {
 			continue
 		}
 		fit = fit && x.Micros <= math.MaxInt64/nanosPerMicro && x.Micros >= math.MinInt64/nanosPerMicro
-		builder.Append(arrow.MonthDayNanoInterval{Months: x.Months, Days: x.Days, Nanoseconds: x.Micros * nanosPerMicro})
+		builder.Append(arrow.MonthDayNanoInterval{
+			Months: x.Months, Days: x.Days, Nanoseconds: x.Micros * nanosPerMicro,
+		})
 	}
 	return builder.NewArray().Data(), fit
 }

@@ -14,7 +14,9 @@ func Columns(schema *pb.DataType) (columns []types.Field, err error) {
 	for _, f := range schema.GetStruct().GetFields() {
 		column := field(f)
 		if column.Type.Contains(func(t *types.Type) bool { return t == unknown }) {
-			return nil, sqlerr.NotImplemented("the type of the column %s, such as TIME or GEOMETRY", types.QuoteName(f.Name)).WithHint("Cast it to STRING.")
+			name := types.QuoteName(f.Name)
+			return nil, sqlerr.NotImplemented("the type of the column %s, such as TIME or GEOMETRY", name).
+				WithHint("Cast it to STRING.")
 		}
 		columns = append(columns, column)
 	}
@@ -70,19 +72,23 @@ func typeOf(t *pb.DataType) *types.Type {
 // marks returns, for each type without parameters, the field of t that is set for it.
 func marks(t *pb.DataType) map[*types.Type]**pb.Empty {
 	return map[*types.Type]**pb.Empty{
-		types.Null: &t.Null, types.Boolean: &t.Boolean, types.Byte: &t.Byte, types.Short: &t.Short, types.Int: &t.Integer, types.Long: &t.Long,
-		types.Float: &t.Float, types.Double: &t.Double, types.Binary: &t.Binary, types.Date: &t.Date, types.Timestamp: &t.Timestamp,
-		types.TimestampNTZ: &t.TimestampNtz, types.CalendarInterval: &t.CalendarInterval, types.Variant: &t.Variant,
+		types.Null: &t.Null, types.Boolean: &t.Boolean, types.Binary: &t.Binary, types.Variant: &t.Variant,
+		types.Byte: &t.Byte, types.Short: &t.Short, types.Int: &t.Integer, types.Long: &t.Long,
+		types.Float: &t.Float, types.Double: &t.Double,
+		types.Date: &t.Date, types.Timestamp: &t.Timestamp, types.TimestampNTZ: &t.TimestampNtz,
+		types.CalendarInterval: &t.CalendarInterval,
 	}
 }
 
-// Restore gives their names and types back to rows that Encode wrote. Arrow has no collations, and no units in its intervals.
+// Restore gives their names and types back to rows that Encode wrote.
+// Arrow has no collations, and no units in its intervals.
 func Restore(encoded *pb.Relation, columns []types.Field) *pb.Relation {
 	project := &pb.Project{Input: encoded}
 	for i, column := range columns {
 		value := &pb.Expression{Column: &pb.Expression_Column{Name: positionalName(i, column)}}
 		value = &pb.Expression{Cast: &pb.Expression_Cast{Value: value, Type: SparkType(column.Type)}}
-		project.Columns = append(project.Columns, &pb.Expression{Named: &pb.Expression_Named{Value: value, Name: column.Name}})
+		value = &pb.Expression{Named: &pb.Expression_Named{Value: value, Name: column.Name}}
+		project.Columns = append(project.Columns, value)
 	}
 	return &pb.Relation{Project: project}
 }
@@ -109,7 +115,8 @@ func SparkType(t *types.Type) *pb.DataType {
 	case types.StructKind:
 		spark.Struct = &pb.DataType_Struct{}
 		for _, f := range t.Fields {
-			spark.Struct.Fields = append(spark.Struct.Fields, &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: true})
+			field := &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: true}
+			spark.Struct.Fields = append(spark.Struct.Fields, field)
 		}
 	default:
 		for plain, mark := range marks(spark) {
