@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 )
 
@@ -209,7 +210,7 @@ func (l layout) text() string {
 		lines = append(lines, label+strings.Repeat(" ", width-uniseg.StringWidth(label))+" │"+bars[i])
 	}
 	if len(labels) < len(l.marks) {
-		lines = append(lines, fmt.Sprintf("%d of %s", len(labels), count(len(l.marks), "point")))
+		lines = append(lines, fmt.Sprintf("%d of %s", len(labels), english.Plural(len(l.marks), "point", "")))
 	}
 	return strings.Join(lines, "\n")
 }

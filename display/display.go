@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"matchbook/engine/backend"
 )
 
@@ -83,13 +81,6 @@ func signed(r *backend.Result, notes []string) string {
 		notes = append(notes, r.Engine)
 	}
 	return strings.Join(notes, " · ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
 }
 
 func duration(d time.Duration) string {

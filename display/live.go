@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -15,13 +17,13 @@ func Live(r *backend.Result, settings backend.Display) Bundle {
 	case !r.HasRows():
 		return notice(r.Confirmation + " · " + r.Live.Status)
 	}
-	limit, extent := settings.Rows, count(r.Len(), "row")
+	limit, extent := settings.Rows, english.Plural(r.Len(), "row", "")
 	if r.Live.Tail {
 		limit, extent = math.MaxInt, "the latest rows"
 	}
 	t := newTable(r, limit)
 	if t.rows = slices.Delete(t.rows, 0, max(0, len(t.rows)-settings.Rows)); !r.Live.Tail && len(t.rows) < r.Len() {
-		extent = "first " + count(len(t.rows), "row") + " of " + extent
+		extent = "first " + english.Plural(len(t.rows), "row", "") + " of " + extent
 	}
 	t.footer = extent + " · " + r.Live.Status
 	return rich(t.text(), t.html())

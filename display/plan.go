@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -111,7 +113,7 @@ func badge(n *backend.Node) string {
 	}
 	notes = append(notes, n.Columns[:min(len(n.Columns), tooltipColumns)]...)
 	if hidden := len(n.Columns) - tooltipColumns; hidden > 0 {
-		notes = append(notes, "and "+count(hidden, "other column"))
+		notes = append(notes, "and "+english.Plural(hidden, "other column", ""))
 	}
 	return fmt.Sprintf(`<b title="%s" style="padding:1px 4px;border-radius:3px;background-color:%s">%s</b>`,
 		html.EscapeString(strings.Join(notes, "\n")), operatorTint(n.Name()), html.EscapeString(n.Name()))

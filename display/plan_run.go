@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -20,7 +22,7 @@ func Analysis(e *backend.Explanation) Bundle {
 			run.busy, run.mostRows = run.busy+max(0, n.Metrics.Time), max(run.mostRows, n.Metrics.Rows)
 		}
 	})
-	outcome := count(int(e.Run.Rows), "row") + " in " + duration(e.Run.Elapsed)
+	outcome := english.Plural(int(e.Run.Rows), "row", "") + " in " + duration(e.Run.Elapsed)
 	if e.Run.Engine != "" {
 		outcome += " on " + e.Run.Engine
 	}
@@ -77,7 +79,7 @@ func remarks(metrics *backend.Metrics) (notes []string) {
 		notes = append(notes, bytesText(float64(metrics.SpilledBytes))+" spilled")
 	}
 	if metrics.PartsSkipped > 0 {
-		notes = append(notes, fmt.Sprintf("skipped %d of %s", metrics.PartsSkipped, count(metrics.PartsRead+metrics.PartsSkipped, "part")))
+		notes = append(notes, fmt.Sprintf("skipped %d of %s", metrics.PartsSkipped, english.Plural(metrics.PartsRead+metrics.PartsSkipped, "part", "")))
 	}
 	return append(notes, metrics.Notes...)
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -21,7 +23,7 @@ func Tokens(tokens []backend.Token) Bundle {
 			g.add(at, plainCell(token.Kind), tokenCell(token.Text))
 		}
 	}
-	footer := fmt.Sprintf("%s, %d hidden", count(len(tokens), "token"), hidden)
+	footer := fmt.Sprintf("%s, %d hidden", english.Plural(len(tokens), "token", ""), hidden)
 	return rich(g.text()+footer, `<div style="max-height:480px;overflow:auto">`+g.html()+"</div>"+styled("div", footnote, footer))
 }
 

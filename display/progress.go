@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/backend"
 )
@@ -38,7 +39,7 @@ func extentOf(p *backend.Progress) (share float64, caption string) {
 	case tasks.All == 0:
 		return 0, "waiting for Spark"
 	}
-	if caption = fmt.Sprintf("%s of %s", humanize.Comma(tasks.Finished), count(int(tasks.All), "task")); tasks.BytesRead > 0 {
+	if caption = fmt.Sprintf("%s of %s", humanize.Comma(tasks.Finished), english.Plural(int(tasks.All), "task", "")); tasks.BytesRead > 0 {
 		caption += " · " + bytesText(float64(tasks.BytesRead)) + " read"
 	}
 	return min(1, float64(tasks.Finished)/float64(tasks.All)), caption

@@ -5,6 +5,7 @@ import (
 	"html"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 
 	"matchbook/engine/backend"
@@ -43,7 +44,7 @@ func newTable(r *backend.Result, limit int) table {
 }
 
 func footer(r *backend.Result, shown int) string {
-	extent := count(r.Len(), "row")
+	extent := english.Plural(r.Len(), "row", "")
 	switch {
 	case r.Partial:
 		extent = fmt.Sprintf("first %d of more than %s", shown, extent)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -29,7 +31,7 @@ func Tables(tables []backend.Table) Bundle {
 			fmt.Fprintf(&body, "<div>%s %s</div>", styled("span", monospace, c.Name), styled("span", footnote, c.Type.String()+"  "+c.Comment))
 		}
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, kind, strings.Join(columns, ", ")))
-		markup.WriteString(section(name, strings.TrimSuffix(kind+" · "+count(len(t.Columns), "column")+" · "+t.Comment, " · "), false, body.String()))
+		markup.WriteString(section(name, strings.TrimSuffix(kind+" · "+english.Plural(len(t.Columns), "column", "")+" · "+t.Comment, " · "), false, body.String()))
 	}
 	return rich(strings.Join(lines, "\n"), markup.String())
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 )
 
@@ -52,13 +54,13 @@ func Trace(steps []backend.Step) Bundle {
 			before, folded, after := r.fold()
 			lines = appendTexts(lines, before)
 			if len(folded) > 0 {
-				lines = append(lines, "  … "+count(len(folded), "operator"))
+				lines = append(lines, "  … "+english.Plural(len(folded), "operator", ""))
 			}
 			lines = appendTexts(lines, after)
 		}
 		text = append(text, strings.Join(lines, "\n")+"\n")
 	}
-	summary := section("Summary", count(len(steps), "step"), true, tally(steps).html())
+	summary := section("Summary", english.Plural(len(steps), "step", ""), true, tally(steps).html())
 	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), summary+stepper+"<div></div>"+stepsHTML(steps, complete))
 }
 
@@ -108,7 +110,7 @@ func stepsHTML(steps []backend.Step, d depth) string {
 			}
 			body.WriteString(stepHTML(next+1, steps[next], d))
 		}
-		b.WriteString(section(phaseTitles[steps[first].Stage], count(next-first, "step"), true, body.String()))
+		b.WriteString(section(phaseTitles[steps[first].Stage], english.Plural(next-first, "step", ""), true, body.String()))
 	}
 	return b.String()
 }
@@ -126,12 +128,12 @@ func stepHTML(number int, step backend.Step, d depth) string {
 	for _, r := range compareStep(step) {
 		before, folded, after := r.fold()
 		if write(before); len(folded) > 0 && room > 0 {
-			diff.WriteString(styled("div", muted, "  … "+count(len(folded), "unchanged operator")))
+			diff.WriteString(styled("div", muted, "  … "+english.Plural(len(folded), "unchanged operator", "")))
 		}
 		write(after)
 	}
 	if omitted > 0 {
-		diff.WriteString(styled("div", muted, "  … and "+count(omitted, "line")+" that %explain trace shows"))
+		diff.WriteString(styled("div", muted, "  … and "+english.Plural(omitted, "line", "")+" that %explain trace shows"))
 	}
 	summary := styled("span", muted, strconv.Itoa(number)+". ") + styled("b", "", step.Rule) + " " + styled("span", muted, step.Purpose)
 	return `<div class="matchbook-step">` + details(d.open, "margin:0 0 2px 0;font-size:13px", "", summary, diffBox(diff.String())) + "</div>"

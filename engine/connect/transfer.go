@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/remote"
-	"matchbook/engine/internal/command"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -72,7 +73,7 @@ func (s *Switch) Push(ctx context.Context, name, sql string) (*backend.Result, e
 		if err != nil {
 			return nil, err
 		}
-		confirmation := fmt.Sprintf("Pushed %s: %s", view, command.RowCount(rows.Len()))
+		confirmation := fmt.Sprintf("Pushed %s: %s", view, english.Plural(rows.Len(), "row", ""))
 		return &backend.Result{Confirmation: confirmation, Warnings: rows.Warnings}, spark.Push(ctx, view, rows)
 	})
 }

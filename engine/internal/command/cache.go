@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/cache"
@@ -80,7 +81,7 @@ func (r Runner) Pin(name statement.Name, lazy bool) (*Outcome, error) {
 		r.Cache.Remove(entry.Name)
 		return nil, err
 	}
-	return confirm("Pinned %s: %s, %s", t.Name, RowCount(entry.Rows.Len()), humanize.IBytes(uint64(entry.Rows.Bytes())))
+	return confirm("Pinned %s: %s, %s", t.Name, english.Plural(entry.Rows.Len(), "row", ""), humanize.IBytes(uint64(entry.Rows.Bytes())))
 }
 
 func (r Runner) uncacheTable(s *statement.UncacheTable) (*Outcome, error) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
@@ -247,14 +245,6 @@ func confirmUnless(err error, format string, args ...any) (*Outcome, error) {
 		return nil, err
 	}
 	return confirm(format, args...)
-}
-
-// RowCount spells a number of rows.
-func RowCount(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return humanize.Comma(int64(n)) + " rows"
 }
 
 // text returns columns of strings.

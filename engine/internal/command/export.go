@@ -5,6 +5,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/catalog"
@@ -72,5 +74,5 @@ func (r Runner) ExportRows(rows *Rows, path string, replace bool) (*Outcome, err
 	if errors.Is(err, files.ErrExists) {
 		return nil, sqlerr.From(err).WithHint("Write %%export --force to replace it.")
 	}
-	return confirmUnless(err, "Wrote %s to %s", RowCount(written), path)
+	return confirmUnless(err, "Wrote %s to %s", english.Plural(written, "row", ""), path)
 }

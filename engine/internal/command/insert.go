@@ -3,6 +3,8 @@ package command
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/session/query"
@@ -33,7 +35,7 @@ func (r Runner) insert(s *statement.Insert) (*Outcome, error) {
 		}
 	}
 	written, err := r.write(in)
-	return confirmUnless(err, "Inserted %s into %s", RowCount(written), in.table.Name)
+	return confirmUnless(err, "Inserted %s into %s", english.Plural(written, "row", ""), in.table.Name)
 }
 
 func (r Runner) prepareInsert(s *statement.Insert) (in insertion, err error) {
@@ -137,7 +139,7 @@ func (r Runner) insertDirectory(s *statement.InsertDirectory) (*Outcome, error) 
 		return nil, err
 	}
 	written, err := r.write(in)
-	return confirmUnless(err, "Wrote %s to %s", RowCount(written), stored.Location)
+	return confirmUnless(err, "Wrote %s to %s", english.Plural(written, "row", ""), stored.Location)
 }
 
 // write runs an insertion's query, and changes the table only once all its rows are written.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/compile/plan/tree"
@@ -106,7 +108,7 @@ func (r Runner) createTable(s *statement.CreateTable) (*Outcome, error) {
 			return nil, err
 		}
 		defer draft.Discard()
-		confirmation, fill = confirmation+" with "+RowCount(draft.Rows), func() error { return draft.Commit(nil) }
+		confirmation, fill = confirmation+" with "+english.Plural(draft.Rows, "row", ""), func() error { return draft.Commit(nil) }
 	}
 	switch created, err := r.Catalog.CreateTable(t, fill); {
 	case err != nil || created:

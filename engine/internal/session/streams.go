@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command"
@@ -135,25 +136,18 @@ func (q *liveQuery) confirmation(status stream.Status) string {
 	if q.Sink == nil {
 		return ""
 	}
-	return "Inserted " + counted(status.Written, "row")
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
+	return "Inserted " + english.Plural(int(status.Written), "row", "")
 }
 
 func losses(status stream.Status) (notes []string) {
 	if status.Late > 0 {
-		notes = append(notes, counted(status.Late, "late row")+" dropped")
+		notes = append(notes, english.Plural(int(status.Late), "late row", "")+" dropped")
 	}
 	if status.Malformed > 0 {
-		notes = append(notes, counted(status.Malformed, "malformed record"))
+		notes = append(notes, english.Plural(int(status.Malformed), "malformed record", ""))
 	}
 	if status.Dropped > 0 {
-		notes = append(notes, "the result no longer holds the earliest "+counted(status.Dropped, "row"))
+		notes = append(notes, "the result no longer holds the earliest "+english.Plural(int(status.Dropped), "row", ""))
 	}
 	return notes
 }
@@ -168,7 +162,7 @@ func problem(status stream.Status) string {
 
 // result returns what a query that runs in the background shows. It touches nothing of the session's.
 func (q *liveQuery) result(status stream.Status, changed <-chan struct{}) *backend.Result {
-	notes := []string{q.name, string(status.Phase), counted(status.Read, "row") + " read"}
+	notes := []string{q.name, string(status.Phase), english.Plural(int(status.Read), "row", "") + " read"}
 	if status.Phase == stream.Running {
 		notes = append(notes, humanize.Comma(int64(status.Rate+0.5))+" a second")
 	}
@@ -229,7 +223,7 @@ func (s *Session) Stop(ctx context.Context, name string) (*backend.Result, error
 		}
 		q.stop()
 		status, _ := q.Status()
-		return &command.Outcome{Confirmation: fmt.Sprintf("%s has %s, after %s", q.name, status.Phase, counted(status.Read, "row"))}, nil
+		return &command.Outcome{Confirmation: fmt.Sprintf("%s has %s, after %s", q.name, status.Phase, english.Plural(int(status.Read), "row", ""))}, nil
 	})
 }
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/plantext"
-	"matchbook/engine/internal/command"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -43,7 +43,7 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 		return nil, err
 	}
 	count, size, err := s.cachedExtent(ctx, quoted(parts...))
-	confirmation := fmt.Sprintf("Pinned %s: %s, %s", name, command.RowCount(int(count)), size)
+	confirmation := fmt.Sprintf("Pinned %s: %s, %s", name, english.Plural(int(count), "row", ""), size)
 	return &backend.Result{Confirmation: confirmation}, err
 }
 
