@@ -65,6 +65,8 @@ type Result struct {
 	Warnings     []string
 	Elapsed      time.Duration
 	Engine       string // which answered, where there is a choice
+
+	exports []export // the vectors behind Batches, if the embedded engine computed them
 }
 
 // HasRows reports whether r is a table, which may be an empty one.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
@@ -20,16 +19,14 @@ import (
 func (r *Result) Text() iter.Seq[[]Cell] {
 	return func(yield func([]Cell) bool) {
 		env := plan.Env{Zone: cmp.Or(r.Zone, time.UTC)}
-		row, columns := make([]Cell, len(r.Columns)), make([]*vec.Vector, len(r.Columns))
-		for _, batch := range r.Batches {
-			for c := range columns {
-				columns[c] = arrowvec.Import(batch.Column(c), r.Columns[c].Type)
-			}
+		row := make([]Cell, len(r.Columns))
+		for b, batch := range r.Batches {
+			columns := r.vectors(b)
 			for i := range int(batch.NumRows()) {
 				for c, column := range columns {
 					row[c] = Cell{Text: "NULL", Null: true}
 					if value := column.Get(i); value != nil {
-						row[c] = Cell{Text: cast.ValidUTF8(spell(value, column.Type, env))}
+						row[c] = Cell{Text: cast.ValidUTF8(spell(value, r.Columns[c].Type, env))}
 					}
 				}
 				if !yield(row) {

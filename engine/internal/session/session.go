@@ -13,7 +13,6 @@ import (
 	"matchbook/engine/internal/compile/cache"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
-	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/run/stream"
 	"matchbook/engine/internal/session/conf"
@@ -215,10 +214,7 @@ func (s *Session) run(ctx context.Context, resultName string, act func(command.R
 	}
 	if outcome.Rows != nil {
 		result.Columns = outcome.Rows.Schema()
-		schema := arrowvec.Schema(result.Columns)
-		for _, batch := range outcome.Rows.Batches() {
-			result.Batches = append(result.Batches, arrowvec.Export(schema, batch))
-		}
+		result.AppendVectors(outcome.Rows.Batches()...)
 		result.Name = s.keep(outcome, resultName)
 	}
 	result.Elapsed = time.Since(began)

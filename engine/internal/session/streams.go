@@ -15,7 +15,6 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command"
 	"matchbook/engine/internal/compile/plan/statement"
-	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/stream"
 	"matchbook/engine/internal/storage/catalog"
@@ -175,9 +174,7 @@ func (q *liveQuery) result(status stream.Status, changed <-chan struct{}) *backe
 		if status.Appends {
 			batches = tail(batches, max(q.shown, tailRows))
 		}
-		for _, batch := range batches {
-			result.Batches = append(result.Batches, arrowvec.Export(arrowvec.Schema(result.Columns), batch))
-		}
+		result.AppendVectors(batches...)
 	}
 	if status.Phase == stream.Running {
 		result.Live.Next = func(ctx context.Context) (*backend.Result, error) {

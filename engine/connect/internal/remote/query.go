@@ -169,6 +169,6 @@ func table(columns []types.Field, values [][]any) *backend.Result {
 		kinds[i] = column.Type
 	}
 	result := &backend.Result{Columns: columns}
-	result.Batches = append(result.Batches, arrowvec.Export(arrowvec.Schema(columns), vec.BatchOf(kinds, values)))
+	result.AppendVectors(vec.BatchOf(kinds, values))
 	return result
 }
