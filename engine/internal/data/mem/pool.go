@@ -3,7 +3,6 @@
 package mem
 
 import (
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -22,7 +21,7 @@ type Pool struct {
 // NewPool returns a pool of limit bytes.
 func NewPool(limit int64) *Pool {
 	p := new(Pool)
-	p.Configure(limit, os.TempDir(), false)
+	p.Configure(limit, spill.DefaultDir(), false)
 	return p
 }
 

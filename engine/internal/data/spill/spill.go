@@ -27,6 +27,9 @@ type Block struct {
 	offsets []int64 // of each column, and of the end
 }
 
+// DefaultDir returns the system's folder for temporary files.
+func DefaultDir() string { return os.TempDir() }
+
 // Create returns an empty file in a folder.
 func Create(dir string) (*File, error) {
 	f := &File{dir: dir}

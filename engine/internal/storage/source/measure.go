@@ -1,9 +1,7 @@
 package source
 
 import (
-	"math"
-	"math/bits"
-
+	"matchbook/engine/internal/data/hll"
 	"matchbook/engine/internal/data/vec"
 )
 
@@ -29,17 +27,18 @@ func (m *tableMeter) stats() Stats {
 	stats := Stats{Rows: m.rows, Bytes: m.bytes, Columns: make([]ColumnStats, len(m.columns))}
 	for c := range m.columns {
 		stats.Columns[c] = m.columns[c].stats
-		stats.Columns[c].Distinct = min(m.columns[c].distinct(), m.rows)
+		stats.Columns[c].Distinct = min(m.columns[c].sketch().Estimate(), m.rows)
 	}
 	return stats
 }
 
-const registerBits = 10
+// sketchSize gives estimates that are good to about 3%.
+const sketchSize = 1024
 
 // columnMeter tracks a column's range, and its distinct values in a HyperLogLog sketch.
 type columnMeter struct {
 	stats     ColumnStats
-	registers [1 << registerBits]uint8
+	registers [sketchSize]byte
 	hashes    []uint64
 	words     []int64
 	flat      vec.Vector
@@ -48,13 +47,13 @@ type columnMeter struct {
 func (m *columnMeter) add(v *vec.Vector) (own ColumnStats) {
 	v = m.flat.Flatten(v)
 	m.hashes = vec.Hash([]*vec.Vector{v}, v.Len(), m.hashes)
+	sketch := m.sketch()
 	for i, h := range m.hashes {
 		if v.IsNull(i) {
 			m.stats.Nulls++
 			continue
 		}
-		register := &m.registers[h>>(64-registerBits)]
-		*register = max(*register, uint8(bits.LeadingZeros64(h<<registerBits|1)+1))
+		sketch.Add(h)
 	}
 	if own.Min, own.Max = m.extremes(v); own.Min == nil {
 		return own
@@ -91,18 +90,4 @@ func (m *columnMeter) extremes(v *vec.Vector) (least, greatest any) {
 	return v.Get(low), v.Get(high)
 }
 
-func (m *columnMeter) distinct() float64 {
-	const size = float64(len(m.registers))
-	var sum, empty float64
-	for _, r := range m.registers {
-		sum += math.Ldexp(1, -int(r))
-		if r == 0 {
-			empty++
-		}
-	}
-	estimate := 0.72 * size * size / sum
-	if estimate < 2.5*size && empty > 0 {
-		return size * math.Log(size/empty)
-	}
-	return estimate
-}
+func (m *columnMeter) sketch() hll.Sketch { return m.registers[:] }

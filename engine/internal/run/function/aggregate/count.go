@@ -3,9 +3,9 @@ package aggregate
 import (
 	"context"
 	"math"
-	"math/bits"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/hll"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -74,23 +74,21 @@ func prepareSketch(s *fn.Site) error {
 	return nil
 }
 
-// sketches is a HyperLogLog for each group. A register is the most leading zeros, plus one,
-// among the hashes that were sent to it.
+// sketches is a HyperLogLog for each group.
 type sketches struct {
 	bits      int
 	registers []byte
 	present   present
 }
 
-func (s *sketches) of(group int32) []byte { return s.registers[int(group)<<s.bits:][:1<<s.bits] }
-func (s *sketches) Grow(n int)            { s.registers = grow(s.registers, n<<s.bits) }
-func (s *sketches) Bytes() int64          { return int64(cap(s.registers)) }
+func (s *sketches) of(group int32) hll.Sketch { return s.registers[int(group)<<s.bits:][:1<<s.bits] }
+func (s *sketches) Grow(n int)                { s.registers = grow(s.registers, n<<s.bits) }
+func (s *sketches) Bytes() int64              { return int64(cap(s.registers)) }
 
 func (s *sketches) Update(groups []int32, args []*vec.Vector) error {
 	groups, args = s.present.only(groups, args[2:], args[:1])
 	for i, hash := range vec.Values[uint64](args[0]) {
-		register := &s.of(groups[i])[hash>>(64-s.bits)]
-		*register = max(*register, byte(bits.LeadingZeros64(hash<<s.bits|1<<(s.bits-1))+1))
+		s.of(groups[i]).Add(hash)
 	}
 	return nil
 }
@@ -104,27 +102,14 @@ func (s *sketches) State(groups []int32, out *vec.Batch) {
 
 func (s *sketches) Merge(groups []int32, state []*vec.Vector) error {
 	for i, group := range groups {
-		into, from := s.of(group), state[0].Str(i)
-		for r := range into {
-			into[r] = max(into[r], from[r])
-		}
+		s.of(group).Merge(state[0].Str(i))
 	}
 	return nil
 }
 
-// Result counts the empty registers while there are many, and otherwise takes the harmonic mean.
 func (s *sketches) Result(_ context.Context, groups []int32, out *vec.Vector) error {
-	size := float64(int(1) << s.bits)
 	for i, group := range groups {
-		empty, sum := 0.0, 0.0
-		for _, register := range s.of(group) {
-			empty, sum = empty+float64(vec.Bit(register == 0)), sum+math.Ldexp(1, -int(register))
-		}
-		estimate := 0.7213 / (1 + 1.079/size) * size * size / sum
-		if empty > 0 && estimate <= 2.5*size {
-			estimate = size * math.Log(size/empty)
-		}
-		vec.Values[int64](out)[i] = int64(math.Round(estimate))
+		vec.Values[int64](out)[i] = int64(math.Round(s.of(group).Estimate()))
 	}
 	return nil
 }
