@@ -103,11 +103,13 @@ func checkKey(key plan.Expr) plan.Expr {
 	case aggregates:
 		reject(key, "GROUP_BY_AGGREGATE", "GROUP BY cannot use the aggregate %s.", plan.SQL(call))
 	case tree.Has[*lateralRef](key):
-		reject(key, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY", "GROUP BY cannot use a column that refers to another alias of the SELECT list.")
+		reject(key, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY",
+			"GROUP BY cannot use a column that refers to another alias of the SELECT list.")
 	case tree.Has[*generation](key):
 		reject(key, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "GROUP BY cannot use a generator.")
 	case key.Type().Contains(func(t *types.Type) bool { return t.Kind == types.VariantKind }):
-		reject(key, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "Rows cannot be grouped by a value of type %s.", key.Type().SQL())
+		reject(key, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+			"Rows cannot be grouped by a value of type %s.", key.Type().SQL())
 	}
 	return withoutWindows(key, "GROUP BY")
 }
@@ -133,14 +135,21 @@ func (a analyzer) grouped(at placed, list []plan.Expr, g *grouping, having plan.
 		a.poll()
 		g.checkGrouped(item)
 	}
-	node := &plan.Aggregate{Origin: originOf(at), Groups: g.keys, Outputs: slice.Map(lower, g.overSets), Child: g.input.unhiding(slices.Concat(g.keys, lower)...)}
+	node := &plan.Aggregate{
+		Origin:  originOf(at),
+		Groups:  g.keys,
+		Outputs: slice.Map(lower, g.overSets),
+		Child:   g.input.withHiddenFor(slices.Concat(g.keys, lower)...),
+	}
 	if g.sets != nil {
-		node.Groups, node.Child = g.sets.groups(), g.sets.expand(a.c.IDs, g.keys, node.Child)
+		node.Groups = g.sets.groups()
+		node.Child = g.sets.expand(a.c.IDs, g.keys, node.Child)
 		upper = renumbered(upper, plan.ToAttributes(lower), node.Output())
 	}
 	r := rel{node: node, grouping: g}
 	if anyHas[*plan.WindowCall](list) {
-		r, having = a.having(having, r), nil
+		r = a.having(having, r)
+		having = nil
 		r.closed = true
 	}
 	switch {
@@ -180,18 +189,21 @@ func (g *grouping) checkGrouped(item plan.Expr) {
 		return
 	}
 	if sub, ok := tree.Find[*plan.Subquery](item); ok && sub.Kind == plan.Scalar && ungrouped(sub, g.keys) == column {
-		reject(sub, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "This subquery uses `%s`, which is not a key of the groups.", column.Name)
+		reject(sub, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+			"This subquery uses `%s`, which is not a key of the groups.", column.Name)
 	}
 	at := placed(column)
 	if column.Span().IsZero() {
 		at = item
 	}
 	if len(g.keys) == 0 && g.sets == nil {
-		check(at, sqlerr.New("MISSING_GROUP_BY", "This SELECT aggregates all rows into one, so `%s` has no single value.", column.Name).
-			WithHint("Add GROUP BY ALL, or put the column in an aggregate."))
+		err := sqlerr.New("MISSING_GROUP_BY",
+			"This SELECT aggregates all rows into one, so `%s` has no single value.", column.Name)
+		check(at, err.WithHint("Add GROUP BY ALL, or put the column in an aggregate."))
 	}
-	check(at, sqlerr.New("MISSING_AGGREGATION", "`%s` is neither a key of the groups nor inside an aggregate.", column.Name).
-		WithHint("Add it to GROUP BY, or write any_value(%s).", column.Name))
+	err := sqlerr.New("MISSING_AGGREGATION",
+		"`%s` is neither a key of the groups nor inside an aggregate.", column.Name)
+	check(at, err.WithHint("Add it to GROUP BY, or write any_value(%s).", column.Name))
 }
 
 func (a analyzer) having(written plan.Expr, r rel) rel {
@@ -206,7 +218,7 @@ func (a analyzer) having(written plan.Expr, r rel) rel {
 	}
 	conds, child := a.lift(r, cond)
 	r.closed = r.closed || child != r.node
-	return r.under(seal(&plan.Filter{Origin: originOf(written), Cond: conds[0], Child: child}, r.columns()))
+	return r.withNode(keepOnly(&plan.Filter{Origin: originOf(written), Cond: conds[0], Child: child}, r.columns()))
 }
 
 // fromGroups returns an expression of HAVING as it resolves over the input, provided that the
@@ -217,7 +229,9 @@ func (s scope) fromGroups(written plan.Expr) plan.Expr {
 		return nil
 	}
 	overInput := s.over(g.input)
-	overInput.variables, overInput.outer, overInput.routine, overInput.catalog = s.variables, nil, nil, withoutVariables{s.catalog}
+	overInput.variables = s.variables
+	overInput.outer, overInput.routine = nil, nil
+	overInput.catalog = withoutVariables{s.catalog}
 	e, err := attempt(func() plan.Expr { return overInput.expr(written) })
 	if err != nil || ungrouped(e, g.keys) != nil {
 		return nil
@@ -233,7 +247,9 @@ func (withoutVariables) Variable([]string) *Variable { return nil }
 // insideAggregate returns the scope of an aggregate's arguments, or of a subquery's references to s.
 func (s scope) insideAggregate() scope {
 	if g := s.grouping; g != nil {
-		s.levels, s.hidden, s.grouping = slices.Concat([][]*plan.Attribute{g.input.columns()}, s.levels), g.input.hidden, nil
+		s.levels = slices.Concat([][]*plan.Attribute{g.input.columns()}, s.levels)
+		s.hidden = g.input.hidden
+		s.grouping = nil
 	}
 	return s
 }
@@ -246,7 +262,8 @@ func (a analyzer) lift(r rel, exprs ...plan.Expr) ([]plan.Expr, plan.Node) {
 		return exprs, providing(r.node, exprs...)
 	}
 	aggregate, _ := tree.Find[*plan.Aggregate](r.node)
-	outputs, visible := slices.Clone(aggregate.Outputs), plan.SetOf(r.columns())
+	outputs := slices.Clone(aggregate.Outputs)
+	visible := plan.SetOf(r.columns())
 	keys := slices.Concat(g.keys, aggregate.Groups)
 	lifted := slice.Map(exprs, func(e plan.Expr) plan.Expr {
 		return tree.Replace(e, func(e plan.Expr) (plan.Expr, bool) {
@@ -270,13 +287,15 @@ func (a analyzer) lift(r rel, exprs ...plan.Expr) ([]plan.Expr, plan.Node) {
 				if !plan.IsNamed(computed) {
 					computed = a.c.IDs.Alias(computed, plan.SQL(e))
 				}
-				i, outputs = len(outputs), append(outputs, computed)
+				i = len(outputs)
+				outputs = append(outputs, computed)
 			}
 			return plan.ToAttribute(outputs[i]), true
 		})
 	})
 	used := plan.SetOf(plan.References(lifted...))
-	return lifted, expose(r.node, slices.DeleteFunc(outputs, func(e plan.Expr) bool { return !used[plan.ToAttribute(e).ID] }))
+	wanted := slice.Keep(outputs, func(e plan.Expr) bool { return used[plan.ToAttribute(e).ID] })
+	return lifted, expose(r.node, wanted)
 }
 
 // checkOperands refuses an aggregate over a column that only exists once the rows are grouped.
@@ -291,7 +310,8 @@ func (g *grouping) checkOperands(call *plan.AggCall, outputs []plan.Expr) {
 			if plan.IndexOf(plan.ToAttributes(outputs), column.ID) < 0 {
 				class = "UNSUPPORTED_EXPR_FOR_OPERATOR"
 			}
-			reject(call, class, "`%s` is a column of the result here, so %s cannot aggregate it.", column.Name, plan.SQL(call))
+			reject(call, class,
+				"`%s` is a column of the result here, so %s cannot aggregate it.", column.Name, plan.SQL(call))
 		}
 	}
 }

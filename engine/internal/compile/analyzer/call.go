@@ -41,7 +41,9 @@ func (s scope) call(e *plan.UnresolvedCall) plan.Expr {
 		s = s.insideAggregate()
 	}
 	site := s.site(e, strings.ToLower(e.Name[len(e.Name)-1]), s.argumentsOf(e, def))
-	site.Distinct, site.IgnoreNulls, site.Order = e.Distinct, e.Nulls == plan.IgnoreNulls, s.sortKeys(e.WithinGroup)
+	site.Distinct = e.Distinct
+	site.IgnoreNulls = e.Nulls == plan.IgnoreNulls
+	site.Order = s.sortKeys(e.WithinGroup)
 	bound, err := site.Bind(def)
 	check(e, err)
 	checkTypeSize(bound)
@@ -68,7 +70,8 @@ func (a analyzer) findFunction(at placed, name []string, builtinOnly bool) (*fn.
 	if !isBuiltin {
 		callable := slices.DeleteFunc(slices.Clone(function.All()), func(d *fn.Def) bool { return d.OnlyInFrom })
 		names := slice.Map(callable, func(d *fn.Def) string { return d.Name })
-		check(at, sqlerr.New("UNRESOLVED_ROUTINE", "There is no function named `%s`.", dotted(name)).Suggesting(last, names))
+		unknown := sqlerr.New("UNRESOLVED_ROUTINE", "There is no function named `%s`.", dotted(name))
+		check(at, unknown.Suggesting(last, names))
 	}
 	return def, nil
 }
@@ -77,7 +80,8 @@ func checkModifiers(e *plan.UnresolvedCall, def *fn.Def) {
 	aggregate, windowed := def.Aggregate, e.Over != nil || e.OverName != ""
 	refuse := func(written bool, syntax string) {
 		if written {
-			reject(e, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`%s` does not take %s.", dotted(e.Name), syntax)
+			reject(e, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+				"`%s` does not take %s.", dotted(e.Name), syntax)
 		}
 	}
 	refuse(e.Distinct && aggregate == nil, "DISTINCT")
@@ -87,7 +91,8 @@ func checkModifiers(e *plan.UnresolvedCall, def *fn.Def) {
 	refuse(e.Nulls == plan.IgnoreNulls && !takesNulls, "IGNORE NULLS")
 	switch {
 	case windowed && aggregate == nil && def.Window == nil:
-		reject(e, "UNSUPPORTED_EXPR_FOR_WINDOW", "`%s` is neither an aggregate nor a window function, so it takes no OVER.", dotted(e.Name))
+		reject(e, "UNSUPPORTED_EXPR_FOR_WINDOW",
+			"`%s` is neither an aggregate nor a window function, so it takes no OVER.", dotted(e.Name))
 	case !windowed && aggregate == nil && def.Window != nil:
 		reject(e, "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "`%s` needs an OVER clause.", dotted(e.Name))
 	case windowed && e.Filter != nil:
@@ -109,7 +114,8 @@ func (s scope) argumentsOf(e *plan.UnresolvedCall, def *fn.Def) []plan.Expr {
 	case star.Target == nil:
 		return []plan.Expr{plan.Lit(int32(1), types.Int)}
 	case len(s.qualifiedBy(star.Target)) > 0 && !e.Distinct:
-		reject(e, "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "Write count(*) to count rows, or list the columns that must not be NULL.")
+		reject(e, "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
+			"Write count(*) to count rows, or list the columns that must not be NULL.")
 	}
 	return s.arguments(e.Args)
 }
@@ -160,15 +166,18 @@ func (s scope) lambda(l *plan.UnresolvedLambda, params []*types.Type) *plan.Lamb
 	bound := &plan.Lambda{Origin: l.Origin}
 	for i, name := range l.Params {
 		if slices.ContainsFunc(l.Params[:i], func(earlier string) bool { return s.same(earlier, name) }) {
-			reject(l, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "This lambda has two parameters named `%s`.", name)
+			reject(l, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES",
+				"This lambda has two parameters named `%s`.", name)
 		}
 		s.lambdas++
-		bound.Params = append(bound.Params, &plan.LambdaVar{Origin: l.Origin, ID: plan.ID(-s.lambdas), Name: name, T: params[i]})
+		param := &plan.LambdaVar{Origin: l.Origin, ID: plan.ID(-s.lambdas), Name: name, T: params[i]}
+		bound.Params = append(bound.Params, param)
 	}
 	s.variables = slices.Concat(s.variables, bound.Params)
 	bound.Body = s.expr(l.Body)
 	if sub, ok := tree.Find[*plan.Subquery](bound.Body); ok {
-		reject(sub, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION", "A lambda cannot hold a subquery.")
+		reject(sub, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
+			"A lambda cannot hold a subquery.")
 	}
 	return bound
 }
@@ -185,13 +194,17 @@ func (s scope) aggregateCall(e *plan.UnresolvedCall, call *plan.AggCall) plan.Ex
 	for _, operand := range call.Children() {
 		switch {
 		case tree.Has[*plan.WindowCall](operand):
-			reject(operand, "_LEGACY_ERROR_TEMP_1033", "An aggregate cannot hold a window function; compute that in a subquery.")
+			reject(operand, "_LEGACY_ERROR_TEMP_1033",
+				"An aggregate cannot hold a window function; compute that in a subquery.")
 		case tree.Has[*plan.AggCall](operand):
-			reject(operand, "NESTED_AGGREGATE_FUNCTION", "An aggregate cannot hold another; compute the inner one in a subquery.")
+			reject(operand, "NESTED_AGGREGATE_FUNCTION",
+				"An aggregate cannot hold another; compute the inner one in a subquery.")
 		case tree.Has[*lateralRef](operand):
-			reject(operand, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC", "An aggregate cannot use an alias from the same SELECT list.")
+			reject(operand, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC",
+				"An aggregate cannot use an alias from the same SELECT list.")
 		case !plan.Deterministic(operand):
-			reject(operand, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "An aggregate cannot hold a random expression; compute that in a subquery.")
+			reject(operand, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+				"An aggregate cannot hold a random expression; compute that in a subquery.")
 		}
 	}
 	return s.outer.hoist(call)
@@ -199,14 +212,14 @@ func (s scope) aggregateCall(e *plan.UnresolvedCall, call *plan.AggCall) plan.Ex
 
 func (s scope) aggregateFilter(written plan.Expr) plan.Expr {
 	const class = "INVALID_AGGREGATE_FILTER."
-	filter := s.expr(written)
+	cond := s.expr(written)
 	switch {
-	case !plan.Deterministic(filter):
-		reject(filter, class+"NON_DETERMINISTIC", "An aggregate's FILTER cannot be random.")
-	case tree.Has[*plan.WindowCall](filter):
-		reject(filter, class+"CONTAINS_WINDOW_FUNCTION", "An aggregate's FILTER cannot hold a window function.")
-	case tree.Has[*plan.AggCall](filter):
-		reject(filter, class+"CONTAINS_AGGREGATE", "An aggregate's FILTER cannot hold an aggregate.")
+	case !plan.Deterministic(cond):
+		reject(cond, class+"NON_DETERMINISTIC", "An aggregate's FILTER cannot be random.")
+	case tree.Has[*plan.WindowCall](cond):
+		reject(cond, class+"CONTAINS_WINDOW_FUNCTION", "An aggregate's FILTER cannot hold a window function.")
+	case tree.Has[*plan.AggCall](cond):
+		reject(cond, class+"CONTAINS_AGGREGATE", "An aggregate's FILTER cannot hold an aggregate.")
 	}
-	return s.condition(filter, class+"NOT_BOOLEAN")
+	return s.condition(cond, class+"NOT_BOOLEAN")
 }

@@ -16,7 +16,8 @@ func (a analyzer) enterPipe(operator *plan.PipeOperator) analyzer {
 
 func (a analyzer) checkMayAggregate(n *plan.Project) {
 	if n == a.piped {
-		reject(n, "PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", "This operator works row by row. Use |> AGGREGATE for aggregates.")
+		reject(n, "PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION",
+			"This operator works row by row. Use |> AGGREGATE for aggregates.")
 	}
 }
 
@@ -29,7 +30,8 @@ func checkPipeAggregates(operator *plan.PipeOperator, resolved plan.Node) {
 	for _, output := range aggregate.Outputs[len(operator.Child.(*plan.Aggregate).Groups):] {
 		if !tree.Has[*plan.AggCall](output) {
 			reject(output, "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
-				"%s is not an aggregate. The keys of GROUP BY are in the result already.", plan.SQL(plan.Unalias(output)))
+				"%s is not an aggregate. The keys of GROUP BY are in the result already.",
+				plan.SQL(plan.Unalias(output)))
 		}
 	}
 }

@@ -27,14 +27,16 @@ func checkCorrelation(sub *plan.Subquery) {
 		switch n := n.(type) {
 		case *plan.Project:
 			if i := slices.IndexFunc(refs, isAggregated); i >= 0 {
-				reject(refs[i], unsupportedSubquery+"CORRELATED_REFERENCE", "A subquery cannot select an aggregate of the query around it.")
+				reject(refs[i], unsupportedSubquery+"CORRELATED_REFERENCE",
+					"A subquery cannot select an aggregate of the query around it.")
 			}
 		case *plan.Join:
 			checkPaddedSides(n)
 		case *plan.Aggregate, *plan.Sort, *plan.Window, *plan.Expand, *plan.RepartitionByExpression:
 			if len(refs) > 0 {
 				reject(refs[0], unsupportedSubquery+"CORRELATED_REFERENCE",
-					"A subquery cannot use `%s`, of the query around it, while grouping, sorting or in a window.", refs[0].Attr.Name)
+					"A subquery cannot use `%s`, of the query around it, while grouping, sorting or in a window.",
+					refs[0].Attr.Name)
 			}
 		}
 		return true
@@ -67,7 +69,8 @@ func checkPaddedSides(join *plan.Join) {
 		tree.Walk(side, func(n plan.Node) bool {
 			if refs := outerRefs(n); len(refs) > 0 {
 				reject(refs[0], unsupportedSubquery+"ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
-					"The optional side of a join cannot use `%s`, of the query around this subquery.", refs[0].Attr.Name)
+					"The optional side of a join cannot use `%s`, of the query around this subquery.",
+					refs[0].Attr.Name)
 			}
 			return true
 		})
@@ -86,13 +89,15 @@ func (a analyzer) checkSubqueryPlaces(root plan.Node) plan.Node {
 }
 
 func checkPlace(holder plan.Node, sub *plan.Subquery) {
-	isTest, isCorrelated := sub.Kind == plan.Exists || sub.Kind == plan.InQuery, len(sub.Params) > 0
+	isTest := sub.Kind == plan.Exists || sub.Kind == plan.InQuery
+	isCorrelated := len(sub.Params) > 0
 	switch holder := holder.(type) {
 	case *plan.Filter, *plan.Project, *plan.Aggregate, *plan.Window, *plan.Expand:
 		return
 	case *plan.LateralJoin:
 		if sub == holder.Right && !plan.Deterministic(sub) && plan.MaxRows(holder.Left) > 1 {
-			reject(sub, unsupportedSubquery+"NON_DETERMINISTIC_LATERAL_SUBQUERIES", "A LATERAL subquery of several rows cannot be random.")
+			reject(sub, unsupportedSubquery+"NON_DETERMINISTIC_LATERAL_SUBQUERIES",
+				"A LATERAL subquery of several rows cannot be random.")
 		}
 		return
 	case *plan.Join:
@@ -103,9 +108,11 @@ func checkPlace(holder plan.Node, sub *plan.Subquery) {
 	}
 	switch {
 	case isTest:
-		reject(sub, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY", "IN and EXISTS cannot take a subquery here. Select the test as a column first.")
+		reject(sub, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY",
+			"IN and EXISTS cannot take a subquery here. Select the test as a column first.")
 	case isCorrelated:
-		reject(sub, unsupportedSubquery+"UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY", "A subquery cannot depend on the row here. Select it as a column first.")
+		reject(sub, unsupportedSubquery+"UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY",
+			"A subquery cannot depend on the row here. Select it as a column first.")
 	}
 }
 
@@ -120,7 +127,8 @@ func checkReadsOneSide(join *plan.Join, sub *plan.Subquery) {
 func (a analyzer) lateralCondition(written plan.Expr, left, right rel) plan.Expr {
 	cond, err := attempt(func() plan.Expr { return a.joinCondition(written, left, right) })
 	if err != nil && sqlerr.From(err).Class == "INVALID_NON_DETERMINISTIC_EXPRESSIONS" {
-		reject(written, unsupportedSubquery+"LATERAL_JOIN_CONDITION_NON_DETERMINISTIC", "A LATERAL join's condition cannot be random.")
+		reject(written, unsupportedSubquery+"LATERAL_JOIN_CONDITION_NON_DETERMINISTIC",
+			"A LATERAL join's condition cannot be random.")
 	}
 	if err != nil {
 		check(written, err)

@@ -32,11 +32,19 @@ func (a analyzer) with(n *plan.UnresolvedWith) rel {
 	with := &plan.WithCTE{Origin: n.Origin}
 	for _, written := range n.CTEs {
 		query := a.commonTable(written, n.Recursive)
-		query = &plan.SubqueryAlias{Origin: written.Origin, Name: []string{written.Name}, Child: a.conformed(query, plan.Types(query.Output()))}
+		query = &plan.SubqueryAlias{
+			Origin: written.Origin,
+			Name:   []string{written.Name},
+			Child:  a.conformed(query, plan.Types(query.Output())),
+		}
 		def := &plan.CTERelationDef{Origin: written.Origin, ID: a.c.IDs.Next(), Child: query}
 		with.Defs = append(with.Defs, def)
 		a = a.defining(written.Name, func(at placed) plan.Node {
-			return &plan.CTERelationRef{Origin: originOf(at), ID: def.ID, Attrs: a.c.IDs.Attributes(plan.Schema(def.Output()))}
+			return &plan.CTERelationRef{
+				Origin: originOf(at),
+				ID:     def.ID,
+				Attrs:  a.c.IDs.Attributes(plan.Schema(def.Output())),
+			}
 		})
 	}
 	with.Child = a.relation(n.Child).node
@@ -66,7 +74,12 @@ func (a analyzer) mentions(n plan.Node, name string) bool {
 
 // recursion resolves a CTE that reads itself.
 func (a analyzer) recursion(written plan.CTE) plan.Node {
-	loop := &plan.UnionLoop{Origin: written.Origin, ID: a.c.IDs.Next(), MaxLevels: a.options.MaxRecursionLevels, MaxRows: a.options.MaxRecursionRows}
+	loop := &plan.UnionLoop{
+		Origin:    written.Origin,
+		ID:        a.c.IDs.Next(),
+		MaxLevels: a.options.MaxRecursionLevels,
+		MaxRows:   a.options.MaxRecursionRows,
+	}
 	if written.MaxLevels != 0 {
 		loop.MaxLevels = written.MaxLevels
 	}
@@ -80,9 +93,11 @@ func (a analyzer) recursion(written plan.CTE) plan.Node {
 	query := written.Query
 	if with, ok := query.(*plan.UnresolvedWith); ok {
 		if slices.ContainsFunc(with.CTEs, func(inner plan.CTE) bool { return a.mentions(inner.Query, written.Name) }) {
-			reject(with, "INVALID_RECURSIVE_CTE", "Only the part of `%s` that recurs can read it, not a WITH clause before that.", written.Name)
+			reject(with, "INVALID_RECURSIVE_CTE",
+				"Only the part of `%s` that recurs can read it, not a WITH clause before that.", written.Name)
 		}
-		a, query = a.inlining(with), with.Child
+		a = a.inlining(with)
+		query = with.Child
 	}
 	union := recursiveUnion(written, query)
 	loop.Anchor = a.relation(union.Inputs[0]).node
@@ -92,7 +107,8 @@ func (a analyzer) recursion(written plan.CTE) plan.Node {
 	checkColumnCount(union, len(columns), len(step.Output()))
 	for i, column := range step.Output() {
 		if !columns[i].T.Equal(a.rules().Wider(columns[i].T, column.T)) {
-			reject(union, "CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "Column %d starts as %s, which cannot hold the %s of later rounds; cast it in the first part.",
+			reject(union, "CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE",
+				"Column %d starts as %s, which cannot hold the %s of later rounds; cast it in the first part.",
 				i+1, columns[i].T.SQL(), column.T.SQL())
 		}
 	}
@@ -113,12 +129,14 @@ func (a analyzer) inlining(n *plan.UnresolvedWith) analyzer {
 func recursiveUnion(written plan.CTE, query plan.Node) *plan.Union {
 	if distinct, ok := query.(*plan.Distinct); ok {
 		if _, ok := distinct.Child.(*plan.Union); ok {
-			reject(query, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "The parts of a recursive CTE are joined by UNION ALL, not UNION.")
+			reject(query, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE",
+				"The parts of a recursive CTE are joined by UNION ALL, not UNION.")
 		}
 	}
 	union, ok := query.(*plan.Union)
 	if !ok || len(union.Inputs) != 2 {
-		reject(written, "INVALID_RECURSIVE_CTE", "`%s` reads itself, so it must be a first part, UNION ALL, and a part that recurs.", written.Name)
+		reject(written, "INVALID_RECURSIVE_CTE",
+			"`%s` reads itself, so it must be a first part, UNION ALL, and a part that recurs.", written.Name)
 	}
 	return union
 }
@@ -132,7 +150,9 @@ func checkRecursiveReferences(n plan.Node, loop plan.ID, allowed bool) {
 	switch n := n.(type) {
 	case *plan.UnionLoopRef:
 		if n.ID == loop && !allowed {
-			reject(n, "INVALID_RECURSIVE_REFERENCE.PLACE", "A recursive CTE cannot read itself under an aggregate, a window or a sort, or on the optional side of a join.")
+			reject(n, "INVALID_RECURSIVE_REFERENCE.PLACE",
+				"A recursive CTE cannot read itself under an aggregate, a window or a sort, "+
+					"or on the optional side of a join.")
 		}
 	case *plan.Aggregate, *plan.Window, *plan.Sort:
 		children[0] = false

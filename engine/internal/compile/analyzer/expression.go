@@ -43,9 +43,11 @@ func (s scope) expr(e plan.Expr) plan.Expr {
 	case *plan.SortOrder:
 		return orderable(e.WithChildren([]plan.Expr{s.expr(e.Child)}))
 	case *plan.Star:
-		reject(e, "INVALID_USAGE_OF_STAR_OR_REGEX", "* stands for columns only in a SELECT list or among a function's arguments.")
+		reject(e, "INVALID_USAGE_OF_STAR_OR_REGEX",
+			"* stands for columns only in a SELECT list or among a function's arguments.")
 	case *plan.UnresolvedLambda:
-		reject(e, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda can only be an argument of a function that takes one.")
+		reject(e, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+			"A lambda can only be an argument of a function that takes one.")
 	case *plan.MultiAlias:
 		reject(e, "MULTI_ALIAS_WITHOUT_GENERATOR", "Only a generator, such as explode, takes a list of names.")
 	}
@@ -80,13 +82,21 @@ func (a analyzer) rules() coerce.Rules { return coerce.Rules{ANSI: a.env.ANSI} }
 
 // cast binds the cast that was written over a resolved operand.
 func (a analyzer) cast(written *plan.Cast, operand plan.Expr) plan.Expr {
-	cast := &plan.Cast{Origin: written.Origin, Child: operand, To: coerce.Unbounded(written.To), Env: a.env, Explicit: written.Explicit}
+	cast := &plan.Cast{
+		Origin:   written.Origin,
+		Child:    operand,
+		To:       coerce.Unbounded(written.To),
+		Env:      a.env,
+		Explicit: written.Explicit,
+	}
 	rules := a.rules()
-	if cast.Env.Mode = a.env.SessionMode(); written.Env.Mode == plan.Try {
+	cast.Env.Mode = a.env.SessionMode()
+	if written.Env.Mode == plan.Try {
 		cast.Env.Mode, rules.ANSI = plan.Try, true
 	}
 	if !rules.Castable(operand.Type(), cast.To) {
-		reject(cast, "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "There is no cast from %s to %s.", operand.Type().SQL(), cast.To.SQL())
+		reject(cast, "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+			"There is no cast from %s to %s.", operand.Type().SQL(), cast.To.SQL())
 	}
 	return cast
 }
@@ -97,12 +107,15 @@ func (a analyzer) coerced(e plan.Expr, to *types.Type) plan.Expr {
 
 // padChars pads the operands of a comparison to one length, if they are CHAR columns and constants.
 func (s scope) padChars(operands []plan.Expr) []plan.Expr {
-	lengths, longest, anyChar := make([]int, len(operands)), 0, false
+	lengths := make([]int, len(operands))
+	longest := 0
+	anyChar := false
 	for _, e := range operands {
 		anyChar = anyChar || charLength(e) > 0
 	}
 	for i := 0; anyChar && i < len(operands); i++ {
-		if lengths[i] = charLength(operands[i]); lengths[i] == 0 {
+		lengths[i] = charLength(operands[i])
+		if lengths[i] == 0 {
 			if operands[i].Type().Kind != types.StringKind || !plan.Foldable(operands[i]) {
 				return operands
 			}
@@ -147,7 +160,8 @@ func scalarOnly(e plan.Expr, place string) plan.Expr {
 		if isGroupingCall(call) {
 			rejectGroupingCall(call)
 		}
-		reject(call, "UNSUPPORTED_EXPR_FOR_OPERATOR", "An aggregate such as %s cannot be used in %s.", plan.SQL(call), place)
+		reject(call, "UNSUPPORTED_EXPR_FOR_OPERATOR",
+			"An aggregate such as %s cannot be used in %s.", plan.SQL(call), place)
 	}
 	return withoutWindows(e, place)
 }
@@ -159,7 +173,8 @@ func withoutWindows(e plan.Expr, place string) plan.Expr {
 		if place == "WHERE" || place == "HAVING" {
 			class = "_LEGACY_ERROR_TEMP_1034"
 		}
-		check(call, sqlerr.New(class, "A window function cannot be used in %s.", place).WithHint("Compute it in a subquery, or filter on it with QUALIFY."))
+		err := sqlerr.New(class, "A window function cannot be used in %s.", place)
+		check(call, err.WithHint("Compute it in a subquery, or filter on it with QUALIFY."))
 	}
 	if tree.Any(e, isGenerator) {
 		reject(e, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "A generator cannot be used in %s.", place)

@@ -104,7 +104,8 @@ func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) pla
 		// A call that uses another's result must come after it.
 		i := slices.IndexFunc(windows, func(w *plan.Window) bool { return sameOrdering(w.Spec(), spec) })
 		if i < 0 || !plan.SetOf(child.Output()).Covers(alias) {
-			i, windows = len(windows), append(windows, &plan.Window{Origin: alias.Origin})
+			i = len(windows)
+			windows = append(windows, &plan.Window{Origin: alias.Origin})
 		}
 		windows[i].Calls = append(windows[i].Calls, alias)
 		return alias.Attribute()
@@ -119,10 +120,13 @@ func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) pla
 		})
 	}
 	for _, item := range list {
-		if alias, ok := item.(*plan.Alias); !ok {
+		alias, ok := item.(*plan.Alias)
+		if !ok {
 			continue
-		} else if call, whole := alias.Child.(*plan.WindowCall); whole {
-			computed = append(computed, add(alias.WithChildren([]plan.Expr{tree.MapChildren[plan.Expr](call, inner)}).(*plan.Alias)))
+		}
+		if call, whole := alias.Child.(*plan.WindowCall); whole {
+			outermost := alias.WithChildren([]plan.Expr{tree.MapChildren[plan.Expr](call, inner)})
+			computed = append(computed, add(outermost.(*plan.Alias)))
 		} else {
 			computed = append(computed, inner(alias))
 		}
@@ -135,5 +139,6 @@ func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) pla
 }
 
 func sameOrdering(x, y plan.WindowSpec) bool {
-	return slices.EqualFunc(x.Partition, y.Partition, plan.Equal) && slices.EqualFunc(plan.Exprs(x.Order), plan.Exprs(y.Order), plan.Equal)
+	return slices.EqualFunc(x.Partition, y.Partition, plan.Equal) &&
+		slices.EqualFunc(plan.Exprs(x.Order), plan.Exprs(y.Order), plan.Equal)
 }

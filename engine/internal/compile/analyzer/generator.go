@@ -37,7 +37,8 @@ func isGenerator(e plan.Expr) bool {
 }
 
 func rejectNestedGenerator(at placed) {
-	reject(at, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "A generator must be a column of its own, not part of an expression.")
+	reject(at, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+		"A generator must be a column of its own, not part of an expression.")
 }
 
 // generation gives a generator its columns, under the given names if there are any.
@@ -48,16 +49,19 @@ func (a analyzer) generation(generator plan.Expr, names []string) *generation {
 			rejectNestedGenerator(arg)
 		}
 		if tree.Has[*lateralRef](arg) {
-			reject(arg, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GENERATOR", "A generator cannot use an alias from the same SELECT list.")
+			reject(arg, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GENERATOR",
+				"A generator cannot use an alias from the same SELECT list.")
 		}
 		withoutWindows(arg, "a generator")
 	}
 	g := &generation{Origin: call.Origin, call: call, columns: a.c.IDs.Attributes(call.T.Elem.Fields)}
 	if len(names) > 0 && len(names) != len(g.columns) {
-		reject(call, "UDTF_ALIAS_NUMBER_MISMATCH", "`%s` gives %d column(s), but has %d name(s).", call.Name, len(g.columns), len(names))
+		reject(call, "UDTF_ALIAS_NUMBER_MISMATCH",
+			"`%s` gives %d column(s), but has %d name(s).", call.Name, len(g.columns), len(names))
 	}
 	for i, column := range g.columns {
-		if column.Null = column.Null || call.T.ElemNull || g.outer(); len(names) > 0 {
+		column.Null = column.Null || call.T.ElemNull || g.outer()
+		if len(names) > 0 {
 			column.Name = names[i]
 		}
 	}
@@ -69,7 +73,8 @@ func generate(list []plan.Expr, child plan.Node) ([]plan.Expr, plan.Node) {
 	var columns []plan.Expr
 	for _, item := range list {
 		if g, ok := item.(*generation); ok {
-			columns, child = append(columns, plan.Exprs(g.columns)...), g.over(child)
+			columns = append(columns, plan.Exprs(g.columns)...)
+			child = g.over(child)
 		} else {
 			columns = append(columns, item)
 		}
@@ -80,7 +85,8 @@ func generate(list []plan.Expr, child plan.Node) ([]plan.Expr, plan.Node) {
 func (a analyzer) lateralView(n *plan.LateralView, input rel) rel {
 	e := a.over(input).expr(n.Generator)
 	if !isGenerator(e) {
-		reject(n, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW needs a generator, such as explode, and `%s` is not one.", dotted(n.Generator.Name))
+		reject(n, "UNSUPPORTED_GENERATOR.NOT_GENERATOR",
+			"LATERAL VIEW needs a generator, such as explode, and `%s` is not one.", dotted(n.Generator.Name))
 	}
 	for _, arg := range e.Children() {
 		scalarOnly(arg, "LATERAL VIEW")
@@ -89,7 +95,10 @@ func (a analyzer) lateralView(n *plan.LateralView, input rel) rel {
 	for _, column := range g.columns {
 		column.Qualifier, column.Null = []string{n.Alias}, column.Null || n.Outer
 	}
-	node := g.over(input.unhiding(e))
+	node := g.over(input.withHiddenFor(e))
 	node.Outer = node.Outer || n.Outer
-	return rel{node: seal(node, append(plan.ToAttributes(plan.Exprs(input.columns())), g.columns...)), hidden: input.hidden}
+	return rel{
+		node:   keepOnly(node, append(plan.ToAttributes(plan.Exprs(input.columns())), g.columns...)),
+		hidden: input.hidden,
+	}
 }

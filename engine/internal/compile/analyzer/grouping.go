@@ -44,7 +44,8 @@ func (s scope) groupingSets(items []plan.Expr) (keys []plan.Expr, g *groupingSet
 		var product [][]int
 		for _, earlier := range g.sets {
 			for _, set := range written.Sets {
-				product = append(product, slices.Concat(earlier, slice.Map(set, func(i int) int { return positions[i] })))
+				added := slice.Map(set, func(i int) int { return positions[i] })
+				product = append(product, slices.Concat(earlier, added))
 			}
 		}
 		g.sets = product
@@ -67,14 +68,16 @@ func (g *groupingSets) defineColumns(keys []plan.Expr) {
 	})
 	g.id = ids.Attribute("spark_grouping_id", types.Long, false)
 	masks := slice.Map(g.sets, g.mask)
-	if slices.Sort(masks); len(slices.Compact(masks)) < len(g.sets) {
+	slices.Sort(masks)
+	if len(slices.Compact(masks)) < len(g.sets) {
 		g.serial = ids.Attribute("_gen_grouping_pos", types.Int, false)
 	}
 }
 
 func (g *groupingSets) mask(set []int) (mask int64) {
 	for i := range g.columns {
-		if mask <<= 1; !slices.Contains(set, i) {
+		mask <<= 1
+		if !slices.Contains(set, i) {
 			mask |= 1
 		}
 	}
@@ -105,7 +108,8 @@ func (g *groupingSets) expand(ids *plan.IDs, keys []plan.Expr, child plan.Node) 
 				row = append(row, plan.Lit(nil, alias.Type()))
 			}
 		}
-		if row = append(row, plan.Lit(g.mask(set), types.Long)); g.serial != nil {
+		row = append(row, plan.Lit(g.mask(set), types.Long))
+		if g.serial != nil {
 			row = append(row, plan.Lit(int32(serial), types.Int))
 		}
 		expand.Projections = append(expand.Projections, row)
@@ -138,7 +142,8 @@ func isGroupingCall(call *plan.AggCall) bool {
 }
 
 func rejectGroupingCall(call *plan.AggCall) {
-	reject(call, "UNSUPPORTED_GROUPING_EXPRESSION", "`%s` has a meaning only over ROLLUP, CUBE or GROUPING SETS.", call.Call.Name)
+	reject(call, "UNSUPPORTED_GROUPING_EXPRESSION",
+		"`%s` has a meaning only over ROLLUP, CUBE or GROUPING SETS.", call.Call.Name)
 }
 
 // groupingCall reads grouping or grouping_id from the id of the row's set.
@@ -151,7 +156,8 @@ func (g *grouping) groupingCall(call *plan.AggCall) plan.Expr {
 	})
 	if call.Call.Traits.Name == "grouping_id" {
 		if len(positions) > 0 && (len(positions) != len(g.keys) || positions[0] < 0 || !slices.IsSorted(positions)) {
-			reject(call, "GROUPING_ID_COLUMN_MISMATCH", "grouping_id takes no arguments, or all the keys in their order.")
+			reject(call, "GROUPING_ID_COLUMN_MISMATCH",
+				"grouping_id takes no arguments, or all the keys in their order.")
 		}
 		return g.sets.id
 	}

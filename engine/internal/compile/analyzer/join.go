@@ -12,12 +12,18 @@ import (
 
 func (a analyzer) join(n *plan.Join, left, right rel) rel {
 	cond := a.joinCondition(n.Cond, left, right)
-	join := &plan.Join{Origin: n.Origin, Kind: n.Kind, Left: left.unhiding(plan.Conjuncts(cond)...), Right: right.unhiding(plan.Conjuncts(cond)...), Cond: cond}
+	join := &plan.Join{
+		Origin: n.Origin,
+		Kind:   n.Kind,
+		Left:   left.withHiddenFor(plan.Conjuncts(cond)...),
+		Right:  right.withHiddenFor(plan.Conjuncts(cond)...),
+		Cond:   cond,
+	}
 	r := rel{node: join, hidden: n.Kind.Output(left.hidden, right.hidden, nil)}
 	if join.Left == left.node && join.Right == right.node {
 		return r
 	}
-	return r.under(seal(join, n.Kind.Output(left.columns(), right.columns(), nil)))
+	return r.withNode(keepOnly(join, n.Kind.Output(left.columns(), right.columns(), nil)))
 }
 
 func (a analyzer) joinCondition(written plan.Expr, left, right rel) plan.Expr {
@@ -44,10 +50,12 @@ func (a analyzer) usingJoin(n *plan.UnresolvedJoin, left, right rel) rel {
 	}
 	join := &plan.Join{Origin: n.Origin, Kind: n.Kind, Left: left.node, Right: right.node, Cond: plan.AllOf(terms...)}
 	keys := n.Kind.Output(leftKeys, rightKeys, nil)
-	list, hidden := plan.Exprs(keys[:len(names)]), keys[len(names):]
+	list := plan.Exprs(keys[:len(names)])
+	hidden := keys[len(names):]
 	switch n.Kind {
 	case plan.RightOuter:
-		list, hidden = plan.Exprs(hidden), keys[:len(names)]
+		list = plan.Exprs(hidden)
+		hidden = keys[:len(names)]
 	case plan.FullOuter:
 		for i := range names {
 			list[i] = a.c.IDs.Alias(a.over().builtin(n, "coalesce", keys[i], hidden[i]), keys[i].Name)
@@ -83,7 +91,9 @@ func (a analyzer) usingKeys(at placed, names []string, r rel, side string) []*pl
 	return slice.Map(names, func(name string) *plan.Attribute {
 		i := slices.IndexFunc(columns, func(c *plan.Attribute) bool { return a.same(c.Name, name) })
 		if i < 0 {
-			check(at, sqlerr.New("UNRESOLVED_USING_COLUMN_FOR_JOIN", "The %s side of the join has no column `%s`.", side, name).Suggesting(name, columnNames(columns)))
+			err := sqlerr.New("UNRESOLVED_USING_COLUMN_FOR_JOIN",
+				"The %s side of the join has no column `%s`.", side, name)
+			check(at, err.Suggesting(name, columnNames(columns)))
 		}
 		return columns[i]
 	})
@@ -94,8 +104,8 @@ func (a analyzer) lateralJoin(n *plan.UnresolvedJoin) rel {
 	right := a.over(left).correlated(&plan.Subquery{Origin: originOf(n.Right), Kind: plan.Lateral, Plan: n.Right})
 	cond := a.lateralCondition(n.Cond, left, rel{node: right.Plan})
 	join := &plan.LateralJoin{Origin: n.Origin, Kind: n.Kind, Right: right, Cond: cond}
-	join.Left = left.unhiding(join.Exprs()...)
-	return rel{node: seal(join, n.Kind.Output(left.columns(), right.Plan.Output(), nil)), hidden: left.hidden}
+	join.Left = left.withHiddenFor(join.Exprs()...)
+	return rel{node: keepOnly(join, n.Kind.Output(left.columns(), right.Plan.Output(), nil)), hidden: left.hidden}
 }
 
 var joinHints = map[string]plan.Strategy{
@@ -119,7 +129,8 @@ func (a analyzer) hint(n *plan.UnresolvedHint, query plan.Node) plan.Node {
 			return nil, false
 		}
 		for _, arg := range n.Args {
-			if name, ok := arg.(*plan.Name); ok && a.endsWith(alias.Name, name.Parts) || a.endsWith(alias.Name, []string{plan.SQL(arg)}) {
+			name, isName := arg.(*plan.Name)
+			if isName && a.endsWith(alias.Name, name.Parts) || a.endsWith(alias.Name, []string{plan.SQL(arg)}) {
 				return &plan.ResolvedHint{Origin: n.Origin, Strategy: strategy, Child: alias}, true
 			}
 		}

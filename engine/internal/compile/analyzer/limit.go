@@ -5,8 +5,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// A view, a function or a struct that uses the one before it twice doubles at each level, so a short text can stand for a
-// plan that no memory holds.
+// A view, a function or a struct that uses the one before it twice doubles at each level, so a short text can stand for
+// a plan that no memory holds.
 const (
 	maxOperators   = 200_000
 	maxExpressions = 1_000_000 // literals aside
@@ -18,20 +18,23 @@ type size struct{ operators, expressions int }
 
 func (a analyzer) countOperator(n placed) {
 	a.poll()
-	if a.size.operators++; a.size.operators > maxOperators {
+	a.size.operators++
+	if a.size.operators > maxOperators {
 		tooLarge(n, maxOperators, "operators")
 	}
 }
 
 func (a analyzer) countExpression(e plan.Expr) {
 	a.poll()
-	if a.size.expressions++; a.size.expressions > maxExpressions {
+	a.size.expressions++
+	if a.size.expressions > maxExpressions {
 		tooLarge(e, maxExpressions, "expressions")
 	}
 }
 
 func tooLarge(at placed, limit int, what string) {
-	reject(at, "FAILED_TO_PARSE_TOO_COMPLEX", "With its views and functions written out, the statement has more than %d %s.", limit, what)
+	reject(at, "FAILED_TO_PARSE_TOO_COMPLEX",
+		"With its views and functions written out, the statement has more than %d %s.", limit, what)
 }
 
 func checkTypeSize(e plan.Expr) {

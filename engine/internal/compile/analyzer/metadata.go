@@ -43,7 +43,7 @@ func (a analyzer) offeringMetadata(n *plan.Relation) rel {
 		return rel{node: n}
 	}
 	wider, column := n.With(table, source.Metadata, a.c.IDs)
-	return rel{node: seal(wider, n.Attrs), hidden: []*plan.Attribute{column}}
+	return rel{node: keepOnly(wider, n.Attrs), hidden: []*plan.Attribute{column}}
 }
 
 // aliased gives a table a name, through which its metadata is reached too.

@@ -12,11 +12,14 @@ import (
 // reaching returns the scope of a clause that sees a SELECT's columns and, behind them, its input.
 func (a analyzer) reaching(r rel) scope {
 	s := a.over(r)
-	s.levels, s.fallsBack = append(s.levels, r.below...), true
+	s.levels = append(s.levels, r.below...)
+	s.fallsBack = true
 	if g := r.grouping; g != nil && r.closed {
-		s.levels = append(s.levels, slices.DeleteFunc(slices.Clone(g.input.columns()), func(c *plan.Attribute) bool { return plan.Index(g.keys, c) < 0 }))
+		isKey := func(c *plan.Attribute) bool { return plan.Index(g.keys, c) >= 0 }
+		s.levels = append(s.levels, slice.Keep(g.input.columns(), isKey))
 	} else if g != nil {
-		s.levels, s.hidden = append(s.levels, g.input.columns()), g.input.hidden
+		s.levels = append(s.levels, g.input.columns())
+		s.hidden = g.input.hidden
 	}
 	return s
 }
@@ -27,7 +30,8 @@ func (a analyzer) arrange(n plan.Node, input rel) rel {
 	keys := slice.Map(s.expandAll(n.Exprs()), func(written plan.Expr) plan.Expr {
 		if order, ok := written.(*plan.SortOrder); ok {
 			if ordinal, ok := order.Child.(*plan.Ordinal); ok {
-				written = order.WithChildren([]plan.Expr{nth(ordinal, plan.Exprs(s.levels[0]), "ORDER_BY_POS_OUT_OF_RANGE")})
+				column := nth(ordinal, plan.Exprs(s.levels[0]), "ORDER_BY_POS_OUT_OF_RANGE")
+				written = order.WithChildren([]plan.Expr{column})
 			}
 		}
 		key := s.expr(written)
@@ -37,7 +41,7 @@ func (a analyzer) arrange(n plan.Node, input rel) rel {
 		return scalarOnly(preferComputed(key, input.node), "ORDER BY")
 	})
 	keys, child := a.lift(input, keys...)
-	return input.under(seal(n.WithExprs(keys).WithChildren([]plan.Node{child}), input.columns()))
+	return input.withNode(keepOnly(n.WithExprs(keys).WithChildren([]plan.Node{child}), input.columns()))
 }
 
 // expandAll turns ORDER BY ALL into a key for each column.
@@ -46,7 +50,8 @@ func (s scope) expandAll(keys []plan.Expr) []plan.Expr {
 	if !ok || len(keys) > 1 || !s.isAll([]plan.Expr{order.Child}) {
 		return keys
 	}
-	return slice.Map(s.levels[0], func(column *plan.Attribute) plan.Expr { return order.WithChildren([]plan.Expr{column}) })
+	orderBy := func(column *plan.Attribute) plan.Expr { return order.WithChildren([]plan.Expr{column}) }
+	return slice.Map(s.levels[0], orderBy)
 }
 
 // preferComputed replaces a key that a Project already computes with its column.
@@ -66,7 +71,8 @@ func preferComputed(key plan.Expr, n plan.Node) plan.Expr {
 // qualify filters on window functions. As in WHERE, an input column wins over an alias.
 func (a analyzer) qualify(n *plan.UnresolvedQualify, input rel) rel {
 	s := a.over(input)
-	if s.grouping = input.grouping; s.grouping == nil {
+	s.grouping = input.grouping
+	if s.grouping == nil {
 		s.levels = slices.Concat(input.below, s.levels)
 	}
 	cond := a.condition(s.expr(n.Cond), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
@@ -75,8 +81,12 @@ func (a analyzer) qualify(n *plan.UnresolvedQualify, input rel) rel {
 	}
 	conds, child := a.lift(input, cond)
 	verdict := a.c.IDs.Alias(conds[0], "_qualifies")
-	filter := &plan.Filter{Origin: n.Origin, Cond: verdict.Attribute(), Child: a.windowed(n, append(plan.Exprs(child.Output()), verdict), child)}
-	return input.under(seal(filter, input.columns()))
+	qualified := &plan.Filter{
+		Origin: n.Origin,
+		Cond:   verdict.Attribute(),
+		Child:  a.windowed(n, append(plan.Exprs(child.Output()), verdict), child),
+	}
+	return input.withNode(keepOnly(qualified, input.columns()))
 }
 
 // rowCount resolves the number after LIMIT or OFFSET.

@@ -25,7 +25,8 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 	aggregates := slice.Map(n.Aggregates, s.selectItem)
 	for _, aggregate := range aggregates {
 		if column := ungrouped(withoutWindows(aggregate, "PIVOT"), nil); column != nil {
-			reject(column, "_LEGACY_ERROR_TEMP_1006", "PIVOT needs aggregates, and `%s` is outside of one.", column.Name)
+			reject(column, "_LEGACY_ERROR_TEMP_1006",
+				"PIVOT needs aggregates, and `%s` is outside of one.", column.Name)
 		}
 	}
 	groups := plan.Exprs(unmentioned(input.columns(), slices.Concat(keys, aggregates)))
@@ -37,7 +38,8 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 			if len(aggregates) > 1 {
 				name += "_" + plan.ToAttribute(aggregate).Name
 			}
-			cell := s.pivotCell(plan.Unalias(aggregate), s.builtin(written, "<=>", key, value), !slices.ContainsFunc(aggregates, isWide))
+			matches := s.builtin(written, "<=>", key, value)
+			cell := s.pivotCell(plan.Unalias(aggregate), matches, !slices.ContainsFunc(aggregates, isWide))
 			outputs = append(outputs, a.c.IDs.Alias(cell, name))
 		}
 	}
@@ -57,7 +59,8 @@ func (s scope) pivotValue(written plan.Expr, t *types.Type) (value plan.Expr, la
 		reject(written, "NON_LITERAL_PIVOT_VALUES", "The values of PIVOT must be constants.")
 	}
 	if !s.rules().Castable(value.Type(), t) {
-		reject(written, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "This value is %s, but the pivoted column is %s.", value.Type().SQL(), t.SQL())
+		reject(written, "PIVOT_VALUE_DATA_TYPE_MISMATCH",
+			"This value is %s, but the pivoted column is %s.", value.Type().SQL(), t.SQL())
 	}
 	label, isText := s.constant(s.coerced(value, types.String)).(string)
 	if alias, ok := written.(*plan.Alias); ok {
@@ -85,14 +88,16 @@ func (s scope) pivotCell(e, matches plan.Expr, nullIfEmpty bool) plan.Expr {
 		return cell
 	}
 	rows := restrict(s.builtin(e, "count", plan.Lit(int32(1), types.Int)))
-	return plan.If(&plan.Compare{Op: plan.Gt, Left: rows, Right: plan.Lit(int64(0), types.Long)}, cell, plan.Lit(nil, cell.Type()))
+	hasRows := &plan.Compare{Op: plan.Gt, Left: rows, Right: plan.Lit(int64(0), types.Long)}
+	return plan.If(hasRows, cell, plan.Lit(nil, cell.Type()))
 }
 
 // unpivot gives a row for each group of columns, beside the columns that no group mentions.
 func (a analyzer) unpivot(n *plan.Unpivot, input rel) plan.Node {
 	groups := slice.Map(n.Groups, func(g plan.UnpivotGroup) []plan.Expr {
 		if len(g.Columns) != len(n.ValueColumns) {
-			reject(n, "UNPIVOT_VALUE_SIZE_MISMATCH", "Each group of UNPIVOT must have %d column(s).", len(n.ValueColumns))
+			reject(n, "UNPIVOT_VALUE_SIZE_MISMATCH",
+				"Each group of UNPIVOT must have %d column(s).", len(n.ValueColumns))
 		}
 		return a.over(input).exprs(g.Columns)
 	})
@@ -106,7 +111,12 @@ func (a analyzer) unpivot(n *plan.Unpivot, input rel) plan.Node {
 		values[i] = a.c.IDs.Attribute(name, t, true)
 	}
 	labels := a.c.IDs.Attribute(n.NameColumn, types.String, false)
-	expand := &plan.Expand{Origin: n.Origin, Attrs: slices.Concat(kept, []*plan.Attribute{labels}, values), ByRow: true, Child: input.node}
+	expand := &plan.Expand{
+		Origin: n.Origin,
+		Attrs:  slices.Concat(kept, []*plan.Attribute{labels}, values),
+		ByRow:  true,
+		Child:  input.node,
+	}
 	for g, group := range groups {
 		row := append(plan.Exprs(kept), plan.Lit(unpivotLabel(n.Groups[g]), types.String))
 		for i, column := range group {
@@ -117,7 +127,12 @@ func (a analyzer) unpivot(n *plan.Unpivot, input rel) plan.Node {
 	if n.IncludeNulls {
 		return expand
 	}
-	present := slice.Map(values, func(value *plan.Attribute) plan.Expr { return &plan.IsNull{Child: value, Negated: true} })
+	present := slice.Map(values, func(value *plan.Attribute) plan.Expr {
+		return &plan.IsNull{
+			Child:   value,
+			Negated: true,
+		}
+	})
 	return &plan.Filter{Origin: n.Origin, Cond: plan.AnyOf(present...), Child: expand}
 }
 

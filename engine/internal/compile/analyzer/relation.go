@@ -28,19 +28,20 @@ type rel struct {
 
 func (r rel) columns() []*plan.Attribute { return r.node.Output() }
 
-// under returns r with n, which keeps r's columns, in the place of its node.
-func (r rel) under(n plan.Node) rel {
+// withNode returns r with n, which keeps r's columns, in the place of its node.
+func (r rel) withNode(n plan.Node) rel {
 	r.node = n
 	return r
 }
 
-// unhiding returns r's node with the hidden columns that exprs refer to in its output.
-func (r rel) unhiding(exprs ...plan.Expr) plan.Node {
+// withHiddenFor returns r's node with the hidden columns that exprs refer to in its output.
+func (r rel) withHiddenFor(exprs ...plan.Expr) plan.Node {
 	if len(r.hidden) == 0 {
 		return r.node
 	}
 	used := plan.SetOf(plan.References(exprs...))
-	return expose(r.node, plan.Exprs(slices.DeleteFunc(slices.Clone(r.hidden), func(c *plan.Attribute) bool { return !used[c.ID] })))
+	wanted := slice.Keep(r.hidden, func(c *plan.Attribute) bool { return used[c.ID] })
+	return expose(r.node, plan.Exprs(wanted))
 }
 
 func (a analyzer) relation(n plan.Node) rel {
@@ -107,18 +108,19 @@ func (a analyzer) clause(n plan.Node, input rel) rel {
 	case *plan.Sort, *plan.RepartitionByExpression:
 		return a.arrange(n, input)
 	case *plan.GlobalLimit, *plan.LocalLimit, *plan.Offset:
-		return input.under(n.WithExprs([]plan.Expr{a.over(input).rowCount(n.Exprs()[0])}).WithChildren([]plan.Node{input.node}))
+		count := a.over(input).rowCount(n.Exprs()[0])
+		return input.withNode(n.WithExprs([]plan.Expr{count}).WithChildren([]plan.Node{input.node}))
 	case *plan.LimitAll:
-		return input.under(unlimited(input.node))
+		return input.withNode(unlimited(input.node))
 	case *plan.Distinct:
 		checkComparableRows(n, input.columns())
 		return rel{node: &plan.Distinct{Origin: n.Origin, Child: input.node}}
 	case *plan.SubqueryAlias:
 		return a.alias(n, input)
 	case *plan.Sample:
-		return input.under(sample(*n, input.node))
+		return input.withNode(sample(*n, input.node))
 	case *plan.UnresolvedHint:
-		return input.under(a.hint(n, input.node))
+		return input.withNode(a.hint(n, input.node))
 	case *plan.LateralView:
 		return a.lateralView(n, input)
 	case *plan.Pivot:
@@ -136,15 +138,18 @@ func (a analyzer) clause(n plan.Node, input rel) rel {
 func (a analyzer) where(n *plan.Filter, input rel) rel {
 	cond := a.over(input).expr(n.Cond)
 	if call, ok := tree.Find[*plan.AggCall](cond); ok {
-		check(call, sqlerr.New("INVALID_WHERE_CONDITION", "WHERE looks at one row at a time, so it cannot use %s.", plan.SQL(call)).
-			WithHint("Move the condition to HAVING."))
+		err := sqlerr.New("INVALID_WHERE_CONDITION",
+			"WHERE looks at one row at a time, so it cannot use %s.", plan.SQL(call))
+		check(call, err.WithHint("Move the condition to HAVING."))
 	}
 	cond = a.condition(scalarOnly(cond, "WHERE"), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
-	return input.under(seal(&plan.Filter{Origin: n.Origin, Cond: cond, Child: input.unhiding(cond)}, input.columns()))
+	filter := &plan.Filter{Origin: n.Origin, Cond: cond, Child: input.withHiddenFor(cond)}
+	return input.withNode(keepOnly(filter, input.columns()))
 }
 
 func sample(n plan.Sample, child plan.Node) plan.Node {
-	if n.Child = child; !n.Seeded {
+	n.Child = child
+	if !n.Seeded {
 		n.Seed = rand.Int64N(1000)
 	}
 	return &n
@@ -182,7 +187,7 @@ func expose(n plan.Node, wanted []plan.Expr) plan.Node {
 		return n
 	}
 	present := plan.SetOf(n.Output())
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(e plan.Expr) bool { return present[plan.ToAttribute(e).ID] })
+	missing := slice.Keep(wanted, func(e plan.Expr) bool { return !present[plan.ToAttribute(e).ID] })
 	if len(missing) == 0 {
 		return n
 	}
@@ -191,9 +196,15 @@ func expose(n plan.Node, wanted []plan.Expr) plan.Node {
 		list := slices.Concat(n.List, plan.Exprs(plan.ToAttributes(missing)))
 		return &plan.Project{Origin: n.Origin, List: list, Child: expose(n.Child, missing)}
 	case *plan.Aggregate:
-		return &plan.Aggregate{Origin: n.Origin, Groups: n.Groups, Outputs: slices.Concat(n.Outputs, missing), Child: providing(n.Child, missing...)}
+		return &plan.Aggregate{
+			Origin:  n.Origin,
+			Groups:  n.Groups,
+			Outputs: slices.Concat(n.Outputs, missing),
+			Child:   providing(n.Child, missing...),
+		}
 	case *plan.Join:
-		return tree.MapChildren[plan.Node](n, func(side plan.Node) plan.Node { return expose(side, foundIn(side, missing)) })
+		exposeOwn := func(side plan.Node) plan.Node { return expose(side, foundIn(side, missing)) }
+		return tree.MapChildren[plan.Node](n, exposeOwn)
 	default:
 		return tree.MapChildren(n, func(child plan.Node) plan.Node { return expose(child, missing) })
 	}
@@ -201,13 +212,14 @@ func expose(n plan.Node, wanted []plan.Expr) plan.Node {
 
 // foundIn returns those of columns that some operator of n gives.
 func foundIn(n plan.Node, columns []plan.Expr) []plan.Expr {
-	return slices.DeleteFunc(slices.Clone(columns), func(column plan.Expr) bool {
-		return !tree.Any(n, func(n plan.Node) bool { return plan.IndexOf(n.Output(), plan.ToAttribute(column).ID) >= 0 })
+	return slice.Keep(columns, func(column plan.Expr) bool {
+		id := plan.ToAttribute(column).ID
+		return tree.Any(n, func(n plan.Node) bool { return plan.IndexOf(n.Output(), id) >= 0 })
 	})
 }
 
-// seal drops what was exposed in n beyond the given columns.
-func seal(n plan.Node, columns []*plan.Attribute) plan.Node {
+// keepOnly drops what was exposed in n beyond the given columns.
+func keepOnly(n plan.Node, columns []*plan.Attribute) plan.Node {
 	if len(n.Output()) == len(columns) {
 		return n
 	}

@@ -33,12 +33,15 @@ func (s scope) parameter(n *plan.Name) plan.Expr {
 
 // invoke returns the analyzer of a routine's body, and the arguments as the call shows them.
 func (s scope) invoke(at placed, routine *Routine, written []plan.Expr) (analyzer, []plan.Expr) {
-	body, name, given := s.inside(at, &routine.Definition), dotted(routine.Name), s.arguments(written)
+	body := s.inside(at, &routine.Definition)
+	name := dotted(routine.Name)
+	given := s.arguments(written)
 	named := slices.IndexFunc(given, func(e plan.Expr) bool { _, ok := e.(*plan.NamedArg); return ok })
 	if named < 0 {
 		named = len(given)
 	}
-	args, err := fn.Arrange(name, slice.Map(routine.Params, func(p RoutineParam) string { return p.Name }), given[:named], given[named:])
+	paramNames := slice.Map(routine.Params, func(p RoutineParam) string { return p.Name })
+	args, err := fn.Arrange(name, paramNames, given[:named], given[named:])
 	check(at, err)
 	call := &invocation{routine: routine}
 	for i, param := range routine.Params {
@@ -74,7 +77,8 @@ func (s scope) scalarRoutine(e *plan.UnresolvedCall, routine *Routine) plan.Expr
 	result := body.over().expr(written)
 	for _, arg := range body.routine.args {
 		if !plan.Deterministic(arg) && occurrences(result, arg) > 1 {
-			check(arg, sqlerr.NotImplemented("a random argument for a parameter that its SQL function uses more than once"))
+			const feature = "a random argument for a parameter that its SQL function uses more than once"
+			check(arg, sqlerr.NotImplemented(feature))
 		}
 	}
 	if routine.Returns != nil {

@@ -36,7 +36,8 @@ func (a analyzer) over(inputs ...rel) scope {
 // name binds a name. The order of the candidates is Spark's order of precedence.
 func (s scope) name(n *plan.Name) plan.Expr {
 	for _, find := range []func(*plan.Name) plan.Expr{
-		s.lambdaVariable, s.column, s.bareFunction, s.lateralAlias, s.selectedAlias, s.outerColumn, s.parameter, s.variable,
+		s.lambdaVariable, s.column, s.bareFunction, s.lateralAlias,
+		s.selectedAlias, s.outerColumn, s.parameter, s.variable,
 	} {
 		if e := find(n); e != nil {
 			if s.bindings != nil {
@@ -51,10 +52,12 @@ func (s scope) name(n *plan.Name) plan.Expr {
 func unresolvedColumn(at placed, name string, columns []*plan.Attribute) error {
 	if slices.ContainsFunc(strings.Split(name, "."), isMetadata) {
 		return sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column named `%s` here.", name).
-			WithHint("A table or a path has _metadata. A view, a subquery, a stream or a join with USING does not.").At(at.Span())
+			WithHint("A table or a path has _metadata. A view, a subquery, a stream or a join with USING does not.").
+			At(at.Span())
 	}
 	if len(columns) == 0 {
-		return sqlerr.New("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "There is no column or variable named `%s`.", name).At(at.Span())
+		return sqlerr.New("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "There is no column or variable named `%s`.", name).
+			At(at.Span())
 	}
 	candidates := slice.Map(columns, func(c *plan.Attribute) string {
 		if strings.Contains(name, ".") && len(c.Qualifier) > 0 {
@@ -62,7 +65,8 @@ func unresolvedColumn(at placed, name string, columns []*plan.Attribute) error {
 		}
 		return c.Name
 	})
-	return sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column named `%s` here.", name).Suggesting(name, candidates).At(at.Span())
+	return sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column named `%s` here.", name).
+		Suggesting(name, candidates).At(at.Span())
 }
 
 func (s scope) lambdaVariable(n *plan.Name) plan.Expr {
@@ -103,8 +107,9 @@ func (a analyzer) match(n *plan.Name, columns []*plan.Attribute, qualified int) 
 				continue
 			}
 			if found != nil && found.ID != c.ID {
-				check(n, sqlerr.New("AMBIGUOUS_REFERENCE", "`%s` could be `%s` or `%s`.", dotted(n.Parts), qualifiedName(found), qualifiedName(c)).
-					WithHint("Put its table's name before it, or give the columns different names."))
+				err := sqlerr.New("AMBIGUOUS_REFERENCE",
+					"`%s` could be `%s` or `%s`.", dotted(n.Parts), qualifiedName(found), qualifiedName(c))
+				check(n, err.WithHint("Put its table's name before it, or give the columns different names."))
 			}
 			found = c
 		}

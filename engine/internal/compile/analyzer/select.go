@@ -17,7 +17,7 @@ func (a analyzer) selection(n *plan.Project, input rel) rel {
 		a.checkMayAggregate(n)
 		return a.grouped(n, list, &grouping{input: input}, nil)
 	}
-	child := input.unhiding(list...)
+	child := input.withHiddenFor(list...)
 	return rel{node: a.project(n, list, child), hidden: input.hidden, below: [][]*plan.Attribute{input.columns()}}
 }
 

@@ -15,7 +15,9 @@ func (a analyzer) setOperation(n plan.Node, inputs []plan.Node) plan.Node {
 		for i, column := range columns {
 			wider := a.rules().Wider(common[i], column.T)
 			if wider == nil {
-				reject(n, "INCOMPATIBLE_COLUMN_TYPE", "Column %d is %s on one side and %s on the other, and no type holds both.", i+1, common[i].SQL(), column.T.SQL())
+				reject(n, "INCOMPATIBLE_COLUMN_TYPE",
+					"Column %d is %s on one side and %s on the other, and no type holds both.",
+					i+1, common[i].SQL(), column.T.SQL())
 			}
 			common[i] = wider
 		}
@@ -35,12 +37,16 @@ func checkColumnCount(at placed, first, other int) {
 
 // conformed returns n with columns of the given types, each with an id of its own.
 func (a analyzer) conformed(n plan.Node, wanted []*types.Type) plan.Node {
-	list, seen, changed := plan.Exprs(n.Output()), plan.Set{}, false
+	list := plan.Exprs(n.Output())
+	seen := plan.Set{}
+	changed := false
 	for i, column := range n.Output() {
 		if seen[column.ID] || !column.T.Equal(wanted[i]) {
-			list[i], changed = a.c.IDs.Alias(a.coerced(column, wanted[i]), column.Name), true
+			list[i] = a.c.IDs.Alias(a.coerced(column, wanted[i]), column.Name)
+			changed = true
 		} else if moreNullable(wanted[i], column.T) {
-			list[i], changed = a.c.IDs.Alias(&plan.Cast{Child: column, To: wanted[i], Env: a.env}, column.Name), true
+			list[i] = a.c.IDs.Alias(&plan.Cast{Child: column, To: wanted[i], Env: a.env}, column.Name)
+			changed = true
 		}
 		seen[column.ID] = true
 	}
@@ -63,10 +69,12 @@ func moreNullable(t, u *types.Type) bool {
 func checkComparableRows(at placed, columns []*plan.Attribute) {
 	for _, column := range columns {
 		if column.T.Contains(func(t *types.Type) bool { return t.Kind == types.MapKind }) {
-			reject(at, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "Rows cannot be compared, because `%s` holds a MAP.", column.Name)
+			reject(at, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+				"Rows cannot be compared, because `%s` holds a MAP.", column.Name)
 		}
 		if column.T.Contains(func(t *types.Type) bool { return t.Kind == types.VariantKind }) {
-			reject(at, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "Rows cannot be compared, because `%s` holds a VARIANT.", column.Name)
+			reject(at, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE",
+				"Rows cannot be compared, because `%s` holds a VARIANT.", column.Name)
 		}
 	}
 }

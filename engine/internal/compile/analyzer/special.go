@@ -14,7 +14,8 @@ import (
 // Spark does this while it optimizes. Here the cache must already see that such a plan reads the clock.
 var specialDatetimeValues = rule.Rule{
 	Name: "SpecialDatetimeValues", Required: true,
-	Doc: "Gives epoch, now, today, yesterday and tomorrow their meaning where a constant is cast to a date or a timestamp.",
+	Doc: "Gives epoch, now, today, yesterday and tomorrow their meaning where a constant is cast to a " +
+		"date or a timestamp.",
 	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
 		return plan.UpWithSubqueries(root, func(n plan.Node) plan.Node {
 			c.Poll()

@@ -32,21 +32,25 @@ func (s scope) starColumns(star *plan.Star) []plan.Expr {
 	target := s.column(name)
 	if target == nil && s.outer != nil {
 		if columns := s.outer.scope.qualifiedBy(star.Target); len(columns) > 0 {
-			return slice.Map(columns, func(c *plan.Attribute) plan.Expr { return s.c.IDs.Alias(s.outer.capture(c), c.Name) })
+			captured := func(c *plan.Attribute) plan.Expr { return s.c.IDs.Alias(s.outer.capture(c), c.Name) }
+			return slice.Map(columns, captured)
 		}
 		target = s.outerColumn(name)
 	}
 	if target == nil {
-		reject(star, "CANNOT_RESOLVE_STAR_EXPAND", "There is no table or STRUCT named `%s` to expand.", dotted(star.Target))
+		reject(star, "CANNOT_RESOLVE_STAR_EXPAND",
+			"There is no table or STRUCT named `%s` to expand.", dotted(star.Target))
 	}
 	if target.Type().Kind != types.StructKind {
-		reject(star, "_LEGACY_ERROR_TEMP_1050", "`%s` is %s; only a table or a STRUCT can be expanded.", dotted(star.Target), target.Type().SQL())
+		reject(star, "_LEGACY_ERROR_TEMP_1050",
+			"`%s` is %s; only a table or a STRUCT can be expanded.", dotted(star.Target), target.Type().SQL())
 	}
 	return s.members(target)
 }
 
 func (s scope) qualifiedBy(table []string) []*plan.Attribute {
-	return slices.DeleteFunc(slices.Concat(withoutMetadata(s.hidden), s.levels[0]), func(c *plan.Attribute) bool { return !s.endsWith(c.Qualifier, table) })
+	columns := slices.Concat(withoutMetadata(s.hidden), s.levels[0])
+	return slice.Keep(columns, func(c *plan.Attribute) bool { return s.endsWith(c.Qualifier, table) })
 }
 
 // members returns the fields of a STRUCT as columns.
@@ -87,9 +91,11 @@ func (s scope) omit(star *plan.Star, list []plan.Expr, names [][]string) []plan.
 		case len(inside) == 0:
 			kept = append(kept, list[i])
 		case whole && len(inside) > 1:
-			reject(star, "EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT names `%s`, or a part of it, more than once.", column.Name)
+			reject(star, "EXCEPT_OVERLAPPING_COLUMNS",
+				"EXCEPT names `%s`, or a part of it, more than once.", column.Name)
 		case !whole && column.T.Kind != types.StructKind:
-			reject(star, "EXCEPT_NESTED_COLUMN_INVALID_TYPE", "EXCEPT can reach into a STRUCT only, and `%s` is %s.", column.Name, column.T.SQL())
+			reject(star, "EXCEPT_NESTED_COLUMN_INVALID_TYPE",
+				"EXCEPT can reach into a STRUCT only, and `%s` is %s.", column.Name, column.T.SQL())
 		case !whole:
 			rest := s.omit(star, s.members(plan.Unalias(list[i])), inside)
 			kept = append(kept, s.c.IDs.Alias(s.builtin(star, "struct", rest...), column.Name))

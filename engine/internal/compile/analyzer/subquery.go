@@ -24,7 +24,9 @@ func (o *correlation) capture(e plan.Expr) plan.Expr {
 			*param = *column
 		}
 		param.ID = o.scope.c.IDs.Next()
-		i, o.params, o.args = len(o.args), append(o.params, param), append(o.args, e)
+		i = len(o.args)
+		o.params = append(o.params, param)
+		o.args = append(o.args, e)
 	}
 	return &plan.OuterRef{Origin: originOf(e), Attr: o.params[i]}
 }
@@ -70,7 +72,12 @@ func (s scope) outerColumn(n *plan.Name) plan.Expr {
 func (s scope) correlated(written *plan.Subquery) *plan.Subquery {
 	inner := s.analyzer
 	inner.outer = &correlation{scope: s.insideAggregate()}
-	sub := &plan.Subquery{Origin: written.Origin, Kind: written.Kind, Plan: inner.relation(written.Plan).node, ID: s.c.IDs.Next()}
+	sub := &plan.Subquery{
+		Origin: written.Origin,
+		Kind:   written.Kind,
+		Plan:   inner.relation(written.Plan).node,
+		ID:     s.c.IDs.Next(),
+	}
 	used := plan.Set{}
 	plan.WalkWithSubqueries(sub.Plan, func(n plan.Node) {
 		for _, e := range n.Exprs() {
@@ -110,25 +117,30 @@ func (s scope) membership(sub *plan.Subquery, values []plan.Expr) {
 		values = []plan.Expr{s.builtin(sub, "struct", values...)}
 	}
 	if len(values) != len(columns) {
-		reject(sub, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN has %d value(s) on its left, and a subquery of %d column(s).", len(values), len(columns))
+		reject(sub, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH",
+			"IN has %d value(s) on its left, and a subquery of %d column(s).", len(values), len(columns))
 	}
 	common := plan.Types(columns)
 	sub.Values = slices.Clone(values)
 	for i, value := range values {
-		if common[i] = s.rules().Wider(value.Type(), common[i]); common[i] == nil {
-			reject(sub, "DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN cannot compare %s with %s.", value.Type().SQL(), columns[i].T.SQL())
+		common[i] = s.rules().Wider(value.Type(), common[i])
+		if common[i] == nil {
+			reject(sub, "DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
+				"IN cannot compare %s with %s.", value.Type().SQL(), columns[i].T.SQL())
 		}
 		sub.Values[i] = orderable(s.coerced(value, common[i]))
 	}
 	sub.Plan = s.conformed(sub.Plan, common)
 }
 
-// withSelectedSubqueries makes each subquery of a grouping key the very one that the SELECT list has, if it is written the same.
+// withSelectedSubqueries makes each subquery of a grouping key the very one that the SELECT list has,
+// if it is written the same.
 func (s scope) withSelectedSubqueries(key plan.Expr) plan.Expr {
 	selected := plan.Subqueries(&plan.Project{List: s.selected})
 	return tree.Up(key, func(e plan.Expr) plan.Expr {
 		if sub, ok := e.(*plan.Subquery); ok {
-			if i := slices.IndexFunc(selected, func(other *plan.Subquery) bool { return writtenAlike(sub, other) }); i >= 0 {
+			alike := func(other *plan.Subquery) bool { return writtenAlike(sub, other) }
+			if i := slices.IndexFunc(selected, alike); i >= 0 {
 				return selected[i]
 			}
 		}
@@ -137,5 +149,6 @@ func (s scope) withSelectedSubqueries(key plan.Expr) plan.Expr {
 }
 
 func writtenAlike(a, b *plan.Subquery) bool {
-	return a.Kind == b.Kind && !a.At.IsZero() && !b.At.IsZero() && a.At.Fragment() == b.At.Fragment() && slices.EqualFunc(a.Children(), b.Children(), plan.Equal)
+	sameText := !a.At.IsZero() && !b.At.IsZero() && a.At.Fragment() == b.At.Fragment()
+	return a.Kind == b.Kind && sameText && slices.EqualFunc(a.Children(), b.Children(), plan.Equal)
 }

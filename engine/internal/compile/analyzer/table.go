@@ -30,7 +30,11 @@ func (a analyzer) stored(n *plan.UnresolvedRelation, found *Relation) (r rel) {
 	case found.Table != nil:
 		a.usesMetadata = a.usesMetadata && !found.IsView
 		r = a.offeringMetadata(&plan.Relation{
-			Origin: n.Origin, Name: dotted(found.Name), Format: found.Format, Table: found.Table, Attrs: a.columnsFor(found.Table.Schema()),
+			Origin: n.Origin,
+			Name:   dotted(found.Name),
+			Format: found.Format,
+			Table:  found.Table,
+			Attrs:  a.columnsFor(found.Table.Schema()),
 		})
 	case found.View != nil:
 		r.node = a.view(n, found)
@@ -45,8 +49,10 @@ func (a analyzer) stored(n *plan.UnresolvedRelation, found *Relation) (r rel) {
 
 // inside returns the analyzer for stored SQL, which sees nothing of the query that uses it.
 func (a analyzer) inside(at placed, d *Definition) analyzer {
-	if a.definitions++; a.definitions > maxDefinitionDepth {
-		reject(at, "VIEW_EXCEED_MAX_NESTED_DEPTH", "Views and functions are nested more than %d deep here.", maxDefinitionDepth)
+	a.definitions++
+	if a.definitions > maxDefinitionDepth {
+		reject(at, "VIEW_EXCEED_MAX_NESTED_DEPTH",
+			"Views and functions are nested more than %d deep here.", maxDefinitionDepth)
 	}
 	a.ctes, a.windows, a.outer, a.routine = nil, nil, nil, nil
 	a.usesMetadata = d.Query != nil && mentionsMetadata(d.Query)
@@ -71,7 +77,8 @@ func (a analyzer) asDeclared(at placed, query plan.Node, schema []types.Field) p
 			position = slices.IndexFunc(columns, func(c *plan.Attribute) bool { return a.same(c.Name, field.Name) })
 		}
 		if position < 0 {
-			reject(at, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The function's query no longer gives its column `%s`.", field.Name)
+			reject(at, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE",
+				"The function's query no longer gives its column `%s`.", field.Name)
 		}
 		var value plan.Expr = columns[position]
 		if field.Type != nil && columns[position].Declared == nil {

@@ -18,7 +18,8 @@ func (a analyzer) timeWindows(outputs, groups []plan.Expr, input rel) (_, _ []pl
 	if call == nil {
 		return outputs, groups, input
 	}
-	s, name := a.over(input), strings.ToLower(call.Name[0])
+	s := a.over(input)
+	name := strings.ToLower(call.Name[0])
 	w := &widening{scope: s, at: call, node: input.node}
 	var window *plan.Attribute
 	if args := s.exprs(call.Args); name == "window" {
@@ -37,8 +38,9 @@ func (a analyzer) timeWindows(outputs, groups []plan.Expr, input rel) (_, _ []pl
 			listed = append(listed, replace(output))
 		}
 	}
-	columns := slices.DeleteFunc(slices.Clone(input.columns()), func(c *plan.Attribute) bool { return a.same(c.Name, name) })
-	return listed, slice.Map(groups, replace), rel{node: seal(w.node, append(columns, window)), hidden: input.hidden}
+	columns := slice.Keep(input.columns(), func(c *plan.Attribute) bool { return !a.same(c.Name, name) })
+	widened := rel{node: keepOnly(w.node, append(columns, window)), hidden: input.hidden}
+	return listed, slice.Map(groups, replace), widened
 }
 
 func isTimeWindow(e plan.Expr) bool {
@@ -117,7 +119,8 @@ func (w *widening) fixedWindow(args []plan.Expr) *plan.Attribute {
 // session gives each row the span from its time to a gap later, and merges the spans that touch.
 func (w *widening) session(args, keys []plan.Expr) *plan.Attribute {
 	span := w.add("span", w.apply("session span", args...))
-	start, end := w.add("start", w.apply("[]", span, fn.Text("start"))), w.add("end", w.apply("[]", span, fn.Text("end")))
+	start := w.add("start", w.apply("[]", span, fn.Text("start")))
+	end := w.add("end", w.apply("[]", span, fn.Text("end")))
 	w.keep(w.apply("<", start, end))
 	if keys != nil {
 		keys = slice.Map(keys, func(key plan.Expr) plan.Expr { return w.add("key", key) })

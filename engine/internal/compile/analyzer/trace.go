@@ -15,10 +15,18 @@ const phase = "analyzer"
 type step struct{ name, doc string }
 
 var (
-	resolveRelations  = step{"ResolveRelations", "Looks a table's name up and puts its columns, each with a new id, in its place."}
-	resolveReferences = step{"ResolveReferences", "Binds each name to the column of the operator's input that it means."}
-	resolveFunctions  = step{"ResolveFunctions", "Binds calls and operators, expands *, names the columns and settles the operator's shape."}
-	implicitTypeCasts = step{"ImplicitTypeCasts", "Adds the casts that bring each operand to the type that its operation needs."}
+	resolveRelations = step{
+		"ResolveRelations", "Looks a table's name up and puts its columns, each with a new id, in its place.",
+	}
+	resolveReferences = step{
+		"ResolveReferences", "Binds each name to the column of the operator's input that it means.",
+	}
+	resolveFunctions = step{
+		"ResolveFunctions", "Binds calls and operators, expands *, names the columns and settles the operator's shape.",
+	}
+	implicitTypeCasts = step{
+		"ImplicitTypeCasts", "Adds the casts that bring each operand to the type that its operation needs.",
+	}
 )
 
 // bindings holds what each name was bound to. It is nil unless a trace is wanted.
@@ -27,7 +35,14 @@ type bindings map[*plan.Name]plan.Expr
 func (a analyzer) record(s step, before, after plan.Node, elapsed time.Duration) {
 	if before != after {
 		a.c.Trace.Record(rule.Step{
-			Phase: phase, Batch: "Resolution", Iteration: 1, Rule: s.name, Doc: s.doc, Before: before, After: after, Elapsed: elapsed,
+			Phase:     phase,
+			Batch:     "Resolution",
+			Iteration: 1,
+			Rule:      s.name,
+			Doc:       s.doc,
+			Before:    before,
+			After:     after,
+			Elapsed:   elapsed,
 		})
 	}
 }

@@ -17,33 +17,42 @@ const inlineClass = "INVALID_INLINE_TABLE."
 
 // inlineTable computes the rows of VALUES.
 func (a analyzer) inlineTable(n *plan.UnresolvedInlineTable) plan.Node {
-	width, s := len(n.Names), a.over()
+	width := len(n.Names)
+	s := a.over()
 	if width == 0 {
 		width = len(n.Rows[0])
 	}
 	cells := slice.Map(n.Rows, func(row []plan.Expr) []plan.Expr {
 		if len(row) != width {
-			reject(n, inlineClass+"NUM_COLUMNS_MISMATCH", "A row of VALUES has %d value(s) where %d are expected.", len(row), width)
+			reject(n, inlineClass+"NUM_COLUMNS_MISMATCH",
+				"A row of VALUES has %d value(s) where %d are expected.", len(row), width)
 		}
 		return slice.Map(row, s.cell)
 	})
-	table := &plan.LocalRelation{Origin: n.Origin, Rows: slice.Map(cells, func([]plan.Expr) []any { return make([]any, width) })}
+	table := &plan.LocalRelation{
+		Origin: n.Origin,
+		Rows:   slice.Map(cells, func([]plan.Expr) []any { return make([]any, width) }),
+	}
 	for c := range width {
 		name := fmt.Sprint("col", c+1)
 		if len(n.Names) > 0 {
 			name = n.Names[c]
 		}
-		t := a.rules().WiderWithoutStrings(slice.Map(cells, func(row []plan.Expr) *types.Type { return row[c].Type() })...)
+		cellTypes := slice.Map(cells, func(row []plan.Expr) *types.Type { return row[c].Type() })
+		t := a.rules().WiderWithoutStrings(cellTypes...)
 		if t == nil {
-			reject(n, inlineClass+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "No one type holds all the values of `%s`.", name)
+			reject(n, inlineClass+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
+				"No one type holds all the values of `%s`.", name)
 		}
 		column := a.c.IDs.Attribute(name, t, false)
 		for r, row := range cells {
 			value, err := eval.Constant(a.c.Context, a.coerced(row[c], t))
 			if err != nil {
-				reject(row[c], inlineClass+"FAILED_SQL_EXPRESSION_EVALUATION", "This value cannot be computed. %s", sqlerr.From(err).Message)
+				reject(row[c], inlineClass+"FAILED_SQL_EXPRESSION_EVALUATION",
+					"This value cannot be computed. %s", sqlerr.From(err).Message)
 			}
-			table.Rows[r][c], column.Null = value, column.Null || value == nil || row[c].Nullable()
+			table.Rows[r][c] = value
+			column.Null = column.Null || value == nil || row[c].Nullable()
 		}
 		table.Attrs = append(table.Attrs, column)
 	}
@@ -56,7 +65,8 @@ func (s scope) cell(written plan.Expr) plan.Expr {
 		check(written, err)
 	}
 	if err != nil || !plan.Foldable(e) {
-		reject(written, inlineClass+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES takes constants, and %s is not one.", plan.SQL(written))
+		reject(written, inlineClass+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
+			"VALUES takes constants, and %s is not one.", plan.SQL(written))
 	}
 	return e
 }
@@ -75,7 +85,7 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 	case routine != nil && routine.IsTable:
 		return rel{node: a.tableRoutine(n, routine)}
 	case name == "range":
-		return rel{node: a.numbers(n)}
+		return rel{node: a.rangeTable(n)}
 	case name == "read_files":
 		return a.readFiles(n)
 	case isBuiltin && def.Generator:
@@ -87,11 +97,12 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 	case routine != nil:
 		reject(n, "NOT_A_TABLE_FUNCTION", "`%s` gives one value, so it cannot stand in FROM.", name)
 	}
-	panic(failure{sqlerr.New("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function named `%s`.", name).At(n.At)})
+	unknown := sqlerr.New("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function named `%s`.", name)
+	panic(failure{unknown.At(n.At)})
 }
 
-// numbers resolves range([start,] end [, step [, partitions]]).
-func (a analyzer) numbers(n *plan.UnresolvedTableFunction) plan.Node {
+// rangeTable resolves range([start,] end [, step [, partitions]]).
+func (a analyzer) rangeTable(n *plan.UnresolvedTableFunction) plan.Node {
 	if len(n.Args) < 1 || len(n.Args) > 4 {
 		check(n, fn.WrongArgCount("range", "1 to 4", len(n.Args)))
 	}
@@ -103,17 +114,24 @@ func (a analyzer) numbers(n *plan.UnresolvedTableFunction) plan.Node {
 			reject(arg, "NON_FOLDABLE_ARGUMENT", "The arguments of `range` must be constants.")
 		}
 		if !arg.Type().Equal(types.Long) && !a.rules().Implicit(arg.Type(), types.Long) || a.constant(arg) == nil {
-			reject(arg, "UNEXPECTED_INPUT_TYPE", "The arguments of `range` must be whole numbers, and %s is not one.", plan.SQL(arg))
+			reject(arg, "UNEXPECTED_INPUT_TYPE",
+				"The arguments of `range` must be whole numbers, and %s is not one.", plan.SQL(arg))
 		}
 		value, _ := a.constant(a.coerced(arg, types.Long)).(int64)
 		return value
 	})
-	numbers := &plan.Range{Origin: n.Origin, End: args[0], Step: 1, Attrs: []*plan.Attribute{a.c.IDs.Attribute("id", types.Long, false)}}
+	numbers := &plan.Range{
+		Origin: n.Origin,
+		End:    args[0],
+		Step:   1,
+		Attrs:  []*plan.Attribute{a.c.IDs.Attribute("id", types.Long, false)},
+	}
 	if len(args) > 1 {
 		numbers.Start, numbers.End = args[0], args[1]
 	}
 	if len(args) > 2 {
-		if numbers.Step = args[2]; numbers.Step == 0 {
+		numbers.Step = args[2]
+		if numbers.Step == 0 {
 			reject(n, "FAILED_FUNCTION_CALL", "The step of `range` cannot be 0.")
 		}
 	}
@@ -129,7 +147,8 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
 			arg = option.Value
 		}
 		if named == (i == 0) || !plan.Foldable(arg) {
-			reject(arg, "UNEXPECTED_INPUT_TYPE", "`read_files` takes a path, and then constants written as option => value.")
+			reject(arg, "UNEXPECTED_INPUT_TYPE",
+				"`read_files` takes a path, and then constants written as option => value.")
 		}
 		text, isText := a.constant(a.coerced(arg, types.String)).(string)
 		if !named {
@@ -138,7 +157,8 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
 		}
 		key := strings.ToLower(option.Name)
 		if _, repeated := file.Options[key]; repeated {
-			reject(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "The option `%s` is given twice.", option.Name)
+			reject(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
+				"The option `%s` is given twice.", option.Name)
 		}
 		if !isText {
 			reject(arg, "UNEXPECTED_INPUT_TYPE", "The option `%s` cannot be NULL.", option.Name)

@@ -39,11 +39,17 @@ func (a analyzer) view(at placed, found *Relation) plan.Node {
 			list = append(list, a.c.IDs.Alias(a.viewColumn(at, column, declared, schema.Mode), declared.Name))
 		}
 	}
-	return &plan.View{Origin: originOf(at), Name: found.Name, Child: &plan.Project{Origin: originOf(at), List: list, Child: query}}
+	return &plan.View{
+		Origin: originOf(at),
+		Name:   found.Name,
+		Child:  &plan.Project{Origin: originOf(at), List: list, Child: query},
+	}
 }
 
 // sourceColumns finds a view's columns among those of its query. They go by name, since * may have changed its order.
-func (a analyzer) sourceColumns(at placed, parsed plan.Node, columns []*plan.Attribute, names []string) []*plan.Attribute {
+func (a analyzer) sourceColumns(
+	at placed, parsed plan.Node, columns []*plan.Attribute, names []string,
+) []*plan.Attribute {
 	found := make([]*plan.Attribute, len(names))
 	unused := slices.Clone(columns)
 	for i, name := range names {
@@ -75,7 +81,8 @@ func (a analyzer) viewColumn(at placed, column *plan.Attribute, declared types.F
 		return column
 	}
 	if mode == Binding && !canUpCast(column.T, to) {
-		reject(at, "CANNOT_UP_CAST_DATATYPE", "The view's column `%s` is %s, and its query now gives %s. Create the view again.",
+		reject(at, "CANNOT_UP_CAST_DATATYPE",
+			"The view's column `%s` is %s, and its query now gives %s. Create the view again.",
 			declared.Name, to.SQL(), column.T.SQL())
 	}
 	return a.cast(&plan.Cast{Origin: originOf(at), To: to}, column)

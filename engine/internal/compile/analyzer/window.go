@@ -11,7 +11,8 @@ import (
 func (s scope) windowCall(e *plan.UnresolvedCall, call *plan.AggCall) plan.Expr {
 	written := e.Over
 	if written == nil {
-		if written = s.windows[e.OverName]; written == nil {
+		written = s.windows[e.OverName]
+		if written == nil {
 			reject(e, "MISSING_WINDOW_SPECIFICATION", "No WINDOW clause defines `%s`.", e.OverName)
 		}
 	}
@@ -21,17 +22,22 @@ func (s scope) windowCall(e *plan.UnresolvedCall, call *plan.AggCall) plan.Expr 
 	spec := plan.WindowSpec{Partition: s.exprs(written.Partition), Order: s.sortKeys(written.Order)}
 	for _, key := range spec.Partition {
 		if key.Type().Contains(func(t *types.Type) bool { return t.Kind == types.VariantKind }) {
-			reject(key, "EXPRESSION_TYPE_IS_NOT_ORDERABLE", "Rows cannot be partitioned by a value of type %s.", key.Type().SQL())
+			reject(key, "EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+				"Rows cannot be partitioned by a value of type %s.", key.Type().SQL())
 		}
 	}
 	framed := len(spec.Order) > 0 || written.Frame != nil && !isWholePartition(written.Frame)
-	if aggregate := fn.Of(call.Call).Aggregate; framed && aggregate != nil && (aggregate.Unframed || aggregate.OrderSensitive && len(call.Order) > 0) {
-		reject(e, "INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "The window of `%s` can have neither ORDER BY nor a frame.", call.Call.Name)
+	aggregate := fn.Of(call.Call).Aggregate
+	takesNoFrame := aggregate != nil && (aggregate.Unframed || aggregate.OrderSensitive && len(call.Order) > 0)
+	if framed && takesNoFrame {
+		reject(e, "INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC",
+			"The window of `%s` can have neither ORDER BY nor a frame.", call.Call.Name)
 	}
 	spec.Frame = s.frame(e, call, written.Frame, spec.Order)
 	windowed := &plan.WindowCall{Origin: e.Origin, Fn: call, Spec: spec}
 	if tree.Has[*lateralRef](plan.Expr(windowed)) {
-		reject(e, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW", "A window function cannot use an alias from the same SELECT list.")
+		reject(e, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW",
+			"A window function cannot use an alias from the same SELECT list.")
 	}
 	return windowed
 }
@@ -50,7 +56,8 @@ func (s scope) frame(at placed, call *plan.AggCall, written *plan.Frame, order [
 	case window != nil && window.Frame != nil:
 		implied := window.Frame(call)
 		if written != nil && *written != *implied {
-			reject(at, "_LEGACY_ERROR_TEMP_1036", "`%s` has a frame of its own, and cannot take another.", call.Call.Name)
+			reject(at, "_LEGACY_ERROR_TEMP_1036",
+				"`%s` has a frame of its own, and cannot take another.", call.Call.Name)
 		}
 		return implied
 	case written != nil:
@@ -65,7 +72,8 @@ func (s scope) frame(at placed, call *plan.AggCall, written *plan.Frame, order [
 func (s scope) writtenFrame(at placed, written *plan.Frame, order []*plan.SortOrder) *plan.Frame {
 	const class = "DATATYPE_MISMATCH."
 	if written.Lower.Kind == plan.UnboundedFollowing || written.Upper.Kind == plan.UnboundedPreceding {
-		reject(at, class+"SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "A frame cannot start after, or end before, every row.")
+		reject(at, class+"SPECIFIED_WINDOW_FRAME_INVALID_BOUND",
+			"A frame cannot start after, or end before, every row.")
 	}
 	if !written.Rows && len(order) == 0 && !isWholePartition(written) {
 		reject(at, class+"RANGE_FRAME_WITHOUT_ORDER", "A RANGE frame needs an ORDER BY in its window.")
@@ -77,9 +85,11 @@ func (s scope) writtenFrame(at placed, written *plan.Frame, order []*plan.SortOr
 		return frame
 	}
 	if !lower.Type().Equal(upper.Type()) {
-		reject(at, class+"SPECIFIED_WINDOW_FRAME_DIFF_TYPES", "A frame's bounds are %s and %s, but must have one type.", lower.Type().SQL(), upper.Type().SQL())
+		reject(at, class+"SPECIFIED_WINDOW_FRAME_DIFF_TYPES",
+			"A frame's bounds are %s and %s, but must have one type.", lower.Type().SQL(), upper.Type().SQL())
 	}
-	if t := lower.Type(); t.Orderable() && vec.CompareValues(t, s.signedOffset(frame.Lower), s.signedOffset(frame.Upper)) > 0 {
+	t := lower.Type()
+	if t.Orderable() && vec.CompareValues(t, s.signedOffset(frame.Lower), s.signedOffset(frame.Upper)) > 0 {
 		reject(at, class+"SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "This frame starts after it ends.")
 	}
 	return frame
@@ -111,7 +121,8 @@ func (s scope) bound(b plan.Bound, rows bool, order []*plan.SortOrder) plan.Boun
 		reject(offset, class+"RANGE_FRAME_MULTI_ORDER", "A RANGE frame with a distance needs exactly one ORDER BY key.")
 	}
 	key, written := order[0].Child, offset
-	if offset = s.distance(offset, key.Type()); s.constant(offset) == nil {
+	offset = s.distance(offset, key.Type())
+	if s.constant(offset) == nil {
 		reject(offset, class+"SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "A frame's bound cannot be NULL.")
 	}
 	offset = plan.Lit(s.constant(offset), offset.Type())
@@ -136,11 +147,17 @@ func (s scope) distance(offset plan.Expr, key *types.Type) plan.Expr {
 	}
 	switch t := offset.Type(); {
 	case !t.IsNumeric() && !t.IsInterval():
-		reject(offset, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "The bound of a RANGE frame must be a number or an interval, not %s.", t.SQL())
-	case key.Kind == types.DateKind && (t.Kind == types.IntKind || t.Kind == types.YearMonthKind || t.Kind == types.DayTimeKind && t.To == types.Day):
+		reject(offset, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE",
+			"The bound of a RANGE frame must be a number or an interval, not %s.", t.SQL())
+	case key.Kind == types.DateKind && countsWholeDays(t):
 	case key.IsDatetime() && key.Kind != types.DateKind && t.IsInterval():
 	case !t.Equal(key):
-		reject(offset, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE", "A key of type %s cannot be moved by %s.", key.SQL(), t.SQL())
+		reject(offset, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE",
+			"A key of type %s cannot be moved by %s.", key.SQL(), t.SQL())
 	}
 	return offset
+}
+
+func countsWholeDays(t *types.Type) bool {
+	return t.Kind == types.IntKind || t.Kind == types.YearMonthKind || t.Kind == types.DayTimeKind && t.To == types.Day
 }

@@ -81,7 +81,8 @@ func (c *Cache) Remove(name []string) bool {
 	return e != nil
 }
 
-// SetAside hides the entry of that name, if any, while another is tried in its place. Then conclude restores or releases it.
+// SetAside hides the entry of that name, if any, while another is tried in its place.
+// Then conclude restores or releases it.
 func (c *Cache) SetAside(name []string) (conclude func(restore bool)) {
 	e := c.Find(name)
 	c.entries = slices.DeleteFunc(c.entries, func(other *Entry) bool { return other == e })
@@ -111,7 +112,10 @@ func (e *Entry) Label() string { return label(e.Name) }
 func label(name []string) string { return strings.Join(name[max(0, len(name)-2):], ".") }
 
 func (e *Entry) describe(analyzed plan.Node) {
-	e.outline, e.key, e.volatile, e.inputs = outlineOf(analyzed), keyOf(analyzed), isVolatile(analyzed), inputsOf(analyzed)
+	e.outline = outlineOf(analyzed)
+	e.key = keyOf(analyzed)
+	e.volatile = isVolatile(analyzed)
+	e.inputs = inputsOf(analyzed)
 	e.views = viewsOf(analyzed, e.cache.catalog)
 }
 
@@ -166,7 +170,8 @@ func inputsOf(root plan.Node) []string {
 	var inputs []string
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
 		if r, ok := n.(*plan.Relation); ok {
-			inputs = slices.AppendSeq(inputs, strings.FieldsFuncSeq(r.Table.Version(), func(r rune) bool { return r == '\n' }))
+			versions := strings.FieldsFunc(r.Table.Version(), func(r rune) bool { return r == '\n' })
+			inputs = append(inputs, versions...)
 		}
 	})
 	slices.Sort(inputs)
@@ -194,7 +199,8 @@ func isVolatile(root plan.Node) (volatile bool) {
 	}
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
 		_, samples := n.(*plan.Sample)
-		volatile = volatile || samples || slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, varies) })
+		anyVaries := func(e plan.Expr) bool { return tree.Any(e, varies) }
+		volatile = volatile || samples || slices.ContainsFunc(n.Exprs(), anyVaries)
 	})
 	return volatile
 }
@@ -248,7 +254,12 @@ func (c *Cache) Use(analyzed plan.Node, r Runner) (used plan.Node, err error) {
 		if rows == nil {
 			rows = source.NewMemory(plan.Schema(n.Output()), nil)
 		}
-		return &plan.InMemoryRelation{Origin: plan.Origin{At: n.Span()}, Name: e.Label(), Table: rows, Attrs: n.Output()}
+		return &plan.InMemoryRelation{
+			Origin: plan.Origin{At: n.Span()},
+			Name:   e.Label(),
+			Table:  rows,
+			Attrs:  n.Output(),
+		}
 	}
 	used = visit(analyzed)
 	return used, err
@@ -263,7 +274,8 @@ func (c *Cache) match(n plan.Node) *Entry {
 	if onlyNames(n) {
 		return nil // so that the names stay in the plan, above the match
 	}
-	shape, key := outlineOf(n), ""
+	shape := outlineOf(n)
+	key := ""
 	for _, e := range c.entries {
 		if e.outline != shape || e.volatile || e.computing {
 			continue

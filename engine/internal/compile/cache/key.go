@@ -26,7 +26,8 @@ func onlyNames(n plan.Node) bool {
 	case *plan.Project:
 		input := n.Child.Output()
 		for i, e := range n.List {
-			if column, ok := withoutIdleCast(plan.Unalias(e)).(*plan.Attribute); !ok || i >= len(input) || column.ID != input[i].ID {
+			column, ok := withoutIdleCast(plan.Unalias(e)).(*plan.Attribute)
+			if !ok || i >= len(input) || column.ID != input[i].ID {
 				return false
 			}
 		}

@@ -18,7 +18,8 @@ func viewsOf(root plan.Node, c *catalog.Catalog) (views []usedView) {
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
 		if view, ok := n.(*plan.View); ok {
 			// The analyzer has just found it, so an error means that it has changed since, which the next use will see.
-			if t, _ := c.Tables.Find(view.Name, c.Current, func(catalog.Name) bool { return true }); t != nil && t.View != nil {
+			t, _ := c.Tables.Find(view.Name, c.Current, func(catalog.Name) bool { return true })
+			if t != nil && t.View != nil {
 				views = append(views, usedView{view.Name, t.View})
 			}
 		}

@@ -124,7 +124,8 @@ func MayYieldNull(from, to *types.Type) bool {
 
 func roundsWithin(from, to *types.Type) bool {
 	whole := to.Precision - to.Scale
-	return from.Kind == types.BooleanKind && whole > 0 || from.Kind == types.DecimalKind && whole > from.Precision-from.Scale
+	return from.Kind == types.BooleanKind && whole > 0 ||
+		from.Kind == types.DecimalKind && whole > from.Precision-from.Scale
 }
 
 // Lossless reports whether a cast only widens, and so can never fail.
@@ -136,7 +137,8 @@ func Lossless(from, to *types.Type) bool {
 		return memberwise(from, to, Lossless)
 	case to.Kind == types.DecimalKind:
 		d := decimal.TypeFor(from)
-		return from.IsNumeric() && !from.IsFloating() && d.Scale <= to.Scale && d.Precision-d.Scale <= to.Precision-to.Scale
+		digitsFit := d.Scale <= to.Scale && d.Precision-d.Scale <= to.Precision-to.Scale
+		return from.IsNumeric() && !from.IsFloating() && digitsFit
 	case from.IsNumeric() && to.IsNumeric():
 		return from.Kind < to.Kind
 	case from.Kind == to.Kind && from.IsInterval():

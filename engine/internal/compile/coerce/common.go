@@ -90,7 +90,8 @@ func (r Rules) WiderWithoutStrings(ts ...*types.Type) *types.Type {
 func fold(ts []*types.Type, common func(a, b *types.Type) *types.Type) *types.Type {
 	result := types.Null
 	for _, t := range ts {
-		if result = common(result, t); result == nil {
+		result = common(result, t)
+		if result == nil {
 			break
 		}
 	}

@@ -21,7 +21,8 @@ func MapStrings(t *types.Type, change func(*types.Type)) *types.Type {
 		return nil
 	}
 	mapped := *t
-	mapped.Key, mapped.Elem, mapped.Fields = MapStrings(t.Key, change), MapStrings(t.Elem, change), slices.Clone(t.Fields)
+	mapped.Key, mapped.Elem = MapStrings(t.Key, change), MapStrings(t.Elem, change)
+	mapped.Fields = slices.Clone(t.Fields)
 	for i, field := range t.Fields {
 		mapped.Fields[i].Type = MapStrings(field.Type, change)
 	}

@@ -24,7 +24,11 @@ func (b *builder) alteration(tree g.IAlterationContext) statement.Statement {
 		}
 		return s
 	case *g.AlterViewQueryContext:
-		return &statement.AlterViewQuery{View: b.name(t.QualifiedName()), Query: b.query(t.Query()), Text: b.Original(t.Query())}
+		return &statement.AlterViewQuery{
+			View:  b.name(t.QualifiedName()),
+			Query: b.query(t.Query()),
+			Text:  b.Original(t.Query()),
+		}
 	default:
 		return b.alterRelation(tree.(*g.AlterRelationContext))
 	}
@@ -34,7 +38,7 @@ func (b *builder) alterRelation(t *g.AlterRelationContext) statement.Statement {
 	table := b.name(t.QualifiedName())
 	_, renames := t.Change().(*g.RenamePartitionContext)
 	if _, moves := t.Change().(*g.SetLocationContext); !renames && !moves && t.PartitionSpec() != nil {
-		b.Lack(t, "altering a single partition")
+		b.NotImplemented(t, "altering a single partition")
 	}
 	switch c := t.Change().(type) {
 	case *g.RecoverPartitionsContext:
@@ -73,7 +77,10 @@ func (b *builder) change(tree g.IChangeContext, partition g.IPartitionSpecContex
 	case *g.AddPartitionsContext:
 		return b.addedPartitions(t)
 	case *g.DropPartitionsContext:
-		return statement.DropPartitions{Partitions: syntax.Each(t.AllPartitionSpec(), b.partition), IfExists: t.IfExists() != nil}
+		return statement.DropPartitions{
+			Partitions: syntax.Each(t.AllPartitionSpec(), b.partition),
+			IfExists:   t.IfExists() != nil,
+		}
 	case *g.SetLocationContext:
 		return statement.SetLocation{Partition: b.partition(partition), Location: b.String(t.Location().Text())}
 	case *g.SetOptionsContext:
@@ -81,7 +88,7 @@ func (b *builder) change(tree g.IChangeContext, partition g.IPartitionSpecContex
 	case *g.SetSchemaBindingContext:
 		return statement.SetSchemaMode{Mode: b.schemaMode(t.SchemaBinding())}
 	default:
-		b.Lack(t, "ALTER TABLE ... %s", b.firstWords(t, t.(*g.OtherChangeContext).Remainder()))
+		b.NotImplemented(t, "ALTER TABLE ... %s", b.firstWords(t, t.(*g.OtherChangeContext).Remainder()))
 		return nil
 	}
 }
@@ -126,7 +133,8 @@ func (b *builder) columnChange(t g.IColumnChangeContext) statement.ColumnChange 
 
 // redefinedColumn reads Hive's CHANGE COLUMN old new type.
 func (b *builder) redefinedColumn(t *g.RedefineColumnContext) statement.ColumnChange {
-	name, column := b.name(t.QualifiedName()), b.columnDefinition(t.ColumnDefinition())
+	name := b.name(t.QualifiedName())
+	column := b.columnDefinition(t.ColumnDefinition())
 	if !strings.EqualFold(name.Last(), column.Name) {
 		b.rejectForFileTables(t, "renaming a column")
 	}

@@ -23,7 +23,8 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 		Filter:   b.expression(t.Expression()), WithinGroup: b.sortKeys(t.SortKeys()),
 	}
 	if len(call.Name) > 3 {
-		b.Reject(t.FunctionName(), "IDENTIFIER_TOO_MANY_NAME_PARTS", "A function's name has at most a catalog and a database before it.")
+		b.Reject(t.FunctionName(), "IDENTIFIER_TOO_MANY_NAME_PARTS",
+			"A function's name has at most a catalog and a database before it.")
 	}
 	name := strings.ToLower(t.FunctionName().GetText())
 	if inner := t.GetInner(); inner != nil {
@@ -33,7 +34,8 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 		call.Args = append(call.Args, plan.True)
 	}
 	if nulls := t.GetNulls(); nulls != nil {
-		if call.Nulls = plan.RespectNulls; nulls.GetTokenType() == g.SqlParserIGNORE {
+		call.Nulls = plan.RespectNulls
+		if nulls.GetTokenType() == g.SqlParserIGNORE {
 			call.Nulls = plan.IgnoreNulls
 		}
 	}
@@ -50,7 +52,8 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 
 // identifierClause returns the name in IDENTIFIER(x), which parses as a call; or nil for a real call.
 func (b *builder) identifierClause(name g.IFunctionNameContext, arguments []g.IArgumentContext) []string {
-	if name.GetStart() != name.GetStop() || name.GetStart().GetTokenType() != g.SqlParserIDENTIFIER || len(arguments) != 1 {
+	isKeyword := name.GetStart() == name.GetStop() && name.GetStart().GetTokenType() == g.SqlParserIDENTIFIER
+	if !isKeyword || len(arguments) != 1 {
 		return nil
 	}
 	argument, ok := arguments[0].(*g.ValueArgumentContext)
@@ -74,7 +77,7 @@ func (b *builder) argument(tree g.IArgumentContext) plan.Expr {
 		}
 		return b.expression(t.Expression())
 	default:
-		b.Lack(t, "tables as the arguments of functions")
+		b.NotImplemented(t, "tables as the arguments of functions")
 		return nil
 	}
 }
@@ -82,7 +85,8 @@ func (b *builder) argument(tree g.IArgumentContext) plan.Expr {
 // unitFunctions take a unit, written as a keyword, as the first of three arguments.
 var unitFunctions = map[string]string{
 	"timestampadd": "timestampadd", "dateadd": "timestampadd", "date_add": "timestampadd",
-	"timestampdiff": "timestampdiff", "datediff": "timestampdiff", "date_diff": "timestampdiff", "timediff": "timestampdiff",
+	"timestampdiff": "timestampdiff", "datediff": "timestampdiff",
+	"date_diff": "timestampdiff", "timediff": "timestampdiff",
 }
 
 var datetimeUnits = []string{
@@ -95,7 +99,8 @@ func (b *builder) unitCall(t *g.CallContext, function string, call *plan.Unresol
 		return plan.Builtin(call.Origin, function, text(unit), call.Args[1], call.Args[2])
 	}
 	if _, quoted := syntax.Sole[*g.TextContext](t.Argument(0)); quoted {
-		b.Reject(t.Argument(0), "INVALID_PARAMETER_VALUE.DATETIME_UNIT", "The unit is written without quotes, as one of %s.", strings.Join(datetimeUnits, ", "))
+		b.Reject(t.Argument(0), "INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+			"The unit is written without quotes, as one of %s.", strings.Join(datetimeUnits, ", "))
 	}
 	return call
 }
@@ -193,7 +198,11 @@ func (b *builder) sortKeys(t g.ISortKeysContext) []*plan.SortOrder {
 func (b *builder) window(t g.IWindowContext) *plan.WindowSpec {
 	spec := &plan.WindowSpec{Partition: b.expressions(t.Expressions()), Order: b.sortKeys(t.SortKeys())}
 	if frame := t.Frame(); frame != nil {
-		spec.Frame = &plan.Frame{Rows: frame.ROWS() != nil, Lower: b.frameBound(frame.FrameBound(0)), Upper: plan.Bound{Kind: plan.CurrentRow}}
+		spec.Frame = &plan.Frame{
+			Rows:  frame.ROWS() != nil,
+			Lower: b.frameBound(frame.FrameBound(0)),
+			Upper: plan.Bound{Kind: plan.CurrentRow},
+		}
 		if frame.BETWEEN() != nil {
 			spec.Frame.Upper = b.frameBound(frame.FrameBound(1))
 		}

@@ -13,9 +13,17 @@ func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 	case *g.CreateDatabaseContext:
 		return b.createDatabase(t)
 	case *g.DropDatabaseContext:
-		return &statement.DropDatabase{Database: b.name(t.QualifiedName()), IfExists: t.IfExists() != nil, Cascade: t.CASCADE() != nil}
+		return &statement.DropDatabase{
+			Database: b.name(t.QualifiedName()),
+			IfExists: t.IfExists() != nil,
+			Cascade:  t.CASCADE() != nil,
+		}
 	case *g.CreateTableLikeContext:
-		s := &statement.CreateTable{Table: b.name(t.QualifiedName(0)), Like: b.name(t.QualifiedName(1)), IfNotExists: t.IfNotExists() != nil}
+		s := &statement.CreateTable{
+			Table:       b.name(t.QualifiedName(0)),
+			Like:        b.name(t.QualifiedName(1)),
+			IfNotExists: t.IfNotExists() != nil,
+		}
 		b.tableClauses(s, t.GetFormat(), t.AllTableClause())
 		return s
 	case *g.CreateTableContext:
@@ -24,7 +32,11 @@ func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 		if t.VIEW() != nil {
 			return &statement.DropView{View: b.name(t.QualifiedName()), IfExists: t.IfExists() != nil}
 		}
-		return &statement.DropTable{Table: b.name(t.QualifiedName()), IfExists: t.IfExists() != nil, Purge: t.PURGE() != nil}
+		return &statement.DropTable{
+			Table:    b.name(t.QualifiedName()),
+			IfExists: t.IfExists() != nil,
+			Purge:    t.PURGE() != nil,
+		}
 	case *g.TruncateTableContext:
 		return &statement.TruncateTable{Table: b.name(t.QualifiedName()), Partition: b.partition(t.PartitionSpec())}
 	case *g.RepairTableContext:
@@ -33,25 +45,36 @@ func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 		return b.createView(t)
 	case *g.CreateSourceViewContext:
 		return &statement.CreateSourceView{
-			View: b.name(t.QualifiedName(0)), Lifetime: lifetime(true, t.GLOBAL() != nil), Replace: t.OrReplace() != nil,
-			Schema:  syntax.Each(t.AllSchemaField(), b.SchemaField),
-			Storage: statement.Storage{Format: b.format(t.GetFormat()), Options: b.properties(t.Properties())},
+			View:     b.name(t.QualifiedName(0)),
+			Lifetime: lifetime(true, t.GLOBAL() != nil),
+			Replace:  t.OrReplace() != nil,
+			Schema:   syntax.Each(t.AllSchemaField(), b.SchemaField),
+			Storage:  statement.Storage{Format: b.format(t.GetFormat()), Options: b.properties(t.Properties())},
 		}
 	case *g.CreateClassFunctionContext:
 		b.functionName(t.QualifiedName(), t.TEMPORARY() != nil)
-		b.Lack(t, "functions written for the JVM; define one in SQL, with CREATE FUNCTION ... RETURN")
+		b.NotImplemented(t, "functions written for the JVM; define one in SQL, with CREATE FUNCTION ... RETURN")
 		return nil
 	case *g.CreateFunctionContext:
 		return b.createFunction(t)
 	case *g.DropFunctionContext:
-		s := &statement.DropFunction{Function: b.name(t.QualifiedName()), Temporary: t.TEMPORARY() != nil, IfExists: t.IfExists() != nil}
+		s := &statement.DropFunction{
+			Function:  b.name(t.QualifiedName()),
+			Temporary: t.TEMPORARY() != nil,
+			IfExists:  t.IfExists() != nil,
+		}
 		if s.Temporary && len(s.Function.Parts) > 1 {
-			b.Reject(t.QualifiedName(), "INVALID_SQL_SYNTAX.MULTI_PART_NAME", "A temporary function's name cannot be qualified.")
+			b.Reject(t.QualifiedName(), "INVALID_SQL_SYNTAX.MULTI_PART_NAME",
+				"A temporary function's name cannot be qualified.")
 		}
 		return s
 	default:
 		on := tree.(*g.CommentOnContext)
-		return &statement.CommentOn{Object: b.name(on.QualifiedName()), IsDatabase: on.TABLE() == nil, Comment: b.String(on.Text())}
+		return &statement.CommentOn{
+			Object:     b.name(on.QualifiedName()),
+			IsDatabase: on.TABLE() == nil,
+			Comment:    b.String(on.Text()),
+		}
 	}
 }
 
@@ -67,7 +90,7 @@ func (b *builder) once(seen map[string]bool, clause syntax.Tree) {
 // defaultCollation accepts only the collation that is the default anyway.
 func (b *builder) defaultCollation(t g.IDefaultCollationContext) {
 	if !strings.EqualFold(b.Name(t.Name()), "UTF8_BINARY") {
-		b.Lack(t, "DEFAULT COLLATION; give each column a COLLATE of its own")
+		b.NotImplemented(t, "DEFAULT COLLATION; give each column a COLLATE of its own")
 	}
 }
 
@@ -130,11 +153,14 @@ func (b *builder) createView(t *g.CreateViewContext) statement.Statement {
 	case s.Replace && s.IfNotExists:
 		b.Reject(t.IfNotExists(), "_LEGACY_ERROR_TEMP_0052", "OR REPLACE and IF NOT EXISTS contradict each other.")
 	case temporary && s.IfNotExists:
-		b.Reject(t.IfNotExists(), "_LEGACY_ERROR_TEMP_0053", "A temporary view cannot be created with IF NOT EXISTS; use OR REPLACE.")
+		b.Reject(t.IfNotExists(), "_LEGACY_ERROR_TEMP_0053",
+			"A temporary view cannot be created with IF NOT EXISTS; use OR REPLACE.")
 	case temporary && len(s.View.Parts) > 1:
-		b.Reject(t.QualifiedName(), "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view's name cannot be qualified.")
+		b.Reject(t.QualifiedName(), "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+			"A temporary view's name cannot be qualified.")
 	case temporary && s.SchemaMode != "":
-		b.Reject(t, "UNSUPPORTED_FEATURE.TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE", "Only a permanent view can have WITH SCHEMA.")
+		b.Reject(t, "UNSUPPORTED_FEATURE.TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE",
+			"Only a permanent view can have WITH SCHEMA.")
 	}
 	return s
 }
@@ -146,7 +172,8 @@ func (b *builder) schemaMode(t g.ISchemaBindingContext) string {
 func (b *builder) functionName(tree g.IQualifiedNameContext, temporary bool) statement.Name {
 	name := b.name(tree)
 	if temporary && len(name.Parts) > 1 {
-		b.Reject(tree, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE", "A temporary function's name cannot be qualified.")
+		b.Reject(tree, "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+			"A temporary function's name cannot be qualified.")
 	}
 	return name
 }
@@ -159,10 +186,12 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 		IsTable:    t.TABLE() != nil, Columns: syntax.Each(t.AllSchemaField(), b.SchemaField),
 	}
 	if s.IfNotExists && s.Replace {
-		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE", "OR REPLACE and IF NOT EXISTS contradict each other.")
+		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE",
+			"OR REPLACE and IF NOT EXISTS contradict each other.")
 	}
 	if s.IfNotExists && s.Temporary {
-		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS", "A temporary function cannot be created with IF NOT EXISTS; use OR REPLACE.")
+		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS",
+			"A temporary function cannot be created with IF NOT EXISTS; use OR REPLACE.")
 	}
 	if t.DataType() != nil {
 		s.Returns = b.Type(t.DataType())
@@ -180,9 +209,11 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 		}
 	}
 	if t.Query() != nil {
-		s.Query, s.Text = b.query(t.Query()), b.Original(t.Query())
+		s.Query = b.query(t.Query())
+		s.Text = b.Original(t.Query())
 	} else {
-		s.Expr, s.Text = b.expression(t.Expression()), b.Original(t.Expression())
+		s.Expr = b.expression(t.Expression())
+		s.Text = b.Original(t.Expression())
 	}
 	return s
 }
@@ -191,9 +222,11 @@ func (b *builder) functionParameter(t g.IColumnDefinitionContext) statement.Colu
 	for _, option := range t.AllColumnOption() {
 		switch option.(type) {
 		case *g.GeneratedOptionContext:
-			b.Reject(option, "INVALID_SQL_SYNTAX.CREATE_FUNC_WITH_GENERATED_COLUMNS_AS_PARAMETERS", "A function's parameter cannot be generated.")
+			b.Reject(option, "INVALID_SQL_SYNTAX.CREATE_FUNC_WITH_GENERATED_COLUMNS_AS_PARAMETERS",
+				"A function's parameter cannot be generated.")
 		case *g.ConstraintOptionContext:
-			b.Reject(option, "INVALID_SQL_SYNTAX.CREATE_FUNC_WITH_COLUMN_CONSTRAINTS", "A function's parameter cannot have a constraint.")
+			b.Reject(option, "INVALID_SQL_SYNTAX.CREATE_FUNC_WITH_COLUMN_CONSTRAINTS",
+				"A function's parameter cannot have a constraint.")
 		}
 	}
 	return b.columnDefinition(t)

@@ -62,9 +62,11 @@ func (b *builder) logical(t *g.LogicalContext) plan.Expr {
 	var terms []g.IExpressionContext
 	for rest := g.IExpressionContext(t); rest != nil; {
 		if chain, ok := rest.(*g.LogicalContext); ok && chain.GetOp().GetTokenType() == operator {
-			terms, rest = append(terms, chain.GetRight()), chain.GetLeft()
+			terms = append(terms, chain.GetRight())
+			rest = chain.GetLeft()
 		} else {
-			terms, rest = append(terms, rest), nil
+			terms = append(terms, rest)
+			rest = nil
 		}
 	}
 	slices.Reverse(terms)
@@ -96,7 +98,8 @@ func (b *builder) predicate(at plan.Origin, value plan.Expr, tree g.IPredicateCo
 	case *g.BetweenContext:
 		return plan.Builtin(at, "between", value, b.operand(t.GetLow()), b.operand(t.GetHigh())), t.NOT() != nil
 	case *g.InQueryContext:
-		return &plan.Subquery{Origin: at, Kind: plan.InQuery, Values: rowValues(value), Plan: b.query(t.Query())}, t.NOT() != nil
+		in := &plan.Subquery{Origin: at, Kind: plan.InQuery, Values: rowValues(value), Plan: b.query(t.Query())}
+		return in, t.NOT() != nil
 	case *g.InListContext:
 		return &plan.In{Origin: at, Value: value, List: b.expressions(t.Expressions())}, t.NOT() != nil
 	case *g.LikeManyContext:
@@ -114,7 +117,8 @@ func (b *builder) predicate(at plan.Origin, value plan.Expr, tree g.IPredicateCo
 	case *g.RegexpMatchContext:
 		return plan.Builtin(at, "rlike", value, b.operand(t.Operand())), t.NOT() != nil
 	case *g.IsDistinctContext:
-		return &plan.Compare{Origin: at, Op: plan.EqNullSafe, Left: value, Right: b.operand(t.Operand())}, t.NOT() == nil
+		same := &plan.Compare{Origin: at, Op: plan.EqNullSafe, Left: value, Right: b.operand(t.Operand())}
+		return same, t.NOT() == nil
 	default:
 		is := tree.(*g.IsValueContext)
 		if is.NULL() != nil || is.UNKNOWN() != nil {
@@ -151,15 +155,18 @@ func (b *builder) likeMany(at plan.Origin, value plan.Expr, t *g.LikeManyContext
 }
 
 var comparisons = map[int]plan.Op{
-	g.SqlParserEQ: plan.Eq, g.SqlParserDIAMOND: plan.Eq, g.SqlParserBANG_EQ: plan.Eq, g.SqlParserNULL_SAFE_EQ: plan.EqNullSafe,
+	g.SqlParserEQ: plan.Eq, g.SqlParserDIAMOND: plan.Eq,
+	g.SqlParserBANG_EQ: plan.Eq, g.SqlParserNULL_SAFE_EQ: plan.EqNullSafe,
 	g.SqlParserLT: plan.Lt, g.SqlParserLE: plan.Le, g.SqlParserGT: plan.Gt, g.SqlParserGE: plan.Ge,
 }
 
 var prefixFunctions = map[string]string{"-": "negative", "+": "positive", "~": "~"}
 
 func (b *builder) operand(tree g.IOperandContext) plan.Expr {
-	if b.built++; b.built > syntax.MaxTokens {
-		b.Reject(tree, "FAILED_TO_PARSE_TOO_COMPLEX", "With the subject of each CASE written out, the statement has more than %d tokens.", syntax.MaxTokens)
+	b.built++
+	if b.built > syntax.MaxTokens {
+		b.Reject(tree, "FAILED_TO_PARSE_TOO_COMPLEX",
+			"With the subject of each CASE written out, the statement has more than %d tokens.", syntax.MaxTokens)
 	}
 	switch t := tree.(type) {
 	case *g.UnaryContext:
@@ -171,7 +178,9 @@ func (b *builder) operand(tree g.IOperandContext) plan.Expr {
 		}
 		return plan.Builtin(b.at(t), shift.GetText(), b.operand(t.GetLeft()), b.operand(t.GetRight()))
 	case *g.BinaryContext:
-		left, right, operator := b.operand(t.GetLeft()), b.operand(t.GetRight()), t.GetOp().GetTokenType()
+		left := b.operand(t.GetLeft())
+		right := b.operand(t.GetRight())
+		operator := t.GetOp().GetTokenType()
 		if op, ok := comparisons[operator]; ok {
 			unequal := operator == g.SqlParserDIAMOND || operator == g.SqlParserBANG_EQ
 			return notIf(unequal, &plan.Compare{Origin: b.at(t), Op: op, Left: left, Right: right})
@@ -203,7 +212,10 @@ func (b *builder) primary(tree g.IPrimaryContext) plan.Expr {
 		return &plan.Extract{Origin: at, Child: b.primary(t.Primary()), Key: b.operand(t.Operand())}
 	case *g.CaseWhenContext:
 		branches := syntax.Each(t.AllBranch(), func(branch g.IBranchContext) plan.Branch {
-			return plan.Branch{When: b.when(t.GetSubject(), branch.GetCondition()), Then: b.expression(branch.GetResult())}
+			return plan.Branch{
+				When: b.when(t.GetSubject(), branch.GetCondition()),
+				Then: b.expression(branch.GetResult()),
+			}
 		})
 		return &plan.Case{Origin: at, Branches: branches, Else: b.expression(t.GetOtherwise())}
 	case *g.CastContext:
@@ -240,17 +252,31 @@ func columnName(at plan.Origin, parts []string) plan.Expr {
 	return &plan.Name{Origin: at, Parts: parts}
 }
 
+func (b *builder) unqualifiedColumn(t g.INameContext) plan.Expr {
+	return columnName(b.at(t), b.NameParts(t))
+}
+
+func (b *builder) qualifiedColumn(t g.IQualifiedNameContext) plan.Expr {
+	return columnName(b.at(t), b.Parts(t))
+}
+
 // when returns the condition of a WHEN, which compares with the CASE's subject if it has one.
 func (b *builder) when(subject, condition g.IExpressionContext) plan.Expr {
 	if subject == nil {
 		return b.expression(condition)
 	}
-	return &plan.Compare{Origin: b.at(condition), Op: plan.Eq, Left: b.expression(subject), Right: b.expression(condition)}
+	return &plan.Compare{
+		Origin: b.at(condition),
+		Op:     plan.Eq,
+		Left:   b.expression(subject),
+		Right:  b.expression(condition),
+	}
 }
 
 // member lengthens a name, since only analysis can tell where a.b.c turns from table to column to field.
 func (b *builder) member(t *g.MemberContext) plan.Expr {
-	e, fields := b.primary(t.Primary()), b.NameParts(t.Name())
+	e := b.primary(t.Primary())
+	fields := b.NameParts(t.Name())
 	_, isIdentifierClause := t.Primary().(*g.CallContext)
 	if name, ok := e.(*plan.Name); ok && !isIdentifierClause {
 		return columnName(b.at(t), slices.Concat(name.Parts, fields))

@@ -84,7 +84,7 @@ func (b *builder) groupingSet(t g.IGroupingSetContext, into *plan.GroupingSets) 
 // subtotals returns every subset of units for a CUBE, or every prefix for a ROLLUP, the largest first.
 func (b *builder) subtotals(t syntax.Tree, units [][]int, cube bool) [][]int {
 	if cube && len(units) > maxCubeKeys {
-		b.Lack(t, "a CUBE of more than %d keys", maxCubeKeys)
+		b.NotImplemented(t, "a CUBE of more than %d keys", maxCubeKeys)
 	}
 	if len(units) == 0 {
 		return [][]int{nil}

@@ -17,9 +17,16 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 		}
 		return &statement.ShowTables{In: b.database(t.InDatabase()), Pattern: b.pattern(t.Pattern())}
 	case *g.ShowTableDetailsContext:
-		return &statement.ShowTableExtended{In: b.database(t.InDatabase()), Pattern: b.String(t.Text()), Partition: b.partition(t.PartitionSpec())}
+		return &statement.ShowTableExtended{
+			In:        b.database(t.InDatabase()),
+			Pattern:   b.String(t.Text()),
+			Partition: b.partition(t.PartitionSpec()),
+		}
 	case *g.ShowPropertiesContext:
-		return &statement.ShowProperties{Table: b.name(t.GetTable()), Key: b.String(t.Text()) + strings.Join(b.name(t.GetKey()).Parts, ".")}
+		return &statement.ShowProperties{
+			Table: b.name(t.GetTable()),
+			Key:   b.String(t.Text()) + strings.Join(b.name(t.GetKey()).Parts, "."),
+		}
 	case *g.ShowColumnsContext:
 		return &statement.ShowColumns{Table: b.name(t.QualifiedName()), In: b.database(t.InDatabase())}
 	case *g.ShowPartitionsContext:
@@ -28,7 +35,7 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 		return b.showFunctions(t)
 	case *g.ShowCreateTableContext:
 		if t.SERDE() != nil {
-			b.Lack(t, "SHOW CREATE TABLE ... AS SERDE")
+			b.NotImplemented(t, "SHOW CREATE TABLE ... AS SERDE")
 		}
 		return &statement.ShowCreateTable{Table: b.name(t.QualifiedName())}
 	case *g.ShowCurrentDatabaseContext:
@@ -47,10 +54,11 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 		return &statement.DescribeDatabase{Database: b.name(t.QualifiedName()), Extended: t.EXTENDED() != nil}
 	case *g.DescribeRelationContext:
 		if t.JSON() != nil {
-			b.Lack(t, "DESCRIBE ... AS JSON")
+			b.NotImplemented(t, "DESCRIBE ... AS JSON")
 		}
 		if t.PartitionSpec() != nil && t.GetColumn() != nil {
-			b.Reject(t, "UNSUPPORTED_FEATURE.DESC_TABLE_COLUMN_PARTITION", "DESCRIBE takes a partition or a column, not both.")
+			b.Reject(t, "UNSUPPORTED_FEATURE.DESC_TABLE_COLUMN_PARTITION",
+				"DESCRIBE takes a partition or a column, not both.")
 		}
 		return &statement.DescribeTable{
 			Table: b.name(t.GetTable()), Extended: t.EXTENDED() != nil || t.FORMATTED() != nil,
@@ -71,7 +79,8 @@ func (b *builder) showFunctions(t *g.ShowFunctionsContext) statement.Statement {
 		In: b.database(t.InDatabase()), Pattern: b.pattern(t.Pattern()),
 	}
 	if !s.User && !s.System {
-		b.Reject(t.Word(), "INVALID_SQL_SYNTAX.SHOW_FUNCTIONS_INVALID_SCOPE", "SHOW FUNCTIONS lists USER, SYSTEM or ALL functions.")
+		b.Reject(t.Word(), "INVALID_SQL_SYNTAX.SHOW_FUNCTIONS_INVALID_SCOPE",
+			"SHOW FUNCTIONS lists USER, SYSTEM or ALL functions.")
 	}
 	if name := b.name(t.QualifiedName()); name.Parts != nil {
 		s.Pattern = new(name.Last())

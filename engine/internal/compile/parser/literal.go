@@ -137,8 +137,10 @@ func (b *builder) typedLiteral(t syntax.Tree, kind string) *plan.Literal {
 	case "TIME":
 		b.RejectTime(t)
 	default:
-		syntax.Fail(sqlerr.New("UNSUPPORTED_TYPED_LITERAL", "There are no literals of the type %s.", kind).
-			WithHint("A string may follow DATE, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL or X. An alias needs backticks, not quotes.").At(b.Span(t)))
+		const hint = "A string may follow DATE, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL or X. " +
+			"An alias needs backticks, not quotes."
+		err := sqlerr.New("UNSUPPORTED_TYPED_LITERAL", "There are no literals of the type %s.", kind)
+		b.Check(t, err.WithHint(hint))
 	}
 	if literal == nil {
 		b.Reject(t, "INVALID_TYPED_LITERAL", "%q is not a valid %s literal.", value, kind)
@@ -174,7 +176,8 @@ func (b *builder) intervalValue(t g.IIntervalContext) (int64, *types.Type) {
 			b.Reject(part, "_LEGACY_ERROR_TEMP_0026", "Only a number may come before %s.", b.Keywords(part.GetUnit()))
 		}
 		if strings.TrimSpace(amount) == "" {
-			b.Reject(part, "INVALID_INTERVAL_FORMAT.UNRECOGNIZED_NUMBER", "%s needs a number before it.", b.Keywords(part.GetUnit()))
+			b.Reject(part, "INVALID_INTERVAL_FORMAT.UNRECOGNIZED_NUMBER",
+				"%s needs a number before it.", b.Keywords(part.GetUnit()))
 		}
 		words = append(words, amount, part.GetUnit().GetText())
 	}
@@ -213,11 +216,13 @@ func (b *builder) qualifiedInterval(part g.IIntervalPartContext) (int64, *types.
 		b.Unexpected(part.GetTo().GetStart())
 	}
 	if from >= to || (from <= types.Month) != (to <= types.Month) {
-		b.Reject(part, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION", "There is no interval from %s to %s.", from, to)
+		b.Reject(part, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION",
+			"There is no interval from %s to %s.", from, to)
 	}
 	kind := types.Interval(from, to)
 	amount, err := datetime.ParseQualifiedInterval(b.intervalAmount(part), kind)
-	if err != nil && kind.Kind == types.DayTimeKind && sqlerr.From(err).Class == "INVALID_INTERVAL_FORMAT.INTERVAL_PARSING" {
+	isMalformed := err != nil && sqlerr.From(err).Class == "INVALID_INTERVAL_FORMAT.INTERVAL_PARSING"
+	if isMalformed && kind.Kind == types.DayTimeKind {
 		b.Reject(part, "_LEGACY_ERROR_TEMP_0063", "%s", sqlerr.From(err).Message)
 	}
 	b.Check(part, err)

@@ -22,7 +22,8 @@ func Bind(sql string, arguments []Argument) (string, error) {
 		copied := 0
 		for i, marker := range markers {
 			if (marker.Word() == nil) != (markers[0].Word() == nil) {
-				s.Reject(marker, "INVALID_QUERY_MIXED_QUERY_PARAMETERS", "A statement takes either ? or :name parameters, not both.")
+				s.Reject(marker, "INVALID_QUERY_MIXED_QUERY_PARAMETERS",
+					"A statement takes either ? or :name parameters, not both.")
 			}
 			span := s.Span(marker)
 			bound.WriteString(sql[copied:span.Start] + " " + argumentFor(s, marker, i, arguments) + " ")
@@ -42,7 +43,8 @@ func argumentFor(s *syntax.Source, marker g.IParameterContext, position int, arg
 	found := ""
 	for _, argument := range arguments {
 		if argument.Name == "" {
-			s.Reject(marker, "ALL_PARAMETERS_MUST_BE_NAMED", "With :name parameters each argument needs a name, as in %s AS name.", argument.SQL)
+			s.Reject(marker, "ALL_PARAMETERS_MUST_BE_NAMED",
+				"With :name parameters each argument needs a name, as in %s AS name.", argument.SQL)
 		}
 		if argument.Name == s.Word(marker.Word()) {
 			found = argument.SQL

@@ -44,9 +44,12 @@ func expressionText(t *testing.T, sql string) string {
 func TestLiteralsTakeSparksTypes(t *testing.T) {
 	for sql, want := range map[string]string{
 		"1": "int", "-2147483648": "int", "2147483648": "bigint", "9223372036854775808": "decimal(19,0)",
-		"1Y": "tinyint", "1s": "smallint", "1L": "bigint", "1.50": "decimal(3,2)", "1e2": "double", "1.5F": "float", "15BD": "decimal(2,0)",
-		"'a' \"b\"": "string", "X'1f'": "binary", "DATE '2024-02-29'": "date", "TIMESTAMP_NTZ '2024-01-01 10:00'": "timestamp_ntz",
-		"INTERVAL '1-2' YEAR TO MONTH": "interval year to month", "INTERVAL 3 days 4 hours": "interval day to hour", "null": "void",
+		"1Y": "tinyint", "1s": "smallint", "1L": "bigint", "1.50": "decimal(3,2)",
+		"1e2": "double", "1.5F": "float", "15BD": "decimal(2,0)",
+		"'a' \"b\"": "string", "X'1f'": "binary", "DATE '2024-02-29'": "date",
+		"TIMESTAMP_NTZ '2024-01-01 10:00'": "timestamp_ntz",
+		"INTERVAL '1-2' YEAR TO MONTH":     "interval year to month",
+		"INTERVAL 3 days 4 hours":          "interval day to hour", "null": "void",
 	} {
 		e, err := Parser{}.Expression(sql)
 		if err != nil {
@@ -139,7 +142,8 @@ func TestLongChainsStayShallow(t *testing.T) {
 func TestLongValuesAreReadAsShortOnesAre(t *testing.T) {
 	padding := strings.Repeat(" ", 1<<16)
 	for _, rows := range []string{
-		"(1, -2.50, 'it''s', \"\\n\"), (\n-2147483648,99999999999999999999,'é' , null ) ,(0, 0, 'a' 'b', 1e3), (1, 2, '', '')",
+		"(1, -2.50, 'it''s', \"\\n\"), (\n-2147483648,99999999999999999999,'é' , null ) ," +
+			"(0, 0, 'a' 'b', 1e3), (1, 2, '', '')",
 		"(DATE '2024-02-29', timestamp'2024-01-01 10:00'), (true, FALSE), (1) + 2",
 		"(1), (DATE 'never'), (2)",
 		"('é'), (1.1234567890123456789012345678901234567890), (2)",
@@ -172,7 +176,8 @@ func TestTokensKeepEveryCharacter(t *testing.T) {
 	var text strings.Builder
 	var visible []string
 	for _, token := range syntax.TokensOf(sql) {
-		if text.WriteString(token.Text); !token.Hidden {
+		text.WriteString(token.Text)
+		if !token.Hidden {
 			visible = append(visible, fmt.Sprintf("%d:%d %s", token.Line, token.Column, token.Text))
 		}
 	}
@@ -185,7 +190,8 @@ func TestTokensKeepEveryCharacter(t *testing.T) {
 }
 
 func BenchmarkQuery(b *testing.B) {
-	const sql = `WITH big AS (SELECT shop, sum(price * (1 - discount)) AS total FROM sale WHERE day BETWEEN DATE '2024-01-01' AND DATE '2024-06-30' GROUP BY shop)
+	const sql = `WITH big AS (SELECT shop, sum(price * (1 - discount)) AS total FROM sale
+			WHERE day BETWEEN DATE '2024-01-01' AND DATE '2024-06-30' GROUP BY shop)
 		SELECT city, total, rank() OVER (PARTITION BY city ORDER BY total DESC) FROM big JOIN shop USING (shop)
 		WHERE total > (SELECT avg(total) FROM big) AND city IN ('Oslo', 'Lima') ORDER BY 2 DESC LIMIT 10`
 	for b.Loop() {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/antlr4-go/antlr/v4"
-
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
@@ -29,7 +27,8 @@ func (b *builder) pipe(operator g.IPipeOperatorContext, input plan.Node) plan.No
 		if slices.ContainsFunc(added, func(e plan.Expr) bool { _, star := e.(*plan.Star); return star }) {
 			b.Reject(t, "INVALID_USAGE_OF_STAR_OR_REGEX", "EXTEND keeps every column already, so it cannot take *.")
 		}
-		return computed(&plan.Project{Origin: at, List: append([]plan.Expr{&plan.Star{Origin: at}}, added...), Child: input})
+		list := append([]plan.Expr{&plan.Star{Origin: at}}, added...)
+		return computed(&plan.Project{Origin: at, List: list, Child: input})
 	case *g.PipeSetContext:
 		for _, assignment := range t.AllAssignment() {
 			input = computed(b.pipeAssignment(assignment, input))
@@ -42,7 +41,8 @@ func (b *builder) pipe(operator g.IPipeOperatorContext, input plan.Node) plan.No
 		return &plan.SubqueryAlias{Origin: at, Name: []string{b.Label(t.Label())}, Child: input}
 	case *g.PipeWhereContext:
 		if t.WindowClause() != nil {
-			b.Reject(t.WindowClause(), "NOT_ALLOWED_IN_PIPE_OPERATOR_WHERE.WINDOW_CLAUSE", "WHERE cannot define windows.")
+			b.Reject(t.WindowClause(), "NOT_ALLOWED_IN_PIPE_OPERATOR_WHERE.WINDOW_CLAUSE",
+				"WHERE cannot define windows.")
 		}
 		return &plan.Filter{Origin: at, Cond: b.expression(t.Expression()), Child: sealed}
 	case *g.PipeReshapeContext:
@@ -63,12 +63,18 @@ func (b *builder) pipe(operator g.IPipeOperatorContext, input plan.Node) plan.No
 }
 
 func (b *builder) pipeAssignment(t g.IAssignmentContext, input plan.Node) plan.Node {
-	at, name := b.at(t), b.Parts(t.QualifiedName())
+	at := b.at(t)
+	name := b.Parts(t.QualifiedName())
 	if len(name) > 1 {
-		b.Reject(t.QualifiedName(), "_LEGACY_ERROR_TEMP_0035", "SET replaces whole columns, so their names cannot be qualified.")
+		b.Reject(t.QualifiedName(), "_LEGACY_ERROR_TEMP_0035",
+			"SET replaces whole columns, so their names cannot be qualified.")
 	}
 	column := &plan.Alias{Origin: at, Child: b.expression(t.Expression()), Name: name[0]}
-	return &plan.Project{Origin: at, List: []plan.Expr{&plan.Star{Origin: at, Replace: []*plan.Alias{column}}}, Child: input}
+	return &plan.Project{
+		Origin: at,
+		List:   []plan.Expr{&plan.Star{Origin: at, Replace: []*plan.Alias{column}}},
+		Child:  input,
+	}
 }
 
 func (b *builder) checkPipeResult(t g.IResultClausesContext) {
@@ -76,18 +82,21 @@ func (b *builder) checkPipeResult(t g.IResultClausesContext) {
 		b.Unexpected(t.GetStart())
 	}
 	if t.WindowClause() != nil {
-		b.Reject(t, "UNSUPPORTED_FEATURE.CLAUSE_WITH_PIPE_OPERATORS", "A WINDOW clause belongs to the SELECT that uses it.")
+		b.Reject(t, "UNSUPPORTED_FEATURE.CLAUSE_WITH_PIPE_OPERATORS",
+			"A WINDOW clause belongs to the SELECT that uses it.")
 	}
-	arranges := slices.ContainsFunc([]antlr.TerminalNode{t.ORDER(), t.SORT(), t.CLUSTER(), t.DISTRIBUTE()}, func(n antlr.TerminalNode) bool { return n != nil })
+	arranges := t.ORDER() != nil || t.SORT() != nil || t.CLUSTER() != nil || t.DISTRIBUTE() != nil
 	if arranges && (t.LIMIT() != nil || t.OFFSET() != nil) {
-		b.Reject(t, "MULTIPLE_QUERY_RESULT_CLAUSES_WITH_PIPE_OPERATORS", "Each |> takes one clause; put another |> before LIMIT or OFFSET.")
+		b.Reject(t, "MULTIPLE_QUERY_RESULT_CLAUSES_WITH_PIPE_OPERATORS",
+			"Each |> takes one clause; put another |> before LIMIT or OFFSET.")
 	}
 }
 
 // pipeAggregate reads AGGREGATE, whose result is its grouping keys and then its aggregates.
 func (b *builder) pipeAggregate(t *g.PipeAggregateContext, input plan.Node) plan.Node {
 	unsupported := func(what string) {
-		b.Reject(t, "UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE", "AGGREGATE does not support %s.", what)
+		b.Reject(t, "UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE",
+			"AGGREGATE does not support %s.", what)
 	}
 	aggregate := &plan.Aggregate{Origin: b.at(t), Child: input}
 	if groupBy := t.GroupBy(); groupBy != nil {
@@ -102,7 +111,8 @@ func (b *builder) pipeAggregate(t *g.PipeAggregateContext, input plan.Node) plan
 			if key == nil {
 				key = b.namedExpression(item.NamedExpression())
 			}
-			aggregate.Groups, aggregate.Outputs = append(aggregate.Groups, plan.Unalias(key)), append(aggregate.Outputs, key)
+			aggregate.Groups = append(aggregate.Groups, plan.Unalias(key))
+			aggregate.Outputs = append(aggregate.Outputs, key)
 		}
 	} else if t.NamedExpressions() == nil {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0035", "AGGREGATE needs aggregates, a GROUP BY or both.")

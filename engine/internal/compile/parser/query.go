@@ -20,8 +20,14 @@ func (b *builder) with(t g.IWithClauseContext, child plan.Node) plan.Node {
 	}
 	with := &plan.UnresolvedWith{Origin: b.at(t), Recursive: t.RECURSIVE() != nil, Child: child}
 	for _, table := range t.AllCommonTable() {
-		cte := plan.CTE{Origin: b.at(table), Name: b.Label(table.Label()), Columns: b.NameList(table.NameList()), Query: b.query(table.Query())}
-		if slices.ContainsFunc(with.CTEs, func(other plan.CTE) bool { return strings.EqualFold(other.Name, cte.Name) }) {
+		cte := plan.CTE{
+			Origin:  b.at(table),
+			Name:    b.Label(table.Label()),
+			Columns: b.NameList(table.NameList()),
+			Query:   b.query(table.Query()),
+		}
+		sameName := func(other plan.CTE) bool { return strings.EqualFold(other.Name, cte.Name) }
+		if slices.ContainsFunc(with.CTEs, sameName) {
 			b.Reject(table.Label(), "DUPLICATED_CTE_NAMES", "This WITH clause defines %s twice.", cte.Name)
 		}
 		if table.Integer() != nil {
@@ -38,7 +44,8 @@ func (b *builder) with(t g.IWithClauseContext, child plan.Node) plan.Node {
 func (b *builder) queryBody(tree g.IQueryBodyContext) plan.Node {
 	switch t := tree.(type) {
 	case *g.SetOperationContext:
-		return setOperation(b.at(t), t.GetOp().GetTokenType(), t.Quantifier(), b.queryBody(t.GetLeft()), b.queryBody(t.GetRight()))
+		left, right := b.queryBody(t.GetLeft()), b.queryBody(t.GetRight())
+		return setOperation(b.at(t), t.GetOp().GetTokenType(), t.Quantifier(), left, right)
 	case *g.PipeContext:
 		return b.pipe(t.PipeOperator(), b.queryBody(t.QueryBody()))
 	default:
@@ -114,7 +121,7 @@ func (b *builder) selection(t g.ISelectClauseContext, tail g.ISelectTailContext,
 
 func (b *builder) selectColumns(t g.ISelectClauseContext) []plan.Expr {
 	if t.Script() != nil {
-		b.Lack(t, "TRANSFORM, which runs an outside program")
+		b.NotImplemented(t, "TRANSFORM, which runs an outside program")
 	}
 	return b.selectList(t.NamedExpressions())
 }
@@ -127,7 +134,12 @@ func (b *builder) finishSelect(t g.ISelectClauseContext, windows g.IWindowClause
 	node = b.windowClause(windows, node)
 	for _, comment := range slices.Backward(t.AllHintComment()) {
 		for _, hint := range slices.Backward(comment.AllHint()) {
-			node = &plan.UnresolvedHint{Origin: b.at(hint), Name: b.Word(hint.Word()), Args: syntax.Each(hint.AllPrimary(), b.primary), Child: node}
+			node = &plan.UnresolvedHint{
+				Origin: b.at(hint),
+				Name:   b.Word(hint.Word()),
+				Args:   syntax.Each(hint.AllPrimary(), b.primary),
+				Child:  node,
+			}
 		}
 	}
 	return node
@@ -141,17 +153,21 @@ func (b *builder) windowClause(t g.IWindowClauseContext, child plan.Node) plan.N
 	for _, definition := range t.AllWindowDefinition() {
 		name := b.Label(definition.Label())
 		if written[name] != nil {
-			b.Reject(definition, "INVALID_SQL_SYNTAX.REPETITIVE_WINDOW_DEFINITION", "The window %s is defined twice.", name)
+			b.Reject(definition, "INVALID_SQL_SYNTAX.REPETITIVE_WINDOW_DEFINITION",
+				"The window %s is defined twice.", name)
 		}
 		written[name] = definition.Window()
 	}
 	windows := map[string]*plan.WindowSpec{}
 	for name, window := range written {
 		if other := window.Name(); other != nil {
-			if window = written[b.Name(other)]; window == nil {
-				b.Reject(other, "INVALID_SQL_SYNTAX.UNRESOLVED_WINDOW_REFERENCE", "There is no window named %s.", b.Name(other))
+			window = written[b.Name(other)]
+			if window == nil {
+				b.Reject(other, "INVALID_SQL_SYNTAX.UNRESOLVED_WINDOW_REFERENCE",
+					"There is no window named %s.", b.Name(other))
 			} else if window.Name() != nil {
-				b.Reject(other, "INVALID_SQL_SYNTAX.INVALID_WINDOW_REFERENCE", "%s only names yet another window.", b.Name(other))
+				b.Reject(other, "INVALID_SQL_SYNTAX.INVALID_WINDOW_REFERENCE",
+					"%s only names yet another window.", b.Name(other))
 			}
 		}
 		windows[name] = b.window(window)
@@ -182,7 +198,8 @@ func (b *builder) resultClauses(t g.IResultClausesContext, node plan.Node) plan.
 	}
 	partitions := t.SORT() != nil || t.DISTRIBUTE() != nil
 	if t.ORDER() != nil && (partitions || t.CLUSTER() != nil) || t.CLUSTER() != nil && partitions {
-		b.Reject(t, "UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "Of ORDER, CLUSTER, DISTRIBUTE and SORT BY, only the last two go together.")
+		b.Reject(t, "UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES",
+			"Of ORDER, CLUSTER, DISTRIBUTE and SORT BY, only the last two go together.")
 	}
 	if t.DISTRIBUTE() != nil {
 		node = &plan.RepartitionByExpression{Origin: at, Keys: b.expressions(t.GetDistribute()), Child: node}
@@ -194,7 +211,11 @@ func (b *builder) resultClauses(t g.IResultClausesContext, node plan.Node) plan.
 		node = sorted(t.GetSort(), false)
 	case t.CLUSTER() != nil:
 		keys := b.expressions(t.GetCluster())
-		node = &plan.Sort{Origin: at, Order: syntax.Each(keys, plan.Ascending), Child: &plan.RepartitionByExpression{Origin: at, Keys: keys, Child: node}}
+		node = &plan.Sort{
+			Origin: at,
+			Order:  syntax.Each(keys, plan.Ascending),
+			Child:  &plan.RepartitionByExpression{Origin: at, Keys: keys, Child: node},
+		}
 	}
 	node = b.windowClause(t.WindowClause(), node)
 	if offset := t.GetOffset(); offset != nil {

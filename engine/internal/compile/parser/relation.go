@@ -23,7 +23,8 @@ func (b *builder) from(t g.IFromClauseContext) plan.Node {
 	}
 	if t.Pivot() != nil || t.Unpivot() != nil {
 		if t.LateralView(0) != nil {
-			b.Reject(t, "NOT_ALLOWED_IN_FROM.LATERAL_WITH_PIVOT", "LATERAL VIEW cannot share a FROM clause with PIVOT or UNPIVOT.")
+			b.Reject(t, "NOT_ALLOWED_IN_FROM.LATERAL_WITH_PIVOT",
+				"LATERAL VIEW cannot share a FROM clause with PIVOT or UNPIVOT.")
 		}
 		return b.reshape(t.Pivot(), t.Unpivot(), node)
 	}
@@ -55,7 +56,8 @@ func (b *builder) checkLateral(source g.ISourceContext) {
 	switch source.(type) {
 	case *g.QuerySourceContext, *g.FunctionSourceContext:
 	default:
-		b.Reject(source, "INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC", "Only a subquery or a table function can be LATERAL.")
+		b.Reject(source, "INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC",
+			"Only a subquery or a table function can be LATERAL.")
 	}
 }
 
@@ -80,8 +82,14 @@ func joinKind(t g.IJoinKindContext) plan.JoinType {
 
 func (b *builder) join(t g.IJoinContext, left plan.Node) plan.Node {
 	j := &plan.UnresolvedJoin{
-		Origin: b.at(t), Kind: joinKind(t.JoinKind()), Left: left, Right: b.source(t.Source()),
-		Cond: b.expression(t.Expression()), Using: b.NameList(t.NameList()), Natural: t.NATURAL() != nil, Lateral: t.LATERAL() != nil,
+		Origin:  b.at(t),
+		Kind:    joinKind(t.JoinKind()),
+		Left:    left,
+		Right:   b.source(t.Source()),
+		Cond:    b.expression(t.Expression()),
+		Using:   b.NameList(t.NameList()),
+		Natural: t.NATURAL() != nil,
+		Lateral: t.LATERAL() != nil,
 	}
 	if j.Lateral {
 		b.checkLateral(t.Source())
@@ -108,12 +116,14 @@ func (b *builder) source(tree g.ISourceContext) plan.Node {
 			return b.aliased(t.TableAlias(), &plan.UnresolvedRelation{Origin: b.at(t), Name: name})
 		}
 		name := b.Parts(t.FunctionName().QualifiedName())
-		return b.aliased(t.TableAlias(), &plan.UnresolvedTableFunction{Origin: b.at(t), Name: name, Args: syntax.Each(t.AllArgument(), b.argument)})
+		args := syntax.Each(t.AllArgument(), b.argument)
+		return b.aliased(t.TableAlias(), &plan.UnresolvedTableFunction{Origin: b.at(t), Name: name, Args: args})
 	case *g.FileSourceContext:
 		return b.sample(t.Sample(), b.aliased(t.TableAlias(), b.file(t.Text())))
 	case *g.TableSourceContext:
 		if t.TimeTravel() != nil {
-			b.Reject(t.TimeTravel(), "UNSUPPORTED_FEATURE.TIME_TRAVEL", "Tables kept as files have no earlier versions.")
+			b.Reject(t.TimeTravel(), "UNSUPPORTED_FEATURE.TIME_TRAVEL",
+				"Tables kept as files have no earlier versions.")
 		}
 		table := &plan.UnresolvedRelation{Origin: b.at(t.TableName())}
 		for _, label := range t.TableName().AllLabel() {
@@ -148,7 +158,12 @@ func (b *builder) aliased(t g.ITableAliasContext, child plan.Node) plan.Node {
 	if t == nil {
 		return child
 	}
-	return &plan.SubqueryAlias{Origin: b.at(t), Name: []string{b.Name(t.AliasName())}, Columns: b.NameList(t.NameList()), Child: child}
+	return &plan.SubqueryAlias{
+		Origin:  b.at(t),
+		Name:    []string{b.Name(t.AliasName())},
+		Columns: b.NameList(t.NameList()),
+		Child:   child,
+	}
 }
 
 func (b *builder) inlineTable(t g.IInlineTableContext) plan.Node {
@@ -201,16 +216,26 @@ func (b *builder) sample(t g.ISampleContext, child plan.Node) plan.Node {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0064", "A sample takes between 0 and 100 percent of the rows.")
 	}
 	if t.REPEATABLE() != nil {
-		sample.Seed, sample.Seeded = int64(b.Integer(t.Integer())), true
+		sample.Seed = int64(b.Integer(t.Integer()))
+		sample.Seeded = true
 	}
 	return sample
 }
 
 func (b *builder) lateralViews(views []g.ILateralViewContext, node plan.Node) plan.Node {
 	for _, t := range views {
-		generator := &plan.UnresolvedCall{Origin: b.at(t), Name: b.Parts(t.QualifiedName()), Args: b.expressions(t.Expressions())}
+		generator := &plan.UnresolvedCall{
+			Origin: b.at(t),
+			Name:   b.Parts(t.QualifiedName()),
+			Args:   b.expressions(t.Expressions()),
+		}
 		node = &plan.LateralView{
-			Origin: b.at(t), Generator: generator, Outer: t.OUTER() != nil, Alias: b.Name(t.Name()), Columns: b.Names(t.Names()), Child: node,
+			Origin:    b.at(t),
+			Generator: generator,
+			Outer:     t.OUTER() != nil,
+			Alias:     b.Name(t.Name()),
+			Columns:   b.Names(t.Names()),
+			Child:     node,
 		}
 	}
 	return node
@@ -229,23 +254,27 @@ func (b *builder) reshape(pivot g.IPivotContext, unpivot g.IUnpivotContext, chil
 		keys = list.Names().AllName()
 	}
 	return &plan.Pivot{
-		Origin: b.at(pivot), Aggregates: b.namedExpressions(pivot.GetAggregates()), Values: b.namedExpressions(pivot.GetValues()),
-		Keys:  syntax.Each(keys, func(key g.INameContext) plan.Expr { return columnName(b.at(key), b.NameParts(key)) }),
-		Child: child,
+		Origin:     b.at(pivot),
+		Aggregates: b.namedExpressions(pivot.GetAggregates()),
+		Values:     b.namedExpressions(pivot.GetValues()),
+		Keys:       syntax.Each(keys, b.unqualifiedColumn),
+		Child:      child,
 	}
 }
 
 func (b *builder) unpivot(t g.IUnpivotContext, child plan.Node) plan.Node {
 	unpivot := &plan.Unpivot{
-		Origin: b.at(t), NameColumn: b.Name(t.GetKey()), ValueColumns: b.NameList(t.NameList()), IncludeNulls: t.INCLUDE() != nil, Child: child,
+		Origin:       b.at(t),
+		NameColumn:   b.Name(t.GetKey()),
+		ValueColumns: b.NameList(t.NameList()),
+		IncludeNulls: t.INCLUDE() != nil,
+		Child:        child,
 	}
 	if value := t.GetValue(); value != nil {
 		unpivot.ValueColumns = []string{b.Name(value)}
 	}
 	for _, written := range t.AllUnpivotGroup() {
-		group := plan.UnpivotGroup{Columns: syntax.Each(written.AllQualifiedName(), func(name g.IQualifiedNameContext) plan.Expr {
-			return columnName(b.at(name), b.Parts(name))
-		})}
+		group := plan.UnpivotGroup{Columns: syntax.Each(written.AllQualifiedName(), b.qualifiedColumn)}
 		if written.Label() != nil {
 			group.Label = b.Label(written.Label())
 		}

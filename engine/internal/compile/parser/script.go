@@ -31,7 +31,8 @@ func deferred[T any](build func() T) statement.Deferred[T] {
 func (b *builder) enter(begin, end g.IQualifiedNameContext, isLoop bool, scope scriptScope) (string, scriptScope) {
 	if begin == nil {
 		if end != nil {
-			b.Reject(end, "END_LABEL_WITHOUT_BEGIN_LABEL", "The label %s closes something that has no label.", b.Original(end))
+			b.Reject(end, "END_LABEL_WITHOUT_BEGIN_LABEL",
+				"The label %s closes something that has no label.", b.Original(end))
 		}
 		return "", scope
 	}
@@ -72,17 +73,20 @@ func (b *builder) block(t g.IBlockContext, scope scriptScope) statement.Statemen
 		switch s := step.(type) {
 		case *g.ConditionStepContext:
 			if !declaring || block.Handlers != nil {
-				b.Reject(s, "INVALID_ERROR_CONDITION_DECLARATION.ONLY_AT_BEGINNING", "Declare conditions before a block's handlers and statements.")
+				b.Reject(s, "INVALID_ERROR_CONDITION_DECLARATION.ONLY_AT_BEGINNING",
+					"Declare conditions before a block's handlers and statements.")
 			}
 			conditions[strings.ToUpper(b.label(s.QualifiedName()))] = b.sqlState(s.SqlState())
 		case *g.HandlerStepContext:
 			if !declaring {
-				b.Reject(s, "INVALID_HANDLER_DECLARATION.WRONG_PLACE_OF_DECLARATION", "Declare handlers before a block's statements.")
+				b.Reject(s, "INVALID_HANDLER_DECLARATION.WRONG_PLACE_OF_DECLARATION",
+					"Declare handlers before a block's statements.")
 			}
 			block.Handlers = append(block.Handlers, b.handler(s, scope))
 		default:
 			if declaresVariable && (!declaring || block.Handlers != nil) {
-				b.Reject(s, "INVALID_VARIABLE_DECLARATION.ONLY_AT_BEGINNING", "Declare variables before a block's handlers and statements.")
+				b.Reject(s, "INVALID_VARIABLE_DECLARATION.ONLY_AT_BEGINNING",
+					"Declare variables before a block's handlers and statements.")
 			}
 			declaring = declaring && declaresVariable
 			block.Body = append(block.Body, b.step(s, scope))
@@ -100,7 +104,8 @@ func (b *builder) sqlState(tree g.ISqlStateContext) string {
 	}
 	state := strings.ToUpper(b.String(tree.Text()))
 	if !validState.MatchString(state) {
-		b.Reject(tree, "INVALID_SQLSTATE", "A SQLSTATE is five letters or digits, and does not start with 00, 01 or XX.")
+		b.Reject(tree, "INVALID_SQLSTATE",
+			"A SQLSTATE is five letters or digits, and does not start with 00, 01 or XX.")
 	}
 	return state
 }
@@ -137,7 +142,8 @@ func (b *builder) steps(t g.IStepsContext, scope scriptScope) []statement.Statem
 	}
 	return syntax.Each(t.AllStep(), func(step g.IStepContext) statement.Statement {
 		if _, declares := syntax.Sole[*g.DeclareVariableContext](step); declares {
-			b.Reject(step, "INVALID_VARIABLE_DECLARATION.NOT_ALLOWED_IN_SCOPE", "Declare variables at the start of a BEGIN ... END block.")
+			b.Reject(step, "INVALID_VARIABLE_DECLARATION.NOT_ALLOWED_IN_SCOPE",
+				"Declare variables at the start of a BEGIN ... END block.")
 		}
 		return b.step(step, scope)
 	})
@@ -150,7 +156,8 @@ func (b *builder) step(tree g.IStepContext, scope scriptScope) (s statement.Stat
 	case *g.IfStepContext:
 		branching := &statement.If{Else: b.steps(t.GetOtherwise(), scope)}
 		for i, condition := range t.AllExpression() {
-			branching.Branches = append(branching.Branches, statement.Branch{Condition: b.condition(condition), Body: b.steps(t.Steps(i), scope)})
+			branch := statement.Branch{Condition: b.condition(condition), Body: b.steps(t.Steps(i), scope)}
+			branching.Branches = append(branching.Branches, branch)
 		}
 		s = branching
 	case *g.CaseStepContext:
@@ -168,7 +175,8 @@ func (b *builder) step(tree g.IStepContext, scope scriptScope) (s statement.Stat
 	case *g.StatementStepContext:
 		s = &statement.Step{Build: deferred(func() statement.Statement { return b.statement(t.Statement()) })}
 	default:
-		b.Reject(t, "INVALID_HANDLER_DECLARATION.WRONG_PLACE_OF_DECLARATION", "Declare conditions and handlers at the start of a BEGIN ... END block.")
+		b.Reject(t, "INVALID_HANDLER_DECLARATION.WRONG_PLACE_OF_DECLARATION",
+			"Declare conditions and handlers at the start of a BEGIN ... END block.")
 	}
 	s.Place(b.Span(tree))
 	return s
@@ -194,7 +202,11 @@ func (b *builder) loop(t *g.LoopStepContext, scope scriptScope) statement.Statem
 	case *g.RepeatLoopContext:
 		return &statement.Loop{Label: label, Until: b.condition(l.Expression()), Body: b.steps(l.Steps(), scope)}
 	case *g.ForLoopContext:
-		s := &statement.For{Label: label, Query: deferred(func() plan.Node { return b.query(l.Query()) }), Body: b.steps(l.Steps(), scope)}
+		s := &statement.For{
+			Label: label,
+			Query: deferred(func() plan.Node { return b.query(l.Query()) }),
+			Body:  b.steps(l.Steps(), scope),
+		}
 		if l.Name() != nil {
 			s.Variable = b.Name(l.Name())
 		}
@@ -211,7 +223,8 @@ func (b *builder) jump(t *g.JumpStepContext, scope scriptScope) statement.Statem
 		b.Reject(t, "INVALID_LABEL_USAGE.DOES_NOT_EXIST", "No enclosing block or loop is labelled %s.", s.Label)
 	}
 	if s.Iterate && !scope.labels[i].isLoop {
-		b.Reject(t, "INVALID_LABEL_USAGE.ITERATE_IN_COMPOUND", "%s labels a block, and only a loop can be iterated.", s.Label)
+		b.Reject(t, "INVALID_LABEL_USAGE.ITERATE_IN_COMPOUND",
+			"%s labels a block, and only a loop can be iterated.", s.Label)
 	}
 	return s
 }

@@ -38,7 +38,7 @@ func (b *builder) statement(tree g.IStatementContext) statement.Statement {
 	case g.ISettingContext:
 		s = b.setting(t)
 	case *g.SparkOnlyContext:
-		b.Lack(t, "%s statements", b.firstWords(t, t.Remainder()))
+		b.NotImplemented(t, "%s statements", b.firstWords(t, t.Remainder()))
 	case *g.HiveOnlyContext:
 		b.notAllowed(t, b.firstWords(t, t.Remainder()))
 	}
@@ -132,12 +132,18 @@ func (b *builder) insert(target g.IInsertTargetContext, rows plan.Node) statemen
 func (b *builder) caching(tree g.ICachingContext) statement.Statement {
 	switch t := tree.(type) {
 	case *g.CacheTableContext:
-		s := &statement.CacheTable{Table: b.name(t.QualifiedName()), Lazy: t.LAZY() != nil, Options: b.properties(t.Properties())}
+		s := &statement.CacheTable{
+			Table:   b.name(t.QualifiedName()),
+			Lazy:    t.LAZY() != nil,
+			Options: b.properties(t.Properties()),
+		}
 		if query := t.Query(); query != nil {
 			if len(s.Table.Parts) > 1 {
-				b.Reject(t.QualifiedName(), "_LEGACY_ERROR_TEMP_0037", "CACHE TABLE ... AS makes a temporary view, whose name cannot be qualified.")
+				b.Reject(t.QualifiedName(), "_LEGACY_ERROR_TEMP_0037",
+					"CACHE TABLE ... AS makes a temporary view, whose name cannot be qualified.")
 			}
-			s.Query, s.Text = b.query(query), b.Original(query)
+			s.Query = b.query(query)
+			s.Text = b.Original(query)
 		}
 		return s
 	case *g.UncacheTableContext:
@@ -162,7 +168,8 @@ func (b *builder) caching(tree g.ICachingContext) statement.Statement {
 
 func (b *builder) noScan(option g.INameContext) bool {
 	if option != nil && !strings.EqualFold(option.GetText(), "noscan") {
-		b.Reject(option, "INVALID_SQL_SYNTAX.ANALYZE_TABLE_UNEXPECTED_NOSCAN", "Only NOSCAN or FOR COLUMNS may follow COMPUTE STATISTICS.")
+		b.Reject(option, "INVALID_SQL_SYNTAX.ANALYZE_TABLE_UNEXPECTED_NOSCAN",
+			"Only NOSCAN or FOR COLUMNS may follow COMPUTE STATISTICS.")
 	}
 	return option != nil
 }
@@ -189,7 +196,8 @@ func (b *builder) setting(tree g.ISettingContext) statement.Statement {
 		}
 		m := settingText.FindStringSubmatch(text)
 		if m == nil || m[3] != "" {
-			b.Reject(tree, "INVALID_RESET_COMMAND_FORMAT", "RESET takes one key, in backticks if it has unusual characters.")
+			b.Reject(tree, "INVALID_RESET_COMMAND_FORMAT",
+				"RESET takes one key, in backticks if it has unusual characters.")
 		}
 		return &statement.Reset{Key: m[1] + m[2]}
 	}
@@ -202,7 +210,8 @@ func (b *builder) setConfiguration(t *g.SetConfigurationContext) statement.State
 	}
 	m := settingText.FindStringSubmatch(text)
 	if m == nil {
-		b.Reject(t, "INVALID_SET_SYNTAX", "SET takes key = value, with the key in backticks if it has unusual characters.")
+		b.Reject(t, "INVALID_SET_SYNTAX",
+			"SET takes key = value, with the key in backticks if it has unusual characters.")
 	}
 	s := &statement.Set{Key: m[1] + m[2]}
 	if value := m[4]; m[3] != "" {

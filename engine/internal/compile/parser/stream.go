@@ -13,8 +13,11 @@ func (b *builder) streamStatement(tree g.IStreamStatementContext) statement.Stat
 		return b.createStream(t)
 	case *g.AlterStreamContext:
 		s := &statement.AlterStream{
-			Stream: b.name(t.QualifiedName(0)), RenameTo: b.name(t.GetTo()), Storage: statement.Storage{Options: b.properties(t.Properties())},
-			SetsWatermark: t.Watermark() != nil || t.DROP() != nil, Watermark: b.watermark(t.Watermark()),
+			Stream:        b.name(t.QualifiedName(0)),
+			RenameTo:      b.name(t.GetTo()),
+			Storage:       statement.Storage{Options: b.properties(t.Properties())},
+			SetsWatermark: t.Watermark() != nil || t.DROP() != nil,
+			Watermark:     b.watermark(t.Watermark()),
 		}
 		if t.Location() != nil {
 			s.Storage.Location = b.String(t.Location().Text())
@@ -31,9 +34,10 @@ func (b *builder) streamStatement(tree g.IStreamStatementContext) statement.Stat
 func (b *builder) createStream(t *g.CreateStreamContext) statement.Statement {
 	for _, clause := range t.AllTableClause() {
 		switch clause.(type) {
-		case *g.OptionsClauseContext, *g.RowFormatClauseContext, *g.StorageClauseContext, *g.LocationClauseContext, *g.CommentClauseContext:
+		case *g.OptionsClauseContext, *g.RowFormatClauseContext, *g.StorageClauseContext,
+			*g.LocationClauseContext, *g.CommentClauseContext:
 		default:
-			b.Lack(clause, "this clause on a stream")
+			b.NotImplemented(clause, "this clause on a stream")
 		}
 	}
 	if t.OrReplace() != nil && t.IfNotExists() != nil {
@@ -57,7 +61,8 @@ func (b *builder) watermark(t g.IWatermarkContext) *statement.Watermark {
 	}
 	delay, kind := b.intervalValue(t.Interval())
 	if kind.Kind != types.DayTimeKind || delay < 0 {
-		b.Reject(t.Interval(), "INVALID_STREAM_DEFINITION", "A watermark's delay is a fixed length of time, and not negative.")
+		b.Reject(t.Interval(), "INVALID_STREAM_DEFINITION",
+			"A watermark's delay is a fixed length of time, and not negative.")
 	}
 	return &statement.Watermark{Column: b.Name(t.Name()), Delay: delay}
 }

@@ -29,11 +29,17 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 			b.notAllowed(t, "CREATE TEMPORARY TABLE without USING, or with AS,")
 		}
 		schema := syntax.Each(s.Columns, func(c statement.Column) types.Field { return c.Field })
-		return &statement.CreateSourceView{View: name, Lifetime: statement.Temporary, Schema: schema, Storage: s.Storage}
+		return &statement.CreateSourceView{
+			View:     name,
+			Lifetime: statement.Temporary,
+			Schema:   schema,
+			Storage:  s.Storage,
+		}
 	}
 	if t.Query() != nil {
 		if s.Columns != nil {
-			b.Reject(t, "_LEGACY_ERROR_TEMP_0035", "CREATE TABLE ... AS takes its columns from the query, so it cannot list their types.")
+			b.Reject(t, "_LEGACY_ERROR_TEMP_0035",
+				"CREATE TABLE ... AS takes its columns from the query, so it cannot list their types.")
 		}
 		s.Query = b.query(t.Query())
 	}
@@ -77,7 +83,9 @@ func (b *builder) format(tree g.IQualifiedNameContext) string {
 	return strings.ToLower(strings.Join(b.name(tree).Parts, "."))
 }
 
-func (b *builder) tableClauses(s *statement.CreateTable, format g.IQualifiedNameContext, clauses []g.ITableClauseContext) {
+func (b *builder) tableClauses(
+	s *statement.CreateTable, format g.IQualifiedNameContext, clauses []g.ITableClauseContext,
+) {
 	s.Storage = statement.Storage{Format: b.format(format), Options: statement.Properties{}}
 	var rowFormat g.IRowFormatContext
 	var storedAs g.IStoredAsContext
@@ -92,7 +100,7 @@ func (b *builder) tableClauses(s *statement.CreateTable, format g.IQualifiedName
 		case *g.BucketClauseContext:
 			s.Buckets = b.buckets(c)
 		case *g.ClusterClauseContext:
-			b.Lack(c, "CLUSTER BY on a table")
+			b.NotImplemented(c, "CLUSTER BY on a table")
 		case *g.SkewClauseContext:
 			b.notAllowed(c, "CREATE TABLE ... SKEWED BY")
 		case *g.RowFormatClauseContext:
@@ -151,7 +159,7 @@ func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatConte
 	storage.Hive, storage.Format = true, "textfile"
 	if file != nil {
 		if file.Name() == nil {
-			b.Lack(file, "storage defined by JVM classes")
+			b.NotImplemented(file, "storage defined by JVM classes")
 		}
 		storage.Format = strings.ToLower(b.Name(file.Name()))
 	}
@@ -159,7 +167,7 @@ func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatConte
 		return
 	}
 	if rows.SERDE() != nil {
-		b.Lack(rows, "Hive SerDe classes; write USING csv, json or parquet")
+		b.NotImplemented(rows, "Hive SerDe classes; write USING csv, json or parquet")
 	}
 	if storage.Format != "textfile" {
 		b.notAllowed(rows, "ROW FORMAT DELIMITED for anything but TEXTFILE")
@@ -252,7 +260,8 @@ func (b *builder) partition(tree g.IPartitionSpecContext) (values []statement.Pa
 		if t.DEFAULT() != nil {
 			b.Reject(t, "REF_DEFAULT_VALUE_IS_NOT_ALLOWED_IN_PARTITION", "A partition's value cannot be DEFAULT.")
 		}
-		if slices.ContainsFunc(values, func(v statement.PartitionValue) bool { return strings.EqualFold(v.Column, value.Column) }) {
+		sameColumn := func(v statement.PartitionValue) bool { return strings.EqualFold(v.Column, value.Column) }
+		if slices.ContainsFunc(values, sameColumn) {
 			b.Reject(t, "DUPLICATE_KEY", "The partition column %s is given twice.", value.Column)
 		}
 		if !value.Dynamic {

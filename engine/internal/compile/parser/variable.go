@@ -13,12 +13,15 @@ func (b *builder) variableStatement(tree g.IVariableStatementContext) statement.
 	switch t := tree.(type) {
 	case *g.DeclareVariableContext:
 		s := &statement.DeclareVariable{
-			Variables: syntax.Each(t.AllQualifiedName(), b.name), Replace: t.OrReplace() != nil, Default: b.storedExpression(t.Expression()),
+			Variables: syntax.Each(t.AllQualifiedName(), b.name),
+			Replace:   t.OrReplace() != nil,
+			Default:   b.storedExpression(t.Expression()),
 		}
 		if t.DataType() != nil {
 			s.Type = b.Type(t.DataType())
 		} else if s.Default == nil {
-			b.Reject(t, "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "A variable needs a type, a default value or both.")
+			b.Reject(t, "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED",
+				"A variable needs a type, a default value or both.")
 		}
 		return s
 	case *g.DropVariableContext:
@@ -52,7 +55,8 @@ func (b *builder) executeImmediate(t *g.ExecuteImmediateContext) statement.State
 			if slices.Contains(aliases, v.Name) {
 				b.Reject(t, "EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES", "Two arguments are named %s.", v.Name)
 			}
-			argument.Name, aliases = v.Name, append(aliases, v.Name)
+			argument.Name = v.Name
+			aliases = append(aliases, v.Name)
 		case *plan.Name:
 			argument.Name = v.Parts[len(v.Parts)-1]
 		}

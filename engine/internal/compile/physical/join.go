@@ -2,9 +2,9 @@ package physical
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/estimate"
@@ -53,7 +53,10 @@ func (n *Join) WithExprs(e []plan.Expr) plan.Node {
 }
 
 func (n *Join) String() string {
-	m, name, kind, side := n.Matching(), string(n.Algorithm), string(n.Kind), "BuildRight"
+	m := n.Matching()
+	name := string(n.Algorithm)
+	kind := string(n.Kind)
+	side := "BuildRight"
 	if n.Kind == plan.Existence {
 		kind += "(" + plan.Text(n.Mark[0]) + ")"
 	}
@@ -70,7 +73,8 @@ func (n *Join) String() string {
 	case ShuffledHash:
 		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, side, plan.Text(m.Rest))
 	default:
-		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, side, plan.Text(m.Rest), fmt.Sprint(m.NullAware))
+		nullAware := strconv.FormatBool(m.NullAware)
+		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, side, plan.Text(m.Rest), nullAware)
 	}
 }
 
@@ -105,11 +109,14 @@ func matching(j *plan.Join) (m Matching) {
 		if !left.Covers(l) || !right.Covers(r) || len(plan.References(l)) == 0 || len(plan.References(r)) == 0 {
 			return false
 		}
-		m.Left, m.Right, m.NullSafe = append(m.Left, l), append(m.Right, r), append(m.NullSafe, compare.Op == plan.EqNullSafe)
+		m.Left, m.Right = append(m.Left, l), append(m.Right, r)
+		m.NullSafe = append(m.NullSafe, compare.Op == plan.EqNullSafe)
 		return true
 	}
-	if equal := equalOrNull(j.Cond); equal != nil && (j.Kind == plan.LeftAnti || j.Kind == plan.Existence) && addKey(equal) {
-		m.NullAware = true
+	if equal := equalOrNull(j.Cond); equal != nil && (j.Kind == plan.LeftAnti || j.Kind == plan.Existence) {
+		m.NullAware = addKey(equal)
+	}
+	if m.NullAware {
 		return m
 	}
 	m.Rest = plan.AllOf(slices.DeleteFunc(plan.Conjuncts(j.Cond), addKey)...)
@@ -163,7 +170,9 @@ func (p planner) joinChoices(j *plan.Join, m Matching, buildLeft bool) []Choice 
 	held, streamed := p.estimates.Rows(build), p.estimates.Rows(probe)
 	fixed += held * copyCost * estimate.Width(build.Output())
 	loop := NestedLoop
-	if (j.Kind == plan.Inner || j.Kind == plan.Cross) && (p.options.BroadcastThreshold < 0 || j.LeftHint == plan.NestedLoop || j.RightHint == plan.NestedLoop) {
+	hintsLoop := j.LeftHint == plan.NestedLoop || j.RightHint == plan.NestedLoop
+	wantsCartesian := hintsLoop || p.options.BroadcastThreshold < 0
+	if wantsCartesian && (j.Kind == plan.Inner || j.Kind == plan.Cross) {
 		loop = Cartesian
 	}
 	choices := []Choice{{loop, buildLeft, fixed + held + held*streamed*compareCost}}
@@ -174,7 +183,8 @@ func (p planner) joinChoices(j *plan.Join, m Matching, buildLeft bool) []Choice 
 		Choice{BroadcastHash, buildLeft, fixed + held*insertCost + streamed},
 		Choice{ShuffledHash, buildLeft, fixed + partitionSetup + held*partitionCost + streamed})
 	if !buildLeft && !m.NullAware {
-		choices = append(choices, Choice{SortMerge, false, fixed + sortCost(held) + sortCost(streamed) + partitionSetup})
+		sorting := sortCost(held) + sortCost(streamed)
+		choices = append(choices, Choice{SortMerge, false, fixed + sorting + partitionSetup})
 	}
 	return choices
 }

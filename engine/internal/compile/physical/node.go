@@ -37,7 +37,8 @@ func (n *Scan) WithExprs([]plan.Expr) plan.Node    { return n }
 func (n *Scan) Output() []*plan.Attribute          { return n.Attrs }
 
 var limitNames = map[plan.Op]string{
-	plan.Eq: "EqualTo", plan.Lt: "LessThan", plan.Le: "LessThanOrEqual", plan.Gt: "GreaterThan", plan.Ge: "GreaterThanOrEqual",
+	plan.Eq: "EqualTo", plan.Lt: "LessThan", plan.Le: "LessThanOrEqual",
+	plan.Gt: "GreaterThan", plan.Ge: "GreaterThanOrEqual",
 }
 
 func (n *Scan) String() string {
@@ -98,9 +99,11 @@ func (n *HashAggregate) Output() []*plan.Attribute {
 func (n *HashAggregate) String() string {
 	var functions []string
 	for _, call := range plan.AggregateCalls(n.Outputs) {
-		if functions = append(functions, plan.Text(call)); n.Partial {
-			functions[len(functions)-1] = "partial_" + plan.Text(call)
+		function := plan.Text(call)
+		if n.Partial {
+			function = "partial_" + function
 		}
+		functions = append(functions, function)
 	}
 	return fmt.Sprintf("HashAggregate(keys=%s, functions=[%s])", plan.List(n.Groups), strings.Join(functions, ", "))
 }
@@ -163,7 +166,8 @@ func (n *TakeOrdered) WithExprs(e []plan.Expr) plan.Node {
 }
 
 func (n *TakeOrdered) String() string {
-	return fmt.Sprintf("TakeOrderedAndProject(limit=%d, orderBy=[%s], output=[%s])", n.Limit, plan.Joined(n.Order, ","), plan.Joined(n.Output(), ","))
+	order, output := plan.Joined(n.Order, ","), plan.Joined(n.Output(), ",")
+	return fmt.Sprintf("TakeOrderedAndProject(limit=%d, orderBy=[%s], output=[%s])", n.Limit, order, output)
 }
 
 // Fused marks an operator as part of a numbered pipeline, through which a batch passes in one go.

@@ -78,7 +78,8 @@ func (p planner) strategy(n plan.Node) plan.Node {
 }
 
 func (p planner) limit(n *plan.GlobalLimit) plan.Node {
-	count, child := plan.Count(n.N), n.Child
+	count := plan.Count(n.N)
+	child := n.Child
 	if local, ok := child.(*plan.LocalLimit); ok {
 		child = local.Child
 	}
@@ -114,10 +115,14 @@ func (p planner) scan(n plan.Node) plan.Node {
 	var terms []plan.Expr
 	used := plan.SetOf(n.Output())
 	if project, ok := n.(*plan.Project); ok {
-		above, used, n = append(above, n), plan.SetOf(plan.References(project.List...)), project.Child
+		above = append(above, n)
+		used = plan.SetOf(plan.References(project.List...))
+		n = project.Child
 	}
 	if filter, ok := n.(*plan.Filter); ok {
-		above, terms, n = append(above, n), plan.Conjuncts(filter.Cond), filter.Child
+		above = append(above, n)
+		terms = plan.Conjuncts(filter.Cond)
+		n = filter.Child
 	}
 	var scan *Scan
 	switch n := n.(type) {

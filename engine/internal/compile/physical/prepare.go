@@ -46,8 +46,8 @@ func withRequirements(n plan.Node) plan.Node {
 }
 
 func dependsOnOrder(n *HashAggregate) bool {
-	return !plan.Deterministic(n.Groups...) ||
-		slices.ContainsFunc(plan.AggregateCalls(n.Outputs), func(call *plan.AggCall) bool { return call.Call.Traits.OrderSensitive })
+	isOrderSensitive := func(call *plan.AggCall) bool { return call.Call.Traits.OrderSensitive }
+	return !plan.Deterministic(n.Groups...) || slices.ContainsFunc(plan.AggregateCalls(n.Outputs), isOrderSensitive)
 }
 
 func inOrder(n plan.Node) plan.Node {
@@ -69,7 +69,8 @@ func sorted(n plan.Node, keys []plan.Expr, then []*plan.SortOrder) plan.Node {
 }
 
 func joinRequirements(n *Join) plan.Node {
-	m, sides := n.Matching(), n.Children()
+	m := n.Matching()
+	sides := n.Children()
 	build, keys := 1, m.Right
 	if n.BuildLeft {
 		build, keys = 0, m.Left
@@ -87,7 +88,8 @@ func joinRequirements(n *Join) plan.Node {
 
 var collapseCodegenStages = rule.Rule{
 	Name: "CollapseCodegenStages", Required: true,
-	Doc: "Fuses the operators between two exchanges into one pipeline, marked *(n), which a batch passes through while it is in the CPU's cache.",
+	Doc: "Fuses the operators between two exchanges into one pipeline, marked *(n), " +
+		"which a batch passes through while it is in the CPU's cache.",
 	Apply: func(_ *rule.Ctx, root plan.Node) plan.Node {
 		var f fuser
 		return f.fuse(root, new(int))
@@ -107,7 +109,8 @@ func (f *fuser) fuse(n plan.Node, pipeline *int) plan.Node {
 	case *plan.Sort, *TakeOrdered:
 		n = tree.MapChildren(n, apart)
 	case *Join:
-		sides, build := node.Children(), 1
+		sides := node.Children()
+		build := 1
 		if node.BuildLeft {
 			build = 0
 		}

@@ -151,7 +151,8 @@ func (e *WindowCall) Nullable() bool    { return e.Fn.Nullable() }
 
 func (e *WindowCall) Children() []Expr {
 	frame := e.Spec.Frame
-	return slices.Concat(e.Fn.Children(), e.Spec.Partition, Exprs(e.Spec.Order), optional(frame.Lower.Edge), optional(frame.Upper.Edge))
+	edges := slices.Concat(optional(frame.Lower.Edge), optional(frame.Upper.Edge))
+	return slices.Concat(e.Fn.Children(), e.Spec.Partition, Exprs(e.Spec.Order), edges)
 }
 
 func (e *WindowCall) WithChildren(c []Expr) Expr {

@@ -33,13 +33,16 @@ func (e *LambdaVar) WithChildren([]Expr) Expr { return e }
 func (e *LambdaVar) Type() *types.Type        { return e.T }
 func (e *LambdaVar) Nullable() bool           { return true }
 
-// canonical numbers e's parameters by the lambdas inside it, not those around it, so that it is the same wherever it is written.
+// canonical numbers e's parameters by the lambdas inside it, not those around it,
+// so that it is the same wherever it is written.
 func (e *Lambda) canonical() *Lambda {
 	const afterReserved = math.MinInt32 + 1
-	first, result := afterReserved+ID(nestedParams(e.Body)), &Lambda{Body: e.Body}
+	first := afterReserved + ID(nestedParams(e.Body))
+	result := &Lambda{Body: e.Body}
 	for i, param := range e.Params {
 		renamed := &LambdaVar{ID: first + ID(i), T: param.T}
-		result.Params, result.Body = append(result.Params, renamed), replaceParam(result.Body, param.ID, renamed)
+		result.Params = append(result.Params, renamed)
+		result.Body = replaceParam(result.Body, param.ID, renamed)
 	}
 	return result
 }

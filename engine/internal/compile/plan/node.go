@@ -195,7 +195,8 @@ func (r renumbering) expr(e Expr) Expr {
 			})
 		case *Subquery:
 			return Edit(e, func(e *Subquery) {
-				e.ID, e.Params = r.define(e.ID), r.defineAll(e.Params)
+				e.ID = r.define(e.ID)
+				e.Params = r.defineAll(e.Params)
 				e.Plan = r.node(e.Plan)
 			})
 		default:

@@ -69,13 +69,15 @@ func (s Style) Write(e Expr) string {
 	case *Alias:
 		return s.Write(e.Child) + " AS " + e.Name + s.id(e.ID, e.Type())
 	case *OuterRef:
-		return "outer(" + s.Pick(Text(e.Attr), strings.Join(append(slices.Clone(e.Attr.Qualifier), e.Attr.Name), ".")) + ")"
+		qualified := strings.Join(append(slices.Clone(e.Attr.Qualifier), e.Attr.Name), ".")
+		return "outer(" + s.Pick(s.Write(e.Attr), qualified) + ")"
 	case *Cast:
 		return s.cast(e)
 	case *GetField:
 		return s.Write(e.Child) + "." + e.Name
 	case *SortOrder:
-		return s.Write(e.Child) + choose(e.Descending, " DESC", " ASC") + choose(e.NullsFirst, " NULLS FIRST", " NULLS LAST")
+		direction := choose(e.Descending, " DESC", " ASC")
+		return s.Write(e.Child) + direction + choose(e.NullsFirst, " NULLS FIRST", " NULLS LAST")
 	case *Call:
 		return e.Fn.Spell(e, s.all(e.Args), s)
 	case *Replaced:
@@ -111,7 +113,8 @@ func (s Style) predicate(e Expr) string {
 		format := choose(e.Negated, s.Pick("isnotnull(%s)", "(%s IS NOT NULL)"), s.Pick("isnull(%s)", "(%s IS NULL)"))
 		return fmt.Sprintf(format, s.Write(e.Child))
 	case *In:
-		return fmt.Sprintf(s.Pick("%s IN (%s)", "(%s IN (%s))"), s.Write(e.Value), strings.Join(s.all(e.List), s.Pick(",", ", ")))
+		list := strings.Join(s.all(e.List), s.Pick(",", ", "))
+		return fmt.Sprintf(s.Pick("%s IN (%s)", "(%s IN (%s))"), s.Write(e.Value), list)
 	case *Coalesce:
 		return "coalesce(" + s.list(e.Args) + ")"
 	case *Case:
@@ -196,7 +199,8 @@ func (f *Frame) spell(s Style) string {
 	case f == nil:
 		return "unspecifiedframe$()"
 	case s == PlanStyle:
-		return fmt.Sprintf("specifiedwindowframe(%s, %s, %s)", choose(f.Rows, "RowFrame", "RangeFrame"), f.Lower.spell(s), f.Upper.spell(s))
+		kind := choose(f.Rows, "RowFrame", "RangeFrame")
+		return fmt.Sprintf("specifiedwindowframe(%s, %s, %s)", kind, f.Lower.spell(s), f.Upper.spell(s))
 	default:
 		return fmt.Sprintf("%s BETWEEN %s AND %s", choose(f.Rows, "ROWS", "RANGE"), f.Lower.spell(s), f.Upper.spell(s))
 	}
@@ -269,7 +273,8 @@ func (s Style) unresolved(e Unresolved) string {
 }
 
 func (s Style) unresolvedCall(e *UnresolvedCall) string {
-	name, args := strings.Join(e.Name, "."), s.all(e.Args)
+	name := strings.Join(e.Name, ".")
+	args := s.all(e.Args)
 	if isOperator := strings.Trim(name, "+-*/%&|^<=>") == ""; isOperator && len(args) == 2 {
 		return "(" + args[0] + " " + name + " " + args[1] + ")"
 	}

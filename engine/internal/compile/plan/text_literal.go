@@ -36,7 +36,9 @@ func (s Style) literal(value any, t *types.Type, zone *time.Location) string {
 		}
 		return fmt.Sprintf(s.Pick("0x%X", "X'%X'"), x)
 	case vec.Map:
-		return "map(keys: " + s.literal(x.Keys, types.Array(t.Key, false), zone) + ", values: " + s.literal(x.Values, types.Array(t.Elem, true), zone) + ")"
+		keys := s.literal(x.Keys, types.Array(t.Key, false), zone)
+		values := s.literal(x.Values, types.Array(t.Elem, true), zone)
+		return "map(keys: " + keys + ", values: " + values + ")"
 	case []any:
 		items := make([]string, len(x))
 		for i, item := range x {

@@ -84,7 +84,11 @@ func (e *UnresolvedCall) WithChildren(c []Expr) Expr {
 		e.WithinGroup = As[*SortOrder](take(&c, len(e.WithinGroup)))
 		e.Filter = first(take(&c, len(optional(e.Filter))))
 		if e.Over != nil {
-			e.Over = &WindowSpec{Partition: take(&c, len(e.Over.Partition)), Order: As[*SortOrder](c), Frame: e.Over.Frame}
+			e.Over = &WindowSpec{
+				Partition: take(&c, len(e.Over.Partition)),
+				Order:     As[*SortOrder](c),
+				Frame:     e.Over.Frame,
+			}
 		}
 	})
 }

@@ -69,7 +69,14 @@ func (x Executor) runBatch(c *Ctx, batch Batch, root plan.Node, declined map[str
 			if declined[r.Name] == root {
 				continue
 			}
-			step := Step{Phase: x.Phase, Batch: batch.Name, Iteration: iteration, Rule: r.Name, Doc: r.Doc, Before: root}
+			step := Step{
+				Phase:     x.Phase,
+				Batch:     batch.Name,
+				Iteration: iteration,
+				Rule:      r.Name,
+				Doc:       r.Doc,
+				Before:    root,
+			}
 			var err error
 			if root, err = c.apply(r, step); err != nil {
 				return nil, err
@@ -104,7 +111,8 @@ func (c *Ctx) apply(r Rule, step Step) (plan.Node, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	step.After, step.Elapsed = after, time.Since(began)
+	step.After = after
+	step.Elapsed = time.Since(began)
 	if step.After == step.Before {
 		return step.After, nil
 	}

@@ -23,7 +23,8 @@ func Collation(name string) (string, error) {
 			WithHint("Try UTF8_BINARY, UTF8_LCASE, UNICODE, UNICODE_CI or a locale such as de_AI.")
 	}
 	if code, _, _ := strings.Cut(normal, "_"); code != "UTF8" && code != "UNICODE" && !collation.KnowsLocale(normal) {
-		return "", sqlerr.NotImplemented("the collation %s", normal).WithHint("SELECT * FROM collations() lists those that there are.")
+		return "", sqlerr.NotImplemented("the collation %s", normal).
+			WithHint("SELECT * FROM collations() lists those that there are.")
 	}
 	if trims {
 		normal += "_RTRIM"
@@ -35,7 +36,8 @@ func Collation(name string) (string, error) {
 func localeCollation(parts []string) (string, bool) {
 	var flags []string
 	for len(parts) > 1 && slices.Contains([]string{"CI", "CS", "AI", "AS"}, parts[len(parts)-1]) {
-		flags, parts = append(flags, parts[len(parts)-1]), parts[:len(parts)-1]
+		flags = append(flags, parts[len(parts)-1])
+		parts = parts[:len(parts)-1]
 	}
 	if len(flags) > 2 || len(flags) == 2 && flags[0][0] == flags[1][0] {
 		return "", false
@@ -75,7 +77,8 @@ func spellLocale(parts []string) bool {
 // Collation returns the normal spelling of the collation that tree names.
 func (s *Source) Collation(tree g.IQualifiedNameContext) string {
 	parts := s.Parts(tree)
-	if qualifier := strings.Join(parts[:len(parts)-1], "."); qualifier != "" && !strings.EqualFold(qualifier, "system.builtin") {
+	qualifier := strings.Join(parts[:len(parts)-1], ".")
+	if qualifier != "" && !strings.EqualFold(qualifier, "system.builtin") {
 		s.Reject(tree, "COLLATION_INVALID_NAME", "Collations are in system.builtin, not in %s.", qualifier)
 	}
 	name, err := Collation(parts[len(parts)-1])

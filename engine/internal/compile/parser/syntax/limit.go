@@ -65,7 +65,8 @@ func (n *nesting) after(token int) (depth int) {
 		}
 	case g.SqlLexerGT:
 		n.angles = max(n.angles-1, 0)
-	case g.SqlLexerNOT, g.SqlLexerBANG, g.SqlLexerDASH, g.SqlLexerPLUS, g.SqlLexerTILDE, g.SqlLexerEXPLAIN, g.SqlLexerLOOP:
+	case g.SqlLexerNOT, g.SqlLexerBANG, g.SqlLexerDASH, g.SqlLexerPLUS, g.SqlLexerTILDE,
+		g.SqlLexerEXPLAIN, g.SqlLexerLOOP:
 		run = n.prefixes + 1
 	}
 	n.prefixes, n.previous = run, token
@@ -83,7 +84,8 @@ type ruleDepth struct {
 const rulesPerLevel = 16
 
 func (r *ruleDepth) EnterEveryRule(rule antlr.ParserRuleContext) {
-	if r.depth++; r.depth > rulesPerLevel*MaxNesting {
+	r.depth++
+	if r.depth > rulesPerLevel*MaxNesting {
 		tooComplex(r.source.TokenSpan(rule.GetStart()), tooDeep, MaxNesting)
 	}
 }
@@ -106,7 +108,8 @@ func (s *Source) checkChains(root antlr.Tree) {
 		if from, ok := at.tree.(*g.FromClauseContext); ok && joined(from) > MaxJoined {
 			tooComplex(s.Span(from), "One FROM joins more than %d tables.", MaxJoined)
 		}
-		if at.chain += links(at.tree); at.chain > MaxChain {
+		at.chain += links(at.tree)
+		if at.chain > MaxChain {
 			tooComplex(s.Span(at.tree.(Tree)), "The statement chains more than %d operators.", MaxChain)
 		}
 		for i := range at.tree.GetChildCount() {
@@ -127,8 +130,8 @@ func joined(from *g.FromClauseContext) (tables int) {
 // links returns how many operators tree stacks over its operands. AND and OR stack none, since they are balanced.
 func links(tree antlr.Tree) int {
 	switch t := tree.(type) {
-	case *g.BinaryContext, *g.ShiftContext, *g.MemberContext, *g.SubscriptContext, *g.ShortCastContext, *g.CollateContext,
-		*g.VariantPathContext, *g.SetOperationContext, *g.PipeContext:
+	case *g.BinaryContext, *g.ShiftContext, *g.MemberContext, *g.SubscriptContext, *g.ShortCastContext,
+		*g.CollateContext, *g.VariantPathContext, *g.SetOperationContext, *g.PipeContext:
 		return 1
 	case *g.RelationContext, *g.SelectTailContext:
 		return t.GetChildCount()

@@ -63,7 +63,8 @@ func (s *Source) Identifier(argument g.IExpressionContext) []string {
 func (s *Source) Name(tree NameTree) string {
 	parts := s.NameParts(tree)
 	if len(parts) > 1 {
-		s.Reject(tree, "IDENTIFIER_TOO_MANY_NAME_PARTS", "%s is qualified, but only a plain name fits here.", strings.Join(parts, "."))
+		s.Reject(tree, "IDENTIFIER_TOO_MANY_NAME_PARTS",
+			"%s is qualified, but only a plain name fits here.", strings.Join(parts, "."))
 	}
 	return parts[0]
 }

@@ -14,9 +14,16 @@ import (
 // TokensOf returns the first MaxTokens tokens of any text, as plain data.
 func TokensOf(text string) (tokens []backend.Token) {
 	lexer := (&Source{characters: antlr.NewInputStream(text)}).lexerAt(0)
-	for token := lexer.NextToken(); token.GetTokenType() != antlr.TokenEOF && len(tokens) < MaxTokens; token = lexer.NextToken() {
+	for len(tokens) < MaxTokens {
+		token := lexer.NextToken()
+		if token.GetTokenType() == antlr.TokenEOF {
+			break
+		}
 		tokens = append(tokens, backend.Token{
-			Kind: lexer.SymbolicNames[token.GetTokenType()], Text: token.GetText(), Line: token.GetLine(), Column: token.GetColumn() + 1,
+			Kind:   lexer.SymbolicNames[token.GetTokenType()],
+			Text:   token.GetText(),
+			Line:   token.GetLine(),
+			Column: token.GetColumn() + 1,
 			Hidden: token.GetChannel() != antlr.TokenDefaultChannel,
 		})
 	}

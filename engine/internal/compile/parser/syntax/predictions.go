@@ -25,13 +25,15 @@ func newParser(tokens antlr.TokenStream) (p *g.SqlParser, done func()) {
 	decisions := p.Interpreter.DecisionToDFA()
 	p.Interpreter = antlr.NewParserATNSimulator(p, p.GetATN(), decisions, predictions.contexts)
 	return p, func() {
-		if predictions.RUnlock(); !predictions.TryLock() {
+		predictions.RUnlock()
+		if !predictions.TryLock() {
 			return // the last parser to finish sees to it
 		}
 		defer predictions.Unlock()
 		for i, decision := range decisions {
 			if decision.Len() > maxDecisionStates {
-				decisions[i], predictions.contexts = antlr.NewDFA(p.GetATN().DecisionToState[i], i), antlr.NewPredictionContextCache()
+				decisions[i] = antlr.NewDFA(p.GetATN().DecisionToState[i], i)
+				predictions.contexts = antlr.NewPredictionContextCache()
 			}
 		}
 	}

@@ -17,7 +17,8 @@ func TestWhatParsersRememberIsBounded(t *testing.T) {
 	for range 30 {
 		value := "a"
 		for range 4 {
-			value = fmt.Sprintf([]string{"f(%s)", "(%s, 1)", "(SELECT %s)", "(%s + 1)", "CASE WHEN %s THEN 1 END"}[random.IntN(5)], value)
+			wrappers := []string{"f(%s)", "(%s, 1)", "(SELECT %s)", "(%s + 1)", "CASE WHEN %s THEN 1 END"}
+			value = fmt.Sprintf(wrappers[random.IntN(len(wrappers))], value)
 		}
 		if _, err := Catch(func() antlr.Tree { return Parse(Lex(value), (*g.SqlParser).WholeExpression) }); err != nil {
 			t.Fatal(value, err)

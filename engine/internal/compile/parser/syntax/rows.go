@@ -27,11 +27,13 @@ func (s *Source) PlainRows(values antlr.Token) iter.Seq[[]Run] {
 			switch kind := token.GetTokenType(); {
 			case kind == g.SqlLexerSPACE || kind == g.SqlLexerLPAREN:
 			case kind != g.SqlLexerCOMMA && kind != g.SqlLexerRPAREN:
-				if literal.last = token; literal.first == nil {
+				literal.last = token
+				if literal.first == nil {
 					literal.first = token
 				}
 			case literal.first != nil:
-				row, literal = append(row, literal), Run{}
+				row = append(row, literal)
+				literal = Run{}
 			case !yield(row):
 				return
 			default:

@@ -153,8 +153,8 @@ func (s *Source) Reject(tree Tree, class, format string, args ...any) {
 	Fail(sqlerr.New(class, format, args...).At(s.Span(tree)))
 }
 
-// Lack fails because Matchbook does not have the feature at tree.
-func (s *Source) Lack(tree Tree, feature string, args ...any) {
+// NotImplemented fails because Matchbook does not have the feature at tree.
+func (s *Source) NotImplemented(tree Tree, feature string, args ...any) {
 	Fail(sqlerr.NotImplemented(feature, args...).At(s.Span(tree)))
 }
 

@@ -49,7 +49,8 @@ func (s *Source) Unbound(parameter g.IParameterContext) {
 
 // Unquote returns the value of one string token.
 func Unquote(token string) string {
-	quote, body := token[0], token[1:len(token)-1]
+	quote := token[0]
+	body := token[1 : len(token)-1]
 	if quote == 'r' || quote == 'R' {
 		return body[1:]
 	}

@@ -46,7 +46,8 @@ func (s *Source) Type(tree g.IDataTypeContext) *types.Type {
 	case *g.MapTypeContext:
 		return types.Map(s.Type(t.DataType(0)), s.Type(t.DataType(1)), true)
 	case *g.StructTypeContext:
-		return types.Struct(Each(t.AllStructField(), func(f g.IStructFieldContext) types.Field { return s.field(f) })...)
+		fields := Each(t.AllStructField(), func(f g.IStructFieldContext) types.Field { return s.field(f) })
+		return types.Struct(fields...)
 	case *g.IntervalTypeContext:
 		return s.intervalType(t)
 	case *g.ZonedTypeContext:
@@ -68,7 +69,8 @@ func (s *Source) RejectTime(tree Tree) {
 }
 
 func (s *Source) namedType(t *g.NamedTypeContext) *types.Type {
-	name, sizes := strings.ToLower(t.Word().GetText()), Each(t.AllInteger(), s.Integer)
+	name := strings.ToLower(t.Word().GetText())
+	sizes := Each(t.AllInteger(), s.Integer)
 	var result *types.Type
 	switch name {
 	case "decimal", "dec", "numeric":
@@ -77,17 +79,20 @@ func (s *Source) namedType(t *g.NamedTypeContext) *types.Type {
 		if len(sizes) != 1 {
 			s.Reject(t, "DATATYPE_MISSING_SIZE", "%s needs a length, as in %[1]s(10).", strings.ToUpper(name))
 		}
-		if result = types.Char(sizes[0]); name == "varchar" {
+		result = types.Char(sizes[0])
+		if name == "varchar" {
 			result = types.Varchar(sizes[0])
 		}
 	case "array", "map", "struct":
-		s.Reject(t, "INCOMPLETE_TYPE_DEFINITION."+strings.ToUpper(name), "%s needs the types it holds, between < and >.", strings.ToUpper(name))
+		s.Reject(t, "INCOMPLETE_TYPE_DEFINITION."+strings.ToUpper(name),
+			"%s needs the types it holds, between < and >.", strings.ToUpper(name))
 	case "time":
 		s.RejectTime(t)
 	case "geometry", "geography":
-		s.Lack(t, "geospatial types")
+		s.NotImplemented(t, "geospatial types")
 	default:
-		if result = plainTypes[name]; result == nil || t.LPAREN() != nil {
+		result = plainTypes[name]
+		if result == nil || t.LPAREN() != nil {
 			s.Reject(t, "UNSUPPORTED_DATATYPE", "%s is not a data type.", s.Original(t))
 		}
 	}
@@ -119,10 +124,12 @@ func (s *Source) decimalType(tree Tree, sizes []int) *types.Type {
 // Decimal returns DECIMAL(precision, scale), if there is such a type.
 func (s *Source) Decimal(tree Tree, precision, scale int) *types.Type {
 	if precision > types.MaxPrecision {
-		s.Reject(tree, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "A DECIMAL holds at most %d digits, not %d.", types.MaxPrecision, precision)
+		s.Reject(tree, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"A DECIMAL holds at most %d digits, not %d.", types.MaxPrecision, precision)
 	}
 	if scale > precision {
-		s.Reject(tree, "_LEGACY_ERROR_TEMP_1228", "A DECIMAL of %d digits cannot have %d after the point.", precision, scale)
+		s.Reject(tree, "_LEGACY_ERROR_TEMP_1228",
+			"A DECIMAL of %d digits cannot have %d after the point.", precision, scale)
 	}
 	return types.Decimal(precision, scale)
 }
@@ -143,7 +150,8 @@ func (s *Source) intervalType(t *g.IntervalTypeContext) *types.Type {
 		s.Unexpected(t.GetTo().GetStart())
 	}
 	if to <= from {
-		s.Reject(t, "_LEGACY_ERROR_TEMP_0028", "An interval runs from a larger unit to a smaller one, not from %s to %s.", from, to)
+		s.Reject(t, "_LEGACY_ERROR_TEMP_0028",
+			"An interval runs from a larger unit to a smaller one, not from %s to %s.", from, to)
 	}
 	return types.Interval(from, to)
 }

@@ -151,7 +151,10 @@ func stored(attrs []*plan.Attribute, stats source.Stats) *Profile {
 		}
 		least, hasLeast := number(s.Min, attrs[i].T)
 		greatest, hasGreatest := number(s.Max, attrs[i].T)
-		c.least, c.greatest, c.ranged, c.domain = least, greatest, hasLeast && hasGreatest, c.Distinct
+		c.least = least
+		c.greatest = greatest
+		c.ranged = hasLeast && hasGreatest
+		c.domain = c.Distinct
 		p.columns[attrs[i].ID] = c
 	}
 	return p
@@ -193,8 +196,12 @@ func (c Column) merged(other Column) Column {
 		other.Distinct, other.domain = other.Distinct+1, other.domain+1
 	}
 	return Column{
-		Distinct: max(c.Distinct, other.Distinct), domain: max(c.domain, other.domain), nulls: max(c.nulls, other.nulls),
-		least: math.Min(c.least, other.least), greatest: math.Max(c.greatest, other.greatest), ranged: c.ranged && other.ranged,
+		Distinct: max(c.Distinct, other.Distinct),
+		domain:   max(c.domain, other.domain),
+		nulls:    max(c.nulls, other.nulls),
+		least:    math.Min(c.least, other.least),
+		greatest: math.Max(c.greatest, other.greatest),
+		ranged:   c.ranged && other.ranged,
 	}
 }
 

@@ -14,7 +14,8 @@ func TestEstimatesAreNearTheTruthOnUniformData(t *testing.T) {
 	for _, sql := range []string{
 		"CREATE TABLE day USING parquet AS SELECT id AS day, id DIV 100 AS season FROM range(5000)",
 		"CREATE TABLE item USING parquet AS SELECT id AS item, id % 7 AS kind FROM range(1009)",
-		"CREATE TABLE sale USING parquet AS SELECT 1000 + id % 500 AS day, id % 1009 AS item, nullif(id % 4, 0) AS qty FROM range(40000)",
+		"CREATE TABLE sale USING parquet AS " +
+			"SELECT 1000 + id % 500 AS day, id % 1009 AS item, nullif(id % 4, 0) AS qty FROM range(40000)",
 	} {
 		if _, err := s.Execute(t.Context(), backend.Request{SQL: sql}); err != nil {
 			t.Fatal(err)
@@ -36,7 +37,8 @@ func TestEstimatesAreNearTheTruthOnUniformData(t *testing.T) {
 			t.Fatal(err)
 		}
 		actual, _ := strconv.ParseFloat(sqltest.Answer(t, s, "SELECT count(*) FROM ("+sql+")")[0], 64)
-		if estimate := e.Plans[backend.Optimized].Root.Estimate.Rows; estimate > actual*tolerance || estimate < actual/tolerance {
+		estimate := e.Plans[backend.Optimized].Root.Estimate.Rows
+		if estimate > actual*tolerance || estimate < actual/tolerance {
 			t.Errorf("%s gives %.0f rows, and is estimated at %.0f", sql, actual, estimate)
 		}
 	}

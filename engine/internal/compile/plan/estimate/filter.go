@@ -100,7 +100,9 @@ func (n narrowing) either(or *plan.Or) float64 {
 	for id, l := range left {
 		if r, ok := right[id]; ok {
 			_, c := n.column(&plan.Attribute{ID: id})
-			c.Distinct, c.domain, c.nulls = min(l.Distinct+r.Distinct, c.Distinct), min(l.domain+r.domain, c.domain), 0
+			c.Distinct = min(l.Distinct+r.Distinct, c.Distinct)
+			c.domain = min(l.domain+r.domain, c.domain)
+			c.nulls = 0
 			n.narrowed[id] = c
 		}
 	}
@@ -110,7 +112,9 @@ func (n narrowing) either(or *plan.Or) float64 {
 // keep narrows a column to a share of its values, and returns the share of the rows that hold them.
 func (n narrowing) keep(id plan.ID, c Column, share float64) float64 {
 	rows := share * (1 - c.nulls)
-	c.Distinct, c.domain, c.nulls = atLeastOne(c.Distinct, share), atLeastOne(c.domain, share), 0
+	c.Distinct = atLeastOne(c.Distinct, share)
+	c.domain = atLeastOne(c.domain, share)
+	c.nulls = 0
 	n.narrowed[id] = c
 	return rows
 }

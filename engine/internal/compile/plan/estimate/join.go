@@ -13,7 +13,9 @@ func KeySelectivity(left, right *Profile, leftKeys, rightKeys []plan.Expr) float
 	for i := range leftKeys {
 		l, r := left.Column(leftKeys[i]), right.Column(rightKeys[i])
 		values := sharedValues(l, r)
-		known, combinations, widest = known*(1-l.nulls)*(1-r.nulls), combinations*values, max(widest, values)
+		known = known * (1 - l.nulls) * (1 - r.nulls)
+		combinations = combinations * values
+		widest = max(widest, values)
 		leftRows, rightRows = max(leftRows, left.rowsBehind(l)), max(rightRows, right.rowsBehind(r))
 	}
 	// The parts of a compound key go together, so it has about as many values as one of its
@@ -60,7 +62,8 @@ func join(n *plan.Join, left, right *Profile) *Profile {
 		pairs.pad(left, rightAlone)
 	default:
 		pairs = Beside(left.thinned(leftShare), right.thinned(rightShare))
-		if pairs.Rows = matches; n.Kind == plan.LeftSemi {
+		pairs.Rows = matches
+		if n.Kind == plan.LeftSemi {
 			pairs.Rows = atLeastOne(left.Rows, leftShare)
 		}
 		for i := range leftKeys {
@@ -82,7 +85,8 @@ func (p *Profile) pad(side *Profile, rows float64) {
 func matchedShare(p, other *Profile, keys, otherKeys []plan.Expr) float64 {
 	share := 1.0
 	for i := range keys {
-		own, wanted := p.Column(keys[i]), other.Column(otherKeys[i])
+		own := p.Column(keys[i])
+		wanted := other.Column(otherKeys[i])
 		share = min(share, wanted.Distinct/sharedValues(own, wanted))
 	}
 	return share
@@ -94,7 +98,9 @@ func (p *Profile) equate(left, right plan.Expr, l, r Column) {
 	for _, key := range []plan.Expr{left, right} {
 		if attr, ok := key.(*plan.Attribute); ok {
 			c := p.Column(attr)
-			c.Distinct, c.domain, c.nulls = distinct, min(l.domain, r.domain), 0
+			c.Distinct = distinct
+			c.domain = min(l.domain, r.domain)
+			c.nulls = 0
 			p.columns[attr.ID] = c
 		}
 	}

@@ -54,7 +54,8 @@ func (p *Profile) Column(e plan.Expr) Column {
 		return Column{Distinct: 1, domain: 1, least: x, greatest: x, ranged: ranged}
 	case *plan.Cast:
 		c := p.Column(e.Child)
-		if from := e.Child.Type(); c.ranged && e.To.Kind == types.DateKind && from.IsDatetime() && from.Kind != types.DateKind {
+		from := e.Child.Type()
+		if c.ranged && e.To.Kind == types.DateKind && from.IsDatetime() && from.Kind != types.DateKind {
 			days := (c.greatest-c.least)/float64(24*time.Hour/time.Microsecond) + 1
 			c.Distinct, c.domain = min(c.Distinct, days), min(c.domain, days)
 		}
@@ -76,7 +77,9 @@ func (p *Profile) computed(e plan.Expr) Column {
 	return Column{Distinct: distinct, domain: distinct}
 }
 
-var calendarFields = map[string]float64{"year": 20, "quarter": 4, "month": 12, "weekofyear": 53, "day": 31, "dayofweek": 7, "hour": 24, "minute": 60}
+var calendarFields = map[string]float64{
+	"year": 20, "quarter": 4, "month": 12, "weekofyear": 53, "day": 31, "dayofweek": 7, "hour": 24, "minute": 60,
+}
 
 // possibleResults returns how many values e can have, whatever its operands do.
 func (p *Profile) possibleResults(e plan.Expr) float64 {
@@ -118,7 +121,8 @@ func (p *Profile) Groups(keys []plan.Expr) float64 {
 		case c.origin == nil:
 			groups *= max(c.Distinct, 1)
 		case within[c.origin] == 0:
-			origins, within[c.origin] = append(origins, c.origin), max(c.Distinct, 1)
+			origins = append(origins, c.origin)
+			within[c.origin] = max(c.Distinct, 1)
 		default:
 			within[c.origin] *= max(c.Distinct, 1)
 		}

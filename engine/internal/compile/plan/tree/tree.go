@@ -18,7 +18,8 @@ func Map[T comparable](items []T, f func(T) T) (mapped []T, changed bool) {
 	for i, item := range items {
 		if next := f(item); next != item {
 			if !changed {
-				mapped, changed = slices.Clone(items), true
+				mapped = slices.Clone(items)
+				changed = true
 			}
 			mapped[i] = next
 		}
