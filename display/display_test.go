@@ -71,6 +71,17 @@ func TestUserTextStaysText(t *testing.T) {
 	}
 }
 
+func TestOnlyMarkedNamesAreUnderlined(t *testing.T) {
+	node := &backend.Node{
+		Text:  "'Filter ('d = 'd/orders.csv')",
+		Marks: []backend.Mark{{Kind: backend.OperatorMark, End: 7}, {Kind: backend.UnresolvedMark, Start: 9, End: 11}},
+	}
+	markup := operatorHTML(node)
+	if strings.Count(markup, "<i ") != 1 || !strings.HasSuffix(markup, ">&#39;d</i> = &#39;d/orders.csv&#39;)") {
+		t.Error(markup)
+	}
+}
+
 func TestTraceMarksOnlyWhatChanged(t *testing.T) {
 	over := func(text string, children ...*backend.Node) *backend.Node {
 		return &backend.Node{Text: text, Children: children}

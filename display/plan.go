@@ -3,7 +3,6 @@ package display
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -16,10 +15,6 @@ const (
 	// A tooltip is cut to these, so that the plans of a wide query stay small.
 	tooltipColumns, tooltipCharacters = 20, 240
 )
-
-// decoration is a column's id, or the quote that marks a name as unresolved. It is sought in
-// escaped text, where entities look much the same and are matched so as to be passed over.
-var decoration = regexp.MustCompile(`(?:^|[ \[(])&#39;[\pL_][\pL\d_.]*|&#\d+;|#\d+L?`)
 
 // Explanation shows whatever e holds: each plan as a collapsible tree, then the rules that led from one to the next.
 func Explanation(e *backend.Explanation) Bundle {
@@ -86,23 +81,24 @@ func treeHTML(n *backend.Node, label string, open bool) string {
 	return branch(label+operatorHTML(n), below.String(), open)
 }
 
-// operatorHTML sets off an operator's name, tones down its column ids and marks what is unresolved.
+// operatorHTML sets off an operator's name, tones down its numbers and underlines what is unresolved.
 func operatorHTML(n *backend.Node) string {
-	pipeline, _, arguments := n.Cut()
-	if pipeline != "" {
-		pipeline = styled("span", muted, pipeline)
+	var markup strings.Builder
+	copied := 0
+	for _, mark := range n.Marks {
+		markup.WriteString(html.EscapeString(n.Text[copied:mark.Start]))
+		switch text := n.Text[mark.Start:mark.End]; mark.Kind {
+		case backend.OperatorMark:
+			markup.WriteString(badge(n))
+		case backend.UnresolvedMark:
+			const underlined = `<i title="Not resolved yet" style="border-bottom:1px dotted #d9730d">`
+			markup.WriteString(underlined + html.EscapeString(text) + "</i>")
+		default:
+			markup.WriteString(styled("span", muted, text))
+		}
+		copied = mark.End
 	}
-	return pipeline + badge(n) + decoration.ReplaceAllStringFunc(html.EscapeString(arguments), decorate)
-}
-
-func decorate(match string) string {
-	if match[0] == '#' {
-		return `<span style="` + muted + `">` + match + "</span>"
-	}
-	if before, name, _ := strings.Cut(match, "&#39;"); name != "" {
-		return before + `<i title="Not resolved yet" style="border-bottom:1px dotted #d9730d">&#39;` + name + "</i>"
-	}
-	return match
+	return markup.String() + html.EscapeString(n.Text[copied:])
 }
 
 // badge is an operator's name, which tells of its SQL and its columns when pointed at.
@@ -155,7 +151,7 @@ func Pipelines(pipelines []backend.Pipeline) Bundle {
 	for _, p := range pipelines {
 		var body strings.Builder
 		for _, part := range p.Parts {
-			body.WriteString("<div>" + operatorHTML(&backend.Node{Text: part.Operator}) + "</div>")
+			body.WriteString("<div>" + operatorHTML(&backend.Node{Text: part.Operator, Marks: part.Marks}) + "</div>")
 			if len(part.Loops) > 0 {
 				body.WriteString(styled("div", "white-space:pre;margin:0 0 4px 8px;padding-left:10px;border-left:"+hairline, strings.Join(part.Loops, "\n")))
 			}

@@ -3,7 +3,6 @@ package display
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,18 +30,13 @@ func Comparison(with, without *backend.Explanation, rules []string) Bundle {
 	}
 	fmt.Fprintf(&text, "- %s\n+ %s\n", left, right)
 	for _, stage := range []backend.Stage{backend.Optimized, backend.Physical} {
-		runs := comparePlans(with.Plans[stage].Root, without.Plans[stage].Root, withoutNumbers)
+		runs := comparePlans(with.Plans[stage].Root, without.Plans[stage].Root, (*backend.Node).WithoutNumbers)
 		text.WriteString("\n" + heading(stage.Title()) + unified(runs))
 		before, after := sides(runs)
 		markup.WriteString(section(stage.Title(), "", true, `<div style="display:flex">`+pane(left, before)+pane(right, after)+"</div>"))
 	}
 	return rich(strings.TrimSuffix(text.String(), "\n"), markup.String())
 }
-
-var planNumber = regexp.MustCompile(`#\d+|^\*\(\d+\)`)
-
-// withoutNumbers leaves out the ids of columns and pipelines, which shift when any earlier one is added.
-func withoutNumbers(n *backend.Node) string { return planNumber.ReplaceAllString(n.Text, "") }
 
 func unified(runs []run) string {
 	var text strings.Builder

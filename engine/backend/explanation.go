@@ -64,6 +64,7 @@ type Plan struct {
 // Node is an operator in a plan.
 type Node struct {
 	Text       string // its line in Spark's notation, such as "Filter (id#0 > 5)"
+	Marks      []Mark // the parts of Text that have a meaning of their own, in order
 	Subqueries []*Node
 	Children   []*Node
 
@@ -73,6 +74,23 @@ type Node struct {
 	Alternatives []Alternative
 	Metrics      *Metrics // nil unless it was run
 }
+
+// Mark is the bytes [Start, End) of an operator's line, and what they are.
+type Mark struct {
+	Kind       MarkKind
+	Start, End int
+}
+
+// MarkKind is what a part of an operator's line is.
+type MarkKind uint8
+
+// The kinds of mark.
+const (
+	PipelineMark   MarkKind = iota // "*(1) ", before an operator that is fused into a pipeline
+	OperatorMark                   // "Filter", with a leading ' if it is not resolved
+	IDMark                         // the #3L of id#3L
+	UnresolvedMark                 // 'id, a name that is not resolved yet
+)
 
 // Unknown stands for an operator's rows or time where Spark has not measured or estimated them.
 const Unknown = -1
@@ -97,7 +115,7 @@ type Metrics struct {
 	Notes                   []string // whatever else was measured, such as "1.0 MiB shuffled"
 }
 
-// Step is one application of a rule that changed the plan.
+// Step is one change to the plan: an application of a rule, or the resolving of an operator.
 type Step struct {
 	Stage         Stage // the one that the step works towards
 	Batch, Rule   string
@@ -117,6 +135,7 @@ type Pipeline struct {
 // PipelinePart is an operator of a pipeline, and the vector loops that it runs on each batch.
 type PipelinePart struct {
 	Operator string
+	Marks    []Mark // of Operator
 	Loops    []string
 }
 

@@ -2,9 +2,11 @@ package backend
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"matchbook/engine/internal/data/slice"
 )
 
 // Title returns the heading that Spark's EXPLAIN gives the stage's plan.
@@ -12,12 +14,28 @@ func (s Stage) Title() string {
 	return [...]string{"Parsed Logical Plan", "Analyzed Logical Plan", "Optimized Logical Plan", "Physical Plan"}[s]
 }
 
-var operatorLine = regexp.MustCompile(`(?s)^(\*\(\d+\) )?(['!]?\w*)(.*)$`)
-
 // Cut divides the operator's text into the mark of its pipeline, which may be empty, its name, and the rest.
 func (n *Node) Cut() (pipeline, name, arguments string) {
-	parts := operatorLine.FindStringSubmatch(n.Text)
-	return parts[1], parts[2], parts[3]
+	for _, mark := range n.Marks {
+		if mark.Kind == OperatorMark {
+			return n.Text[:mark.Start], n.Text[mark.Start:mark.End], n.Text[mark.End:]
+		}
+	}
+	return "", "", n.Text
+}
+
+// WithoutNumbers returns the operator's text without the ids of columns and the number of its pipeline,
+// which differ between plans that do the same.
+func (n *Node) WithoutNumbers() string {
+	var text strings.Builder
+	copied := 0
+	for _, mark := range n.Marks {
+		if mark.Kind == IDMark || mark.Kind == PipelineMark {
+			text.WriteString(n.Text[copied:mark.Start])
+			copied = mark.End
+		}
+	}
+	return text.String() + n.Text[copied:]
 }
 
 // Name returns the operator's name, such as "Filter".
@@ -78,7 +96,8 @@ func (p Pipeline) Heading() string {
 	if len(p.After) == 0 {
 		return fmt.Sprintf("Pipeline %d", p.Number)
 	}
-	return fmt.Sprintf("Pipeline %d, after %s", p.Number, strings.ReplaceAll(strings.Trim(fmt.Sprint(p.After), "[]"), " ", ", "))
+	after := slice.Map(p.After, strconv.Itoa)
+	return fmt.Sprintf("Pipeline %d, after %s", p.Number, strings.Join(after, ", "))
 }
 
 // ListPipelines returns pipelines and their programs as text.

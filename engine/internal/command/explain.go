@@ -1,16 +1,13 @@
 package command
 
 import (
-	"fmt"
 	"reflect"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/explain"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
 )
@@ -41,10 +38,11 @@ func (r Runner) Explain(s statement.Statement, q backend.Question) (*backend.Exp
 		return e, err
 	}
 	for i, p := range e.Plans {
-		command := &backend.Node{Text: reflect.TypeOf(s).Elem().Name() + "Command"}
+		name := reflect.TypeOf(s).Elem().Name() + "Command"
 		if p.Stage == backend.Physical {
-			command.Text = "Execute " + command.Text
+			name = "Execute " + name
 		}
+		command := explain.Operator(name)
 		if p.Root != nil {
 			command.Children = []*backend.Node{p.Root}
 		}
@@ -61,14 +59,7 @@ func (r Runner) explainQuery(parsed plan.Node, q backend.Question) (*backend.Exp
 		}
 		return e, nil
 	}
-	x := r.NewExplanation(parsed)
-	if err := x.Exclude(q.Without); err != nil {
-		return nil, err
-	}
-	if q.Run {
-		return x.Analyze()
-	}
-	return x.Explain(q.Through)
+	return explain.Query(r.Scope, parsed, q)
 }
 
 func queryOf(s statement.Statement) plan.Node {
@@ -90,84 +81,13 @@ func queryOf(s statement.Statement) plan.Node {
 	}
 }
 
-// explain gives Spark's text, and with it just the parts of the explanation that the text shows.
 func (r Runner) explain(s *statement.Explain) (*Outcome, error) {
-	e, err := r.Explain(s.Statement, backend.Question{Through: backend.Physical, Run: s.Mode == "ANALYZE"})
+	whole, err := r.Explain(s.Statement, backend.Question{Through: backend.Physical, Run: s.Mode == "ANALYZE"})
 	if err != nil {
 		return nil, err
 	}
-	shown, physical := &backend.Explanation{Plans: e.Plans[backend.Physical:], Run: e.Run}, e.Plans[backend.Physical]
-	text := section(physical, physical.Root.Draw(operatorText))
-	switch s.Mode {
-	case "EXTENDED":
-		shown.Plans, text = e.Plans, logicalSections(e.Plans)+text
-	case "COST":
-		optimized := e.Plans[backend.Optimized]
-		shown.Plans, shown.Costed, text = e.Plans[backend.Optimized:], true, section(optimized, optimized.Root.Draw(withStatistics))+text
-	case "FORMATTED":
-		text = formatted(physical)
-	case "CODEGEN":
-		shown.Plans, shown.Pipelines, text = nil, e.Pipelines, backend.ListPipelines(e.Pipelines)+"\n"
-	case "ANALYZE":
-		text = MeasuredText(physical)
-	}
-	outcome := column("plan", []string{strings.TrimSuffix(text, "\n")})
+	text, shown := explain.Text(whole, s.Mode)
+	outcome := column("plan", []string{text})
 	outcome.Explanation = shown
 	return outcome, nil
-}
-
-// MeasuredText returns a plan that has run, as EXPLAIN ANALYZE spells it.
-func MeasuredText(physical backend.Plan) string {
-	return section(physical, physical.Root.Draw(withMetrics))
-}
-
-func section(p backend.Plan, body string) string {
-	return "== " + p.Stage.Title() + " ==\n" + body + "\n"
-}
-
-func logicalSections(plans []backend.Plan) string {
-	var text strings.Builder
-	for _, p := range plans[:backend.Physical] {
-		body := p.Root.Draw(operatorText)
-		if p.Stage == backend.Analyzed && p.Root.Columns != nil {
-			body = strings.Join(p.Root.Columns, ", ") + "\n" + body
-		}
-		text.WriteString(section(p, body))
-	}
-	return text.String()
-}
-
-func operatorText(n *backend.Node) string { return n.Text }
-
-func withStatistics(n *backend.Node) string {
-	if n.Estimate == nil {
-		return n.Text
-	}
-	return fmt.Sprintf("%s, Statistics(sizeInBytes=%s, rowCount=%.0f)", n.Text, humanize.IBytes(uint64(min(n.Estimate.Bytes, 1<<63))), n.Estimate.Rows)
-}
-
-func withMetrics(n *backend.Node) string {
-	if n.Metrics == nil {
-		return n.Text
-	}
-	var figures []string
-	if n.Metrics.Rows != backend.Unknown {
-		figures = append(figures, fmt.Sprint("rowCount=", n.Metrics.Rows))
-	}
-	if !n.Metrics.TimedAbove && n.Metrics.Time != backend.Unknown {
-		figures = append(figures, "time="+n.Metrics.Time.String())
-	}
-	return fmt.Sprintf("%s, Metrics(%s)", n.Text, strings.Join(figures, ", "))
-}
-
-// formatted draws a plan with numbers for details, and then lists the details, inputs first.
-func formatted(physical backend.Plan) string {
-	var details []string
-	numbers := map[*backend.Node]int{}
-	physical.Root.Walk(func(n *backend.Node) {
-		numbers[n] = len(details) + 1
-		details = append(details, fmt.Sprintf("(%d) %s\nOutput [%d]: [%s]\nArguments: %s\n", numbers[n], n.Name(), len(n.Columns), strings.Join(n.Columns, ", "), n.Text))
-	})
-	outline := physical.Root.Draw(func(n *backend.Node) string { return fmt.Sprintf("%s (%d)", n.Name(), numbers[n]) })
-	return section(physical, outline+"\n") + strings.Join(details, "\n") + "\n"
 }

@@ -1,10 +1,10 @@
 package command
 
 import (
+	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/conf"
-	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 )
 
@@ -42,7 +42,7 @@ func (r Runner) change(key, value string) error {
 	}
 	if key == "spark.sql.optimizer.excludedRules" {
 		for _, name := range r.Settings.ExcludedRules {
-			if rule, refusal := query.ExcludableRule(name); rule.Required {
+			if rule, refusal := optimizer.ExcludableRule(name); rule.Required {
 				r.Warn(sqlerr.From(refusal).Message)
 			}
 		}

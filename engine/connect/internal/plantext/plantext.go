@@ -14,12 +14,14 @@ import (
 	"matchbook/engine/backend"
 )
 
-// Plans returns the plans in the text of EXPLAIN, with no mode, EXTENDED or COST. It leaves out a stage at which Spark failed.
+// Plans returns the plans in the text of EXPLAIN, with no mode, EXTENDED or COST.
+// It leaves out a stage at which Spark failed.
 func Plans(text string) (plans []backend.Plan) {
 	lines := strings.Split(text, "\n")
 	for next := backend.Parsed; len(lines) > 0; {
 		stage, ok := heading(lines[0], next)
-		if lines = lines[1:]; !ok {
+		lines = lines[1:]
+		if !ok {
 			continue
 		}
 		next = stage + 1
@@ -58,8 +60,9 @@ func section(stage backend.Stage, lines []string) *backend.Node {
 	}
 	if stage == backend.Analyzed {
 		// Line breaks in the columns' names may spread the schema over several lines.
-		if end := slices.IndexFunc(lines, func(line string) bool { return schemaLine.MatchString(line) || firstBranch.MatchString(line) }); end >= 0 &&
-			end+1 < len(lines) && !firstBranch.MatchString(lines[end]) && !firstBranch.MatchString(lines[end+1]) {
+		isBranch := firstBranch.MatchString
+		end := slices.IndexFunc(lines, func(line string) bool { return schemaLine.MatchString(line) || isBranch(line) })
+		if end >= 0 && end+1 < len(lines) && !isBranch(lines[end]) && !isBranch(lines[end+1]) {
 			lines = lines[end+1:]
 		}
 	}
@@ -92,11 +95,14 @@ func Tree(lines []string) *backend.Node {
 	texts := map[*backend.Node][]string{root: {lines[0]}}
 	for _, line := range lines[1:] {
 		prefix := branches.FindString(line)
-		level, latest := len(prefix)/levelWidth, path[len(path)-1]
+		level := len(prefix) / levelWidth
+		latest := path[len(path)-1]
 		if text := texts[latest.node]; level == 0 && len(text) == 1 && adaptivePhase.MatchString(text[0]) {
 			// The plan under such a heading has no branch, and stands at the heading's level.
 			n := &backend.Node{}
-			latest.node.Children, path[len(path)-1].node, texts[n] = []*backend.Node{n}, n, []string{strings.TrimLeft(line, ": ")}
+			latest.node.Children = []*backend.Node{n}
+			path[len(path)-1].node = n
+			texts[n] = []string{strings.TrimLeft(line, ": ")}
 			continue
 		}
 		if level == 0 || level > latest.level+2 {
@@ -106,17 +112,20 @@ func Tree(lines []string) *backend.Node {
 		for path[len(path)-1].level >= level {
 			path = path[:len(path)-1]
 		}
-		n, parent := &backend.Node{}, path[len(path)-1]
+		n := &backend.Node{}
+		parent := path[len(path)-1]
 		// A subquery, or the plan of what is cached, hangs one level further in than a child.
 		if level == parent.level+1 {
 			parent.node.Children = append(parent.node.Children, n)
 		} else {
 			parent.node.Subqueries = append(parent.node.Subqueries, n)
 		}
-		path, texts[n] = append(path, placed{n, level}), []string{line[len(prefix):]}
+		path = append(path, placed{n, level})
+		texts[n] = []string{line[len(prefix):]}
 	}
 	for n, text := range texts {
 		n.Text, n.Estimate = cutStatistics(strings.Join(text, "\n"))
+		n.Marks = Marks(n.Text)
 	}
 	return root
 }
@@ -152,7 +161,8 @@ var (
 	codegenStage   = regexp.MustCompile(`^\*\((\d{1,9})\) `)
 )
 
-// Pipelines returns the fused operators in the text of EXPLAIN CODEGEN, each followed by the Java that Spark wrote for them.
+// Pipelines returns the fused operators in the text of EXPLAIN CODEGEN,
+// each followed by the Java that Spark wrote for them.
 func Pipelines(text string) (pipelines []backend.Pipeline) {
 	for _, subtree := range subtreeHeading.Split(text, -1)[1:] {
 		drawing, java, _ := strings.Cut(subtree, "\nGenerated code:\n")
@@ -180,7 +190,7 @@ func gather(p *backend.Pipeline, n *backend.Node) {
 		gather(p, child)
 	}
 	if stage != 0 {
-		p.Parts = append(p.Parts, backend.PipelinePart{Operator: n.Text})
+		p.Parts = append(p.Parts, backend.PipelinePart{Operator: n.Text, Marks: n.Marks})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"matchbook/engine/backend"
 )
@@ -45,7 +46,9 @@ Relation
 == Physical Plan ==
 *(1) Scan
 
-`, []string{"parsed 'Project [*]('Relation)", "analyzed Project(Relation)", "optimized Relation", "physical *(1) Scan"}},
+`, []string{
+		"parsed 'Project [*]('Relation)", "analyzed Project(Relation)", "optimized Relation", "physical *(1) Scan",
+	}},
 	"subqueries and cached plans": {`== Physical Plan ==
 Join
 :- Filter
@@ -66,7 +69,10 @@ Union
          +- == Initial Plan ==
             Range
 +- Range
-`, []string{"physical Union(InMemoryRelation{AdaptiveSparkPlan(== Final Plan ==(Stage(Range)) | == Initial Plan ==(Range))} | Range)"}},
+`, []string{
+		"physical Union(InMemoryRelation{" +
+			"AdaptiveSparkPlan(== Final Plan ==(Stage(Range)) | == Initial Plan ==(Range))} | Range)",
+	}},
 	"line breaks in strings and names": {`== Analyzed Logical Plan ==
 one
 two: string
@@ -77,7 +83,9 @@ Project [x: int
 y]
 +- Range
 `, []string{"analyzed Project [x: int\n\n         +- deep\n== Parsed Logical Plan ==\ny](Range)"}},
-	"a command has no columns": {"== Analyzed Logical Plan ==\nDropTable\n+- Identifier\n", []string{"analyzed DropTable(Identifier)"}},
+	"a command has no columns": {
+		"== Analyzed Logical Plan ==\nDropTable\n+- Identifier\n", []string{"analyzed DropTable(Identifier)"},
+	},
 	"a stage that failed": {`== Parsed Logical Plan ==
 'Project
 
@@ -107,8 +115,25 @@ func TestStatisticsBecomeEstimates(t *testing.T) {
 		"sizeInBytes=8.0 EiB":                   {Rows: backend.Unknown, Bytes: 1 << 63},
 		"sizeInBytes=2.00E+30 B":                {Rows: backend.Unknown, Bytes: 2e30},
 	} {
-		if n := Tree([]string{"Range (0, 9), Statistics(" + figures + ")"}); n.Text != "Range (0, 9)" || n.Estimate == nil || *n.Estimate != want {
+		n := Tree([]string{"Range (0, 9), Statistics(" + figures + ")"})
+		if n.Text != "Range (0, 9)" || n.Estimate == nil || *n.Estimate != want {
 			t.Errorf("%s: got %q and %v", figures, n.Text, n.Estimate)
+		}
+	}
+}
+
+func TestMarks(t *testing.T) {
+	for text, want := range map[string][]string{
+		"*(2) Filter (id#3L > 'a)":             {"*(2) ", "Filter", "#3L"},
+		"'Project ['t.a, 'upper('b) AS c#0]":   {"'Project", "'t.a", "'upper", "'b", "#0"},
+		"'Filter ('a = 'd/orders.csv' || 'b')": {"'Filter", "'a"},
+	} {
+		var got []string
+		for _, mark := range Marks(text) {
+			got = append(got, text[mark.Start:mark.End])
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", text, diff)
 		}
 	}
 }
@@ -134,14 +159,19 @@ third();
 func TestPipelines(t *testing.T) {
 	want := []backend.Pipeline{
 		{Number: 1, Parts: []backend.PipelinePart{{Operator: "*(1) Range", Loops: []string{"first();"}}}},
-		{Number: 2, After: []int{1}, Parts: []backend.PipelinePart{{Operator: "*(2) Sort"}, {Operator: "*(2) Project", Loops: []string{"second();", "third();"}}}},
+		{Number: 2, After: []int{1}, Parts: []backend.PipelinePart{
+			{Operator: "*(2) Sort"},
+			{Operator: "*(2) Project", Loops: []string{"second();", "third();"}},
+		}},
 	}
-	if diff := cmp.Diff(want, Pipelines(generated)); diff != "" {
+	withoutMarks := cmpopts.IgnoreTypes([]backend.Mark{})
+	if diff := cmp.Diff(want, Pipelines(generated), withoutMarks); diff != "" {
 		t.Error(diff)
 	}
 }
 
-// FuzzPlanText checks that any text can be read, that a tree loses no word of it, and that a tree of one-line operators reads back as it is drawn.
+// FuzzPlanText checks that any text can be read, that a tree loses no word of it,
+// and that a tree of one-line operators reads back as it is drawn.
 func FuzzPlanText(f *testing.F) {
 	for _, test := range texts {
 		f.Add(test.text)
@@ -149,7 +179,8 @@ func FuzzPlanText(f *testing.F) {
 	f.Add(generated)
 	f.Add("Limit, Statistics(sizeInBytes=1.5 KiB, rowCount=1.00E+3)\n+- Range")
 	words := func(text string) string {
-		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":+-", r) }), "")
+		isDrawing := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":+-", r) }
+		return strings.Join(strings.FieldsFunc(text, isDrawing), "")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		backend.ListPipelines(Pipelines(text))
@@ -171,7 +202,8 @@ func FuzzPlanText(f *testing.F) {
 		root.Walk(func(n *backend.Node) {
 			isPlain = isPlain && n.Text != "" && !strings.Contains(n.Text, "\n")
 			if e := n.Estimate; e != nil {
-				if hasEstimates = true; !(e.Bytes >= 0) || !(e.Rows >= backend.Unknown) { // nor NaN
+				hasEstimates = true
+				if !(e.Bytes >= 0) || !(e.Rows >= backend.Unknown) { // nor NaN
 					t.Fatalf("the estimate is %v", *e)
 				}
 			}

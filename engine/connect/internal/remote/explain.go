@@ -11,7 +11,7 @@ import (
 	"matchbook/engine/connect/internal/client"
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/plantext"
-	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/explain"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -138,7 +138,7 @@ func (s *Session) explainStatement(ctx context.Context, st statement) (*backend.
 			return nil, err
 		}
 		e.Plans = e.Plans[len(e.Plans)-1:]
-		result := table([]types.Field{{Name: "plan", Type: types.String}}, [][]any{{command.MeasuredText(e.Plans[0])}})
+		result := table([]types.Field{{Name: "plan", Type: types.String}}, [][]any{{explain.MeasuredText(e.Plans[0])}})
 		result.Explanation = e
 		return result, nil
 	}

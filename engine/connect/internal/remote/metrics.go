@@ -11,6 +11,7 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/connect/internal/plantext"
 )
 
 const fusedStage = "WholeStageCodegen"
@@ -40,6 +41,7 @@ func measuredPlan(operators []*pb.Metrics_Operator, planned *backend.Node) *back
 			stage, _, _ := n.Cut()
 			_, name, arguments := before[name][i].Cut()
 			n.Text = stage + name + strings.Replace(arguments, "isFinalPlan=false", "isFinalPlan=true", 1)
+			n.Marks = plantext.Marks(n.Text)
 		}
 	}
 	return ran
@@ -84,6 +86,7 @@ func (m measurements) node(operator *pb.Metrics_Operator, stage string) *backend
 		return m.node(inputs[0], "")
 	}
 	n := &backend.Node{Text: stage + strings.TrimSpace(operator.Name), Metrics: metricsOf(operator, stage != "")}
+	n.Marks = plantext.Marks(n.Text)
 	for _, input := range inputs {
 		n.Children = append(n.Children, m.node(input, stage))
 	}

@@ -52,29 +52,29 @@ func (n *Join) WithExprs(e []plan.Expr) plan.Node {
 	return &Join{*n.Join.WithExprs(e).(*plan.Join), n.Choice, n.Rejected}
 }
 
-func (n *Join) String() string {
+func (n *Join) Spell(s plan.Style) string {
 	m := n.Matching()
 	name := string(n.Algorithm)
 	kind := string(n.Kind)
 	side := "BuildRight"
 	if n.Kind == plan.Existence {
-		kind += "(" + plan.Text(n.Mark[0]) + ")"
+		kind += "(" + s.Write(n.Mark[0]) + ")"
 	}
 	if n.BuildLeft {
 		side = "BuildLeft"
 	}
 	switch n.Algorithm {
 	case Cartesian:
-		return plan.Line(name, plan.Text(n.Cond))
+		return plan.Line(name, s.Write(n.Cond))
 	case NestedLoop:
-		return plan.Line(name, side, kind, plan.Text(n.Cond))
+		return plan.Line(name, side, kind, s.Write(n.Cond))
 	case SortMerge:
-		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, plan.Text(m.Rest))
+		return plan.Line(name, plan.List(s, m.Left), plan.List(s, m.Right), kind, s.Write(m.Rest))
 	case ShuffledHash:
-		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, side, plan.Text(m.Rest))
+		return plan.Line(name, plan.List(s, m.Left), plan.List(s, m.Right), kind, side, s.Write(m.Rest))
 	default:
 		nullAware := strconv.FormatBool(m.NullAware)
-		return plan.Line(name, plan.List(m.Left), plan.List(m.Right), kind, side, plan.Text(m.Rest), nullAware)
+		return plan.Line(name, plan.List(s, m.Left), plan.List(s, m.Right), kind, side, s.Write(m.Rest), nullAware)
 	}
 }
 

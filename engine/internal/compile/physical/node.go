@@ -41,16 +41,17 @@ var limitNames = map[plan.Op]string{
 	plan.Gt: "GreaterThan", plan.Ge: "GreaterThanOrEqual",
 }
 
-func (n *Scan) String() string {
+func (n *Scan) Spell(s plan.Style) string {
 	if n.Format == "" {
-		return plan.Line("InMemoryTableScan", plan.List(n.Attrs), n.Name)
+		return plan.Line("InMemoryTableScan", plan.List(s, n.Attrs), n.Name)
 	}
 	pushed := make([]string, len(n.Pushed))
 	for i, limit := range n.Pushed {
-		pushed[i] = fmt.Sprintf("%s(%s,%s)", limitNames[limit.Op], limit.Column.Name, plan.Text(limit.Value))
+		pushed[i] = fmt.Sprintf("%s(%s,%s)", limitNames[limit.Op], limit.Column.Name, s.Write(limit.Value))
 	}
+	schema := types.Struct(plan.Schema(n.Attrs)...)
 	return fmt.Sprintf("FileScan %s %s[%s] PushedFilters: [%s], ReadSchema: %s",
-		n.Format, n.Name, plan.Joined(n.Attrs, ","), strings.Join(pushed, ", "), types.Struct(plan.Schema(n.Attrs)...))
+		n.Format, n.Name, plan.Joined(s, n.Attrs, ","), strings.Join(pushed, ", "), schema)
 }
 
 // LocalTableScan reads rows that are part of the plan.
@@ -59,8 +60,8 @@ type LocalTableScan struct{ *plan.LocalRelation }
 func (n *LocalTableScan) WithChildren([]plan.Node) plan.Node { return n }
 func (n *LocalTableScan) WithExprs([]plan.Expr) plan.Node    { return n }
 
-func (n *LocalTableScan) String() string {
-	return strings.Replace(n.LocalRelation.String(), "LocalRelation", "LocalTableScan", 1)
+func (n *LocalTableScan) Spell(s plan.Style) string {
+	return strings.Replace(n.LocalRelation.Spell(s), "LocalRelation", "LocalTableScan", 1)
 }
 
 // HashAggregate is one half of an aggregation. The partial half is each worker's own table of
@@ -96,16 +97,16 @@ func (n *HashAggregate) Output() []*plan.Attribute {
 	return n.Aggregate.Output()
 }
 
-func (n *HashAggregate) String() string {
+func (n *HashAggregate) Spell(s plan.Style) string {
 	var functions []string
 	for _, call := range plan.AggregateCalls(n.Outputs) {
-		function := plan.Text(call)
+		function := s.Write(call)
 		if n.Partial {
 			function = "partial_" + function
 		}
 		functions = append(functions, function)
 	}
-	return fmt.Sprintf("HashAggregate(keys=%s, functions=[%s])", plan.List(n.Groups), strings.Join(functions, ", "))
+	return fmt.Sprintf("HashAggregate(keys=%s, functions=[%s])", plan.List(s, n.Groups), strings.Join(functions, ", "))
 }
 
 // Distribution is how an Exchange hands rows over.
@@ -138,16 +139,16 @@ func (n *Exchange) WithChildren(c []plan.Node) plan.Node {
 	return &Exchange{Origin: n.Origin, Distribution: n.Distribution, Keys: n.Keys, Child: c[0]}
 }
 
-func (n *Exchange) String() string {
+func (n *Exchange) Spell(s plan.Style) string {
 	switch {
 	case n.Distribution == SinglePartition:
 		return "Exchange SinglePartition"
 	case n.Distribution == HashPartitioned:
-		return "Exchange hashpartitioning(" + plan.Joined(n.Keys, ", ") + ")"
+		return "Exchange hashpartitioning(" + plan.Joined(s, n.Keys, ", ") + ")"
 	case len(n.Keys) == 0:
 		return "BroadcastExchange IdentityBroadcastMode"
 	default:
-		return "BroadcastExchange HashedRelationBroadcastMode(" + plan.Joined(n.Keys, ", ") + ")"
+		return "BroadcastExchange HashedRelationBroadcastMode(" + plan.Joined(s, n.Keys, ", ") + ")"
 	}
 }
 
@@ -165,8 +166,8 @@ func (n *TakeOrdered) WithExprs(e []plan.Expr) plan.Node {
 	return &TakeOrdered{*n.Sort.WithExprs(e).(*plan.Sort), n.Limit}
 }
 
-func (n *TakeOrdered) String() string {
-	order, output := plan.Joined(n.Order, ","), plan.Joined(n.Output(), ",")
+func (n *TakeOrdered) Spell(s plan.Style) string {
+	order, output := plan.Joined(s, n.Order, ","), plan.Joined(s, n.Output(), ",")
 	return fmt.Sprintf("TakeOrderedAndProject(limit=%d, orderBy=[%s], output=[%s])", n.Limit, order, output)
 }
 
@@ -180,7 +181,10 @@ func (n *Fused) WithChildren(c []plan.Node) plan.Node {
 	return &Fused{n.Node.WithChildren(c), n.Pipeline}
 }
 func (n *Fused) WithExprs(e []plan.Expr) plan.Node { return &Fused{n.Node.WithExprs(e), n.Pipeline} }
-func (n *Fused) String() string                    { return fmt.Sprintf("*(%d) %s", n.Pipeline, n.Node) }
+
+func (n *Fused) Spell(s plan.Style) string {
+	return s.Mark(plan.PipelinePart, fmt.Sprintf("*(%d) ", n.Pipeline)) + n.Node.Spell(s)
+}
 
 // Operator returns n without the mark of its pipeline.
 func Operator(n plan.Node) plan.Node {

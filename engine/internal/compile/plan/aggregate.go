@@ -21,7 +21,9 @@ type Aggregate struct {
 func (n *Aggregate) Children() []Node     { return []Node{n.Child} }
 func (n *Aggregate) Exprs() []Expr        { return slices.Concat(n.Groups, n.Outputs) }
 func (n *Aggregate) Output() []*Attribute { return ToAttributes(n.Outputs) }
-func (n *Aggregate) String() string       { return Line("Aggregate", List(n.Groups), List(n.Outputs)) }
+func (n *Aggregate) Spell(s Style) string {
+	return Line("Aggregate", List(s, n.Groups), List(s, n.Outputs))
+}
 
 func (n *Aggregate) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Aggregate) { n.Child = c[0] })
@@ -54,9 +56,9 @@ func (n *Expand) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *Expand) { n.Attrs = a })
 }
 
-func (n *Expand) String() string {
-	rows := slice.Map(n.Projections, List)
-	return Line("Expand", "["+strings.Join(rows, ", ")+"]", List(n.Attrs))
+func (n *Expand) Spell(s Style) string {
+	rows := slice.Map(n.Projections, func(row []Expr) string { return List(s, row) })
+	return Line("Expand", "["+strings.Join(rows, ", ")+"]", List(s, n.Attrs))
 }
 
 // Window adds columns to its input. Each of Calls is an Alias of a WindowCall, and all share a
@@ -76,8 +78,8 @@ func (n *Window) Output() []*Attribute {
 	return slices.Concat(n.Child.Output(), ToAttributes(n.Calls))
 }
 
-func (n *Window) String() string {
-	return Line("Window", List(n.Calls), List(n.Spec().Partition), List(n.Spec().Order))
+func (n *Window) Spell(s Style) string {
+	return Line("Window", List(s, n.Calls), List(s, n.Spec().Partition), List(s, n.Spec().Order))
 }
 
 // Spec returns the partitioning and order that the calls share.
@@ -106,8 +108,8 @@ func (n *WindowGroupLimit) WithExprs(e []Expr) Node {
 	return Edit(n, func(n *WindowGroupLimit) { n.Partition, n.Order = take(&e, len(n.Partition)), As[*SortOrder](e) })
 }
 
-func (n *WindowGroupLimit) String() string {
-	return Line("WindowGroupLimit", List(n.Partition), List(n.Order), n.Rank+"()", strconv.Itoa(n.Limit))
+func (n *WindowGroupLimit) Spell(s Style) string {
+	return Line("WindowGroupLimit", List(s, n.Partition), List(s, n.Order), n.Rank+"()", strconv.Itoa(n.Limit))
 }
 
 // AggregateCalls returns the different aggregates in exprs.

@@ -16,7 +16,7 @@ type WithCTE struct {
 func (n *WithCTE) Children() []Node      { return append(slices.Clone(n.Defs), n.Child) }
 func (n *WithCTE) WithExprs([]Expr) Node { return n }
 func (n *WithCTE) Output() []*Attribute  { return n.Child.Output() }
-func (n *WithCTE) String() string        { return "WithCTE" }
+func (n *WithCTE) Spell(Style) string    { return "WithCTE" }
 
 func (n *WithCTE) WithChildren(c []Node) Node {
 	return Edit(n, func(n *WithCTE) { n.Defs, n.Child = c[:len(c)-1:len(c)-1], c[len(c)-1] })
@@ -33,7 +33,7 @@ type CTERelationDef struct {
 func (n *CTERelationDef) Children() []Node      { return []Node{n.Child} }
 func (n *CTERelationDef) WithExprs([]Expr) Node { return n }
 func (n *CTERelationDef) Output() []*Attribute  { return n.Child.Output() }
-func (n *CTERelationDef) String() string        { return fmt.Sprintf("CTERelationDef %d, false", n.ID) }
+func (n *CTERelationDef) Spell(Style) string    { return fmt.Sprintf("CTERelationDef %d, false", n.ID) }
 
 func (n *CTERelationDef) WithChildren(c []Node) Node {
 	return Edit(n, func(n *CTERelationDef) { n.Child = c[0] })
@@ -58,8 +58,8 @@ func (n *CTERelationRef) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *CTERelationRef) { n.Attrs = a })
 }
 
-func (n *CTERelationRef) String() string {
-	return fmt.Sprintf("CTERelationRef %d, true, %s, false, false", n.ID, List(n.Attrs))
+func (n *CTERelationRef) Spell(s Style) string {
+	return fmt.Sprintf("CTERelationRef %d, true, %s, false, false", n.ID, List(s, n.Attrs))
 }
 
 // UnionLoop is a recursive query: Anchor's rows, then Step's over the rows of the round
@@ -77,7 +77,7 @@ func (n *UnionLoop) Children() []Node       { return []Node{n.Anchor, n.Step} }
 func (n *UnionLoop) WithExprs([]Expr) Node  { return n }
 func (n *UnionLoop) Output() []*Attribute   { return n.Attrs }
 func (n *UnionLoop) Produced() []*Attribute { return n.Attrs }
-func (n *UnionLoop) String() string         { return fmt.Sprintf("UnionLoop %d", n.ID) }
+func (n *UnionLoop) Spell(Style) string     { return fmt.Sprintf("UnionLoop %d", n.ID) }
 
 func (n *UnionLoop) WithChildren(c []Node) Node {
 	return Edit(n, func(n *UnionLoop) { n.Anchor, n.Step = c[0], c[1] })
@@ -105,6 +105,6 @@ func (n *UnionLoopRef) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *UnionLoopRef) { n.Attrs = a })
 }
 
-func (n *UnionLoopRef) String() string {
-	return fmt.Sprintf("UnionLoopRef %d, %s, false", n.ID, List(n.Attrs))
+func (n *UnionLoopRef) Spell(s Style) string {
+	return fmt.Sprintf("UnionLoopRef %d, %s, false", n.ID, List(s, n.Attrs))
 }

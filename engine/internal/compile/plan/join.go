@@ -87,12 +87,12 @@ func (n *Join) freshOutput() []*Attribute {
 	return n.Kind.Output(n.Left.Output(), n.Right.Output(), n.Mark)
 }
 
-func (n *Join) String() string {
+func (n *Join) Spell(s Style) string {
 	kind := string(n.Kind)
 	if n.Kind == Existence {
-		kind += "(" + Text(n.Mark[0]) + ")"
+		kind += "(" + s.Write(n.Mark[0]) + ")"
 	}
-	return Line("Join", kind, Text(n.Cond), n.LeftHint.text("leftHint"), n.RightHint.text("rightHint"))
+	return Line("Join", kind, s.Write(n.Cond), n.LeftHint.text("leftHint"), n.RightHint.text("rightHint"))
 }
 
 func (s Strategy) text(side string) string {
@@ -126,6 +126,6 @@ func (n *LateralJoin) Output() []*Attribute {
 	return n.Kind.Output(n.Left.Output(), n.Right.Plan.Output(), nil)
 }
 
-func (n *LateralJoin) String() string {
-	return Line("LateralJoin", Text(n.Right), string(n.Kind), Text(n.Cond))
+func (n *LateralJoin) Spell(s Style) string {
+	return Line("LateralJoin", s.Write(n.Right), string(n.Kind), s.Write(n.Cond))
 }

@@ -34,8 +34,8 @@ func (n *Relation) With(files source.Filed, fact source.Fact, ids *IDs) (Node, *
 	return Edit(n, func(n *Relation) { n.Table, n.Attrs = table, append(slices.Clip(n.Attrs), column) }), column
 }
 
-func (n *Relation) String() string {
-	return fmt.Sprintf("Relation %s[%s] %s", n.Name, Joined(n.Attrs, ","), n.Format)
+func (n *Relation) Spell(s Style) string {
+	return fmt.Sprintf("Relation %s[%s] %s", n.Name, Joined(s, n.Attrs, ","), n.Format)
 }
 
 // InMemoryRelation reads the pinned rows of a cached plan.
@@ -58,8 +58,8 @@ func (n *InMemoryRelation) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *InMemoryRelation) { n.Attrs = a })
 }
 
-func (n *InMemoryRelation) String() string {
-	return fmt.Sprintf("InMemoryRelation %s, %s", List(n.Attrs), n.Name)
+func (n *InMemoryRelation) Spell(s Style) string {
+	return fmt.Sprintf("InMemoryRelation %s, %s", List(s, n.Attrs), n.Name)
 }
 
 // LocalRelation is rows known at planning time, boxed as in package vec.
@@ -80,11 +80,11 @@ func (n *LocalRelation) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *LocalRelation) { n.Attrs = a })
 }
 
-func (n *LocalRelation) String() string {
+func (n *LocalRelation) Spell(s Style) string {
 	if len(n.Rows) == 0 {
-		return Line("LocalRelation", "<empty>", List(n.Attrs))
+		return Line("LocalRelation", "<empty>", List(s, n.Attrs))
 	}
-	return Line("LocalRelation", List(n.Attrs))
+	return Line("LocalRelation", List(s, n.Attrs))
 }
 
 // OneRowRelation is the input of a SELECT without FROM.
@@ -97,7 +97,7 @@ type OneRowRelation struct {
 func (n *OneRowRelation) WithChildren([]Node) Node { return n }
 func (n *OneRowRelation) WithExprs([]Expr) Node    { return n }
 func (n *OneRowRelation) Output() []*Attribute     { return nil }
-func (n *OneRowRelation) String() string           { return "OneRowRelation" }
+func (n *OneRowRelation) Spell(Style) string       { return "OneRowRelation" }
 
 // Range counts from Start up or down to, but not including, End.
 type Range struct {
@@ -117,7 +117,7 @@ func (n *Range) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *Range) { n.Attrs = a })
 }
 
-func (n *Range) String() string {
+func (n *Range) Spell(Style) string {
 	return fmt.Sprintf("Range (%d, %d, step=%d)", n.Start, n.End, n.Step)
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"matchbook/engine/internal/compile/plan/tree"
@@ -20,8 +19,9 @@ type Node interface {
 	// Output returns the operator's columns once it is resolved. The slice must not be changed.
 	Output() []*Attribute
 	Span() sqlerr.Span
-	// Stringer gives the operator's line in a plan's text, starting with its name.
-	fmt.Stringer
+	// Spell returns the operator's line in a plan's text, starting with its name.
+	// It writes every expression and column in the given style.
+	Spell(Style) string
 }
 
 // Producer is a node that defines columns other than by an Alias.

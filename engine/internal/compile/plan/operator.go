@@ -20,7 +20,7 @@ func (n *Project) Children() []Node        { return []Node{n.Child} }
 func (n *Project) Exprs() []Expr           { return n.List }
 func (n *Project) WithExprs(e []Expr) Node { return Edit(n, func(n *Project) { n.List = e }) }
 func (n *Project) Output() []*Attribute    { return ToAttributes(n.List) }
-func (n *Project) String() string          { return Line("Project", List(n.List)) }
+func (n *Project) Spell(s Style) string    { return Line("Project", List(s, n.List)) }
 
 func (n *Project) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Project) { n.Child = c[0] })
@@ -38,7 +38,7 @@ func (n *Filter) WithChildren(c []Node) Node { return Edit(n, func(n *Filter) { 
 func (n *Filter) Exprs() []Expr              { return []Expr{n.Cond} }
 func (n *Filter) WithExprs(e []Expr) Node    { return Edit(n, func(n *Filter) { n.Cond = e[0] }) }
 func (n *Filter) Output() []*Attribute       { return n.Child.Output() }
-func (n *Filter) String() string             { return Line("Filter", Text(n.Cond)) }
+func (n *Filter) Spell(s Style) string       { return Line("Filter", s.Write(n.Cond)) }
 
 // Sort orders rows: all of them if Global, and otherwise within each partition, of which we have one.
 type Sort struct {
@@ -52,7 +52,9 @@ func (n *Sort) Children() []Node           { return []Node{n.Child} }
 func (n *Sort) WithChildren(c []Node) Node { return Edit(n, func(n *Sort) { n.Child = c[0] }) }
 func (n *Sort) Exprs() []Expr              { return Exprs(n.Order) }
 func (n *Sort) Output() []*Attribute       { return n.Child.Output() }
-func (n *Sort) String() string             { return Line("Sort", List(n.Order), strconv.FormatBool(n.Global)) }
+func (n *Sort) Spell(s Style) string {
+	return Line("Sort", List(s, n.Order), strconv.FormatBool(n.Global))
+}
 
 func (n *Sort) WithExprs(e []Expr) Node {
 	return Edit(n, func(n *Sort) { n.Order = As[*SortOrder](e) })
@@ -68,7 +70,7 @@ type GlobalLimit struct {
 func (n *GlobalLimit) Children() []Node     { return []Node{n.Child} }
 func (n *GlobalLimit) Exprs() []Expr        { return []Expr{n.N} }
 func (n *GlobalLimit) Output() []*Attribute { return n.Child.Output() }
-func (n *GlobalLimit) String() string       { return Line("GlobalLimit", Text(n.N)) }
+func (n *GlobalLimit) Spell(s Style) string { return Line("GlobalLimit", s.Write(n.N)) }
 
 func (n *GlobalLimit) WithChildren(c []Node) Node {
 	return Edit(n, func(n *GlobalLimit) { n.Child = c[0] })
@@ -88,7 +90,7 @@ type LocalLimit struct {
 func (n *LocalLimit) Children() []Node     { return []Node{n.Child} }
 func (n *LocalLimit) Exprs() []Expr        { return []Expr{n.N} }
 func (n *LocalLimit) Output() []*Attribute { return n.Child.Output() }
-func (n *LocalLimit) String() string       { return Line("LocalLimit", Text(n.N)) }
+func (n *LocalLimit) Spell(s Style) string { return Line("LocalLimit", s.Write(n.N)) }
 
 func (n *LocalLimit) WithChildren(c []Node) Node {
 	return Edit(n, func(n *LocalLimit) { n.Child = c[0] })
@@ -118,7 +120,7 @@ func (n *Offset) WithChildren(c []Node) Node { return Edit(n, func(n *Offset) { 
 func (n *Offset) Exprs() []Expr              { return []Expr{n.N} }
 func (n *Offset) WithExprs(e []Expr) Node    { return Edit(n, func(n *Offset) { n.N = e[0] }) }
 func (n *Offset) Output() []*Attribute       { return n.Child.Output() }
-func (n *Offset) String() string             { return Line("Offset", Text(n.N)) }
+func (n *Offset) Spell(s Style) string       { return Line("Offset", s.Write(n.N)) }
 
 // Distinct drops repeated rows.
 type Distinct struct {
@@ -130,7 +132,7 @@ type Distinct struct {
 func (n *Distinct) Children() []Node      { return []Node{n.Child} }
 func (n *Distinct) WithExprs([]Expr) Node { return n }
 func (n *Distinct) Output() []*Attribute  { return n.Child.Output() }
-func (n *Distinct) String() string        { return "Distinct" }
+func (n *Distinct) Spell(Style) string    { return "Distinct" }
 
 func (n *Distinct) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Distinct) { n.Child = c[0] })
@@ -147,7 +149,7 @@ type SubqueryAlias struct {
 
 func (n *SubqueryAlias) Children() []Node      { return []Node{n.Child} }
 func (n *SubqueryAlias) WithExprs([]Expr) Node { return n }
-func (n *SubqueryAlias) String() string        { return Line("SubqueryAlias", strings.Join(n.Name, ".")) }
+func (n *SubqueryAlias) Spell(Style) string    { return Line("SubqueryAlias", strings.Join(n.Name, ".")) }
 
 func (n *SubqueryAlias) WithChildren(c []Node) Node {
 	return Edit(n, func(n *SubqueryAlias) { n.Child = c[0] })
@@ -173,8 +175,8 @@ func (n *View) WithChildren(c []Node) Node { return Edit(n, func(n *View) { n.Ch
 func (n *View) WithExprs([]Expr) Node      { return n }
 func (n *View) Output() []*Attribute       { return n.Child.Output() }
 
-func (n *View) String() string {
-	return fmt.Sprintf("View (`%s`, %s)", strings.Join(n.Name, "`.`"), List(n.Output()))
+func (n *View) Spell(s Style) string {
+	return fmt.Sprintf("View (`%s`, %s)", strings.Join(n.Name, "`.`"), List(s, n.Output()))
 }
 
 // Generate pairs each row with the rows that a generator makes of it. The generator
@@ -204,8 +206,8 @@ func (n *Generate) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *Generate) { n.Attrs = a })
 }
 
-func (n *Generate) String() string {
-	return Line("Generate", Text(n.Generator), strconv.FormatBool(n.Outer), List(n.Attrs))
+func (n *Generate) Spell(s Style) string {
+	return Line("Generate", s.Write(n.Generator), strconv.FormatBool(n.Outer), List(s, n.Attrs))
 }
 
 // Sample keeps each row with the probability Fraction.
@@ -223,7 +225,7 @@ func (n *Sample) WithChildren(c []Node) Node { return Edit(n, func(n *Sample) { 
 func (n *Sample) WithExprs([]Expr) Node      { return n }
 func (n *Sample) Output() []*Attribute       { return n.Child.Output() }
 
-func (n *Sample) String() string {
+func (n *Sample) Spell(Style) string {
 	return fmt.Sprintf("Sample 0.0, %v, false, %d", n.Fraction, n.Seed)
 }
 
@@ -246,8 +248,8 @@ func (n *RepartitionByExpression) WithExprs(e []Expr) Node {
 	return Edit(n, func(n *RepartitionByExpression) { n.Keys = e })
 }
 
-func (n *RepartitionByExpression) String() string {
-	return Line("RepartitionByExpression", List(n.Keys))
+func (n *RepartitionByExpression) Spell(s Style) string {
+	return Line("RepartitionByExpression", List(s, n.Keys))
 }
 
 // ResolvedHint asks for a strategy in the nearest join above.
@@ -266,6 +268,6 @@ func (n *ResolvedHint) WithChildren(c []Node) Node {
 	return Edit(n, func(n *ResolvedHint) { n.Child = c[0] })
 }
 
-func (n *ResolvedHint) String() string {
+func (n *ResolvedHint) Spell(Style) string {
 	return fmt.Sprintf("ResolvedHint (strategy=%s)", n.Strategy)
 }

@@ -120,9 +120,9 @@ func Validate(root Node) (err error) {
 		}
 		for _, ref := range References(n.Exprs()...) {
 			if i := IndexOf(input, ref.ID); i < 0 {
-				err = fmt.Errorf("%s is not in the input of %s", Text(ref), n)
+				err = fmt.Errorf("%s is not in the input of %s", Text(ref), Label(n))
 			} else if input[i].T.Kind != ref.T.Kind || input[i].T.Scale != ref.T.Scale {
-				err = fmt.Errorf("%s is %s, but %s reads it as %s", Text(ref), input[i].T, n, ref.T)
+				err = fmt.Errorf("%s is %s, but %s reads it as %s", Text(ref), input[i].T, Label(n), ref.T)
 			}
 		}
 	})

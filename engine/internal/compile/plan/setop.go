@@ -15,7 +15,7 @@ func (n *Union) Children() []Node           { return n.Inputs }
 func (n *Union) WithChildren(c []Node) Node { return Edit(n, func(n *Union) { n.Inputs = c }) }
 func (n *Union) WithExprs([]Expr) Node      { return n }
 func (n *Union) Output() []*Attribute       { return UnionOutput(n.Inputs) }
-func (n *Union) String() string             { return "Union false, false" }
+func (n *Union) Spell(Style) string         { return "Union false, false" }
 
 // UnionOutput returns the first input's columns, each nullable if it is so in any input.
 func UnionOutput(inputs []Node) []*Attribute {
@@ -41,7 +41,7 @@ type Intersect struct {
 func (n *Intersect) Children() []Node      { return []Node{n.Left, n.Right} }
 func (n *Intersect) WithExprs([]Expr) Node { return n }
 func (n *Intersect) Output() []*Attribute  { return n.Left.Output() }
-func (n *Intersect) String() string        { return "Intersect " + allText(n.All) }
+func (n *Intersect) Spell(Style) string    { return "Intersect " + allText(n.All) }
 
 func (n *Intersect) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Intersect) { n.Left, n.Right = c[0], c[1] })
@@ -58,7 +58,7 @@ type Except struct {
 func (n *Except) Children() []Node      { return []Node{n.Left, n.Right} }
 func (n *Except) WithExprs([]Expr) Node { return n }
 func (n *Except) Output() []*Attribute  { return n.Left.Output() }
-func (n *Except) String() string        { return "Except " + allText(n.All) }
+func (n *Except) Spell(Style) string    { return "Except " + allText(n.All) }
 
 func (n *Except) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Except) { n.Left, n.Right = c[0], c[1] })

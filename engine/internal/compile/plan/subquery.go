@@ -65,27 +65,6 @@ func (e *Subquery) Nullable() bool {
 	return e.Kind != Exists
 }
 
-// Inlined returns Plan with Args in place of Params: its OuterRefs name the enclosing operator's own columns.
-func (e *Subquery) Inlined() Node {
-	args := make(map[ID]Expr, len(e.Params))
-	for i, param := range e.Params {
-		args[param.ID] = tree.Up(e.Args[i], func(e Expr) Expr {
-			if attr, ok := e.(*Attribute); ok {
-				return &OuterRef{Attr: attr}
-			}
-			return e
-		})
-	}
-	return tree.Up(e.Plan, func(n Node) Node {
-		return RewriteExprs(n, func(e Expr) Expr {
-			if ref, ok := e.(*OuterRef); ok && args[ref.Attr.ID] != nil {
-				return args[ref.Attr.ID]
-			}
-			return e
-		})
-	})
-}
-
 // mentions returns the argument behind each OuterRef of Plan, from the top down. Spark names the column by them.
 func (e *Subquery) mentions() (args []Expr) {
 	tree.Walk(e.Plan, func(n Node) bool {

@@ -11,13 +11,15 @@ import (
 	"matchbook/internal/secret"
 )
 
-// Style is one of Spark's two ways to write an expression.
+// Style is a way to write an expression. Spark has two.
 type Style uint8
 
 // PlanStyle is (id#3 + cast(1 as bigint)), and NameStyle is (id + 1).
 const (
 	PlanStyle Style = iota
 	NameStyle
+	// markedStyle is PlanStyle with the marks by which Parts divides a line.
+	markedStyle
 )
 
 // Text writes e as in a plan. It is empty for nil.
@@ -26,12 +28,12 @@ func Text(e Expr) string { return PlanStyle.Write(e) }
 // SQL writes e as in a message, or in the name of a column that has no alias.
 func SQL(e Expr) string { return NameStyle.Write(e) }
 
-// List writes expressions as in a plan, in brackets.
-func List[E Expr](exprs []E) string { return "[" + Joined(exprs, ", ") + "]" }
+// List writes expressions in brackets.
+func List[E Expr](s Style, exprs []E) string { return "[" + Joined(s, exprs, ", ") + "]" }
 
-// Joined writes expressions as in a plan, with a separator.
-func Joined[E Expr](exprs []E, separator string) string {
-	return strings.Join(PlanStyle.all(Exprs(exprs)), separator)
+// Joined writes expressions with a separator.
+func Joined[E Expr](s Style, exprs []E, separator string) string {
+	return strings.Join(s.all(Exprs(exprs)), separator)
 }
 
 // Line writes a node's name and those of its details that are not empty.
@@ -42,10 +44,10 @@ func Line(name string, details ...string) string {
 
 // Pick returns the format that belongs to the style.
 func (s Style) Pick(inPlan, inName string) string {
-	if s == PlanStyle {
-		return inPlan
+	if s == NameStyle {
+		return inName
 	}
-	return inName
+	return inPlan
 }
 
 func (s Style) all(exprs []Expr) []string {
@@ -79,7 +81,7 @@ func (s Style) Write(e Expr) string {
 		direction := choose(e.Descending, " DESC", " ASC")
 		return s.Write(e.Child) + direction + choose(e.NullsFirst, " NULLS FIRST", " NULLS LAST")
 	case *Call:
-		return e.Fn.Spell(e, s.all(e.Args), s)
+		return e.Fn.Spell(e, s.all(e.Args), s.unmarked())
 	case *Replaced:
 		return s.Write(e.Shown)
 	case *AggCall:
@@ -144,14 +146,15 @@ func (s Style) id(id ID, t *types.Type) string {
 	if s == NameStyle || id == 0 {
 		return ""
 	}
-	return "#" + strconv.Itoa(int(id)) + choose(t != nil && t.Kind == types.LongKind, "L", "")
+	suffix := choose(t != nil && t.Kind == types.LongKind, "L", "")
+	return s.Mark(IDPart, "#"+strconv.Itoa(int(id))+suffix)
 }
 
 func (s Style) cast(e *Cast) string {
 	name := choose(e.Env.Mode == Try, "try_cast", "cast")
 	literal, isLiteral := e.Child.(*Literal)
 	switch {
-	case s == PlanStyle:
+	case s != NameStyle:
 		return fmt.Sprintf("%s(%s as %s)", name, s.Write(e.Child), e.To)
 	case isLiteral && literal.Value != nil && !e.Explicit && e.To.Collation != "":
 		return fmt.Sprintf("'%s' collate %s", s.Write(e.Child), e.To.Collation)
@@ -167,7 +170,7 @@ func (s Style) aggregate(e *AggCall) string {
 	if e.Distinct && len(args) > 0 {
 		args[0] = s.Pick("distinct ", "DISTINCT ") + args[0]
 	}
-	text := e.Call.Fn.Spell(e.Call, args, s)
+	text := e.Call.Fn.Spell(e.Call, args, s.unmarked())
 	if len(e.Order) > 0 && !e.Call.Traits.OrderSensitive {
 		text += " WITHIN GROUP (ORDER BY " + s.Write(e.Order[0].Child) + choose(e.Order[0].Descending, " DESC)", ")")
 	} else if len(e.Order) > 0 {
@@ -198,7 +201,7 @@ func (f *Frame) spell(s Style) string {
 	switch {
 	case f == nil:
 		return "unspecifiedframe$()"
-	case s == PlanStyle:
+	case s != NameStyle:
 		kind := choose(f.Rows, "RowFrame", "RangeFrame")
 		return fmt.Sprintf("specifiedwindowframe(%s, %s, %s)", kind, f.Lower.spell(s), f.Upper.spell(s))
 	default:
@@ -229,7 +232,7 @@ func (s Style) subquery(e *Subquery) string {
 		Scalar: s.Pick("scalar-subquery", "scalarsubquery"), Exists: "exists",
 		InQuery: s.Pick("list", "listquery"), Lateral: s.Pick("lateral-subquery", "lateralsubquery"),
 	}[e.Kind]
-	text := name + s.id(e.ID, nil) + " [" + Joined(e.Args, " && ") + "]"
+	text := name + s.id(e.ID, nil) + " [" + Joined(s, e.Args, " && ") + "]"
 	if s == NameStyle {
 		text = name + "(" + s.list(e.mentions()) + ")"
 	}
@@ -244,10 +247,9 @@ func (s Style) subquery(e *Subquery) string {
 }
 
 func (s Style) unresolved(e Unresolved) string {
-	mark := s.Pick("'", "")
 	switch e := e.(type) {
 	case *Name:
-		return mark + strings.Join(e.Parts, ".")
+		return s.unresolvedName(strings.Join(e.Parts, "."))
 	case *Star:
 		return strings.Join(append(slices.Clone(e.Target), "*"), ".")
 	case *UnresolvedCall:
@@ -272,13 +274,17 @@ func (s Style) unresolved(e Unresolved) string {
 	}
 }
 
+func (s Style) unresolvedName(name string) string {
+	return s.Mark(UnresolvedPart, s.Pick("'", "")+name)
+}
+
 func (s Style) unresolvedCall(e *UnresolvedCall) string {
 	name := strings.Join(e.Name, ".")
 	args := s.all(e.Args)
 	if isOperator := strings.Trim(name, "+-*/%&|^<=>") == ""; isOperator && len(args) == 2 {
 		return "(" + args[0] + " " + name + " " + args[1] + ")"
 	}
-	text := s.Pick("'", "") + name + "(" + choose(e.Distinct, "distinct ", "") + strings.Join(args, ", ") + ")"
+	text := s.unresolvedName(name) + "(" + choose(e.Distinct, "distinct ", "") + strings.Join(args, ", ") + ")"
 	if e.Filter != nil {
 		text += " FILTER (WHERE " + s.Write(e.Filter) + ")"
 	}

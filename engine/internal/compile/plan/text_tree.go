@@ -30,7 +30,7 @@ func writeBranches(b *strings.Builder, nodes []Node, indent string) {
 }
 
 // Label returns n's line in a plan, with a leading ' if n is not resolved.
-func Label(n Node) string { return choose(Resolved(n), "", "'") + n.String() }
+func Label(n Node) string { return choose(Resolved(n), "", "'") + n.Spell(PlanStyle) }
 
 // InnerPlans returns the plans that n holds without being their parent: its subqueries, or what a cache entry ran.
 func InnerPlans(n Node) []Node {

@@ -26,7 +26,7 @@ type UnresolvedRelation struct {
 func (n *UnresolvedRelation) WithChildren([]Node) Node { return n }
 func (n *UnresolvedRelation) WithExprs([]Expr) Node    { return n }
 
-func (n *UnresolvedRelation) String() string {
+func (n *UnresolvedRelation) Spell(Style) string {
 	if n.Path != "" {
 		return Line("UnresolvedRelation", "'"+n.Path+"'")
 	}
@@ -46,7 +46,7 @@ type UnresolvedInlineTable struct {
 func (n *UnresolvedInlineTable) WithChildren([]Node) Node { return n }
 func (n *UnresolvedInlineTable) WithExprs([]Expr) Node    { return n }
 
-func (n *UnresolvedInlineTable) String() string {
+func (n *UnresolvedInlineTable) Spell(Style) string {
 	return fmt.Sprintf("UnresolvedInlineTable [%s], %d rows", strings.Join(n.Names, ", "), len(n.Rows))
 }
 
@@ -66,8 +66,8 @@ func (n *UnresolvedTableFunction) WithExprs(e []Expr) Node {
 	return Edit(n, func(n *UnresolvedTableFunction) { n.Args = e })
 }
 
-func (n *UnresolvedTableFunction) String() string {
-	return Line("UnresolvedTableValuedFunction", "["+strings.Join(n.Name, ", ")+"]", List(n.Args))
+func (n *UnresolvedTableFunction) Spell(s Style) string {
+	return Line("UnresolvedTableValuedFunction", "["+strings.Join(n.Name, ", ")+"]", List(s, n.Args))
 }
 
 // UnresolvedJoin is a join that is NATURAL, has USING, or has LATERAL before its right side.
@@ -92,10 +92,10 @@ func (n *UnresolvedJoin) WithExprs(e []Expr) Node {
 	return Edit(n, func(n *UnresolvedJoin) { n.Cond = first(e) })
 }
 
-func (n *UnresolvedJoin) String() string {
+func (n *UnresolvedJoin) Spell(s Style) string {
 	switch {
 	case n.Lateral:
-		return Line("LateralJoin", string(n.Kind), Text(n.Cond))
+		return Line("LateralJoin", string(n.Kind), s.Write(n.Cond))
 	case n.Natural:
 		return fmt.Sprintf("Join NaturalJoin(%s)", n.Kind)
 	default:
@@ -129,7 +129,7 @@ func (n *UnresolvedWith) WithChildren(c []Node) Node {
 	return Edit(n, func(n *UnresolvedWith) { n.CTEs, n.Child = n.withQueries(c), c[len(c)-1] })
 }
 
-func (n *UnresolvedWith) String() string {
+func (n *UnresolvedWith) Spell(Style) string {
 	names := make([]string, len(n.CTEs))
 	for i, cte := range n.CTEs {
 		names[i] = cte.Name
@@ -161,9 +161,9 @@ type UnresolvedHaving struct {
 	Child Node
 }
 
-func (n *UnresolvedHaving) Children() []Node { return []Node{n.Child} }
-func (n *UnresolvedHaving) Exprs() []Expr    { return []Expr{n.Cond} }
-func (n *UnresolvedHaving) String() string   { return Line("UnresolvedHaving", Text(n.Cond)) }
+func (n *UnresolvedHaving) Children() []Node     { return []Node{n.Child} }
+func (n *UnresolvedHaving) Exprs() []Expr        { return []Expr{n.Cond} }
+func (n *UnresolvedHaving) Spell(s Style) string { return Line("UnresolvedHaving", s.Write(n.Cond)) }
 
 func (n *UnresolvedHaving) WithChildren(c []Node) Node {
 	return Edit(n, func(n *UnresolvedHaving) { n.Child = c[0] })
@@ -181,9 +181,9 @@ type UnresolvedQualify struct {
 	Child Node
 }
 
-func (n *UnresolvedQualify) Children() []Node { return []Node{n.Child} }
-func (n *UnresolvedQualify) Exprs() []Expr    { return []Expr{n.Cond} }
-func (n *UnresolvedQualify) String() string   { return Line("UnresolvedQualify", Text(n.Cond)) }
+func (n *UnresolvedQualify) Children() []Node     { return []Node{n.Child} }
+func (n *UnresolvedQualify) Exprs() []Expr        { return []Expr{n.Cond} }
+func (n *UnresolvedQualify) Spell(s Style) string { return Line("UnresolvedQualify", s.Write(n.Cond)) }
 
 func (n *UnresolvedQualify) WithChildren(c []Node) Node {
 	return Edit(n, func(n *UnresolvedQualify) { n.Child = c[0] })
@@ -210,7 +210,7 @@ func (n *WithWindowDefinition) WithChildren(c []Node) Node {
 	return Edit(n, func(n *WithWindowDefinition) { n.Child = c[0] })
 }
 
-func (n *WithWindowDefinition) String() string {
+func (n *WithWindowDefinition) Spell(Style) string {
 	return "WithWindowDefinition [" + strings.Join(slices.Sorted(maps.Keys(n.Windows)), ", ") + "]"
 }
 
@@ -226,7 +226,9 @@ type UnresolvedHint struct {
 
 func (n *UnresolvedHint) Children() []Node      { return []Node{n.Child} }
 func (n *UnresolvedHint) WithExprs([]Expr) Node { return n }
-func (n *UnresolvedHint) String() string        { return Line("UnresolvedHint", n.Name, List(n.Args)) }
+func (n *UnresolvedHint) Spell(s Style) string {
+	return Line("UnresolvedHint", n.Name, List(s, n.Args))
+}
 
 func (n *UnresolvedHint) WithChildren(c []Node) Node {
 	return Edit(n, func(n *UnresolvedHint) { n.Child = c[0] })
@@ -251,8 +253,9 @@ func (n *LateralView) WithChildren(c []Node) Node {
 	return Edit(n, func(n *LateralView) { n.Child = c[0] })
 }
 
-func (n *LateralView) String() string {
-	return fmt.Sprintf("Generate %s, %t, %s, [%s]", Text(n.Generator), n.Outer, n.Alias, strings.Join(n.Columns, ", "))
+func (n *LateralView) Spell(s Style) string {
+	columns := strings.Join(n.Columns, ", ")
+	return fmt.Sprintf("Generate %s, %t, %s, [%s]", s.Write(n.Generator), n.Outer, n.Alias, columns)
 }
 
 // Pivot turns values of Keys into columns. With several Keys each value is a call of struct.
@@ -270,8 +273,8 @@ func (n *Pivot) Children() []Node           { return []Node{n.Child} }
 func (n *Pivot) WithChildren(c []Node) Node { return Edit(n, func(n *Pivot) { n.Child = c[0] }) }
 func (n *Pivot) WithExprs([]Expr) Node      { return n }
 
-func (n *Pivot) String() string {
-	return Line("Pivot", List(n.Keys), List(n.Values), List(n.Aggregates))
+func (n *Pivot) Spell(s Style) string {
+	return Line("Pivot", List(s, n.Keys), List(s, n.Values), List(s, n.Aggregates))
 }
 
 // UnpivotGroup is the columns that become one row of an Unpivot, and the label of that row, if given.
@@ -299,7 +302,7 @@ func (n *Unpivot) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Unpivot) { n.Child = c[0] })
 }
 
-func (n *Unpivot) String() string {
+func (n *Unpivot) Spell(Style) string {
 	return fmt.Sprintf("Unpivot %s, [%s]", n.NameColumn, strings.Join(n.ValueColumns, ", "))
 }
 
@@ -323,7 +326,7 @@ type PipeOperator struct {
 
 func (n *PipeOperator) Children() []Node      { return []Node{n.Child} }
 func (n *PipeOperator) WithExprs([]Expr) Node { return n }
-func (n *PipeOperator) String() string        { return "PipeOperator" }
+func (n *PipeOperator) Spell(Style) string    { return "PipeOperator" }
 
 func (n *PipeOperator) WithChildren(c []Node) Node {
 	return Edit(n, func(n *PipeOperator) { n.Child = c[0] })
@@ -339,7 +342,7 @@ type LimitAll struct {
 
 func (n *LimitAll) Children() []Node      { return []Node{n.Child} }
 func (n *LimitAll) WithExprs([]Expr) Node { return n }
-func (n *LimitAll) String() string        { return "LimitAll" }
+func (n *LimitAll) Spell(Style) string    { return "LimitAll" }
 
 func (n *LimitAll) WithChildren(c []Node) Node {
 	return Edit(n, func(n *LimitAll) { n.Child = c[0] })

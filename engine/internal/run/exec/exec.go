@@ -160,7 +160,7 @@ func (x *execution) operate(n plan.Node, d demand, out sink) error {
 	case *plan.UnionLoopRef:
 		return x.readCommon(n.ID, n.Attrs, d, out)
 	default:
-		return sqlerr.Internal(fmt.Sprintf("the operator %s cannot run", n))
+		return sqlerr.Internal(fmt.Sprintf("the operator %s cannot run", plan.Label(n)))
 	}
 }
 

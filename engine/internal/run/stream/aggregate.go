@@ -83,7 +83,7 @@ func (p *Program) aggregate(n *plan.Aggregate) (plan.Node, change, error) {
 		return slot, &plan.Project{Origin: n.Origin, List: list, Child: rows}
 	}
 	p.stages = append(p.stages, a)
-	operator := plan.Line("StreamingAggregate", "keys="+plan.List(keys), "functions="+plan.List(calls))
+	operator := plan.Line("StreamingAggregate", "keys="+plan.List(plan.PlanStyle, keys), "functions="+plan.List(plan.PlanStyle, calls))
 	var closed, open plan.Node
 	if a.clock.kind == untimed {
 		if a.open, open = over(operator, a.input); p.appends {
@@ -140,7 +140,7 @@ type distinct struct {
 
 func (p *Program) distinct(n *plan.Distinct) (rows plan.Node) {
 	d := &distinct{grouping: p.group(plan.Exprs(n.Output()), nil, n.Child)}
-	d.out, rows = newSlot(plan.Line("StreamingDeduplicate", plan.List(n.Output())), n.Output(), d.input)
+	d.out, rows = newSlot(plan.Line("StreamingDeduplicate", plan.List(plan.PlanStyle, n.Output())), n.Output(), d.input)
 	p.stages = append(p.stages, d)
 	return rows
 }

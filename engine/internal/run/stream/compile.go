@@ -169,13 +169,13 @@ func (p *Program) incremental(n plan.Node, inputs []change) (plan.Node, change, 
 	case *plan.Window:
 		return nil, 0, refuse(n, "A function with OVER cannot run on a stream, since later rows would change its value.", "Group by window(...). "+queryTheResult)
 	default:
-		return nil, 0, refuse(n, strings.Fields(n.String())[0]+" cannot run on a stream.", queryTheResult)
+		return nil, 0, refuse(n, strings.Fields(plan.Label(n))[0]+" cannot run on a stream.", queryTheResult)
 	}
 }
 
 func (p *Program) read(n *plan.Relation) plan.Node {
 	in := &input{Leaf: n.Table.(*Leaf), latest: never}
-	operator := fmt.Sprintf("MicroBatchScan %s %s%s", in.Definition.Format, in.Name, plan.List(n.Attrs))
+	operator := fmt.Sprintf("MicroBatchScan %s %s%s", in.Definition.Format, in.Name, plan.List(plan.PlanStyle, n.Attrs))
 	if in.EventTime >= 0 {
 		p.times[n.Attrs[in.EventTime].ID] = instant
 		operator += fmt.Sprintf(", EventTimeWatermark %s, %s", plan.Text(n.Attrs[in.EventTime]), time.Duration(in.Delay)*time.Microsecond)

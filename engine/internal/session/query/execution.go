@@ -57,12 +57,16 @@ func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 	return x
 }
 
-// NewExplanation is NewExecution for a query that is not to be run. It records every step.
-func (s *Scope) NewExplanation(parsed plan.Node) *Execution {
+// NewTracedExecution is NewExecution for a query that is to be shown. It records every step,
+// and computes no pinned rows unless it is run by RunProfiled.
+func (s *Scope) NewTracedExecution(parsed plan.Node) *Execution {
 	x := s.NewExecution(parsed)
 	x.rules.Trace, x.fill = new(rule.Trace), nil
 	return x
 }
+
+// Rules returns what the query's rules share: its ids, its trace and the rules that are left out.
+func (x *Execution) Rules() *rule.Ctx { return x.rules }
 
 func (x *Execution) continueFrom(analyzed Stage) {
 	x.Analyzed = analyzed
@@ -92,6 +96,17 @@ func (x *Execution) Each(emit func(*vec.Batch) (more bool, err error)) error {
 		return err
 	}
 	return x.run(physical, emit)
+}
+
+// RunProfiled runs the query, drops its rows, and returns their number and what each operator did.
+func (x *Execution) RunProfiled() (rows int64, profile *exec.Profile, err error) {
+	x.fill = x.scope
+	x.profile = new(exec.Profile)
+	err = x.Each(func(b *vec.Batch) (bool, error) {
+		rows += int64(b.Len)
+		return true, nil
+	})
+	return rows, x.profile, err
 }
 
 // Rows runs the query and returns its first rows, boxed.

@@ -3,13 +3,10 @@ package query
 import (
 	"time"
 
-	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/optimizer"
-	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/compile/rule"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/stream"
 	"matchbook/engine/internal/storage/catalog"
@@ -77,7 +74,8 @@ func (x *Execution) OpenStream(text string, once bool, sink stream.Sink) (*strea
 	})
 }
 
-func (x *Execution) planPart(part plan.Node) (plan.Node, error) {
+// PlanPart returns the physical plan of a part of a streaming query, which is planned anew at each trigger.
+func (x *Execution) PlanPart(part plan.Node) (plan.Node, error) {
 	rules := *x.rules
 	rules.IDs, rules.Trace = new(plan.IDs), nil
 	own := Execution{scope: x.scope, rules: &rules}
@@ -89,42 +87,9 @@ func (x *Execution) planPart(part plan.Node) (plan.Node, error) {
 }
 
 func (x *Execution) runPart(part plan.Node, emit func(*vec.Batch) error) error {
-	root, err := x.planPart(part)
+	root, err := x.PlanPart(part)
 	if err != nil {
 		return err
 	}
 	return x.run(root, func(b *vec.Batch) (bool, error) { return true, emit(b) })
-}
-
-// streamingPlan returns the physical plans of a streaming query's parts, each below the operator that runs it.
-func (x *Execution) streamingPlan(analyzed plan.Node) (*backend.Node, error) {
-	program, err := stream.Compile(analyzed, x.rules.IDs, false)
-	if err != nil {
-		return nil, err
-	}
-	var outline func(part plan.Node) *backend.Node
-	outline = func(part plan.Node) *backend.Node {
-		root, failure := x.planPart(part)
-		if failure != nil {
-			err = failure
-			return nil
-		}
-		return x.newOutliner(func(n plan.Node, out *backend.Node) {
-			scan, ok := physical.Operator(n).(*physical.Scan)
-			if !ok {
-				return
-			}
-			if slot, ok := scan.Table.(*stream.Slot); ok {
-				out.Text = slot.Operator
-				for _, input := range slot.Inputs {
-					out.Children = append(out.Children, outline(input))
-				}
-			}
-		}).of(root)
-	}
-	root, interrupt := rule.Guard(func() *backend.Node { return outline(program.Root) })
-	if interrupt != nil {
-		return nil, interrupt
-	}
-	return root, err
 }

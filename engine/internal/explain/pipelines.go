@@ -1,4 +1,4 @@
-package query
+package explain
 
 import (
 	"maps"
@@ -7,24 +7,36 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/eval"
 )
 
 // pipelines gathers the operators of a physical plan by the numbers that mark them.
-type pipelines map[int]*backend.Pipeline
+type pipelines struct {
+	explainer
+	numbered map[int]*backend.Pipeline
+}
 
-func listPipelines(root plan.Node) (list []backend.Pipeline) {
-	all := pipelines{}
+func (x explainer) pipelines(root plan.Node) (list []backend.Pipeline) {
+	all := pipelines{explainer: x, numbered: map[int]*backend.Pipeline{}}
 	all.add(root)
-	for _, number := range slices.Sorted(maps.Keys(all)) {
-		slices.Sort(all[number].After)
-		all[number].After = slices.Compact(all[number].After)
-		list = append(list, *all[number])
+	for _, number := range slices.Sorted(maps.Keys(all.numbered)) {
+		p := all.numbered[number]
+		slices.Sort(p.After)
+		p.After = slices.Compact(p.After)
+		list = append(list, *p)
 	}
 	return list
 }
 
-// add files n and all below it, and returns the pipelines that give n's rows.
+func (x explainer) pipelinePart(operator plan.Node) backend.PipelinePart {
+	label := line(plan.Parts(operator))
+	x.redact(label)
+	loops := slice.Map(loopsOf(operator), x.scope.Settings.RedactedPlan)
+	return backend.PipelinePart{Operator: label.Text, Marks: label.Marks, Loops: loops}
+}
+
+// add records n and all below it, and returns the pipelines that give n's rows.
 func (all pipelines) add(n plan.Node) []int {
 	var inputs []int
 	for _, inner := range plan.Subqueries(n) {
@@ -34,20 +46,20 @@ func (all pipelines) add(n plan.Node) []int {
 		inputs = append(inputs, all.add(child)...)
 	}
 	operator := physical.Operator(n)
-	part := backend.PipelinePart{Operator: operator.String(), Loops: loopsOf(operator)}
+	part := all.pipelinePart(operator)
 	fused, ok := n.(*physical.Fused)
 	if !ok {
 		if _, isSink := operator.(*physical.Exchange); isSink {
 			for _, number := range inputs {
-				all[number].Parts = append(all[number].Parts, part)
+				all.numbered[number].Parts = append(all.numbered[number].Parts, part)
 			}
 		}
 		return inputs
 	}
-	if all[fused.Pipeline] == nil {
-		all[fused.Pipeline] = &backend.Pipeline{Number: fused.Pipeline}
+	if all.numbered[fused.Pipeline] == nil {
+		all.numbered[fused.Pipeline] = &backend.Pipeline{Number: fused.Pipeline}
 	}
-	p := all[fused.Pipeline]
+	p := all.numbered[fused.Pipeline]
 	p.Parts = append(p.Parts, part)
 	p.After = append(p.After, slices.DeleteFunc(inputs, func(number int) bool { return number == p.Number })...)
 	return []int{p.Number}

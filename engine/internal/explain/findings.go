@@ -1,9 +1,9 @@
-package query
+package explain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/estimate"
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/exec"
 )
 
@@ -23,15 +24,15 @@ const (
 
 // inspector puts into words what a run shows to be worth changing.
 type inspector struct {
-	profile   *exec.Profile
+	explainer
 	estimator *estimate.Estimator
-	findings  []string
+	said      []string
 }
 
-func findings(root plan.Node, profile *exec.Profile) []string {
-	in := inspector{profile: profile, estimator: estimate.New(root)}
+func (x explainer) findings(root plan.Node) []string {
+	in := inspector{explainer: x, estimator: estimate.New(root)}
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
-		metrics, _ := profile.Of(n)
+		metrics, _ := x.profile.Of(n)
 		switch operator := physical.Operator(n).(type) {
 		case *physical.Join:
 			in.join(operator, in.rows(n))
@@ -39,17 +40,18 @@ func findings(root plan.Node, profile *exec.Profile) []string {
 			in.filter(operator, metrics)
 		}
 		if metrics.SpilledBytes > 0 {
-			in.say("%s wrote %s to disk. A higher matchbook.memory.limit would spare that.", describe(n), humanize.IBytes(uint64(metrics.SpilledBytes)))
+			in.say("%s wrote %s to disk. A higher matchbook.memory.limit would spare that.",
+				in.describe(n), humanize.IBytes(uint64(metrics.SpilledBytes)))
 		}
 	})
 	in.estimates(root, true)
 	in.repetitions(root)
-	return in.findings
+	return in.said
 }
 
 func (in *inspector) say(format string, args ...any) {
-	if finding := fmt.Sprintf(format, args...); !slices.Contains(in.findings, finding) {
-		in.findings = append(in.findings, finding)
+	if finding := fmt.Sprintf(format, args...); !slices.Contains(in.said, finding) {
+		in.said = append(in.said, finding)
 	}
 }
 
@@ -64,33 +66,44 @@ func (in *inspector) rows(n plan.Node) int64 {
 	return 0
 }
 
-var columnID = regexp.MustCompile(`#\d+L?|\*\(\d+\) `)
-
-func describe(n plan.Node) string {
+// describe quotes the start of an operator's line.
+func (in *inspector) describe(n plan.Node) string {
 	const limit = 70
-	text := []rune(columnID.ReplaceAllString(n.String(), ""))
+	label := line(plan.Parts(n))
+	in.redact(label)
+	text := []rune(label.WithoutNumbers())
 	if len(text) > limit {
 		text = append(text[:limit], '…')
 	}
 	return "“" + string(text) + "”"
 }
 
+// shape returns the same text for plans that differ only in their numbers.
+func shape(n plan.Node) string {
+	inputs := slice.Map(slices.Concat(plan.InnerPlans(n), n.Children()), shape)
+	return line(plan.Parts(n)).WithoutNumbers() + "(" + strings.Join(inputs, ", ") + ")"
+}
+
 func (in *inspector) join(n *physical.Join, rows int64) {
 	left, right := in.rows(n.Left), in.rows(n.Right)
 	switch triesEveryPair := len(n.Matching().Left) == 0; {
 	case triesEveryPair && min(left, right) > 1 && float64(left)*float64(right) >= noticeable:
-		in.say("%s is a cartesian product: it paired each of %s rows with each of %s. An equality between the two sides would let it look rows up instead.",
-			describe(n), humanize.Comma(left), humanize.Comma(right))
+		in.say("%s is a cartesian product: it paired each of %s rows with each of %s. "+
+			"An equality between the two sides would let it look rows up instead.",
+			in.describe(n), humanize.Comma(left), humanize.Comma(right))
 	case rows >= noticeable && rows >= manyTimes*max(left, right):
-		in.say("%s explodes: %s and %s rows made %s. Its keys repeat on both sides, so a condition may be missing, or one side could be grouped first.",
-			describe(n), humanize.Comma(left), humanize.Comma(right), humanize.Comma(rows))
+		in.say("%s explodes: %s and %s rows made %s. Its keys repeat on both sides, "+
+			"so a condition may be missing, or one side could be grouped first.",
+			in.describe(n), humanize.Comma(left), humanize.Comma(right), humanize.Comma(rows))
 	}
 }
 
 func (in *inspector) filter(n *plan.Filter, metrics exec.Metrics) {
-	rows, seen := metrics.Rows, max(in.rows(n.Child), metrics.RowsRead)
+	rows := metrics.Rows
+	seen := max(in.rows(n.Child), metrics.RowsRead)
 	if reason := whyNotLower(n); reason != "" && seen >= noticeable && seen >= manyTimes*rows {
-		in.say("%s kept %s of %s rows, and could not be pushed down: %s.", describe(n), humanize.Comma(rows), humanize.Comma(seen), reason)
+		in.say("%s kept %s of %s rows, and could not be pushed down: %s.",
+			in.describe(n), humanize.Comma(rows), humanize.Comma(seen), reason)
 	}
 }
 
@@ -101,7 +114,8 @@ func whyNotLower(n *plan.Filter) string {
 	}
 	switch below := physical.Operator(n.Child).(type) {
 	case *physical.Scan:
-		if len(below.Pushed) == 0 && below.Format == "parquet" && slices.ContainsFunc(plan.Conjuncts(n.Cond), comparesComputedValue) {
+		skipsNothing := len(below.Pushed) == 0 && below.Format == "parquet"
+		if skipsNothing && slices.ContainsFunc(plan.Conjuncts(n.Cond), comparesComputedValue) {
 			return "a scan can skip row groups only where a bare column is compared with a constant"
 		}
 	case *plan.Window:
@@ -120,7 +134,10 @@ func whyNotLower(n *plan.Filter) string {
 
 func comparesComputedValue(term plan.Expr) bool {
 	comparison, ok := term.(*plan.Compare)
-	return ok && len(plan.References(term)) == 1 && len(comparison.Left.Children())+len(comparison.Right.Children()) > 0
+	if !ok || len(plan.References(term)) != 1 {
+		return false
+	}
+	return len(comparison.Left.Children())+len(comparison.Right.Children()) > 0
 }
 
 // estimates reports the lowest operators whose estimate was far off, and whether there are any. Below
@@ -138,11 +155,14 @@ func (in *inspector) estimates(n plan.Node, complete bool) (found bool) {
 	if found || !ran {
 		return found
 	}
-	actual, expected := float64(metrics.Rows), in.estimator.Rows(n)
-	if max(actual, expected) < noticeable || actual < wrongTimes*expected && (!complete || expected < wrongTimes*actual) {
+	actual := float64(metrics.Rows)
+	expected := in.estimator.Rows(n)
+	isWrong := actual >= wrongTimes*expected || complete && expected >= wrongTimes*actual
+	if !isWrong || max(actual, expected) < noticeable {
 		return false
 	}
-	in.say("%s gave %s rows where the estimate was %s, so what was planned above it may not suit.", describe(n), humanize.Comma(metrics.Rows), humanize.Comma(int64(min(expected, 1<<62))))
+	in.say("%s gave %s rows where the estimate was %s, so what was planned above it may not suit.",
+		in.describe(n), humanize.Comma(metrics.Rows), humanize.Comma(int64(min(expected, 1<<62))))
 	return true
 }
 
@@ -153,9 +173,10 @@ func (in *inspector) repetitions(root plan.Node) {
 	visit = func(n plan.Node) bool {
 		switch physical.Operator(n).(type) {
 		case *physical.Join, *physical.HashAggregate:
-			text := columnID.ReplaceAllString(plan.TreeText(n), "")
+			text := shape(n)
 			if seen[text] && tree.Any(n, func(n plan.Node) bool { return in.rows(n) >= noticeable }) {
-				in.say("%s and all below it ran more than once. Name that part with %%cache, and it will run once.", describe(n))
+				in.say("%s and all below it ran more than once. Name that part with %%cache, and it will run once.",
+					in.describe(n))
 				return false
 			}
 			seen[text] = true
