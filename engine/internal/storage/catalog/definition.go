@@ -178,12 +178,9 @@ func ColumnNames(columns []Column) []string {
 	return names
 }
 
-// FindColumn returns the position of the named column, or -1. A name in the same case wins.
+// FindColumn is types.FindField for columns.
 func FindColumn(columns []Column, name string) int {
-	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Name == name }); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+	return types.FindByName(columns, name, func(c Column) string { return c.Name })
 }
 
 // Type is a data type that is stored as SQL.
