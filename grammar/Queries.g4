@@ -23,10 +23,16 @@ simpleQuery
 
 fromFirstSelect : selectClause selectTail resultClauses ;
 
+// STREAM is a keyword only where Spark could not read it as a name. Where a text reads both ways, the analyzer
+// decides. STREAM * comes first, since "stream * FROM t" would also parse, as a product whose alias is t.
 selectClause
     : (SELECT TRANSFORM LPAREN quantifier? expressions RPAREN | (MAP | REDUCE) quantifier? expressions) script
+    | SELECT STREAM allColumns (COMMA namedExpressions)?
     | SELECT hintComment* quantifier? namedExpressions
+    | SELECT STREAM hintComment* quantifier? namedExpressions
     ;
+
+allColumns : STAR (EXCEPT LPAREN qualifiedName (COMMA qualifiedName)* RPAREN)? ;
 
 script
     : rowFormat? (RECORDWRITER text)? USING text

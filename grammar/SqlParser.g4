@@ -6,7 +6,7 @@ parser grammar SqlParser;
 
 options { tokenVocab = SqlLexer; }
 
-import Queries, Relations, Expressions, Types, Definitions, Inspection, Streams, Scripts, Names;
+import Queries, Relations, Expressions, Types, Definitions, RowChanges, Inspection, Streams, Scripts, Names;
 
 wholeStatement  : (block | statement) SEMICOLON* EOF ;
 wholeExpression : namedExpression EOF ;
@@ -33,7 +33,7 @@ explain : EXPLAIN mode_=(EXTENDED | FORMATTED | COST | CODEGEN | LOGICAL | ANALY
 modification
     : withClause? insertTarget query                                   # insert
     | withClause? fromClause insertBranch+                             # multiInsert
-    | withClause? (DELETE FROM | UPDATE | MERGE (WITH SCHEMA EVOLUTION)? INTO) qualifiedName remainder # rowChange
+    | withClause? rowChange                                            # changeRows
     ;
 
 insertBranch : insertTarget fromFirstSelect ;
@@ -73,7 +73,7 @@ assignment : qualifiedName EQ expression ;
 
 setting
     : USE databaseWord? qualifiedName                    # use
-    | SET CATALOG (name | text)                          # setCatalog
+    | (USE | SET) CATALOG (name | text)                  # useCatalog
     | SET TIME ZONE (interval | text | LOCAL | remainder) # setTimeZone
     | SET remainder                                      # setConfiguration
     | RESET remainder                                    # resetConfiguration

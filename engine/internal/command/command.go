@@ -73,6 +73,12 @@ func (r Runner) Run(s statement.Statement) (*Outcome, error) {
 		return r.insertDirectory(s)
 	case *statement.TableOperation:
 		return r.tableOperation(s)
+	case *statement.Delete:
+		return r.tableOperation(&statement.TableOperation{Table: s.Target.Table, Operation: "DELETE"})
+	case *statement.Update:
+		return r.tableOperation(&statement.TableOperation{Table: s.Target.Table, Operation: "UPDATE"})
+	case *statement.Merge:
+		return r.tableOperation(&statement.TableOperation{Table: s.Target.Table, Operation: "MERGE INTO"})
 
 	case *statement.CacheTable:
 		return r.cacheTable(s)
@@ -112,7 +118,7 @@ func (r Runner) define(s statement.Statement) (*Outcome, error) {
 	switch s := s.(type) {
 	case *statement.Use:
 		return r.use(s)
-	case *statement.SetCatalog:
+	case *statement.UseCatalog:
 		return r.setCatalog(s)
 	case *statement.CreateDatabase:
 		return r.createDatabase(s)

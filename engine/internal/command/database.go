@@ -30,7 +30,7 @@ func (r Runner) use(s *statement.Use) (*Outcome, error) {
 	return confirm("Using %s", d.Name)
 }
 
-func (r Runner) setCatalog(s *statement.SetCatalog) (*Outcome, error) {
+func (r Runner) setCatalog(s *statement.UseCatalog) (*Outcome, error) {
 	if !strings.EqualFold(s.Catalog, catalog.SessionCatalog) {
 		return nil, sqlerr.New("CATALOG_NOT_FOUND", "There is no catalog `%s`; the only one is %s.", s.Catalog, catalog.SessionCatalog)
 	}

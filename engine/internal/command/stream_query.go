@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/stream"
@@ -45,49 +43,6 @@ func (r Runner) OpenStream(name string, s statement.Statement, once bool) (*stre
 		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "This query reads no stream.").WithHint("Define one with CREATE STREAM, or leave %%stream out.").At(s.Span())
 	}
 	return rows.OpenStream(s.Span().Fragment(), once, sink)
-}
-
-// WithoutStreamKeyword returns SQL with spaces for each STREAM after SELECT, if it then reads a stream.
-// Otherwise the word is a column's name, as in Spark.
-func (r Runner) WithoutStreamKeyword(sql string) string {
-	if !strings.Contains(strings.ToLower(sql), "stream") {
-		return sql
-	}
-	var blanked strings.Builder
-	previous, found := "", false
-	for _, token := range syntax.TokensOf(sql) {
-		if strings.EqualFold(previous, "select") && strings.EqualFold(token.Text, "stream") {
-			token.Text, found = strings.Repeat(" ", len(token.Text)), true
-		}
-		blanked.WriteString(token.Text)
-		if !token.Hidden {
-			previous = token.Text
-		}
-	}
-	if !found {
-		return sql
-	}
-	parsed, err := r.Parser().Statement(blanked.String())
-	if explain, ok := parsed.(*statement.Explain); ok {
-		parsed = explain.Statement
-	}
-	if err != nil || queryOf(parsed) == nil {
-		return sql
-	}
-	x := r.NewExecution(queryOf(parsed))
-	if _, err := x.Analyzed(); x.Uses.ReadsStream && (err == nil || !r.analyzes(sql)) {
-		return blanked.String()
-	}
-	return sql
-}
-
-func (r Runner) analyzes(sql string) bool {
-	parsed, err := r.Parser().Statement(sql)
-	if err != nil || queryOf(parsed) == nil {
-		return false
-	}
-	_, err = r.NewExecution(queryOf(parsed)).Analyzed()
-	return err == nil
 }
 
 // tableSink appends to a table, and keeps a checkpoint as a hidden file among the table's.

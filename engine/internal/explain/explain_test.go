@@ -59,3 +59,20 @@ func TestSecretsAreHiddenInPlansAndFindings(t *testing.T) {
 		t.Error(shown)
 	}
 }
+
+func TestAnalysisIsTracedAnOperatorAtATime(t *testing.T) {
+	const sql = "SELECT id + 1 AS n FROM range(3) WHERE id > 1 LIMIT 2"
+	explanation := explanationOf(t, nil, backend.Question{SQL: sql, Through: backend.Analyzed})
+	var got []string
+	for _, step := range explanation.Steps {
+		got = append(got, step.Rule+": "+step.Before.Text+" => "+step.After.Text)
+	}
+	want := []string{
+		"ResolveRelations: 'UnresolvedTableValuedFunction [range], [3] => Range (0, 3, step=1)",
+		"ResolveFilter: 'Filter ('id > 1) => Filter (id#1L > cast(1 as bigint))",
+		"ResolveSelectList: 'Project [('id + 1) AS n] => Project [(id#1L + cast(1 as bigint)) AS n#2L]",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

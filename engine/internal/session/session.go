@@ -62,7 +62,7 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (*backen
 		if err != nil {
 			return nil, err
 		}
-		parsed, err := r.Parser().Statement(r.WithoutStreamKeyword(sql))
+		parsed, err := r.Parser().Statement(sql)
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +122,7 @@ func parseOrName(r command.Runner, sql string) (parsed statement.Statement, expa
 	if sql, err = r.Expand(sql); err != nil {
 		return nil, "", err
 	}
-	parsed, err = r.Parser().Statement(r.WithoutStreamKeyword(sql))
+	parsed, err = r.Parser().Statement(sql)
 	if err != nil && !sqlerr.IsCancellation(err) {
 		if name, nameErr := parseName(sql); nameErr == nil {
 			return &statement.Query{Plan: command.TableQuery(name)}, "TABLE " + sql, nil

@@ -8,6 +8,8 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
+const merge = "MERGE INTO book USING loan "
+
 // mistakes are wrong statements, each with the place of its error between « and ».
 var mistakes = []struct{ class, sql string }{
 	// The parser.
@@ -22,6 +24,22 @@ var mistakes = []struct{ class, sql string }{
 	{"DUPLICATE_CLAUSES", "CREATE TABLE t (a INT) COMMENT 'x' «COMMENT 'y'»"},
 	{"INVALID_LATERAL_JOIN_TYPE", "SELECT * FROM book «RIGHT JOIN LATERAL (SELECT 1)»"},
 	{"INVALID_ESC", "SELECT title LIKE 'a' ESCAPE «'ab'» FROM book"},
+
+	// DELETE, UPDATE and MERGE.
+	{"COLUMN_ALIASES_NOT_ALLOWED", "DELETE FROM book b «(a)»"},
+	{"PARSE_SYNTAX_ERROR", "UPDATE book b SET pages «1»"},
+	{"MERGE_WITHOUT_WHEN", "«" + merge + "ON b»"},
+	{"_LEGACY_ERROR_TEMP_0006", merge + "ON b «WHEN NOT MATCHED THEN INSERT (a, b) VALUES (1)»"},
+	{"PARSE_SYNTAX_ERROR", merge + "ON b WHEN NOT MATCHED BY SOURCE THEN UPDATE SET «*»"},
+	{"NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION", merge + "ON b «WHEN MATCHED THEN DELETE» WHEN MATCHED THEN DELETE"},
+	{"NON_LAST_NOT_MATCHED_BY_TARGET_CLAUSE_OMIT_CONDITION",
+		merge + "ON b «WHEN NOT MATCHED THEN INSERT *» WHEN NOT MATCHED AND c THEN INSERT *"},
+	{"NON_LAST_NOT_MATCHED_BY_SOURCE_CLAUSE_OMIT_CONDITION",
+		merge + "ON b «WHEN NOT MATCHED BY SOURCE THEN DELETE» WHEN NOT MATCHED BY SOURCE THEN DELETE"},
+
+	// SELECT STREAM, with no stream.
+	{"PARSE_SYNTAX_ERROR", "SELECT «STREAM» * FROM book"},
+	{"UNRESOLVED_COLUMN.WITH_SUGGESTION", "SELECT «stream» title FROM book"},
 
 	// Names.
 	{"TABLE_OR_VIEW_NOT_FOUND", "SELECT * FROM book JOIN «lone» USING (book_id)"},

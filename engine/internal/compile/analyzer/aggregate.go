@@ -21,6 +21,7 @@ type grouping struct {
 // aggregate resolves a SELECT that has GROUP BY or HAVING.
 func (a analyzer) aggregate(n *plan.Aggregate, having plan.Expr, input rel) rel {
 	outputs, groups := inputOrdinals(n, input)
+	outputs = a.afterStreamKeyword(n.Child, outputs, input)
 	outputs, groups, input = a.timeWindows(outputs, groups, input)
 	s := a.over(input)
 	s.selected = s.selectList(outputs)

@@ -17,11 +17,12 @@ import (
 // analyzer is what is in force at one place in a query. It is passed by value,
 // so what a clause adds ends with that clause.
 type analyzer struct {
-	c       *rule.Ctx
-	catalog Catalog
-	options Options
-	env     plan.Env
-	size    *size
+	c           *rule.Ctx
+	catalog     Catalog
+	options     Options
+	env         plan.Env
+	size        *size
+	readsStream *bool // whether the statement has named one so far
 
 	ctes    *cte
 	windows map[string]*plan.WindowSpec
@@ -31,7 +32,6 @@ type analyzer struct {
 
 	definitions  int // how many views and functions deep this is
 	lambdas      int // how many lambda parameters enclose this
-	bindings     bindings
 	usesMetadata bool
 }
 
@@ -58,11 +58,7 @@ func Expr(c *rule.Ctx, catalog Catalog, options Options, e plan.Expr) (plan.Expr
 }
 
 func begin(c *rule.Ctx, catalog Catalog, options Options) analyzer {
-	a := analyzer{c: c, catalog: catalog, options: options, env: c.Env, size: new(size)}
-	if c.Trace != nil {
-		a.bindings = bindings{}
-	}
-	return a
+	return analyzer{c: c, catalog: catalog, options: options, env: c.Env, size: new(size), readsStream: new(bool)}
 }
 
 // failure carries an error from the depths of the pass to the nearest attempt. It never leaves the package.

@@ -86,7 +86,7 @@ func checkModifiers(e *plan.UnresolvedCall, def *fn.Def) {
 	}
 	refuse(e.Distinct && aggregate == nil, "DISTINCT")
 	refuse(e.Filter != nil && aggregate == nil, "FILTER")
-	refuse(e.WithinGroup != nil && (aggregate == nil || !aggregate.WithinGroup), "WITHIN GROUP")
+	refuse(len(e.WithinGroup) > 0 && (aggregate == nil || !aggregate.WithinGroup), "WITHIN GROUP")
 	takesNulls := aggregate != nil && aggregate.NullTreatment || def.Window != nil && def.Window.NullTreatment
 	refuse(e.Nulls == plan.IgnoreNulls && !takesNulls, "IGNORE NULLS")
 	switch {

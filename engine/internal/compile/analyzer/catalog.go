@@ -22,9 +22,10 @@ type Catalog interface {
 type Relation struct {
 	Name []string // as qualified as it can be; empty for files
 
-	Table  source.Table
-	Format string
-	IsView bool // a Table that is known as a view has no hidden column
+	Table    source.Table
+	Format   string
+	IsStream bool
+	IsView   bool // a Table that is known as a view has no hidden column
 
 	View *Definition
 	// Schema is asked for once View's query is analyzed, since its mode depends on what that reads.

@@ -101,11 +101,14 @@ func (a analyzer) usingKeys(at placed, names []string, r rel, side string) []*pl
 
 func (a analyzer) lateralJoin(n *plan.UnresolvedJoin) rel {
 	left := a.relation(n.Left)
+	began := a.startStep()
 	right := a.over(left).correlated(&plan.Subquery{Origin: originOf(n.Right), Kind: plan.Lateral, Plan: n.Right})
 	cond := a.lateralCondition(n.Cond, left, rel{node: right.Plan})
 	join := &plan.LateralJoin{Origin: n.Origin, Kind: n.Kind, Right: right, Cond: cond}
 	join.Left = left.withHiddenFor(join.Exprs()...)
-	return rel{node: keepOnly(join, n.Kind.Output(left.columns(), right.Plan.Output(), nil)), hidden: left.hidden}
+	resolved := rel{node: keepOnly(join, n.Kind.Output(left.columns(), right.Plan.Output(), nil)), hidden: left.hidden}
+	a.recordStep(began, n, resolved, left, rel{node: right.Plan})
+	return resolved
 }
 
 var joinHints = map[string]plan.Strategy{

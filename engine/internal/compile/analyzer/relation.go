@@ -63,7 +63,10 @@ func (a analyzer) relation(n plan.Node) rel {
 	case *plan.UnresolvedHaving:
 		aggregate := n.Child.(*plan.Aggregate)
 		input := a.relation(aggregate.Child)
-		return a.resolving(aggregate, []rel{input}, func() rel { return a.aggregate(aggregate, n.Cond, input) })
+		began := a.startStep()
+		resolved := a.aggregate(aggregate, n.Cond, input)
+		a.recordStep(began, n, resolved, input)
+		return resolved
 	case *plan.UnresolvedJoin:
 		if n.Lateral {
 			return a.lateralJoin(n)
@@ -71,7 +74,10 @@ func (a analyzer) relation(n plan.Node) rel {
 	}
 	inputs := slice.Map(n.Children(), a.relation)
 	a.poll()
-	return a.resolving(n, inputs, func() rel { return a.operator(n, inputs) })
+	began := a.startStep()
+	resolved := a.operator(n, inputs)
+	a.recordStep(began, n, resolved, inputs...)
+	return resolved
 }
 
 func (a analyzer) operator(n plan.Node, inputs []rel) rel {
@@ -110,6 +116,8 @@ func (a analyzer) clause(n plan.Node, input rel) rel {
 	case *plan.GlobalLimit, *plan.LocalLimit, *plan.Offset:
 		count := a.over(input).rowCount(n.Exprs()[0])
 		return input.withNode(n.WithExprs([]plan.Expr{count}).WithChildren([]plan.Node{input.node}))
+	case *plan.StreamKeyword:
+		return input
 	case *plan.LimitAll:
 		return input.withNode(unlimited(input.node))
 	case *plan.Distinct:

@@ -40,9 +40,6 @@ func (s scope) name(n *plan.Name) plan.Expr {
 		s.selectedAlias, s.outerColumn, s.parameter, s.variable,
 	} {
 		if e := find(n); e != nil {
-			if s.bindings != nil {
-				s.bindings[n] = e
-			}
 			return e
 		}
 	}

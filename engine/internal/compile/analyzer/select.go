@@ -6,12 +6,14 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 // selection resolves a SELECT without GROUP BY.
 func (a analyzer) selection(n *plan.Project, input rel) rel {
-	written, _, input := a.timeWindows(n.List, nil, input)
+	written := a.afterStreamKeyword(n.Child, n.List, input)
+	written, _, input = a.timeWindows(written, nil, input)
 	list := a.over(input).selectList(written)
 	if anyHas[*plan.AggCall](list) {
 		a.checkMayAggregate(n)
@@ -19,6 +21,29 @@ func (a analyzer) selection(n *plan.Project, input rel) rel {
 	}
 	child := input.withHiddenFor(list...)
 	return rel{node: a.project(n, list, child), hidden: input.hidden, below: [][]*plan.Attribute{input.columns()}}
+}
+
+// afterStreamKeyword returns the list of a SELECT, whose parsed input tells whether it starts with the word STREAM.
+// As in Spark, the word is a name wherever that makes sense. Otherwise it is a keyword, which needs a stream.
+func (a analyzer) afterStreamKeyword(parsedInput plan.Node, list []plan.Expr, input rel) []plan.Expr {
+	keyword, ok := parsedInput.(*plan.StreamKeyword)
+	if !ok {
+		return list
+	}
+	if keyword.FirstColumn == nil {
+		if !*a.readsStream {
+			err := sqlerr.New("PARSE_SYNTAX_ERROR", "SELECT STREAM needs a stream, and this query reads none.")
+			check(keyword, err.WithHint("Leave STREAM out, or define one with CREATE STREAM."))
+		}
+		return list
+	}
+	if !*a.readsStream {
+		return list
+	}
+	if _, err := attempt(func() plan.Expr { return a.over(input).selectItem(list[0]) }); err == nil {
+		return list
+	}
+	return append([]plan.Expr{keyword.FirstColumn}, list[1:]...)
 }
 
 // selectList returns a named expression for each column, or one generation for several.

@@ -28,6 +28,7 @@ func (a analyzer) table(n *plan.UnresolvedRelation) rel {
 func (a analyzer) stored(n *plan.UnresolvedRelation, found *Relation) (r rel) {
 	switch {
 	case found.Table != nil:
+		*a.readsStream = *a.readsStream || found.IsStream
 		a.usesMetadata = a.usesMetadata && !found.IsView
 		r = a.offeringMetadata(&plan.Relation{
 			Origin: n.Origin,

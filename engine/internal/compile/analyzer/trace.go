@@ -1,99 +1,82 @@
 package analyzer
 
 import (
+	"slices"
 	"time"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/compile/rule"
 	"matchbook/engine/internal/data/slice"
 )
 
+// The pass resolves an operator's names, functions and casts in one go. So a step of its trace is one operator:
+// as it was parsed, over its resolved inputs, and what it became.
+
 const phase = "analyzer"
 
-// step is one of the things that the pass does to an operator, under the name of Spark's rule for it.
-type step struct{ name, doc string }
-
-var (
-	resolveRelations = step{
-		"ResolveRelations", "Looks a table's name up and puts its columns, each with a new id, in its place.",
-	}
-	resolveReferences = step{
-		"ResolveReferences", "Binds each name to the column of the operator's input that it means.",
-	}
-	resolveFunctions = step{
-		"ResolveFunctions", "Binds calls and operators, expands *, names the columns and settles the operator's shape.",
-	}
-	implicitTypeCasts = step{
-		"ImplicitTypeCasts", "Adds the casts that bring each operand to the type that its operation needs.",
-	}
-)
-
-// bindings holds what each name was bound to. It is nil unless a trace is wanted.
-type bindings map[*plan.Name]plan.Expr
-
-func (a analyzer) record(s step, before, after plan.Node, elapsed time.Duration) {
-	if before != after {
-		a.c.Trace.Record(rule.Step{
-			Phase:     phase,
-			Batch:     "Resolution",
-			Iteration: 1,
-			Rule:      s.name,
-			Doc:       s.doc,
-			Before:    before,
-			After:     after,
-			Elapsed:   elapsed,
-		})
-	}
+// stepStart is the moment at which the pass came to an operator. It is zero unless a trace is wanted.
+type stepStart struct {
+	time  time.Time
+	steps int // recorded by then
 }
 
-// resolving runs resolve, which turns the operator n over resolved inputs into a relation, and
-// records what it did.
-func (a analyzer) resolving(n plan.Node, inputs []rel, resolve func() rel) rel {
-	began := time.Now()
-	r := resolve()
-	if a.bindings == nil {
-		return r
+func (a analyzer) startStep() stepStart {
+	if a.c.Trace == nil {
+		return stepStart{}
 	}
-	elapsed := time.Since(began)
-	if len(inputs) == 0 {
-		a.record(resolveRelations, n, r.node, elapsed)
-		return r
-	}
-	below := map[plan.Node]bool{}
-	before := n.WithChildren(slice.Map(inputs, func(input rel) plan.Node {
-		below[input.node] = true
-		return input.node
-	}))
-	named := plan.MapExprs(before, a.bindings.apply)
-	a.record(resolveReferences, before, named, elapsed)
-	uncast := withoutImplicitCasts(r.node, below)
-	if plan.Label(named) != plan.Label(uncast) {
-		a.record(resolveFunctions, named, uncast, 0)
-	}
-	a.record(implicitTypeCasts, uncast, r.node, 0)
-	return r
+	return stepStart{time.Now(), len(a.c.Trace.Steps)}
 }
 
-func (b bindings) apply(e plan.Expr) plan.Expr {
-	return tree.Up(e, func(e plan.Expr) plan.Expr {
-		if name, ok := e.(*plan.Name); ok && b[name] != nil {
-			return b[name]
-		}
-		return e
+// recordStep adds the resolving of an operator to the trace, if there is one and the operator changed.
+func (a analyzer) recordStep(began stepStart, parsed plan.Node, resolved rel, inputs ...rel) {
+	if a.c.Trace == nil {
+		return
+	}
+	elapsed := time.Since(began.time)
+	for _, nested := range a.c.Trace.Steps[began.steps:] { // of its subqueries, or of a view
+		elapsed -= nested.Elapsed
+	}
+	before := overInputs(parsed, slice.Map(inputs, func(input rel) plan.Node { return input.node }))
+	sameInputs := slices.Equal(before.Children(), resolved.node.Children())
+	if sameInputs && before.Spell(plan.PlanStyle) == resolved.node.Spell(plan.PlanStyle) {
+		return
+	}
+	name, doc := describeStep(parsed)
+	a.c.Trace.Record(rule.Step{
+		Phase: phase, Batch: "Resolution", Iteration: 1,
+		Rule: name, Doc: doc,
+		Before: before, After: resolved.node,
+		Elapsed: elapsed,
 	})
 }
 
-// withoutImplicitCasts returns the operators above those in below as they are before coercion.
-func withoutImplicitCasts(n plan.Node, below map[plan.Node]bool) plan.Node {
-	if below[n] {
-		return n
+// overInputs returns a parsed operator over resolved inputs. HAVING is resolved together with its Aggregate.
+func overInputs(parsed plan.Node, inputs []plan.Node) plan.Node {
+	if having, ok := parsed.(*plan.UnresolvedHaving); ok {
+		inputs = []plan.Node{having.Child.WithChildren(inputs)}
 	}
-	n = tree.MapChildren(n, func(child plan.Node) plan.Node { return withoutImplicitCasts(child, below) })
-	return plan.RewriteExprs(n, func(e plan.Expr) plan.Expr {
-		if cast, ok := e.(*plan.Cast); ok && !cast.Explicit && !cast.To.IsNested() {
-			return cast.Child
-		}
-		return e
-	})
+	return parsed.WithChildren(inputs)
+}
+
+func describeStep(parsed plan.Node) (name, doc string) {
+	switch parsed.(type) {
+	case *plan.UnresolvedRelation, *plan.UnresolvedTableFunction:
+		return "ResolveRelations", "Looks a table's name up and puts its columns, each with a new id, in its place."
+	case *plan.UnresolvedInlineTable:
+		return "ResolveInlineTables", "Computes the rows of VALUES, and finds one type for each column."
+	case *plan.Project:
+		return "ResolveSelectList", "Expands *, binds names and functions, adds casts, and names the columns."
+	case *plan.Aggregate, *plan.UnresolvedHaving:
+		return "ResolveAggregate", "Binds the keys and the aggregates, and checks that each column is made of them."
+	case *plan.Filter, *plan.UnresolvedQualify:
+		return "ResolveFilter", "Binds the names and functions of a condition, and adds the casts that it needs."
+	case *plan.Join, *plan.UnresolvedJoin:
+		return "ResolveJoin", "Binds a join's condition to the columns of both sides, and merges the keys of USING."
+	case *plan.Sort, *plan.RepartitionByExpression:
+		return "ResolveSortKeys", "Binds each key to a column of the result, or else to one of its input."
+	case *plan.Union, *plan.Intersect, *plan.Except:
+		return "WidenSetOperationTypes", "Casts the columns of each input to types that hold them all."
+	default:
+		return "ResolveOperator", "Binds what the operator names, and gives it the form that the optimizer knows."
+	}
 }

@@ -30,7 +30,11 @@ func (b *builder) literal(tree g.ILiteralContext) plan.Expr {
 	case *g.TextLiteralContext:
 		literal = text(b.String(t.Text()))
 	case *g.TypedLiteralContext:
-		literal = b.typedLiteral(t, b.Keywords(t.Word()))
+		if t.GetStart() == b.streamKeyword { // SELECT STREAM 'text'
+			literal = text(syntax.Unquote(t.GetStop().GetText()))
+		} else {
+			literal = b.typedLiteral(t, b.Keywords(t.Word()))
+		}
 	}
 	literal.Origin = b.at(tree)
 	return literal
@@ -38,8 +42,8 @@ func (b *builder) literal(tree g.ILiteralContext) plan.Expr {
 
 func text(value string) *plan.Literal { return plan.Lit(value, types.String) }
 
-// plainLiteral reads a literal that the parser did not see.
-func (b *builder) plainLiteral(t syntax.Run) plan.Expr {
+// plainLiteral reads a literal from its tokens, where the parser did not see it as one.
+func (b *builder) plainLiteral(t syntax.Tree) plan.Expr {
 	var literal *plan.Literal
 	switch kind := t.GetStart().GetTokenType(); kind {
 	case g.SqlLexerNULL:

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/antlr4-go/antlr/v4"
+
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
@@ -58,7 +60,9 @@ func (p Parser) Expression(sql string) (plan.Expr, error) {
 type builder struct {
 	*syntax.Source
 	parser Parser
-	built  int // operands so far; the subject of a CASE is built again for each branch
+	// streamKeyword is the STREAM after SELECT, while the list that it may start is built.
+	streamKeyword antlr.Token
+	built         int // operands so far; the subject of a CASE is built again for each branch
 }
 
 func (p Parser) builder(sql string) *builder {

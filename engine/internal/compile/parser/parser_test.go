@@ -95,8 +95,13 @@ func TestStatementsAreToldApart(t *testing.T) {
 		"CREATE TABLE t (a INT) USING parquet PARTITIONED BY (a)": "CreateTable",
 		"CREATE OR REPLACE TEMP VIEW v (a) AS SELECT 1":           "CreateView",
 		"INSERT OVERWRITE t PARTITION (a = 1) SELECT 2":           "Insert",
-		"CACHE LAZY TABLE t":   "CacheTable",
-		"EXPLAIN COST TABLE t": "Explain",
+		"CACHE LAZY TABLE t":      "CacheTable",
+		"EXPLAIN COST TABLE t":    "Explain",
+		"USE CATALOG lake":        "UseCatalog",
+		"SET CATALOG 'lake'":      "UseCatalog",
+		"USE catalog":             "Use",
+		"SHOW CATALOGS LIKE 'l*'": "ShowCatalogs",
+		"SELECT source, target matched FROM source target": "Query",
 	} {
 		s, err := Parser{}.Statement(sql)
 		if got := fmt.Sprintf("%T", s); err != nil || got != "*statement."+want {

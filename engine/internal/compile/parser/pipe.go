@@ -20,7 +20,8 @@ func (b *builder) pipe(operator g.IPipeOperatorContext, input plan.Node) plan.No
 	}
 	switch t := operator.(type) {
 	case *g.PipeSelectContext:
-		project := &plan.Project{Origin: at, List: b.selectColumns(t.SelectClause()), Child: input}
+		list, keyword := b.selectColumns(t.SelectClause())
+		project := &plan.Project{Origin: at, List: list, Child: withStreamKeyword(keyword, input)}
 		return computed(b.finishSelect(t.SelectClause(), t.WindowClause(), project))
 	case *g.PipeExtendContext:
 		added := b.selectList(t.NamedExpressions())

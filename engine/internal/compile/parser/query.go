@@ -7,18 +7,20 @@ import (
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/types"
 )
 
 func (b *builder) query(t g.IQueryContext) plan.Node {
-	return b.with(t.WithClause(), b.resultClauses(t.ResultClauses(), b.queryBody(t.QueryBody())))
+	body := b.resultClauses(t.ResultClauses(), b.queryBody(t.QueryBody()))
+	return b.with(t.WithClause()).Over(body)
 }
 
-func (b *builder) with(t g.IWithClauseContext, child plan.Node) plan.Node {
+func (b *builder) with(t g.IWithClauseContext) statement.With {
 	if t == nil {
-		return child
+		return statement.With{}
 	}
-	with := &plan.UnresolvedWith{Origin: b.at(t), Recursive: t.RECURSIVE() != nil, Child: child}
+	with := statement.With{Origin: b.at(t), Recursive: t.RECURSIVE() != nil}
 	for _, table := range t.AllCommonTable() {
 		cte := plan.CTE{
 			Origin:  b.at(table),
@@ -100,11 +102,12 @@ func (b *builder) fromFirstSelect(t g.IFromFirstSelectContext, from plan.Node) p
 
 // selection stacks the clauses of a SELECT in the order in which they apply.
 func (b *builder) selection(t g.ISelectClauseContext, tail g.ISelectTailContext, node plan.Node) plan.Node {
-	list := b.selectColumns(t)
+	list, keyword := b.selectColumns(t)
 	node = b.lateralViews(tail.AllLateralView(), node)
 	if where := tail.GetWhere(); where != nil {
 		node = &plan.Filter{Origin: b.at(where), Cond: b.expression(where), Child: node}
 	}
+	node = withStreamKeyword(keyword, node)
 	if tail.GroupBy() != nil || tail.HAVING() != nil {
 		node = &plan.Aggregate{Origin: b.at(t), Groups: b.groupBy(tail.GroupBy()), Outputs: list, Child: node}
 	} else {
@@ -119,11 +122,15 @@ func (b *builder) selection(t g.ISelectClauseContext, tail g.ISelectTailContext,
 	return b.finishSelect(t, tail.WindowClause(), node)
 }
 
-func (b *builder) selectColumns(t g.ISelectClauseContext) []plan.Expr {
+// selectColumns returns the list of a SELECT, and the STREAM that is or may be a keyword before it, or nil.
+func (b *builder) selectColumns(t g.ISelectClauseContext) ([]plan.Expr, *plan.StreamKeyword) {
 	if t.Script() != nil {
 		b.NotImplemented(t, "TRANSFORM, which runs an outside program")
 	}
-	return b.selectList(t.NamedExpressions())
+	if word := wordAfterSelect(t); word.GetTokenType() == g.SqlParserSTREAM {
+		return b.streamColumns(t, word)
+	}
+	return b.selectList(t.NamedExpressions()), nil
 }
 
 // finishSelect adds DISTINCT, the WINDOW clause and the hints.

@@ -169,8 +169,9 @@ func (b *builder) aliased(t g.ITableAliasContext, child plan.Node) plan.Node {
 func (b *builder) inlineTable(t g.IInlineTableContext) plan.Node {
 	table := &plan.UnresolvedInlineTable{Origin: b.at(t)}
 	if rows := t.VALUES_AND_ROWS(); rows != nil {
+		literal := func(t syntax.Run) plan.Expr { return b.plainLiteral(t) }
 		for row := range b.PlainRows(rows.GetSymbol()) {
-			table.Rows = append(table.Rows, syntax.Each(row, b.plainLiteral))
+			table.Rows = append(table.Rows, syntax.Each(row, literal))
 		}
 	}
 	for _, row := range t.AllExpression() {

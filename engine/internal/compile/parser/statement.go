@@ -79,11 +79,11 @@ func (b *builder) explain(t g.IExplainContext) statement.Statement {
 func (b *builder) modification(tree g.IModificationContext) statement.Statement {
 	switch t := tree.(type) {
 	case *g.InsertContext:
-		return b.insert(t.InsertTarget(), b.with(t.WithClause(), b.query(t.Query())))
+		return b.insert(t.InsertTarget(), b.with(t.WithClause()).Over(b.query(t.Query())))
 	case *g.MultiInsertContext:
 		inserts := syntax.Each(t.AllInsertBranch(), func(branch g.IInsertBranchContext) statement.Statement {
 			rows := b.fromFirstSelect(branch.FromFirstSelect(), b.from(t.FromClause()))
-			s := b.insert(branch.InsertTarget(), b.with(t.WithClause(), rows))
+			s := b.insert(branch.InsertTarget(), b.with(t.WithClause()).Over(rows))
 			s.Place(b.Span(branch))
 			return s
 		})
@@ -92,14 +92,8 @@ func (b *builder) modification(tree g.IModificationContext) statement.Statement 
 		}
 		return &statement.MultiInsert{Inserts: inserts}
 	default:
-		change := tree.(*g.RowChangeContext)
-		s := &statement.TableOperation{Table: b.name(change.QualifiedName()), Operation: "MERGE INTO"}
-		if change.DELETE() != nil {
-			s.Operation = "DELETE"
-		} else if change.UPDATE() != nil {
-			s.Operation = "UPDATE"
-		}
-		return s
+		change := tree.(*g.ChangeRowsContext)
+		return b.rowChange(change.RowChange(), b.with(change.WithClause()))
 	}
 }
 
@@ -180,11 +174,11 @@ func (b *builder) setting(tree g.ISettingContext) statement.Statement {
 	switch t := tree.(type) {
 	case *g.UseContext:
 		return &statement.Use{Database: b.name(t.QualifiedName())}
-	case *g.SetCatalogContext:
+	case *g.UseCatalogContext:
 		if t.Name() != nil {
-			return &statement.SetCatalog{Catalog: b.Name(t.Name())}
+			return &statement.UseCatalog{Catalog: b.Name(t.Name())}
 		}
-		return &statement.SetCatalog{Catalog: b.String(t.Text())}
+		return &statement.UseCatalog{Catalog: b.String(t.Text())}
 	case *g.SetTimeZoneContext:
 		return b.setTimeZone(t)
 	case *g.SetConfigurationContext:

@@ -348,6 +348,27 @@ func (n *LimitAll) WithChildren(c []Node) Node {
 	return Edit(n, func(n *LimitAll) { n.Child = c[0] })
 }
 
+// StreamKeyword is the STREAM of SELECT STREAM, directly below the Project or Aggregate of that SELECT.
+type StreamKeyword struct {
+	Origin
+	unresolvedNode
+	// FirstColumn is set where Spark reads the word as a name, as in SELECT stream k. The list above then has
+	// Spark's reading, and this is its first column if the word is the keyword after all.
+	FirstColumn Expr
+	Child       Node
+}
+
+func (n *StreamKeyword) Children() []Node     { return []Node{n.Child} }
+func (n *StreamKeyword) Exprs() []Expr        { return optional(n.FirstColumn) }
+func (n *StreamKeyword) Spell(s Style) string { return Line("StreamKeyword", s.Write(n.FirstColumn)) }
+func (n *StreamKeyword) WithChildren(c []Node) Node {
+	return Edit(n, func(n *StreamKeyword) { n.Child = c[0] })
+}
+
+func (n *StreamKeyword) WithExprs(e []Expr) Node {
+	return Edit(n, func(n *StreamKeyword) { n.FirstColumn = first(e) })
+}
+
 // SelectList returns the expressions that name the columns of a parsed query, or nil if it has no SELECT.
 func SelectList(n Node) []Expr {
 	switch n := n.(type) {

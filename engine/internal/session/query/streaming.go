@@ -56,7 +56,7 @@ func (n names) stream(name []string, options map[string]string) (*analyzer.Relat
 	if d.Watermark != nil {
 		leaf.EventTime, leaf.Delay = catalog.FindColumn(d.Columns, d.Watermark.Column), d.Watermark.Delay
 	}
-	return &analyzer.Relation{Name: d.Name.Parts(), Table: leaf, Format: d.Format + " stream"}, nil
+	return &analyzer.Relation{Name: d.Name.Parts(), Table: leaf, Format: d.Format + " stream", IsStream: true}, nil
 }
 
 // OpenStream starts a query that reads a stream. Its scope must have settings of its own, since it outlives the statement.

@@ -78,12 +78,12 @@ type MultiInsert struct {
 	Inserts []Statement
 }
 
-// TableOperation is DELETE, UPDATE, MERGE or another change that Spark's file tables refuse.
+// TableOperation is a change that Spark's file tables refuse.
 // Once the table is found, it raises UNSUPPORTED_FEATURE.TABLE_OPERATION.
 type TableOperation struct {
 	placed
 	Table     Name
-	Operation string // such as "DELETE" or "DROP COLUMN"
+	Operation string // such as "DROP COLUMN"
 }
 
 // Use is USE [DATABASE].
@@ -92,8 +92,8 @@ type Use struct {
 	Database Name
 }
 
-// SetCatalog is SET CATALOG.
-type SetCatalog struct {
+// UseCatalog is USE CATALOG or SET CATALOG.
+type UseCatalog struct {
 	placed
 	Catalog string
 }
