@@ -18,6 +18,7 @@ type Live struct {
 	Status string // a line about the query
 	Failed bool
 	Tail   bool // new rows come last, and the result holds only the latest
-	// Next waits for the result to change. It is nil once the query has ended, and may be called while other statements run.
+	// Next waits for the result to change. It is nil once the query has ended.
+	// It may be called while other statements run.
 	Next func(context.Context) (*Result, error)
 }

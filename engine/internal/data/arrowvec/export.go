@@ -160,7 +160,8 @@ func exportNested(t arrow.DataType, v *vec.Vector) arrow.Array {
 		fields := exportFields(t.(*arrow.StructType), v.Kids, rows)
 		return array.MakeFromData(array.NewData(t, v.Len(), []*memory.Buffer{validity}, fields, nulls, 0))
 	}
-	offsets, elements := make([]int32, 1, v.Len()+1), []int32{}
+	offsets := make([]int32, 1, v.Len()+1)
+	elements := []int32{}
 	for i, span := range vec.Values[vec.Span](v) {
 		for e := uint32(0); e < span.Len && !v.IsNull(i); e++ {
 			elements = append(elements, int32(span.Off+e))

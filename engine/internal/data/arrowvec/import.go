@@ -45,7 +45,8 @@ func Import(a arrow.Array, t *types.Type) *vec.Vector {
 func importDictionary(a *array.Dictionary, t *types.Type) *vec.Vector {
 	rows := make([]int32, a.Len())
 	for i := range rows {
-		if rows[i] = -1; a.IsValid(i) {
+		rows[i] = -1
+		if a.IsValid(i) {
 			rows[i] = int32(a.GetValueIndex(i))
 		}
 	}
@@ -177,7 +178,9 @@ func importLists(v *vec.Vector, a array.ListLike) {
 // importStruct matches fields by name, so that one which a lacks is NULL.
 func importStruct(v *vec.Vector, a *array.Struct) {
 	if v.Type.Kind == types.CalendarIntervalKind {
-		months, days, micros := a.Field(0).(*array.Int32), a.Field(1).(*array.Int32), a.Field(2).(*array.Int64)
+		months := a.Field(0).(*array.Int32)
+		days := a.Field(1).(*array.Int32)
+		micros := a.Field(2).(*array.Int64)
 		fill(v, func(i int) datetime.Interval {
 			return datetime.Interval{Months: months.Value(i), Days: days.Value(i), Micros: micros.Value(i)}
 		})

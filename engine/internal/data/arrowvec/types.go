@@ -1,8 +1,6 @@
 package arrowvec
 
 import (
-	"cmp"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
@@ -17,9 +15,11 @@ var sparkTypes = map[arrow.Type]*types.Type{
 	arrow.UINT8: types.Short, arrow.UINT16: types.Int, arrow.UINT32: types.Long, arrow.UINT64: types.Decimal(20, 0),
 	arrow.FLOAT16: types.Float, arrow.FLOAT32: types.Float, arrow.FLOAT64: types.Double,
 	arrow.STRING: types.String, arrow.LARGE_STRING: types.String, arrow.STRING_VIEW: types.String,
-	arrow.BINARY: types.Binary, arrow.LARGE_BINARY: types.Binary, arrow.BINARY_VIEW: types.Binary, arrow.FIXED_SIZE_BINARY: types.Binary,
+	arrow.BINARY: types.Binary, arrow.LARGE_BINARY: types.Binary,
+	arrow.BINARY_VIEW: types.Binary, arrow.FIXED_SIZE_BINARY: types.Binary,
 	arrow.DATE32: types.Date, arrow.DATE64: types.Date,
-	arrow.INTERVAL_MONTHS: types.Interval(types.Year, types.Month), arrow.DURATION: types.Interval(types.Day, types.Second),
+	arrow.INTERVAL_MONTHS: types.Interval(types.Year, types.Month),
+	arrow.DURATION:        types.Interval(types.Day, types.Second),
 }
 
 // Translation turns Arrow's types into Spark's.
@@ -49,7 +49,8 @@ func (tr *Translation) TypeOf(name string, stored arrow.DataType) *types.Type {
 		}
 		return types.Timestamp
 	case arrow.DecimalType:
-		if precision, scale := int(t.GetPrecision()), int(t.GetScale()); t.ID() != arrow.DECIMAL256 && 0 <= scale && scale <= precision {
+		precision, scale := int(t.GetPrecision()), int(t.GetScale())
+		if t.ID() != arrow.DECIMAL256 && 0 <= scale && scale <= precision {
 			return types.Decimal(precision, scale)
 		}
 	case *arrow.DictionaryType:
@@ -68,6 +69,8 @@ func (tr *Translation) TypeOf(name string, stored arrow.DataType) *types.Type {
 	if t := sparkTypes[stored.ID()]; t != nil {
 		return t
 	}
-	tr.Err = cmp.Or[error](tr.Err, sqlerr.NotImplemented("the Arrow type %s, which `%s` has", stored, name))
+	if tr.Err == nil {
+		tr.Err = sqlerr.NotImplemented("the Arrow type %s, which `%s` has", stored, name)
+	}
 	return types.Null
 }

@@ -29,7 +29,8 @@ func exportVariants(t *extensions.VariantType, v *vec.Vector) arrow.Array {
 // importVariants puts together the values that their writer may have shredded into typed columns.
 func importVariants(stored *array.Struct) *vec.Vector {
 	v := vec.New(types.Variant).Reset(stored.Len())
-	metadata, whole := Import(member(stored, "metadata"), types.Binary), unshredder(stored)
+	metadata := Import(member(stored, "metadata"), types.Binary)
+	whole := unshredder(stored)
 	for i := range stored.Len() {
 		if stored.IsNull(i) {
 			v.SetNull(i)
@@ -69,7 +70,8 @@ func must(data variant.Data, err error) variant.Data {
 // unshredder reads a group of typed_value and value, which holds whatever did not fit the type.
 // The library's own fails on arrays of mixed members, which Spark writes.
 func unshredder(group *array.Struct) assembler {
-	typed, rest := member(group, "typed_value"), Import(member(group, "value"), types.Binary)
+	typed := member(group, "typed_value")
+	rest := Import(member(group, "value"), types.Binary)
 	fromTyped := typedAssembler(typed, rest)
 	return func(b *variant.Builder, metadata string, row int) variant.Data {
 		switch {
@@ -109,7 +111,8 @@ func typedAssembler(typed arrow.Array, rest *vec.Vector) assembler {
 }
 
 func objectAssembler(typed *array.Struct, rest *vec.Vector) assembler {
-	names, fields := typed.DataType().(*arrow.StructType).Fields(), make([]assembler, typed.NumField())
+	names := typed.DataType().(*arrow.StructType).Fields()
+	fields := make([]assembler, typed.NumField())
 	for i := range fields {
 		fields[i] = unshredder(typed.Field(i).(*array.Struct))
 	}
@@ -124,7 +127,8 @@ func objectAssembler(typed *array.Struct, rest *vec.Vector) assembler {
 		if !rest.IsNull(row) {
 			others := variant.Open(metadata + rest.Str(row))
 			for i := range others.Len() {
-				keys, members = append(keys, others.Key(i)), append(members, must(b.Copy(others.Member(i))))
+				keys = append(keys, others.Key(i))
+				members = append(members, must(b.Copy(others.Member(i))))
 			}
 		}
 		return must(b.Object(keys, members))

@@ -34,7 +34,8 @@ func Of(name string) *Collation {
 	if c, ok := known.Load(name); ok {
 		return c.(*Collation)
 	}
-	c, locale := &Collation{Name: name}, name
+	c := &Collation{Name: name}
+	locale := name
 	locale, c.IgnoresTrailingSpaces = strings.CutSuffix(locale, "_RTRIM")
 	locale, c.IgnoresAccents = strings.CutSuffix(locale, "_AI")
 	locale, c.IgnoresCase = strings.CutSuffix(locale, "_CI")

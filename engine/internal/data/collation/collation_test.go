@@ -44,7 +44,9 @@ func TestFindReturnsBytesOfTheOriginal(t *testing.T) {
 }
 
 func TestAnOutdatedOrderIsNeitherKnownNorListed(t *testing.T) {
-	for locale, want := range map[string]bool{"fa": true, "fa_CI": true, "fa_AFG_CI": false, "lv": false, "no": true, "yi": false} {
+	for locale, want := range map[string]bool{
+		"fa": true, "fa_CI": true, "fa_AFG_CI": false, "lv": false, "no": true, "yi": false,
+	} {
 		if got := KnowsLocale(locale); got != want {
 			t.Errorf("KnowsLocale(%s) is %t", locale, got)
 		}

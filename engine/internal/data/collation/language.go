@@ -23,20 +23,23 @@ var tailorings = map[string]tailoring{
 	// Package collate lists no rules for these, because their order is Unicode's default.
 	"ga": {}, "id": {}, "it": {}, "lb": {}, "ms": {}, "nl": {}, "pt": {}, "st": {}, "sw": {}, "xh": {}, "zu": {},
 
-	"aa": {outdated: true}, "ar": {outdated: true}, "dz": {outdated: true}, "fa_AFG": {outdated: true}, "haw": {outdated: true},
-	"hy": {outdated: true}, "lv": {outdated: true}, "ps": {outdated: true}, "ssy": {outdated: true}, "wae": {outdated: true},
+	"aa": {outdated: true}, "ar": {outdated: true}, "dz": {outdated: true}, "fa_AFG": {outdated: true},
+	"haw": {outdated: true}, "hy": {outdated: true}, "lv": {outdated: true}, "ps": {outdated: true},
+	"ssy": {outdated: true}, "wae": {outdated: true},
 
 	"da": {upperFirst: true}, "mt": {upperFirst: true},
 	"nb": {rules: "nn"}, "no": {rules: "nn"}, "fr_CAN": {rules: "fr-u-kb-true"},
 
 	"az": {scripts: "Latin Cyrillic"}, "hr": {scripts: "Latin Cyrillic"},
 	"bs": {rules: "hr", scripts: "Latin Cyrillic"}, "sr_Latn": {rules: "hr", scripts: "Latin Cyrillic"},
-	"be": {scripts: "Cyrillic"}, "bg": {scripts: "Cyrillic"}, "bs_Cyrl": {rules: "sr", scripts: "Cyrillic"}, "kk": {scripts: "Cyrillic"},
+	"be": {scripts: "Cyrillic"}, "bg": {scripts: "Cyrillic"},
+	"bs_Cyrl": {rules: "sr", scripts: "Cyrillic"}, "kk": {scripts: "Cyrillic"},
 	"mk": {scripts: "Cyrillic"}, "ru": {scripts: "Cyrillic"}, "sr": {scripts: "Cyrillic"}, "uk": {scripts: "Cyrillic"},
 
 	"el": {scripts: "Greek"}, "fa": {scripts: "Arabic"}, "he": {scripts: "Hebrew"}, "km": {scripts: "Khmer"},
 	"my": {scripts: "Myanmar"}, "th": {scripts: "Thai"}, "ur": {scripts: "Arabic"},
-	"ja": {scripts: "Latin Hiragana Han"}, "ko": {scripts: "Hangul Han"}, "zh": {scripts: "Han"}, "zh_Hant": {scripts: "Han Bopomofo"},
+	"ja": {scripts: "Latin Hiragana Han"}, "ko": {scripts: "Hangul Han"},
+	"zh": {scripts: "Han"}, "zh_Hant": {scripts: "Han Bopomofo"},
 
 	"as": {scripts: "Bengali" + indic}, "bn": {scripts: "Bengali" + indic}, "gu": {scripts: "Gujarati" + indic},
 	"hi": {scripts: indic}, "kn": {scripts: "Kannada" + indic}, "kok": {scripts: indic}, "mr": {scripts: indic},

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/text/language/display"
 )
 
-// All returns the collations that have an order of their own: the bytewise ones, Unicode's, and then the languages' by name.
+// All returns the collations that have an order of their own:
+// the bytewise ones, Unicode's, and then the languages' by name.
 func All() (all []*Collation) {
 	for _, name := range []string{"UTF8_BINARY", "UTF8_LCASE", "UTF8_BINARY_RTRIM", "UTF8_LCASE_RTRIM"} {
 		all = append(all, Of(name))

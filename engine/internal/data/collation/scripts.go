@@ -8,7 +8,8 @@ import (
 	"golang.org/x/text/unicode/rangetable"
 )
 
-// scriptOrder moves some scripts before all others, which package collate cannot do. It ranks each primary weight of a key.
+// scriptOrder moves some scripts before all others, which package collate cannot do.
+// It ranks each primary weight of a key.
 type scriptOrder struct {
 	ranks   map[string]byte // of the weights of those scripts' letters
 	letters string          // the least weight of a letter: punctuation and digits stay in front
@@ -53,7 +54,8 @@ func (o scriptOrder) apply(key []byte) []byte {
 		if string(weight) < o.letters {
 			rank = rankOfSigns
 		}
-		ranked, key = append(append(ranked, rank), weight...), key[len(weight):]
+		ranked = append(append(ranked, rank), weight...)
+		key = key[len(weight):]
 	}
 	return append(ranked, key...)
 }

@@ -26,7 +26,8 @@ func (c Searcher) Find(s, sub string) (start, end int) {
 		return -1, -1
 	}
 	if c.bytewise() || sub == "" {
-		if start = strings.Index(s, sub); start < 0 {
+		start = strings.Index(s, sub)
+		if start < 0 {
 			return -1, -1
 		}
 		return start, start + len(sub)
@@ -46,7 +47,8 @@ func (c Searcher) FindLast(s, sub string) (start, end int) {
 		return -1, -1
 	}
 	if c.bytewise() || sub == "" {
-		if start = strings.LastIndex(s, sub); start < 0 {
+		start = strings.LastIndex(s, sub)
+		if start < 0 {
 			return -1, -1
 		}
 		return start, start + len(sub)
@@ -103,7 +105,8 @@ func (c Searcher) AppendSplit(parts []string, s, separator string) []string {
 		if start < 0 {
 			return append(parts, s)
 		}
-		parts, s = append(parts, s[:start]), s[end:]
+		parts = append(parts, s[:start])
+		s = s[end:]
 	}
 }
 

@@ -71,7 +71,8 @@ func Date(year, month, day int) (int32, bool) {
 	if month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month) {
 		return 0, false
 	}
-	y, fromMarch := int64(year), int64(month+9)%12
+	y := int64(year)
+	fromMarch := int64(month+9) % 12
 	if month <= 2 {
 		y--
 	}
@@ -104,7 +105,8 @@ func utcMidnight(date int32) time.Time { return time.Unix(int64(date)*(Day/Secon
 func AddMonths(date int32, months int64) (int32, bool) {
 	year, month, day := Civil(date)
 	months += int64(year)*12 + int64(month) - 1
-	year, month = int(FloorDiv(months, 12)), int(FloorMod(months, 12))+1
+	year = int(FloorDiv(months, 12))
+	month = int(FloorMod(months, 12)) + 1
 	return Date(year, month, min(day, DaysInMonth(year, month)))
 }
 

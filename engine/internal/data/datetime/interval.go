@@ -41,19 +41,23 @@ func TruncateInterval(value int64, t *types.Type) int64 {
 
 // FormatInterval spells months or microseconds as a literal of type t: INTERVAL '1 02' DAY TO HOUR.
 func FormatInterval(value int64, t *types.Type) string {
-	b, rest := []byte("INTERVAL '"), uint64(value)
+	b := []byte("INTERVAL '")
+	rest := uint64(value)
 	if value < 0 {
-		b, rest = append(b, '-'), -rest
+		b = append(b, '-')
+		rest = -rest
 	}
 	for u := t.From; u <= t.To; u++ {
 		if u > t.From {
 			b = append(b, separatorBefore(u))
 		}
-		length, width := uint64(UnitLength(u)), 1
+		length := uint64(UnitLength(u))
+		width := 1
 		if u > types.Day {
 			width = 2
 		}
-		b, rest = appendPadded(b, int64(rest/length), width), rest%length
+		b = appendPadded(b, int64(rest/length), width)
+		rest %= length
 	}
 	if t.To == types.Second {
 		b = appendFraction(b, int64(rest))
@@ -63,9 +67,11 @@ func FormatInterval(value int64, t *types.Type) string {
 
 // FormatIntervalPlain spells months as 1-2, or microseconds as 1 02:03:04.000000000.
 func FormatIntervalPlain(value int64, t *types.Type) string {
-	sign, n := "", uint64(value)
+	sign := ""
+	n := uint64(value)
 	if value < 0 {
-		sign, n = "-", -n
+		sign = "-"
+		n = -n
 	}
 	if t.Kind == types.YearMonthKind {
 		return fmt.Sprintf("%s%d-%d", sign, n/12, n%12)
@@ -91,7 +97,8 @@ func (i Interval) String() string {
 	if micros := i.Micros % Minute; micros != 0 || parts == nil {
 		var b []byte
 		if micros < 0 {
-			b, micros = append(b, '-'), -micros
+			b = append(b, '-')
+			micros = -micros
 		}
 		parts = append(parts, string(appendFraction(appendPadded(b, micros/Second, 1), micros%Second))+" seconds")
 	}

@@ -20,15 +20,18 @@ var quotedInterval = regexp.MustCompile(`(?i)^(INTERVAL\s+)([+-]?)'([^']*)'\s+(\
 // ParseQualifiedInterval reads '1-2' or '1 02:03', or a whole literal such as INTERVAL '1-2' YEAR TO MONTH,
 // as the months or microseconds of the interval type t.
 func ParseQualifiedInterval(text string, t *types.Type) (int64, error) {
-	s, sign := scanner{rest: Trim(text)}, int64(1)
+	s := scanner{rest: Trim(text)}
+	sign := int64(1)
 	if m := quotedInterval.FindStringSubmatch(s.rest); m != nil {
 		s.require(strings.EqualFold(strings.Join(strings.Fields(m[1]+m[4]), " "), t.String()))
-		if s.rest = m[3]; m[2] == "-" {
+		s.rest = m[3]
+		if m[2] == "-" {
 			sign = -1
 		}
 	}
 	sign *= int64(s.sign())
-	total, inRange := int64(0), true
+	total := int64(0)
+	inRange := true
 	add := func(n, length int64) {
 		var fits bool
 		total, fits = checked.MulAdd(sign*n, length, total)
@@ -84,7 +87,8 @@ func ParseIntervalLiteral(text string) (int64, *types.Type, error) {
 	case to <= types.Month:
 		return int64(i.Months), types.Interval(from, to), nil
 	case from <= types.Month:
-		return 0, nil, sqlerr.New("_LEGACY_ERROR_TEMP_0029", "An interval literal cannot mix years or months with days or less.").
+		return 0, nil, sqlerr.New("_LEGACY_ERROR_TEMP_0029",
+			"An interval literal cannot mix years or months with days or less.").
 			WithHint("Use make_interval, or add the two parts one after the other.")
 	}
 	micros, ok := checked.MulAdd(int64(i.Days), Day, i.Micros)
@@ -103,11 +107,14 @@ func parseUnits(text string) (i Interval, from, to types.Unit, err error) {
 	if len(words) == 0 {
 		return i, 0, 0, badInterval("INPUT_IS_EMPTY", text, "it has no amounts")
 	}
-	from, to = types.Second, types.Year
+	from = types.Second
+	to = types.Year
 	for len(words) > 0 {
 		amount := words[0]
-		if words = words[1:]; (amount == "-" || amount == "+") && len(words) > 0 {
-			amount, words = amount+words[0], words[1:]
+		words = words[1:]
+		if (amount == "-" || amount == "+") && len(words) > 0 {
+			amount += words[0]
+			words = words[1:]
 		}
 		if len(words) == 0 {
 			return i, 0, 0, badInterval("MISSING_UNIT", text, amount+" has no unit")
@@ -116,7 +123,9 @@ func parseUnits(text string) (i Interval, from, to types.Unit, err error) {
 		if err != nil {
 			return i, 0, 0, err
 		}
-		from, to, words = min(from, field), max(to, field), words[1:]
+		from = min(from, field)
+		to = max(to, field)
+		words = words[1:]
 	}
 	return i, from, to, nil
 }
@@ -124,7 +133,8 @@ func parseUnits(text string) (i Interval, from, to types.Unit, err error) {
 // add adds an amount of one unit to i, and returns the field that the unit fills.
 func (i *Interval) add(amount, word, text string) (types.Unit, error) {
 	s := scanner{rest: amount}
-	sign, digits := int64(s.sign()), s.rest[:s.digitsAhead()]
+	sign := int64(s.sign())
+	digits := s.rest[:s.digitsAhead()]
 	s.rest = s.rest[len(digits):]
 	var micros int64
 	if s.accept('.') {

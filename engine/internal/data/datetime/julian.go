@@ -7,7 +7,8 @@ import (
 )
 
 // Spark 2 and Hive counted time as old Java does: by the Julian calendar until October 1582, and with a
-// zone's modern standard offset until 1900. To rebase such a count is to keep the date and time that it was meant to show.
+// zone's modern standard offset until 1900.
+// To rebase such a count is to keep the date and time that it was meant to show.
 const (
 	// GregorianStart is 1582-10-15. No later date needs rebasing.
 	GregorianStart int32 = -141427
@@ -48,6 +49,7 @@ func TimestampRebaser(zone *time.Location) func(hybrid int64) int64 {
 // FromInt96 reads Impala's timestamp of twelve bytes: the nanosecond of the day, then the Julian day number.
 func FromInt96(stored []byte) int64 {
 	const epoch = 2440588
-	nanos, day := int64(binary.LittleEndian.Uint64(stored)), int64(int32(binary.LittleEndian.Uint32(stored[8:])))
+	nanos := int64(binary.LittleEndian.Uint64(stored))
+	day := int64(int32(binary.LittleEndian.Uint32(stored[8:])))
 	return (day-epoch)*Day + nanos/1000
 }

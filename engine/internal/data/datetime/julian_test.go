@@ -7,7 +7,9 @@ import (
 
 // The pairs are what Spark 4.1.2 stores in its legacy calendar, and what it reads back.
 func TestRebasing(t *testing.T) {
-	for stored, want := range map[int32]string{-719164: "0001-01-01", -171596: "1500-03-01", -141428: "1582-10-04", -141427: "1582-10-15"} {
+	for stored, want := range map[int32]string{
+		-719164: "0001-01-01", -171596: "1500-03-01", -141428: "1582-10-04", -141427: "1582-10-15",
+	} {
 		if got := FormatDate(RebaseDate(stored)); got != want {
 			t.Errorf("day %d: got %s, want %s", stored, got, want)
 		}

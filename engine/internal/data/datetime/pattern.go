@@ -69,7 +69,8 @@ type patternCompiler struct {
 // fail keeps the first fault, unless a later one has a more telling class.
 func (c *patternCompiler) fail(class, fault string) {
 	if c.fault == "" || c.class == malformedPattern || class == weekBasedPattern {
-		c.class, c.fault = class, fault
+		c.class = class
+		c.fault = fault
 	}
 }
 
@@ -94,7 +95,8 @@ func (c *patternCompiler) section(depth int) []part {
 			if strings.IndexByte("[]{}#", next) >= 0 {
 				c.fail(malformedPattern, string(next)+" is reserved")
 			}
-			parts, c.rest = append(parts, part{literal: c.rest[:1]}), c.rest[1:]
+			parts = append(parts, part{literal: c.rest[:1]})
+			c.rest = c.rest[1:]
 		}
 	}
 	return parts
@@ -132,7 +134,8 @@ func (c *patternCompiler) quoted() string {
 			c.spark2 = false
 			c.fail(malformedPattern, "a quote is not closed")
 		}
-		pieces, c.rest = append(pieces, piece), rest
+		pieces = append(pieces, piece)
+		c.rest = rest
 	}
 	if text := strings.Join(pieces, "'"); text != "" {
 		return text

@@ -20,7 +20,8 @@ func (p *Pattern) Format(instant int64, zone *time.Location) string {
 	m.date, m.clock = Split(instant + m.offset)
 	m.year, m.month, m.day = Civil(m.date)
 	if p.hasEra && m.year <= 0 {
-		m.year, m.beforeEra = 1-m.year, true
+		m.year = 1 - m.year
+		m.beforeEra = true
 	}
 	return string(m.appendParts(make([]byte, 0, 40), p.parts))
 }
@@ -102,8 +103,10 @@ func abbreviated(full ...string) words {
 var (
 	monthWords = abbreviated("January", "February", "March", "April", "May", "June",
 		"July", "August", "September", "October", "November", "December")
-	quarterWords = words{[]string{"Q1", "Q2", "Q3", "Q4"}, []string{"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"}}
-	letterWords  = map[byte]words{
+	quarterWords = words{
+		[]string{"Q1", "Q2", "Q3", "Q4"}, []string{"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"},
+	}
+	letterWords = map[byte]words{
 		'M': monthWords, 'L': monthWords, 'Q': quarterWords, 'q': quarterWords,
 		'E': abbreviated("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"),
 		'G': {[]string{"BC", "AD"}, []string{"Before Christ", "Anno Domini"}},
@@ -145,7 +148,8 @@ func (p part) canonical() part {
 }
 
 func (m *moment) appendZone(b []byte, p part) []byte {
-	switch p = p.canonical(); {
+	p = p.canonical()
+	switch {
 	case p.letter == 'V':
 		return append(b, m.zone.String()...)
 	case p.letter == 'z':
@@ -171,9 +175,11 @@ func (m *moment) appendZone(b []byte, p part) []byte {
 
 // appendOffset writes the style of x, xx ... xxxxx: +01[30], +0130, +01:30, +0130[15], +01:30[:15].
 func appendOffset(b []byte, offset int64, style int) []byte {
-	sign, colon := byte('+'), ""
+	sign := byte('+')
+	colon := ""
 	if offset < 0 {
-		sign, offset = '-', -offset
+		sign = '-'
+		offset = -offset
 	}
 	if style == 3 || style == 5 {
 		colon = ":"

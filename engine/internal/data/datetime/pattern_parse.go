@@ -32,20 +32,20 @@ func (p *Pattern) ParseDate(text string) (int32, bool) {
 // readLetters are the fields that parsing fills.
 const readLetters = "GyMDdaHkKhmsS"
 
-// reading is a parse in progress. It is copied, and restored when an optional section fails.
-type reading struct {
+// patternParser is a parse in progress. It is copied, and restored when an optional section fails.
+type patternParser struct {
 	scanner
 	values [len(readLetters)]int
 	seen   [len(readLetters)]bool
 	zone   *time.Location
 }
 
-func (r *reading) get(letter byte) (int, bool) {
+func (r *patternParser) get(letter byte) (int, bool) {
 	i := strings.IndexByte(readLetters, letter)
 	return r.values[i], r.seen[i]
 }
 
-func (r *reading) getOr(letter byte, fallback int) int {
+func (r *patternParser) getOr(letter byte, fallback int) int {
 	if value, ok := r.get(letter); ok {
 		return value
 	}
@@ -53,30 +53,32 @@ func (r *reading) getOr(letter byte, fallback int) int {
 }
 
 // set records a field, which must agree with what was read of it before.
-func (r *reading) set(letter byte, value int) {
+func (r *patternParser) set(letter byte, value int) {
 	if letter == 'L' {
 		letter = 'M'
 	}
 	i := strings.IndexByte(readLetters, letter)
 	r.require(!r.seen[i] || r.values[i] == value)
-	r.values[i], r.seen[i] = value, true
+	r.values[i] = value
+	r.seen[i] = true
 }
 
 func (p *Pattern) scan(text string) (written, bool) {
-	r := reading{scanner: scanner{rest: text}}
+	r := patternParser{scanner: scanner{rest: text}}
 	r.readParts(p.parts)
 	w := written{date: r.resolveDate(), clock: r.resolveClock(), zone: r.zone}
 	return w, !r.failed && r.rest == ""
 }
 
-func (r *reading) readParts(parts []part) {
+func (r *patternParser) readParts(parts []part) {
 	for i, p := range parts {
 		switch {
 		case r.failed:
 			return
 		case p.optional != nil:
 			before := *r
-			if r.readParts(p.optional); r.failed {
+			r.readParts(p.optional)
+			if r.failed {
 				*r = before
 			}
 		case p.letter == 0:
@@ -104,7 +106,7 @@ func (p part) fixedWidth() int {
 	return 0
 }
 
-func (r *reading) readNumber(p part, following []part) {
+func (r *patternParser) readNumber(p part, following []part) {
 	if width := p.fixedWidth(); width > 0 {
 		value := r.number(width, width)
 		if p.letter == 'y' {
@@ -113,7 +115,8 @@ func (r *reading) readNumber(p part, following []part) {
 		r.set(p.letter, value)
 		return
 	}
-	sign, signed := 1, false
+	sign := 1
+	signed := false
 	if p.letter == 'y' {
 		before := len(r.rest)
 		sign = r.sign()
@@ -124,7 +127,10 @@ func (r *reading) readNumber(p part, following []part) {
 	for _, next := range following {
 		if next.letter == 'S' {
 			width -= next.count
-		} else if width -= next.fixedWidth(); next.fixedWidth() == 0 {
+			continue
+		}
+		width -= next.fixedWidth()
+		if next.fixedWidth() == 0 {
 			break
 		}
 	}
@@ -135,7 +141,7 @@ func (r *reading) readNumber(p part, following []part) {
 	r.set(p.letter, sign*r.number(p.count, width))
 }
 
-func (r *reading) readZone(p part) {
+func (r *patternParser) readZone(p part) {
 	switch {
 	case p.letter == 'V' || p.letter == 'z':
 		r.readZoneName(p.letter == 'z')
@@ -145,14 +151,15 @@ func (r *reading) readZone(p part) {
 		r.readOffset(2, p.count)
 	default:
 		r.require(r.acceptWord("GMT"))
-		if r.zone = time.UTC; strings.IndexAny(r.rest, "+-") == 0 {
+		r.zone = time.UTC
+		if strings.IndexAny(r.rest, "+-") == 0 {
 			r.readOffset(min(p.count, 2), 5)
 		}
 	}
 }
 
 // readOffset reads what appendOffset writes; an hour of one digit may also stand alone.
-func (r *reading) readOffset(hourDigits, style int) {
+func (r *patternParser) readOffset(hourDigits, style int) {
 	r.require(strings.IndexAny(r.rest, "+-") == 0)
 	next := func() bool {
 		if style == 3 || style == 5 {
@@ -161,9 +168,11 @@ func (r *reading) readOffset(hourDigits, style int) {
 		return r.digitsAhead() >= 2
 	}
 	var minutes, seconds int
-	sign, hours := r.sign(), r.number(hourDigits, 2)
+	sign := r.sign()
+	hours := r.number(hourDigits, 2)
 	if next() {
-		if minutes = r.number(2, 2); style > 3 && next() {
+		minutes = r.number(2, 2)
+		if style > 3 && next() {
 			seconds = r.number(2, 2)
 		}
 	} else {
@@ -181,11 +190,12 @@ var namedRegions = map[string]string{
 	"CET": "Europe/Paris", "CEST": "Europe/Paris", "EET": "Europe/Bucharest", "EEST": "Europe/Bucharest",
 }
 
-func (r *reading) readZoneName(allowWords bool) {
+func (r *patternParser) readZoneName(allowWords bool) {
 	const longestID = 40
 	for _, name := range zoneNames {
 		if allowWords && name.offset != 0 && (r.acceptWord(name.long) || r.acceptWord(name.short)) {
-			if r.zone, _ = LoadZone(namedRegions[name.short]); r.zone == nil {
+			r.zone, _ = LoadZone(namedRegions[name.short])
+			if r.zone == nil {
 				r.zone = fixedZone("", name.offset)
 			}
 			return
@@ -193,17 +203,19 @@ func (r *reading) readZoneName(allowWords bool) {
 	}
 	for end := min(len(r.rest), longestID); end > 0; end-- {
 		if zone, err := LoadZone(r.rest[:end]); err == nil {
-			r.zone, r.rest = zone, r.rest[end:]
+			r.zone = zone
+			r.rest = r.rest[end:]
 			return
 		}
 	}
 	r.failed = true
 }
 
-func (r *reading) resolveDate() int32 {
+func (r *patternParser) resolveDate() int32 {
 	year := r.getOr('y', 1970)
 	if era, ok := r.get('G'); ok {
-		if r.require(year > 0); era == 0 {
+		r.require(year > 0)
+		if era == 0 {
 			year = 1 - year
 		}
 	}
@@ -220,7 +232,7 @@ func (r *reading) resolveDate() int32 {
 	return date
 }
 
-func (r *reading) resolveClock() int64 {
+func (r *patternParser) resolveClock() int64 {
 	if hour, ok := r.get('k'); ok {
 		r.require(hour >= 1 && hour <= 24)
 		r.set('H', hour%24)

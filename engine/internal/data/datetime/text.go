@@ -53,7 +53,8 @@ func (s *scanner) digitsAhead() int {
 
 // number consumes between least and most digits; most is at most 18.
 func (s *scanner) number(least, most int) int {
-	n, value := min(s.digitsAhead(), most), 0
+	n := min(s.digitsAhead(), most)
+	value := 0
 	s.require(n >= least)
 	for _, digit := range []byte(s.rest[:n]) {
 		value = value*10 + int(digit-'0')
@@ -64,10 +65,12 @@ func (s *scanner) number(least, most int) int {
 
 // fraction consumes between least and most digits that follow a point, as microseconds.
 func (s *scanner) fraction(least, most int) int {
-	n, micros := min(s.digitsAhead(), most), 0
+	n := min(s.digitsAhead(), most)
+	micros := 0
 	s.require(n >= least)
 	for i := range 6 {
-		if micros *= 10; i < n {
+		micros *= 10
+		if i < n {
 			micros += int(s.rest[i] - '0')
 		}
 	}
@@ -77,10 +80,13 @@ func (s *scanner) fraction(least, most int) int {
 
 // date consumes year[-month[-day]], and reports whether the day was there.
 func (s *scanner) date(yearDigits int) (date int32, complete bool) {
-	year, month, day := s.sign()*s.number(4, yearDigits), 1, 1
+	year := s.sign() * s.number(4, yearDigits)
+	month := 1
+	day := 1
 	if s.accept('-') {
 		month = s.number(1, 2)
-		if complete = s.accept('-'); complete {
+		complete = s.accept('-')
+		if complete {
 			day = s.number(1, 2)
 		}
 	}
@@ -94,8 +100,10 @@ func (s *scanner) clock() (clock int64, zone *time.Location) {
 	var minute, second, micros int
 	hour := s.number(1, 2)
 	if s.accept(':') {
-		if minute = s.number(1, 2); s.accept(':') {
-			if second = s.number(1, 2); s.accept('.') {
+		minute = s.number(1, 2)
+		if s.accept(':') {
+			second = s.number(1, 2)
+			if s.accept('.') {
 				micros = s.fraction(0, len(s.rest))
 			}
 			if s.rest != "" {
@@ -244,7 +252,8 @@ func appendDate(b []byte, date int32) []byte {
 
 func appendPadded(b []byte, n int64, width int) []byte {
 	if n < 0 {
-		b, n = append(b, '-'), -n
+		b = append(b, '-')
+		n = -n
 	}
 	for limit := int64(10); width > 1; limit, width = limit*10, width-1 {
 		if n < limit {

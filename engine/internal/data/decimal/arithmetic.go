@@ -70,7 +70,8 @@ func (r Rounding) awayFromZero(half int, negative, odd bool) bool {
 
 // DivRound returns x / y, rounded. y is not zero.
 func (x Int128) DivRound(y Int128, r Rounding) Int128 {
-	negative, divisor := x.Hi^y.Hi < 0, y.Abs()
+	negative := x.Hi^y.Hi < 0
+	divisor := y.Abs()
 	quo, rem := divideMagnitudes(x.Abs(), divisor)
 	if !rem.IsZero() && r.awayFromZero(rem.Cmp(divisor.Sub(rem)), negative, quo.Lo&1 == 1) {
 		quo = quo.Add(one)

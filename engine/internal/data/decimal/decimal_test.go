@@ -49,7 +49,8 @@ func TestArithmeticRoundsToTheResultType(t *testing.T) {
 	} {
 		x, xType, _ := ParseLiteral(c.x)
 		y, yType, _ := ParseLiteral(c.y)
-		result, got := c.result(xType, yType), "overflow"
+		result := c.result(xType, yType)
+		got := "overflow"
 		if z, ok := c.op(x, xType.Scale, y, yType.Scale, result); ok {
 			got = Format(z, result.Scale)
 		}
@@ -65,6 +66,41 @@ func TestLiteralsTakeTheNarrowestType(t *testing.T) {
 	} {
 		if _, got, err := ParseLiteral(literal); err != nil || got.String() != want {
 			t.Errorf("%s has type %v, %v; want %s", literal, got, err, want)
+		}
+	}
+}
+
+func TestArithmeticAgreesWithExactFractions(t *testing.T) {
+	type operation = func(Int128, int, Int128, int, *types.Type) (Int128, bool)
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 5000 {
+		x, y := randomValue(r), randomValue(r)
+		xScale, yScale := r.IntN(20), r.IntN(20)
+		if y.IsZero() {
+			continue
+		}
+		a := new(big.Rat).SetFrac(x.Big(), BigPow10(xScale))
+		b := new(big.Rat).SetFrac(y.Big(), BigPow10(yScale))
+		result := types.Decimal(types.MaxPrecision, r.IntN(20))
+		for _, c := range []struct {
+			sign  string
+			op    operation
+			exact *big.Rat
+		}{
+			{"+", Add, new(big.Rat).Add(a, b)},
+			{"*", Mul, new(big.Rat).Mul(a, b)},
+			{"/", Div, new(big.Rat).Quo(a, b)},
+		} {
+			want, fits := FromRatio(c.exact.Num(), c.exact.Denom(), result)
+			if got, ok := c.op(x, xScale, y, yScale, result); ok != fits || ok && got != want {
+				t.Fatalf("%v %s %v as %s is %v, %t; want %v, %t", a, c.sign, b, result, got, ok, want, fits)
+			}
+		}
+		if got, want := Compare(x, xScale, y, yScale), a.Cmp(b); got != want {
+			t.Fatalf("%v against %v is %d; want %d", a, b, got, want)
+		}
+		if want, _ := a.Float64(); Float64(x, xScale) != want {
+			t.Fatalf("%v as a DOUBLE is %v; want %v", a, Float64(x, xScale), want)
 		}
 	}
 }

@@ -106,7 +106,8 @@ func divideMagnitudes(x, y Int128) (quo, rem Int128) {
 	estimate, _ := bits.Div64(uint64(x.Hi)>>1, uint64(x.Hi)<<63|x.Lo>>1, leading)
 	quo = Int128{Lo: max(estimate>>(63-shift), 1) - 1}
 	product, _ := y.MulChecked(quo)
-	if rem = x.Sub(product); rem.Cmp(y) >= 0 {
+	rem = x.Sub(product)
+	if rem.Cmp(y) >= 0 {
 		return quo.Add(one), rem.Sub(y)
 	}
 	return quo, rem

@@ -22,18 +22,21 @@ type Number struct {
 func ParseNumber(s string) (Number, bool) {
 	var n Number
 	if s != "" && (s[0] == '-' || s[0] == '+') {
-		n.Negative, s = s[0] == '-', s[1:]
+		n.Negative = s[0] == '-'
+		s = s[1:]
 	}
 	if i := strings.IndexAny(s, "eE"); i >= 0 {
 		exponent, err := strconv.ParseInt(s[i+1:], 10, 32)
 		if err != nil {
 			return n, false
 		}
-		n.Scale, s = -int(exponent), s[:i]
+		n.Scale = -int(exponent)
+		s = s[:i]
 	}
 	whole, fraction, _ := strings.Cut(s, ".")
 	digits := whole + fraction
-	n.Digits, n.Scale = strings.TrimLeft(digits, "0"), n.Scale+len(fraction)
+	n.Digits = strings.TrimLeft(digits, "0")
+	n.Scale += len(fraction)
 	return n, digits != "" && strings.Trim(digits, "0123456789") == ""
 }
 
@@ -106,7 +109,8 @@ func Format(x Int128, scale int) string {
 	if scale == 0 {
 		return x.String()
 	}
-	digits, sign := x.Abs().String(), ""
+	digits := x.Abs().String()
+	sign := ""
 	if x.Hi < 0 {
 		sign = "-"
 	}

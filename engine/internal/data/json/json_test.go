@@ -11,7 +11,11 @@ func TestParse(t *testing.T) {
 		syntax     Syntax
 		text, want string
 	}{
-		{Syntax{}, ` {"b": [1.50, 2e3, null], "a": "\ud83d\ude00\n\/", "b": true}`, `{"b":[1.5,2000.0,null],"a":"😀\n/","b":true}`},
+		{
+			Syntax{},
+			` {"b": [1.50, 2e3, null], "a": "\ud83d\ude00\n\/", "b": true}`,
+			`{"b":[1.5,2000.0,null],"a":"😀\n/","b":true}`,
+		},
 		{lenient, `{key: 'it\'s', /* why */ "n": NaN}`, `{"key":"it's","n":"NaN"}`},
 		{Syntax{}, `{'a': 1}`, ""},
 		{Syntax{}, `[1,]`, ""},

@@ -33,7 +33,8 @@ type parser struct {
 // require ends the parse unless ok, by leaving nothing more to read.
 func (p *parser) require(ok bool) {
 	if !ok {
-		p.rest, p.failed = "", true
+		p.rest = ""
+		p.failed = true
 	}
 }
 
@@ -105,7 +106,8 @@ func (p *parser) members(kind Kind, closer, from string, depth int) Value {
 }
 
 func (p *parser) key() string {
-	if p.skipSpace(); p.atString() {
+	p.skipSpace()
+	if p.atString() {
 		return p.quoted()
 	}
 	key := p.word()
@@ -130,16 +132,20 @@ func (p *parser) number(text string) Value {
 		return rest
 	}
 	unsigned := strings.TrimPrefix(text, "-")
-	v, rest := Value{Kind: Integer, Text: text}, digits(unsigned)
+	v := Value{Kind: Integer, Text: text}
+	rest := digits(unsigned)
 	p.require(p.LeadingZeros || len(unsigned)-len(rest) <= 1 || unsigned[0] != '0')
 	if fraction, ok := strings.CutPrefix(rest, "."); ok {
-		v.Kind, rest = Float, digits(fraction)
+		v.Kind = Float
+		rest = digits(fraction)
 	}
 	if strings.IndexAny(rest, "eE") == 0 {
-		if rest = rest[1:]; strings.IndexAny(rest, "+-") == 0 {
+		rest = rest[1:]
+		if strings.IndexAny(rest, "+-") == 0 {
 			rest = rest[1:]
 		}
-		v.Kind, rest = Float, digits(rest)
+		v.Kind = Float
+		rest = digits(rest)
 	}
 	p.require(rest == "")
 	return v
@@ -153,13 +159,16 @@ func (p *parser) quoted() string {
 		switch c := p.rest[i]; {
 		case c == quote:
 			text := p.rest[:i]
-			if p.rest = p.rest[i+1:]; unescaped != nil {
+			p.rest = p.rest[i+1:]
+			if unescaped != nil {
 				return string(unescaped) + text
 			}
 			return text
 		case c == '\\':
-			unescaped, p.rest = append(unescaped, p.rest[:i]...), p.rest[i+1:]
-			unescaped, i = utf8.AppendRune(unescaped, p.escape()), -1
+			unescaped = append(unescaped, p.rest[:i]...)
+			p.rest = p.rest[i+1:]
+			unescaped = utf8.AppendRune(unescaped, p.escape())
+			i = -1 // p.rest now begins after the escape
 		case c < ' ':
 			p.require(p.ControlCharacters)
 		}

@@ -49,7 +49,8 @@ func (p *Pool) Open() *Account { return &Account{pool: p} }
 
 // Reserve takes bytes for something that cannot spill, or gives them back if negative.
 func (a *Account) Reserve(bytes int64, purpose string) error {
-	if a.Charge(bytes); bytes <= 0 {
+	a.Charge(bytes)
+	if bytes <= 0 {
 		return nil
 	}
 	err := a.Check(purpose)
@@ -64,7 +65,8 @@ func (a *Account) Check(purpose string) error {
 	if a.pool == nil || a.Held() <= workingMemory || a.pool.Used() <= a.pool.limit.Load() {
 		return nil
 	}
-	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "%s needs more than the memory limit of %d MiB.", purpose, a.pool.limit.Load()>>20).
+	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY",
+		"%s needs more than the memory limit of %d MiB.", purpose, a.pool.limit.Load()>>20).
 		WithHint("Read fewer rows or columns, release a %%cache, or raise matchbook.memory.limit.")
 }
 

@@ -10,5 +10,6 @@ import (
 const deleteOnClose = 0x04000000
 
 func createNameless(dir string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(dir, "matchbook-spill-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL|deleteOnClose, 0o600)
+	path := filepath.Join(dir, "matchbook-spill-"+rand.Text())
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|deleteOnClose, 0o600)
 }

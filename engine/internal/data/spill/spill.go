@@ -61,7 +61,8 @@ func (f *File) Write(b *vec.Batch) (Block, error) {
 		// A view may use only a little of the memory behind it.
 		s.column.ResetAs(column.Type, 0).Append(column, nil)
 		s.bytes = s.column.AppendBinary(s.bytes)
-		block.types[i], block.offsets[i+1] = column.Type, int64(len(s.bytes))
+		block.types[i] = column.Type
+		block.offsets[i+1] = int64(len(s.bytes))
 	}
 	start := f.size.Add(int64(len(s.bytes))) - int64(len(s.bytes))
 	for i := range block.offsets {

@@ -116,12 +116,14 @@ func (b *Builder) Object(keys []string, members []Data) (Data, error) {
 	}
 	slices.SortFunc(order, func(i, j int) int { return strings.Compare(keys[i], keys[j]) })
 	var ids []byte
-	sorted, idWidth := make([]Data, len(keys)), widthOf(len(b.keys))
+	sorted := make([]Data, len(keys))
+	idWidth := widthOf(len(b.keys))
 	for at, i := range order {
 		if at > 0 && keys[i] == keys[order[at-1]] {
 			return nil, sqlerr.New("VARIANT_DUPLICATE_KEY", "A variant object has the key %q twice.", keys[i])
 		}
-		sorted[at], ids = members[i], appendInt(ids, int64(b.ids[keys[i]]), idWidth)
+		sorted[at] = members[i]
+		ids = appendInt(ids, int64(b.ids[keys[i]]), idWidth)
 	}
 	return container(objectType|(idWidth-1)<<4, 1<<6, ids, sorted), nil
 }
@@ -131,14 +133,16 @@ func (b *Builder) intern(key string) {
 		b.ids = map[string]int{}
 	}
 	if _, ok := b.ids[key]; !ok {
-		b.ids[key], b.keys = len(b.keys), append(b.keys, key)
+		b.ids[key] = len(b.keys)
+		b.keys = append(b.keys, key)
 	}
 }
 
 func container(header, largeFlag int, ids []byte, members []Data) Data {
 	countWidth := 1
 	if len(members) > maxSmallCount {
-		header, countWidth = header|largeFlag, 4
+		header |= largeFlag
+		countWidth = 4
 	}
 	body := slices.Concat(members...)
 	width := widthOf(len(body))

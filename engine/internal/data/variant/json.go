@@ -102,7 +102,8 @@ func (v Value) appendScalar(b []byte, zone *time.Location) []byte {
 	case types.DateKind:
 		return json.AppendString(b, datetime.FormatDate(value.(int32)))
 	case types.TimestampKind:
-		return json.AppendString(b, datetime.FormatTimestamp(value.(int64), zone)+offsetPattern.Format(value.(int64), zone))
+		instant := value.(int64)
+		return json.AppendString(b, datetime.FormatTimestamp(instant, zone)+offsetPattern.Format(instant, zone))
 	case types.TimestampNTZKind:
 		return json.AppendString(b, datetime.FormatLocal(value.(int64)))
 	default:

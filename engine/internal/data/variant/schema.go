@@ -39,7 +39,7 @@ func MergeSchemas(a, b, fallback *types.Type) *types.Type {
 	case a.Kind == types.StructKind && b.Kind == types.StructKind:
 		fields := slices.Clone(a.Fields)
 		for _, f := range b.Fields {
-			i, found := slices.BinarySearchFunc(fields, f, func(f, g types.Field) int { return strings.Compare(f.Name, g.Name) })
+			i, found := slices.BinarySearchFunc(fields, f, compareNames)
 			if found {
 				fields[i].Type = MergeSchemas(fields[i].Type, f.Type, fallback)
 			} else {
@@ -57,6 +57,8 @@ func MergeSchemas(a, b, fallback *types.Type) *types.Type {
 	}
 	return t
 }
+
+func compareNames(a, b types.Field) int { return strings.Compare(a.Name, b.Name) }
 
 // SchemaText spells a schema as schema_of_variant does.
 func SchemaText(t *types.Type) string {

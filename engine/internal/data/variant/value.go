@@ -1,5 +1,10 @@
 // Package variant reads and builds VARIANT values in Parquet's binary encoding.
 // A stored value is its metadata, which lists the object keys, followed by its data.
+//
+// arrow-go's parquet/variant does not serve in its place. That package marks sorted keys in the metadata, which Spark
+// does not, so the same document would get other bytes. Opening a value there lists all its keys and checks the whole
+// tree, where variant_get reads one path in each row. And it reads and writes JSON by Go's rules, so Spark's errors
+// and its spelling of numbers and times would still have to be written here.
 package variant
 
 import (
@@ -92,9 +97,11 @@ type layout struct{ count, idWidth, offsetWidth, ids, offsets, members int }
 
 func (v Value) layout() layout {
 	basic, info := v.header()
-	l, large := layout{offsetWidth: info&3 + 1, ids: 2}, info&4 != 0
+	l := layout{offsetWidth: info&3 + 1, ids: 2}
+	large := info&4 != 0
 	if basic == objectType {
-		l.idWidth, large = info>>2&3+1, info&16 != 0
+		l.idWidth = info>>2&3 + 1
+		large = info&16 != 0
 	}
 	if large {
 		l.ids = 5
@@ -131,7 +138,8 @@ func (v Value) Member(i int) Value { return Value{v.metadata, v.data[v.memberSta
 
 // Key returns the i-th key of an object. Keys are in order.
 func (v Value) Key(i int) string {
-	l, width := v.layout(), int(v.metadata[0]>>6)+1
+	l := v.layout()
+	width := int(v.metadata[0]>>6) + 1
 	id := unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth)
 	offsets := v.metadata[1+width:]
 	text := offsets[(unsigned(v.metadata[1:], width)+1)*width:]
@@ -167,7 +175,8 @@ func (v Value) Scalar() (any, *types.Type) {
 	case decimal4ID, decimal8ID:
 		return trimmedDecimal(decimal.FromInt64(signed(payload[1:], len(payload)-1)), int(payload[0]))
 	case decimal16ID:
-		return trimmedDecimal(decimal.Int128{Lo: uint64(signed(payload[1:], 8)), Hi: signed(payload[9:], 8)}, int(payload[0]))
+		x := decimal.Int128{Lo: uint64(signed(payload[1:], 8)), Hi: signed(payload[9:], 8)}
+		return trimmedDecimal(x, int(payload[0]))
 	case dateID:
 		return int32(signed(payload, 4)), types.Date
 	case timestampID:

@@ -11,7 +11,11 @@ import (
 func TestJSONSurvivesEncoding(t *testing.T) {
 	long := `["` + strings.Repeat("x", 70) + `"` + strings.Repeat(",-40000", 300) + `]`
 	for _, c := range []struct{ text, want, schema string }{
-		{`{"z":[1,2.50],"a":{"z":null}}`, `{"a":{"z":null},"z":[1,2.5]}`, "OBJECT<a: OBJECT<z: VOID>, z: ARRAY<DECIMAL(21,1)>>"},
+		{
+			`{"z":[1,2.50],"a":{"z":null}}`,
+			`{"a":{"z":null},"z":[1,2.5]}`,
+			"OBJECT<a: OBJECT<z: VOID>, z: ARRAY<DECIMAL(21,1)>>",
+		},
 		{`[12345678901234567890123,1e2]`, `[12345678901234567890123,100.0]`, "ARRAY<DOUBLE>"},
 		{long, long, "ARRAY<VARIANT>"},
 	} {

@@ -97,6 +97,7 @@ func (b *Batch) views(columns, rows int) []*Vector {
 	for len(b.Cols) < columns {
 		b.Cols = append(b.Cols, new(Vector))
 	}
-	b.Cols, b.Len = b.Cols[:columns], rows
+	b.Cols = b.Cols[:columns]
+	b.Len = rows
 	return b.Cols
 }

@@ -22,14 +22,18 @@ func (v *Vector) AppendBinary(out []byte) []byte {
 func (v *Vector) ReadBinary(t *types.Type, data []byte) []byte {
 	header, headerSize := binary.Uvarint(data)
 	heap, heapSize := binary.Uvarint(data[headerSize:])
-	if v.ResetAs(t, int(header>>2)); header&2 != 0 {
+	isWide, hasNulls := header&2 != 0, header&1 != 0
+	v.ResetAs(t, int(header>>2))
+	if isWide {
 		v.ResetWide(v.len)
 	}
 	data = data[headerSize+heapSize:]
-	if data = data[copy(v.bytes(), data):]; header&1 != 0 {
+	data = data[copy(v.bytes(), data):]
+	if hasNulls {
 		data = data[copy(flagBytes(v.MutableNulls()), data):]
 	}
-	v.Heap, data = append(v.Heap, data[:heap]...), data[heap:]
+	v.Heap = append(v.Heap, data[:heap]...)
+	data = data[heap:]
 	for _, kid := range v.Kids {
 		data = kid.ReadBinary(kid.Type, data)
 	}

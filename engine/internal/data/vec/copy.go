@@ -74,12 +74,14 @@ func (v *Vector) copyElements(first int, src *Vector) {
 const shortText = 16
 
 func (v *Vector) copyText(dst []Span, src *Vector) {
-	spans, size := Values[Span](src), 0
+	spans := Values[Span](src)
+	size := 0
 	for _, s := range spans {
 		size += int(s.Len)
 	}
 	at := int(span(len(v.Heap), size).Off)
-	heap, from := Reserve(v.Heap, size+shortText)[:at+size+shortText], src.Heap
+	heap := Reserve(v.Heap, size+shortText)[:at+size+shortText]
+	from := src.Heap
 	for i, s := range spans {
 		if off := int(s.Off); s.Len <= shortText && off+shortText <= len(from) {
 			*(*[shortText]byte)(heap[at:]) = [shortText]byte(from[off:])
@@ -101,7 +103,8 @@ func (v *Vector) copyLists(dst []Span, src *Vector) {
 		total += int(s.Len) * Bit(!src.IsNull(i))
 	}
 	if total > maxCopiedElements {
-		panic(sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZE", "The arrays or maps in one batch of rows have more than %d elements in all.", maxCopiedElements))
+		panic(sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZE",
+			"The arrays or maps in one batch of rows have more than %d elements in all.", maxCopiedElements))
 	}
 	elements := Make[int32](0, total)
 	for i, s := range Values[Span](src) {

@@ -183,7 +183,8 @@ func Hash(columns []*Vector, n int, hashes []uint64) []uint64 {
 }
 
 func hashWords[T Integer](hashes []uint64, words []T, v *Vector) {
-	hashes, nulls := hashes[:len(words)], v.Nulls
+	hashes = hashes[:len(words)]
+	nulls := v.Nulls
 	for i, x := range words {
 		hashes[i] = combine(hashes[i], uint64(x), nulls != nil && nulls[i])
 	}

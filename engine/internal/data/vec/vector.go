@@ -92,7 +92,8 @@ func (v *Vector) Reset(n int) *Vector { return v.ResetAs(v.Type, n) }
 // ResetAs is Reset with a change of type.
 func (v *Vector) ResetAs(t *types.Type, n int) *Vector {
 	v.begin(t)
-	v.Heap, v.own.heapUsed = v.own.heap[:0], true
+	v.Heap = v.own.heap[:0]
+	v.own.heapUsed = true
 	v.allocate(n)
 	if hasSpans(t) {
 		clear(Values[Span](v))
@@ -293,15 +294,23 @@ func span(off, length int) Span {
 // begin drops v's contents and keeps its buffers.
 func (v *Vector) begin(t *types.Type) {
 	if v.own.heapUsed {
-		v.own.heap, v.own.heapUsed = v.Heap, false
+		v.own.heap = v.Heap
+		v.own.heapUsed = false
 	}
-	v.Type, v.Nulls, v.Heap, v.Kids, v.Dict, v.Const, v.Wide = t, nil, nil, nil, nil, false, false
+	v.Type = t
+	v.Nulls = nil
+	v.Heap = nil
+	v.Kids = nil
+	v.Dict = nil
+	v.Const = false
+	v.Wide = false
 }
 
 func (v *Vector) allocate(n int) {
 	v.width = v.measure()
 	v.own.words = Resize(v.own.words, (n*v.Width()+7)/8)
-	v.len, v.data = n, unsafe.Pointer(unsafe.SliceData(v.own.words))
+	v.len = n
+	v.data = unsafe.Pointer(unsafe.SliceData(v.own.words))
 }
 
 // reallocate is allocate that keeps the elements.
@@ -309,7 +318,8 @@ func (v *Vector) reallocate(n int) {
 	v.width = v.measure()
 	words := (n*v.Width() + 7) / 8
 	v.own.words = Reserve(v.own.words, max(0, words-len(v.own.words)))[:words]
-	v.len, v.data = n, unsafe.Pointer(unsafe.SliceData(v.own.words))
+	v.len = n
+	v.data = unsafe.Pointer(unsafe.SliceData(v.own.words))
 }
 
 func (v *Vector) ownKids(n int) []*Vector {

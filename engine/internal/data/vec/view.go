@@ -9,7 +9,9 @@ import (
 // Slice makes v a view of src's rows [from, to), and returns v.
 func (v *Vector) Slice(src *Vector, from, to int) *Vector {
 	v.view(src)
-	v.len, v.width, v.data = to-from, src.width, src.data
+	v.len = to - from
+	v.width = src.width
+	v.data = src.data
 	if to > from {
 		v.data = unsafe.Add(src.data, from*src.Width())
 	}
@@ -29,7 +31,9 @@ func (v *Vector) Slice(src *Vector, from, to int) *Vector {
 func (v *Vector) Alias(src *Vector) *Vector {
 	t := v.Type
 	v.Slice(src, 0, src.len)
-	v.Type, v.Const, v.Nulls = t, false, nil
+	v.Type = t
+	v.Const = false
+	v.Nulls = nil
 	v.AddNulls(src)
 	return v
 }
@@ -87,7 +91,8 @@ func (v *Vector) Flatten(src *Vector) *Vector {
 		return src
 	}
 	v.Gather(src.Dict, Values[int32](src))
-	v.Type, v.Nulls = src.Type, src.Nulls
+	v.Type = src.Type
+	v.Nulls = src.Nulls
 	return v
 }
 
@@ -109,7 +114,11 @@ func (v *Vector) Repeat(src *Vector, row, n int) *Vector {
 
 func (v *Vector) view(src *Vector) {
 	v.begin(src.Type)
-	v.Heap, v.Kids, v.Dict, v.Const, v.Wide = src.Heap, src.Kids, src.Dict, src.Const, src.Wide
+	v.Heap = src.Heap
+	v.Kids = src.Kids
+	v.Dict = src.Dict
+	v.Const = src.Const
+	v.Wide = src.Wide
 }
 
 func (v *Vector) isStruct() bool { return v.Type.Kind == types.StructKind && v.Dict == nil }

@@ -66,15 +66,18 @@ func (c conversion) refuse(err error) (any, error) {
 const tryCastHint = "Use try_cast to get NULL for such values."
 
 func (c conversion) invalid(value any) error {
-	return sqlerr.New("CAST_INVALID_INPUT", "'%s' is not a valid %s.", Text(value, c.from, c.env), c.to.SQL()).WithHint(tryCastHint)
+	return sqlerr.New("CAST_INVALID_INPUT", "'%s' is not a valid %s.", Text(value, c.from, c.env), c.to.SQL()).
+		WithHint(tryCastHint)
 }
 
 func (c conversion) overflow(value any) error {
-	return sqlerr.New("CAST_OVERFLOW", "%s does not fit %s.", Text(value, c.from, c.env), c.to.SQL()).WithHint(tryCastHint)
+	return sqlerr.New("CAST_OVERFLOW", "%s does not fit %s.", Text(value, c.from, c.env), c.to.SQL()).
+		WithHint(tryCastHint)
 }
 
 func (c conversion) datetime(value any) (any, error) {
-	local, ok := Integer(value), true
+	local := Integer(value)
+	ok := true
 	switch c.from.Kind {
 	case c.to.Kind:
 		return value, nil
@@ -110,7 +113,8 @@ func (c conversion) nested(value any) (any, error) {
 		values, err := c.each(m.Values, func(int) (from, to *types.Type) { return c.from.Elem, c.to.Elem })
 		return vec.Map{Keys: keys, Values: values}, err
 	}
-	return c.each(value.([]any), func(i int) (from, to *types.Type) { return MemberType(c.from, i), MemberType(c.to, i) })
+	memberTypes := func(i int) (from, to *types.Type) { return MemberType(c.from, i), MemberType(c.to, i) }
+	return c.each(value.([]any), memberTypes)
 }
 
 func (c conversion) each(values []any, typesOf func(i int) (from, to *types.Type)) ([]any, error) {

@@ -19,7 +19,10 @@ var loopTypes = []*types.Type{
 
 func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 	trying := plan.Env{Mode: plan.Try, Zone: time.UTC}
-	for _, text := range []string{"0", "-7", "999.995", "-2.5", "2147483648", "9007199254740993", "1e30", "NaN"} {
+	for _, text := range []string{
+		"0", "-7", "+7", " 7", "1_0", "0x10", "1.5d", "999.995", "-2.5", "0.00005", "2147483648", "9007199254740993",
+		"99999999999999.9999", "-9223372036854775808", "1e30", "NaN", "-Infinity", "",
+	} {
 		for _, from := range loopTypes {
 			value, _ := Value(text, types.String, from, trying)
 			in := vec.New(from)
@@ -27,7 +30,8 @@ func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 			for _, to := range loopTypes {
 				out := vec.New(to)
 				want, _ := Value(value, from, to, trying)
-				if err := Vector(in, out, trying); err != nil || Text(out.Get(0), to, trying) != Text(want, to, trying) {
+				err := Vector(in, out, trying)
+				if err != nil || Text(out.Get(0), to, trying) != Text(want, to, trying) {
 					t.Errorf("%s as %s to %s is %v, %v; want %v", text, from, to, out.Get(0), err, want)
 				}
 			}
@@ -39,7 +43,10 @@ func TestDatetimeLoopsAgreeWithTheDefinition(t *testing.T) {
 	zone, _ := datetime.LoadZone("America/Sao_Paulo") // whose clocks used to skip midnight
 	env := plan.Env{Mode: plan.Try, Zone: zone}
 	for _, text := range []string{"2018-11-04", "2018-02-17 23:30:00", "1969-12-31 23:59:59.5", "300000-01-01"} {
-		for from, to := range map[*types.Type]*types.Type{types.Date: types.Timestamp, types.Timestamp: types.Date} {
+		for _, pair := range [][2]*types.Type{
+			{types.Date, types.Timestamp}, {types.Timestamp, types.Date}, {types.String, types.Date},
+		} {
+			from, to := pair[0], pair[1]
 			value, _ := Value(text, types.String, from, env)
 			want, _ := Value(value, from, to, env)
 			if out := vec.New(to); Vector(vec.New(from).Fill(value, 1), out, env) != nil || out.Get(0) != want {
@@ -64,14 +71,16 @@ func TestModesDifferOnBadValues(t *testing.T) {
 		if _, err := Value(c.value, c.from, c.to, plan.Env{}); err == nil || sqlerr.From(err).Class != c.class {
 			t.Errorf("%v to %s raises %v; want %s", c.value, c.to, err, c.class)
 		}
-		if got, err := Value(c.value, c.from, c.to, plan.Env{Mode: plan.Legacy}); err != nil || !reflect.DeepEqual(got, c.legacy) {
+		got, err := Value(c.value, c.from, c.to, plan.Env{Mode: plan.Legacy})
+		if err != nil || !reflect.DeepEqual(got, c.legacy) {
 			t.Errorf("%v to %s without ANSI is %v, %v; want %v", c.value, c.to, got, err, c.legacy)
 		}
 	}
 }
 
 func BenchmarkIntegersToDecimals(b *testing.B) {
-	in, out := vec.New(types.Int).Fill(int32(41), vec.BatchSize), vec.New(types.Decimal(12, 2))
+	in := vec.New(types.Int).Fill(int32(41), vec.BatchSize)
+	out := vec.New(types.Decimal(12, 2))
 	boxed := func(in, out *vec.Vector, env plan.Env) error { return rowByRow(b.Context(), in, out, env) }
 	for name, loop := range map[string]func(in, out *vec.Vector, env plan.Env) error{"loop": Vector, "boxed": boxed} {
 		b.Run(name, func(b *testing.B) {

@@ -30,7 +30,7 @@ func vectorUntil(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
 		out.Alias(in)
 		return nil
 	}
-	if quickly(in, out.Reset(in.Len())) || betweenDatetimes(in, out, env.Zone) {
+	if convertBatch(in, out.Reset(in.Len())) || convertDatetimes(in, out, env.Zone) {
 		out.AddNulls(in)
 		return nil
 	}
@@ -62,8 +62,8 @@ func keepsElements(from, to *types.Type) bool {
 	}
 }
 
-// quickly converts every row, if the types have a loop and no row is out of the ordinary.
-func quickly(in, out *vec.Vector) bool {
+// convertBatch converts every row, if the types have a loop and no row is out of the ordinary.
+func convertBatch(in, out *vec.Vector) bool {
 	switch in.Type.Kind {
 	case types.ByteKind:
 		return fromIntegers[int8](in, out)
@@ -86,7 +86,7 @@ func quickly(in, out *vec.Vector) bool {
 	}
 }
 
-func betweenDatetimes(in, out *vec.Vector, zone *time.Location) bool {
+func convertDatetimes(in, out *vec.Vector, zone *time.Location) bool {
 	switch from, to := in.Type.Kind, out.Type.Kind; {
 	case from == types.TimestampKind && to == types.DateKind:
 		return each(in, out, func(instant int64) (int32, bool) { return datetime.DateOf(instant, zone), true })
@@ -155,7 +155,8 @@ func scaleUp[T checked.Int](in, out *vec.Vector, digits int) bool {
 		return false
 	}
 	factor := decimal.Pow10Int64(digits)
-	limit, results := largest(out.Type)/factor, vec.Values[int64](out)
+	limit := largest(out.Type) / factor
+	results := vec.Values[int64](out)
 	for i, x := range vec.Values[T](in)[:len(results)] {
 		if uint64(int64(x)+limit) > uint64(2*limit) && !in.IsNull(i) {
 			return false
@@ -173,13 +174,15 @@ func fromDecimals(in, out *vec.Vector) bool {
 	case out.Type.Kind == types.DecimalKind && out.Type.Scale >= scale:
 		return scaleUp[int64](in, out, out.Type.Scale-scale)
 	case out.Type.Kind == types.DecimalKind:
-		divisor, limit := decimal.Pow10Int64(scale-out.Type.Scale), largest(out.Type)
+		divisor := decimal.Pow10Int64(scale - out.Type.Scale)
+		limit := largest(out.Type)
 		return each(in, out, func(x int64) (int64, bool) {
 			rounded := x/divisor + x%divisor*2/divisor
 			return rounded, max(rounded, -rounded) <= limit
 		})
 	case out.Type.Kind == types.DoubleKind && convertWithin[int64, float64](in, out, exactInDouble-1):
-		divisor, results := math.Pow10(scale), vec.Values[float64](out)
+		divisor := math.Pow10(scale)
+		results := vec.Values[float64](out)
 		for i := range results {
 			results[i] /= divisor
 		}

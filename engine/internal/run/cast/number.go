@@ -78,7 +78,8 @@ func (c conversion) numeric(value any) (any, error) {
 	case c.from.Kind == types.BooleanKind && c.to.Kind == types.TimestampKind:
 		return n, nil
 	case c.from.Kind == types.TimestampKind && c.to.IsIntegral():
-		if n = datetime.FloorDiv(n, datetime.Second); !fits(n, c.to) {
+		n = datetime.FloorDiv(n, datetime.Second)
+		if !fits(n, c.to) {
 			return c.refuse(c.overflow(value))
 		}
 		return BoxInteger(n, c.to), nil

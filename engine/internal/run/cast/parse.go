@@ -70,7 +70,8 @@ func (c conversion) parseInteger(text string) (any, bool) {
 
 // parseFloat also takes Java's suffixes, as in 1.5d.
 func parseFloat(text string, bitSize int) (float64, bool) {
-	if n := len(text); n > 1 && strings.ContainsAny(text[n-1:], "dDfF") && strings.ContainsAny(text[n-2:n-1], "0123456789.") {
+	n := len(text)
+	if n > 1 && strings.ContainsAny(text[n-1:], "dDfF") && strings.ContainsAny(text[n-2:n-1], "0123456789.") {
 		text = text[:n-1]
 	}
 	if text == "+NaN" || text == "-NaN" { // which Java reads, and Go does not
@@ -86,7 +87,8 @@ func (c conversion) parseDecimal(text string) (any, error) {
 		return c.refuse(c.invalid(text))
 	}
 	if n.WholeDigits() > types.MaxPrecision {
-		return c.refuse(sqlerr.New("NUMERIC_OUT_OF_SUPPORTED_RANGE", "%s has more digits than any DECIMAL holds.", text))
+		return c.refuse(sqlerr.New("NUMERIC_OUT_OF_SUPPORTED_RANGE",
+			"%s has more digits than any DECIMAL holds.", text))
 	}
 	x, ok := n.To(c.to)
 	if !ok {

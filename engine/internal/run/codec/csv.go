@@ -30,15 +30,33 @@ const emptyInQuotes = `""`
 
 // CSVOf reads the options of a record of CSV.
 func CSVOf(o *Options, env plan.Env) CSV {
-	d := Dialect{Separator: cmp.Or(SeparatorOf(o), ","), Quote: o.Character(`"`, "quote"), Escape: o.Character(`\`, "escape")}
-	c := CSV{Values: ValuesOf(o, env), Reading: d, Writing: d, Null: o.Text("", "nullValue"), QuoteAll: o.Flag(false, "quoteAll")}
-	c.GuardFormulas, c.Writing.BareQuotes = o.Flag(false, "guardFormulas"), !o.Flag(true, "escapeQuotes")
+	d := Dialect{
+		Separator: cmp.Or(SeparatorOf(o), ","),
+		Quote:     o.Character(`"`, "quote"),
+		Escape:    o.Character(`\`, "escape"),
+	}
+	c := CSV{
+		Values:        ValuesOf(o, env),
+		Reading:       d,
+		Writing:       d,
+		Null:          o.Text("", "nullValue"),
+		Empty:         o.Text(emptyInQuotes, "emptyValue"),
+		QuoteAll:      o.Flag(false, "quoteAll"),
+		GuardFormulas: o.Flag(false, "guardFormulas"),
+	}
+	c.Writing.BareQuotes = !o.Flag(true, "escapeQuotes")
 	c.NoDates = !o.Flag(true, "preferDate")
-	c.Reading.Empty, c.Empty = o.Text("", "emptyValue"), o.Text(emptyInQuotes, "emptyValue")
-	c.NonFinite = map[string]string{o.Text("NaN", "nanValue"): "NaN", o.Text("Inf", "positiveInf"): "Infinity", o.Text("-Inf", "negativeInf"): "-Infinity"}
+	c.Reading.Empty = o.Text("", "emptyValue")
+	c.NonFinite = map[string]string{
+		o.Text("NaN", "nanValue"):     "NaN",
+		o.Text("Inf", "positiveInf"):  "Infinity",
+		o.Text("-Inf", "negativeInf"): "-Infinity",
+	}
 	// Left to itself, Spark keeps the spaces that it reads, and trims those that it writes.
-	c.Reading.TrimLeft, c.Writing.TrimLeft = o.Flag(false, "ignoreLeadingWhiteSpace"), o.Flag(true, "ignoreLeadingWhiteSpace")
-	c.Reading.TrimRight, c.Writing.TrimRight = o.Flag(false, "ignoreTrailingWhiteSpace"), o.Flag(true, "ignoreTrailingWhiteSpace")
+	c.Reading.TrimLeft = o.Flag(false, "ignoreLeadingWhiteSpace")
+	c.Writing.TrimLeft = o.Flag(true, "ignoreLeadingWhiteSpace")
+	c.Reading.TrimRight = o.Flag(false, "ignoreTrailingWhiteSpace")
+	c.Writing.TrimRight = o.Flag(true, "ignoreTrailingWhiteSpace")
 	return c
 }
 
@@ -47,13 +65,15 @@ func (c *CSV) IsNull(f Field) bool { return f.Text == c.Null || f == Field{} }
 
 // RowSpeller returns what writes a boxed row as a record.
 func (c CSV) RowSpeller(schema []types.Field) func(row []any) string {
-	spellers, fields := make([]func(any) string, len(schema)), make([]string, len(schema))
+	spellers := make([]func(any) string, len(schema))
+	fields := make([]string, len(schema))
 	for i, column := range schema {
 		spellers[i] = c.Speller(column.Type)
 	}
 	return func(row []any) string {
 		for i, value := range row {
-			if fields[i] = c.Null; value != nil {
+			fields[i] = c.Null
+			if value != nil {
 				fields[i] = c.SpellField(c.Writing.Trim(spellers[i](value)), vec.IsText(schema[i].Type))
 			}
 		}
@@ -67,7 +87,8 @@ func (c *CSV) SpellField(text string, isText bool) string {
 		text = "'" + text
 	}
 	if text == "" && c.Empty != emptyInQuotes {
-		if text = c.Empty; text == "" && !c.QuoteAll {
+		text = c.Empty
+		if text == "" && !c.QuoteAll {
 			return ""
 		}
 	}
@@ -86,7 +107,8 @@ func SeparatorOf(o *Options) string {
 	return separatorEscapes.Replace(separator)
 }
 
-var separatorEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, `'`, `\\`, `\`, `\u0000`, "\x00")
+var separatorEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b",
+	`\f`, "\f", `\"`, `"`, `\'`, `'`, `\\`, `\`, `\u0000`, "\x00")
 
 // Character returns the value of an option that is one character, or 0 if it is empty.
 func (o *Options) Character(fallback, key string) byte {
@@ -103,7 +125,9 @@ var wholeDecimal = types.Decimal(types.MaxPrecision, 0)
 
 // Classifier returns what gives the narrowest type that reads a field.
 func (c *CSV) Classifier() func(text string) *types.Type {
-	candidates := []*types.Type{types.Int, types.Long, wholeDecimal, types.Double, types.Date, types.Timestamp, types.Boolean, types.String}
+	candidates := []*types.Type{
+		types.Int, types.Long, wholeDecimal, types.Double, types.Date, types.Timestamp, types.Boolean, types.String,
+	}
 	if c.NoDates {
 		candidates = slices.DeleteFunc(candidates, types.Date.Equal)
 	}
@@ -118,7 +142,8 @@ func (c *CSV) Classifier() func(text string) *types.Type {
 		for i, t := range candidates {
 			switch {
 			case t == wholeDecimal && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") != "":
-			case t == types.Date && c.Patterns[t.Kind] == "" && len(text) != len(time.DateOnly): // a cast would drop a time of day
+			case t == types.Date && c.Patterns[t.Kind] == "" && len(text) != len(time.DateOnly):
+				// A cast would drop a time of day.
 			case parsers[i](text) == nil:
 			case t == wholeDecimal:
 				return types.Decimal(len(strings.TrimLeft(text, "-0")), 0)
@@ -144,7 +169,10 @@ func ShortNumberType(text string) *types.Type {
 	}
 }
 
-var ladders = [][]types.Kind{{types.IntKind, types.LongKind, types.DecimalKind, types.DoubleKind}, {types.DateKind, types.TimestampKind}}
+// ladders are the kinds that widen to one another, the narrowest first.
+var ladders = [][]types.Kind{
+	{types.IntKind, types.LongKind, types.DecimalKind, types.DoubleKind}, {types.DateKind, types.TimestampKind},
+}
 
 // Wider returns the type that reads the values of both. The first may be nil.
 func Wider(a, b *types.Type) *types.Type {

@@ -37,11 +37,15 @@ func (d *Dialect) Fields(record string, into []Field) (_ []Field, regular bool) 
 func (d *Dialect) Leading(record string, into []Field, most int) (_ []Field, regular bool) {
 	regular = true
 	for more := true; more && len(into) < most; {
-		if into, record = d.plainFields(record, into, most); len(into) == most {
+		into, record = d.plainFields(record, into, most)
+		if len(into) == most {
 			break
 		}
 		f, rest, fine, another := d.field(record)
-		into, record, regular, more = append(into, f), rest, regular && fine, another
+		into = append(into, f)
+		record = rest
+		regular = regular && fine
+		more = another
 	}
 	return into, regular
 }
@@ -53,15 +57,20 @@ func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field,
 	if len(d.Separator) > 1 {
 		return into, record
 	}
-	separators, start := uint64(d.Separator[0])*ones, 0
+	separators := uint64(d.Separator[0]) * ones
+	start := 0
 	for at := 0; at+8 <= len(record); at += 8 {
 		word := binary.LittleEndian.Uint64([]byte(record[at:at+8])) ^ separators
 		for found := ^((word&lowBits + lowBits) | word | lowBits); found != 0; found &= found - 1 {
 			end := at + bits.TrailingZeros64(found)/8
-			if len(into) == most || end > start && (record[start] == d.Quote || mayBeBlank(record[start]) || mayBeBlank(record[end-1])) {
+			if len(into) == most {
 				return into, record[start:]
 			}
-			into, start = append(into, Field{Text: record[start:end]}), end+1
+			if end > start && (record[start] == d.Quote || mayBeBlank(record[start]) || mayBeBlank(record[end-1])) {
+				return into, record[start:]
+			}
+			into = append(into, Field{Text: record[start:end]})
+			start = end + 1
 		}
 	}
 	return into, record[start:]
@@ -85,13 +94,16 @@ func (d *Dialect) field(record string) (f Field, rest string, regular, more bool
 	searchFrom := 0
 	if d.Quote != 0 && record != "" && record[0] == d.Quote {
 		text, length, closed := d.unquote(record)
-		if rest, more = strings.CutPrefix(d.trim(record[length:], strings.TrimLeft, 0), d.Separator); more || rest == "" {
+		afterQuote := d.trim(record[length:], strings.TrimLeft, 0)
+		rest, more = strings.CutPrefix(afterQuote, d.Separator)
+		if more || rest == "" {
 			return Field{cmp.Or(text, d.Empty), true}, rest, closed, more
 		}
 		searchFrom = length // as in Spark, a stray quote makes plain text of the field, up to the next separator
 	}
 	tail, rest, more := strings.Cut(record[searchFrom:], d.Separator)
-	if f.Text = record[:searchFrom+len(tail)]; d.TrimRight {
+	f.Text = record[:searchFrom+len(tail)]
+	if d.TrimRight {
 		f.Text = d.trim(f.Text, strings.TrimRight, len(f.Text)-1)
 	}
 	return f, rest, searchFrom == 0, more
@@ -116,7 +128,8 @@ func (d *Dialect) unquote(s string) (text string, length int, closed bool) {
 
 // RecordEnd is the End of a framing in which a quoted field may hold line breaks.
 func (d *Dialect) RecordEnd(data string) int {
-	fieldStart, quoted := 0, false
+	fieldStart := 0
+	quoted := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case quoted && c == d.Escape && i+1 < len(data) && (data[i+1] == d.Quote || data[i+1] == d.Escape):
@@ -146,9 +159,14 @@ func (d *Dialect) Spell(text string, always bool) string {
 }
 
 func (d *Dialect) needsQuotes(text string) bool {
-	quoteAt := strings.IndexByte(text, d.Quote)
-	return text == "" || d.Comment != 0 && text[0] == d.Comment || quoteAt == 0 || quoteAt > 0 && !d.BareQuotes || strings.Contains(text, d.Separator) ||
-		strings.ContainsAny(text, "\r\n") || d.Break != "" && strings.Contains(text, d.Break)
+	if text == "" || d.Comment != 0 && text[0] == d.Comment {
+		return true
+	}
+	if quoteAt := strings.IndexByte(text, d.Quote); quoteAt == 0 || quoteAt > 0 && !d.BareQuotes {
+		return true
+	}
+	return strings.Contains(text, d.Separator) || strings.ContainsAny(text, "\r\n") ||
+		d.Break != "" && strings.Contains(text, d.Break)
 }
 
 // Trim removes the spaces and control characters that the dialect ignores.

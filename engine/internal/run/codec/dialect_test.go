@@ -10,7 +10,10 @@ func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
 	pieces := []string{",", ",", ",", "a", "-", "12345", " ", `"`, `\`, "à", "\u00a0", "¬"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
-		d, record := Dialect{Separator: ",", Quote: '"', Escape: '"', TrimLeft: random.IntN(2) == 0, TrimRight: random.IntN(2) == 0}, ""
+		d := Dialect{
+			Separator: ",", Quote: '"', Escape: '"', TrimLeft: random.IntN(2) == 0, TrimRight: random.IntN(2) == 0,
+		}
+		record := ""
 		for range random.IntN(30) {
 			record += pieces[random.IntN(len(pieces))]
 		}

@@ -40,14 +40,16 @@ type number struct {
 func splitNumber(unsigned string) (n number, ok bool) {
 	n.whole = unsigned[:LeadingDigits(unsigned)]
 	rest, hasPoint := strings.CutPrefix(unsigned[len(n.whole):], ".")
-	n.fraction, n.hasPoint = rest[:LeadingDigits(rest)], hasPoint
+	n.fraction = rest[:LeadingDigits(rest)]
+	n.hasPoint = hasPoint
 	rest = rest[len(n.fraction):]
 	if rest != "" {
 		exponent, err := strconv.ParseInt(rest[1:], 10, 16)
 		if err != nil || rest[0] != 'e' && rest[0] != 'E' {
 			return n, false
 		}
-		n.exponent, n.scientific = int(exponent), true
+		n.exponent = int(exponent)
+		n.scientific = true
 	}
 	return n, len(n.whole)+len(n.fraction) > 0
 }
@@ -101,7 +103,8 @@ func (n number) fitsDouble(text string) bool {
 	return n.scientific && bytes.Equal(digits, significant(printed[:0], value, len(digits)-1))
 }
 
-// significant returns the digits of a value that is rounded to some decimals, or for -1 to the fewest that tell it apart.
+// significant returns the digits of a value that is rounded to some decimals,
+// or for -1 to the fewest that tell it apart.
 func significant(buffer []byte, value float64, decimals int) []byte {
 	spelled := strconv.AppendFloat(buffer, value, 'e', decimals, 64)
 	mantissa := spelled[:bytes.IndexByte(spelled, 'e')]
@@ -123,7 +126,8 @@ func (d *Digits) Merge(other Digits) {
 
 // Cover makes room for a number that Type already holds, in case later ones call for a DECIMAL.
 func (d *Digits) Cover(whole, scale int) {
-	d.whole, d.scale = max(d.whole, whole), max(d.scale, scale)
+	d.whole = max(d.whole, whole)
+	d.scale = max(d.scale, scale)
 }
 
 // IsFractional reports whether any number is written with a point or an exponent.

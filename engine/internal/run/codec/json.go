@@ -19,7 +19,8 @@ import (
 type JSON struct {
 	Values
 	Syntax json.Syntax
-	// Verbatim keeps the very text of a value that is read as a string, as Spark does in files. Otherwise it is spelled anew.
+	// Verbatim keeps the very text of a value that is read as a string, as Spark does in files.
+	// Otherwise it is spelled anew.
 	Verbatim bool
 	// AnyCase lets a key fill a field whose name is in another letter case.
 	AnyCase bool
@@ -36,14 +37,20 @@ func JSONOf(o *Options, env plan.Env) JSON {
 	return JSON{
 		Values: ValuesOf(o, env),
 		Syntax: json.Syntax{
-			SingleQuotes: o.Flag(true, "allowSingleQuotes"), UnquotedKeys: o.Flag(false, "allowUnquotedFieldNames"),
-			Comments: o.Flag(false, "allowComments"), ControlCharacters: o.Flag(false, "allowUnquotedControlChars"),
-			AnyEscape: o.Flag(false, "allowBackslashEscapingAnyCharacter"), LeadingZeros: o.Flag(false, "allowNumericLeadingZeros"),
-			NonFiniteNumbers: o.Flag(true, "allowNonNumericNumbers"),
+			SingleQuotes:      o.Flag(true, "allowSingleQuotes"),
+			UnquotedKeys:      o.Flag(false, "allowUnquotedFieldNames"),
+			Comments:          o.Flag(false, "allowComments"),
+			ControlCharacters: o.Flag(false, "allowUnquotedControlChars"),
+			AnyEscape:         o.Flag(false, "allowBackslashEscapingAnyCharacter"),
+			LeadingZeros:      o.Flag(false, "allowNumericLeadingZeros"),
+			NonFiniteNumbers:  o.Flag(true, "allowNonNumericNumbers"),
 		},
-		ignoreNullFields: o.Flag(true, "ignoreNullFields"), pretty: o.Flag(false, "pretty"),
-		PrimitivesAsString: o.Flag(false, "primitivesAsString"), PrefersDecimal: o.Flag(false, "prefersDecimal"),
-		inferTimestamp: o.Flag(false, "inferTimestamp"), dropUnknown: o.Flag(false, "dropFieldIfAllNull"),
+		ignoreNullFields:   o.Flag(true, "ignoreNullFields"),
+		pretty:             o.Flag(false, "pretty"),
+		PrimitivesAsString: o.Flag(false, "primitivesAsString"),
+		PrefersDecimal:     o.Flag(false, "prefersDecimal"),
+		inferTimestamp:     o.Flag(false, "inferTimestamp"),
+		dropUnknown:        o.Flag(false, "dropFieldIfAllNull"),
 	}
 }
 
@@ -88,15 +95,18 @@ func (j JSON) Key(written string) string {
 }
 
 func (j JSON) structReader(t *types.Type) Reader {
-	readers, positions := make([]Reader, len(t.Fields)), map[string]int{}
+	readers := make([]Reader, len(t.Fields))
+	positions := map[string]int{}
 	for i, f := range t.Fields {
-		readers[i], positions[j.Key(f.Name)] = j.Reader(f.Type), i
+		readers[i] = j.Reader(f.Type)
+		positions[j.Key(f.Name)] = i
 	}
 	return func(v json.Value) (any, bool) {
 		if v.Kind != json.Object {
 			return nil, false
 		}
-		fields, clean := make([]any, len(readers)), true
+		fields := make([]any, len(readers))
+		clean := true
 		for member, key := range v.Keys {
 			if i, wanted := positions[j.Key(key)]; wanted {
 				var ok bool
@@ -109,7 +119,8 @@ func (j JSON) structReader(t *types.Type) Reader {
 }
 
 func (j JSON) listReader(t *types.Type) Reader {
-	read, kind := j.Reader(t.Elem), json.Array
+	read := j.Reader(t.Elem)
+	kind := json.Array
 	if t.Kind == types.MapKind {
 		kind = json.Object
 	}
@@ -117,7 +128,8 @@ func (j JSON) listReader(t *types.Type) Reader {
 		if v.Kind != kind {
 			return nil, false
 		}
-		members, clean := make([]any, len(v.Elems)), true
+		members := make([]any, len(v.Elems))
+		clean := true
 		for i, elem := range v.Elems {
 			var ok bool
 			if members[i], ok = read(elem); !ok && members[i] == nil {
@@ -145,7 +157,8 @@ func IsNonFinite(text string) bool { return text == "NaN" || text == "Infinity" 
 func (j JSON) scalarReader(t *types.Type) func(json.Value) any {
 	parse := j.Parser(t)
 	return func(v json.Value) any {
-		isNumber, fits := v.Kind == json.Integer || v.Kind == json.Float, v.Kind == json.String
+		isNumber := v.Kind == json.Integer || v.Kind == json.Float
+		fits := v.Kind == json.String
 		switch {
 		case t.Kind == types.StringKind && j.Verbatim:
 			return v.Text

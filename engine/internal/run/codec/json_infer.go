@@ -77,7 +77,8 @@ func (j JSON) Settled(t *types.Type) *types.Type {
 	case types.StructKind:
 		var fields []types.Field
 		for _, f := range t.Fields {
-			if f.Type = j.Settled(f.Type); f.Type != nil {
+			f.Type = j.Settled(f.Type)
+			if f.Type != nil {
 				fields = append(fields, f)
 			}
 		}

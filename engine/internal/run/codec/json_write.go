@@ -25,7 +25,8 @@ func (j JSON) writer(t *types.Type, depth int) Writer {
 	case types.StructKind, types.MapKind:
 		write = j.objectWriter(t, depth)
 	case types.ArrayKind:
-		element, gap := j.writer(t.Elem, depth), j.ifPretty(" ")
+		element := j.writer(t.Elem, depth)
+		gap := j.ifPretty(" ")
 		write = func(b []byte, value any) []byte {
 			b = append(b, '[')
 			for i, member := range value.([]any) {
@@ -59,8 +60,10 @@ func comma(b []byte, position int) []byte {
 }
 
 func (j JSON) objectWriter(t *types.Type, depth int) Writer {
-	newLine, gap := j.ifPretty("\n"+strings.Repeat("  ", depth)), j.ifPretty(" ")
-	beforeKey, colon := newLine+gap+gap, gap+":"+gap
+	newLine := j.ifPretty("\n" + strings.Repeat("  ", depth))
+	gap := j.ifPretty(" ")
+	beforeKey := newLine + gap + gap
+	colon := gap + ":" + gap
 	key := func(b []byte, position int, name string) []byte {
 		return append(json.AppendString(append(comma(b, position), beforeKey...), name), colon...)
 	}
@@ -86,7 +89,8 @@ func (j JSON) objectWriter(t *types.Type, depth int) Writer {
 		writers[i] = j.writer(f.Type, depth+1)
 	}
 	return func(b []byte, value any) []byte {
-		b, written := append(b, '{'), 0
+		b = append(b, '{')
+		written := 0
 		for i, field := range value.([]any) {
 			omitsNull := j.ignoreNullFields || j.OmitsNullVariants && t.Fields[i].Type.Kind == types.VariantKind
 			if field != nil || !omitsNull {

@@ -32,7 +32,8 @@ func (o *Options) Lookup(keys ...string) (value string, given bool) {
 	for _, key := range slices.Backward(keys) {
 		o.asked[strings.ToLower(key)] = key
 		if v, ok := o.values[strings.ToLower(key)]; ok {
-			value, given = v, true
+			value = v
+			given = true
 		}
 	}
 	return value, given
@@ -62,7 +63,8 @@ func (o *Options) Flag(fallback bool, key string) bool {
 func (o *Options) Choice(key string, choices ...string) string {
 	value := o.Text(choices[0], key)
 	if !slices.Contains(choices, strings.ToUpper(value)) {
-		o.Refuse(key, value, fmt.Sprintf("one of %q", slices.DeleteFunc(choices, func(c string) bool { return c == "" })))
+		named := slices.DeleteFunc(choices, func(c string) bool { return c == "" })
+		o.Refuse(key, value, fmt.Sprintf("one of %q", named))
 	}
 	return strings.ToUpper(value)
 }

@@ -47,7 +47,9 @@ func (v Values) Setter(t *types.Type) Setter {
 
 const maxShortDigits = 18
 
-var powersOfTen = [maxShortDigits + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+var powersOfTen = [maxShortDigits + 1]int64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
 
 // ShortNumber reads at most 18 characters of the form -123.45 as -12345 and 2. It leaves minus zero to others.
 func ShortNumber(text string) (unscaled int64, scale int, ok bool) {
@@ -79,29 +81,40 @@ func ShortDate(text string) (date int32, ok bool) {
 	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
 		return 0, false
 	}
-	century, year, month, day := twoDigits(text), twoDigits(text[2:]), twoDigits(text[5:]), twoDigits(text[8:])
+	century := twoDigits(text)
+	year := twoDigits(text[2:])
+	month := twoDigits(text[5:])
+	day := twoDigits(text[8:])
 	if century|year|month|day < 0 {
 		return 0, false
 	}
 	return datetime.Date(century*100+year, month, day)
 }
 
-// ShortLocal reads a time of the form 2024-12-31 23:59:59.999999, perhaps with a T for the space or a shorter fraction, and returns what follows it.
+// ShortLocal reads a time of the form 2024-12-31 23:59:59.999999, perhaps with a T for the space or a shorter fraction,
+// and returns what follows it.
 func ShortLocal(text string) (local int64, rest string, ok bool) {
 	const clockAt, fractionAt = len("2024-12-31 "), len(time.DateTime)
-	if len(text) < fractionAt || text[clockAt-1] != ' ' && text[clockAt-1] != 'T' || text[clockAt+2] != ':' || text[clockAt+5] != ':' {
+	if len(text) < fractionAt || text[clockAt+2] != ':' || text[clockAt+5] != ':' {
+		return 0, "", false
+	}
+	if between := text[clockAt-1]; between != ' ' && between != 'T' {
 		return 0, "", false
 	}
 	date, ok := ShortDate(text[:clockAt-1])
-	hour, minute, second := twoDigits(text[clockAt:]), twoDigits(text[clockAt+3:]), twoDigits(text[clockAt+6:])
+	hour := twoDigits(text[clockAt:])
+	minute := twoDigits(text[clockAt+3:])
+	second := twoDigits(text[clockAt+6:])
 	if !ok || hour|minute|second < 0 {
 		return 0, "", false
 	}
-	rest, micros := text[fractionAt:], int64(0)
+	rest = text[fractionAt:]
+	var micros int64
 	if fraction, ok := strings.CutPrefix(rest, "."); ok {
 		n := min(LeadingDigits(fraction), 6)
 		micros, _, _ = ShortNumber(fraction[:n]) // no digits are none
-		rest, micros = fraction[n:], micros*powersOfTen[6-n]
+		rest = fraction[n:]
+		micros *= powersOfTen[6-n]
 	}
 	clock, ok := datetime.Clock(hour, minute, second, int(micros))
 	return int64(date)*datetime.Day + clock, rest, ok

@@ -18,15 +18,19 @@ import (
 type Values struct {
 	Env      plan.Env
 	Patterns map[types.Kind]string // those that options give
-	// NonFinite, if set, holds the only words for NaN and the infinities besides Java's. Otherwise any that CAST reads will do.
+	// NonFinite, if set, holds the only words for NaN and the infinities besides Java's.
+	// Otherwise any that CAST reads will do.
 	NonFinite map[string]string
 }
 
 var defaultPatterns = map[types.Kind]string{
-	types.DateKind: "yyyy-MM-dd", types.TimestampKind: "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", types.TimestampNTZKind: "yyyy-MM-dd'T'HH:mm:ss.SSS",
+	types.DateKind:         "yyyy-MM-dd",
+	types.TimestampKind:    "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+	types.TimestampNTZKind: "yyyy-MM-dd'T'HH:mm:ss.SSS",
 }
 
-// ExactTimes returns the options that spell times in full. Spark's own patterns stop at milliseconds, and at whole minutes of an offset.
+// ExactTimes returns the options that spell times in full.
+// Spark's own patterns stop at milliseconds, and at whole minutes of an offset.
 func ExactTimes() map[string]string {
 	const clock = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
 	return map[string]string{"timestampFormat": clock + "XXXXX", "timestampNTZFormat": clock}
@@ -37,7 +41,9 @@ func ValuesOf(o *Options, env plan.Env) Values {
 	v := Values{Env: env, Patterns: map[types.Kind]string{}}
 	v.Env.Mode = plan.Try
 	for kind, key := range map[types.Kind]string{
-		types.DateKind: "dateFormat", types.TimestampKind: "timestampFormat", types.TimestampNTZKind: "timestampNTZFormat",
+		types.DateKind:         "dateFormat",
+		types.TimestampKind:    "timestampFormat",
+		types.TimestampNTZKind: "timestampNTZFormat",
 	} {
 		if pattern, given := o.Lookup(key); given {
 			if _, err := datetime.CompileFormat(pattern); err != nil {
@@ -139,8 +145,10 @@ func (v Values) Speller(t *types.Type) func(value any) string {
 	if !t.IsDatetime() {
 		return func(value any) string { return cast.Text(value, t, v.Env) }
 	}
-	pattern, _ := datetime.CompileFormat(cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])) // checked with the options
-	zone, unit := time.UTC, int64(1)
+	text := cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])
+	pattern, _ := datetime.CompileFormat(text) // checked with the options
+	zone := time.UTC
+	unit := int64(1)
 	switch t.Kind {
 	case types.TimestampKind:
 		zone = v.Env.Zone

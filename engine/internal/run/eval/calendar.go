@@ -7,7 +7,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// calendar presents dates as codes into a dictionary of all the days around them.
+// calendar presents dates as codes into a dictionary of all the days around them, so that an expression of a date
+// is computed once for each day.
 type calendar struct {
 	first   int32
 	days    *vec.Vector
@@ -26,23 +27,29 @@ func (c *calendar) encode(dates *vec.Vector) *vec.Vector {
 	values := vec.Values[int32](dates)
 	for i, day := range values {
 		if dates.Nulls == nil || !dates.Nulls[i] {
-			least, greatest = min(least, int64(day)), max(greatest, int64(day))
+			least = min(least, int64(day))
+			greatest = max(greatest, int64(day))
 		}
 	}
 	if c.days == nil || least < int64(c.first) || greatest >= int64(c.first)+int64(c.days.Len()) {
 		if c.days != nil {
-			least, greatest = min(least, int64(c.first)), max(greatest, int64(c.first)+int64(c.days.Len()))
+			least = min(least, int64(c.first))
+			greatest = max(greatest, int64(c.first)+int64(c.days.Len()))
 		}
-		least, greatest = least-calendarMargin, greatest+calendarMargin
-		if len(values) < calendarMargin/8 || greatest <= least || greatest-least > maxDays || least < math.MinInt32 || greatest > math.MaxInt32 {
+		least -= calendarMargin
+		greatest += calendarMargin
+		isWorthIt := len(values) >= calendarMargin/8 && least < greatest && greatest-least <= maxDays
+		if !isWorthIt || least < math.MinInt32 || greatest > math.MaxInt32 {
 			return dates
 		}
-		c.first, c.days = int32(least), vec.New(types.Date).Reset(int(greatest-least))
+		c.first = int32(least)
+		c.days = vec.New(types.Date).Reset(int(greatest - least))
 		for i := range c.days.Len() {
 			vec.Values[int32](c.days)[i] = c.first + int32(i)
 		}
 	}
-	codes, last := c.encoded.ResetDict(c.days, len(values)), uint32(c.days.Len()-1)
+	codes := c.encoded.ResetDict(c.days, len(values))
+	last := uint32(c.days.Len() - 1)
 	for i, day := range values {
 		codes[i] = int32(min(uint32(day-c.first), last))
 	}

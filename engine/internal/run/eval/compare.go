@@ -10,13 +10,18 @@ import (
 )
 
 func compareLoop(op plan.Op) fn.Loop {
-	left, right := 0, 1
+	left := 0
+	right := 1
 	if op == plan.Gt || op == plan.Ge {
-		op, left, right = op.Flip(), 1, 0
+		op = op.Flip()
+		left = 1
+		right = 0
 	}
 	var leftWords, rightWords []int64
 	return func(in fn.Input, out *vec.Vector) error {
-		a, b, result := in.Args[left], in.Args[right], vec.Values[bool](out)
+		a := in.Args[left]
+		b := in.Args[right]
+		result := vec.Values[bool](out)
 		switch t := a.Type; {
 		case vec.IsText(t) && t.Collation == "":
 			compareText(op, a, b, result)

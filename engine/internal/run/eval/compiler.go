@@ -138,7 +138,8 @@ func (c compiler) call(e plan.Expr, args []plan.Expr, loop fn.Loop) step {
 	for i, arg := range args {
 		if l, ok := arg.(*plan.Lambda); ok {
 			compiled := c.lambda(l)
-			s.args[i], s.in.Lambdas[i] = compiled, compiled.apply
+			s.args[i] = compiled
+			s.in.Lambdas[i] = compiled.apply
 		} else {
 			s.args[i] = c.flat(arg)
 		}

@@ -106,9 +106,11 @@ func (c *caseWhen) take(i int, s selection) ([]int32, error) {
 	c.taken = vec.Resize(c.taken, len(open))
 	taken, left := 0, 0
 	for j, value := range vec.Values[bool](condition) {
-		c.taken[taken], open[left] = open[j], open[j]
+		c.taken[taken] = open[j]
+		open[left] = open[j]
 		holds := vec.Bit(value) &^ vec.Bit(condition.IsNull(j))
-		taken, left = taken+holds, left+1-holds
+		taken += holds
+		left = left + 1 - holds
 	}
 	c.open = open[:left]
 	return c.taken[:taken], nil

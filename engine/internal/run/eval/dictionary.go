@@ -54,8 +54,11 @@ const entriesPerRow = 4
 
 func (c compiler) overDictionary(e plan.Expr, column *plan.Attribute) step {
 	inner := newCompiler(c.run.ctx, []plan.ID{column.ID}).conditional()
-	inner.plain, inner.guards = true, c.guards
-	return &overDictionary{column: c.compile(column), rowwise: inner.compile(e), input: vec.Batch{Cols: make([]*vec.Vector, 1)}}
+	inner.plain = true
+	inner.guards = c.guards
+	return &overDictionary{
+		column: c.compile(column), rowwise: inner.compile(e), input: vec.Batch{Cols: make([]*vec.Vector, 1)},
+	}
 }
 
 func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
@@ -96,14 +99,18 @@ func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
 }
 
 func (d *overDictionary) evalColumn(v *vec.Vector) (*vec.Vector, error) {
-	d.input.Cols[0], d.input.Len = v, v.Len()
+	d.input.Cols[0] = v
+	d.input.Len = v.Len()
 	return d.rowwise.eval(selection{batch: &d.input})
 }
 
 // prepare reports whether the answers for v's dictionary are at hand, and computes them once it pays.
 func (d *overDictionary) prepare(v *vec.Vector) bool {
 	if v.Dict != d.dict {
-		d.dict, d.rows, d.answers, d.failed = v.Dict, 0, nil, false
+		d.dict = v.Dict
+		d.rows = 0
+		d.answers = nil
+		d.failed = false
 	}
 	d.rows += v.Len()
 	if d.answers != nil || d.failed || d.dict.Len() > entriesPerRow*d.rows {
@@ -111,7 +118,8 @@ func (d *overDictionary) prepare(v *vec.Vector) bool {
 	}
 	rows := append(append([]int32(nil), vec.Identity(d.dict.Len())...), -1)
 	answers, err := d.evalColumn(new(vec.Vector).GatherOrNull(d.dict, rows))
-	if d.failed = err != nil; d.failed {
+	if err != nil {
+		d.failed = true
 		return false
 	}
 	d.answers = answers.Clone()

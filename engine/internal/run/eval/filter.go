@@ -19,12 +19,15 @@ type term func(s selection, kept []int32) ([]int32, error)
 
 // CompileFilter returns a filter whose terms run in order, each over the rows that passed those before.
 func CompileFilter(ctx context.Context, condition plan.Expr, input []*plan.Attribute) *Filter {
-	c, f := newCompiler(ctx, idsOf(input)).conditional(), new(Filter)
+	c := newCompiler(ctx, idsOf(input)).conditional()
+	f := new(Filter)
 	for terms := plan.Conjuncts(condition); len(terms) > 0; {
 		if r, taken := leadingRange(terms); taken > 0 {
-			f.terms, terms = append(f.terms, r.term(c.compile(r.column))), terms[taken:]
+			f.terms = append(f.terms, r.term(c.compile(r.column)))
+			terms = terms[taken:]
 		} else {
-			f.terms, terms = append(f.terms, c.term(terms[0])), terms[1:]
+			f.terms = append(f.terms, c.term(terms[0]))
+			terms = terms[1:]
 		}
 	}
 	return f
@@ -86,7 +89,8 @@ type wordRange struct {
 
 // leadingRange merges as many of the first terms as it can, and returns how many.
 func leadingRange(terms []plan.Expr) (r wordRange, taken int) {
-	r.least, r.greatest = math.MinInt64, math.MaxInt64
+	r.least = math.MinInt64
+	r.greatest = math.MaxInt64
 	bounded := false
 	for _, term := range terms {
 		operands := term.Children()
@@ -103,7 +107,8 @@ func leadingRange(terms []plan.Expr) (r wordRange, taken int) {
 			}
 			bounded = true
 		}
-		r.column, taken = column, taken+1
+		r.column = column
+		taken++
 	}
 	return r, taken * vec.Bit(bounded)
 }
@@ -146,7 +151,9 @@ func (r wordRange) term(column step) term {
 }
 
 func within[T int32 | int64](r wordRange, values []T, rows, kept []int32) []int32 {
-	least, span, n := r.least, uint64(r.greatest-r.least), 0
+	least := r.least
+	span := uint64(r.greatest - r.least)
+	n := 0
 	if rows == nil {
 		for row, value := range values {
 			kept[n] = int32(row)

@@ -27,12 +27,20 @@ type retried struct {
 
 func (r *retried) eval(s selection) (*vec.Vector, error) {
 	v, err := r.current.eval(s)
-	if err == nil || r.run.ctx.Err() != nil || r.guards || !tree.Any(r.expr, skipsArguments) || !plan.Deterministic(r.expr) {
+	if err == nil || !r.mayRetry() {
 		return v, err
 	}
 	r.guards = true
 	r.current = r.compile(r.expr)
 	return r.current.eval(s)
+}
+
+// mayRetry reports whether skipping arguments could spare the expression its error, and change nothing else.
+func (r *retried) mayRetry() bool {
+	if r.guards || r.run.ctx.Err() != nil {
+		return false
+	}
+	return tree.Any(r.expr, skipsArguments) && plan.Deterministic(r.expr)
 }
 
 func skipsArguments(e plan.Expr) bool {
@@ -82,7 +90,8 @@ func (g *guarded) eval(s selection) (*vec.Vector, error) {
 		if err != nil {
 			return nil, err
 		}
-		if g.in.Args[i] = v; len(g.open) < s.len() {
+		g.in.Args[i] = v
+		if len(g.open) < s.len() {
 			g.in.Args[i] = g.pad(&g.padded[i], v, s.len())
 		}
 		if err := g.closeDecided(v, position == 0 && g.zeroIsNull); err != nil {

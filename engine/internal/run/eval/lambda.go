@@ -42,8 +42,10 @@ func (c compiler) lambda(l *plan.Lambda) *lambda {
 	}
 	inner := newCompiler(c.run.ctx, ids)
 	inner.guards = c.guards
-	compiled.body, compiled.run = inner.flat(l.Body), inner.run
-	compiled.captured, compiled.spread = make([]*vec.Vector, len(compiled.captures)), make([]vec.Vector, len(compiled.captures))
+	compiled.body = inner.flat(l.Body)
+	compiled.run = inner.run
+	compiled.captured = make([]*vec.Vector, len(compiled.captures))
+	compiled.spread = make([]vec.Vector, len(compiled.captures))
 	return compiled
 }
 
@@ -60,7 +62,8 @@ func (l *lambda) apply(rows []int32, params ...*vec.Vector) (*vec.Vector, error)
 	if err := l.run.ctx.Err(); err != nil {
 		return nil, err
 	}
-	l.input.Cols, l.input.Len = l.input.Cols[:0], len(rows)
+	l.input.Cols = l.input.Cols[:0]
+	l.input.Len = len(rows)
 	for i, v := range l.captured {
 		l.input.Cols = append(l.input.Cols, l.spread[i].Gather(v, rows))
 	}

@@ -20,7 +20,8 @@ func List(exprs []plan.Expr, input []*plan.Attribute) []string {
 	for _, e := range exprs {
 		c.compile(e)
 		if alias, ok := e.(*plan.Alias); ok {
-			c.listing.lines = append(c.listing.lines, plan.Text(alias.Attribute())+" = "+plan.Text(c.listing.operand(alias.Child)))
+			line := plan.Text(alias.Attribute()) + " = " + plan.Text(c.listing.operand(alias.Child))
+			c.listing.lines = append(c.listing.lines, line)
 		}
 	}
 	return c.listing.lines
@@ -62,6 +63,7 @@ func (l *listing) record(e plan.Expr, s step) step {
 	case *logical, *caseWhen, *coalesce:
 		line += "  -- later operands only for the rows still undecided"
 	}
-	l.lines, l.vectors[plan.Key(e)] = append(l.lines, line), vector
+	l.lines = append(l.lines, line)
+	l.vectors[plan.Key(e)] = vector
 	return s
 }

@@ -43,7 +43,8 @@ func (s selection) narrow(positions []int32, buffer *[]int32) selection {
 
 // whereTrue writes to kept, which may be rows itself, each rows[i] for which v is true.
 func whereTrue(v *vec.Vector, rows, kept []int32) []int32 {
-	values, n := vec.Values[bool](v), 0
+	values := vec.Values[bool](v)
+	n := 0
 	if v.Nulls != nil {
 		for i, value := range values {
 			kept[n] = rows[i]

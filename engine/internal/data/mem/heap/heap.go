@@ -44,10 +44,12 @@ func Admit(bytes int64) error {
 	if used()+bytes <= Ceiling() {
 		return nil
 	}
-	if runtime.GC(); used()+bytes <= Ceiling() {
+	runtime.GC()
+	if used()+bytes <= Ceiling() {
 		return nil
 	}
-	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The query needs more than the %d MiB of memory that this process can have.", Available()>>20).
+	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY",
+		"The query needs more than the %d MiB of memory that this process can have.", Available()>>20).
 		WithHint("Build smaller strings or arrays, or release a %%cache.")
 }
 
