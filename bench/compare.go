@@ -114,5 +114,7 @@ func (c *contest) time(ctx context.Context, q query) (best [2]time.Duration, err
 }
 
 func report(name string, times [2]time.Duration) {
-	fmt.Printf("%-16s%9d ms%9d ms%8.2f\n", name, times[0].Milliseconds(), times[1].Milliseconds(), float64(times[0])/float64(times[1]))
+	ours, theirs := times[0], times[1]
+	ratio := float64(ours) / float64(theirs)
+	fmt.Printf("%-16s%9d ms%9d ms%8.2f\n", name, ours.Milliseconds(), theirs.Milliseconds(), ratio)
 }

@@ -9,8 +9,9 @@ import (
 )
 
 // summary is the aggregation of TPC-H's first query, over any source.
-const summary = `SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice), sum(l_extendedprice * (1 - l_discount)),
-  sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
+const summary = `SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice),
+	sum(l_extendedprice * (1 - l_discount)), sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)),
+	avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
 FROM %s WHERE l_shipdate <= DATE '1998-09-02' GROUP BY ALL`
 
 // compareCSV aggregates lineitem as CSV, with no columns given to either engine.
@@ -62,6 +63,7 @@ func (c *contest) lineitemCSV(ctx context.Context) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	_, err = c.duck.ExecContext(ctx, fmt.Sprintf("COPY (FROM '%s') TO '%s' (USE_TMP_FILE true)", filepath.Join(folder, "lineitem.parquet"), path))
+	source := filepath.Join(folder, "lineitem.parquet")
+	_, err = c.duck.ExecContext(ctx, fmt.Sprintf("COPY (FROM '%s') TO '%s' (USE_TMP_FILE true)", source, path))
 	return path, err
 }

@@ -51,7 +51,8 @@ func generate(ctx context.Context, scale float64, folder string) error {
 		return err
 	}
 	defer d.Close()
-	_, err = d.ExecContext(ctx, fmt.Sprintf("CALL dbgen(sf = %v); EXPORT DATABASE '%s' (FORMAT parquet)", scale, folder))
+	script := fmt.Sprintf("CALL dbgen(sf = %v); EXPORT DATABASE '%s' (FORMAT parquet)", scale, folder)
+	_, err = d.ExecContext(ctx, script)
 	return err
 }
 

@@ -35,7 +35,10 @@ func connect(ctx context.Context, shellPort, iopubPort int) (*client, error) {
 	return c, err
 }
 
-func (c *client) close() { _, _ = c.shell.Close(), c.iopub.Close() }
+func (c *client) close() {
+	_ = c.shell.Close()
+	_ = c.iopub.Close()
+}
 
 // run sends a cell, and waits for its table, the kernel's return to idle, and the reply.
 func (c *client) run(code string) error {
@@ -44,7 +47,8 @@ func (c *client) run(code string) error {
 	frames := [][]byte{header, []byte("{}"), []byte("{}"), content}
 	signature := hmac.New(sha256.New, []byte(signingKey))
 	signature.Write(slices.Concat(frames...))
-	if err := c.shell.SendMulti(zmq4.NewMsgFrom(append([][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}, frames...)...)); err != nil {
+	envelope := [][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}
+	if err := c.shell.SendMulti(zmq4.NewMsgFrom(append(envelope, frames...)...)); err != nil {
 		return err
 	}
 	hasTable := false

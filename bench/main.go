@@ -46,7 +46,8 @@ func main() {
 		return nil
 	})
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: go run . [flags] %s [QUERY...]\n", strings.Join(slices.Sorted(maps.Keys(suites)), "|"))
+		names := strings.Join(slices.Sorted(maps.Keys(suites)), "|")
+		fmt.Fprintf(os.Stderr, "Usage: go run . [flags] %s [QUERY...]\n", names)
 		flag.PrintDefaults()
 	}
 	flag.Parse()

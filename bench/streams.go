@@ -17,7 +17,8 @@ const eventsPerFile = 250_000
 const windowedJoin = `
 CREATE OR REPLACE STREAM clicks (ts TIMESTAMP, user_id INT, url STRING) WATERMARK ts DELAY OF INTERVAL 10 SECONDS
   USING json OPTIONS (path '%s', maxFilesPerTrigger 4);
-CREATE TABLE IF NOT EXISTS users AS SELECT int(id) AS user_id, concat('country ', id %% 50) AS country FROM range(10000);
+CREATE TABLE IF NOT EXISTS users AS
+  SELECT int(id) AS user_id, concat('country ', id %% 50) AS country FROM range(10000);
 %%stream per_minute --once
 SELECT window(ts, '1 minute') AS w, country, count(*) AS n FROM clicks JOIN users USING (user_id) GROUP BY ALL;
 SELECT sum(n) FROM per_minute`
@@ -42,7 +43,8 @@ func streams(ctx context.Context, o options) error {
 		}
 		best, peak := time.Duration(1<<63-1), int64(0)
 		for range o.runs {
-			command := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "sql", "-e", fmt.Sprintf(windowedJoin, events))
+			script := fmt.Sprintf(windowedJoin, events)
+			command := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "sql", "-e", script)
 			for key, value := range o.settings {
 				command.Args = append(command.Args, "--conf", key+"="+value)
 			}
@@ -76,7 +78,8 @@ func eventFiles(o options, files int) (string, error) {
 	for file := range files {
 		lines = lines[:0]
 		for i := file * eventsPerFile; i < (file+1)*eventsPerFile; i++ {
-			lines = time.UnixMilli(1_750_000_000_000+int64(i)).UTC().AppendFormat(append(lines, `{"ts":"`...), "2006-01-02T15:04:05.000Z")
+			instant := time.UnixMilli(1_750_000_000_000 + int64(i)).UTC()
+			lines = instant.AppendFormat(append(lines, `{"ts":"`...), "2006-01-02T15:04:05.000Z")
 			lines = fmt.Appendf(lines, `","user_id":%d,"url":"/products/%d"}`+"\n", i*7919%10_000, i%977)
 		}
 		if err := os.WriteFile(filepath.Join(draft, fmt.Sprintf("%05d.json", file)), lines, 0o666); err != nil {

@@ -54,8 +54,10 @@ func newBrowser(t *testing.T) context.Context {
 }
 
 const (
-	kernelIsReady = `[...window.jupyterapp?.shell.widgets("main") ?? []].some(w => w.sessionContext?.session?.kernel?.status === "idle")`
-	runAllCells   = `jupyterapp.shell.collapseLeft(), jupyterapp.commands.execute("notebook:run-all-cells").then(() => true)`
+	kernelIsReady = `[...window.jupyterapp?.shell.widgets("main") ?? []]` +
+		`.some(w => w.sessionContext?.session?.kernel?.status === "idle")`
+	runAllCells = `jupyterapp.shell.collapseLeft(), ` +
+		`jupyterapp.commands.execute("notebook:run-all-cells").then(() => true)`
 )
 
 func TestNotebooksRenderInJupyterLab(t *testing.T) {
@@ -74,14 +76,16 @@ func TestNotebooksRenderInJupyterLab(t *testing.T) {
 			browser := newBrowser(t)
 			in.runInLab(browser, fmt.Sprintf(address, name))
 			for _, selector := range selectors {
-				if _, err := chromedp.Run(browser, chromedp.Poll[bool](fmt.Sprintf("!!document.querySelector(%q)", selector))); err != nil {
+				matches := fmt.Sprintf("!!document.querySelector(%q)", selector)
+				if _, err := chromedp.Run(browser, chromedp.Poll[bool](matches)); err != nil {
 					t.Errorf("nothing matches %s: %v", selector, err)
 				}
 			}
 			if *screenshots != "" {
 				picture, err := chromedp.Run(browser, chromedp.CaptureScreenshot())
 				in.check(err)
-				in.check(os.WriteFile(filepath.Join(*screenshots, strings.TrimSuffix(name, "ipynb")+"png"), picture, 0o600))
+				path := filepath.Join(*screenshots, strings.TrimSuffix(name, "ipynb")+"png")
+				in.check(os.WriteFile(path, picture, 0o600))
 			}
 		})
 	}
@@ -108,7 +112,8 @@ func (in installation) runInLab(browser context.Context, address string) {
 
 func TestRunAllInJupyterLabStopsAtAQuickError(t *testing.T) {
 	in := install(t)
-	in.writeNotebook("stops.ipynb", append([]string{"SELEKT 1"}, slices.Repeat([]string{"%export --force ran.csv SELECT 1"}, 100)...)...)
+	exports := slices.Repeat([]string{"%export --force ran.csv SELECT 1"}, 100)
+	in.writeNotebook("stops.ipynb", append([]string{"SELEKT 1"}, exports...)...)
 	address, browser := in.startLab(), newBrowser(t)
 	in.openInLab(browser, fmt.Sprintf(address, "stops.ipynb"))
 	const (

@@ -118,7 +118,8 @@ func everyTypeCrosses(c *console, _ sparktest.Spark) {
 	}
 	c.gives("%push sample; %pull back sample"+fmt.Sprintf(describe, "back"), want)
 	c.gives("%push none SELECT * FROM sample WHERE false; %pull none none; TABLE none", "")
-	const wide, total = "SELECT id, repeat(md5(string(id)), 32) AS filler FROM range(20000)", "SELECT count(*), sum(crc32(filler)) FROM "
+	const wide = "SELECT id, repeat(md5(string(id)), 32) AS filler FROM range(20000)"
+	const total = "SELECT count(*), sum(crc32(filler)) FROM "
 	c.gives("%push wide "+wide+"; %pull total "+total+"wide; TABLE total", c.execute(total+"("+wide+")"))
 }
 
@@ -202,7 +203,9 @@ func aKilledExecutorLosesNoRow(c *console, spark sparktest.Spark) {
 	pid, err := strconv.Atoi(executors[0])
 	c.check(err)
 	killed := false
-	got := c.watch("SELECT count(DISTINCT id), sum(id) FROM range(0, 16, 1, 16) WHERE reflect('java.lang.Thread', 'sleep', 400 + id) IS NOT NULL", func(bar string) {
+	const slow = "SELECT count(DISTINCT id), sum(id) FROM range(0, 16, 1, 16) " +
+		"WHERE reflect('java.lang.Thread', 'sleep', 400 + id) IS NOT NULL"
+	got := c.watch(slow, func(bar string) {
 		if !killed && strings.Contains(bar, " of 16 tasks") && !strings.Contains(bar, " 0 of") {
 			killed = true
 			c.check(syscall.Kill(pid, syscall.SIGKILL))

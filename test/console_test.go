@@ -42,10 +42,17 @@ func (in installation) startConsole(variables ...string) *console {
 	in.check(err)
 	in.Cleanup(func() { in.check(os.RemoveAll(sockets)) })
 	connection := filepath.Join(sockets, "connection.json")
-	in.check(os.WriteFile(connection, fmt.Appendf(nil, `{"transport": "ipc", "ip": "%s/k", "key": "", "signature_scheme": "hmac-sha256",
-	  "shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`, sockets), 0o600))
+	content := fmt.Appendf(nil, `{"transport": "ipc", "ip": "%s/k", "key": "", "signature_scheme": "hmac-sha256",
+		"shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`, sockets)
+	in.check(os.WriteFile(connection, content, 0o600))
 	ctx, retry := in.Context(), zmq4.WithDialerRetry(200*time.Millisecond)
-	c := &console{in, in.command(in.binary, "kernel", "-f", connection), zmq4.NewDealer(ctx, retry), zmq4.NewDealer(ctx, retry), zmq4.NewSub(ctx, retry)}
+	c := &console{
+		installation: in,
+		kernel:       in.command(in.binary, "kernel", "-f", connection),
+		shell:        zmq4.NewDealer(ctx, retry),
+		control:      zmq4.NewDealer(ctx, retry),
+		iopub:        zmq4.NewSub(ctx, retry),
+	}
 	c.kernel.Env = append(c.kernel.Environ(), variables...)
 	in.check(c.kernel.Start())
 	in.Cleanup(func() { _ = c.kernel.Wait() })

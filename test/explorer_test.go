@@ -38,7 +38,8 @@ func (p page) await(condition string) {
 
 func (p page) do(script string) {
 	p.Helper()
-	_, err := chromedp.Run(p.browser, chromedp.Evaluate[bool]("Promise.resolve(("+script+")).then(() => true)", chromedp.EvalAwaitPromise))
+	awaited := "Promise.resolve((" + script + ")).then(() => true)"
+	_, err := chromedp.Run(p.browser, chromedp.Evaluate[bool](awaited, chromedp.EvalAwaitPromise))
 	p.check(err)
 }
 
@@ -53,7 +54,8 @@ func (p page) photograph(name string) {
 // showsEveryView also folds a step of the trace, which needs no script.
 func (p page) showsEveryView() {
 	for _, text := range []string{"is a cartesian product", "Flow of rows", "chosen", "Pipeline 2, after 1", "times as long", "ColumnPruning"} {
-		p.await(fmt.Sprintf(`[...document.querySelectorAll(".matchbook")].some(view => view.innerText.includes(%q))`, text))
+		const shown = `[...document.querySelectorAll(".matchbook")].some(view => view.innerText.includes(%q))`
+		p.await(fmt.Sprintf(shown, text))
 	}
 	const step = `document.querySelector(".matchbook-step > details")`
 	p.await(step + `.querySelector("ins").checkVisibility()`)

@@ -14,7 +14,8 @@ const openNotebook = `jupyterapp.shell.currentWidget.content`
 
 // start runs a cell, and does not wait for it.
 func (p page) start(cell int) {
-	p.do(fmt.Sprintf(`%s.activeCellIndex = %d, void jupyterapp.commands.execute("notebook:run-cell")`, openNotebook, cell))
+	const run = `%s.activeCellIndex = %d, void jupyterapp.commands.execute("notebook:run-cell")`
+	p.do(fmt.Sprintf(run, openNotebook, cell))
 }
 
 // awaitOutput waits until a condition holds of output, the element with a cell's outputs.
@@ -38,7 +39,8 @@ func TestWorkingInJupyterLab(t *testing.T) {
 	p.start(table)
 	for _, order := range []string{"nuts,nails,bolts", "bolts,nails,nuts", "nails,bolts,nuts", "nuts,nails,bolts"} {
 		p.check(chromedp.Do(p.browser, chromedp.Click(".matchbook th:nth-child(2)")))
-		p.awaitOutput(table, fmt.Sprintf(`[...output.querySelectorAll("td:first-child")].map(cell => cell.innerText).join() === %q`, order))
+		const items = `[...output.querySelectorAll("td:first-child")].map(cell => cell.innerText).join()`
+		p.awaitOutput(table, fmt.Sprintf(items+` === %q`, order))
 	}
 	p.awaitOutput(table, `output.innerText.includes("sorting only the rows shown")`)
 
@@ -51,10 +53,12 @@ func TestWorkingInJupyterLab(t *testing.T) {
 	p.start(chart)
 	p.awaitOutput(chart, `output.querySelector(".jp-RenderedVegaCommon5 canvas")`)
 
-	p.do(fmt.Sprintf(`%s.activeCellIndex = %d, jupyterapp.commands.execute("notebook:enter-edit-mode")`, openNotebook, unfinished))
+	const edit = `%s.activeCellIndex = %d, jupyterapp.commands.execute("notebook:enter-edit-mode")`
+	p.do(fmt.Sprintf(edit, openNotebook, unfinished))
 	p.check(chromedp.Do(p.browser, chromedp.KeyEvent(kb.End)))
 	p.await(`document.querySelector(".jp-mod-completer-enabled:not(.jp-mod-at-line-beginning)") !== null`)
 	p.check(chromedp.Do(p.browser, chromedp.KeyEvent(kb.Tab)))
-	p.await(`[...document.querySelectorAll(".jp-Completer-match")].map(match => match.innerText).sort().join() === "quality,quantity"`)
+	const matches = `[...document.querySelectorAll(".jp-Completer-match")].map(match => match.innerText)`
+	p.await(matches + `.sort().join() === "quality,quantity"`)
 	p.photograph("completion")
 }

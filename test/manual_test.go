@@ -66,7 +66,8 @@ func TestTheManualsSQLRuns(t *testing.T) {
 					t.Errorf("%s\n%v", cell, err)
 				}
 				for _, stream := range regexp.MustCompile(`%stream (\w+)\n`).FindAllStringSubmatch(cell, -1) {
-					if err := kernel.RunScript(t.Context(), session, "%stop "+stream[1], io.Discard, io.Discard); err != nil {
+					err := kernel.RunScript(t.Context(), session, "%stop "+stream[1], io.Discard, io.Discard)
+					if err != nil {
 						t.Error(err)
 					}
 				}

@@ -98,7 +98,8 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l, call := &lifted{T: t, expr: parsed}, parsed
+	l := &lifted{T: t, expr: parsed}
+	call := parsed
 	tree.Walk(parsed, func(e plan.Expr) bool {
 		if c, ok := e.(*plan.UnresolvedCall); ok && slices.Contains(def.Names(), strings.ToLower(c.Name[0])) {
 			call = c
@@ -111,9 +112,13 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 			continue
 		}
 		value, err := eval.Constant(t.Context(), resolved)
-		column := &plan.Attribute{ID: plan.ID(1000 + i), Name: fmt.Sprint("col", i+1), T: fn.Nullable(resolved.Type()), Null: true}
+		column := &plan.Attribute{
+			ID: plan.ID(1000 + i), Name: fmt.Sprint("col", i+1), T: fn.Nullable(resolved.Type()), Null: true,
+		}
 		if _, refusal := l.resolve(replaced(l.expr, arg, column)); err == nil && refusal == nil {
-			l.expr, l.columns, l.values = replaced(l.expr, arg, column), append(l.columns, column), append(l.values, value)
+			l.expr = replaced(l.expr, arg, column)
+			l.columns = append(l.columns, column)
+			l.values = append(l.values, value)
 		}
 	}
 	return l

@@ -10,7 +10,8 @@ import (
 // Lacking lists, by subject, the functions of Spark that have no counterpart here.
 var Lacking = []struct{ Subject, Names string }{
 	{"Sketches", "approx_top_k approx_top_k_accumulate approx_top_k_combine approx_top_k_estimate count_min_sketch " +
-		"hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg theta_difference theta_intersection theta_intersection_agg " +
+		"hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg " +
+		"theta_difference theta_intersection theta_intersection_agg " +
 		"theta_sketch_agg theta_sketch_estimate theta_union theta_union_agg " + kllNames()},
 	{"Avro and Protobuf", "from_avro to_avro schema_of_avro from_protobuf to_protobuf"},
 	{"Geometry", "st_asbinary st_geogfromwkb st_geomfromwkb st_setsrid st_srid"},
@@ -29,7 +30,9 @@ var timeSignatures = map[string]fn.Signature{
 
 func kllNames() string {
 	var names []string
-	for _, operation := range strings.Fields("merge_agg sketch_agg sketch_get_n sketch_get_quantile sketch_get_rank sketch_merge sketch_to_string") {
+	const operations = "merge_agg sketch_agg sketch_get_n sketch_get_quantile sketch_get_rank " +
+		"sketch_merge sketch_to_string"
+	for operation := range strings.FieldsSeq(operations) {
 		for _, element := range []string{"bigint", "double", "float"} {
 			names = append(names, "kll_"+operation+"_"+element)
 		}
@@ -49,7 +52,8 @@ func refusals() (defs []*fn.Def) {
 			if !known {
 				args = fn.Args(fn.Optional(fn.Repeated(fn.Any)))
 			}
-			defs = append(defs, &fn.Def{Name: name, Hidden: true, Args: args, Prepare: func(*fn.Site) error { return err }})
+			refuse := func(*fn.Site) error { return err }
+			defs = append(defs, &fn.Def{Name: name, Hidden: true, Args: args, Prepare: refuse})
 		}
 	}
 	return defs

@@ -31,12 +31,15 @@ func TestReferenceIsCurrent(t *testing.T) {
 func reference() string {
 	var b strings.Builder
 	b.WriteString("# Functions\n\n" +
-		"Every built-in function and operator. `DESCRIBE FUNCTION EXTENDED name` and `%help name` show the same text. The\n" +
-		"examples are in ANSI mode and UTC, and run as tests; in an answer, `,` parts the columns of a query and `;` its rows.\n" +
+		"Every built-in function and operator. " +
+		"`DESCRIBE FUNCTION EXTENDED name` and `%help name` show the same text. The\n" +
+		"examples are in ANSI mode and UTC, and run as tests; " +
+		"in an answer, `,` parts the columns of a query and `;` its rows.\n" +
 		"This page is written by `go test ./engine/internal/run/function -update`.\n")
 	for _, family := range function.Families {
 		fmt.Fprintf(&b, "\n## %s\n\n| Function | Gives | Examples |\n|---|---|---|\n", family.Title)
-		for _, def := range slices.SortedFunc(slices.Values(family.Defs), func(a, b *fn.Def) int { return strings.Compare(a.Name, b.Name) }) {
+		byName := func(a, b *fn.Def) int { return strings.Compare(a.Name, b.Name) }
+		for _, def := range slices.SortedFunc(slices.Values(family.Defs), byName) {
 			if !def.Hidden {
 				b.WriteString(referenceRow(def))
 			}
@@ -65,5 +68,6 @@ func referenceRow(def *fn.Def) string {
 	for _, example := range slices.Sorted(maps.Keys(def.Examples)) {
 		examples = append(examples, code(example)+" → "+code(def.Examples[example]))
 	}
-	return fmt.Sprintf("| %s | %s | %s |\n", codeList(def.Names()), plainText.Replace(def.Doc), strings.Join(examples, "<br>"))
+	return fmt.Sprintf("| %s | %s | %s |\n", codeList(def.Names()),
+		plainText.Replace(def.Doc), strings.Join(examples, "<br>"))
 }

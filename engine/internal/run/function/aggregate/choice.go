@@ -12,28 +12,47 @@ import (
 
 var choiceDefs = []*fn.Def{
 	{
-		Name: "min", Doc: "The least value that is not NULL.",
-		Args: fn.Args(fn.Any), Prepare: ordered(0), Result: fn.SameAs(0), Aggregate: extreme(-1),
-		Examples: fn.Examples{"SELECT min(x) FROM VALUES ('pear'), ('fig'), (NULL) t(x)": "fig"},
+		Name:      "min",
+		Doc:       "The least value that is not NULL.",
+		Args:      fn.Args(fn.Any),
+		Prepare:   ordered(0),
+		Result:    fn.SameAs(0),
+		Aggregate: extreme(-1),
+		Examples:  fn.Examples{"SELECT min(x) FROM VALUES ('pear'), ('fig'), (NULL) t(x)": "fig"},
 	},
 	{
-		Name: "max", Doc: "The greatest value that is not NULL.",
-		Args: fn.Args(fn.Any), Prepare: ordered(0), Result: fn.SameAs(0), Aggregate: extreme(1),
-		Examples: fn.Examples{"SELECT max(id) FROM range(7)": "6"},
+		Name:      "max",
+		Doc:       "The greatest value that is not NULL.",
+		Args:      fn.Args(fn.Any),
+		Prepare:   ordered(0),
+		Result:    fn.SameAs(0),
+		Aggregate: extreme(1),
+		Examples:  fn.Examples{"SELECT max(id) FROM range(7)": "6"},
 	},
 	{
-		Name: "min_by", Doc: "The first argument, from the row in which the second is least.",
-		Args: fn.Args(fn.Any, fn.Any), Prepare: ordered(1), Result: fn.SameAs(0), Aggregate: extremeBy(-1),
-		Examples: fn.Examples{"SELECT min_by(city, rain) FROM VALUES ('Lima', 1), ('Oslo', 76) t(city, rain)": "Lima"},
+		Name:      "min_by",
+		Doc:       "The first argument, from the row in which the second is least.",
+		Args:      fn.Args(fn.Any, fn.Any),
+		Prepare:   ordered(1),
+		Result:    fn.SameAs(0),
+		Aggregate: extremeBy(-1),
+		Examples:  fn.Examples{"SELECT min_by(city, rain) FROM VALUES ('Lima', 1), ('Oslo', 76) t(city, rain)": "Lima"},
 	},
 	{
-		Name: "max_by", Doc: "The first argument, from the row in which the second is greatest.",
-		Args: fn.Args(fn.Any, fn.Any), Prepare: ordered(1), Result: fn.SameAs(0), Aggregate: extremeBy(1),
-		Examples: fn.Examples{"SELECT max_by(city, rain) FROM VALUES ('Lima', 1), ('Oslo', 76) t(city, rain)": "Oslo"},
+		Name:      "max_by",
+		Doc:       "The first argument, from the row in which the second is greatest.",
+		Args:      fn.Args(fn.Any, fn.Any),
+		Prepare:   ordered(1),
+		Result:    fn.SameAs(0),
+		Aggregate: extremeBy(1),
+		Examples:  fn.Examples{"SELECT max_by(city, rain) FROM VALUES ('Lima', 1), ('Oslo', 76) t(city, rain)": "Oslo"},
 	},
-	positional("first", "first_value", "The value in the first row, or with true as the second argument the first that is not NULL.", false, "7"),
-	positional("last", "last_value", "The value in the last row, or with true as the second argument the last that is not NULL.", true, "9"),
-	positional("any_value", "", "The value in some row, or with true as the second argument in some row where it is not NULL.", false, "7"),
+	positional("first", "first_value",
+		"The value in the first row, or with true as the second argument the first that is not NULL.", false, "7"),
+	positional("last", "last_value",
+		"The value in the last row, or with true as the second argument the last that is not NULL.", true, "9"),
+	positional("any_value", "",
+		"The value in some row, or with true as the second argument in some row where it is not NULL.", false, "7"),
 }
 
 func ordered(arg int) func(*fn.Site) error {
@@ -42,14 +61,18 @@ func ordered(arg int) func(*fn.Site) error {
 
 func positional(name, alias, doc string, last bool, answer string) *fn.Def {
 	def := &fn.Def{
-		Name: name, Doc: doc, Args: fn.Args(fn.Any, fn.Optional(fn.Constant(fn.Any))), Result: fn.SameAs(0),
+		Name:   name,
+		Doc:    doc,
+		Args:   fn.Args(fn.Any, fn.Optional(fn.Constant(fn.Any))),
+		Result: fn.SameAs(0),
 		Prepare: func(s *fn.Site) error {
 			if len(s.Args) > 1 {
 				ignore, ok := s.Value(1).(bool)
 				if !ok {
 					return s.WrongType(1, "true or false")
 				}
-				s.Args, s.IgnoreNulls = s.Args[:1], s.IgnoreNulls || ignore
+				s.Args = s.Args[:1]
+				s.IgnoreNulls = s.IgnoreNulls || ignore
 			}
 			return nil
 		},
@@ -95,14 +118,17 @@ func extremeWord(direction int) fn.Accumulator {
 		add: func(states []greatestWord, groups []int32, args []*vec.Vector) {
 			for i, x := range vec.Words(args[0], &words)[:len(groups)] {
 				state := &states[groups[i]]
-				state.word, state.seen = max(state.word, uint64(x)^flip), true
+				state.word = max(state.word, uint64(x)^flip)
+				state.seen = true
 			}
 		},
 		merge: func(into *greatestWord, from greatestWord) {
-			into.word, into.seen = max(into.word, from.word), into.seen || from.seen
+			into.word = max(into.word, from.word)
+			into.seen = into.seen || from.seen
 		},
 		result: func(state *greatestWord, out *vec.Vector, row int) error {
-			if setWhole(out, row, decimal.FromInt64(int64(state.word^flip))); !state.seen {
+			setWhole(out, row, decimal.FromInt64(int64(state.word^flip)))
+			if !state.seen {
 				out.SetNull(row)
 			}
 			return nil
@@ -126,34 +152,42 @@ type choosing struct {
 
 	// While a batch is added, leader is each group's best row of it plus one, and led lists those groups.
 	leader, led, rows []int32
-	present           present
+	nonNull           nullFilter
 }
 
 func newChoosing(c *plan.AggCall, rule choice) *choosing {
 	return &choosing{choice: rule, kept: vec.NewBatch(plan.Types(c.Call.Args))}
 }
 
-func (c *choosing) Grow(n int)   { c.winner, c.leader = grow(c.winner, n), grow(c.leader, n) }
+func (c *choosing) Grow(n int) {
+	c.winner = grow(c.winner, n)
+	c.leader = grow(c.leader, n)
+}
+
 func (c *choosing) Bytes() int64 { return c.kept.Bytes() + int64(8*cap(c.winner)) }
 
 func (c *choosing) Update(groups []int32, args []*vec.Vector) error {
 	if c.skipNulls {
-		groups, args = c.present.only(groups, args, args[c.key:][:1])
+		groups, args = c.nonNull.only(groups, args, args[c.key:][:1])
 	}
-	beatsLeader, beatsWinner := c.beats(args[c.key], args[c.key]), c.beats(args[c.key], c.kept.Cols[c.key])
-	c.led, c.rows = c.led[:0], c.rows[:0]
+	beatsLeader := c.beats(args[c.key], args[c.key])
+	beatsWinner := c.beats(args[c.key], c.kept.Cols[c.key])
+	c.led = c.led[:0]
+	c.rows = c.rows[:0]
 	for row, group := range groups {
 		if leader := c.leader[group]; leader != 0 {
 			if beatsLeader(row, int(leader-1)) {
 				c.leader[group] = int32(row + 1)
 			}
 		} else if winner := c.winner[group]; winner == 0 || beatsWinner(row, int(winner-1)) {
-			c.leader[group], c.led = int32(row+1), append(c.led, group)
+			c.leader[group] = int32(row + 1)
+			c.led = append(c.led, group)
 		}
 	}
 	for i, group := range c.led {
 		c.rows = append(c.rows, c.leader[group]-1)
-		c.leader[group], c.winner[group] = 0, int32(c.kept.Len+i+1)
+		c.leader[group] = 0
+		c.winner[group] = int32(c.kept.Len + i + 1)
 	}
 	if len(c.rows) > 0 {
 		c.kept.Append(&vec.Batch{Cols: args}, c.rows)
@@ -168,7 +202,8 @@ func (c *choosing) beats(challengers, holders *vec.Vector) func(challenger, hold
 	if c.direction == 0 {
 		return func(int, int) bool { return c.laterWins }
 	}
-	compare, margin := vec.Comparer(challengers, holders), 1-vec.Bit(c.laterWins)
+	compare := vec.Comparer(challengers, holders)
+	margin := 1 - vec.Bit(c.laterWins)
 	return func(challenger, holder int) bool { return compare(challenger, holder)*c.direction >= margin }
 }
 
@@ -207,7 +242,7 @@ func (c *choosing) State(groups []int32, out *vec.Batch) {
 
 func (c *choosing) Merge(groups []int32, state []*vec.Vector) error {
 	last := len(state) - 1
-	return c.Update(new(present).only(groups, state[:last], state[last:]))
+	return c.Update(new(nullFilter).only(groups, state[:last], state[last:]))
 }
 
 func (c *choosing) Result(_ context.Context, groups []int32, out *vec.Vector) error {

@@ -14,13 +14,22 @@ import (
 
 var countDefs = []*fn.Def{
 	{
-		Name: "count", Doc: "The number of rows in which no argument is NULL. count(*) counts every row.",
-		Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(types.Long), Null: plan.NeverNull, Aggregate: counting(countRows),
-		Examples: fn.Examples{"SELECT count(*), count(x), count(DISTINCT x) FROM VALUES (4), (4), (NULL) t(x)": "3\t2\t1"},
+		Name:      "count",
+		Doc:       "The number of rows in which no argument is NULL. count(*) counts every row.",
+		Args:      fn.Args(fn.Repeated(fn.Any)),
+		Result:    fn.Returns(types.Long),
+		Null:      plan.NeverNull,
+		Aggregate: counting(countRows),
+		Examples: fn.Examples{
+			"SELECT count(*), count(x), count(DISTINCT x) FROM VALUES (4), (4), (NULL) t(x)": "3\t2\t1",
+		},
 	},
 	{
-		Name: "count_if", Doc: "The number of rows in which a condition is true.",
-		Args: fn.Args(types.Boolean), Result: fn.Returns(types.Long), Null: plan.NeverNull,
+		Name:   "count_if",
+		Doc:    "The number of rows in which a condition is true.",
+		Args:   fn.Args(types.Boolean),
+		Result: fn.Returns(types.Long),
+		Null:   plan.NeverNull,
 		Aggregate: counting(func(counts []int64, groups []int32, args []*vec.Vector) {
 			for i, holds := range vec.Values[bool](args[0]) {
 				counts[groups[i]] += int64(vec.Bit(holds))
@@ -29,16 +38,27 @@ var countDefs = []*fn.Def{
 		Examples: fn.Examples{"SELECT count_if(id > 6) FROM range(10)": "3"},
 	},
 	{
-		Name: "regr_count", Doc: "The number of pairs (y, x) in which neither is NULL.",
-		Args: fn.Args(fn.Numeric, fn.Numeric), Result: fn.Returns(types.Long), Null: plan.NeverNull, Aggregate: counting(countRows),
-		Examples: fn.Examples{"SELECT regr_count(y, x) FROM VALUES (1, 5), (NULL, 6) t(y, x)": "1"},
+		Name:      "regr_count",
+		Doc:       "The number of pairs (y, x) in which neither is NULL.",
+		Args:      fn.Args(fn.Numeric, fn.Numeric),
+		Result:    fn.Returns(types.Long),
+		Null:      plan.NeverNull,
+		Aggregate: counting(countRows),
+		Examples:  fn.Examples{"SELECT regr_count(y, x) FROM VALUES (1, 5), (NULL, 6) t(y, x)": "1"},
 	},
 	{
-		Name: "approx_count_distinct", Doc: "An estimate, by HyperLogLog, of the number of different values. The second argument is its relative standard error.",
-		Args:    fn.Args(fn.Any, fn.Optional(fn.Constant(types.Double))),
-		Prepare: prepareSketch, Result: fn.Returns(types.Long), Null: plan.NeverNull, Spelling: fn.Leading(1),
-		Aggregate: &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator { return &sketches{bits: int(constantArg(c, 1).(int32))} }},
-		Examples:  fn.Examples{"SELECT approx_count_distinct(id % 4) FROM range(100)": "4"},
+		Name: "approx_count_distinct",
+		Doc: "An estimate, by HyperLogLog, of the number of different values. " +
+			"The second argument is its relative standard error.",
+		Args:     fn.Args(fn.Any, fn.Optional(fn.Constant(types.Double))),
+		Prepare:  prepareSketch,
+		Result:   fn.Returns(types.Long),
+		Null:     plan.NeverNull,
+		Spelling: fn.Leading(1),
+		Aggregate: &fn.Aggregate{
+			New: func(c *plan.AggCall) fn.Accumulator { return &sketches{bits: int(constantArg(c, 1).(int32))} },
+		},
+		Examples: fn.Examples{"SELECT approx_count_distinct(id % 4) FROM range(100)": "4"},
 	},
 }
 
@@ -78,7 +98,7 @@ func prepareSketch(s *fn.Site) error {
 type sketches struct {
 	bits      int
 	registers []byte
-	present   present
+	nonNull   nullFilter
 }
 
 func (s *sketches) of(group int32) hll.Sketch { return s.registers[int(group)<<s.bits:][:1<<s.bits] }
@@ -86,7 +106,7 @@ func (s *sketches) Grow(n int)                { s.registers = grow(s.registers, 
 func (s *sketches) Bytes() int64              { return int64(cap(s.registers)) }
 
 func (s *sketches) Update(groups []int32, args []*vec.Vector) error {
-	groups, args = s.present.only(groups, args[2:], args[:1])
+	groups, args = s.nonNull.only(groups, args[2:], args[:1])
 	for i, hash := range vec.Values[uint64](args[0]) {
 		s.of(groups[i]).Add(hash)
 	}

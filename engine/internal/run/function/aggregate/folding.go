@@ -19,7 +19,7 @@ type folding[S any] struct {
 	merge  func(into *S, from S)
 	result func(state *S, out *vec.Vector, row int) error
 
-	present present
+	nonNull nullFilter
 }
 
 // folded returns the Aggregate that folds as f does, whatever the call.
@@ -33,7 +33,7 @@ func folded[S any](f folding[S]) *fn.Aggregate {
 func (f *folding[S]) Grow(n int) { f.states = grow(f.states, n) }
 
 func (f *folding[S]) Update(groups []int32, args []*vec.Vector) error {
-	groups, args = f.present.only(groups, args, args)
+	groups, args = f.nonNull.only(groups, args, args)
 	f.add(f.states, groups, args)
 	return nil
 }
@@ -43,8 +43,10 @@ func (f *folding[S]) State(groups []int32, out *vec.Batch) {
 	if out.Cols == nil {
 		*out = *vec.NewBatch([]*types.Type{types.Binary})
 	}
-	column, size := out.Cols[0].Reset(len(groups)), f.stateSize()
-	column.Heap, out.Len = vec.Resize(column.Heap, size*len(groups)), len(groups)
+	column := out.Cols[0].Reset(len(groups))
+	size := f.stateSize()
+	column.Heap = vec.Resize(column.Heap, size*len(groups))
+	out.Len = len(groups)
 	spans := vec.Values[vec.Span](column)
 	for i, group := range groups {
 		spans[i] = vec.Span{Off: uint32(i * size), Len: uint32(size)}
@@ -78,14 +80,14 @@ func (f *folding[S]) stateSize() int {
 // grow returns s with n elements, of which the new ones are zero.
 func grow[T any](s []T, n int) []T { return vec.Reserve(s, max(0, n-len(s)))[:max(n, len(s))] }
 
-// present leaves out the rows that have a NULL.
-type present struct {
+// nullFilter leaves out the rows that have a NULL.
+type nullFilter struct {
 	rows, groups []int32
 	kept         vec.Batch
 }
 
 // only returns groups and args in the rows where none of required is NULL.
-func (p *present) only(groups []int32, args, required []*vec.Vector) ([]int32, []*vec.Vector) {
+func (p *nullFilter) only(groups []int32, args, required []*vec.Vector) ([]int32, []*vec.Vector) {
 	rows := vec.Identity(len(groups))
 	for _, arg := range required {
 		if arg.Nulls == nil {
@@ -111,7 +113,8 @@ func (p *present) only(groups []int32, args, required []*vec.Vector) ([]int32, [
 
 // set stores a result, or NULL unless it is defined.
 func set[T any](out *vec.Vector, row int, value T, defined bool) error {
-	if vec.Values[T](out)[row] = value; !defined {
+	vec.Values[T](out)[row] = value
+	if !defined {
 		out.SetNull(row)
 	}
 	return nil

@@ -30,7 +30,8 @@ func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 			return 0
 		}
 		for k, compare := range comparers {
-			result, reversed := compare(int(i), int(j)), order[k].Descending
+			result := compare(int(i), int(j))
+			reversed := order[k].Descending
 			if keys[k].IsNull(int(i)) || keys[k].IsNull(int(j)) {
 				reversed = !order[k].NullsFirst
 			}
@@ -54,7 +55,7 @@ type gathering struct {
 	operands int
 	kept     *vec.Batch
 	members  [][]int32 // each group's rows of kept
-	present  present
+	nonNull  nullFilter
 }
 
 // gathered returns an Aggregate whose result, boxed, is a function of all of a group's rows.
@@ -65,7 +66,8 @@ func gathered(finish func(*plan.AggCall, group) (any, error)) *fn.Aggregate {
 		var columns []*types.Type
 		for i, operand := range operands {
 			if _, constant := operand.(*plan.Literal); !constant || i == subjectOf(c) {
-				g.stored, columns = append(g.stored, i), append(columns, operand.Type())
+				g.stored = append(g.stored, i)
+				columns = append(columns, operand.Type())
 			}
 		}
 		g.kept = vec.NewBatch(columns)
@@ -89,7 +91,7 @@ func (g *gathering) Update(groups []int32, args []*vec.Vector) error {
 	for i, operand := range g.stored {
 		columns[i] = args[operand]
 	}
-	g.keep(g.present.only(groups, columns, args[subjectOf(g.call):][:1]))
+	g.keep(g.nonNull.only(groups, columns, args[subjectOf(g.call):][:1]))
 	return nil
 }
 
@@ -119,10 +121,12 @@ func (g *gathering) State(groups []int32, out *vec.Batch) {
 }
 
 func (g *gathering) Merge(groups []int32, state []*vec.Vector) error {
-	owners, rows := make([]int32, 0, state[0].Kids[0].Len()), make([]int32, 0, state[0].Kids[0].Len())
+	owners := make([]int32, 0, state[0].Kids[0].Len())
+	rows := make([]int32, 0, state[0].Kids[0].Len())
 	for i, span := range vec.Values[vec.Span](state[0]) {
 		for element := range span.Len {
-			owners, rows = append(owners, groups[i]), append(rows, int32(span.Off+element))
+			owners = append(owners, groups[i])
+			rows = append(rows, int32(span.Off+element))
 		}
 	}
 	columns := make([]*vec.Vector, len(state))

@@ -14,42 +14,63 @@ import (
 
 var listDefs = []*fn.Def{
 	{
-		Name: "collect_list", Aliases: []string{"array_agg"}, Doc: "The values that are not NULL, as an array.",
-		Args: fn.Args(fn.Any), Result: arrayOfArg, Null: plan.NeverNull, Spelling: fn.Named("collect_list"),
+		Name:      "collect_list",
+		Aliases:   []string{"array_agg"},
+		Doc:       "The values that are not NULL, as an array.",
+		Args:      fn.Args(fn.Any),
+		Result:    arrayOfArg,
+		Null:      plan.NeverNull,
+		Spelling:  fn.Named("collect_list"),
 		Aggregate: inOrder(gathered(func(_ *plan.AggCall, g group) (any, error) { return g.values(g.rows), nil })),
 		Examples:  fn.Examples{"SELECT collect_list(x) FROM VALUES (3), (NULL), (3) t(x)": "[3,3]"},
 	},
 	{
-		Name: "collect_set", Doc: "The different values that are not NULL, as an array in no promised order.",
-		Args: fn.Args(fn.Any), Result: arrayOfArg, Null: plan.NeverNull,
+		Name:   "collect_set",
+		Doc:    "The different values that are not NULL, as an array in no promised order.",
+		Args:   fn.Args(fn.Any),
+		Result: arrayOfArg,
+		Null:   plan.NeverNull,
 		Prepare: func(s *fn.Site) error {
-			if s.Type(0).Contains(func(t *types.Type) bool { return t.Kind == types.MapKind }) {
+			if s.Type(0).Contains(fn.IsKind(types.MapKind)) {
 				return s.Mismatch("UNSUPPORTED_INPUT_TYPE", "values that hold a MAP cannot be compared")
 			}
 			return nil
 		},
 		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
 			compare := vec.Comparer(g.columns[0], g.columns[0])
-			return g.values(slices.CompactFunc(g.sorted(0, ascending), func(i, j int32) bool { return compare(int(i), int(j)) == 0 })), nil
+			equal := func(i, j int32) bool { return compare(int(i), int(j)) == 0 }
+			return g.values(slices.CompactFunc(g.sorted(0, ascending), equal)), nil
 		}),
 		Examples: fn.Examples{"SELECT collect_set(id % 2) FROM range(5)": "[0,1]"},
 	},
 	{
-		Name: "listagg", Aliases: []string{"string_agg"}, Doc: "The values that are not NULL, joined with a separator, in the order that WITHIN GROUP gives.",
-		Args:    fn.Args(fn.OneOf(types.String, types.Binary), fn.Default(fn.Constant(fn.Any), fn.Null())),
-		Prepare: prepareJoining, Result: fn.SameAs(0), Aggregate: withinGroup(inOrder(gathered(joined))),
-		Examples: fn.Examples{"SELECT listagg(x, '/') WITHIN GROUP (ORDER BY x) FROM VALUES ('up'), ('down') t(x)": "down/up"},
+		Name:      "listagg",
+		Aliases:   []string{"string_agg"},
+		Doc:       "The values that are not NULL, joined with a separator, in the order that WITHIN GROUP gives.",
+		Args:      fn.Args(fn.OneOf(types.String, types.Binary), fn.Default(fn.Constant(fn.Any), fn.Null())),
+		Prepare:   prepareJoining,
+		Result:    fn.SameAs(0),
+		Aggregate: withinGroup(inOrder(gathered(joined))),
+		Examples: fn.Examples{
+			"SELECT listagg(x, '/') WITHIN GROUP (ORDER BY x) FROM VALUES ('up'), ('down') t(x)": "down/up",
+		},
 	},
 	{
-		Name: "mode", Doc: "The most frequent value. Among equally frequent ones, WITHIN GROUP says which comes first, and true as the second argument picks the least.",
-		Args:    fn.Args(fn.Optional(fn.Any), fn.Optional(fn.Constant(fn.Any))),
-		Prepare: prepareMode, Aggregate: withinGroup(gathered(mostFrequent)),
-		Result:   func(s *fn.Site) *types.Type { return slices.Concat(s.Args, plan.Exprs(s.Order))[0].Type() },
-		Examples: fn.Examples{"SELECT mode(x) FROM VALUES ('tea'), ('milk'), ('tea') t(x)": "tea"},
+		Name: "mode",
+		Doc: "The most frequent value. Among equally frequent ones, " +
+			"WITHIN GROUP says which comes first, and true as the second argument picks the least.",
+		Args:      fn.Args(fn.Optional(fn.Any), fn.Optional(fn.Constant(fn.Any))),
+		Prepare:   prepareMode,
+		Aggregate: withinGroup(gathered(mostFrequent)),
+		Result:    func(s *fn.Site) *types.Type { return slices.Concat(s.Args, plan.Exprs(s.Order))[0].Type() },
+		Examples:  fn.Examples{"SELECT mode(x) FROM VALUES ('tea'), ('milk'), ('tea') t(x)": "tea"},
 	},
 	{
-		Name: "schema_of_variant_agg", Doc: "The type that holds all the variants.",
-		Args: fn.Args(types.Variant), Result: fn.Returns(types.String), Null: plan.NeverNull,
+		Name:   "schema_of_variant_agg",
+		Doc:    "The type that holds all the variants.",
+		Args:   fn.Args(types.Variant),
+		Result: fn.Returns(types.String),
+		Null:   plan.NeverNull,
 		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
 			schema := types.Null
 			for _, row := range g.rows {
@@ -60,7 +81,10 @@ var listDefs = []*fn.Def{
 			}
 			return variant.SchemaText(schema), nil
 		}),
-		Examples: fn.Examples{`SELECT schema_of_variant_agg(parse_json(j)) FROM VALUES ('{"a":1}'), ('{"b":true}') t(j)`: "OBJECT<a: BIGINT, b: BOOLEAN>"},
+		Examples: fn.Examples{
+			`SELECT schema_of_variant_agg(parse_json(j)) ` +
+				`FROM VALUES ('{"a":1}'), ('{"b":true}') t(j)`: "OBJECT<a: BIGINT, b: BOOLEAN>",
+		},
 	},
 }
 
@@ -94,12 +118,14 @@ const withinGroupClass = "INVALID_WITHIN_GROUP_EXPRESSION."
 func prepareJoining(s *fn.Site) error {
 	if s.Type(1).Kind != types.NullKind {
 		s.Require(1, fn.OneOf(types.String, types.Binary))
-		if s.Value(1); s.Type(1).Kind != s.Type(0).Kind {
+		s.Value(1) // folds it to a literal
+		if s.Type(1).Kind != s.Type(0).Kind {
 			return s.Mismatch("DATA_DIFF_TYPES", "the values and the separator must both be STRING or both be BINARY")
 		}
 	}
 	if s.Distinct && len(s.Order) > 0 && (len(s.Order) > 1 || !plan.Equal(s.Order[0].Child, s.Args[0])) {
-		return sqlerr.New(withinGroupClass+"MISMATCH_WITH_DISTINCT_INPUT", "With DISTINCT, the values can only be ordered by themselves.")
+		return sqlerr.New(withinGroupClass+"MISMATCH_WITH_DISTINCT_INPUT",
+			"With DISTINCT, the values can only be ordered by themselves.")
 	}
 	return nil
 }
@@ -132,15 +158,18 @@ func prepareMode(s *fn.Site) error {
 		if !ok {
 			return s.WrongType(1, "true or false")
 		}
-		if s.Args = s.Args[:1]; least {
-			s.Args, s.Order = nil, []*plan.SortOrder{{Child: s.Args[0], Descending: true}}
+		s.Args = s.Args[:1]
+		if least {
+			s.Order = []*plan.SortOrder{{Child: s.Args[0], Descending: true}}
+			s.Args = nil
 		}
 	}
 	return nil
 }
 
 func mostFrequent(c *plan.AggCall, g group) (any, error) {
-	rows, compare := g.sorted(0, ascending), vec.Comparer(g.columns[0], g.columns[0])
+	rows := g.sorted(0, ascending)
+	compare := vec.Comparer(g.columns[0], g.columns[0])
 	margin := vec.Bit(len(c.Order) == 0 || c.Order[0].Descending)
 	var best []int32
 	for from, to := 0, 0; from < len(rows); from = to {

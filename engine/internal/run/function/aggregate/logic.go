@@ -13,33 +13,53 @@ import (
 
 var logicDefs = []*fn.Def{
 	{
-		Name: "bool_and", Aliases: []string{"every"}, Doc: "Whether every value that is not NULL is true.",
-		Args: fn.Args(types.Boolean), Result: fn.SameAs(0), Aggregate: bitwise(and),
-		Examples: fn.Examples{"SELECT bool_and(id < 3) FROM range(3)": "true"},
+		Name:      "bool_and",
+		Aliases:   []string{"every"},
+		Doc:       "Whether every value that is not NULL is true.",
+		Args:      fn.Args(types.Boolean),
+		Result:    fn.SameAs(0),
+		Aggregate: bitwise(and),
+		Examples:  fn.Examples{"SELECT bool_and(id < 3) FROM range(3)": "true"},
 	},
 	{
-		Name: "bool_or", Aliases: []string{"any", "some"}, Doc: "Whether at least one value is true.",
-		Args: fn.Args(types.Boolean), Result: fn.SameAs(0), Aggregate: bitwise(or),
-		Examples: fn.Examples{"SELECT bool_or(id > 3) FROM range(3)": "false"},
+		Name:      "bool_or",
+		Aliases:   []string{"any", "some"},
+		Doc:       "Whether at least one value is true.",
+		Args:      fn.Args(types.Boolean),
+		Result:    fn.SameAs(0),
+		Aggregate: bitwise(or),
+		Examples:  fn.Examples{"SELECT bool_or(id > 3) FROM range(3)": "false"},
 	},
 	{
-		Name: "bit_and", Doc: "The bits that are set in every value.",
-		Args: fn.Args(fn.Integral), Result: fn.SameAs(0), Aggregate: bitwise(and),
-		Examples: fn.Examples{"SELECT bit_and(x) FROM VALUES (12), (10) t(x)": "8"},
+		Name:      "bit_and",
+		Doc:       "The bits that are set in every value.",
+		Args:      fn.Args(fn.Integral),
+		Result:    fn.SameAs(0),
+		Aggregate: bitwise(and),
+		Examples:  fn.Examples{"SELECT bit_and(x) FROM VALUES (12), (10) t(x)": "8"},
 	},
 	{
-		Name: "bit_or", Doc: "The bits that are set in any value.",
-		Args: fn.Args(fn.Integral), Result: fn.SameAs(0), Aggregate: bitwise(or),
-		Examples: fn.Examples{"SELECT bit_or(x) FROM VALUES (12), (10) t(x)": "14"},
+		Name:      "bit_or",
+		Doc:       "The bits that are set in any value.",
+		Args:      fn.Args(fn.Integral),
+		Result:    fn.SameAs(0),
+		Aggregate: bitwise(or),
+		Examples:  fn.Examples{"SELECT bit_or(x) FROM VALUES (12), (10) t(x)": "14"},
 	},
 	{
-		Name: "bit_xor", Doc: "The bits that are set in an odd number of values.",
-		Args: fn.Args(fn.Integral), Result: fn.SameAs(0), Aggregate: bitwise(func(x, y int64) int64 { return x ^ y }),
-		Examples: fn.Examples{"SELECT bit_xor(x) FROM VALUES (12), (10) t(x)": "6"},
+		Name:      "bit_xor",
+		Doc:       "The bits that are set in an odd number of values.",
+		Args:      fn.Args(fn.Integral),
+		Result:    fn.SameAs(0),
+		Aggregate: bitwise(func(x, y int64) int64 { return x ^ y }),
+		Examples:  fn.Examples{"SELECT bit_xor(x) FROM VALUES (12), (10) t(x)": "6"},
 	},
 	{
-		Name: "bitmap_construct_agg", Doc: "A bitmap with a bit set at each position, which must be from 0 to 32767.",
-		Args: fn.Args(types.Long), Result: fn.Returns(types.Binary), Null: plan.NeverNull,
+		Name:   "bitmap_construct_agg",
+		Doc:    "A bitmap with a bit set at each position, which must be from 0 to 32767.",
+		Args:   fn.Args(types.Long),
+		Result: fn.Returns(types.Binary),
+		Null:   plan.NeverNull,
 		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
 			bitmap := make([]byte, bitmapBytes)
 			for _, row := range g.rows {
@@ -54,14 +74,22 @@ var logicDefs = []*fn.Def{
 		Examples: fn.Examples{"SELECT left(hex(bitmap_construct_agg(id)), 4) FROM range(9)": "FF01"},
 	},
 	{
-		Name: "bitmap_or_agg", Doc: "The union of bitmaps.",
-		Args: fn.Args(bitmapType), Result: fn.Returns(types.Binary), Null: plan.NeverNull, Aggregate: bitmaps(0, or),
-		Examples: fn.Examples{"SELECT left(hex(bitmap_or_agg(b)), 2) FROM VALUES (X'0C'), (X'0A') t(b)": "0E"},
+		Name:      "bitmap_or_agg",
+		Doc:       "The union of bitmaps.",
+		Args:      fn.Args(bitmapType),
+		Result:    fn.Returns(types.Binary),
+		Null:      plan.NeverNull,
+		Aggregate: bitmaps(0, or),
+		Examples:  fn.Examples{"SELECT left(hex(bitmap_or_agg(b)), 2) FROM VALUES (X'0C'), (X'0A') t(b)": "0E"},
 	},
 	{
-		Name: "bitmap_and_agg", Doc: "The intersection of bitmaps.",
-		Args: fn.Args(bitmapType), Result: fn.Returns(types.Binary), Null: plan.NeverNull, Aggregate: bitmaps(0xff, and),
-		Examples: fn.Examples{"SELECT left(hex(bitmap_and_agg(b)), 2) FROM VALUES (X'0C'), (X'0A') t(b)": "08"},
+		Name:      "bitmap_and_agg",
+		Doc:       "The intersection of bitmaps.",
+		Args:      fn.Args(bitmapType),
+		Result:    fn.Returns(types.Binary),
+		Null:      plan.NeverNull,
+		Aggregate: bitmaps(0xff, and),
+		Examples:  fn.Examples{"SELECT left(hex(bitmap_and_agg(b)), 2) FROM VALUES (X'0C'), (X'0A') t(b)": "08"},
 	},
 }
 
@@ -104,7 +132,7 @@ func bitwise(combine func(x, y int64) int64) *fn.Aggregate {
 
 const bitmapBytes = 4096
 
-var bitmapType = fn.Exactly("BINARY", func(t *types.Type) bool { return t.Kind == types.BinaryKind }, nil)
+var bitmapType = fn.Exactly("BINARY", fn.IsKind(types.BinaryKind), nil)
 
 func bitmaps(start byte, combine func(x, y int64) int64) *fn.Aggregate {
 	return gathered(func(_ *plan.AggCall, g group) (any, error) {

@@ -22,25 +22,34 @@ var (
 
 var quantileDefs = []*fn.Def{
 	{
-		Name: "median", Doc: "The middle value, or the mean of the two in the middle.",
-		Args: fn.Args(summable), Result: func(s *fn.Site) *types.Type { return interpolatedType(s.Type(0)) },
+		Name:   "median",
+		Doc:    "The middle value, or the mean of the two in the middle.",
+		Args:   fn.Args(summable),
+		Result: func(s *fn.Site) *types.Type { return interpolatedType(s.Type(0)) },
 		Aggregate: unframed(gathered(func(_ *plan.AggCall, g group) (any, error) {
 			return rank(g, 0, nil, false).each(0.5, ranking.interpolate), nil
 		})),
 		Examples: fn.Examples{"SELECT median(x) FROM VALUES (1), (4), (6), (90) t(x)": "5.0"},
 	},
 	{
-		Name: "percentile", Doc: "The value that a fraction of the values lie below, interpolated; or one for each of an array of fractions. The third argument counts how often a row occurs.",
-		Args:    fn.Args(summable, fractions, fn.Default(fn.Integral, plan.Lit(int64(1), types.Long))),
-		Prepare: func(s *fn.Site) error { return checkFractions(s, 1) },
-		Result:  func(s *fn.Site) *types.Type { return oneOrMany(s.Type(1), interpolatedType(s.Type(0))) }, Aggregate: gathered(weightedPercentile),
-		Examples: fn.Examples{"SELECT percentile(id, array(0.25, 0.9)) FROM range(11)": "[2.5,9.0]"},
+		Name: "percentile",
+		Doc: "The value that a fraction of the values lie below, interpolated; " +
+			"or one for each of an array of fractions. The third argument counts how often a row occurs.",
+		Args:      fn.Args(summable, fractions, fn.Default(fn.Integral, plan.Lit(int64(1), types.Long))),
+		Prepare:   func(s *fn.Site) error { return checkFractions(s, 1) },
+		Result:    func(s *fn.Site) *types.Type { return oneOrMany(s.Type(1), interpolatedType(s.Type(0))) },
+		Aggregate: gathered(weightedPercentile),
+		Examples:  fn.Examples{"SELECT percentile(id, array(0.25, 0.9)) FROM range(11)": "[2.5,9.0]"},
 	},
-	orderedPercentile("percentile_cont", "The value, interpolated, that a fraction of WITHIN GROUP's key comes before.", "2.5", ranking.interpolate),
-	orderedPercentile("percentile_disc", "The first value of WITHIN GROUP's key at which a fraction of the rows is reached.", "2.0", ranking.reaching),
+	orderedPercentile("percentile_cont",
+		"The value, interpolated, that a fraction of WITHIN GROUP's key comes before.", "2.5", ranking.interpolate),
+	orderedPercentile("percentile_disc",
+		"The first value of WITHIN GROUP's key at which a fraction of the rows is reached.", "2.0", ranking.reaching),
 	{
-		Name: "percentile_approx", Aliases: []string{"approx_percentile"},
-		Doc:  "The first value at which a fraction of the rows is reached, or one for each of an array of fractions. The answer is exact, whatever accuracy is asked for.",
+		Name:    "percentile_approx",
+		Aliases: []string{"approx_percentile"},
+		Doc: "The first value at which a fraction of the rows is reached, " +
+			"or one for each of an array of fractions. The answer is exact, whatever accuracy is asked for.",
 		Args: fn.Args(rankable, fractions, fn.Default(fn.Constant(fn.Integral), fn.Int(10000))),
 		Prepare: func(s *fn.Site) error {
 			if s.Value(2) == nil {
@@ -60,7 +69,9 @@ var quantileDefs = []*fn.Def{
 		Examples: fn.Examples{"SELECT percentile_approx(id, 0.5) FROM range(1, 11)": "5"},
 	},
 	{
-		Name: "histogram_numeric", Doc: "A histogram of at most the given number of bins, as their centres x and heights y. The two nearest bins merge whenever there is one too many.",
+		Name: "histogram_numeric",
+		Doc: "A histogram of at most the given number of bins, as their centres x and heights y. " +
+			"The two nearest bins merge whenever there is one too many.",
 		Args: fn.Args(rankable, fn.Constant(types.Int)),
 		Prepare: func(s *fn.Site) error {
 			if bins, ok := s.Value(1).(int32); !ok {
@@ -71,10 +82,14 @@ var quantileDefs = []*fn.Def{
 			return nil
 		},
 		Result: func(s *fn.Site) *types.Type {
-			return types.Array(types.Struct(types.Field{Name: "x", Type: s.Type(0), Nullable: true}, types.Field{Name: "y", Type: types.Double, Nullable: true}), true)
+			centre := types.Field{Name: "x", Type: s.Type(0), Nullable: true}
+			height := types.Field{Name: "y", Type: types.Double, Nullable: true}
+			return types.Array(types.Struct(centre, height), true)
 		},
 		Aggregate: inOrder(gathered(histogram)),
-		Examples:  fn.Examples{"SELECT histogram_numeric(x, 2) FROM VALUES (1), (3), (50) t(x)": `[{"x":2,"y":2.0},{"x":50,"y":1.0}]`},
+		Examples: fn.Examples{
+			"SELECT histogram_numeric(x, 2) FROM VALUES (1), (3), (50) t(x)": `[{"x":2,"y":2.0},{"x":50,"y":1.0}]`,
+		},
 	},
 }
 
@@ -116,19 +131,23 @@ func checkFractions(s *fn.Site, arg int) error {
 
 func orderedPercentile(name, doc, answer string, at func(ranking, float64) any) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Args: fn.Args(fractions),
+		Name: name,
+		Doc:  doc,
+		Args: fn.Args(fractions),
 		Prepare: func(s *fn.Site) error {
 			switch {
 			case s.Distinct:
 				return sqlerr.New(withinGroupClass+"DISTINCT_UNSUPPORTED", "%s takes no DISTINCT.", name)
 			case len(s.Order) == 0:
-				return sqlerr.New(withinGroupClass+"WITHIN_GROUP_MISSING", "%s needs WITHIN GROUP (ORDER BY ...).", name)
+				return sqlerr.New(withinGroupClass+"WITHIN_GROUP_MISSING",
+					"%s needs WITHIN GROUP (ORDER BY ...).", name)
 			case len(s.Order) > 1:
 				return sqlerr.New(withinGroupClass+"WRONG_NUM_ORDERINGS", "%s takes one key in WITHIN GROUP.", name)
 			}
 			s.Args = append(s.Args, s.Order[0].Child)
 			s.Require(1, summable)
-			s.Args, s.Order = s.Args[:1], []*plan.SortOrder{{Child: s.Args[1], Descending: s.Order[0].Descending}}
+			s.Order = []*plan.SortOrder{{Child: s.Args[1], Descending: s.Order[0].Descending}}
+			s.Args = s.Args[:1]
 			return checkFractions(s, 0)
 		},
 		Result: func(s *fn.Site) *types.Type { return oneOrMany(s.Type(0), interpolatedType(s.Order[0].Type())) },
@@ -149,11 +168,15 @@ func weightedPercentile(c *plan.AggCall, g group) (any, error) {
 	if g.columns[2] == nil && weightOf(0) == int64(1) {
 		return rank(g, 0, nil, false).each(constantArg(c, 1), ranking.interpolate), nil
 	}
-	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool { return weightOf(row) == nil || cast.Integer(weightOf(row)) == 0 })
+	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool {
+		return weightOf(row) == nil || cast.Integer(weightOf(row)) == 0
+	})
 	if slices.ContainsFunc(g.rows, func(row int32) bool { return cast.Integer(weightOf(row)) < 0 }) {
-		return nil, sqlerr.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A row cannot occur a negative number of times.")
+		return nil, sqlerr.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION",
+			"A row cannot occur a negative number of times.")
 	}
-	return rank(g, 0, func(row int32) int64 { return cast.Integer(weightOf(row)) }, false).each(constantArg(c, 1), ranking.interpolate), nil
+	frequency := func(row int32) int64 { return cast.Integer(weightOf(row)) }
+	return rank(g, 0, frequency, false).each(constantArg(c, 1), ranking.interpolate), nil
 }
 
 // ranking finds a group's values by their place in an order.
@@ -216,8 +239,10 @@ func (r ranking) each(fractions any, at func(ranking, float64) any) any {
 
 func (r ranking) interpolate(fraction float64) any {
 	position := fraction * (r.count() - 1)
-	below, above := math.Floor(position), math.Ceil(position)
-	low, high := asDouble(r.values, r.rowAt(below)), asDouble(r.values, r.rowAt(above))
+	below := math.Floor(position)
+	above := math.Ceil(position)
+	low := asDouble(r.values, r.rowAt(below))
+	high := asDouble(r.values, r.rowAt(above))
 	if low != high {
 		low = (above-position)*low + (position-below)*high
 	}
@@ -274,7 +299,8 @@ func histogram(c *plan.AggCall, g group) (any, error) {
 			bins[at].y++
 			continue
 		}
-		if bins = slices.Insert(bins, at, bin{x, 1}); len(bins) <= int(constantArg(c, 1).(int32)) {
+		bins = slices.Insert(bins, at, bin{x, 1})
+		if len(bins) <= int(constantArg(c, 1).(int32)) {
 			continue
 		}
 		nearest := 0

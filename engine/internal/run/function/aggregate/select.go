@@ -13,7 +13,8 @@ type rankedRow struct {
 }
 
 func rankedRows(values *vec.Vector, rows []int32, descending bool) []rankedRow {
-	ranked, flip := make([]rankedRow, len(rows)), -int64(vec.Bit(descending))
+	ranked := make([]rankedRow, len(rows))
+	flip := -int64(vec.Bit(descending))
 	for i, word := range vec.Words(new(vec.Vector).Gather(values, rows), new([]int64)) {
 		ranked[i] = rankedRow{word ^ flip, rows[i]}
 	}
@@ -33,14 +34,17 @@ func selectNth(rows []rankedRow, n int) rankedRow {
 		if n < notMore {
 			return pivot
 		}
-		rows, n = rows[notMore:], n-notMore
+		rows = rows[notMore:]
+		n -= notMore
 	}
 }
 
-// moveForward puts first the rows that are below a word, or else level with it, and returns how many. It does not branch on them.
+// moveForward puts first the rows that are below a word, or else level with it, and returns how many.
+// It does not branch on them.
 func moveForward(rows []rankedRow, word int64, level bool) (n int) {
 	for i, row := range rows {
-		rows[i], rows[n] = rows[n], row
+		rows[i] = rows[n]
+		rows[n] = row
 		if level {
 			n += vec.Bit(row.word == word)
 		} else {

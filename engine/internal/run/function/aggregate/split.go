@@ -25,7 +25,7 @@ type stage struct {
 	fn.Accumulator
 	whole   *plan.AggCall
 	merges  bool // its rows are states too
-	present present
+	nonNull nullFilter
 }
 
 // SplitOf returns the parts of a call, if it has a state of fixed size and the order of its rows does not matter.
@@ -40,7 +40,8 @@ func SplitOf(call *plan.AggCall) (Split, bool) {
 	}
 }
 
-// Partial returns the aggregate that folds rows into a state. It takes the operands of like, which is the call that was split or a rewriting of it.
+// Partial returns the aggregate that folds rows into a state.
+// It takes the operands of like, which is the call that was split or a rewriting of it.
 func (s Split) Partial(like *plan.AggCall) *plan.AggCall {
 	return &plan.AggCall{Origin: s.whole.Origin, Call: s.stage("state_", false, like.Call.Args), Filter: like.Filter}
 }
@@ -56,7 +57,8 @@ func (s Split) Finish(state plan.Expr) plan.Expr {
 		return state
 	}
 	def := &fn.Def{Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
-		states, rows := s.accumulator(), vec.Identity(in.Len)
+		states := s.accumulator()
+		rows := vec.Identity(in.Len)
 		states.Grow(in.Len)
 		if err := states.Merge(rows, in.Args); err != nil {
 			return err
@@ -64,7 +66,9 @@ func (s Split) Finish(state plan.Expr) plan.Expr {
 		return states.Result(in.Context, rows, out)
 	})}
 	call := s.call("finish_", def, []plan.Expr{state})
-	if call.T, call.Traits.CanFail = s.whole.Type(), true; s.whole.Nullable() {
+	call.T = s.whole.Type()
+	call.Traits.CanFail = true
+	if s.whole.Nullable() {
 		call.Null = plan.MaybeNull
 	}
 	return call
@@ -81,8 +85,14 @@ func (s Split) stage(prefix string, merges bool, args []plan.Expr) *plan.Call {
 func (s Split) call(prefix string, def *fn.Def, args []plan.Expr) *plan.Call {
 	def.Name = prefix + s.whole.Call.Traits.Name
 	return &plan.Call{
-		Origin: s.whole.Origin, Fn: def, Name: def.Name, Args: args, T: types.Binary, Null: plan.NeverNull,
-		Env: s.whole.Call.Env, Traits: plan.Traits{Name: def.Name},
+		Origin: s.whole.Origin,
+		Fn:     def,
+		Name:   def.Name,
+		Args:   args,
+		T:      types.Binary,
+		Null:   plan.NeverNull,
+		Env:    s.whole.Call.Env,
+		Traits: plan.Traits{Name: def.Name},
 	}
 }
 
@@ -90,7 +100,7 @@ func (s *stage) Update(groups []int32, args []*vec.Vector) error {
 	if !s.merges {
 		return s.Accumulator.Update(groups, args)
 	}
-	return s.Merge(s.present.only(groups, args, args))
+	return s.Merge(s.nonNull.only(groups, args, args))
 }
 
 func (s *stage) Result(_ context.Context, groups []int32, out *vec.Vector) error {

@@ -14,7 +14,8 @@ import (
 	"matchbook/engine/types"
 )
 
-var summable = fn.Family("a number or an interval", func(t *types.Type) bool { return t.IsNumeric() || isInterval(t) }, types.Double)
+var summable = fn.Family("a number or an interval",
+	func(t *types.Type) bool { return t.IsNumeric() || isInterval(t) }, types.Double)
 
 // addend also takes a TIMESTAMP, as its seconds.
 var addend = fn.Accepts{Label: summable.Label, Coerce: func(rules coerce.Rules, from *types.Type) *types.Type {
@@ -30,24 +31,39 @@ func isInterval(t *types.Type) bool {
 
 var sumDefs = []*fn.Def{
 	{
-		Name: "sum", Doc: "The total of the values that are not NULL.",
-		Args: fn.Args(addend), Result: sumType, Aggregate: totalling(exactSum, false),
-		Examples: fn.Examples{"SELECT sum(x) FROM VALUES (1.5), (2.25), (NULL) t(x)": "3.75"},
+		Name:      "sum",
+		Doc:       "The total of the values that are not NULL.",
+		Args:      fn.Args(addend),
+		Result:    sumType,
+		Aggregate: totalling(exactSum, false),
+		Examples:  fn.Examples{"SELECT sum(x) FROM VALUES (1.5), (2.25), (NULL) t(x)": "3.75"},
 	},
 	{
-		Name: "try_sum", Doc: "Like sum, but NULL if the total overflows.",
-		Args: fn.Args(addend), Prepare: trying, Result: sumType, Aggregate: totalling(exactSum, false),
-		Examples: fn.Examples{"SELECT try_sum(9000000000000000000) FROM range(2)": "NULL"},
+		Name:      "try_sum",
+		Doc:       "Like sum, but NULL if the total overflows.",
+		Args:      fn.Args(addend),
+		Prepare:   trying,
+		Result:    sumType,
+		Aggregate: totalling(exactSum, false),
+		Examples:  fn.Examples{"SELECT try_sum(9000000000000000000) FROM range(2)": "NULL"},
 	},
 	{
-		Name: "avg", Aliases: []string{"mean"}, Doc: "The mean of the values that are not NULL.",
-		Args: fn.Args(addend), Result: meanType, Aggregate: totalling(exactMean, true),
-		Examples: fn.Examples{"SELECT avg(id) FROM range(4)": "1.5"},
+		Name:      "avg",
+		Aliases:   []string{"mean"},
+		Doc:       "The mean of the values that are not NULL.",
+		Args:      fn.Args(addend),
+		Result:    meanType,
+		Aggregate: totalling(exactMean, true),
+		Examples:  fn.Examples{"SELECT avg(id) FROM range(4)": "1.5"},
 	},
 	{
-		Name: "try_avg", Doc: "Like avg, but NULL if the total overflows.",
-		Args: fn.Args(addend), Prepare: trying, Result: meanType, Aggregate: totalling(exactMean, true),
-		Examples: fn.Examples{"SELECT try_avg(x) FROM VALUES (1.0), (4.0) t(x)": "2.50000"},
+		Name:      "try_avg",
+		Doc:       "Like avg, but NULL if the total overflows.",
+		Args:      fn.Args(addend),
+		Prepare:   trying,
+		Result:    meanType,
+		Aggregate: totalling(exactMean, true),
+		Examples:  fn.Examples{"SELECT try_avg(x) FROM VALUES (1.0), (4.0) t(x)": "2.50000"},
 	},
 }
 
@@ -96,7 +112,8 @@ type total struct {
 
 func (t *total) add(other total) {
 	var fits bool
-	if t.sum, fits = t.sum.AddChecked(other.sum); !fits || other.count < 0 {
+	t.sum, fits = t.sum.AddChecked(other.sum)
+	if !fits || other.count < 0 {
 		t.count = math.MinInt64
 	} else {
 		t.count += other.count
@@ -135,13 +152,18 @@ func wholeTotals(c *plan.AggCall, finish finisher) fn.Accumulator {
 			switch {
 			case t.count == 0 || nullsOverflow(c):
 				return nil
-			case c.Type().Kind == types.DecimalKind && t.count > 0 && t.sum.Fits(sumOf(c.Call.Args[0].Type()).Precision):
+			case totalFits(c, t):
 				return outOfRange(c) // the total fits, and so this is its mean
 			default:
 				return overflow(c)
 			}
 		},
 	}
+}
+
+// totalFits reports whether the sum of some decimals fits its own type.
+func totalFits(c *plan.AggCall, t *total) bool {
+	return c.Type().Kind == types.DecimalKind && t.count > 0 && t.sum.Fits(sumOf(c.Call.Args[0].Type()).Precision)
 }
 
 func nullsOverflow(c *plan.AggCall) bool {
@@ -161,7 +183,8 @@ func outOfRange(c *plan.AggCall) error {
 
 func doesNotFit(class string, c *plan.AggCall) error {
 	name := c.Call.Traits.Name
-	return sqlerr.New(class, "The %s does not fit %s.", name, c.Type().SQL()).WithHint("try_%s gives NULL instead.", name)
+	return sqlerr.New(class, "The %s does not fit %s.", name, c.Type().SQL()).
+		WithHint("try_%s gives NULL instead.", name)
 }
 
 func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
@@ -174,7 +197,8 @@ func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
 		// The halves of the words cannot overflow within a batch.
 		var low, high int64
 		for _, x := range vec.Words(v, buffer) {
-			low, high = low+int64(uint32(x)), high+x>>32
+			low += int64(uint32(x))
+			high += x >> 32
 		}
 		totals[0].add(total{decimal.Mul64(high, 1<<32).Add(decimal.FromInt64(low)), int64(len(groups))})
 	case len(totals) <= fewGroups && addSmall(totals, groups, vec.Words(v, buffer)):
@@ -183,7 +207,9 @@ func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
 			t := &totals[groups[i]]
 			low, carry := bits.Add64(t.sum.Lo, uint64(x), 0)
 			high, _ := bits.Add64(uint64(t.sum.Hi), uint64(x>>63), carry)
-			t.sum.Lo, t.sum.Hi, t.count = low, int64(high), t.count+1
+			t.sum.Lo = low
+			t.sum.Hi = int64(high)
+			t.count++
 		}
 	}
 }
@@ -237,7 +263,8 @@ func setWhole(out *vec.Vector, row int, x decimal.Int128) bool {
 const maxDoubleDigits = 15
 
 func exactMean(c *plan.AggCall, t *total, out *vec.Vector, row int) (fits bool) {
-	count, input := decimal.FromInt64(t.count), c.Call.Args[0].Type()
+	count := decimal.FromInt64(t.count)
+	input := c.Call.Args[0].Type()
 	switch result := out.Type; {
 	case result.Kind == types.DoubleKind:
 		vec.Values[float64](out)[row] = decimal.Float64(t.sum, 0) / float64(t.count)
@@ -277,7 +304,8 @@ func floatTotals(mean bool) fn.Accumulator {
 			}
 		},
 		merge: func(into *floatTotal, from floatTotal) {
-			into.sum, into.count = into.sum+from.sum, into.count+from.count
+			into.sum += from.sum
+			into.count += from.count
 		},
 		result: func(t *floatTotal, out *vec.Vector, row int) error {
 			if mean {
@@ -291,6 +319,7 @@ func floatTotals(mean bool) fn.Accumulator {
 func addFloats[T float32 | float64](totals []floatTotal, groups []int32, values []T) {
 	for i, x := range values[:len(groups)] {
 		t := &totals[groups[i]]
-		t.sum, t.count = t.sum+float64(x), t.count+1
+		t.sum += float64(x)
+		t.count++
 	}
 }

@@ -28,34 +28,39 @@ func liftDecimal(c *plan.Call, symbol string, apply decimalOp, byZero error) fn.
 	})
 }
 
-func subtractDecimals(x decimal.Int128, xScale int, y decimal.Int128, yScale int, t *types.Type) (decimal.Int128, bool) {
+func subtractDecimals(
+	x decimal.Int128, xScale int, y decimal.Int128, yScale int, t *types.Type,
+) (decimal.Int128, bool) {
 	return decimal.Add(x, xScale, y.Neg(), yScale, t)
 }
 
-func onDecimals(op ring, c *plan.Call) fn.Impl {
+func onDecimals(op basicOp, c *plan.Call) fn.Impl {
 	a, b := c.Args[0].Type(), c.Args[1].Type()
-	apply := map[ring]decimalOp{addition: decimal.Add, subtraction: subtractDecimals, multiplication: decimal.Mul}[op]
+	apply := map[basicOp]decimalOp{
+		addition: decimal.Add, subtraction: subtractDecimals, multiplication: decimal.Mul,
+	}[op]
 	impl := liftDecimal(c, string(op), apply, nil).Total()
 	if c.T.Precision < types.MaxPrecision {
 		impl = impl.Safe()
 	} else {
 		impl = impl.NullUnlessANSI()
 	}
-	// The shortcuts apply where nothing is rounded. Their results then always fit the type: either
+	// The fast paths apply where nothing is rounded. Their results then always fit the type: either
 	// it was not cut to 38 digits, or it has more than they can produce.
 	switch aZeros, bZeros := c.T.Scale-a.Scale, c.T.Scale-b.Scale; {
 	case op == multiplication && c.T.Scale == a.Scale+b.Scale:
-		return impl.Quickly(narrowProduct)
+		return impl.WithFastPath(narrowProduct)
 	case op != multiplication && min(aZeros, bZeros) >= 0 && max(aZeros, bZeros) <= decimal.MaxInt64Digits:
-		return impl.Quickly(narrowSum(decimal.Pow10Int64(aZeros), decimal.Pow10Int64(bZeros), op == subtraction))
+		return impl.WithFastPath(narrowSum(decimal.Pow10Int64(aZeros), decimal.Pow10Int64(bZeros), op == subtraction))
 	default:
 		return impl
 	}
 }
 
 // narrowSum adds or subtracts decimals held in 64 bits, each first multiplied to the result's scale.
-func narrowSum(aFactor, bFactor int64, subtract bool) fn.Shortcut {
-	aRoom, bRoom := 61-bits.Len64(uint64(aFactor)), 61-bits.Len64(uint64(bFactor))
+func narrowSum(aFactor, bFactor int64, subtract bool) fn.FastPath {
+	aRoom := 61 - bits.Len64(uint64(aFactor))
+	bRoom := 61 - bits.Len64(uint64(bFactor))
 	if subtract {
 		bFactor = -bFactor
 	}
@@ -64,11 +69,14 @@ func narrowSum(aFactor, bFactor int64, subtract bool) fn.Shortcut {
 			return false
 		}
 		results := vec.Values[int64](out)
-		a, b := vec.Values[int64](args[0])[:len(results)], vec.Values[int64](args[1])[:len(results)]
+		a := vec.Values[int64](args[0])[:len(results)]
+		b := vec.Values[int64](args[1])[:len(results)]
 		var aBits, bBits uint64
 		for i, x := range a {
 			y := b[i]
-			results[i], aBits, bBits = x*aFactor+y*bFactor, aBits|magnitude(x), bBits|magnitude(y)
+			results[i] = x*aFactor + y*bFactor
+			aBits |= magnitude(x)
+			bBits |= magnitude(y)
 		}
 		return bits.Len64(aBits) <= aRoom && bits.Len64(bBits) <= bRoom
 	}

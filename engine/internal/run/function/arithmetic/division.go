@@ -21,9 +21,10 @@ func division(c *plan.Call) fn.Impl {
 			return 0, errDivideByZero
 		}
 		return x / y, nil
-	}).Quickly(func(args []*vec.Vector, out *vec.Vector) bool {
+	}).WithFastPath(func(args []*vec.Vector, out *vec.Vector) bool {
 		results := vec.Values[float64](out)
-		a, b := vec.Values[float64](args[0])[:len(results)], vec.Values[float64](args[1])[:len(results)]
+		a := vec.Values[float64](args[0])[:len(results)]
+		b := vec.Values[float64](args[1])[:len(results)]
 		for i, y := range b {
 			if y == 0 && !args[1].IsNull(i) {
 				return false
@@ -86,14 +87,21 @@ func modulo(lifted bool) fn.Impl {
 		case types.DoubleKind:
 			return floatModulo[float64](lifted)
 		}
-		return liftDecimal(c, "%", func(x decimal.Int128, xScale int, y decimal.Int128, yScale int, t *types.Type) (decimal.Int128, bool) {
-			r, fits := decimal.Rem(x, xScale, y, yScale, t)
-			if lifted && fits && r.Sign() < 0 && y.Sign() > 0 {
-				return decimal.Add(r, t.Scale, y, yScale, t)
-			}
-			return r, fits
-		}, errRemainderByZero)
+		if lifted {
+			return liftDecimal(c, "%", positiveRemainder, errRemainderByZero)
+		}
+		return liftDecimal(c, "%", decimal.Rem, errRemainderByZero)
 	})
+}
+
+func positiveRemainder(
+	x decimal.Int128, xScale int, y decimal.Int128, yScale int, t *types.Type,
+) (decimal.Int128, bool) {
+	r, fits := decimal.Rem(x, xScale, y, yScale, t)
+	if fits && r.Sign() < 0 && y.Sign() > 0 {
+		return decimal.Add(r, t.Scale, y, yScale, t)
+	}
+	return r, fits
 }
 
 func integerModulo[T checked.Int](lifted bool) fn.Impl {
@@ -105,9 +113,10 @@ func integerModulo[T checked.Int](lifted bool) fn.Impl {
 			return (r + y) % y, nil
 		}
 		return x % y, nil
-	}).Quickly(func(args []*vec.Vector, out *vec.Vector) bool {
+	}).WithFastPath(func(args []*vec.Vector, out *vec.Vector) bool {
 		results := vec.Values[T](out)
-		a, b := vec.Values[T](args[0])[:len(results)], vec.Values[T](args[1])[:len(results)]
+		a := vec.Values[T](args[0])[:len(results)]
+		b := vec.Values[T](args[1])[:len(results)]
 		for i, y := range b {
 			if y == 0 || lifted && a[i] < 0 {
 				return false

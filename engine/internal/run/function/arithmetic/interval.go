@@ -31,17 +31,25 @@ type scaling struct {
 	divides      bool
 }
 
-var errIntervalByZero = sqlerr.New("INTERVAL_DIVIDED_BY_ZERO", "The divisor is zero.").WithHint("Use try_divide to get NULL for such rows.")
+var errIntervalByZero = sqlerr.New("INTERVAL_DIVIDED_BY_ZERO", "The divisor is zero.").
+	WithHint("Use try_divide to get NULL for such rows.")
 
 func (op scaling) of(t *types.Type) *fn.Def {
-	def := &fn.Def{Name: op.name, Args: fn.Args(fn.Any, fn.Numeric), Spelling: fn.Infix(op.symbol), Impl: fn.PerCall(op.counts)}
+	def := &fn.Def{
+		Name:     op.name,
+		Args:     fn.Args(fn.Any, fn.Numeric),
+		Spelling: fn.Infix(op.symbol),
+		Impl:     fn.PerCall(op.counts),
+	}
 	switch t.Kind {
 	case types.YearMonthKind:
 		def.Result = fn.Returns(types.YearMonth)
 	case types.DayTimeKind:
 		def.Result = fn.Returns(types.DayTime)
 	case types.CalendarIntervalKind:
-		def.Args, def.Result, def.Spelling = fn.Args(fn.Any, types.Double), fn.SameAs(0), fn.Named(op.name)
+		def.Args = fn.Args(fn.Any, types.Double)
+		def.Result = fn.SameAs(0)
+		def.Spelling = fn.Named(op.name)
 		def.Impl = fn.Checked2(op.calendar).NullUnlessANSI()
 	default:
 		return nil
@@ -58,7 +66,8 @@ func (op scaling) inexact(x, by float64) float64 {
 
 // counts scales a number of months or microseconds, rounding half up.
 func (op scaling) counts(c *plan.Call) fn.Impl {
-	factor, whole := c.Args[1].Type(), types.Decimal(types.MaxPrecision, 0)
+	factor := c.Args[1].Type()
+	whole := types.Decimal(types.MaxPrecision, 0)
 	exactFactor := decimal.TypeFor(factor)
 	limit := math.Ldexp(1, 8*vec.Width(c.T)-1)
 	return fn.Boxed(func(args []any) (any, error) {
@@ -95,5 +104,6 @@ func (op scaling) calendar(x datetime.Interval, by float64) (datetime.Interval, 
 		return x, errCalendarOverflow
 	}
 	micros := op.inexact(float64(x.Micros), by) + fraction*float64(datetime.Day)
-	return datetime.Interval{Months: int32(months), Days: int32(days), Micros: cast.Saturate(math.Floor(micros + 0.5))}, nil
+	rounded := cast.Saturate(math.Floor(micros + 0.5))
+	return datetime.Interval{Months: int32(months), Days: int32(days), Micros: rounded}, nil
 }

@@ -14,40 +14,62 @@ import (
 // Defs lists the family.
 var Defs = []*fn.Def{
 	plus, minus, times, divide, remainder, pmod, quotient, negative, positive, abs,
-	trying("try_add", plus, "a + b, or NULL where that overflows.", fn.Examples{"try_add(100Y, 100Y)": "NULL", "try_add(20, 22)": "42"}),
-	trying("try_subtract", minus, "a - b, or NULL where that overflows.", fn.Examples{"try_subtract(-100Y, 100Y)": "NULL"}),
-	trying("try_multiply", times, "a * b, or NULL where that overflows.", fn.Examples{"try_multiply(65536, 65536)": "NULL"}),
-	trying("try_divide", divide, "a / b, or NULL where b is zero.", fn.Examples{"try_divide(9, 0)": "NULL", "try_divide(9, 4)": "2.25"}),
+	trying("try_add", plus, "a + b, or NULL where that overflows.",
+		fn.Examples{"try_add(100Y, 100Y)": "NULL", "try_add(20, 22)": "42"}),
+	trying("try_subtract", minus, "a - b, or NULL where that overflows.",
+		fn.Examples{"try_subtract(-100Y, 100Y)": "NULL"}),
+	trying("try_multiply", times, "a * b, or NULL where that overflows.",
+		fn.Examples{"try_multiply(65536, 65536)": "NULL"}),
+	trying("try_divide", divide, "a / b, or NULL where b is zero.",
+		fn.Examples{"try_divide(9, 0)": "NULL", "try_divide(9, 4)": "2.25"}),
 	trying("try_mod", remainder, "a % b, or NULL where b is zero.", fn.Examples{"try_mod(9, 0)": "NULL"}),
 }
 
 var operands = fn.Args(fn.Any, fn.Any)
 
 var plus = &fn.Def{
-	Name: "+", Doc: "The sum of two numbers or intervals, or a date or timestamp moved later.",
+	Name:     "+",
+	Doc:      "The sum of two numbers or intervals, or a date or timestamp moved later.",
 	Examples: fn.Examples{"40 + 2": "42", "0.25 + 1.5": "1.75", "DATE'2024-01-31' + INTERVAL 1 MONTH": "2024-02-29"},
-	Args:     operands, Overload: temporalSum, Spelling: fn.Infix("+"),
-	Prepare: coerceOperands(isAdditive), Result: resultOf(decimal.AddType), Impl: fn.PerCall(addition.impl),
+	Args:     operands,
+	Overload: temporalSum,
+	Spelling: fn.Infix("+"),
+	Prepare:  coerceOperands(isAdditive),
+	Result:   resultOf(decimal.AddType),
+	Impl:     fn.PerCall(addition.impl),
 }
 
 var minus = &fn.Def{
-	Name: "-", Doc: "The difference of two numbers, intervals, dates or timestamps, or a date or timestamp moved earlier.",
+	Name:     "-",
+	Doc:      "The difference of two numbers, intervals, dates or timestamps, or a date or timestamp moved earlier.",
 	Examples: fn.Examples{"5 - 8": "-3", "1 - 0.05": "0.95", "DATE'2024-03-01' - 1": "2024-02-29"},
-	Args:     operands, Overload: temporalDifference, Spelling: fn.Infix("-"),
-	Prepare: coerceOperands(isAdditive), Result: resultOf(decimal.AddType), Impl: fn.PerCall(subtraction.impl),
+	Args:     operands,
+	Overload: temporalDifference,
+	Spelling: fn.Infix("-"),
+	Prepare:  coerceOperands(isAdditive),
+	Result:   resultOf(decimal.AddType),
+	Impl:     fn.PerCall(subtraction.impl),
 }
 
 var times = &fn.Def{
-	Name: "*", Doc: "The product of two numbers, or of an interval and a number.",
+	Name:     "*",
+	Doc:      "The product of two numbers, or of an interval and a number.",
 	Examples: fn.Examples{"6 * 7": "42", "1.5 * 0.25": "0.375", "INTERVAL 5 MONTHS * 3": "1-3"},
-	Args:     operands, Overload: intervalProduct, Spelling: fn.Infix("*"),
-	Prepare: coerceOperands((*types.Type).IsNumeric), Result: resultOf(decimal.MulType), Impl: fn.PerCall(multiplication.impl),
+	Args:     operands,
+	Overload: intervalProduct,
+	Spelling: fn.Infix("*"),
+	Prepare:  coerceOperands((*types.Type).IsNumeric),
+	Result:   resultOf(decimal.MulType),
+	Impl:     fn.PerCall(multiplication.impl),
 }
 
 var divide = &fn.Def{
-	Name: "/", Doc: "The quotient of two numbers, with its fraction, or of an interval and a number.",
+	Name:     "/",
+	Doc:      "The quotient of two numbers, with its fraction, or of an interval and a number.",
 	Examples: fn.Examples{"7 / 2": "3.5", "1.0 / 8": "0.125000"},
-	Args:     operands, Overload: intervalQuotient, Spelling: fn.Infix("/"),
+	Args:     operands,
+	Overload: intervalQuotient,
+	Spelling: fn.Infix("/"),
 	Prepare: func(s *fn.Site) error {
 		s.Fail(coerceOperands((*types.Type).IsNumeric)(s))
 		if s.Type(0).Kind != types.DecimalKind {
@@ -55,11 +77,15 @@ var divide = &fn.Def{
 		}
 		return nil
 	},
-	Result: resultOf(decimal.DivType), Impl: fn.PerCall(division).NullUnlessANSI(), DivisorFirst: true,
+	Result:       resultOf(decimal.DivType),
+	Impl:         fn.PerCall(division).NullUnlessANSI(),
+	DivisorFirst: true,
 }
 
 var remainder = &fn.Def{
-	Name: "%", Aliases: []string{"mod"}, Doc: "The remainder of a division, with the sign of the dividend.",
+	Name:     "%",
+	Aliases:  []string{"mod"},
+	Doc:      "The remainder of a division, with the sign of the dividend.",
 	Examples: fn.Examples{"17 % 5": "2", "mod(-7.5, 2)": "-1.5"},
 	Args:     operands,
 	Spelling: func(c *plan.Call, args []string, style plan.Style) string {
@@ -68,20 +94,29 @@ var remainder = &fn.Def{
 		}
 		return fn.Infix("%")(c, args, style)
 	},
-	Prepare: coerceOperands((*types.Type).IsNumeric), Result: resultOf(decimal.RemType), Impl: modulo(false).NullUnlessANSI(), DivisorFirst: true,
+	Prepare:      coerceOperands((*types.Type).IsNumeric),
+	Result:       resultOf(decimal.RemType),
+	Impl:         modulo(false).NullUnlessANSI(),
+	DivisorFirst: true,
 }
 
 var pmod = &fn.Def{
-	Name: "pmod", Doc: "The remainder of a division, which is never negative for a positive divisor.",
-	Examples: fn.Examples{"pmod(-1, 7)": "6"},
-	Args:     operands,
-	Prepare:  coerceOperands((*types.Type).IsNumeric), Result: resultOf(decimal.RemType), Impl: modulo(true).NullUnlessANSI(), DivisorFirst: true,
+	Name:         "pmod",
+	Doc:          "The remainder of a division, which is never negative for a positive divisor.",
+	Examples:     fn.Examples{"pmod(-1, 7)": "6"},
+	Args:         operands,
+	Prepare:      coerceOperands((*types.Type).IsNumeric),
+	Result:       resultOf(decimal.RemType),
+	Impl:         modulo(true).NullUnlessANSI(),
+	DivisorFirst: true,
 }
 
 var quotient = &fn.Def{
-	Name: "div", Doc: "The quotient of two whole numbers, decimals or intervals, without its fraction.",
+	Name:     "div",
+	Doc:      "The quotient of two whole numbers, decimals or intervals, without its fraction.",
 	Examples: fn.Examples{"17 div 5": "3", "INTERVAL 2 DAYS div INTERVAL 5 HOURS": "9"},
-	Args:     operands, Spelling: fn.Infix("div"),
+	Args:     operands,
+	Spelling: fn.Infix("div"),
 	Prepare: func(s *fn.Site) error {
 		if s.Type(0).Kind == types.NullKind && s.Type(1).Kind == types.NullKind {
 			recast(s, types.Long)
@@ -92,15 +127,20 @@ var quotient = &fn.Def{
 		}
 		return nil
 	},
-	Result: fn.Returns(types.Long), Impl: fn.PerCall(wholeDivision).NullUnlessANSI(), DivisorFirst: true,
+	Result:       fn.Returns(types.Long),
+	Impl:         fn.PerCall(wholeDivision).NullUnlessANSI(),
+	DivisorFirst: true,
 }
 
 var additive = fn.Family("a number or an interval", isAdditive, types.Double)
 
 var negative = &fn.Def{
-	Name: "negative", Doc: "A number or an interval with its sign reversed, as with a leading -.",
+	Name:     "negative",
+	Doc:      "A number or an interval with its sign reversed, as with a leading -.",
 	Examples: fn.Examples{"negative(2.5)": "-2.5"},
-	Args:     fn.Args(additive), Result: fn.SameAs(0), Impl: signChange(false),
+	Args:     fn.Args(additive),
+	Result:   fn.SameAs(0),
+	Impl:     signChange(false),
 	Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 		if fn.WrittenWith(c, "negative") {
 			return "negative(" + args[0] + ")"
@@ -110,7 +150,8 @@ var negative = &fn.Def{
 }
 
 var positive = &fn.Def{
-	Name: "positive", Doc: "A number or an interval as it is, as with a leading +.",
+	Name:     "positive",
+	Doc:      "A number or an interval as it is, as with a leading +.",
 	Examples: fn.Examples{"positive(-4)": "-4"},
 	Args:     fn.Args(additive),
 	Rewrite:  func(s *fn.Site) plan.Expr { return s.Args[0] },
@@ -120,16 +161,25 @@ var positive = &fn.Def{
 }
 
 var abs = &fn.Def{
-	Name: "abs", Doc: "The magnitude of a number or an interval.",
+	Name:     "abs",
+	Doc:      "The magnitude of a number or an interval.",
 	Examples: fn.Examples{"abs(-12.5)": "12.5"},
-	Args:     fn.Args(fn.Family("a number or an interval", isSigned, types.Double)), Result: fn.SameAs(0), Impl: signChange(true),
+	Args:     fn.Args(fn.Family("a number or an interval", isSigned, types.Double)),
+	Result:   fn.SameAs(0),
+	Impl:     signChange(true),
 }
 
 func trying(name string, operator *fn.Def, doc string, examples fn.Examples) *fn.Def {
-	return &fn.Def{Name: name, Doc: doc, Examples: examples, Args: operands, Rewrite: func(s *fn.Site) plan.Expr {
-		s.Env.Mode = plan.Try
-		return s.CallDef(operator, s.Args...)
-	}}
+	return &fn.Def{
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     operands,
+		Rewrite: func(s *fn.Site) plan.Expr {
+			s.Env.Mode = plan.Try
+			return s.CallDef(operator, s.Args...)
+		},
+	}
 }
 
 func isAdditive(t *types.Type) bool { return t.IsNumeric() || t.IsInterval() }
@@ -177,7 +227,8 @@ func promoteStrings(s *fn.Site) {
 // recast casts both operands to t, in place of any implicit cast of a number that they have.
 func recast(s *fn.Site, t *types.Type) {
 	for i, arg := range s.Args {
-		if c, ok := arg.(*plan.Cast); ok && !c.Explicit && c.Child.Type().IsIntegral() && c.To.IsIntegral() && c.Total() {
+		c, ok := arg.(*plan.Cast)
+		if ok && !c.Explicit && c.Child.Type().IsIntegral() && c.To.IsIntegral() && c.Total() {
 			s.Args[i] = c.Child
 		}
 		s.CastArg(i, t)
@@ -194,6 +245,8 @@ func resultOf(ofDecimals func(a, b *types.Type) *types.Type) fn.Result {
 }
 
 var (
-	errDivideByZero    = sqlerr.New("DIVIDE_BY_ZERO", "The divisor is zero.").WithHint("Use try_divide to get NULL for such rows.")
-	errRemainderByZero = sqlerr.New("REMAINDER_BY_ZERO", "The divisor is zero.").WithHint("Use try_mod to get NULL for such rows.")
+	errDivideByZero = sqlerr.New("DIVIDE_BY_ZERO", "The divisor is zero.").
+			WithHint("Use try_divide to get NULL for such rows.")
+	errRemainderByZero = sqlerr.New("REMAINDER_BY_ZERO", "The divisor is zero.").
+				WithHint("Use try_mod to get NULL for such rows.")
 )

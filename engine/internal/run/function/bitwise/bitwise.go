@@ -15,47 +15,64 @@ import (
 // Defs lists the family.
 var Defs = []*fn.Def{
 	operator("&", "The bits that are set in both of two whole numbers.", "8", func(x, y int64) int64 { return x & y }),
-	operator("|", "The bits that are set in either of two whole numbers.", "14", func(x, y int64) int64 { return x | y }),
-	operator("^", "The bits that are set in just one of two whole numbers.", "6", func(x, y int64) int64 { return x ^ y }),
+	operator("|", "The bits that are set in either of two whole numbers.", "14", func(x, y int64) int64 {
+		return x | y
+	}),
+	operator("^", "The bits that are set in just one of two whole numbers.", "6", func(x, y int64) int64 {
+		return x ^ y
+	}),
 	{
-		Name: "~", Doc: "A whole number with every bit flipped.",
+		Name:     "~",
+		Doc:      "A whole number with every bit flipped.",
 		Examples: fn.Examples{"~12": "-13"},
-		Args:     fn.Args(fn.Integral), Result: fn.SameAs(0), Spelling: fn.Template("~%s"),
-		Impl: onWords(func(x, _ int64, _ int) int64 { return ^x }),
+		Args:     fn.Args(fn.Integral),
+		Result:   fn.SameAs(0),
+		Spelling: fn.Template("~%s"),
+		Impl:     onWords(func(x, _ int64, _ int) int64 { return ^x }),
 	},
 	shift("shiftleft", "<<", "A whole number with its bits moved left.", fn.Examples{"3 << 4": "48"},
 		func(x, by int64, _ int) int64 { return x << by }),
-	shift("shiftright", ">>", "A whole number with its bits moved right, keeping its sign.", fn.Examples{"shiftright(-48, 4)": "-3"},
+	shift("shiftright", ">>", "A whole number with its bits moved right, keeping its sign.",
+		fn.Examples{"shiftright(-48, 4)": "-3"},
 		func(x, by int64, _ int) int64 { return x >> by }),
-	shift("shiftrightunsigned", ">>>", "A whole number with its bits moved right, and zeros moved in.", fn.Examples{"-1 >>> 28": "15"},
+	shift("shiftrightunsigned", ">>>",
+		"A whole number with its bits moved right, and zeros moved in.", fn.Examples{"-1 >>> 28": "15"},
 		func(x, by int64, size int) int64 { return int64(unsigned(x, size) >> by) }),
 	{
-		Name: "bit_count", Doc: "How many bits are set in a Boolean or a whole number, taken as 64 bits.",
+		Name:     "bit_count",
+		Doc:      "How many bits are set in a Boolean or a whole number, taken as 64 bits.",
 		Examples: fn.Examples{"bit_count(255)": "8"},
 		Args: fn.Args(fn.Exactly("a whole number or a BOOLEAN", func(t *types.Type) bool {
 			return t.IsIntegral() || t.Kind == types.BooleanKind
 		}, types.Int)),
-		Result: fn.Returns(types.Int), Impl: onWords(func(x, _ int64, _ int) int64 { return int64(bits.OnesCount64(uint64(x))) }),
+		Result: fn.Returns(types.Int),
+		Impl:   onWords(func(x, _ int64, _ int) int64 { return int64(bits.OnesCount64(uint64(x))) }),
 	},
 	{
-		Name: "bit_get", Aliases: []string{"getbit"}, Doc: "The bit of a whole number at a position, from 0 for the least significant.",
+		Name:     "bit_get",
+		Aliases:  []string{"getbit"},
+		Doc:      "The bit of a whole number at a position, from 0 for the least significant.",
 		Examples: fn.Examples{"bit_get(12, 2)": "1"},
-		Args:     fn.Args(fn.Integral, types.Int), Result: fn.Returns(types.Byte),
+		Args:     fn.Args(fn.Integral, types.Int),
+		Result:   fn.Returns(types.Byte),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			size := int32(8 * vec.Width(c.Args[0].Type()))
 			return fn.Boxed(func(args []any) (any, error) {
 				at := args[1].(int32)
 				if at < 0 || at >= size {
-					return nil, sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "There is no bit %d among %d.", at, size)
+					return nil, sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
+						"There is no bit %d among %d.", at, size)
 				}
 				return int8(cast.Integer(args[0]) >> at & 1), nil
 			}).Total()
 		}),
 	},
 	{
-		Name: "bitmap_bucket_number", Doc: "Which bitmap of 32,768 bits holds a number.",
+		Name:     "bitmap_bucket_number",
+		Doc:      "Which bitmap of 32,768 bits holds a number.",
 		Examples: fn.Examples{"bitmap_bucket_number(40000)": "2"},
-		Args:     fn.Args(types.Long), Result: fn.Returns(types.Long),
+		Args:     fn.Args(types.Long),
+		Result:   fn.Returns(types.Long),
 		Impl: fn.Row1(func(n int64) int64 {
 			if n > 0 {
 				return 1 + (n-1)/bitmapBits
@@ -64,9 +81,11 @@ var Defs = []*fn.Def{
 		}),
 	},
 	{
-		Name: "bitmap_bit_position", Doc: "Which bit of its bitmap stands for a number.",
+		Name:     "bitmap_bit_position",
+		Doc:      "Which bit of its bitmap stands for a number.",
 		Examples: fn.Examples{"bitmap_bit_position(40000)": "7231"},
-		Args:     fn.Args(types.Long), Result: fn.Returns(types.Long),
+		Args:     fn.Args(types.Long),
+		Result:   fn.Returns(types.Long),
 		Impl: fn.Row1(func(n int64) int64 {
 			if n > 0 {
 				return (n - 1) % bitmapBits
@@ -75,9 +94,11 @@ var Defs = []*fn.Def{
 		}),
 	},
 	{
-		Name: "bitmap_count", Doc: "How many bits are set in a bitmap.",
+		Name:     "bitmap_count",
+		Doc:      "How many bits are set in a bitmap.",
 		Examples: fn.Examples{"bitmap_count(X'0F01')": "5"},
-		Args:     fn.Args(fn.Exactly("BINARY", types.Binary.Equal, nil)), Result: fn.Returns(types.Long),
+		Args:     fn.Args(fn.Exactly("BINARY", types.Binary.Equal, nil)),
+		Result:   fn.Returns(types.Long),
 		Impl: fn.Row1(func(bitmap string) (count int64) {
 			for _, b := range []byte(bitmap) {
 				count += int64(bits.OnesCount8(b))
@@ -94,8 +115,12 @@ func unsigned(x int64, size int) uint64 { return uint64(x) << (64 - size) >> (64
 // operator describes a function of two whole numbers; example is its value for 12 and 10.
 func operator(symbol, doc, example string, apply func(x, y int64) int64) *fn.Def {
 	return &fn.Def{
-		Name: symbol, Doc: doc, Examples: fn.Examples{"12 " + symbol + " 10": example},
-		Args: fn.Args(fn.Any, fn.Any), Result: fn.SameAs(0), Spelling: fn.Infix(symbol),
+		Name:     symbol,
+		Doc:      doc,
+		Examples: fn.Examples{"12 " + symbol + " 10": example},
+		Args:     fn.Args(fn.Any, fn.Any),
+		Result:   fn.SameAs(0),
+		Spelling: fn.Infix(symbol),
 		Prepare: func(s *fn.Site) error {
 			if s.Unify(s.Rules().Wider) != nil {
 				return s.Mismatch("BINARY_OP_DIFF_TYPES", "%s does not go with %s", s.Type(0).SQL(), s.Type(1).SQL())
@@ -109,8 +134,12 @@ func operator(symbol, doc, example string, apply func(x, y int64) int64) *fn.Def
 
 func shift(name, symbol, doc string, examples fn.Examples, apply func(x, by int64, size int) int64) *fn.Def {
 	return &fn.Def{
-		Name: name, Aliases: []string{symbol}, Doc: doc, Examples: examples,
-		Args: fn.Args(fn.OneOf(types.Int, types.Long), types.Int), Result: fn.SameAs(0),
+		Name:     name,
+		Aliases:  []string{symbol},
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.OneOf(types.Int, types.Long), types.Int),
+		Result:   fn.SameAs(0),
 		Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 			if c.Name == symbol {
 				return fn.Infix(symbol)(c, args, style)
@@ -127,7 +156,8 @@ func onWords(apply func(x, y int64, size int) int64) fn.Impl {
 		var xs, ys, results []int64
 		size := 8 * vec.Width(c.Args[0].Type())
 		return fn.Body{Strict: true, Total: true, Loop: func(in fn.Input, out *vec.Vector) error {
-			a, b := vec.Words(in.Args[0], &xs), vec.Words(in.Args[len(in.Args)-1], &ys)
+			a := vec.Words(in.Args[0], &xs)
+			b := vec.Words(in.Args[len(in.Args)-1], &ys)
 			results = vec.Resize(results, in.Len)
 			for i := range results {
 				results[i] = apply(a[i], b[i], size)

@@ -17,47 +17,71 @@ import (
 
 var calendars = []*fn.Def{
 	{
-		Name: "date_add", Aliases: []string{"dateadd"}, Doc: "A date so many days later.",
+		Name:     "date_add",
+		Aliases:  []string{"dateadd"},
+		Doc:      "A date so many days later.",
 		Examples: fn.Examples{"date_add('2024-02-27', 3)": "2024-03-01"},
-		Args:     fn.Args(types.Date, fn.Any), Prepare: requireDays, Result: fn.Returns(types.Date), Spelling: fn.Named("date_add"),
-		Impl: fn.Row2(func(date, days int32) int32 { return date + days }),
+		Args:     fn.Args(types.Date, fn.Any),
+		Prepare:  requireDays,
+		Result:   fn.Returns(types.Date),
+		Spelling: fn.Named("date_add"),
+		Impl:     fn.Row2(func(date, days int32) int32 { return date + days }),
 	},
 	{
-		Name: "date_sub", Doc: "A date so many days earlier.",
+		Name:     "date_sub",
+		Doc:      "A date so many days earlier.",
 		Examples: fn.Examples{"date_sub('2024-03-01', 1)": "2024-02-29"},
-		Args:     fn.Args(types.Date, fn.Any), Prepare: requireDays, Result: fn.Returns(types.Date),
-		Impl: fn.Row2(func(date, days int32) int32 { return date - days }),
+		Args:     fn.Args(types.Date, fn.Any),
+		Prepare:  requireDays,
+		Result:   fn.Returns(types.Date),
+		Impl:     fn.Row2(func(date, days int32) int32 { return date - days }),
 	},
 	{
-		Name: "datediff", Aliases: []string{"date_diff"}, Doc: "The days from the second date to the first.",
+		Name:     "datediff",
+		Aliases:  []string{"date_diff"},
+		Doc:      "The days from the second date to the first.",
 		Examples: fn.Examples{"datediff('2025-01-01', '2024-01-01')": "366"},
-		Args:     fn.Args(types.Date, types.Date), Result: fn.Returns(types.Int),
-		Impl: fn.Row2(func(end, start int32) int32 { return end - start }),
+		Args:     fn.Args(types.Date, types.Date),
+		Result:   fn.Returns(types.Int),
+		Impl:     fn.Row2(func(end, start int32) int32 { return end - start }),
 	},
 	{
-		Name: "add_months", Doc: "A date so many months later, or the last day of that month if it is shorter.",
+		Name:     "add_months",
+		Doc:      "A date so many months later, or the last day of that month if it is shorter.",
 		Examples: fn.Examples{"add_months('2024-03-31', -1)": "2024-02-29"},
-		Args:     fn.Args(types.Date, types.Int), Result: fn.Returns(types.Date),
+		Args:     fn.Args(types.Date, types.Int),
+		Result:   fn.Returns(types.Date),
 		Impl: fn.Checked2(func(date, months int32) (int32, error) {
 			return datetime.InRange(datetime.AddMonths(date, int64(months)))
 		}).Total(),
 	},
 	{
-		Name: "last_day", Doc: "The last day of a date's month.",
+		Name:     "last_day",
+		Doc:      "The last day of a date's month.",
 		Examples: fn.Examples{"last_day('2023-02-10')": "2023-02-28"},
-		Args:     fn.Args(types.Date), Result: fn.Returns(types.Date), Impl: fn.Row1(lastDay),
+		Args:     fn.Args(types.Date),
+		Result:   fn.Returns(types.Date),
+		Impl:     fn.Row1(lastDay),
 	},
 	{
-		Name: "next_day", Doc: "The first date after the given one that falls on a weekday, named in full or by two or three letters.",
+		Name: "next_day",
+		Doc: "The first date after the given one that falls on a weekday, " +
+			"named in full or by two or three letters.",
 		Examples: fn.Examples{"next_day('2024-07-04', 'Monday')": "2024-07-08"},
-		Args:     fn.Args(types.Date, types.String), Result: fn.Returns(types.Date), Impl: fn.Checked2(nextDay).NullUnlessANSI(),
+		Args:     fn.Args(types.Date, types.String),
+		Result:   fn.Returns(types.Date),
+		Impl:     fn.Checked2(nextDay).NullUnlessANSI(),
 	},
 	{
 		Name: "months_between",
 		Doc: "The months from the second timestamp to the first. A part of a month counts in 31sts, to 8 places " +
 			"unless the last argument is false.",
-		Examples: fn.Examples{"months_between('2024-04-30', '2024-02-29')": "2.0", "months_between('2024-02-16', '2024-01-01')": "1.48387097"},
-		Args:     fn.Args(types.Timestamp, types.Timestamp, fn.Default(types.Boolean, plan.True)), Result: fn.Returns(types.Double),
+		Examples: fn.Examples{
+			"months_between('2024-04-30', '2024-02-29')": "2.0",
+			"months_between('2024-02-16', '2024-01-01')": "1.48387097",
+		},
+		Args:   fn.Args(types.Timestamp, types.Timestamp, fn.Default(types.Boolean, plan.True)),
+		Result: fn.Returns(types.Double),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			return fn.Row3(func(end, start int64, rounded bool) float64 {
 				months := monthsBetween(end, start, c.Env.Zone)
@@ -69,9 +93,12 @@ var calendars = []*fn.Def{
 		}),
 	},
 	{
-		Name: "timestampadd", Doc: "A timestamp moved by so many of a unit, from MICROSECOND to YEAR.",
+		Name:     "timestampadd",
+		Doc:      "A timestamp moved by so many of a unit, from MICROSECOND to YEAR.",
 		Examples: fn.Examples{"timestampadd(HOUR, 30, TIMESTAMP'2024-07-04 20:00:00')": "2024-07-06 02:00:00"},
-		Args:     fn.Args(fn.Constant(types.String), types.Long, anyTimestamp), Prepare: requireUnit, Result: fn.SameAs(2),
+		Args:     fn.Args(fn.Constant(types.String), types.Long, anyTimestamp),
+		Prepare:  requireUnit,
+		Result:   fn.SameAs(2),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			zone := c.Env.ZoneOf(c.T)
 			return fn.Checked3(func(unit string, n, instant int64) (int64, error) {
@@ -80,9 +107,12 @@ var calendars = []*fn.Def{
 		}),
 	},
 	{
-		Name: "timestampdiff", Doc: "How many whole units, from MICROSECOND to YEAR, pass from the first timestamp to the second.",
+		Name:     "timestampdiff",
+		Doc:      "How many whole units, from MICROSECOND to YEAR, pass from the first timestamp to the second.",
 		Examples: fn.Examples{"timestampdiff(MONTH, DATE'2024-01-31', DATE'2024-04-30')": "2"},
-		Args:     fn.Args(fn.Constant(types.String), types.Timestamp, types.Timestamp), Prepare: requireUnit, Result: fn.Returns(types.Long),
+		Args:     fn.Args(fn.Constant(types.String), types.Timestamp, types.Timestamp),
+		Prepare:  requireUnit,
+		Result:   fn.Returns(types.Long),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			return fn.Row3(func(unit string, start, end int64) int64 {
 				return units[unit].between(datetime.ToLocal(start, c.Env.Zone), datetime.ToLocal(end, c.Env.Zone))
@@ -96,7 +126,8 @@ func requireDays(s *fn.Site) error {
 	switch t := s.Type(1); {
 	case t.Kind == types.StringKind && !s.Env.ANSI && plan.Foldable(s.Args[1]):
 		if _, err := cast.Value(s.Value(1), t, types.Int, plan.Env{Mode: plan.ANSI}); err != nil {
-			return sqlerr.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "The days of `%s` must be a whole number.", s.Name)
+			return sqlerr.New("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
+				"The days of `%s` must be a whole number.", s.Name)
 		}
 	case t.Kind == types.StringKind && s.Env.ANSI:
 	case !coerce.Lossless(t, types.Int):
@@ -127,7 +158,8 @@ func monthNumber(date int32) int64 {
 }
 
 func monthsBetween(end, start int64, zone *time.Location) float64 {
-	endDate, startDate := datetime.DateOf(end, zone), datetime.DateOf(start, zone)
+	endDate := datetime.DateOf(end, zone)
+	startDate := datetime.DateOf(start, zone)
 	months := float64(monthNumber(endDate) - monthNumber(startDate))
 	if dayOf(endDate) == dayOf(startDate) || endDate == lastDay(endDate) && startDate == lastDay(startDate) {
 		return months
@@ -136,21 +168,24 @@ func monthsBetween(end, start int64, zone *time.Location) float64 {
 		midnight, _ := datetime.Midnight(date, zone)
 		return (int64(dayOf(date))*datetime.Day + instant - midnight) / datetime.Second
 	}
-	return months + float64(secondsIntoMonth(end, endDate)-secondsIntoMonth(start, startDate))/float64(31*datetime.Day/datetime.Second)
+	seconds := secondsIntoMonth(end, endDate) - secondsIntoMonth(start, startDate)
+	return months + float64(seconds)/float64(31*datetime.Day/datetime.Second)
 }
 
 // unit is a length of time that has exactly one part.
 type unit datetime.Interval
 
 var units = map[string]unit{
-	"YEAR": {Months: 12}, "QUARTER": {Months: 3}, "MONTH": {Months: 1}, "WEEK": {Days: 7}, "DAY": {Days: 1}, "DAYOFYEAR": {Days: 1},
+	"YEAR": {Months: 12}, "QUARTER": {Months: 3}, "MONTH": {Months: 1},
+	"WEEK": {Days: 7}, "DAY": {Days: 1}, "DAYOFYEAR": {Days: 1},
 	"HOUR": {Micros: datetime.Hour}, "MINUTE": {Micros: datetime.Minute}, "SECOND": {Micros: datetime.Second},
 	"MILLISECOND": {Micros: datetime.Millisecond}, "MICROSECOND": {Micros: 1},
 }
 
 func requireUnit(s *fn.Site) error {
 	if name, _ := s.Value(0).(string); units[name] == (unit{}) {
-		return sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "The first argument of `%s` must be a unit such as DAY.", s.Name)
+		return sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+			"The first argument of `%s` must be a unit such as DAY.", s.Name)
 	}
 	return nil
 }

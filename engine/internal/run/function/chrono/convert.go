@@ -13,29 +13,43 @@ import (
 
 var conversions = []*fn.Def{
 	toDate, toTimestamp,
-	toDate.Trying("try_to_date", "to_date, with NULL for text that is not a date.", fn.Examples{"try_to_date('31.02.2024', 'dd.MM.yyyy')": "NULL"}),
-	toTimestamp.Trying("try_to_timestamp", "to_timestamp, with NULL for text that is not a timestamp.", fn.Examples{"try_to_timestamp('noon')": "NULL"}),
+	toDate.Trying("try_to_date", "to_date, with NULL for text that is not a date.",
+		fn.Examples{"try_to_date('31.02.2024', 'dd.MM.yyyy')": "NULL"}),
+	toTimestamp.Trying("try_to_timestamp", "to_timestamp, with NULL for text that is not a timestamp.",
+		fn.Examples{"try_to_timestamp('noon')": "NULL"}),
 	reader("to_timestamp_ltz", types.Timestamp, "Another name for to_timestamp.",
 		fn.Examples{"to_timestamp_ltz('2024-07-04 09:30:00+02:00')": "2024-07-04 07:30:00"}),
 	reader("to_timestamp_ntz", types.TimestampNTZ, "Text read as a TIMESTAMP_NTZ, as by CAST or in a pattern.",
 		fn.Examples{"to_timestamp_ntz('4 Jul 2024', 'd MMM yyyy')": "2024-07-04 00:00:00"}),
 	{
-		Name: "date_format", Doc: "A timestamp written in a pattern of Java's letters, such as yyyy-MM-dd HH:mm:ss.",
+		Name:     "date_format",
+		Doc:      "A timestamp written in a pattern of Java's letters, such as yyyy-MM-dd HH:mm:ss.",
 		Examples: fn.Examples{"date_format('2024-07-04 15:05:00', 'EEEE h:mm a')": "Thursday 3:05 PM"},
-		Args:     fn.Args(types.Timestamp, types.String), Result: fn.Returns(types.String), Impl: writing(1),
+		Args:     fn.Args(types.Timestamp, types.String),
+		Result:   fn.Returns(types.String),
+		Impl:     writing(1),
 	},
 	{
-		Name: "from_unixtime", Doc: "Seconds since 1970 written as a timestamp in a pattern.",
-		Examples: fn.Examples{"from_unixtime(86400)": "1970-01-02 00:00:00", "from_unixtime(1720000000, 'MMM yyyy')": "Jul 2024"},
-		Args:     fn.Args(types.Long, usualPattern), Result: fn.Returns(types.String), Impl: writing(datetime.Second),
+		Name: "from_unixtime",
+		Doc:  "Seconds since 1970 written as a timestamp in a pattern.",
+		Examples: fn.Examples{
+			"from_unixtime(86400)":                  "1970-01-02 00:00:00",
+			"from_unixtime(1720000000, 'MMM yyyy')": "Jul 2024",
+		},
+		Args:   fn.Args(types.Long, usualPattern),
+		Result: fn.Returns(types.String),
+		Impl:   writing(datetime.Second),
 	},
 	{
-		Name: "to_unix_timestamp", Doc: "The seconds since 1970 of a timestamp, a date or text in a pattern.",
+		Name:     "to_unix_timestamp",
+		Doc:      "The seconds since 1970 of a timestamp, a date or text in a pattern.",
 		Examples: fn.Examples{"to_unix_timestamp('02/01/1970', 'dd/MM/yyyy')": "86400"},
-		Args:     fn.Args(textOrTime, exactPattern), Rewrite: unixSeconds,
+		Args:     fn.Args(textOrTime, exactPattern),
+		Rewrite:  unixSeconds,
 	},
 	{
-		Name: "unix_timestamp", Doc: "to_unix_timestamp, of the current time if there is no argument.",
+		Name:     "unix_timestamp",
+		Doc:      "to_unix_timestamp, of the current time if there is no argument.",
 		Examples: fn.Examples{"unix_timestamp('1970-01-01 00:01:40')": "100"},
 		Args:     fn.Args(fn.Optional(textOrTime), exactPattern),
 		Prepare: func(s *fn.Site) error {
@@ -51,8 +65,9 @@ var conversions = []*fn.Def{
 var (
 	usualPattern = fn.Default(types.String, fn.Text("yyyy-MM-dd HH:mm:ss"))
 	exactPattern = fn.Default(fn.ExactText, usualPattern.Default)
-	textOrTime   = fn.Exactly("a string, a date or a timestamp", func(t *types.Type) bool { return t.Kind == types.StringKind || t.IsDatetime() }, types.String)
-	readable     = fn.OneOf(types.String, types.Date, types.Timestamp, types.TimestampNTZ)
+	textOrTime   = fn.Exactly("a string, a date or a timestamp",
+		func(t *types.Type) bool { return t.Kind == types.StringKind || t.IsDatetime() }, types.String)
+	readable = fn.OneOf(types.String, types.Date, types.Timestamp, types.TimestampNTZ)
 
 	toDate = reader("to_date", types.Date, "Text read as a date, as by CAST or in a pattern.",
 		fn.Examples{"to_date('04.07.2024', 'dd.MM.yyyy')": "2024-07-04"})
@@ -70,9 +85,13 @@ func unixSeconds(s *fn.Site) plan.Expr {
 
 func reader(name string, t *types.Type, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(fn.Any, fn.Optional(types.String)),
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Any, fn.Optional(types.String)),
 		Prepare: func(s *fn.Site) error {
-			if countsSeconds := t.Kind == types.TimestampKind && s.Type(0).IsNumeric(); !countsSeconds || len(s.Args) == 2 {
+			countsSeconds := t.Kind == types.TimestampKind && s.Type(0).IsNumeric()
+			if !countsSeconds || len(s.Args) == 2 {
 				s.Require(0, readable)
 			}
 			return nil
@@ -100,7 +119,8 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 	if t.Kind == types.DateKind {
 		parsed = types.Timestamp
 	}
-	return s.Convert(s.CallDef(&fn.Def{Name: "gettimestamp", Args: fn.Args(fn.Any, fn.Any), Result: fn.Returns(parsed), Impl: parsing}, s.Args...), t)
+	def := &fn.Def{Name: "gettimestamp", Args: fn.Args(fn.Any, fn.Any), Result: fn.Returns(parsed), Impl: parsing}
+	return s.Convert(s.CallDef(def, s.Args...), t)
 }
 
 var parsing = fn.PerCall(func(c *plan.Call) fn.Impl {

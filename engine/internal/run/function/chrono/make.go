@@ -14,9 +14,12 @@ import (
 
 var makers = []*fn.Def{
 	{
-		Name: "make_date", Doc: "The date of a year, month and day.",
+		Name:     "make_date",
+		Doc:      "The date of a year, month and day.",
 		Examples: fn.Examples{"make_date(2024, 2, 29)": "2024-02-29"},
-		Args:     fn.Args(types.Int, types.Int, types.Int), Result: fn.Returns(types.Date), Impl: fn.Checked3(makeDate).NullUnlessANSI(),
+		Args:     fn.Args(types.Int, types.Int, types.Int),
+		Result:   fn.Returns(types.Date),
+		Impl:     fn.Checked3(makeDate).NullUnlessANSI(),
 	},
 	makeTimestamp, makeLTZ, makeNTZ, makeInterval,
 	makeTimestamp.Trying("try_make_timestamp", "make_timestamp, with NULL for fields out of range.",
@@ -25,11 +28,14 @@ var makers = []*fn.Def{
 		fn.Examples{"try_make_timestamp_ltz(2024, 1, 1, 24, 0, 0)": "NULL"}),
 	makeNTZ.Trying("try_make_timestamp_ntz", "make_timestamp_ntz, with NULL for fields out of range.",
 		fn.Examples{"try_make_timestamp_ntz(2024, 1, 1, 0, 60, 0)": "NULL"}),
-	makeInterval.Trying("try_make_interval", "make_interval, with NULL on overflow.", fn.Examples{"try_make_interval(2000000000)": "NULL"}),
+	makeInterval.Trying("try_make_interval", "make_interval, with NULL on overflow.",
+		fn.Examples{"try_make_interval(2000000000)": "NULL"}),
 	{
-		Name: "make_ym_interval", Doc: "The interval of so many years and months.",
+		Name:     "make_ym_interval",
+		Doc:      "The interval of so many years and months.",
 		Examples: fn.Examples{"make_ym_interval(1, 14)": "2-2"},
-		Args:     fn.Args(count, count), Result: fn.Returns(types.YearMonth),
+		Args:     fn.Args(count, count),
+		Result:   fn.Returns(types.YearMonth),
 		Impl: fn.Checked2(func(years, months int32) (int32, error) {
 			total, fits := checked.Narrow[int32](12*int64(years) + int64(months))
 			if !fits {
@@ -39,9 +45,11 @@ var makers = []*fn.Def{
 		}).Total(),
 	},
 	{
-		Name: "make_dt_interval", Doc: "The interval of so many days, hours, minutes and seconds.",
+		Name:     "make_dt_interval",
+		Doc:      "The interval of so many days, hours, minutes and seconds.",
 		Examples: fn.Examples{"make_dt_interval(1, 25, 0, 1.5)": "2 01:00:01.500000000"},
-		Args:     fn.Args(count, count, count, secondCount), Result: fn.Returns(types.DayTime),
+		Args:     fn.Args(count, count, count, secondCount),
+		Result:   fn.Returns(types.DayTime),
 		Impl: fn.Boxed(func(args []any) (any, error) {
 			clock, clockFits := duration(args[1:])
 			micros, fits := checked.MulAdd(int64(args[0].(int32)), datetime.Day, clock)
@@ -59,9 +67,11 @@ var (
 )
 
 var makeInterval = &fn.Def{
-	Name: "make_interval", Doc: "The calendar interval of so many years, months, weeks, days, hours, minutes and seconds.",
+	Name:     "make_interval",
+	Doc:      "The calendar interval of so many years, months, weeks, days, hours, minutes and seconds.",
 	Examples: fn.Examples{"make_interval(0, 14, 1, 2)": "1 years 2 months 9 days"},
-	Args:     fn.Args(count, count, count, count, count, count, secondCount), Result: fn.Returns(types.CalendarInterval),
+	Args:     fn.Args(count, count, count, count, count, count, secondCount),
+	Result:   fn.Returns(types.CalendarInterval),
 	Impl: fn.Boxed(func(args []any) (any, error) {
 		months, monthsFit := checked.MulAdd(args[0].(int32), 12, args[1].(int32))
 		days, daysFit := checked.MulAdd(args[2].(int32), 7, args[3].(int32))
@@ -97,12 +107,13 @@ var (
 		fn.Examples{"make_timestamp(2024, 7, 4, 9, 30, 15.5, 'Asia/Tokyo')": "2024-07-04 00:30:15.5"})
 	makeLTZ = timestampMaker("make_timestamp_ltz", types.Timestamp, "Another name for make_timestamp.",
 		fn.Examples{"make_timestamp_ltz(2024, 7, 4, 9, 30, 0)": "2024-07-04 09:30:00"})
-	makeNTZ = timestampMaker("make_timestamp_ntz", types.TimestampNTZ, "The TIMESTAMP_NTZ of a year, month, day, hour, minute and second.",
+	makeNTZ = timestampMaker("make_timestamp_ntz", types.TimestampNTZ,
+		"The TIMESTAMP_NTZ of a year, month, day, hour, minute and second.",
 		fn.Examples{"make_timestamp_ntz(2024, 7, 4, 9, 30, 60)": "2024-07-04 09:31:00"})
 )
 
 // noTime stands for the TIME type, of which only NULL can be written.
-var noTime = fn.Exactly("TIME", func(t *types.Type) bool { return t.Kind == types.NullKind }, nil)
+var noTime = fn.Exactly("TIME", fn.IsKind(types.NullKind), nil)
 
 func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples) *fn.Def {
 	fromFields := fn.Args(types.Int, types.Int, types.Int, types.Int, types.Int, types.Decimal(16, 6))
@@ -112,7 +123,11 @@ func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples
 		fromDate = fn.Args(types.Date, fn.Optional(noTime), fn.Optional(types.String))
 	}
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(t),
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Repeated(fn.Any)),
+		Result:   fn.Returns(t),
 		Prepare: func(s *fn.Site) error {
 			if len(s.Args) <= len(fromDate) {
 				s.Apply(fromDate)
@@ -148,9 +163,11 @@ func assemble(args []any, zone *time.Location) (int64, error) {
 	clock, valid := datetime.Clock(int(args[3].(int32)), int(args[4].(int32)), 0, 0)
 	switch {
 	case micros > datetime.Minute && micros < datetime.Minute+datetime.Second:
-		return 0, sqlerr.New("INVALID_FRACTION_OF_SECOND", "The second 60 stands for the next minute, and takes no fraction.")
+		return 0, sqlerr.New("INVALID_FRACTION_OF_SECOND",
+			"The second 60 stands for the next minute, and takes no fraction.")
 	case !valid || micros < 0 || micros > datetime.Minute:
-		return 0, fieldsOutOfRange("No clock shows %d:%d:%s.", args[3], args[4], decimal.Format(args[5].(decimal.Int128), 6))
+		return 0, fieldsOutOfRange("No clock shows %d:%d:%s.",
+			args[3], args[4], decimal.Format(args[5].(decimal.Int128), 6))
 	}
 	local, fits := datetime.Join(date, clock+micros)
 	return datetime.InRange(datetime.FromLocal(local, zone), fits)

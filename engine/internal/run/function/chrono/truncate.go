@@ -11,9 +11,11 @@ import (
 
 var truncations = []*fn.Def{
 	{
-		Name: "trunc", Doc: "The first day of a date's 'year', 'quarter', 'month' or 'week'; NULL for another unit.",
+		Name:     "trunc",
+		Doc:      "The first day of a date's 'year', 'quarter', 'month' or 'week'; NULL for another unit.",
 		Examples: fn.Examples{"trunc('2024-08-15', 'quarter')": "2024-07-01"},
-		Args:     fn.Args(types.Date, types.String), Result: fn.Returns(types.Date),
+		Args:     fn.Args(types.Date, types.String),
+		Result:   fn.Returns(types.Date),
 		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
 			find := fn.Memo(truncationUnit)
 			return fn.Checked2(func(date int32, name string) (int32, error) {
@@ -26,11 +28,14 @@ var truncations = []*fn.Def{
 		}),
 	},
 	{
-		Name: "date_trunc", Doc: "The start of a timestamp's unit, from 'microsecond' to 'year'; NULL for an unknown unit.",
+		Name:     "date_trunc",
+		Doc:      "The start of a timestamp's unit, from 'microsecond' to 'year'; NULL for an unknown unit.",
 		Examples: fn.Examples{"date_trunc('hour', '2024-08-15 09:41:07')": "2024-08-15 09:00:00"},
-		Args:     fn.Args(types.String, types.Timestamp), Result: fn.Returns(types.Timestamp),
+		Args:     fn.Args(types.String, types.Timestamp),
+		Result:   fn.Returns(types.Timestamp),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			find, zone := fn.Memo(truncationUnit), c.Env.Zone
+			find := fn.Memo(truncationUnit)
+			zone := c.Env.Zone
 			return fn.Checked2(func(name string, instant int64) (int64, error) {
 				u, err := find(name)
 				if err != nil {
@@ -40,13 +45,16 @@ var truncations = []*fn.Def{
 					return datetime.InRange(datetime.Midnight(u.firstDay(datetime.DateOf(instant, zone)), zone))
 				}
 				offset := datetime.Offset(instant, zone)
-				return datetime.FromLocalPreferring(datetime.FloorDiv(instant+offset, u.Micros)*u.Micros, zone, offset), nil
+				local := datetime.FloorDiv(instant+offset, u.Micros) * u.Micros
+				return datetime.FromLocalPreferring(local, zone, offset), nil
 			}).Safe()
 		}),
 	},
 }
 
-var truncationSynonyms = map[string]string{"YYYY": "YEAR", "YY": "YEAR", "MM": "MONTH", "MON": "MONTH", "DD": "DAY", "DAYOFYEAR": ""}
+var truncationSynonyms = map[string]string{
+	"YYYY": "YEAR", "YY": "YEAR", "MM": "MONTH", "MON": "MONTH", "DD": "DAY", "DAYOFYEAR": "",
+}
 
 func truncationUnit(name string) (unit, error) {
 	name = strings.ToUpper(name)

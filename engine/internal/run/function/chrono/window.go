@@ -15,33 +15,51 @@ const visits = " FROM VALUES ('2024-07-04 09:01:00'), ('2024-07-04 09:08:00'), (
 var windows = []*fn.Def{
 	{
 		Name: "window",
-		Doc: "The span of time, with a start and an end, that holds a timestamp. Spans have a length, and may have a shorter " +
-			"slide, so that they overlap and a row is repeated for each, and an offset from the start of 1970.",
-		Examples: fn.Examples{"SELECT minute(window.start), count(*)" + visits + "GROUP BY window(at, '10 minutes') ORDER BY 1": "0\t2\n20\t1"},
-		Args:     fn.Args(fn.Repeated(fn.Any)), Rewrite: misplaced,
-	},
-	{
-		Name: "session_window", Doc: "In GROUP BY, the span of a run of timestamps that are at most a gap apart. It ends a gap after the last.",
+		Doc: "The span of time, with a start and an end, that holds a timestamp. " +
+			"Spans have a length, and may have a shorter slide, " +
+			"so that they overlap and a row is repeated for each, and an offset from the start of 1970.",
 		Examples: fn.Examples{
-			"SELECT minute(session_window.end), count(*)" + visits + "GROUP BY session_window(at, '10 minutes') ORDER BY 1": "18\t2\n35\t1",
+			"SELECT minute(window.start), count(*)" + visits +
+				"GROUP BY window(at, '10 minutes') ORDER BY 1": "0\t2\n20\t1",
 		},
-		Args: fn.Args(fn.Repeated(fn.Any)), Rewrite: misplaced,
+		Args:    fn.Args(fn.Repeated(fn.Any)),
+		Rewrite: misplaced,
 	},
 	{
-		Name: "window_time", Doc: "The last instant of a window, a microsecond before its end.",
-		Examples: fn.Examples{"SELECT window_time(window) FROM (SELECT window" + visits + "GROUP BY window(at, '1 hour'))": "2024-07-04 09:59:59.999999"},
-		Args:     fn.Args(fn.Exactly("a window", isWindow, nil)),
+		Name: "session_window",
+		Doc: "In GROUP BY, the span of a run of timestamps that are at most a gap apart. " +
+			"It ends a gap after the last.",
+		Examples: fn.Examples{
+			"SELECT minute(session_window.end), count(*)" + visits +
+				"GROUP BY session_window(at, '10 minutes') ORDER BY 1": "18\t2\n35\t1",
+		},
+		Args:    fn.Args(fn.Repeated(fn.Any)),
+		Rewrite: misplaced,
+	},
+	{
+		Name: "window_time",
+		Doc:  "The last instant of a window, a microsecond before its end.",
+		Examples: fn.Examples{
+			"SELECT window_time(window) FROM (SELECT window" + visits +
+				"GROUP BY window(at, '1 hour'))": "2024-07-04 09:59:59.999999",
+		},
+		Args: fn.Args(fn.Exactly("a window", isWindow, nil)),
 		Rewrite: func(s *fn.Site) plan.Expr {
 			return s.Call("-", s.Call("[]", s.Args[0], fn.Text("end")), plan.Lit(int64(1), types.DayTime))
 		},
 	},
 	{
-		Name: "time windows", Hidden: true, Inline: true,
+		Name:    "time windows",
+		Hidden:  true,
+		Inline:  true,
 		Args:    fn.Args(fn.Any, lengthOfTime, fn.Optional(lengthOfTime), fn.Optional(lengthOfTime)),
 		Rewrite: fixedWindows,
 	},
 	{
-		Name: "session span", Hidden: true, Inline: true, Args: fn.Args(anyTimestamp, gap),
+		Name:   "session span",
+		Hidden: true,
+		Inline: true,
+		Args:   fn.Args(anyTimestamp, gap),
 		Rewrite: func(s *fn.Site) plan.Expr {
 			if s.Type(1).Kind == types.StringKind {
 				s.CastArg(1, types.CalendarInterval)
@@ -54,9 +72,8 @@ var windows = []*fn.Def{
 // lengthOfTime is an interval in words, or a count of microseconds.
 var lengthOfTime = fn.Constant(fn.OneOf(types.String, types.Int, types.Long))
 
-var gap = fn.Exactly("an interval", func(t *types.Type) bool {
-	return t.Kind == types.CalendarIntervalKind || t.Kind == types.DayTimeKind || t.Kind == types.StringKind
-}, types.CalendarInterval)
+var gap = fn.Exactly("an interval",
+	fn.IsKind(types.CalendarIntervalKind, types.DayTimeKind, types.StringKind), types.CalendarInterval)
 
 func misplaced(s *fn.Site) plan.Expr {
 	s.Fail(sqlerr.NotImplemented("`%s` outside a SELECT list or GROUP BY", s.Name))
@@ -64,7 +81,8 @@ func misplaced(s *fn.Site) plan.Expr {
 }
 
 func isWindow(t *types.Type) bool {
-	return len(t.Fields) == 2 && t.Fields[0].Name == "start" && t.Fields[1].Name == "end" && t.Fields[1].Type.IsDatetime()
+	return len(t.Fields) == 2 && t.Fields[0].Name == "start" &&
+		t.Fields[1].Name == "end" && t.Fields[1].Type.IsDatetime()
 }
 
 const maxOverlap = 100_000
@@ -81,16 +99,20 @@ func fixedWindows(s *fn.Site) plan.Expr {
 	case length <= 0 || slide <= 0:
 		s.Fail(s.Mismatch("VALUE_OUT_OF_RANGE", "the length and the slide must be positive"))
 	case slide > length || max(offset, -offset) >= slide:
-		s.Fail(s.Mismatch("PARAMETER_CONSTRAINT_VIOLATION", "the slide must be at most the length, and the offset less than the slide"))
+		s.Fail(s.Mismatch("PARAMETER_CONSTRAINT_VIOLATION",
+			"the slide must be at most the length, and the offset less than the slide"))
 	case length/slide > maxOverlap:
 		s.Fail(s.Mismatch("VALUE_OUT_OF_RANGE", "more than %d windows would overlap", maxOverlap))
 	}
 	t := s.Type(0)
 	lastStart := func(at int64) int64 { return at - datetime.FloorMod(at-offset, slide) }
 	// The bounds are arguments so that windows which differ are not taken for equal.
-	args := []plan.Expr{s.Args[0], plan.Lit(length, types.Long), plan.Lit(slide, types.Long), plan.Lit(offset, types.Long)}
+	args := []plan.Expr{
+		s.Args[0], plan.Lit(length, types.Long), plan.Lit(slide, types.Long), plan.Lit(offset, types.Long),
+	}
 	bound := func(name string, result *types.Type, impl fn.Impl) plan.Expr {
-		return s.CallDef(&fn.Def{Name: name, Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(result), Impl: impl}, args...)
+		def := &fn.Def{Name: name, Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(result), Impl: impl}
+		return s.CallDef(def, args...)
 	}
 	window := s.Call("named_struct",
 		fn.Text("start"), bound("window_start", t, fn.Row1(lastStart)),
@@ -118,7 +140,8 @@ func microsIn(s *fn.Site, i int, otherwise int64) int64 {
 	written, _ := s.Value(i).(string)
 	interval, err := datetime.ParseInterval(written)
 	if err != nil || interval.Months != 0 {
-		s.Fail(sqlerr.New("CANNOT_PARSE_INTERVAL", "'%s' is not a fixed length of time, such as '10 minutes'.", written))
+		s.Fail(sqlerr.New("CANNOT_PARSE_INTERVAL",
+			"'%s' is not a fixed length of time, such as '10 minutes'.", written))
 	}
 	return int64(interval.Days)*datetime.Day + interval.Micros
 }

@@ -23,14 +23,16 @@ type spread struct {
 func (s *spread) apply(in fn.Input, out *vec.Vector) (*vec.Vector, error) {
 	lists := in.Args[0]
 	out.AddNulls(lists)
-	s.rows, s.members = vec.Resize(s.rows, 0), vec.Resize(s.members, 0)
+	s.rows = vec.Resize(s.rows, 0)
+	s.members = vec.Resize(s.members, 0)
 	for row, list := range vec.Values[vec.Span](lists) {
 		if lists.IsNull(row) {
 			continue
 		}
 		vec.Values[vec.Span](out)[row] = vec.Span{Off: uint32(len(s.rows)), Len: list.Len}
 		for offset := range list.Len {
-			s.rows, s.members = append(s.rows, int32(row)), append(s.members, int32(list.Off+offset))
+			s.rows = append(s.rows, int32(row))
+			s.members = append(s.members, int32(list.Off+offset))
 		}
 	}
 	for i, kid := range lists.Kids {
@@ -76,7 +78,8 @@ var filtering = stateful(func(s *spread, in fn.Input, out *vec.Vector) error {
 	if err != nil {
 		return err
 	}
-	kept, lists := s.members[:0], vec.Values[vec.Span](out)
+	kept := s.members[:0]
+	lists := vec.Values[vec.Span](out)
 	for row, list := range lists {
 		first := len(kept)
 		for i := int(list.Off); i < int(list.Off+list.Len); i++ {
@@ -99,7 +102,8 @@ type round struct {
 }
 
 func (r *round) begin(arrays *vec.Vector) {
-	r.rows = slices.DeleteFunc(append(vec.Resize(r.rows, 0), vec.Identity(arrays.Len())...), func(row int32) bool { return arrays.IsNull(int(row)) })
+	r.rows = append(vec.Resize(r.rows, 0), vec.Identity(arrays.Len())...)
+	r.rows = slices.DeleteFunc(r.rows, func(row int32) bool { return arrays.IsNull(int(row)) })
 }
 
 // advance drops the arrays that end before an offset, and gathers the elements of the others.
@@ -140,7 +144,9 @@ func quantifying(decisive bool) fn.Impl {
 }
 
 var folding = stateful(func(r *round, in fn.Input, out *vec.Vector) error {
-	states, current, stale := in.Args[1].Clone(), new(vec.Vector), int64(0)
+	states := in.Args[1].Clone()
+	current := new(vec.Vector)
+	stale := int64(0)
 	r.begin(in.Args[0])
 	present := slices.Clone(r.rows)
 	for offset := uint32(0); r.advance(in.Args[0], offset); offset++ {
@@ -149,7 +155,8 @@ var folding = stateful(func(r *round, in fn.Input, out *vec.Vector) error {
 			return err
 		}
 		// Scatter leaves the old strings and elements behind, and Clone drops them.
-		if states.Scatter(next.Clone(), r.rows); states.Bytes() > 2*stale {
+		states.Scatter(next.Clone(), r.rows)
+		if states.Bytes() > 2*stale {
 			states = states.Clone()
 			stale = states.Bytes()
 		}
@@ -169,12 +176,16 @@ type pairing struct {
 }
 
 func (p *pairing) add(row int, left, right int32) {
-	p.rows, p.left, p.right = append(p.rows, int32(row)), append(p.left, left), append(p.right, right)
+	p.rows = append(p.rows, int32(row))
+	p.left = append(p.left, left)
+	p.right = append(p.right, right)
 }
 
 // pairUp calls pair for each row in which neither list is NULL, and gathers the values of the pairs.
 func (p *pairing) pairUp(in fn.Input, out *vec.Vector, pair func(row int, a, b vec.Span)) {
-	p.rows, p.left, p.right = vec.Resize(p.rows, 0), p.left[:0], p.right[:0]
+	p.rows = vec.Resize(p.rows, 0)
+	p.left = p.left[:0]
+	p.right = p.right[:0]
 	a, b := in.Args[0], in.Args[1]
 	out.AddNulls(a, b)
 	for row := range in.Len {
@@ -208,8 +219,11 @@ var zipping = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error {
 
 var zippingMaps = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error {
 	var set keySet
-	leftKeys, rightKeys, keys := in.Args[0].Kids[0], in.Args[1].Kids[0], out.Kids[0]
-	encodeLeft, encodeRight := vec.KeyEncoder(leftKeys), vec.KeyEncoder(rightKeys)
+	leftKeys := in.Args[0].Kids[0]
+	rightKeys := in.Args[1].Kids[0]
+	keys := out.Kids[0]
+	encodeLeft := vec.KeyEncoder(leftKeys)
+	encodeRight := vec.KeyEncoder(rightKeys)
 	p.pairUp(in, out, func(row int, a, b vec.Span) {
 		first := int32(len(p.rows))
 		set.reset()
@@ -259,10 +273,13 @@ func sortByLambda(p pool) picker {
 		slices.SortStableFunc(members, func(a, b int32) int {
 			var order *vec.Vector
 			if err == nil {
-				order, err = p.Lambdas[1]([]int32{int32(row)}, x.Slice(p.elements(), int(a), int(a+1)), y.Slice(p.elements(), int(b), int(b+1)))
+				x.Slice(p.elements(), int(a), int(a+1))
+				y.Slice(p.elements(), int(b), int(b+1))
+				order, err = p.Lambdas[1]([]int32{int32(row)}, &x, &y)
 			}
 			if err == nil && order.IsNull(0) {
-				err = sqlerr.New("COMPARATOR_RETURNS_NULL", "The lambda gave NULL, where it must give a negative number, zero or a positive one.")
+				err = sqlerr.New("COMPARATOR_RETURNS_NULL",
+					"The lambda gave NULL, where it must give a negative number, zero or a positive one.")
 			}
 			if err != nil {
 				return 0

@@ -11,11 +11,14 @@ import (
 )
 
 var builders = []*fn.Def{
-	insertion("array_append", "An array with a value added at its end.", fn.Examples{"array_append(array(1, 2), 9)": "[1,2,9]"}, -1),
-	insertion("array_prepend", "An array with a value added at its start.", fn.Examples{"array_prepend(array(1, 2), 9)": "[9,1,2]"}, 1),
+	insertion("array_append",
+		"An array with a value added at its end.", fn.Examples{"array_append(array(1, 2), 9)": "[1,2,9]"}, -1),
+	insertion("array_prepend",
+		"An array with a value added at its start.", fn.Examples{"array_prepend(array(1, 2), 9)": "[9,1,2]"}, 1),
 	arrayInsert, sequence,
 	{
-		Name: "array_repeat", Doc: "An array of a value so many times.",
+		Name:     "array_repeat",
+		Doc:      "An array of a value so many times.",
 		Examples: fn.Examples{"array_repeat('x', 3)": `["x","x","x"]`},
 		Args:     fn.Args(fn.Any, fn.Exactly("INT", types.Int.Equal, types.Int)),
 		Result:   func(s *fn.Site) *types.Type { return types.Array(s.Type(0), s.Args[0].Nullable()) },
@@ -33,10 +36,12 @@ var builders = []*fn.Def{
 		}).Total(),
 	},
 	{
-		Name: "flatten", Doc: "The elements of an array's arrays in one array; NULL if one of those is NULL.",
+		Name:     "flatten",
+		Doc:      "The elements of an array's arrays in one array; NULL if one of those is NULL.",
 		Examples: fn.Examples{"flatten(array(array('a'), array(), array('b', 'c')))": `["a","b","c"]`},
-		Args:     fn.Args(fn.Exactly("an ARRAY of ARRAYs", func(t *types.Type) bool { return t.Kind == types.ArrayKind && t.Elem.Kind == t.Kind }, nil)),
-		Result:   elementType,
+		Args: fn.Args(fn.Exactly("an ARRAY of ARRAYs",
+			func(t *types.Type) bool { return t.Kind == types.ArrayKind && t.Elem.Kind == t.Kind }, nil)),
+		Result: elementType,
 		Impl: fn.Boxed(func(args []any) (any, error) {
 			flat := []any{}
 			for _, inner := range args[0].([]any) {
@@ -49,7 +54,9 @@ var builders = []*fn.Def{
 		}).Safe(),
 	},
 	{
-		Name: "arrays_zip", Doc: "An array of structs of the arrays' first elements, their second, and so on, with NULLs past the end of a shorter one.",
+		Name: "arrays_zip",
+		Doc: "An array of structs of the arrays' first elements, their second, " +
+			"and so on, with NULLs past the end of a shorter one.",
 		Examples: fn.Examples{"arrays_zip(array('a', 'b'), array(1))": `[{"0":"a","1":1},{"0":"b","1":null}]`},
 		Args:     fn.Args(fn.Optional(fn.Repeated(arrayOrNull))),
 		Result: func(s *fn.Site) *types.Type {
@@ -87,29 +94,39 @@ func extent(value any) (elements, bytes int) {
 	}
 	for _, member := range members {
 		e, b := extent(member)
-		elements, bytes = elements+e, bytes+b
+		elements += e
+		bytes += b
 	}
 	return elements + 1, bytes
 }
 
 func insertion(name, doc string, examples fn.Examples, at int32) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(fn.Any, fn.Any),
-		Rewrite: func(s *fn.Site) plan.Expr { return s.CallDef(arrayInsert, s.Args[0], fn.Int(at), s.Args[1]) },
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Any, fn.Any),
+		Rewrite:  func(s *fn.Site) plan.Expr { return s.CallDef(arrayInsert, s.Args[0], fn.Int(at), s.Args[1]) },
 	}
 }
 
 var arrayInsert = &fn.Def{
-	Name: "array_insert", Doc: "An array with a value put at a position, counted from 1 or from the end. NULLs fill any gap.",
-	Examples: fn.Examples{"array_insert(array('a', 'c'), 2, 'b')": `["a","b","c"]`, "array_insert(array(1), 3, 9)": "[1,null,9]"},
-	Args:     fn.Args(fn.Any, position, fn.Any), Collation: fn.Carries,
-	Prepare: func(s *fn.Site) error { return matchElement(s, 2, tightest(s)) },
-	Result:  func(s *fn.Site) *types.Type { return types.Array(s.Rules().Tightest(s.Type(0).Elem, s.Type(2)), true) },
+	Name: "array_insert",
+	Doc:  "An array with a value put at a position, counted from 1 or from the end. NULLs fill any gap.",
+	Examples: fn.Examples{
+		"array_insert(array('a', 'c'), 2, 'b')": `["a","b","c"]`,
+		"array_insert(array(1), 3, 9)":          "[1,null,9]",
+	},
+	Args:      fn.Args(fn.Any, position, fn.Any),
+	Collation: fn.Carries,
+	Prepare:   func(s *fn.Site) error { return matchElement(s, 2, tightest(s)) },
+	Result:    func(s *fn.Site) *types.Type { return types.Array(s.Rules().Tightest(s.Type(0).Elem, s.Type(2)), true) },
 	Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
 		if args[0] == nil || args[1] == nil {
 			return nil, nil
 		}
-		array, at := args[0].([]any), int(args[1].(int32))
+		array := args[0].([]any)
+		at := int(args[1].(int32))
 		if at == 0 {
 			return nil, errIndexZero
 		}

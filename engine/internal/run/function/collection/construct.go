@@ -21,20 +21,26 @@ var (
 
 var constructors = []*fn.Def{
 	{
-		Name: "array", Doc: "An array of the arguments.",
-		Examples: fn.Examples{"array(3, 1, NULL)": "[3,1,null]"},
-		Args:     anyValues, Collation: fn.Carries, Null: plan.NeverNull,
-		Prepare: func(s *fn.Site) error { return s.Unify(s.Rules().Wider) },
-		Result:  func(s *fn.Site) *types.Type { return types.Array(commonType(s, s.Args), plan.AnyNullable(s.Args)) },
+		Name:      "array",
+		Doc:       "An array of the arguments.",
+		Examples:  fn.Examples{"array(3, 1, NULL)": "[3,1,null]"},
+		Args:      anyValues,
+		Collation: fn.Carries,
+		Null:      plan.NeverNull,
+		Prepare:   func(s *fn.Site) error { return s.Unify(s.Rules().Wider) },
+		Result:    func(s *fn.Site) *types.Type { return types.Array(commonType(s, s.Args), plan.AnyNullable(s.Args)) },
 		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			interleave(out, 0, in.Args)
 			return nil
 		}).Safe(),
 	},
 	{
-		Name: "struct", Doc: "A struct of the arguments. A field is named after its column or alias, or else col1, col2 and so on.",
+		Name: "struct",
+		Doc: "A struct of the arguments. " +
+			"A field is named after its column or alias, or else col1, col2 and so on.",
 		Examples: fn.Examples{"struct('oak' AS tree, 12)": `{"tree":"oak","col2":12}`},
-		Args:     anyValues, Spelling: spellStruct,
+		Args:     anyValues,
+		Spelling: spellStruct,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			var named []plan.Expr
 			for i, arg := range s.Args {
@@ -44,9 +50,12 @@ var constructors = []*fn.Def{
 		},
 	},
 	{
-		Name: "named_struct", Doc: "A struct of names and values given in turn.",
+		Name:     "named_struct",
+		Doc:      "A struct of names and values given in turn.",
 		Examples: fn.Examples{"named_struct('tree', 'oak', 'age', 12)": `{"tree":"oak","age":12}`},
-		Args:     anyValues, Null: plan.NeverNull, Result: namedStructType,
+		Args:     anyValues,
+		Null:     plan.NeverNull,
+		Result:   namedStructType,
 		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			for i, kid := range out.Kids {
 				kid.Alias(in.Args[2*i+1])
@@ -67,7 +76,8 @@ func commonType(s *fn.Site, exprs []plan.Expr) *types.Type {
 
 // interleave makes each row of out a list of that row's values in columns, kept in the given child.
 func interleave(out *vec.Vector, kid int, columns []*vec.Vector) {
-	lists, width := vec.Values[vec.Span](out), len(columns)
+	lists := vec.Values[vec.Span](out)
+	width := len(columns)
 	out.Kids[kid].Extend(width * len(lists))
 	places := make([]int32, len(lists))
 	for row := range lists {
@@ -105,7 +115,8 @@ func namedStructType(s *fn.Site) *types.Type {
 	fields := make([]types.Field, len(s.Args)/2)
 	for i := range fields {
 		if s.Type(2*i).Kind != types.StringKind || !plan.Foldable(s.Args[2*i]) {
-			s.Fail(s.Mismatch("CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING", "argument %d must be a constant string", 2*i+1))
+			s.Fail(s.Mismatch("CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
+				"argument %d must be a constant string", 2*i+1))
 		}
 		name, ok := s.Value(2 * i).(string)
 		if !ok {

@@ -16,15 +16,21 @@ var extractors = []*fn.Def{
 	elementAt.Trying("try_element_at", "element_at, with NULL for a position past either end.",
 		fn.Examples{"try_element_at(array('x', 'y'), 3)": "NULL"}),
 	{
-		Name: "get", Doc: "The element of an array at a position counted from 0, or NULL if there is none.",
+		Name:     "get",
+		Doc:      "The element of an array at a position counted from 0, or NULL if there is none.",
 		Examples: fn.Examples{"get(array('x', 'y'), 1)": "y", "get(array('x', 'y'), -1)": "NULL"},
-		Args:     fn.Args(fn.AnyArray, types.Int), Result: elementType, Spelling: fn.Template("get(%s, %s)"),
-		Impl: byPosition(func(*plan.Call, int64, int64) (int64, error) { return -1, nil }, 0).Safe(),
+		Args:     fn.Args(fn.AnyArray, types.Int),
+		Result:   elementType,
+		Spelling: fn.Template("get(%s, %s)"),
+		Impl:     byPosition(func(*plan.Call, int64, int64) (int64, error) { return -1, nil }, 0).Safe(),
 	},
 }
 
 var subscript = &fn.Def{
-	Name: "[]", Hidden: true, Args: fn.Args(fn.Any, fn.Any), Inline: true,
+	Name:   "[]",
+	Hidden: true,
+	Args:   fn.Args(fn.Any, fn.Any),
+	Inline: true,
 	Overload: func(s *fn.Site) *fn.Def {
 		base := s.Type(0)
 		_, named := fn.LiteralText(s.Args[1])
@@ -34,9 +40,11 @@ var subscript = &fn.Def{
 		case base.Kind == types.ArrayKind && (!named || base.Elem.Kind != types.StructKind):
 			return arrayItem
 		case !base.IsNested():
-			s.Fail(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "%s is %s, which has no fields, elements or keys.", plan.SQL(s.Args[0]), base.SQL()))
+			s.Fail(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE",
+				"%s is %s, which has no fields, elements or keys.", plan.SQL(s.Args[0]), base.SQL()))
 		case !named:
-			s.Fail(sqlerr.New("INVALID_EXTRACT_FIELD_TYPE", "A field is named by a string literal, which %s is not.", plan.SQL(s.Args[1])))
+			s.Fail(sqlerr.New("INVALID_EXTRACT_FIELD_TYPE",
+				"A field is named by a string literal, which %s is not.", plan.SQL(s.Args[1])))
 		}
 		return nil
 	},
@@ -49,9 +57,11 @@ func field(s *fn.Site) plan.Expr {
 	if t.Kind == types.ArrayKind {
 		t = t.Elem
 	}
-	found, names := -1, make([]string, len(t.Fields))
+	found := -1
+	names := make([]string, len(t.Fields))
 	for i, f := range t.Fields {
-		if names[i] = f.Name; f.Name != name && (s.Env.CaseSensitive || !strings.EqualFold(f.Name, name)) {
+		names[i] = f.Name
+		if f.Name != name && (s.Env.CaseSensitive || !strings.EqualFold(f.Name, name)) {
 			continue
 		}
 		if found >= 0 {
@@ -68,7 +78,10 @@ func field(s *fn.Site) plan.Expr {
 func elementType(s *fn.Site) *types.Type { return s.Type(0).Elem }
 
 var arrayItem = &fn.Def{
-	Name: "getarrayitem", Args: fn.Args(fn.Any, fn.Integral), Result: elementType, Spelling: fn.Template("%s[%s]"),
+	Name:     "getarrayitem",
+	Args:     fn.Args(fn.Any, fn.Integral),
+	Result:   elementType,
+	Spelling: fn.Template("%s[%s]"),
 	Prepare: func(s *fn.Site) error {
 		if s.Type(1).Kind != types.LongKind {
 			s.CastArg(1, types.Int)
@@ -81,7 +94,11 @@ var arrayItem = &fn.Def{
 }
 
 var mapValue = &fn.Def{
-	Name: "getmapvalue", Args: fn.Args(fn.Any, fn.Any), Result: elementType, Spelling: fn.Template("%s[%s]"), Impl: byKey,
+	Name:     "getmapvalue",
+	Args:     fn.Args(fn.Any, fn.Any),
+	Result:   elementType,
+	Spelling: fn.Template("%s[%s]"),
+	Impl:     byKey,
 	Prepare: func(s *fn.Site) error {
 		s.Require(1, fn.OneOf(s.Type(0).Key))
 		s.CastArg(1, s.Type(0).Key)
@@ -90,9 +107,12 @@ var mapValue = &fn.Def{
 }
 
 var elementAt = &fn.Def{
-	Name: "element_at", Doc: "The value of a map's key, or the element of an array at a position counted from 1, or from the end if negative.",
+	Name: "element_at",
+	Doc: "The value of a map's key, or the element of an array at a position counted from 1, " +
+		"or from the end if negative.",
 	Examples: fn.Examples{"element_at(array('x', 'y', 'z'), -1)": "z", "element_at(map('k', 5), 'k')": "5"},
-	Args:     fn.Args(arrayOrMap, fn.Any), Result: elementType,
+	Args:     fn.Args(arrayOrMap, fn.Any),
+	Result:   elementType,
 	Prepare: func(s *fn.Site) error {
 		if s.Type(0).Kind == types.MapKind {
 			return matchKey(s)
@@ -118,7 +138,8 @@ var elementAt = &fn.Def{
 	}),
 }
 
-var errIndexZero = sqlerr.New("INVALID_INDEX_OF_ZERO", "There is no position 0: the first element is at 1, and the last at -1.")
+var errIndexZero = sqlerr.New("INVALID_INDEX_OF_ZERO",
+	"There is no position 0: the first element is at 1, and the last at -1.")
 
 // position accepts what widens to INT.
 var position = fn.Accepts{Label: "INT", Coerce: func(_ coerce.Rules, from *types.Type) *types.Type {
@@ -133,7 +154,8 @@ func matchKey(s *fn.Site) error {
 	m := s.Type(0)
 	key := s.Rules().WiderWithoutStrings(m.Key, s.Type(1))
 	if key == nil {
-		return s.Mismatch("MAP_FUNCTION_DIFF_TYPES", "the keys are %s, but the one sought is %s", m.Key.SQL(), s.Type(1).SQL())
+		return s.Mismatch("MAP_FUNCTION_DIFF_TYPES",
+			"the keys are %s, but the one sought is %s", m.Key.SQL(), s.Type(1).SQL())
 	}
 	s.CastArg(0, types.Map(key, m.Elem, m.ElemNull))
 	s.CastArg(1, key)
@@ -144,7 +166,8 @@ func outOfBounds(c *plan.Call, class, lenient string, index, length int64) error
 	if c.Env.Mode != plan.ANSI {
 		return nil
 	}
-	return sqlerr.New(class, "There is no position %d in an array of %d.", index, length).WithHint("Use %s to get NULL for such rows.", lenient)
+	return sqlerr.New(class, "There is no position %d in an array of %d.", index, length).
+		WithHint("Use %s to get NULL for such rows.", lenient)
 }
 
 // byPosition takes elements by positions counted from first. For any other position,
@@ -192,7 +215,8 @@ func selecting(kid int, over func(fn.Input) func(row int, list vec.Span) (int, e
 			out.AddNulls(in.Args...)
 			chosen = vec.Resize(chosen, in.Len)
 			for row, list := range vec.Values[vec.Span](in.Args[0]) {
-				if chosen[row] = -1; out.IsNull(row) {
+				chosen[row] = -1
+				if out.IsNull(row) {
 					continue
 				}
 				offset, err := choose(row, list)

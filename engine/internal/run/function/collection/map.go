@@ -13,9 +13,12 @@ import (
 
 var maps = []*fn.Def{
 	{
-		Name: "map", Doc: "A map of keys and values given in turn.",
+		Name:     "map",
+		Doc:      "A map of keys and values given in turn.",
 		Examples: fn.Examples{"map('h', 24, 'w', 80)": `{"h":24,"w":80}`},
-		Args:     anyValues, Null: plan.NeverNull, Result: mapOfArgs,
+		Args:     anyValues,
+		Null:     plan.NeverNull,
+		Result:   mapOfArgs,
 		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			var halves [2][]*vec.Vector
 			for i, arg := range in.Args {
@@ -27,20 +30,25 @@ var maps = []*fn.Def{
 		}),
 	},
 	{
-		Name: "map_from_arrays", Doc: "A map of an array of keys and one of values.",
+		Name:     "map_from_arrays",
+		Doc:      "A map of an array of keys and one of values.",
 		Examples: fn.Examples{"map_from_arrays(array('h', 'w'), array(24, 80))": `{"h":24,"w":80}`},
 		Args:     fn.Args(arrayOrNull, arrayOrNull),
-		Result:   func(s *fn.Site) *types.Type { return mapType(s, s.Type(0).Elem, s.Type(1).Elem, s.Type(1).ElemNull) },
+		Result: func(s *fn.Site) *types.Type {
+			return mapType(s, s.Type(0).Elem, s.Type(1).Elem, s.Type(1).ElemNull)
+		},
 		Impl: fn.Boxed(func(args []any) (any, error) {
 			m := vec.Map{Keys: args[0].([]any), Values: args[1].([]any)}
 			if len(m.Keys) != len(m.Values) {
-				return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "There are %d keys for %d values.", len(m.Keys), len(m.Values))
+				return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH",
+					"There are %d keys for %d values.", len(m.Keys), len(m.Values))
 			}
 			return m, nil
 		}).Total().Then(checkKeys),
 	},
 	{
-		Name: "map_from_entries", Doc: "A map of an array of structs that each have a key and a value.",
+		Name:     "map_from_entries",
+		Doc:      "A map of an array of structs that each have a key and a value.",
 		Examples: fn.Examples{"map_from_entries(array(('h', 24), ('w', 80)))": `{"h":24,"w":80}`},
 		Args: fn.Args(fn.Exactly("an ARRAY of pairs", func(t *types.Type) bool {
 			return t.Kind == types.ArrayKind && len(t.Elem.Fields) == 2
@@ -55,15 +63,19 @@ var maps = []*fn.Def{
 				if entry == nil {
 					return nil, nil
 				}
-				m.Keys, m.Values = append(m.Keys, entry.([]any)[0]), append(m.Values, entry.([]any)[1])
+				m.Keys = append(m.Keys, entry.([]any)[0])
+				m.Values = append(m.Values, entry.([]any)[1])
 			}
 			return m, nil
 		}).Then(checkKeys),
 	},
 	{
-		Name: "map_concat", Doc: "The entries of several maps, which must have no key in common.",
+		Name:     "map_concat",
+		Doc:      "The entries of several maps, which must have no key in common.",
 		Examples: fn.Examples{"map_concat(map('h', 24), map('w', 80))": `{"h":24,"w":80}`},
-		Args:     fn.Args(fn.Optional(fn.Repeated(fn.Exactly("a MAP", func(t *types.Type) bool { return t.Kind == types.MapKind }, nil)))), Result: commonOfArgs, Impl: fromAll(concatenate).Then(checkKeys),
+		Args:     fn.Args(fn.Optional(fn.Repeated(fn.Exactly("a MAP", fn.IsKind(types.MapKind), nil)))),
+		Result:   commonOfArgs,
+		Impl:     fromAll(concatenate).Then(checkKeys),
 		Prepare: func(s *fn.Site) error {
 			if len(s.Args) == 0 {
 				s.Args = append(s.Args, plan.Lit(vec.Map{}, types.Map(types.String, types.String, false)))
@@ -72,33 +84,42 @@ var maps = []*fn.Def{
 		},
 	},
 	{
-		Name: "map_keys", Doc: "The keys of a map.",
+		Name:     "map_keys",
+		Doc:      "The keys of a map.",
 		Examples: fn.Examples{"map_keys(map('h', 24, 'w', 80))": `["h","w"]`},
-		Args:     fn.Args(fn.AnyMap), Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Key, false) },
-		Impl: viewing(func(m *vec.Vector, _ *types.Type) *vec.Vector { return m.Kids[0] }),
+		Args:     fn.Args(fn.AnyMap),
+		Result:   func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Key, false) },
+		Impl:     viewing(func(m *vec.Vector, _ *types.Type) *vec.Vector { return m.Kids[0] }),
 	},
 	{
-		Name: "map_values", Doc: "The values of a map.",
+		Name:     "map_values",
+		Doc:      "The values of a map.",
 		Examples: fn.Examples{"map_values(map('h', 24, 'w', 80))": "[24,80]"},
-		Args:     fn.Args(fn.AnyMap), Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, s.Type(0).ElemNull) },
-		Impl: viewing(func(m *vec.Vector, _ *types.Type) *vec.Vector { return m.Kids[1] }),
+		Args:     fn.Args(fn.AnyMap),
+		Result:   func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, s.Type(0).ElemNull) },
+		Impl:     viewing(func(m *vec.Vector, _ *types.Type) *vec.Vector { return m.Kids[1] }),
 	},
 	{
-		Name: "map_entries", Doc: "The entries of a map, as structs of key and value.",
+		Name:     "map_entries",
+		Doc:      "The entries of a map, as structs of key and value.",
 		Examples: fn.Examples{"map_entries(map('h', 24))": `[{"key":"h","value":24}]`},
 		Args:     fn.Args(fn.AnyMap),
 		Result: func(s *fn.Site) *types.Type {
 			m := s.Type(0)
-			return types.Array(types.Struct(types.Field{Name: "key", Type: m.Key}, types.Field{Name: "value", Type: m.Elem, Nullable: m.ElemNull}), false)
+			key := types.Field{Name: "key", Type: m.Key}
+			value := types.Field{Name: "value", Type: m.Elem, Nullable: m.ElemNull}
+			return types.Array(types.Struct(key, value), false)
 		},
 		Impl: viewing(func(m *vec.Vector, entry *types.Type) *vec.Vector {
 			entries := vec.New(types.Struct()).Reset(m.Kids[0].Len())
-			entries.Type, entries.Kids = entry, m.Kids
+			entries.Type = entry
+			entries.Kids = m.Kids
 			return entries
 		}),
 	},
 	{
-		Name: "map_contains_key", Doc: "Whether a map has a key.",
+		Name:     "map_contains_key",
+		Doc:      "Whether a map has a key.",
 		Examples: fn.Examples{"map_contains_key(map('h', NULL), 'h')": "true"},
 		Args:     fn.Args(fn.AnyMap, fn.Any),
 		Prepare: func(s *fn.Site) error {
@@ -107,7 +128,9 @@ var maps = []*fn.Def{
 			}
 			return matchKey(s)
 		},
-		Rewrite: func(s *fn.Site) plan.Expr { return s.Call("array_contains", s.Call("map_keys", s.Args[0]), s.Args[1]) },
+		Rewrite: func(s *fn.Site) plan.Expr {
+			return s.Call("array_contains", s.Call("map_keys", s.Args[0]), s.Args[1])
+		},
 	},
 }
 
@@ -134,7 +157,7 @@ func mapOfArgs(s *fn.Site) *types.Type {
 }
 
 func mapType(s *fn.Site, key, value *types.Type, valueNull bool) *types.Type {
-	if key.Contains(func(t *types.Type) bool { return t.Kind == types.MapKind || t.Kind == types.VariantKind }) {
+	if key.Contains(fn.IsKind(types.MapKind, types.VariantKind)) {
 		s.Fail(s.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot be %s", key.SQL()))
 	}
 	return types.Map(key, value, valueNull)
@@ -160,7 +183,8 @@ func checkKeys(maps *vec.Vector) error {
 				return sqlerr.New("NULL_MAP_KEY", "A map's key cannot be NULL.")
 			}
 			if !set.add(encode, int32(entry)) {
-				return sqlerr.New("DUPLICATED_MAP_KEY", "The map has the key %s twice.", cast.Text(keys.Get(entry), keys.Type, plan.Env{Zone: time.UTC}))
+				key := cast.Text(keys.Get(entry), keys.Type, plan.Env{Zone: time.UTC})
+				return sqlerr.New("DUPLICATED_MAP_KEY", "The map has the key %s twice.", key)
 			}
 		}
 	}

@@ -12,36 +12,62 @@ import (
 
 var measures = []*fn.Def{
 	{
-		Name: "size", Aliases: []string{"cardinality"}, Doc: "How many elements an array has, or entries a map. Of NULL it is NULL, or -1 outside ANSI mode.",
+		Name:     "size",
+		Aliases:  []string{"cardinality"},
+		Doc:      "How many elements an array has, or entries a map. Of NULL it is NULL, or -1 outside ANSI mode.",
 		Examples: fn.Examples{"size(array(5, NULL, 7))": "3"},
-		Args:     fn.Args(fn.Exactly(arrayOrMap.Label, func(t *types.Type) bool { return isList(t) || t.Kind == types.NullKind }, nil)),
-		Result:   fn.Returns(types.Int), Impl: fn.PerCall(func(c *plan.Call) fn.Impl { return sizing(!c.Env.ANSI) }),
+		Args: fn.Args(fn.Exactly(arrayOrMap.Label,
+			func(t *types.Type) bool { return isList(t) || t.Kind == types.NullKind }, nil)),
+		Result: fn.Returns(types.Int),
+		Impl:   fn.PerCall(func(c *plan.Call) fn.Impl { return sizing(!c.Env.ANSI) }),
 	},
 	{
-		Name: "array_size", Doc: "How many elements an array has.",
+		Name:     "array_size",
+		Doc:      "How many elements an array has.",
 		Examples: fn.Examples{"array_size(array())": "0"},
-		Args:     fn.Args(arrayOrNull), Result: fn.Returns(types.Int), Impl: sizing(false),
+		Args:     fn.Args(arrayOrNull),
+		Result:   fn.Returns(types.Int),
+		Impl:     sizing(false),
 	},
 	{
-		Name: "array_contains", Doc: "Whether an array has a value. If it has not, but has a NULL, the answer is NULL.",
-		Examples: fn.Examples{"array_contains(array(2, 3), 3)": "true", "array_contains(array(2, NULL), 3)": "NULL"},
-		Args:     fn.Args(fn.Any, fn.Any), Collation: fn.Compares, Prepare: seekElement, Result: fn.Returns(types.Boolean),
+		Name:      "array_contains",
+		Doc:       "Whether an array has a value. If it has not, but has a NULL, the answer is NULL.",
+		Examples:  fn.Examples{"array_contains(array(2, 3), 3)": "true", "array_contains(array(2, NULL), 3)": "NULL"},
+		Args:      fn.Args(fn.Any, fn.Any),
+		Collation: fn.Compares,
+		Prepare:   seekElement,
+		Result:    fn.Returns(types.Boolean),
 		Impl: seeking(func(elements *vec.Vector, list vec.Span, found int) (bool, bool) {
 			return found >= 0, found >= 0 || !hasNull(elements, list)
 		}),
 	},
 	{
-		Name: "array_position", Doc: "The position, from 1, at which an array first has a value, or 0.",
-		Examples: fn.Examples{"array_position(array('x', 'y', 'y'), 'y')": "2"},
-		Args:     fn.Args(fn.Any, fn.Any), Collation: fn.Compares, Prepare: seekElement, Result: fn.Returns(types.Long),
-		Impl: seeking(func(_ *vec.Vector, _ vec.Span, found int) (int64, bool) { return int64(found + 1), true }).Total(),
+		Name:      "array_position",
+		Doc:       "The position, from 1, at which an array first has a value, or 0.",
+		Examples:  fn.Examples{"array_position(array('x', 'y', 'y'), 'y')": "2"},
+		Args:      fn.Args(fn.Any, fn.Any),
+		Collation: fn.Compares,
+		Prepare:   seekElement,
+		Result:    fn.Returns(types.Long),
+		Impl: seeking(func(_ *vec.Vector, _ vec.Span, found int) (int64, bool) {
+			return int64(found + 1), true
+		}).Total(),
 	},
-	arrayExtreme("array_max", 1, "The largest element of an array that is not NULL.", fn.Examples{"array_max(array(4, NULL, 9))": "9"}),
-	arrayExtreme("array_min", -1, "The smallest element of an array that is not NULL.", fn.Examples{"array_min(array(4, NULL, 9))": "4"}),
+	arrayExtreme("array_max", 1, "The largest element of an array that is not NULL.",
+		fn.Examples{"array_max(array(4, NULL, 9))": "9"}),
+	arrayExtreme("array_min", -1, "The smallest element of an array that is not NULL.",
+		fn.Examples{"array_min(array(4, NULL, 9))": "4"}),
 	{
-		Name: "array_join", Doc: "The strings of an array joined by a separator. NULLs are left out, unless a third argument stands for them.",
-		Examples: fn.Examples{"array_join(array('a', NULL, 'c'), '/')": "a/c", "array_join(array('a', NULL, 'c'), '/', '?')": "a/?/c"},
-		Args:     fn.Args(arrayOfStrings, fn.ExactText, fn.Optional(fn.ExactText)), Collation: fn.Carries, Result: fn.SameAs(1),
+		Name: "array_join",
+		Doc: "The strings of an array joined by a separator. " +
+			"NULLs are left out, unless a third argument stands for them.",
+		Examples: fn.Examples{
+			"array_join(array('a', NULL, 'c'), '/')":      "a/c",
+			"array_join(array('a', NULL, 'c'), '/', '?')": "a/?/c",
+		},
+		Args:      fn.Args(arrayOfStrings, fn.ExactText, fn.Optional(fn.ExactText)),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(1),
 		Impl: fn.Boxed(func(args []any) (any, error) {
 			var texts []string
 			for _, element := range args[0].([]any) {
@@ -57,7 +83,7 @@ var measures = []*fn.Def{
 }
 
 var (
-	arrayOrNull    = fn.Exactly("an ARRAY", func(t *types.Type) bool { return t.Kind == types.ArrayKind }, types.Array(types.Null, true))
+	arrayOrNull    = fn.Exactly("an ARRAY", fn.IsKind(types.ArrayKind), types.Array(types.Null, true))
 	arrayOfStrings = fn.Accepts{Label: "ARRAY<STRING>", Coerce: func(rules coerce.Rules, from *types.Type) *types.Type {
 		if from.Kind == types.ArrayKind && from.Elem.Kind == types.StringKind {
 			return from
@@ -71,9 +97,11 @@ func isList(t *types.Type) bool { return t.Kind == types.ArrayKind || t.Kind == 
 func sizing(nullIsMinusOne bool) fn.Impl {
 	return func(*plan.Call) fn.Body {
 		return fn.Body{Strict: !nullIsMinusOne, Total: true, Loop: func(in fn.Input, out *vec.Vector) error {
-			lists, sizes := in.Args[0], vec.Values[int32](out)
+			lists := in.Args[0]
+			sizes := vec.Values[int32](out)
 			for row := range sizes {
-				if sizes[row] = -1; !lists.IsNull(row) {
+				sizes[row] = -1
+				if !lists.IsNull(row) {
 					sizes[row] = int32(vec.Values[vec.Span](lists)[row].Len)
 				}
 			}
@@ -87,13 +115,15 @@ func sizing(nullIsMinusOne bool) fn.Impl {
 
 // matchElement gives the elements of the first argument, and argument i, one type.
 func matchElement(s *fn.Site, i int, common func(...*types.Type) *types.Type) error {
-	if s.Require(0, fn.AnyArray); s.Err() != nil {
+	s.Require(0, fn.AnyArray)
+	if s.Err() != nil {
 		return nil
 	}
 	array := s.Type(0)
 	elem := common(array.Elem, s.Type(i))
 	if elem == nil {
-		return s.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "the elements are %s, but the value is %s", array.Elem.SQL(), s.Type(i).SQL())
+		return s.Mismatch("ARRAY_FUNCTION_DIFF_TYPES",
+			"the elements are %s, but the value is %s", array.Elem.SQL(), s.Type(i).SQL())
 	}
 	s.CastArg(0, types.Array(elem, array.ElemNull))
 	s.CastArg(i, elem)
@@ -121,14 +151,16 @@ func seekElement(s *fn.Site) error {
 func seeking[R any](result func(elements *vec.Vector, list vec.Span, found int) (_ R, known bool)) fn.Impl {
 	return fn.Columns(func(in fn.Input, out *vec.Vector) error {
 		out.AddNulls(in.Args...)
-		elements, results := in.Args[0].Kids[0], vec.Values[R](out)
+		elements := in.Args[0].Kids[0]
+		results := vec.Values[R](out)
 		compare := vec.Comparer(elements, in.Args[1])
 		for row, list := range vec.Values[vec.Span](in.Args[0]) {
 			if in.Interrupted() {
 				break
 			}
 			var known bool
-			if results[row], known = result(elements, list, find(list, row, compare)); !known {
+			results[row], known = result(elements, list, find(list, row, compare))
+			if !known {
 				out.SetNull(row)
 			}
 		}
@@ -144,12 +176,18 @@ func requireOrderedElements(s *fn.Site) error { return s.RequireOrder(s.Type(0))
 
 func arrayExtreme(name string, sign int, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(arrayOrNull), Prepare: requireOrderedElements, Result: elementType,
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(arrayOrNull),
+		Prepare:  requireOrderedElements,
+		Result:   elementType,
 		Impl: selecting(0, func(in fn.Input) func(int, vec.Span) (int, error) {
 			elements := in.Args[0].Kids[0]
 			compare := vec.Comparer(elements, elements)
 			return func(_ int, list vec.Span) (int, error) {
-				first, best := int(list.Off), -1
+				first := int(list.Off)
+				best := -1
 				for offset := range int(list.Len) {
 					if !elements.IsNull(first+offset) && (best < 0 || sign*compare(first+offset, first+best) > 0) {
 						best = offset

@@ -56,7 +56,8 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 					out.AddNulls(arg)
 				}
 			}
-			pick, lists := over(p), vec.Values[vec.Span](out)
+			pick := over(p)
+			lists := vec.Values[vec.Span](out)
 			picked = picked[:0]
 			for row := range lists {
 				if err := in.Context.Err(); err != nil {
@@ -81,15 +82,24 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 
 var rearrangers = []*fn.Def{
 	{
-		Name: "slice", Doc: "At most so many elements of an array, from a position counted from 1 or from the end.",
+		Name:     "slice",
+		Doc:      "At most so many elements of an array, from a position counted from 1 or from the end.",
 		Examples: fn.Examples{"slice(array('a', 'b', 'c', 'd'), -3, 2)": `["b","c"]`},
-		Args:     fn.Args(arrayOrNull, types.Int, types.Int), Result: fn.SameAs(0), Impl: fromFirst(slice).Failing(),
+		Args:     fn.Args(arrayOrNull, types.Int, types.Int),
+		Result:   fn.SameAs(0),
+		Impl:     fromFirst(slice).Failing(),
 	},
 	{
-		Name: "sort_array", Doc: "An array in ascending order with NULLs first or, if the second argument is false, the reverse.",
-		Examples: fn.Examples{"sort_array(array(3, NULL, 1))": "[null,1,3]", "sort_array(array(3, NULL, 1), false)": "[3,1,null]"},
-		Args:     fn.Args(arrayOrNull, fn.Default(fn.Constant(fn.Exactly("BOOLEAN", types.Boolean.Equal, types.Boolean)), plan.True)),
-		Prepare:  requireOrderedElements, Result: fn.SameAs(0),
+		Name: "sort_array",
+		Doc:  "An array in ascending order with NULLs first or, if the second argument is false, the reverse.",
+		Examples: fn.Examples{
+			"sort_array(array(3, NULL, 1))":        "[null,1,3]",
+			"sort_array(array(3, NULL, 1), false)": "[3,1,null]",
+		},
+		Args: fn.Args(arrayOrNull,
+			fn.Default(fn.Constant(fn.Exactly("BOOLEAN", types.Boolean.Equal, types.Boolean)), plan.True)),
+		Prepare: requireOrderedElements,
+		Result:  fn.SameAs(0),
 		Impl: fromFirst(func(p pool) picker {
 			compare := vec.Comparer(p.elements(), p.elements())
 			return func(row int, members []int32) ([]int32, error) {
@@ -105,9 +115,12 @@ var rearrangers = []*fn.Def{
 		}),
 	},
 	{
-		Name: "array_remove", Doc: "An array without the elements that equal a value.",
-		Examples: fn.Examples{"array_remove(array(0, 5, NULL, 0), 0)": "[5,null]"},
-		Args:     fn.Args(fn.Any, fn.Any), Collation: fn.Compares, Result: fn.SameAs(0),
+		Name:      "array_remove",
+		Doc:       "An array without the elements that equal a value.",
+		Examples:  fn.Examples{"array_remove(array(0, 5, NULL, 0), 0)": "[5,null]"},
+		Args:      fn.Args(fn.Any, fn.Any),
+		Collation: fn.Compares,
+		Result:    fn.SameAs(0),
 		Prepare: func(s *fn.Site) error {
 			s.Fail(matchElement(s, 1, tightest(s)))
 			return s.RequireOrder(s.Type(1))
@@ -120,9 +133,11 @@ var rearrangers = []*fn.Def{
 		}),
 	},
 	{
-		Name: "array_compact", Doc: "An array without its NULLs.",
+		Name:     "array_compact",
+		Doc:      "An array without its NULLs.",
 		Examples: fn.Examples{"array_compact(array(NULL, 'x', NULL))": `["x"]`},
-		Args:     fn.Args(arrayOrNull), Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, false) },
+		Args:     fn.Args(arrayOrNull),
+		Result:   func(s *fn.Site) *types.Type { return types.Array(s.Type(0).Elem, false) },
 		Impl: fromFirst(func(p pool) picker {
 			return func(_ int, members []int32) ([]int32, error) {
 				return slices.DeleteFunc(members, func(m int32) bool { return p.elements().IsNull(int(m)) }), nil
@@ -130,9 +145,13 @@ var rearrangers = []*fn.Def{
 		}),
 	},
 	{
-		Name: "shuffle", Doc: "An array in a random order, which a seed makes repeatable.",
+		Name:     "shuffle",
+		Doc:      "An array in a random order, which a seed makes repeatable.",
 		Examples: fn.Examples{"sort_array(shuffle(array(3, 1, 2)))": "[1,2,3]"},
-		Args:     fn.Args(arrayOrNull, fn.Optional(random.Seed)), Result: fn.SameAs(0), Random: true, Spelling: fn.Leading(1),
+		Args:     fn.Args(arrayOrNull, fn.Optional(random.Seed)),
+		Result:   fn.SameAs(0),
+		Random:   true,
+		Spelling: fn.Leading(1),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			twister := random.NewTwister(random.SeedOf(c, 1))
 			return fromFirst(func(p pool) picker {
@@ -142,7 +161,8 @@ var rearrangers = []*fn.Def{
 							break
 						}
 						j := twister.Below(i + 1)
-						members[i], members[j] = members[j], member
+						members[i] = members[j]
+						members[j] = member
 					}
 					return members, nil
 				}
@@ -150,7 +170,10 @@ var rearrangers = []*fn.Def{
 		}),
 	},
 	{
-		Name: "reverse array", Hidden: true, Args: fn.Args(fn.AnyArray), Result: fn.SameAs(0),
+		Name:   "reverse array",
+		Hidden: true,
+		Args:   fn.Args(fn.AnyArray),
+		Result: fn.SameAs(0),
 		Impl: fromFirst(func(pool) picker {
 			return func(_ int, members []int32) ([]int32, error) {
 				slices.Reverse(members)
@@ -159,8 +182,13 @@ var rearrangers = []*fn.Def{
 		}),
 	},
 	{
-		Name: "concat arrays", Hidden: true, Args: fn.Args(fn.Repeated(fn.AnyArray)), Collation: fn.Carries,
-		Prepare: func(s *fn.Site) error { return s.Unify(s.Rules().Wider) }, Result: commonOfArgs, Impl: fromAll(concatenate),
+		Name:      "concat arrays",
+		Hidden:    true,
+		Args:      fn.Args(fn.Repeated(fn.AnyArray)),
+		Collation: fn.Carries,
+		Prepare:   func(s *fn.Site) error { return s.Unify(s.Rules().Wider) },
+		Result:    commonOfArgs,
+		Impl:      fromAll(concatenate),
 	},
 }
 
@@ -169,7 +197,8 @@ func commonOfArgs(s *fn.Site) *types.Type { return commonType(s, s.Args) }
 func concatenate(p pool) picker {
 	return func(row int, members []int32) ([]int32, error) {
 		for arg := 1; arg < len(p.Args); arg++ {
-			if members = p.members(members, arg, row); len(members) > fn.MaxElements {
+			members = p.members(members, arg, row)
+			if len(members) > fn.MaxElements {
 				return nil, fn.ErrTooManyElements
 			}
 		}
@@ -179,14 +208,16 @@ func concatenate(p pool) picker {
 
 func slice(p pool) picker {
 	return func(row int, members []int32) ([]int32, error) {
-		start, length := int(vec.Values[int32](p.Args[1])[row]), int(vec.Values[int32](p.Args[2])[row])
+		start := int(vec.Values[int32](p.Args[1])[row])
+		length := int(vec.Values[int32](p.Args[2])[row])
 		first := start - 1
 		if start < 0 {
 			first = len(members) + start
 		}
 		switch {
 		case start == 0:
-			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.START", "A slice cannot start at 0: the first element is at 1.")
+			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.START",
+				"A slice cannot start at 0: the first element is at 1.")
 		case length < 0:
 			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "A slice cannot have the length %d.", length)
 		case first < 0 || first >= len(members):

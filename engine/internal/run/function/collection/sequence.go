@@ -14,7 +14,9 @@ import (
 )
 
 var sequence = &fn.Def{
-	Name: "sequence", Doc: "The whole numbers, dates or timestamps from a start up to and including a stop, by a step of 1, a day or what is given.",
+	Name: "sequence",
+	Doc: "The whole numbers, dates or timestamps from a start up to and including a stop, " +
+		"by a step of 1, a day or what is given.",
 	Examples: fn.Examples{
 		"sequence(10, 4, -3)": "[10,7,4]",
 		"sequence(DATE'2024-01-31', DATE'2024-04-01', INTERVAL 1 MONTH)": "[2024-01-31,2024-02-29,2024-03-31]",
@@ -22,10 +24,14 @@ var sequence = &fn.Def{
 	Args: fn.Args(fn.Any, fn.Any, fn.Optional(fn.Any)),
 	Prepare: func(s *fn.Site) error {
 		ok := s.Unify(s.Rules().Wider, 0, 1) == nil
-		if ok && s.Type(0).IsDatetime() && (len(s.Args) == 2 || s.Type(2).IsInterval()) || s.Unify(s.Rules().Wider) == nil && s.Type(0).IsIntegral() {
+		if ok && s.Type(0).IsDatetime() && (len(s.Args) == 2 || s.Type(2).IsInterval()) {
 			return nil
 		}
-		return s.Mismatch("SEQUENCE_WRONG_INPUT_TYPES", "the arguments must be whole numbers, or dates or timestamps and an interval")
+		if err := s.Unify(s.Rules().Wider); err == nil && s.Type(0).IsIntegral() {
+			return nil
+		}
+		return s.Mismatch("SEQUENCE_WRONG_INPUT_TYPES",
+			"the arguments must be whole numbers, or dates or timestamps and an interval")
 	},
 	Result: func(s *fn.Site) *types.Type { return types.Array(s.Type(0), false) },
 	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
@@ -36,7 +42,8 @@ var sequence = &fn.Def{
 	}),
 }
 
-var errWrongWay = sqlerr.New("INVALID_PARAMETER_VALUE.SEQUENCE_STEP", "The step does not lead from the start of the sequence to its stop.")
+var errWrongWay = sqlerr.New("INVALID_PARAMETER_VALUE.SEQUENCE_STEP",
+	"The step does not lead from the start of the sequence to its stop.")
 
 // steps returns how many steps of a length fit between two points.
 func steps(start, stop, step int64) (int, error) {
@@ -68,7 +75,9 @@ func countFrom(args []any, t *types.Type) ([]any, error) {
 }
 
 func timesFrom(args []any, c *plan.Call) ([]any, error) {
-	t, zone, unit := c.T.Elem, time.UTC, int64(1)
+	t := c.T.Elem
+	zone := time.UTC
+	unit := int64(1)
 	switch t.Kind {
 	case types.TimestampKind:
 		zone = c.Env.Zone
@@ -88,7 +97,8 @@ func timesFrom(args []any, c *plan.Call) ([]any, error) {
 	most, err := steps(start, stop, (28*int64(step.Months)+int64(step.Days))*datetime.Day+step.Micros)
 	var values []any
 	for i := int32(0); err == nil && int(i) <= most+1; i++ {
-		at, ok := datetime.AddInterval(start, datetime.Interval{Months: i * step.Months, Days: i * step.Days, Micros: int64(i) * step.Micros}, zone)
+		passed := datetime.Interval{Months: i * step.Months, Days: i * step.Days, Micros: int64(i) * step.Micros}
+		at, ok := datetime.AddInterval(start, passed, zone)
 		if !ok || i > 0 && (direction == 0 || cmp.Compare(at, stop) == direction) {
 			break
 		}

@@ -10,20 +10,33 @@ import (
 
 var sets = []*fn.Def{
 	{
-		Name: "array_distinct", Doc: "An array with only the first of equal elements.",
+		Name:     "array_distinct",
+		Doc:      "An array with only the first of equal elements.",
 		Examples: fn.Examples{"array_distinct(array(2, 1, 2, NULL, NULL))": "[2,1,null]"},
-		Args:     fn.Args(arrayOrNull), Prepare: requireOrderedElements, Result: fn.SameAs(0), Impl: fromFirst(union),
+		Args:     fn.Args(arrayOrNull),
+		Prepare:  requireOrderedElements,
+		Result:   fn.SameAs(0),
+		Impl:     fromFirst(union),
 	},
-	setOperation("array_union", "The distinct elements of two arrays.", fn.Examples{"array_union(array(2, 1), array(1, 4))": "[2,1,4]"}, union),
+	setOperation("array_union",
+		"The distinct elements of two arrays.", fn.Examples{"array_union(array(2, 1), array(1, 4))": "[2,1,4]"}, union),
 	setOperation("array_intersect", "The distinct elements of an array that another has too.",
 		fn.Examples{"array_intersect(array(2, 1, 1), array(1, 4))": "[1]"}, sharing(true)),
 	setOperation("array_except", "The distinct elements of an array that another has not.",
 		fn.Examples{"array_except(array(2, 1, 2), array(1, 4))": "[2]"}, sharing(false)),
 	{
-		Name: "arrays_overlap", Doc: "Whether two arrays share an element. If they do not, but neither is empty and one has a NULL, the answer is NULL.",
-		Examples: fn.Examples{"arrays_overlap(array(2, 1), array(1, 4))": "true", "arrays_overlap(array(2), array(NULL, 4))": "NULL"},
-		Args:     twoArrays, Collation: fn.Compares, Prepare: matchArrays, Result: fn.Returns(types.Boolean),
-		Impl: fn.Columns(overlapLoop).Strict().Safe(),
+		Name: "arrays_overlap",
+		Doc: "Whether two arrays share an element. " +
+			"If they do not, but neither is empty and one has a NULL, the answer is NULL.",
+		Examples: fn.Examples{
+			"arrays_overlap(array(2, 1), array(1, 4))": "true",
+			"arrays_overlap(array(2), array(NULL, 4))": "NULL",
+		},
+		Args:      twoArrays,
+		Collation: fn.Compares,
+		Prepare:   matchArrays,
+		Result:    fn.Returns(types.Boolean),
+		Impl:      fn.Columns(overlapLoop).Strict().Safe(),
 	},
 }
 
@@ -31,14 +44,21 @@ var twoArrays = fn.Args(fn.AnyArray, fn.AnyArray)
 
 func setOperation(name, doc string, examples fn.Examples, over func(pool) picker) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: twoArrays, Collation: fn.Compares, Prepare: matchArrays, Result: commonOfArgs, Impl: fromAll(over),
+		Name:      name,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      twoArrays,
+		Collation: fn.Compares,
+		Prepare:   matchArrays,
+		Result:    commonOfArgs,
+		Impl:      fromAll(over),
 	}
 }
 
 func matchArrays(s *fn.Site) error {
 	if s.Unify(tightest(s)) != nil {
-		return s.Mismatch("BINARY_ARRAY_DIFF_TYPES", "%s and %s have different elements", s.Type(0).SQL(), s.Type(1).SQL())
+		return s.Mismatch("BINARY_ARRAY_DIFF_TYPES",
+			"%s and %s have different elements", s.Type(0).SQL(), s.Type(1).SQL())
 	}
 	return requireOrderedElements(s)
 }
@@ -74,7 +94,8 @@ func (s *keySet) add(encode func([]byte, int) []byte, row int32) bool {
 
 func union(p pool) picker {
 	var set keySet
-	encode, all := vec.KeyEncoder(p.elements()), concatenate(p)
+	encode := vec.KeyEncoder(p.elements())
+	all := concatenate(p)
 	return func(row int, members []int32) ([]int32, error) {
 		members, err := all(row, members)
 		set.reset()
@@ -110,10 +131,13 @@ func sharing(wanted bool) func(pool) picker {
 func overlapLoop(in fn.Input, out *vec.Vector) error {
 	out.AddNulls(in.Args...)
 	a, b := in.Args[0].Kids[0], in.Args[1].Kids[0]
-	encodeA, encodeB, results := vec.KeyEncoder(a), vec.KeyEncoder(b), vec.Values[bool](out)
+	encodeA := vec.KeyEncoder(a)
+	encodeB := vec.KeyEncoder(b)
+	results := vec.Values[bool](out)
 	var set keySet
 	for row := range results {
-		x, y := vec.Values[vec.Span](in.Args[0])[row], vec.Values[vec.Span](in.Args[1])[row]
+		x := vec.Values[vec.Span](in.Args[0])[row]
+		y := vec.Values[vec.Span](in.Args[1])[row]
 		set.reset()
 		for m := x.Off; m < x.Off+x.Len && !in.Interrupted(); m++ {
 			set.add(encodeA, int32(m))

@@ -14,16 +14,20 @@ import (
 )
 
 var (
-	aesArgs = fn.Args(types.Binary, types.Binary, fn.Default(types.String, fn.Text("GCM")), fn.Default(types.String, fn.Text("DEFAULT")))
+	aesArgs = fn.Args(types.Binary, types.Binary, fn.Default(types.String, fn.Text("GCM")),
+		fn.Default(types.String, fn.Text("DEFAULT")))
 	noBytes = fn.Default(types.Binary, fn.Text(""))
 )
 
 var aesEncrypt = &fn.Def{
 	Name: "aes_encrypt",
-	Doc: "Bytes encrypted with a key of 16, 24 or 32 bytes. Then may follow a mode, 'GCM', 'CBC' or 'ECB', a padding, " +
-		"an initialisation vector in place of a random one, and for GCM data to authenticate.",
-	Examples: fn.Examples{"aes_decrypt(aes_encrypt('tea', 'sixteen byte key', 'CBC'), 'sixteen byte key', 'CBC')": "tea"},
-	Args:     append(slices.Clone(aesArgs), noBytes, noBytes), Result: fn.Returns(types.Binary),
+	Doc: "Bytes encrypted with a key of 16, 24 or 32 bytes. Then may follow a mode, 'GCM', 'CBC' or 'ECB', " +
+		"a padding, an initialisation vector in place of a random one, and for GCM data to authenticate.",
+	Examples: fn.Examples{
+		"aes_decrypt(aes_encrypt('tea', 'sixteen byte key', 'CBC'), 'sixteen byte key', 'CBC')": "tea",
+	},
+	Args:   append(slices.Clone(aesArgs), noBytes, noBytes),
+	Result: fn.Returns(types.Binary),
 	Impl: fn.Boxed(func(args []any) (any, error) {
 		c, err := newCipher(args)
 		if err != nil {
@@ -34,9 +38,11 @@ var aesEncrypt = &fn.Def{
 }
 
 var aesDecrypt = &fn.Def{
-	Name: "aes_decrypt", Doc: "What aes_encrypt was given, from its result and the same key, mode, padding and authenticated data.",
+	Name:     "aes_decrypt",
+	Doc:      "What aes_encrypt was given, from its result and the same key, mode, padding and authenticated data.",
 	Examples: fn.Examples{"aes_decrypt(aes_encrypt('tea', 'sixteen byte key'), 'sixteen byte key')": "tea"},
-	Args:     append(slices.Clone(aesArgs), noBytes), Result: fn.Returns(types.Binary),
+	Args:     append(slices.Clone(aesArgs), noBytes),
+	Result:   fn.Returns(types.Binary),
 	Impl: fn.Boxed(func(args []any) (any, error) {
 		c, err := newCipher(args)
 		if err != nil {
@@ -44,7 +50,8 @@ var aesDecrypt = &fn.Def{
 		}
 		plain, ok := c.decrypt([]byte(args[0].(string)))
 		if !ok {
-			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR", "The bytes were not encrypted with this key and mode.")
+			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+				"The bytes were not encrypted with this key and mode.")
 		}
 		return string(plain), nil
 	}).Total(),
@@ -67,14 +74,18 @@ type aesCipher struct {
 
 // newCipher reads the key, mode and padding, and the last argument, which is the data to authenticate.
 func newCipher(args []any) (c aesCipher, err error) {
-	c.name, c.authenticated = strings.ToUpper(args[2].(string)), []byte(args[len(args)-1].(string))
+	c.name = strings.ToUpper(args[2].(string))
+	c.authenticated = []byte(args[len(args)-1].(string))
 	if c.block, err = aes.NewCipher([]byte(args[1].(string))); err != nil {
-		return c, sqlerr.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", "The key must have 16, 24 or 32 bytes, but has %d.", len(args[1].(string)))
+		return c, sqlerr.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
+			"The key must have 16, 24 or 32 bytes, but has %d.", len(args[1].(string)))
 	}
 	var known bool
 	padding := strings.ToUpper(args[3].(string))
-	if c.aesMode, known = aesModes[c.name]; !known || padding != "DEFAULT" && padding != c.padding {
-		return c, sqlerr.New("UNSUPPORTED_FEATURE.AES_MODE", "There is no mode %s with the padding %s.", c.name, padding)
+	c.aesMode, known = aesModes[c.name]
+	if !known || padding != "DEFAULT" && padding != c.padding {
+		return c, sqlerr.New("UNSUPPORTED_FEATURE.AES_MODE",
+			"There is no mode %s with the padding %s.", c.name, padding)
 	}
 	if c.name == "GCM" {
 		c.gcm, err = cipher.NewGCM(c.block)
@@ -92,7 +103,8 @@ func (c aesCipher) encrypt(plain, iv []byte) (string, error) {
 	case c.ivSize == 0:
 		return "", sqlerr.New("UNSUPPORTED_FEATURE.AES_MODE_IV", "%s takes no initialisation vector.", c.name)
 	case len(iv) != c.ivSize:
-		return "", sqlerr.New("INVALID_PARAMETER_VALUE.AES_IV_LENGTH", "%s takes an initialisation vector of %d bytes.", c.name, c.ivSize)
+		return "", sqlerr.New("INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
+			"%s takes an initialisation vector of %d bytes.", c.name, c.ivSize)
 	}
 	if c.gcm != nil {
 		return string(iv) + string(c.gcm.Seal(nil, iv, plain, c.authenticated)), nil

@@ -16,30 +16,42 @@ import (
 
 // Defs lists the family.
 var Defs = []*fn.Def{
-	hasher[int32](murmur3).def("hash", types.Int, "Spark's 32-bit Murmur3 hash of the arguments.", fn.Examples{"hash('tea', 2)": "-1039422353"}),
-	hasher[int64](xxHash64).def("xxhash64", types.Long, "The 64-bit xxHash of the arguments, from the seed 42.", fn.Examples{"xxhash64('tea', 2)": "-2477695772497345490"}),
+	hasher[int32](murmur3).def("hash", types.Int, "Spark's 32-bit Murmur3 hash of the arguments.",
+		fn.Examples{"hash('tea', 2)": "-1039422353"}),
+	hasher[int64](xxHash64).def("xxhash64", types.Long, "The 64-bit xxHash of the arguments, from the seed 42.",
+		fn.Examples{"xxhash64('tea', 2)": "-2477695772497345490"}),
 	{
-		Name: "crc32", Doc: "The CRC-32 checksum of bytes.",
+		Name:     "crc32",
+		Doc:      "The CRC-32 checksum of bytes.",
 		Examples: fn.Examples{"crc32('123456789')": "3421780262"},
-		Args:     fn.Args(types.Binary), Result: fn.Returns(types.Long),
-		Impl: fn.Row1(func(data string) int64 { return int64(crc32.ChecksumIEEE([]byte(data))) }),
+		Args:     fn.Args(types.Binary),
+		Result:   fn.Returns(types.Long),
+		Impl:     fn.Row1(func(data string) int64 { return int64(crc32.ChecksumIEEE([]byte(data))) }),
 	},
 	{
-		Name: "md5", Doc: "The MD5 digest of bytes, in hexadecimal.",
+		Name:     "md5",
+		Doc:      "The MD5 digest of bytes, in hexadecimal.",
 		Examples: fn.Examples{"md5('abc')": "900150983cd24fb0d6963f7d28e17f72"},
-		Args:     fn.Args(types.Binary), Result: fn.Returns(types.String),
-		Impl: fn.Row1(func(data string) string { return sum(md5.New(), data) }),
+		Args:     fn.Args(types.Binary),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.Row1(func(data string) string { return sum(md5.New(), data) }),
 	},
 	{
-		Name: "sha1", Aliases: []string{"sha"}, Doc: "The SHA-1 digest of bytes, in hexadecimal.",
+		Name:     "sha1",
+		Aliases:  []string{"sha"},
+		Doc:      "The SHA-1 digest of bytes, in hexadecimal.",
 		Examples: fn.Examples{"sha1('abc')": "a9993e364706816aba3e25717850c26c9cd0d89d"},
-		Args:     fn.Args(types.Binary), Result: fn.Returns(types.String),
-		Impl: fn.Row1(func(data string) string { return sum(sha1.New(), data) }),
+		Args:     fn.Args(types.Binary),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.Row1(func(data string) string { return sum(sha1.New(), data) }),
 	},
 	{
-		Name: "sha2", Doc: "The SHA-2 digest of bytes, of 224, 256, 384 or 512 bits, in hexadecimal. 0 means 256, and other sizes give NULL.",
+		Name: "sha2",
+		Doc: "The SHA-2 digest of bytes, of 224, 256, 384 or 512 bits, in hexadecimal. " +
+			"0 means 256, and other sizes give NULL.",
 		Examples: fn.Examples{"sha2('abc', 224)": "23097d223405d8228642a477bda255b32aadbce4bda0b3f7e36c9da7"},
-		Args:     fn.Args(types.Binary, types.Int), Result: fn.Returns(types.String),
+		Args:     fn.Args(types.Binary, types.Int),
+		Result:   fn.Returns(types.String),
 		Impl: fn.Checked2(func(data string, size int32) (string, error) {
 			if sha2[size] == nil {
 				return "", fn.ErrNull
@@ -52,7 +64,9 @@ var Defs = []*fn.Def{
 		fn.Examples{"try_aes_decrypt('not a ciphertext', 'sixteen byte key')": "NULL"}),
 }
 
-var sha2 = map[int32]func() hash.Hash{0: sha256.New, 224: sha256.New224, 256: sha256.New, 384: sha512.New384, 512: sha512.New}
+var sha2 = map[int32]func() hash.Hash{
+	0: sha256.New, 224: sha256.New224, 256: sha256.New, 384: sha512.New384, 512: sha512.New,
+}
 
 func sum(h hash.Hash, data string) string {
 	h.Write([]byte(data))

@@ -18,13 +18,16 @@ import (
 	"matchbook/engine/types"
 )
 
-// Murmur3 is MurmurHash3's 32-bit hash, except that, as in Spark, each byte past the last whole word is a word of its own.
+// Murmur3 is MurmurHash3's 32-bit hash, except that, as in Spark,
+// each byte past the last whole word is a word of its own.
 func Murmur3(data string, seed uint32) uint32 {
 	h := seed
 	for rest := data; rest != ""; {
-		word, size := uint32(int8(rest[0])), 1
+		word := uint32(int8(rest[0]))
+		size := 1
 		if len(rest) >= 4 {
-			word, size = binary.LittleEndian.Uint32([]byte(rest[:4])), 4
+			word = binary.LittleEndian.Uint32([]byte(rest[:4]))
+			size = 4
 		}
 		h = bits.RotateLeft32(h^bits.RotateLeft32(word*0xcc9e2d51, 15)*0x1b873593, 13)*5 + 0xe6546b64
 		rest = rest[size:]
@@ -50,10 +53,15 @@ type hasher[H int32 | int64] func(data string, seed H) H
 func (mix hasher[H]) def(name string, t *types.Type, doc string, examples fn.Examples) *fn.Def {
 	const seed = 42
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(t), Null: plan.NeverNull,
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Repeated(fn.Any)),
+		Result:   fn.Returns(t),
+		Null:     plan.NeverNull,
 		Prepare: func(s *fn.Site) error {
 			for _, arg := range s.Args {
-				if arg.Type().Contains(func(t *types.Type) bool { return t.Kind == types.MapKind || t.Kind == types.VariantKind }) {
+				if arg.Type().Contains(fn.IsKind(types.MapKind, types.VariantKind)) {
 					return s.Mismatch("HASH_MAP_TYPE", "equal values of %s might not hash alike", arg.Type().SQL())
 				}
 			}
@@ -79,9 +87,11 @@ func (mix hasher[H]) column(ctx context.Context, v *vec.Vector, hashes []H) {
 		}
 		return
 	}
-	bytes, size := make([]byte, 8), max(vec.Width(v.Type), 4)
+	bytes := make([]byte, 8)
+	size := max(vec.Width(v.Type), 4)
 	for row, word := range vec.Words(v, new([]int64)) {
-		if binary.LittleEndian.PutUint64(bytes, uint64(word)); !v.IsNull(row) {
+		binary.LittleEndian.PutUint64(bytes, uint64(word))
+		if !v.IsNull(row) {
 			hashes[row] = mix(vec.Borrow(bytes[:size]), hashes[row])
 		}
 	}

@@ -16,9 +16,14 @@ import (
 
 var csvDefs = []*fn.Def{
 	{
-		Name: "from_csv", Doc: "A line of CSV read as a schema says, with a map of options. What does not fit is NULL, unless the option mode is FAILFAST.",
+		Name: "from_csv",
+		Doc: "A line of CSV read as a schema says, with a map of options. " +
+			"What does not fit is NULL, unless the option mode is FAILFAST.",
 		Examples: fn.Examples{"from_csv('oak;12', 'tree STRING, age INT', map('sep', ';'))": `{"tree":"oak","age":12}`},
-		Args:     readerArgs, Prepare: reading(csvOf), Impl: parsing(csvParser), Spelling: fn.Leading(1),
+		Args:     readerArgs,
+		Prepare:  reading(csvOf),
+		Impl:     parsing(csvParser),
+		Spelling: fn.Leading(1),
 		Result: func(s *fn.Site) *types.Type {
 			t := structSchemaArg(s)
 			for _, f := range t.Fields {
@@ -30,9 +35,12 @@ var csvDefs = []*fn.Def{
 		},
 	},
 	{
-		Name: "to_csv", Doc: "A struct as a line of CSV, with a map of options.",
+		Name:     "to_csv",
+		Doc:      "A struct as a line of CSV, with a map of options.",
 		Examples: fn.Examples{"to_csv(named_struct('tree', 'oak, old', 'age', 120))": `"oak, old",120`},
-		Args:     fn.Args(anyStruct, fn.Optional(fn.Any)), Result: fn.Returns(types.String), Spelling: fn.Leading(1),
+		Args:     fn.Args(anyStruct, fn.Optional(fn.Any)),
+		Result:   fn.Returns(types.String),
+		Spelling: fn.Leading(1),
 		Prepare: func(s *fn.Site) error {
 			if s.Type(0).Contains(types.Variant.Equal) {
 				return s.Mismatch("UNSUPPORTED_INPUT_TYPE", "a VARIANT has no form in CSV")
@@ -57,13 +65,16 @@ type csvCodec struct {
 }
 
 func csvOf(o *codec.Options, env plan.Env) csvCodec {
-	checkFileOptions(o, "header", "inferSchema", "enforceSchema", "columnPruning", "multiLine", "enableDateTimeParsingFallback")
+	checkFileOptions(o, "header", "inferSchema", "enforceSchema",
+		"columnPruning", "multiLine", "enableDateTimeParsingFallback")
 	checkEncoding(o)
 	wholeOption(o, 0, "inputBufferSize")
 	o.Character("", "charToEscapeQuoteEscaping")
-	o.Choice("unescapedQuoteHandling", "STOP_AT_DELIMITER", "STOP_AT_CLOSING_QUOTE", "BACK_TO_DELIMITER", "SKIP_VALUE", "RAISE_ERROR")
+	o.Choice("unescapedQuoteHandling", "STOP_AT_DELIMITER",
+		"STOP_AT_CLOSING_QUOTE", "BACK_TO_DELIMITER", "SKIP_VALUE", "RAISE_ERROR")
 	c := csvCodec{CSV: codec.CSVOf(o, env), comment: o.Character("", "comment")}
-	c.maxColumns, c.maxChars = wholeOption(o, 20480, "maxColumns"), wholeOption(o, -1, "maxCharsPerColumn")
+	c.maxColumns = wholeOption(o, 20480, "maxColumns")
+	c.maxChars = wholeOption(o, -1, "maxCharsPerColumn")
 	_, c.hasNull = o.Lookup("nullValue")
 	c.Writing.Break = o.Text("", "lineSep")
 	return c
@@ -77,19 +88,22 @@ func (c csvCodec) fields(line string) ([]codec.Field, error) {
 	fields, _ := c.Reading.Fields(line, nil)
 	isTooLong := func(f codec.Field) bool { return c.maxChars >= 0 && utf8.RuneCountInString(f.Text) > c.maxChars }
 	if len(fields) > c.maxColumns || slices.ContainsFunc(fields, isTooLong) {
-		return nil, sqlerr.New("MALFORMED_CSV_RECORD", "'%.200s' has more than the options maxColumns or maxCharsPerColumn allow.", line)
+		return nil, sqlerr.New("MALFORMED_CSV_RECORD",
+			"'%.200s' has more than the options maxColumns or maxCharsPerColumn allow.", line)
 	}
 	return fields, nil
 }
 
 func csvParser(t *types.Type, o *codec.Options, env plan.Env) textParser {
-	c, parsers := csvOf(o, env), make([]codec.Parser, len(t.Fields))
+	c := csvOf(o, env)
+	parsers := make([]codec.Parser, len(t.Fields))
 	for i, f := range t.Fields {
 		parsers[i] = scalarParser(&c.CSV, f.Type)
 	}
 	return func(line string) (any, bool, error) {
 		fields, err := c.fields(line)
-		row, clean := make([]any, len(parsers)), len(fields) == len(parsers)
+		row := make([]any, len(parsers))
+		clean := len(fields) == len(parsers)
 		for i, field := range fields[:min(len(fields), len(row))] {
 			if !c.IsNull(field) {
 				row[i] = parsers[i](field.Text)
@@ -130,7 +144,8 @@ func inferCSV(c csvCodec, sample string) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, typeOf := make([]types.Field, len(texts)), c.Classifier()
+	fields := make([]types.Field, len(texts))
+	typeOf := c.Classifier()
 	for i, field := range texts {
 		t := typeOf(field.Text)
 		if c.IsNull(field) {

@@ -80,9 +80,11 @@ func (c csvCodec) speller(t *types.Type) speller {
 }
 
 func (c csvCodec) list(members []any, spellerOf func(int) speller) string {
-	texts, gap := make([]string, len(members)), ""
+	texts := make([]string, len(members))
+	gap := ""
 	for i, member := range members {
-		texts[i], gap = c.member(member, gap, spellerOf(i)), " "
+		texts[i] = c.member(member, gap, spellerOf(i))
+		gap = " "
 	}
 	return strings.Join(texts, ",")
 }

@@ -16,7 +16,7 @@ import (
 var Defs = slices.Concat(jsonDefs, variantDefs, csvDefs, xmlDefs, xpathDefs, urlDefs)
 
 var (
-	anyStruct = fn.Exactly("a STRUCT", func(t *types.Type) bool { return t.Kind == types.StructKind }, types.Struct())
+	anyStruct = fn.Exactly("a STRUCT", fn.IsKind(types.StructKind), types.Struct())
 
 	readerArgs    = fn.Args(fn.ExactText, fn.Any, fn.Optional(fn.Any))
 	inferenceArgs = fn.Args(fn.Constant(fn.ExactText), fn.Optional(fn.Any))
@@ -31,10 +31,12 @@ func reading[T any](read func(*codec.Options, plan.Env) T) func(*fn.Site) error 
 		}
 		o := optionsIn(s.Args, 2)
 		if strings.EqualFold(o.Text("", "mode"), "DROPMALFORMED") {
-			return sqlerr.New("PARSE_MODE_UNSUPPORTED", "`%s` cannot drop a row: its mode is PERMISSIVE or FAILFAST.", s.Name)
+			return sqlerr.New("PARSE_MODE_UNSUPPORTED",
+				"`%s` cannot drop a row: its mode is PERMISSIVE or FAILFAST.", s.Name)
 		}
 		if i := corruptField(t, o); i >= 0 && t.Fields[i].Type.Kind != types.StringKind {
-			return sqlerr.New("INVALID_CORRUPT_RECORD_TYPE", "The field `%s` takes malformed text, so it must be a STRING.", t.Fields[i].Name)
+			return sqlerr.New("INVALID_CORRUPT_RECORD_TYPE",
+				"The field `%s` takes malformed text, so it must be a STRING.", t.Fields[i].Name)
 		}
 		return nil
 	}
@@ -54,7 +56,8 @@ func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textPars
 	return fn.PerCall(func(c *plan.Call) fn.Impl {
 		o := optionsIn(c.Args, 2)
 		failFast := strings.EqualFold(o.Text("", "mode"), "FAILFAST")
-		t, corrupt := c.T, corruptField(c.T, o)
+		t := c.T
+		corrupt := corruptField(c.T, o)
 		if corrupt >= 0 {
 			t = types.Struct(slices.Delete(slices.Clone(t.Fields), corrupt, corrupt+1)...)
 		}
@@ -69,7 +72,8 @@ func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textPars
 			case failFast:
 				return nil, malformed(args[0].(string), t.SQL())
 			case value == nil && t.Kind == types.StructKind:
-				value, unread = make([]any, len(t.Fields)), args[0]
+				value = make([]any, len(t.Fields))
+				unread = args[0]
 			default:
 				unread = args[0]
 			}
@@ -86,9 +90,18 @@ func malformed(text, wanted string) *sqlerr.Error {
 }
 
 // inference describes a function that spells the type of a constant sample.
-func inference[T any](name, doc string, examples fn.Examples, read func(*codec.Options, plan.Env) T, infer func(T, string) (*types.Type, error)) *fn.Def {
+func inference[T any](
+	name, doc string,
+	examples fn.Examples,
+	read func(*codec.Options, plan.Env) T,
+	infer func(T, string) (*types.Type, error),
+) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples, Args: inferenceArgs, Spelling: fn.Leading(1),
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     inferenceArgs,
+		Spelling: fn.Leading(1),
 		Prepare: func(s *fn.Site) error {
 			if s.Value(0) == nil {
 				return s.Mismatch("UNEXPECTED_NULL", "the sample cannot be NULL")
@@ -97,7 +110,8 @@ func inference[T any](name, doc string, examples fn.Examples, read func(*codec.O
 		},
 		Rewrite: func(s *fn.Site) plan.Expr {
 			t, err := infer(read(optionsIn(s.Args, 1), s.Env), s.Value(0).(string))
-			if s.Fail(err); err != nil {
+			if err != nil {
+				s.Fail(err)
 				return nil
 			}
 			return fn.Text(t.SQL())

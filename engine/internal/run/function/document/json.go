@@ -15,9 +15,15 @@ import (
 
 var jsonDefs = []*fn.Def{
 	{
-		Name: "from_json", Doc: "JSON read as a schema says, with a map of options. What does not fit is NULL, unless the option mode is FAILFAST.",
-		Examples: fn.Examples{`from_json('{"w": 80, "tags": ["x"]}', 'w INT, tags ARRAY<STRING>')`: `{"w":80,"tags":["x"]}`},
-		Args:     readerArgs, Prepare: reading(jsonOf), Impl: parsing(jsonParser),
+		Name: "from_json",
+		Doc: "JSON read as a schema says, with a map of options. " +
+			"What does not fit is NULL, unless the option mode is FAILFAST.",
+		Examples: fn.Examples{
+			`from_json('{"w": 80, "tags": ["x"]}', 'w INT, tags ARRAY<STRING>')`: `{"w":80,"tags":["x"]}`,
+		},
+		Args:    readerArgs,
+		Prepare: reading(jsonOf),
+		Impl:    parsing(jsonParser),
 		Result: func(s *fn.Site) *types.Type {
 			t := schemaArg(s, 1)
 			if t.Contains(func(t *types.Type) bool { return t.Key != nil && t.Key.Kind != types.StringKind }) {
@@ -34,9 +40,12 @@ var jsonDefs = []*fn.Def{
 		},
 	},
 	{
-		Name: "to_json", Doc: "A struct, array, map or variant as JSON, with a map of options. Fields that are NULL are left out.",
+		Name:     "to_json",
+		Doc:      "A struct, array, map or variant as JSON, with a map of options. Fields that are NULL are left out.",
 		Examples: fn.Examples{"to_json(named_struct('w', 80, 'h', NULL, 'tags', array('x')))": `{"w":80,"tags":["x"]}`},
-		Args:     fn.Args(fn.Any, fn.Optional(fn.Any)), Result: fn.Returns(types.String), Spelling: fn.Leading(1),
+		Args:     fn.Args(fn.Any, fn.Optional(fn.Any)),
+		Result:   fn.Returns(types.String),
+		Spelling: fn.Leading(1),
 		Prepare: func(s *fn.Site) error {
 			s.Fail(foldOptions(s, 1, jsonOf))
 			if s.Type(0).Kind == types.NullKind {
@@ -50,11 +59,14 @@ var jsonDefs = []*fn.Def{
 		}),
 	},
 	inference("schema_of_json", "The type that reads a sample of JSON.",
-		fn.Examples{`schema_of_json('{"w": 80, "tags": ["x"]}')`: "STRUCT<tags: ARRAY<STRING>, w: BIGINT>"}, jsonInferenceOf, inferJSON),
+		fn.Examples{`schema_of_json('{"w": 80, "tags": ["x"]}')`: "STRUCT<tags: ARRAY<STRING>, w: BIGINT>"},
+		jsonInferenceOf, inferJSON),
 	{
-		Name: "get_json_object", Doc: "The part of a JSON text at a path of $, .name, ['name'], [0] and [*]; NULL if there is none.",
+		Name:     "get_json_object",
+		Doc:      "The part of a JSON text at a path of $, .name, ['name'], [0] and [*]; NULL if there is none.",
 		Examples: fn.Examples{`get_json_object('{"pets": [{"n": "Rex"}, {"n": "Tom"}]}', '$.pets[1].n')`: "Tom"},
-		Args:     fn.Args(fn.ExactText, fn.ExactText), Result: fn.SameAs(0),
+		Args:     fn.Args(fn.ExactText, fn.ExactText),
+		Result:   fn.SameAs(0),
 		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
 			compiled := fn.Memo(parseJSONPath)
 			return fn.Checked2(func(text, written string) (string, error) {
@@ -69,16 +81,20 @@ var jsonDefs = []*fn.Def{
 		}),
 	},
 	{
-		Name: "json_array_length", Doc: "How many elements a JSON array has; NULL for any other text.",
+		Name:     "json_array_length",
+		Doc:      "How many elements a JSON array has; NULL for any other text.",
 		Examples: fn.Examples{"json_array_length('[0, [1, 2]]')": "2"},
-		Args:     fn.Args(fn.ExactText), Result: fn.Returns(types.Int),
-		Impl: inspecting(json.Array, func(v json.Value) any { return int32(len(v.Elems)) }),
+		Args:     fn.Args(fn.ExactText),
+		Result:   fn.Returns(types.Int),
+		Impl:     inspecting(json.Array, func(v json.Value) any { return int32(len(v.Elems)) }),
 	},
 	{
-		Name: "json_object_keys", Doc: "The keys of a JSON object; NULL for any other text.",
+		Name:     "json_object_keys",
+		Doc:      "The keys of a JSON object; NULL for any other text.",
 		Examples: fn.Examples{`json_object_keys('{"w": 80, "h": {"x": 1}}')`: `["w","h"]`},
-		Args:     fn.Args(fn.ExactText), Result: fn.Returns(types.Array(types.String, true)),
-		Impl: inspecting(json.Object, func(v json.Value) any { return fn.Strings(v.Keys) }),
+		Args:     fn.Args(fn.ExactText),
+		Result:   fn.Returns(types.Array(types.String, true)),
+		Impl:     inspecting(json.Object, func(v json.Value) any { return fn.Strings(v.Keys) }),
 	},
 }
 
@@ -142,7 +158,8 @@ func inferJSON(j jsonInference, sample string) (*types.Type, error) {
 		return nil, malformed(sample, "JSON")
 	}
 	if j.decimals && hasNegativeScale(v) {
-		return nil, sqlerr.New("NEGATIVE_SCALE_DISALLOWED", "A number whose exponent adds zeros, as in 15E2, is not inferred to be a DECIMAL.")
+		return nil, sqlerr.New("NEGATIVE_SCALE_DISALLOWED",
+			"A number whose exponent adds zeros, as in 15E2, is not inferred to be a DECIMAL.")
 	}
 	if t := j.Settled(j.Infer(withoutEmptyKeys(v))); t != nil {
 		return t, nil

@@ -31,11 +31,14 @@ func foldOptions[T any](s *fn.Site, i int, read func(*codec.Options, plan.Env) T
 	}
 	switch t := s.Type(i); {
 	case t.Kind != types.MapKind || !plan.Foldable(s.Args[i]):
-		return sqlerr.New("INVALID_OPTIONS.NON_MAP_FUNCTION", "The options of `%s` must be written as map('name', 'value').", s.Name)
+		return sqlerr.New("INVALID_OPTIONS.NON_MAP_FUNCTION",
+			"The options of `%s` must be written as map('name', 'value').", s.Name)
 	case t.Key.Kind != types.NullKind && (t.Key.Kind != types.StringKind || t.Elem.Kind != types.StringKind):
-		return sqlerr.New("INVALID_OPTIONS.NON_STRING_TYPE", "The names and values of options must be strings, not %s.", t.SQL())
+		return sqlerr.New("INVALID_OPTIONS.NON_STRING_TYPE",
+			"The names and values of options must be strings, not %s.", t.SQL())
 	}
-	if s.Value(i); s.Err() != nil {
+	s.Value(i) // folds it to a literal
+	if s.Err() != nil {
 		return nil
 	}
 	o := optionsIn(s.Args, i)
@@ -80,13 +83,15 @@ func checkFileOptions(o *codec.Options, flags ...string) {
 	}
 	name := o.Text("none", "compression", "codec")
 	if !slices.Contains(codecs, strings.ToLower(name)) && !strings.HasPrefix(name, "org.apache.hadoop.io.compress.") {
-		o.Fail(sqlerr.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "The compression must be one of %s, not '%s'.", strings.Join(codecs, ", "), name))
+		o.Fail(sqlerr.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
+			"The compression must be one of %s, not '%s'.", strings.Join(codecs, ", "), name))
 	}
 }
 
 func checkEncoding(o *codec.Options) {
 	if name := o.Text("utf-8", "encoding", "charset"); !slices.Contains(charsets, strings.ToLower(name)) {
-		o.Fail(sqlerr.New("INVALID_PARAMETER_VALUE.CHARSET", "The encoding must be one of %s, not '%s'.", strings.Join(charsets, ", "), name))
+		o.Fail(sqlerr.New("INVALID_PARAMETER_VALUE.CHARSET",
+			"The encoding must be one of %s, not '%s'.", strings.Join(charsets, ", "), name))
 	}
 }
 

@@ -28,7 +28,9 @@ const (
 var (
 	variantStep = regexp.MustCompile(`^(?:\[(\d{1,9})\]|\.([^.\[]+)|\['([^']*)'\]|\["([^"]*)"\])`)
 	// jsonStep passes over the blanks that Spark does. It has no .* or ['*'], which match nothing there.
-	jsonStep = regexp.MustCompile(`^(?:\[(\s*\d{1,9}|\*)\]|\.(?:\s+(\*[^.\[]*)|\s*([^.\[\s*][^.\[]*))|\s*\['\s*([^'\s*][^']*|\*[^']+)'\])`)
+	jsonStep = regexp.MustCompile(`^(?:\[(\s*\d{1,9}|\*)\]` + // [0] or [*]
+		`|\.(?:\s+(\*[^.\[]*)|\s*([^.\[\s*][^.\[]*))` + // .name
+		`|\s*\['\s*([^'\s*][^']*|\*[^']+)'\])`) // ['name']
 )
 
 func parseVariantPath(written string) (path, error) { return parsePath(written, variantStep, "") }
@@ -53,20 +55,23 @@ func parsePath(written string, syntax *regexp.Regexp, blanks string) (path, erro
 		} else if position != "" {
 			s.position, _ = strconv.Atoi(position)
 		}
-		p, rest = append(p, s), rest[len(m[0]):]
+		p = append(p, s)
+		rest = rest[len(m[0]):]
 	}
 	return p, nil
 }
 
 func invalidPath(written string) error {
-	return sqlerr.New("INVALID_VARIANT_GET_PATH", "'%s' is not a path.", written).WithHint("A typical path is $.items[0]['unit price'].")
+	return sqlerr.New("INVALID_VARIANT_GET_PATH", "'%s' is not a path.", written).
+		WithHint("A typical path is $.items[0]['unit price'].")
 }
 
 func (p path) follow(v variant.Value) (_ variant.Value, found bool) {
 	for _, s := range p {
 		switch {
 		case s.position == byKey && v.IsObject():
-			if v, found = v.Field(s.key); !found {
+			v, found = v.Field(s.key)
+			if !found {
 				return v, false
 			}
 		case s.position >= 0 && v.IsArray() && s.position < v.Len():

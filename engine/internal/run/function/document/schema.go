@@ -19,7 +19,8 @@ func schemaArg(s *fn.Site, i int) *types.Type {
 		written = s.Value(i)
 	}
 	if written == nil {
-		s.Fail(sqlerr.New("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema must be a constant string, such as 'id INT, name STRING'."))
+		s.Fail(sqlerr.New("INVALID_SCHEMA.NON_STRING_LITERAL",
+			"The schema must be a constant string, such as 'id INT, name STRING'."))
 		return types.Struct()
 	}
 	t, err := parseSchema(written.(string))
@@ -28,7 +29,8 @@ func schemaArg(s *fn.Site, i int) *types.Type {
 		return types.Struct()
 	}
 	if t.Contains(func(t *types.Type) bool { return t.Bound != types.Unbounded }) {
-		s.Fail(sqlerr.New("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "Only a table's columns can be CHAR or VARCHAR.").WithHint("Write STRING."))
+		s.Fail(sqlerr.New("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "Only a table's columns can be CHAR or VARCHAR.").
+			WithHint("Write STRING."))
 	}
 	return fn.Nullable(t)
 }

@@ -13,25 +13,35 @@ import (
 
 var variantDefs = []*fn.Def{
 	parseJSON, variantGet,
-	parseJSON.Trying("try_parse_json", "parse_json, with NULL for text that is not JSON.", fn.Examples{"try_parse_json('[1,')": "NULL"}),
+	parseJSON.Trying("try_parse_json", "parse_json, with NULL for text that is not JSON.",
+		fn.Examples{"try_parse_json('[1,')": "NULL"}),
 	variantGet.Trying("try_variant_get", "variant_get, with NULL for a part that is not of the type.",
 		fn.Examples{`try_variant_get(parse_json('{"w": "wide"}'), '$.w', 'int')`: "NULL"}),
 	{
-		Name: "is_variant_null", Doc: "Whether a variant is JSON's null, which is not SQL's NULL.",
+		Name:     "is_variant_null",
+		Doc:      "Whether a variant is JSON's null, which is not SQL's NULL.",
 		Examples: fn.Examples{"is_variant_null(parse_json('[null]'):[0])": "true"},
-		Args:     fn.Args(anyVariant), Result: fn.Returns(types.Boolean), Null: plan.NeverNull,
-		Impl: fn.BoxedWithNulls(func(args []any) (any, error) { return args[0] != nil && variant.Open(args[0].(string)).IsNull(), nil }).Safe(),
+		Args:     fn.Args(anyVariant),
+		Result:   fn.Returns(types.Boolean),
+		Null:     plan.NeverNull,
+		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
+			return args[0] != nil && variant.Open(args[0].(string)).IsNull(), nil
+		}).Safe(),
 	},
 	{
-		Name: "schema_of_variant", Doc: "The type of what a variant holds.",
+		Name:     "schema_of_variant",
+		Doc:      "The type of what a variant holds.",
 		Examples: fn.Examples{`schema_of_variant(parse_json('{"w": [1.5]}'))`: "OBJECT<w: ARRAY<DECIMAL(2,1)>>"},
-		Args:     fn.Args(anyVariant), Result: fn.Returns(types.String),
-		Impl: fn.Row1(func(stored string) string { return variant.SchemaText(variant.Open(stored).Schema()) }),
+		Args:     fn.Args(anyVariant),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.Row1(func(stored string) string { return variant.SchemaText(variant.Open(stored).Schema()) }),
 	},
 	{
-		Name: "to_variant_object", Doc: "A struct, map or array as a variant, with objects for the structs and maps.",
+		Name:     "to_variant_object",
+		Doc:      "A struct, map or array as a variant, with objects for the structs and maps.",
 		Examples: fn.Examples{"to_variant_object(named_struct('w', 80, 'h', 24))": `{"h":24,"w":80}`},
-		Args:     fn.Args(fn.Any), Result: fn.Returns(types.Variant),
+		Args:     fn.Args(fn.Any),
+		Result:   fn.Returns(types.Variant),
 		Prepare: func(s *fn.Site) error {
 			if !s.Type(0).IsNested() || !hasVariantForm(s.Type(0)) {
 				return s.Mismatch("CAST_WITHOUT_SUGGESTION", "%s has no form as an object or an array", s.Type(0).SQL())
@@ -49,9 +59,11 @@ var anyVariant = fn.Exactly("VARIANT", types.Variant.Equal, types.Variant)
 func hasVariantForm(t *types.Type) bool { return coerce.Rules{}.Castable(types.Variant, t) }
 
 var parseJSON = &fn.Def{
-	Name: "parse_json", Doc: "JSON as a VARIANT.",
+	Name:     "parse_json",
+	Doc:      "JSON as a VARIANT.",
 	Examples: fn.Examples{`parse_json('{"w": 80, "h": 24}')`: `{"h":24,"w":80}`},
-	Args:     fn.Args(fn.ExactText), Result: fn.Returns(types.Variant),
+	Args:     fn.Args(fn.ExactText),
+	Result:   fn.Returns(types.Variant),
 	Impl: fn.Checked1(func(text string) (string, error) {
 		v, _, ok := json.Syntax{}.Parse(text)
 		if !ok {
@@ -66,7 +78,9 @@ var parseJSON = &fn.Def{
 }
 
 var variantGet = &fn.Def{
-	Name: "variant_get", Doc: "The part of a variant at a path, cast to a type if one is named; NULL if there is none. v:a.b[0] is short for it.",
+	Name: "variant_get",
+	Doc: "The part of a variant at a path, cast to a type if one is named; NULL if there is none. " +
+		"v:a.b[0] is short for it.",
 	Examples: fn.Examples{`variant_get(parse_json('{"sizes": [80, 24]}'), '$.sizes[1]', 'double')`: "24.0"},
 	Args:     fn.Args(anyVariant, fn.ExactText, fn.Optional(fn.Any)),
 	Spelling: fn.Leading(2),

@@ -17,9 +17,16 @@ import (
 
 var xmlDefs = []*fn.Def{
 	{
-		Name: "from_xml", Doc: "An XML element read as a schema says, with a map of options. A field _name is an attribute, and _VALUE is the text beside them.",
-		Examples: fn.Examples{`from_xml('<tree id="7"><age>12</age></tree>', '_id INT, age INT')`: `{"_id":7,"age":12}`},
-		Args:     readerArgs, Prepare: reading(xmlOf), Impl: parsing(xmlParser), Spelling: fn.Leading(1),
+		Name: "from_xml",
+		Doc: "An XML element read as a schema says, with a map of options. " +
+			"A field _name is an attribute, and _VALUE is the text beside them.",
+		Examples: fn.Examples{
+			`from_xml('<tree id="7"><age>12</age></tree>', '_id INT, age INT')`: `{"_id":7,"age":12}`,
+		},
+		Args:     readerArgs,
+		Prepare:  reading(xmlOf),
+		Impl:     parsing(xmlParser),
+		Spelling: fn.Leading(1),
 		Result: func(s *fn.Site) *types.Type {
 			t := structSchemaArg(s)
 			s.Fail(refuseVariants(s, t))
@@ -27,9 +34,12 @@ var xmlDefs = []*fn.Def{
 		},
 	},
 	{
-		Name: "to_xml", Doc: "A struct as an XML element, with a map of options.",
+		Name:     "to_xml",
+		Doc:      "A struct as an XML element, with a map of options.",
 		Examples: fn.Examples{"to_xml(named_struct('_id', 7), map('rowTag', 'tree'))": `<tree id="7"/>`},
-		Args:     fn.Args(anyStruct, fn.Optional(fn.Any)), Result: fn.Returns(types.String), Spelling: fn.Leading(1),
+		Args:     fn.Args(anyStruct, fn.Optional(fn.Any)),
+		Result:   fn.Returns(types.String),
+		Spelling: fn.Leading(1),
 		Prepare: func(s *fn.Site) error {
 			s.Fail(foldOptions(s, 1, xmlOf))
 			return refuseVariants(s, s.Type(0))
@@ -40,7 +50,10 @@ var xmlDefs = []*fn.Def{
 		}),
 	},
 	inference("schema_of_xml", "The type that reads a sample XML element.",
-		fn.Examples{`schema_of_xml('<tree id="7"><leaf>a</leaf><leaf>b</leaf></tree>')`: "STRUCT<_id: BIGINT, leaf: ARRAY<STRING>>"}, xmlOf, inferXML),
+		fn.Examples{
+			`schema_of_xml('<tree id="7"><leaf>a</leaf><leaf>b</leaf></tree>')`: "STRUCT<_id: BIGINT, " +
+				"leaf: ARRAY<STRING>>",
+		}, xmlOf, inferXML),
 }
 
 // xmlCodec is how Spark's options say that values are spelled in XML.
@@ -53,11 +66,16 @@ type xmlCodec struct {
 
 func xmlOf(o *codec.Options, env plan.Env) xmlCodec {
 	x := xmlCodec{
-		CSV:    codec.CSV{Values: codec.ValuesOf(o, env)},
-		rowTag: o.Text("ROW", "rowTag"), valueTag: o.Text("_VALUE", "valueTag"), prefix: o.Text("_", "attributePrefix"),
-		itemTag: o.Text("item", "arrayElementName"), indent: o.Text("    ", "indent"),
-		excludeAttributes: o.Flag(false, "excludeAttribute"), trims: o.Flag(true, "ignoreSurroundingSpaces"),
-		infers: o.Flag(true, "inferSchema"), ignoreCase: !env.CaseSensitive,
+		CSV:               codec.CSV{Values: codec.ValuesOf(o, env)},
+		rowTag:            o.Text("ROW", "rowTag"),
+		valueTag:          o.Text("_VALUE", "valueTag"),
+		prefix:            o.Text("_", "attributePrefix"),
+		itemTag:           o.Text("item", "arrayElementName"),
+		indent:            o.Text("    ", "indent"),
+		excludeAttributes: o.Flag(false, "excludeAttribute"),
+		trims:             o.Flag(true, "ignoreSurroundingSpaces"),
+		infers:            o.Flag(true, "inferSchema"),
+		ignoreCase:        !env.CaseSensitive,
 	}
 	x.checksNames = o.Flag(true, "validateName")
 	x.NoDates = !o.Flag(true, "preferDate")
@@ -111,13 +129,15 @@ func qualified(prefix, name string) string { return strings.TrimPrefix(prefix+":
 func (x xmlCodec) members(element *xmlquery.Node) (members []member) {
 	for _, attr := range element.Attr {
 		if !x.excludeAttributes {
-			members = append(members, member{name: x.prefix + qualified(attr.Name.Space, attr.Name.Local), text: attr.Value})
+			name := x.prefix + qualified(attr.Name.Space, attr.Name.Local)
+			members = append(members, member{name: name, text: attr.Value})
 		}
 	}
 	for child := element.FirstChild; child != nil; child = child.NextSibling {
 		switch {
 		case child.Type == xmlquery.ElementNode:
-			members = append(members, member{name: qualified(child.Prefix, child.Data), text: child.InnerText(), node: child})
+			name := qualified(child.Prefix, child.Data)
+			members = append(members, member{name: name, text: child.InnerText(), node: child})
 		case child.Type != xmlquery.CommentNode && strings.TrimSpace(child.Data) != "":
 			members = append(members, member{name: x.valueTag, text: child.Data})
 		}
@@ -126,9 +146,12 @@ func (x xmlCodec) members(element *xmlquery.Node) (members []member) {
 }
 
 func (x xmlCodec) readStruct(element *xmlquery.Node, t *types.Type) (any, bool) {
-	fields, clean := make([]any, len(t.Fields)), true
+	fields := make([]any, len(t.Fields))
+	clean := true
 	for _, m := range x.members(element) {
-		i := slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == m.name || x.ignoreCase && strings.EqualFold(f.Name, m.name) })
+		i := slices.IndexFunc(t.Fields, func(f types.Field) bool {
+			return f.Name == m.name || x.ignoreCase && strings.EqualFold(f.Name, m.name)
+		})
 		if i < 0 {
 			continue
 		}
@@ -138,7 +161,8 @@ func (x xmlCodec) readStruct(element *xmlquery.Node, t *types.Type) (any, bool) 
 			field = field.Elem
 		}
 		value, ok := x.read(m, field)
-		if clean = clean && ok; ok && repeats {
+		clean = clean && ok
+		if ok && repeats {
 			earlier, _ := fields[i].([]any)
 			fields[i] = append(earlier, value)
 		} else if ok {
@@ -155,10 +179,12 @@ func (x xmlCodec) read(m member, t *types.Type) (value any, clean bool) {
 	case m.node != nil && t.Kind == types.MapKind:
 		var entries vec.Map
 		for _, entry := range x.members(m.node) {
-			if value, clean = x.read(entry, t.Elem); !clean {
+			value, clean = x.read(entry, t.Elem)
+			if !clean {
 				return nil, false
 			}
-			entries.Keys, entries.Values = append(entries.Keys, entry.name), append(entries.Values, value)
+			entries.Keys = append(entries.Keys, entry.name)
+			entries.Values = append(entries.Values, value)
 		}
 		return entries, true
 	case t.IsNested():
@@ -203,7 +229,8 @@ func (x xmlCodec) inferStruct(members []member) *types.Type {
 
 func (x xmlCodec) infer(m member) *types.Type {
 	if m.node != nil {
-		if members := x.members(m.node); slices.ContainsFunc(members, func(m member) bool { return m.name != x.valueTag }) {
+		members := x.members(m.node)
+		if slices.ContainsFunc(members, func(m member) bool { return m.name != x.valueTag }) {
 			return x.inferStruct(members)
 		}
 	}

@@ -83,7 +83,8 @@ func (x *xmlWriter) elements(name string, value any, t *types.Type, margin strin
 	var b strings.Builder
 	for _, element := range value.([]any) {
 		if t.Elem.Kind == types.ArrayKind {
-			b.WriteString(x.container(name, []any{element}, types.Struct(types.Field{Name: x.itemTag, Type: t.Elem}), margin))
+			wrapper := types.Struct(types.Field{Name: x.itemTag, Type: t.Elem})
+			b.WriteString(x.container(name, []any{element}, wrapper, margin))
 		} else {
 			b.WriteString(x.elements(name, element, t.Elem, margin))
 		}
@@ -109,7 +110,8 @@ func (x *xmlWriter) container(name string, value any, t *types.Type, margin stri
 		}
 		memberType := cast.MemberType(t, i)
 		if member == nil && x.hasNull {
-			member, memberType = x.null, types.String
+			member = x.null
+			memberType = types.String
 		}
 		switch attribute, isAttribute := strings.CutPrefix(key, x.prefix); {
 		case member == nil && (isAttribute || key == x.valueTag):

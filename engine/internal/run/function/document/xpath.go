@@ -17,15 +17,23 @@ import (
 const sampleXML = `'<shelf><jar g="250">jam</jar><jar g="400">honey</jar></shelf>'`
 
 var xpathDefs = []*fn.Def{
-	xpathDef("xpath", "", types.Array(types.String, true), "The texts and attributes that an XPath selects in XML; NULL for each element.",
+	xpathDef("xpath", "", types.Array(types.String, true),
+		"The texts and attributes that an XPath selects in XML; NULL for each element.",
 		"//jar/text()", `["jam","honey"]`),
-	xpathDef("xpath_string", "string", types.String, "The text of the first node that an XPath selects in XML.", "//jar[@g > 300]", "honey"),
-	xpathDef("xpath_boolean", "boolean", types.Boolean, "Whether an XPath is true of XML, or selects a node in it.", "//box", "false"),
-	xpathDef("xpath_short", "number", types.Short, "The value of an XPath in XML as a SMALLINT, or 0 if it is no number.", "count(//jar)", "2"),
-	xpathDef("xpath_int", "number", types.Int, "The value of an XPath in XML as an INT, or 0 if it is no number.", "//jar/@g", "250"),
-	xpathDef("xpath_long", "number", types.Long, "The value of an XPath in XML as a BIGINT, or 0 if it is no number.", "sum(//@g)", "650"),
-	xpathDef("xpath_float", "number", types.Float, "The value of an XPath in XML as a FLOAT, or NaN if it is no number.", "//jar", "NaN"),
-	xpathDef("xpath_double", "number", types.Double, "The value of an XPath in XML as a DOUBLE, or NaN if it is no number.",
+	xpathDef("xpath_string", "string", types.String,
+		"The text of the first node that an XPath selects in XML.", "//jar[@g > 300]", "honey"),
+	xpathDef("xpath_boolean", "boolean", types.Boolean,
+		"Whether an XPath is true of XML, or selects a node in it.", "//box", "false"),
+	xpathDef("xpath_short", "number", types.Short,
+		"The value of an XPath in XML as a SMALLINT, or 0 if it is no number.", "count(//jar)", "2"),
+	xpathDef("xpath_int", "number", types.Int,
+		"The value of an XPath in XML as an INT, or 0 if it is no number.", "//jar/@g", "250"),
+	xpathDef("xpath_long", "number", types.Long,
+		"The value of an XPath in XML as a BIGINT, or 0 if it is no number.", "sum(//@g)", "650"),
+	xpathDef("xpath_float", "number", types.Float,
+		"The value of an XPath in XML as a FLOAT, or NaN if it is no number.", "//jar", "NaN"),
+	xpathDef("xpath_double", "number", types.Double,
+		"The value of an XPath in XML as a DOUBLE, or NaN if it is no number.",
 		"sum(//@g) div 4", "162.5", "xpath_number"),
 }
 
@@ -39,8 +47,12 @@ func xpathDef(name, conversion string, t *types.Type, doc, example, answer strin
 		return expr, nil
 	}
 	return &fn.Def{
-		Name: name, Aliases: aliases, Doc: doc, Examples: fn.Examples{name + "(" + sampleXML + ", '" + example + "')": answer},
-		Args: fn.Args(fn.ExactText, fn.Constant(fn.ExactText)), Result: fn.Returns(t),
+		Name:     name,
+		Aliases:  aliases,
+		Doc:      doc,
+		Examples: fn.Examples{name + "(" + sampleXML + ", '" + example + "')": answer},
+		Args:     fn.Args(fn.ExactText, fn.Constant(fn.ExactText)),
+		Result:   fn.Returns(t),
 		Impl: fn.Interruptible(func(ctx context.Context, _ *plan.Call) fn.Impl {
 			compiled := fn.Memo(compile)
 			return fn.Boxed(func(args []any) (any, error) {

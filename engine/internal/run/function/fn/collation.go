@@ -31,7 +31,8 @@ const (
 
 // CollationOf returns the collation of a string, or of the strings in an array.
 func CollationOf(t *types.Type) *collation.Collation {
-	if t = stringIn(t); t == nil {
+	t = stringIn(t)
+	if t == nil {
 		return collation.Of("")
 	}
 	return collation.Of(t.Collation)
@@ -55,7 +56,7 @@ func recollated(t *types.Type, name string) *types.Type {
 }
 
 func hasString(e plan.Expr) bool {
-	return e.Type() != nil && e.Type().Contains(func(t *types.Type) bool { return t.Kind == types.StringKind })
+	return e.Type() != nil && e.Type().Contains(IsKind(types.StringKind))
 }
 
 func strengthOf(e plan.Expr) strength {
@@ -106,7 +107,8 @@ func (s *Site) collate(how Collating) {
 	case len(rivals[explicit]) > 1:
 		s.Fail(sqlerr.New("COLLATION_MISMATCH.EXPLICIT", "The arguments of `%s` name different collations.", s.Name))
 	case winner == collation.Indeterminate && how == Compares:
-		s.Fail(sqlerr.New("INDETERMINATE_COLLATION_IN_EXPRESSION", "`%s` compares strings whose collations differ.", s.Name).
+		s.Fail(sqlerr.New("INDETERMINATE_COLLATION_IN_EXPRESSION",
+			"`%s` compares strings whose collations differ.", s.Name).
 			WithHint("Choose one with COLLATE."))
 	}
 	for i, arg := range s.Args {

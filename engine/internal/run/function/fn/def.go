@@ -46,7 +46,7 @@ type Def struct {
 	Spelling Spelling // nil is name(a, b), by the name that was called
 
 	Random     bool // differs from one evaluation to the next
-	InputFile  bool // tells of the file that a row came from, under the name of a source.Fact
+	InputFile  bool // tells of the file that a row came from, so a scan answers for it
 	Contextual bool // reads the clock or the session from the call's Env
 }
 

@@ -77,7 +77,8 @@ func Row1[A, R any](f func(A) R) Impl {
 		var rs column[R]
 		takesText := isText[A]()
 		return total(func(in Input, out *vec.Vector) error {
-			a, r := as.read(in.Args[0]), rs.open(out, in.Args)
+			a := as.read(in.Args[0])
+			r := rs.open(out, in.Args)
 			for i := range r {
 				if takesText && in.Interrupted() {
 					break
@@ -99,7 +100,9 @@ func Row2[A, B, R any](f func(A, B) R) Impl {
 		var rs column[R]
 		takesText := isText[A]()
 		return total(func(in Input, out *vec.Vector) error {
-			a, b, r := as.read(in.Args[0]), bs.read(in.Args[1]), rs.open(out, in.Args)
+			a := as.read(in.Args[0])
+			b := bs.read(in.Args[1])
+			r := rs.open(out, in.Args)
 			for i := range r {
 				if takesText && in.Interrupted() {
 					break
@@ -211,7 +214,9 @@ func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Bod
 	var rs column[R]
 	takesText := slices.ContainsFunc(c.Args, func(arg plan.Expr) bool { return vec.IsText(arg.Type()) })
 	return Body{Strict: true, CanFail: true, Loop: func(in Input, out *vec.Vector) error {
-		f, r, size := over(in), rs.open(out, in.Args), 0
+		f := over(in)
+		r := rs.open(out, in.Args)
+		size := 0
 		texts, _ := any(r).([]string)
 		for i := range r {
 			if takesText && in.Interrupted() {
@@ -227,7 +232,8 @@ func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Bod
 				}
 			}
 			if texts != nil {
-				if size += len(texts[i]); size > maxBatchBytes {
+				size += len(texts[i])
+				if size > maxBatchBytes {
 					return errBatchTooLarge
 				}
 			}

@@ -48,20 +48,24 @@ func (impl Impl) NullUnlessANSI() Impl {
 		}
 		trying := *c
 		trying.Env.Mode = plan.Try
-		return impl.with(func(b *Body) { b.CanFail, b.Total = false, false })(&trying)
+		never := impl.with(func(b *Body) {
+			b.CanFail = false
+			b.Total = false
+		})
+		return never(&trying)
 	}
 }
 
-// Shortcut computes every row of a strict function without looking at NULLs, or reports that
+// FastPath computes every row of a strict function without looking at NULLs, or reports that
 // some row needs more care.
-type Shortcut func(args []*vec.Vector, out *vec.Vector) bool
+type FastPath func(args []*vec.Vector, out *vec.Vector) bool
 
-// Quickly tries a shortcut on each batch, and leaves to impl those that it declines.
-func (impl Impl) Quickly(shortcut Shortcut) Impl {
+// WithFastPath tries a fast path on each batch, and leaves to impl those that it declines.
+func (impl Impl) WithFastPath(fastPath FastPath) Impl {
 	return impl.with(func(b *Body) {
 		careful := b.Loop
 		b.Loop = func(in Input, out *vec.Vector) error {
-			if shortcut(in.Args, out) {
+			if fastPath(in.Args, out) {
 				out.AddNulls(in.Args...)
 				return nil
 			}
@@ -73,9 +77,13 @@ func (impl Impl) Quickly(shortcut Shortcut) Impl {
 // Trying returns the form of d that gives NULL where d raises an error.
 func (d *Def) Trying(name, doc string, examples Examples) *Def {
 	try := *d
-	try.Name, try.Aliases, try.Doc, try.Examples = name, nil, doc, examples
+	try.Name = name
+	try.Aliases = nil
+	try.Doc = doc
+	try.Examples = examples
 	try.Prepare = func(s *Site) error {
-		if s.Env.Mode = plan.Try; d.Prepare == nil {
+		s.Env.Mode = plan.Try
+		if d.Prepare == nil {
 			return nil
 		}
 		return d.Prepare(s)
@@ -94,7 +102,8 @@ func Memo[T any](compile func(text string) (T, error)) func(text string) (T, err
 	)
 	return func(text string) (T, error) {
 		if !known || text != last {
-			last, known = strings.Clone(text), true
+			last = strings.Clone(text)
+			known = true
 			compiled, err = compile(last)
 		}
 		return compiled, err

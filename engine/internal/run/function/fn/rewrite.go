@@ -62,8 +62,7 @@ const maxCopiedNodes = 200
 // Let returns the expression that body makes of value, which is computed only once if it is random,
 // or so large that copies of it, nested, would grow without bound.
 func (s *Site) Let(value plan.Expr, body func(value plan.Expr) plan.Expr) plan.Expr {
-	size := 0
-	if !tree.Any(value, func(plan.Expr) bool { size++; return size > maxCopiedNodes }) && plan.Deterministic(value) {
+	if !tree.Exceeds(value, maxCopiedNodes) && plan.Deterministic(value) {
 		return body(value)
 	}
 	// No statement hands out this id, and a Let within a Let never refers to the outer one.
@@ -72,7 +71,9 @@ func (s *Site) Let(value plan.Expr, body func(value plan.Expr) plan.Expr) plan.E
 }
 
 var let = &Def{
-	Name: "with", Args: Args(Any, Any), Result: SameAs(1),
+	Name:   "with",
+	Args:   Args(Any, Any),
+	Result: SameAs(1),
 	Impl: Columns(func(in Input, out *vec.Vector) error {
 		result, err := in.Lambdas[1](vec.Identity(in.Len), in.Args[0])
 		if err == nil {
@@ -85,7 +86,8 @@ var let = &Def{
 // DecimalFor returns the DECIMAL as which a number meets another DECIMAL. A whole literal takes
 // only the digits that it has.
 func DecimalFor(e plan.Expr) *types.Type {
-	if literal, ok := e.(*plan.Literal); ok && literal.T.IsIntegral() && literal.T.Kind != types.ByteKind && literal.Value != nil {
+	literal, ok := e.(*plan.Literal)
+	if ok && literal.T.IsIntegral() && literal.T.Kind != types.ByteKind && literal.Value != nil {
 		return types.Decimal(len(strings.TrimPrefix(fmt.Sprint(literal.Value), "-")), 0)
 	}
 	return decimal.TypeFor(e.Type())
@@ -107,7 +109,8 @@ func SameShape(a, b *types.Type) bool {
 func Nullable(t *types.Type) *types.Type {
 	relaxed := *t
 	if t.Elem != nil {
-		relaxed.Elem, relaxed.ElemNull = Nullable(t.Elem), true
+		relaxed.Elem = Nullable(t.Elem)
+		relaxed.ElemNull = true
 	}
 	relaxed.Fields = nil
 	for _, f := range t.Fields {

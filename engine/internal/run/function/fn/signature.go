@@ -41,11 +41,18 @@ var (
 var (
 	Numeric  = Family("a number", (*types.Type).IsNumeric, types.Double)
 	Integral = Exactly("a whole number", (*types.Type).IsIntegral, types.Int)
+	// AsDecimal is Numeric, except that NULL and strings become a DECIMAL.
+	AsDecimal = Family("a number", (*types.Type).IsNumeric, types.Decimal(types.MaxPrecision, 18))
 	// ExactText casts nothing but NULL to a string.
-	ExactText = Exactly("STRING", func(t *types.Type) bool { return t.Kind == types.StringKind }, types.String)
-	AnyArray  = Exactly("an ARRAY", func(t *types.Type) bool { return t.Kind == types.ArrayKind }, nil)
-	AnyMap    = Exactly("a MAP", func(t *types.Type) bool { return t.Kind == types.MapKind }, types.Map(types.Null, types.Null, true))
+	ExactText = Exactly("STRING", IsKind(types.StringKind), types.String)
+	AnyArray  = Exactly("an ARRAY", IsKind(types.ArrayKind), nil)
+	AnyMap    = Exactly("a MAP", IsKind(types.MapKind), types.Map(types.Null, types.Null, true))
 )
+
+// IsKind returns the test for a type of any of the given kinds.
+func IsKind(kinds ...types.Kind) func(*types.Type) bool {
+	return func(t *types.Type) bool { return slices.Contains(kinds, t.Kind) }
+}
 
 // OneOf accepts the listed types, and casts another to the first that it implicitly can.
 // A string keeps its collation, and an interval its fields.
@@ -124,7 +131,10 @@ func Optional(p any) Param { return modified(p, func(p *Param) { p.Optional = tr
 
 // Default is a parameter for which value stands in if it is left out.
 func Default(p any, value plan.Expr) Param {
-	return modified(p, func(p *Param) { p.Optional, p.Default = true, value })
+	return modified(p, func(p *Param) {
+		p.Optional = true
+		p.Default = value
+	})
 }
 
 // Repeated is a last parameter that takes one argument or more, or any number if it is also Optional.
@@ -142,7 +152,10 @@ func (sig Signature) arrange(name string, args []plan.Expr) ([]plan.Expr, error)
 	if at := slices.IndexFunc(args, isNamedArg); at >= 0 {
 		return sig.arrangeNamed(name, args[:at], args[at:])
 	}
-	required := slices.IndexFunc(append(slices.Clone(sig), Param{Optional: true}), func(p Param) bool { return p.Optional })
+	required := slices.IndexFunc(sig, func(p Param) bool { return p.Optional })
+	if required < 0 {
+		required = len(sig)
+	}
 	open := len(sig) > 0 && sig[len(sig)-1].Repeated
 	if len(args) < required || len(args) > len(sig) && !open {
 		expected := fmt.Sprint(required)
@@ -161,7 +174,8 @@ func (sig Signature) arrange(name string, args []plan.Expr) ([]plan.Expr, error)
 
 // WrongArgCount is the error of a call with too few or too many arguments.
 func WrongArgCount(name, expected string, got int) error {
-	return sqlerr.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s argument(s), but has %d.", name, expected, got)
+	return sqlerr.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+		"`%s` takes %s argument(s), but has %d.", name, expected, got)
 }
 
 func isNamedArg(e plan.Expr) bool {
@@ -201,14 +215,17 @@ func Arrange(routine string, params []string, positional, named []plan.Expr) ([]
 	for _, e := range named {
 		arg, ok := e.(*plan.NamedArg)
 		if !ok {
-			return nil, sqlerr.New("UNEXPECTED_POSITIONAL_ARGUMENT", "In a call of `%s`, an argument without a name follows a named one.", routine)
+			return nil, sqlerr.New("UNEXPECTED_POSITIONAL_ARGUMENT",
+				"In a call of `%s`, an argument without a name follows a named one.", routine)
 		}
 		i := slices.IndexFunc(params, func(p string) bool { return strings.EqualFold(p, arg.Name) })
 		if i < 0 {
-			return nil, sqlerr.New("UNRECOGNIZED_PARAMETER_NAME", "`%s` has no parameter `%s`.", routine, arg.Name).Suggesting(arg.Name, params)
+			return nil, sqlerr.New("UNRECOGNIZED_PARAMETER_NAME", "`%s` has no parameter `%s`.", routine, arg.Name).
+				Suggesting(arg.Name, params)
 		}
 		if args[i] != nil {
-			return nil, sqlerr.New("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT", "`%s` is given `%s` twice.", routine, arg.Name)
+			return nil, sqlerr.New("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT",
+				"`%s` is given `%s` twice.", routine, arg.Name)
 		}
 		args[i] = arg.Value
 	}

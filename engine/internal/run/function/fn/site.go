@@ -43,7 +43,8 @@ func (s *Site) Bind(def *Def) (plan.Expr, error) {
 }
 
 func (s *Site) bind(def *Def) plan.Expr {
-	if s.Apply(def.Args); s.err != nil {
+	s.Apply(def.Args)
+	if s.err != nil {
 		return nil
 	}
 	if def.Overload != nil {
@@ -51,7 +52,8 @@ func (s *Site) bind(def *Def) plan.Expr {
 			return s.bind(chosen)
 		}
 	}
-	if s.collate(def.Collation); def.Prepare != nil && s.err == nil {
+	s.collate(def.Collation)
+	if def.Prepare != nil && s.err == nil {
 		s.Fail(def.Prepare(s))
 	}
 	if s.err != nil {
@@ -67,16 +69,22 @@ func (s *Site) bind(def *Def) plan.Expr {
 		call.T = impl.Type()
 		return &plan.Replaced{Origin: s.Origin, Shown: call, Impl: impl}
 	}
-	if call.T, call.Args = def.Result(s), s.Args; s.err != nil {
+	call.T = def.Result(s)
+	call.Args = s.Args // which Result may have folded
+	if s.err != nil {
 		return nil
 	}
 	if def.Impl == nil {
 		call.Traits.OrderSensitive = def.Aggregate != nil && def.Aggregate.OrderSensitive
-		return &plan.AggCall{Origin: s.Origin, Call: call, Distinct: s.Distinct, IgnoreNulls: s.IgnoreNulls, Order: s.Order}
+		return &plan.AggCall{
+			Origin: s.Origin, Call: call, Distinct: s.Distinct, IgnoreNulls: s.IgnoreNulls, Order: s.Order,
+		}
 	}
 	body := def.Impl(call)
-	call.Traits.Strict, call.Traits.CanFail = body.Strict, body.CanFail && s.Env.Mode != plan.Try
-	if nullsErrors := body.CanFail && s.Env.Mode == plan.Try; body.Total && !nullsErrors && call.Null == plan.MaybeNull {
+	call.Traits.Strict = body.Strict
+	call.Traits.CanFail = body.CanFail && s.Env.Mode != plan.Try
+	nullsErrors := body.CanFail && s.Env.Mode == plan.Try
+	if body.Total && !nullsErrors && call.Null == plan.MaybeNull {
 		call.Null = plan.NullIfArgIs
 	}
 	return call
@@ -85,16 +93,19 @@ func (s *Site) bind(def *Def) plan.Expr {
 // Apply checks and coerces the arguments by a signature.
 func (s *Site) Apply(sig Signature) {
 	args, err := sig.arrange(s.Name, s.Args)
-	if s.Fail(err); err != nil {
+	if err != nil {
+		s.Fail(err)
 		return
 	}
 	s.Args = args
 	for i := range args {
 		p := sig[min(i, len(sig)-1)]
 		if s.Type(i) == nil && p.Accepts.Label != Function.Label {
-			s.Fail(sqlerr.New("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "`%s` takes no lambda there.", s.Name))
+			s.Fail(sqlerr.New("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+				"`%s` takes no lambda there.", s.Name))
 		}
-		if s.Require(i, p.Accepts); p.Constant && s.err == nil {
+		s.Require(i, p.Accepts)
+		if p.Constant && s.err == nil {
 			s.Value(i)
 		}
 	}
@@ -155,7 +166,9 @@ func (s *Site) Value(i int) any {
 	}
 	value, err := s.Fold(s.Args[i])
 	s.Fail(err)
-	s.Args[i] = &plan.Literal{Origin: plan.Origin{At: s.Args[i].Span()}, Value: value, T: s.Type(i), Zone: s.Env.Zone, Folded: s.Args[i]}
+	s.Args[i] = &plan.Literal{
+		Origin: plan.Origin{At: s.Args[i].Span()}, Value: value, T: s.Type(i), Zone: s.Env.Zone, Folded: s.Args[i],
+	}
 	return value
 }
 
@@ -163,7 +176,10 @@ func (s *Site) Value(i int) any {
 // bad pattern or zone is still an error.
 func (s *Site) Validate(i int, what string, check func(string) error) {
 	def := &Def{
-		Name: "valid " + what, Args: Args(Any), Result: SameAs(0), Spelling: Template("%s"),
+		Name:     "valid " + what,
+		Args:     Args(Any),
+		Result:   SameAs(0),
+		Spelling: Template("%s"),
 		Impl: PerCall(func(*plan.Call) Impl {
 			checked := Memo(func(text string) (string, error) { return text, check(text) })
 			return Checked1(checked).Total()

@@ -15,7 +15,9 @@ func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 		compiled := Memo(compile)
 		body := total(func(in Input, out *vec.Vector) error {
 			out.AddNulls(in.Args...)
-			texts, patterns, results := in.Args[0], in.Args[1], vec.Values[bool](out)
+			texts := in.Args[0]
+			patterns := in.Args[1]
+			results := vec.Values[bool](out)
 			var matches func(string) bool
 			for i, span := range vec.Values[vec.Span](texts) {
 				if out.IsNull(i) || in.Interrupted() {
@@ -66,12 +68,15 @@ const (
 )
 
 // ErrTooLong is the error for a string of more than MaxTextBytes.
-var ErrTooLong = sqlerr.New("EXCEED_LIMIT_LENGTH", "The string would be longer than the limit of %d MiB.", MaxTextBytes>>20)
+var ErrTooLong = sqlerr.New("EXCEED_LIMIT_LENGTH",
+	"The string would be longer than the limit of %d MiB.", MaxTextBytes>>20)
 
 // ErrTooManyElements is the error for an array of more than MaxElements.
-var ErrTooManyElements = sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION", "The array would have more than the limit of %d elements.", MaxElements)
+var ErrTooManyElements = sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
+	"The array would have more than the limit of %d elements.", MaxElements)
 
-var errBatchTooLarge = sqlerr.New("EXCEED_LIMIT_LENGTH", "The function's results for one batch of rows take more than the limit of 1 GiB.")
+var errBatchTooLarge = sqlerr.New("EXCEED_LIMIT_LENGTH",
+	"The function's results for one batch of rows take more than the limit of 1 GiB.")
 
 // Join is strings.Join, within MaxTextBytes.
 func Join(parts []string, separator string) (string, error) {

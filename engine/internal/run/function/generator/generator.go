@@ -17,18 +17,26 @@ import (
 // Defs lists the generators.
 var Defs = slices.Concat(
 	withOuter(fn.Def{
-		Name: "explode", Doc: "A row for each element of an array, or each entry of a map.",
-		Args: collectionArg, Result: func(s *fn.Site) *types.Type { return rowsOf(members(s.Type(0))...) }, Impl: exploding(false),
+		Name:     "explode",
+		Doc:      "A row for each element of an array, or each entry of a map.",
+		Args:     collectionArg,
+		Result:   func(s *fn.Site) *types.Type { return rowsOf(members(s.Type(0))...) },
+		Impl:     exploding(false),
 		Examples: fn.Examples{"SELECT explode(map('a', 1, 'b', 2))": "a\t1\nb\t2"},
 	}, "CAST(array() AS ARRAY<INT>)", "NULL"),
 	withOuter(fn.Def{
-		Name: "posexplode", Doc: "Like explode, with each element's position from 0 in front.",
-		Args: collectionArg, Result: func(s *fn.Site) *types.Type { return rowsOf(append([]types.Field{position}, members(s.Type(0))...)...) }, Impl: exploding(true),
+		Name:     "posexplode",
+		Doc:      "Like explode, with each element's position from 0 in front.",
+		Args:     collectionArg,
+		Impl:     exploding(true),
+		Result:   func(s *fn.Site) *types.Type { return rowsOf(slices.Insert(members(s.Type(0)), 0, position)...) },
 		Examples: fn.Examples{"SELECT posexplode(array('x', 'y'))": "0\tx\n1\ty"},
 	}, "CAST(array() AS ARRAY<INT>)", "NULL\tNULL"),
 	withOuter(fn.Def{
-		Name: "inline", Doc: "A row for each struct in an array, with a column for each field.",
-		Args: fn.Args(fn.Keyword("input", fn.Exactly("an ARRAY of STRUCTs", isRows, nil))), Result: fn.SameAs(0),
+		Name:   "inline",
+		Doc:    "A row for each struct in an array, with a column for each field.",
+		Args:   fn.Args(fn.Keyword("input", fn.Exactly("an ARRAY of STRUCTs", isRows, nil))),
+		Result: fn.SameAs(0),
 		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			out.Alias(in.Args[0])
 			return nil
@@ -36,43 +44,59 @@ var Defs = slices.Concat(
 		Examples: fn.Examples{"SELECT inline(array((1, 'one'), (2, 'two')))": "1\tone\n2\ttwo"},
 	}, "CAST(array() AS ARRAY<STRUCT<n: INT>>)", "NULL"),
 	withOuter(fn.Def{
-		Name: "variant_explode", Doc: "A row of position, key and value for each member of a variant object or array.",
-		Args: fn.Args(fn.Keyword("input", types.Variant)), Impl: fn.Boxed(variantMembers),
-		Result:   fn.Returns(rowsOf(position, types.Field{Name: "key", Type: types.String, Nullable: true}, types.Field{Name: "value", Type: types.Variant})),
+		Name: "variant_explode",
+		Doc:  "A row of position, key and value for each member of a variant object or array.",
+		Args: fn.Args(fn.Keyword("input", types.Variant)),
+		Impl: fn.Boxed(variantMembers),
+		Result: fn.Returns(rowsOf(
+			position,
+			types.Field{Name: "key", Type: types.String, Nullable: true},
+			types.Field{Name: "value", Type: types.Variant},
+		)),
 		Examples: fn.Examples{`SELECT * FROM variant_explode(parse_json('{"on":true}'))`: "0\ton\ttrue"},
 	}, "parse_json('[]')", "NULL\tNULL\tNULL"),
 	[]*fn.Def{
 		{
-			Name: "stack", Doc: "Deals the other arguments out into the given number of rows, with NULL where they run out.",
-			Args:    fn.Args(fn.Constant(fn.Exactly("an INT", func(t *types.Type) bool { return t.Kind == types.IntKind }, nil)), fn.Repeated(fn.Any)),
-			Prepare: prepareStack, Result: func(s *fn.Site) *types.Type { return numbered("col", plan.Types(s.Args[1:][:stackWidth(s.Args)])) },
-			Impl: fn.PerCall(stacking), Generator: true,
-			Examples: fn.Examples{"SELECT stack(2, 'a', 1, 'b')": "a\t1\nb\tNULL"},
+			Name:    "stack",
+			Doc:     "Deals the other arguments out into the given number of rows, with NULL where they run out.",
+			Args:    fn.Args(fn.Constant(fn.Exactly("an INT", fn.IsKind(types.IntKind), nil)), fn.Repeated(fn.Any)),
+			Prepare: prepareStack,
+			Result: func(s *fn.Site) *types.Type {
+				return numbered("col", plan.Types(s.Args[1:][:stackWidth(s.Args)]))
+			},
+			Impl:      fn.PerCall(stacking),
+			Generator: true,
+			Examples:  fn.Examples{"SELECT stack(2, 'a', 1, 'b')": "a\t1\nb\tNULL"},
 		},
 		{
-			Name: "json_tuple", Doc: "One row with the named members of a JSON object, as text.",
+			Name: "json_tuple",
+			Doc:  "One row with the named members of a JSON object, as text.",
 			Args: fn.Args(text, fn.Repeated(text)),
 			Result: func(s *fn.Site) *types.Type {
 				return numbered("c", slices.Repeat([]*types.Type{types.String}, len(s.Args)-1))
 			},
-			Impl: fn.BoxedWithNulls(jsonMembers), Generator: true,
-			Examples: fn.Examples{`SELECT json_tuple('{"n":1,"s":"x"}', 's', 'z')`: "x\tNULL"},
+			Impl:      fn.BoxedWithNulls(jsonMembers),
+			Generator: true,
+			Examples:  fn.Examples{`SELECT json_tuple('{"n":1,"s":"x"}', 's', 'z')`: "x\tNULL"},
 		},
 	},
 	listings,
 )
 
 var (
-	collectionArg = fn.Args(fn.Keyword("collection", fn.Exactly("an ARRAY or a MAP", func(t *types.Type) bool { return t.Elem != nil }, nil)))
-	text          = fn.Exactly("a STRING", func(t *types.Type) bool { return t.Kind == types.StringKind }, nil)
-	position      = types.Field{Name: "pos", Type: types.Int}
+	collectionArg = fn.Args(fn.Keyword("collection",
+		fn.Exactly("an ARRAY or a MAP", func(t *types.Type) bool { return t.Elem != nil }, nil)))
+	text     = fn.Exactly("a STRING", fn.IsKind(types.StringKind), nil)
+	position = types.Field{Name: "pos", Type: types.Int}
 )
 
-// withOuter returns a generator and its twin that keeps a row which generates none. The analyzer knows the twin by its name.
+// withOuter returns a generator and its twin that keeps a row which generates none.
+// The analyzer knows the twin by its name.
 func withOuter(def fn.Def, empty, nulls string) []*fn.Def {
 	def.Generator = true
 	outer := def
-	outer.Name, outer.Doc = def.Name+"_outer", "Like "+def.Name+", but gives one row of NULLs where that gives none."
+	outer.Name = def.Name + "_outer"
+	outer.Doc = "Like " + def.Name + ", but gives one row of NULLs where that gives none."
 	outer.Examples = fn.Examples{fmt.Sprintf("SELECT * FROM %s(%s)", outer.Name, empty): nulls}
 	return []*fn.Def{&def, &outer}
 }
@@ -116,7 +140,8 @@ func exploding(withPosition bool) fn.Impl {
 				}
 			}
 			structs.ResetAs(types.Struct(), fields[0].Len())
-			structs.Type, structs.Kids = out.Type.Elem, fields
+			structs.Type = out.Type.Elem
+			structs.Kids = fields
 			out.Alias(collections).Kids = []*vec.Vector{&structs}
 			return nil
 		}}
@@ -141,7 +166,8 @@ func prepareStack(s *fn.Site) error {
 			if t.Kind == types.NullKind {
 				t = s.Type(i)
 			} else if s.Type(i).Kind != types.NullKind && !s.Type(i).Equal(t) {
-				return s.Mismatch("STACK_COLUMN_DIFF_TYPES", "column %d would hold both %s and %s", column, t.SQL(), s.Type(i).SQL())
+				return s.Mismatch("STACK_COLUMN_DIFF_TYPES",
+					"column %d would hold both %s and %s", column, t.SQL(), s.Type(i).SQL())
 			}
 		}
 		for i := column; i < len(s.Args); i += width {
@@ -179,7 +205,8 @@ func jsonMembers(args []any) (any, error) {
 }
 
 func variantMembers(args []any) (any, error) {
-	rows, v := []any{}, variant.Open(args[0].(string))
+	rows := []any{}
+	v := variant.Open(args[0].(string))
 	for i := 0; (v.IsObject() || v.IsArray()) && i < v.Len(); i++ {
 		var key any
 		if v.IsObject() {

@@ -16,25 +16,33 @@ var Defs = slices.Concat(comparisons, connectives, conditionals)
 
 var comparisons = []*fn.Def{
 	comparison(plan.Eq, "Whether two values are equal.", fn.Examples{"4 = 4.0": "true", "'a' = NULL": "NULL"}, "=="),
-	comparison(plan.EqNullSafe, "Whether two values are equal or both NULL.", fn.Examples{"7 <=> NULL": "false", "'a' <=> 'a'": "true"}),
+	comparison(plan.EqNullSafe, "Whether two values are equal or both NULL.",
+		fn.Examples{"7 <=> NULL": "false", "'a' <=> 'a'": "true"}),
 	comparison(plan.Lt, "Whether the first value is less than the second.", fn.Examples{"'ant' < 'bee'": "true"}),
 	comparison(plan.Le, "Whether the first value is at most the second.", fn.Examples{"3 <= 2.5": "false"}),
-	comparison(plan.Gt, "Whether the first value is greater than the second.", fn.Examples{"array(1, 9) > array(1, 2)": "true"}),
-	comparison(plan.Ge, "Whether the first value is at least the second.", fn.Examples{"DATE'2024-03-01' >= '2024-02-29'": "true"}),
+	comparison(plan.Gt, "Whether the first value is greater than the second.",
+		fn.Examples{"array(1, 9) > array(1, 2)": "true"}),
+	comparison(plan.Ge, "Whether the first value is at least the second.",
+		fn.Examples{"DATE'2024-03-01' >= '2024-02-29'": "true"}),
 	{
-		Name: "!=", Aliases: []string{"<>"}, Doc: "Whether two values differ.",
+		Name:     "!=",
+		Aliases:  []string{"<>"},
+		Doc:      "Whether two values differ.",
 		Examples: fn.Examples{"4 != 5": "true"},
-		Args:     fn.Args(fn.Any, fn.Any), Inline: true,
-		Rewrite: func(s *fn.Site) plan.Expr { return s.Call("not", s.Call("=", s.Args...)) },
+		Args:     fn.Args(fn.Any, fn.Any),
+		Inline:   true,
+		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("not", s.Call("=", s.Args...)) },
 	},
 	{
-		Name: "equal_null", Doc: "Whether two values are equal or both NULL, as with <=>.",
+		Name:     "equal_null",
+		Doc:      "Whether two values are equal or both NULL, as with <=>.",
 		Examples: fn.Examples{"equal_null(8, 8)": "true", "equal_null(8, NULL)": "false"},
 		Args:     fn.Args(fn.Any, fn.Any),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("<=>", s.Args...) },
 	},
 	{
-		Name: "between", Doc: "Whether a value lies within two bounds, both included.",
+		Name:     "between",
+		Doc:      "Whether a value lies within two bounds, both included.",
 		Examples: fn.Examples{"5 BETWEEN 5 AND 9": "true"},
 		Args:     fn.Args(fn.Any, fn.Any, fn.Any),
 		Rewrite: func(s *fn.Site) plan.Expr {
@@ -44,9 +52,12 @@ var comparisons = []*fn.Def{
 		},
 	},
 	{
-		Name: "in", Doc: "Whether a value equals one in a list. With no match, a NULL in the list makes the answer NULL.",
-		Examples: fn.Examples{"'b' IN ('a', 'b')": "true", "3 IN (1, NULL)": "NULL"},
-		Args:     fn.Args(fn.Repeated(fn.Any)), Collation: fn.Compares, Inline: true,
+		Name:      "in",
+		Doc:       "Whether a value equals one in a list. With no match, a NULL in the list makes the answer NULL.",
+		Examples:  fn.Examples{"'b' IN ('a', 'b')": "true", "3 IN (1, NULL)": "NULL"},
+		Args:      fn.Args(fn.Repeated(fn.Any)),
+		Collation: fn.Compares,
+		Inline:    true,
 		Prepare: func(s *fn.Site) error {
 			if slices.ContainsFunc(s.Args, func(item plan.Expr) bool { return !fn.SameShape(item.Type(), s.Type(0)) }) {
 				s.Fail(s.Unify(s.Rules().Wider))
@@ -59,8 +70,13 @@ var comparisons = []*fn.Def{
 
 func comparison(op plan.Op, doc string, examples fn.Examples, aliases ...string) *fn.Def {
 	return &fn.Def{
-		Name: string(op), Aliases: aliases, Doc: doc, Examples: examples,
-		Args: fn.Args(fn.Any, fn.Any), Collation: fn.Compares, Inline: true,
+		Name:      string(op),
+		Aliases:   aliases,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      fn.Args(fn.Any, fn.Any),
+		Collation: fn.Compares,
+		Inline:    true,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			if answer, ok := againstUnreachable(s, op); ok {
 				return &plan.Literal{Origin: s.Origin, Value: answer, T: types.Boolean}
@@ -74,7 +90,8 @@ func comparison(op plan.Op, doc string, examples fn.Examples, aliases ...string)
 	}
 }
 
-// againstUnreachable orders a whole number and a literal beyond BIGINT's range. Spark answers from the literal alone, even for NULL.
+// againstUnreachable orders a whole number and a literal beyond BIGINT's range.
+// Spark answers from the literal alone, even for NULL.
 func againstUnreachable(s *fn.Site, op plan.Op) (answer, ok bool) {
 	for i, facing := range []plan.Op{op, op.Flip()} {
 		bound, isLiteral := s.Args[1-i].(*plan.Literal)

@@ -14,16 +14,23 @@ var floating = fn.OneOf(types.Double, types.Float)
 
 var conditionals = []*fn.Def{
 	{
-		Name: "when", Aliases: []string{"case"},
-		Doc:      "CASE WHEN: the value after the first condition that holds, or else the one after ELSE, or else NULL.",
-		Examples: fn.Examples{"CASE WHEN 7 < 5 THEN 'low' WHEN 7 < 9 THEN 'mid' ELSE 'high' END": "mid"},
-		Args:     fn.Args(fn.Any, fn.Repeated(fn.Any)), Collation: fn.Carries, Inline: true,
-		Rewrite: func(s *fn.Site) plan.Expr { return caseWhen(s) },
+		Name:    "when",
+		Aliases: []string{"case"},
+		Doc: "CASE WHEN: the value after the first condition that holds, " +
+			"or else the one after ELSE, or else NULL.",
+		Examples:  fn.Examples{"CASE WHEN 7 < 5 THEN 'low' WHEN 7 < 9 THEN 'mid' ELSE 'high' END": "mid"},
+		Args:      fn.Args(fn.Any, fn.Repeated(fn.Any)),
+		Collation: fn.Carries,
+		Inline:    true,
+		Rewrite:   func(s *fn.Site) plan.Expr { return caseWhen(s) },
 	},
 	{
-		Name: "if", Doc: "The second argument if the first is true, and otherwise the third.",
-		Examples: fn.Examples{"if(3 > 4, 'yes', 'no')": "no"},
-		Args:     fn.Args(fn.Any, fn.Any, fn.Any), Collation: fn.Carries, Inline: true,
+		Name:      "if",
+		Doc:       "The second argument if the first is true, and otherwise the third.",
+		Examples:  fn.Examples{"if(3 > 4, 'yes', 'no')": "no"},
+		Args:      fn.Args(fn.Any, fn.Any, fn.Any),
+		Collation: fn.Carries,
+		Inline:    true,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			if s.Type(0).Kind == types.NullKind {
 				s.CastArg(0, types.Boolean)
@@ -34,9 +41,12 @@ var conditionals = []*fn.Def{
 		},
 	},
 	{
-		Name: "coalesce", Doc: "The first argument that is not NULL. Later ones are not evaluated.",
-		Examples: fn.Examples{"coalesce(NULL, 'spare', 'last')": "spare"},
-		Args:     fn.Args(fn.Repeated(fn.Any)), Collation: fn.Carries, Inline: true,
+		Name:      "coalesce",
+		Doc:       "The first argument that is not NULL. Later ones are not evaluated.",
+		Examples:  fn.Examples{"coalesce(NULL, 'spare', 'last')": "spare"},
+		Args:      fn.Args(fn.Repeated(fn.Any)),
+		Collation: fn.Carries,
+		Inline:    true,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			s.Fail(s.Unify(s.Rules().Wider))
 			alignNullability(s, s.Args)
@@ -44,19 +54,25 @@ var conditionals = []*fn.Def{
 		},
 	},
 	{
-		Name: "nvl", Aliases: []string{"ifnull"}, Doc: "The first argument, or the second if the first is NULL.",
+		Name:     "nvl",
+		Aliases:  []string{"ifnull"},
+		Doc:      "The first argument, or the second if the first is NULL.",
 		Examples: fn.Examples{"nvl(NULL, 40)": "40"},
 		Args:     fn.Args(fn.Any, fn.Any),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("coalesce", s.Args...) },
 	},
 	{
-		Name: "nvl2", Doc: "The second argument if the first is not NULL, and otherwise the third.",
+		Name:     "nvl2",
+		Doc:      "The second argument if the first is not NULL, and otherwise the third.",
 		Examples: fn.Examples{"nvl2(0, 'set', 'unset')": "set"},
 		Args:     fn.Args(fn.Any, fn.Any, fn.Any),
-		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("if", s.Call("isnotnull", s.Args[0]), s.Args[1], s.Args[2]) },
+		Rewrite: func(s *fn.Site) plan.Expr {
+			return s.Call("if", s.Call("isnotnull", s.Args[0]), s.Args[1], s.Args[2])
+		},
 	},
 	{
-		Name: "nullif", Doc: "NULL if the arguments are equal, and otherwise the first.",
+		Name:     "nullif",
+		Doc:      "NULL if the arguments are equal, and otherwise the first.",
 		Examples: fn.Examples{"nullif('n/a', 'n/a')": "NULL", "nullif(5, 0)": "5"},
 		Args:     fn.Args(fn.Any, fn.Any),
 		Rewrite: func(s *fn.Site) plan.Expr {
@@ -66,21 +82,26 @@ var conditionals = []*fn.Def{
 		},
 	},
 	{
-		Name: "nullifzero", Doc: "NULL for zero, and any other number as it is.",
+		Name:     "nullifzero",
+		Doc:      "NULL for zero, and any other number as it is.",
 		Examples: fn.Examples{"nullifzero(0.0)": "NULL"},
 		Args:     fn.Args(fn.Any),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("nullif", s.Args[0], fn.Int(0)) },
 	},
 	{
-		Name: "zeroifnull", Doc: "Zero for NULL, and any other number as it is.",
+		Name:     "zeroifnull",
+		Doc:      "Zero for NULL, and any other number as it is.",
 		Examples: fn.Examples{"zeroifnull(nullif(6, 6))": "0"},
 		Args:     fn.Args(fn.Any),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("coalesce", s.Args[0], fn.Int(0)) },
 	},
 	{
-		Name: "isnan", Doc: "Whether a number is NaN. It is false for NULL.",
+		Name:     "isnan",
+		Doc:      "Whether a number is NaN. It is false for NULL.",
 		Examples: fn.Examples{"isnan(sqrt(-1))": "true"},
-		Args:     fn.Args(types.Double), Result: fn.Returns(types.Boolean), Null: plan.NeverNull,
+		Args:     fn.Args(types.Double),
+		Result:   fn.Returns(types.Boolean),
+		Null:     plan.NeverNull,
 		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			results := vec.Values[bool](out)
 			for i, x := range vec.Values[float64](in.Args[0]) {
@@ -90,15 +111,20 @@ var conditionals = []*fn.Def{
 		}).Safe(),
 	},
 	{
-		Name: "nanvl", Doc: "The first number, or the second if the first is NaN.",
+		Name:     "nanvl",
+		Doc:      "The first number, or the second if the first is NaN.",
 		Examples: fn.Examples{"nanvl(sqrt(-1), 0)": "0.0"},
 		Args:     fn.Args(floating, floating),
 		Rewrite: func(s *fn.Site) plan.Expr {
-			return s.Let(s.Args[0], func(x plan.Expr) plan.Expr { return s.Call("if", s.Call("isnan", x), s.Args[1], x) })
+			return s.Let(s.Args[0], func(x plan.Expr) plan.Expr {
+				return s.Call("if", s.Call("isnan", x), s.Args[1], x)
+			})
 		},
 	},
-	extreme("greatest", 1, "The largest of the arguments that are not NULL.", fn.Examples{"greatest(4, NULL, 11, 7)": "11"}),
-	extreme("least", -1, "The smallest of the arguments that are not NULL.", fn.Examples{"least('pear', 'fig', NULL)": "fig"}),
+	extreme("greatest", 1, "The largest of the arguments that are not NULL.",
+		fn.Examples{"greatest(4, NULL, 11, 7)": "11"}),
+	extreme("least", -1, "The smallest of the arguments that are not NULL.",
+		fn.Examples{"least('pear', 'fig', NULL)": "fig"}),
 }
 
 // caseWhen takes conditions and values in turn, and then perhaps the value of ELSE.
@@ -144,8 +170,13 @@ func alignNullability(s *fn.Site, values []plan.Expr) {
 
 func extreme(name string, sign int, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: fn.Args(fn.Any, fn.Repeated(fn.Any)), Collation: fn.Compares, Result: fn.SameAs(0), Null: plan.NullIfArgIs,
+		Name:      name,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      fn.Args(fn.Any, fn.Repeated(fn.Any)),
+		Collation: fn.Compares,
+		Result:    fn.SameAs(0),
+		Null:      plan.NullIfArgIs,
 		Prepare: func(s *fn.Site) error {
 			s.Fail(s.Unify(s.Rules().WiderWithoutStrings))
 			return s.RequireOrder(s.Type(0))

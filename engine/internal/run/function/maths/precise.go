@@ -128,7 +128,8 @@ func sinCos(x float64) (sin, cos wide) {
 	quarters := math.Round(x / halfPi.hi)
 	r := exact(x).add(exact(halfPi.hi).mul(exact(-quarters))).add(exact(halfPi.lo).mul(exact(-quarters)))
 	square := r.mul(r).neg()
-	sin, cos = r.mul(series(square, 1, 2)), series(square, 0, 2)
+	sin = r.mul(series(square, 1, 2))
+	cos = series(square, 0, 2)
 	for range int(quarters) & 3 {
 		sin, cos = cos, sin.neg()
 	}

@@ -26,7 +26,8 @@ func TestPreciseFunctionsStayNearGos(t *testing.T) {
 	} {
 		for _, x := range []float64{0, 1, -1, 0.3, -0.999, 1e-300, 7.5, -40, 1000, 1e300, math.Inf(1), math.NaN()} {
 			got, want := pair[0](x), pair[1](x)
-			if near := got == want || math.IsNaN(got) && math.IsNaN(want) || math.Abs(got-want) <= 1e-13*math.Abs(want); !near {
+			near := got == want || math.IsNaN(got) && math.IsNaN(want) || math.Abs(got-want) <= 1e-13*math.Abs(want)
+			if !near {
 				t.Errorf("%s(%g): got %g, want about %g", name, x, got, want)
 			}
 		}
@@ -36,7 +37,8 @@ func TestPreciseFunctionsStayNearGos(t *testing.T) {
 func TestRoundingFloatsAgreesWithRoundingTheirNumerals(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
-		x, places := float64(random.IntN(2_000_000))/1000, random.IntN(4)
+		x := float64(random.IntN(2_000_000)) / 1000
+		places := random.IntN(4)
 		want, _ := strconv.ParseFloat(decimal.NumberOf(x, 64).Round(places, decimal.HalfUp).Plain(), 64)
 		if got := roundFloat(x, places, decimal.HalfUp, 64); got != want {
 			t.Fatalf("round(%v, %d): got %v, want %v", x, places, got, want)

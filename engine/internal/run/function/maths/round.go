@@ -13,9 +13,11 @@ import (
 )
 
 var roundings = []*fn.Def{
-	nearest("round", decimal.HalfUp, "A number rounded to so many decimal places, which may be negative. A half goes away from zero.",
+	nearest("round", decimal.HalfUp,
+		"A number rounded to so many decimal places, which may be negative. A half goes away from zero.",
 		fn.Examples{"round(6.25, 1)": "6.3", "round(1250, -2)": "1300"}),
-	nearest("bround", decimal.HalfEven, "round, except that a half goes to the even neighbour.", fn.Examples{"bround(6.25, 1)": "6.2"}),
+	nearest("bround", decimal.HalfEven, "round, except that a half goes to the even neighbour.",
+		fn.Examples{"bround(6.25, 1)": "6.2"}),
 	directed("ceil", decimal.Ceiling, math.Ceil, "A number rounded up, to a whole one or to so many decimal places.",
 		fn.Examples{"ceil(6.01)": "7", "ceil(6.01, 1)": "6.1"}, "ceiling"),
 	directed("floor", decimal.Floor, math.Floor, "A number rounded down, to a whole one or to so many decimal places.",
@@ -24,14 +26,26 @@ var roundings = []*fn.Def{
 
 func nearest(name string, mode decimal.Rounding, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: fn.Args(fn.Numeric, fn.Default(fn.Constant(types.Int), fn.Int(0))), Result: roundedType, Impl: rounding(mode),
+		Name:     name,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Numeric, fn.Default(fn.Constant(types.Int), fn.Int(0))),
+		Result:   roundedType,
+		Impl:     rounding(mode),
 	}
 }
 
-func directed(name string, mode decimal.Rounding, toWhole func(float64) float64, doc string, examples fn.Examples, aliases ...string) *fn.Def {
+func directed(
+	name string,
+	mode decimal.Rounding,
+	toWhole func(float64) float64,
+	doc string,
+	examples fn.Examples,
+	aliases ...string,
+) *fn.Def {
 	toPlaces := &fn.Def{
-		Name: name, Args: fn.Args(fn.Family("a number", (*types.Type).IsNumeric, types.Decimal(types.MaxPrecision, 18)), fn.Any),
+		Name: name,
+		Args: fn.Args(fn.AsDecimal, fn.Any),
 		Prepare: func(s *fn.Site) error {
 			if s.Type(1).Kind != types.IntKind || !plan.Foldable(s.Args[1]) || s.Value(1) == nil {
 				return sqlerr.New("NON_FOLDABLE_ARGUMENT", "The places of `%s` must be a constant INT.", s.Name)
@@ -39,10 +53,16 @@ func directed(name string, mode decimal.Rounding, toWhole func(float64) float64,
 			s.CastArg(0, decimal.TypeFor(s.Type(0)))
 			return nil
 		},
-		Result: roundedType, Impl: rounding(mode),
+		Result: roundedType,
+		Impl:   rounding(mode),
 	}
 	return &fn.Def{
-		Name: name, Aliases: aliases, Doc: doc, Examples: examples, Args: fn.Args(fn.Any, fn.Optional(fn.Any)), Spelling: fn.Capitals,
+		Name:     name,
+		Aliases:  aliases,
+		Doc:      doc,
+		Examples: examples,
+		Args:     fn.Args(fn.Any, fn.Optional(fn.Any)),
+		Spelling: fn.Capitals,
 		Overload: func(s *fn.Site) *fn.Def {
 			if len(s.Args) == 2 {
 				return toPlaces
@@ -98,7 +118,9 @@ func rounding(mode decimal.Rounding) fn.Impl {
 		case types.DoubleKind:
 			return fn.Row2(func(x float64, places int32) float64 { return roundFloat(x, int(places), mode, 64) })
 		case types.FloatKind:
-			return fn.Row2(func(x float32, places int32) float32 { return float32(roundFloat(float64(x), int(places), mode, 32)) })
+			return fn.Row2(func(x float32, places int32) float32 {
+				return float32(roundFloat(float64(x), int(places), mode, 32))
+			})
 		case types.DecimalKind:
 			from := c.Args[0].Type()
 			impl := fn.Checked2(func(x decimal.Int128, places int32) (decimal.Int128, error) {

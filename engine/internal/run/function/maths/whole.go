@@ -14,9 +14,11 @@ import (
 
 var wholes = []*fn.Def{
 	{
-		Name: "factorial", Doc: "The product of 1 to n, or NULL outside 0 to 20.",
+		Name:     "factorial",
+		Doc:      "The product of 1 to n, or NULL outside 0 to 20.",
 		Examples: fn.Examples{"factorial(4)": "24", "factorial(21)": "NULL"},
-		Args:     fn.Args(types.Int), Result: fn.Returns(types.Long),
+		Args:     fn.Args(types.Int),
+		Result:   fn.Returns(types.Long),
 		Impl: fn.Checked1(func(n int32) (int64, error) {
 			if n < 0 || n > 20 {
 				return 0, fn.ErrNull
@@ -29,15 +31,20 @@ var wholes = []*fn.Def{
 		}).Safe(),
 	},
 	{
-		Name: "bin", Doc: "A BIGINT in binary digits.",
+		Name:     "bin",
+		Doc:      "A BIGINT in binary digits.",
 		Examples: fn.Examples{"bin(10)": "1010"},
-		Args:     fn.Args(types.Long), Result: fn.Returns(types.String),
-		Impl: fn.Row1(func(n int64) string { return strconv.FormatUint(uint64(n), 2) }),
+		Args:     fn.Args(types.Long),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.Row1(func(n int64) string { return strconv.FormatUint(uint64(n), 2) }),
 	},
 	{
-		Name: "conv", Doc: "A numeral of one base, from 2 to 36, in another. It is unsigned unless the new base is given as negative.",
+		Name: "conv",
+		Doc: "A numeral of one base, from 2 to 36, in another. " +
+			"It is unsigned unless the new base is given as negative.",
 		Examples: fn.Examples{"conv('ff', 16, 2)": "11111111"},
-		Args:     fn.Args(types.String, types.Int, types.Int), Result: fn.SameAs(0),
+		Args:     fn.Args(types.String, types.Int, types.Int),
+		Result:   fn.SameAs(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			return fn.Checked3(func(numeral string, from, to int32) (string, error) {
 				return convert(numeral, int(from), int(to), c.Env.ANSI)
@@ -45,9 +52,12 @@ var wholes = []*fn.Def{
 		}),
 	},
 	{
-		Name: "width_bucket", Doc: "Which of so many equal buckets between two bounds holds a value, from 1; 0 before the first, and one more after the last.",
+		Name: "width_bucket",
+		Doc: "Which of so many equal buckets between two bounds holds a value, from 1; " +
+			"0 before the first, and one more after the last.",
 		Examples: fn.Examples{"width_bucket(37, 0, 100, 10)": "4"},
-		Args:     fn.Args(measurable, measurable, measurable, types.Long), Result: fn.Returns(types.Long),
+		Args:     fn.Args(measurable, measurable, measurable, types.Long),
+		Result:   fn.Returns(types.Long),
 		Prepare: func(s *fn.Site) error {
 			for i := 1; i < 3; i++ {
 				if s.Type(i).Kind != s.Type(0).Kind {
@@ -69,10 +79,11 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 		return "", fn.ErrNull
 	}
 	digits, negative := strings.CutPrefix(numeral, "-")
-	if end := strings.IndexFunc(digits, func(r rune) bool {
+	isNoDigit := func(r rune) bool {
 		_, err := strconv.ParseUint(string(r), from, 8)
 		return err != nil
-	}); end >= 0 {
+	}
+	if end := strings.IndexFunc(digits, isNoDigit); end >= 0 {
 		digits = digits[:end]
 	}
 	n, err := strconv.ParseUint("0"+digits, from, 64)
@@ -83,7 +94,8 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 	case to > 0 && negative && top:
 		n = math.MaxUint64
 	case to > 0 && negative, to < 0 && top:
-		n, negative = -n, true
+		n = -n
+		negative = true
 	}
 	converted := strings.ToUpper(strconv.FormatUint(n, max(to, -to)))
 	if negative && to < 0 {
@@ -97,7 +109,9 @@ func bucket(x, from, to float64, buckets int64) any {
 		return nil
 	}
 	if from > to {
-		x, from, to = -x, -from, -to
+		x = -x
+		from = -from
+		to = -to
 	}
 	switch {
 	case x < from:

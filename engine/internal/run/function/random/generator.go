@@ -35,7 +35,8 @@ func (g *xorShift) uniform() float64 { return float64(g.bits(26)<<27+g.bits(27))
 
 // gaussian is Marsaglia's polar method, which yields two values at a time.
 func (g *xorShift) gaussian() float64 {
-	if g.hasSpare = !g.hasSpare; !g.hasSpare {
+	g.hasSpare = !g.hasSpare
+	if !g.hasSpare {
 		return g.spare
 	}
 	for {
@@ -57,7 +58,8 @@ type Twister struct {
 // NewTwister seeds a generator with the key of a seed's two halves.
 func NewTwister(seed int64) *Twister {
 	t := &Twister{}
-	mt, key := &t.state, [2]uint32{uint32(seed >> 32), uint32(seed)}
+	mt := &t.state
+	key := [2]uint32{uint32(seed >> 32), uint32(seed)}
 	mt[0] = 19650218
 	for i := 1; i < len(mt); i++ {
 		mt[i] = 1812433253*(mt[i-1]^mt[i-1]>>30) + uint32(i)
@@ -69,8 +71,10 @@ func NewTwister(seed int64) *Twister {
 		} else {
 			mt[i] = mt[i] ^ mixed*1566083941 - uint32(i)
 		}
-		if i++; i == len(mt) {
-			mt[0], i = mt[i-1], 1
+		i++
+		if i == len(mt) {
+			mt[0] = mt[i-1]
+			i = 1
 		}
 	}
 	mt[0] = 1 << 31
@@ -78,7 +82,8 @@ func NewTwister(seed int64) *Twister {
 }
 
 func (t *Twister) uint32() uint32 {
-	mt, i := &t.state, t.next
+	mt := &t.state
+	i := t.next
 	t.next = (i + 1) % len(mt)
 	y := mt[i]&(1<<31) | mt[t.next]&(1<<31-1)
 	y = mt[(i+397)%len(mt)] ^ y>>1 ^ (y&1)*0x9908b0df

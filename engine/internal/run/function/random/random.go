@@ -22,26 +22,41 @@ import (
 // Defs lists the family.
 var Defs = []*fn.Def{
 	{
-		Name: "rand", Aliases: []string{"random"}, Doc: "A random number from 0 up to but not including 1. A seed makes the sequence repeatable.",
+		Name:     "rand",
+		Aliases:  []string{"random"},
+		Doc:      "A random number from 0 up to but not including 1. A seed makes the sequence repeatable.",
 		Examples: fn.Examples{"rand(42)": "0.619189370225301", "rand() < 1": "true"},
-		Args:     fn.Args(fn.Optional(fn.Any)), Prepare: requireSeed, Result: fn.Returns(types.Double), Random: true, Spelling: fn.Named("rand"),
-		Impl: drawing((*xorShift).uniform),
+		Args:     fn.Args(fn.Optional(fn.Any)),
+		Prepare:  requireSeed,
+		Result:   fn.Returns(types.Double),
+		Random:   true,
+		Spelling: fn.Named("rand"),
+		Impl:     drawing((*xorShift).uniform),
 	},
 	{
-		Name: "randn", Doc: "A random number from the standard normal distribution. A seed makes the sequence repeatable.",
+		Name:     "randn",
+		Doc:      "A random number from the standard normal distribution. A seed makes the sequence repeatable.",
 		Examples: fn.Examples{"round(randn(42), 6)": "2.384479"},
-		Args:     fn.Args(fn.Optional(fn.Any)), Prepare: requireSeed, Result: fn.Returns(types.Double), Random: true,
-		Impl: drawing((*xorShift).gaussian),
+		Args:     fn.Args(fn.Optional(fn.Any)),
+		Prepare:  requireSeed,
+		Result:   fn.Returns(types.Double),
+		Random:   true,
+		Impl:     drawing((*xorShift).gaussian),
 	},
 	{
-		Name: "uniform", Doc: "A random number between two constants, and whole if both are.",
+		Name:     "uniform",
+		Doc:      "A random number between two constants, and whole if both are.",
 		Examples: fn.Examples{"uniform(10, 20, 42)": "16"},
-		Args:     fn.Args(bound, bound, fn.Optional(Seed)), Rewrite: uniform,
+		Args:     fn.Args(bound, bound, fn.Optional(Seed)),
+		Rewrite:  uniform,
 	},
 	{
-		Name: "randstr", Doc: "A random string of so many digits and letters.",
+		Name:     "randstr",
+		Doc:      "A random string of so many digits and letters.",
 		Examples: fn.Examples{"length(randstr(12))": "12"},
-		Args:     fn.Args(fn.Constant(types.Int), fn.Optional(Seed)), Result: fn.Returns(types.String), Random: true,
+		Args:     fn.Args(fn.Constant(types.Int), fn.Optional(Seed)),
+		Result:   fn.Returns(types.String),
+		Random:   true,
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			g := newXorShift(SeedOf(c, 1))
 			return fn.BoxedWithNulls(func(args []any) (any, error) {
@@ -51,9 +66,13 @@ var Defs = []*fn.Def{
 		}),
 	},
 	{
-		Name: "uuid", Doc: "A random UUID of version 4.",
+		Name:     "uuid",
+		Doc:      "A random UUID of version 4.",
 		Examples: fn.Examples{"uuid() RLIKE '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'": "true"},
-		Args:     fn.Args(fn.Optional(Seed)), Result: fn.Returns(types.String), Random: true, Null: plan.NeverNull,
+		Args:     fn.Args(fn.Optional(Seed)),
+		Result:   fn.Returns(types.String),
+		Random:   true,
+		Null:     plan.NeverNull,
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			twister := NewTwister(SeedOf(c, 0))
 			return fn.BoxedWithNulls(func([]any) (any, error) {
@@ -69,9 +88,10 @@ var Defs = []*fn.Def{
 }
 
 // Seed is the parameter that makes a random function repeatable.
-var Seed = fn.Constant(fn.Exactly("INT or BIGINT", func(t *types.Type) bool { return t.Kind == types.IntKind || t.Kind == types.LongKind }, types.Int))
+var Seed = fn.Constant(fn.Exactly("INT or BIGINT", fn.IsKind(types.IntKind, types.LongKind), types.Int))
 
-var bound = fn.Constant(fn.Exactly("a number", func(t *types.Type) bool { return t.IsNumeric() || t.Kind == types.NullKind }, nil))
+var bound = fn.Constant(fn.Exactly("a number",
+	func(t *types.Type) bool { return t.IsNumeric() || t.Kind == types.NullKind }, nil))
 
 func requireSeed(s *fn.Site) error {
 	if len(s.Args) == 1 && !plan.Foldable(s.Args[0]) {
@@ -109,7 +129,8 @@ func uniform(s *fn.Site) plan.Expr {
 	if s.Type(0).Kind == types.NullKind || s.Type(1).Kind == types.NullKind {
 		return plan.Lit(nil, types.Double)
 	}
-	low, high := s.Cast(s.Args[0], types.Double), s.Cast(s.Args[1], types.Double)
+	low := s.Cast(s.Args[0], types.Double)
+	high := s.Cast(s.Args[1], types.Double)
 	drawn := s.Call("+", low, s.Call("*", s.Call("-", high, low), s.Call("rand", s.Args[2:]...)))
 	t := coerce.Rules{}.Wider(s.Type(0), s.Type(1))
 	if t.Kind == types.DecimalKind {

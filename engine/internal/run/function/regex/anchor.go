@@ -100,7 +100,8 @@ func (t *translator) lineBreak() {
 // wordBoundary writes \b or \B. A combining mark belongs to the word of the letter that it follows.
 func (t *translator) wordBoundary(negated bool) {
 	const letter = `[\p{L}\p{Nd}]`
-	before, after := `_|`+letter+`\p{Mn}*`, `_|`+letter+`|\p{Mn}(?<=`+letter+`\p{Mn}+)`
+	before := `_|` + letter + `\p{Mn}*`
+	after := `_|` + letter + `|\p{Mn}(?<=` + letter + `\p{Mn}+)`
 	if t.flags.has(unicodeClasses) {
 		before = unicodeWord().syntax()
 		after = before

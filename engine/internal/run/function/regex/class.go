@@ -17,7 +17,8 @@ func (t *translator) class(depth int) runeSet {
 	var members []runeSet
 	endOperand := func() {
 		if members != nil {
-			operands, members = append(operands, union(members...)), nil
+			operands = append(operands, union(members...))
+			members = nil
 		}
 	}
 	for t.skipComments(); t.err == nil && (members == nil && operands == nil || !t.accept("]")); t.skipComments() {

@@ -14,9 +14,13 @@ import (
 var likeArgs = fn.Args(types.String, types.String, fn.Optional(fn.Constant(types.String)))
 
 var like = &fn.Def{
-	Name: "like", Doc: "Whether a string fits a pattern in which % stands for any text and _ for one character. A backslash, or the ESCAPE character, makes either plain.",
-	Examples: fn.Examples{"'notebook' LIKE 'n_t%k'": "true", "'50%' LIKE '%!%' ESCAPE '!'": "true"},
-	Args:     likeArgs, Collation: fn.Compares, Result: fn.Returns(types.Boolean),
+	Name: "like",
+	Doc: "Whether a string fits a pattern in which % stands for any text and _ for one character. " +
+		"A backslash, or the ESCAPE character, makes either plain.",
+	Examples:  fn.Examples{"'notebook' LIKE 'n_t%k'": "true", "'50%' LIKE '%!%' ESCAPE '!'": "true"},
+	Args:      likeArgs,
+	Collation: fn.Compares,
+	Result:    fn.Returns(types.Boolean),
 	Prepare: func(s *fn.Site) error {
 		if escape, _ := fn.LiteralText(s.Args[len(s.Args)-1]); len(s.Args) == 3 && utf8.RuneCountInString(escape) != 1 {
 			return sqlerr.New("INVALID_ESCAPE_CHAR", "The escape must be exactly one character.")
@@ -48,9 +52,11 @@ func likeTest(ctx context.Context, c *plan.Call, pattern string) (func(string) b
 }
 
 var ilike = &fn.Def{
-	Name: "ilike", Doc: "LIKE, without regard to letter case.",
+	Name:     "ilike",
+	Doc:      "LIKE, without regard to letter case.",
 	Examples: fn.Examples{"'Notebook' ILIKE 'NOTE%'": "true"},
-	Args:     likeArgs, Spelling: fn.Leading(2),
+	Args:     likeArgs,
+	Spelling: fn.Leading(2),
 	Rewrite: func(s *fn.Site) plan.Expr {
 		s.Args[0], s.Args[1] = s.Call("lower", s.Args[0]), s.Call("lower", s.Args[1])
 		return s.CallDef(like, s.Args...)
@@ -64,7 +70,8 @@ type wildcard []run
 type run []string
 
 func compileLike(pattern, escape string) (wildcard, error) {
-	w, escaped := wildcard{nil}, false
+	w := wildcard{nil}
+	escaped := false
 	var piece strings.Builder
 	endPiece := func() {
 		w[len(w)-1] = append(w[len(w)-1], piece.String())
@@ -73,7 +80,8 @@ func compileLike(pattern, escape string) (wildcard, error) {
 	for _, r := range pattern {
 		switch c := string(r); {
 		case escaped && c != escape && c != "%" && c != "_":
-			return nil, sqlerr.New("INVALID_FORMAT.ESC_IN_THE_MIDDLE", "In '%s', the escape stands before %s, which needs none.", pattern, c)
+			return nil, sqlerr.New("INVALID_FORMAT.ESC_IN_THE_MIDDLE",
+				"In '%s', the escape stands before %s, which needs none.", pattern, c)
 		case !escaped && c == escape:
 			escaped = true
 		case !escaped && c == "%":

@@ -11,9 +11,9 @@ import (
 
 // linearMatcher runs a pattern on Go's engine, whose work is at most the pattern's size for each byte.
 type linearMatcher struct {
-	re    *regexp.Regexp
-	scout *scout // may be nil
-	size  int    // in instructions
+	re        *regexp.Regexp
+	prefilter *prefilter // may be nil
+	size      int        // in instructions
 
 	literal   string // all that the pattern matches, if that is one text
 	anchored  bool   // it matches only at the start of the text
@@ -37,8 +37,11 @@ func newLinearMatcher(source string) *linearMatcher {
 		return nil
 	}
 	m := &linearMatcher{
-		scout: newScout(tree, program), size: len(program.Inst), anchored: program.StartCond()&syntax.EmptyBeginText != 0,
-		looksBack: anyPart(tree, looksBack), repeatsEmpty: anyPart(tree, repeatsEmpty),
+		prefilter:    newPrefilter(tree, program),
+		size:         len(program.Inst),
+		anchored:     program.StartCond()&syntax.EmptyBeginText != 0,
+		looksBack:    anyPart(tree, looksBack),
+		repeatsEmpty: anyPart(tree, repeatsEmpty),
 	}
 	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
 		m.literal = string(tree.Rune)
@@ -59,7 +62,8 @@ func anyPart(re *syntax.Regexp, test func(*syntax.Regexp) bool) bool {
 }
 
 func looksBack(re *syntax.Regexp) bool {
-	return re.Op == syntax.OpBeginText || re.Op == syntax.OpBeginLine || re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary
+	return re.Op == syntax.OpBeginText || re.Op == syntax.OpBeginLine ||
+		re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary
 }
 
 func repeatsEmpty(re *syntax.Regexp) bool {
@@ -89,7 +93,7 @@ func (m *linearMatcher) matches(ctx context.Context, s string) (bool, error) {
 	if m.literal != "" {
 		return strings.Contains(s, m.literal), nil
 	}
-	verdict, from := m.scout.survey(s)
+	verdict, from := m.prefilter.scan(s)
 	switch {
 	case verdict != unsure:
 		return verdict == present, nil
@@ -129,7 +133,7 @@ func (m *linearMatcher) next(ctx context.Context, s string, from int) match {
 		}
 		return match{from + at, from + at + len(m.literal)}
 	}
-	verdict, skipped := m.scout.survey(s[from:])
+	verdict, skipped := m.prefilter.scan(s[from:])
 	if verdict == absent {
 		return nil
 	}

@@ -27,7 +27,8 @@ func TestBothEnginesFindTheSameMatches(t *testing.T) {
 		return text
 	}
 	for round := range 2000 {
-		p, err := Compile(draw(5, "a", "b", "é", ".", "[ab]+", "(a|bc)", "(b*)", "c?", "a{2}", " ", "|", "(?i)A", `\w+?`,
+		p, err := Compile(draw(5, "a", "b", "é", ".", "[ab]+",
+			"(a|bc)", "(b*)", "c?", "a{2}", " ", "|", "(?i)A", `\w+?`,
 			`\b`, `\B`, "^", "$", "(?m)", "(?d)", `\Z`, `\R+`))
 		if err != nil || p.linear == nil {
 			t.Fatalf("round %d: %v", round, err)

@@ -49,7 +49,9 @@ func Compile(text string) (*Pattern, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	p := &Pattern{text: text, groups: t.groups, names: t.names, approximate: t.approximate, foldsASCIIOnly: t.foldsASCIIOnly}
+	p := &Pattern{
+		text: text, groups: t.groups, names: t.names, approximate: t.approximate, foldsASCIIOnly: t.foldsASCIIOnly,
+	}
 	if t.lastReferred == 0 { // Go would read \12 as an octal escape
 		p.linear = newLinearMatcher(string(t.out))
 	}
@@ -101,7 +103,8 @@ func (p *Pattern) each(ctx context.Context, s string, visit func(match) bool) er
 
 func boundsOf(found *regexp2.Match) (m match) {
 	for _, group := range found.Groups() {
-		start, length := -1, 0
+		start := -1
+		length := 0
 		if len(group.Captures) > 0 {
 			start, length = group.ByteRange()
 		}
@@ -113,7 +116,8 @@ func boundsOf(found *regexp2.Match) (m match) {
 func (p *Pattern) prepareBacktracking(s string) error {
 	// The engine ignores the case of every letter in a back reference, or of none.
 	if p.foldsASCIIOnly && hasBothCasesBeyondASCII(s) {
-		return sqlerr.NotImplemented("a back reference that ignores the case of ASCII letters alone, in text with others in both cases").
+		return sqlerr.NotImplemented(
+			"a back reference that ignores the case of ASCII letters alone, in text with others in both cases").
 			WithHint("Write (?iu) in place of (?i) to ignore the case of all letters.")
 	}
 	if p.backtracking == nil {
@@ -138,7 +142,8 @@ func (p *Pattern) gaveUp(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression '%s' backtracks too much: it had %s for one match.",
+	return sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN",
+		"The regular expression '%s' backtracks too much: it had %s for one match.",
 		p.text, matchTimeLimit)
 }
 
@@ -156,7 +161,8 @@ func (p *Pattern) split(ctx context.Context, s string, limit int) (parts []strin
 		from := 0
 		err = p.each(ctx, s, func(m match) bool {
 			if m[1] > 0 && len(parts)+1 < limit {
-				parts, from = append(parts, s[from:m[0]]), m[1]
+				parts = append(parts, s[from:m[0]])
+				from = m[1]
 			}
 			return len(parts)+1 < limit
 		})
@@ -172,7 +178,8 @@ func (p *Pattern) split(ctx context.Context, s string, limit int) (parts []strin
 func (p *Pattern) extract(ctx context.Context, s string, group, limit int) (texts []string, err error) {
 	var noGroup bool
 	err = p.each(ctx, s, func(m match) bool {
-		if noGroup = group < 0 || group > p.groups; noGroup {
+		noGroup = group < 0 || group > p.groups
+		if noGroup {
 			return false
 		}
 		texts = append(texts, m.text(s, group))
@@ -190,7 +197,8 @@ func (p *Pattern) extract(ctx context.Context, s string, group, limit int) (text
 
 func (p *Pattern) replace(ctx context.Context, s, replacement string) (string, error) {
 	var replaced []byte
-	from, wellFormed := 0, true
+	from := 0
+	wellFormed := true
 	err := p.each(ctx, s, func(m match) bool {
 		replaced = append(replaced, s[from:m[0]]...)
 		replaced, wellFormed = p.expand(replaced, replacement, s, m)
@@ -199,7 +207,8 @@ func (p *Pattern) replace(ctx context.Context, s, replacement string) (string, e
 	})
 	switch {
 	case !wellFormed:
-		return "", sqlerr.New("INVALID_REGEXP_REPLACE", "The replacement '%s' has a stray \\ or names no group of '%s'.", replacement, p.text)
+		return "", sqlerr.New("INVALID_REGEXP_REPLACE",
+			"The replacement '%s' has a stray \\ or names no group of '%s'.", replacement, p.text)
 	case len(replaced) > fn.MaxTextBytes:
 		return "", fn.ErrTooLong
 	}
@@ -215,14 +224,16 @@ func (p *Pattern) expand(b []byte, replacement, s string, m match) ([]byte, bool
 		}
 		b = append(b, replacement[:i]...)
 		if replacement[i] == '\\' {
-			b, replacement = append(b, replacement[i+1]), replacement[i+2:]
+			b = append(b, replacement[i+1])
+			replacement = replacement[i+2:]
 			continue
 		}
 		group, rest, ok := p.reference(replacement[i+1:])
 		if !ok {
 			return b, false
 		}
-		b, replacement = append(b, m.text(s, group)...), rest
+		b = append(b, m.text(s, group)...)
+		replacement = rest
 	}
 }
 
@@ -233,7 +244,9 @@ func (p *Pattern) reference(text string) (group int, rest string, ok bool) {
 		return p.names[name], rest, closed && p.names[name] > 0
 	}
 	for text != "" && text[0]-'0' <= 9 && group*10+int(text[0]-'0') <= p.groups {
-		group, text, ok = group*10+int(text[0]-'0'), text[1:], true
+		group = group*10 + int(text[0]-'0')
+		text = text[1:]
+		ok = true
 	}
 	return group, text, ok
 }

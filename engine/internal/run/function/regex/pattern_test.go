@@ -36,7 +36,9 @@ func TestJavaSyntax(t *testing.T) {
 }
 
 func TestMalformedPatternsAreRefused(t *testing.T) {
-	for _, pattern := range []string{"(", ")", "[a", "*a", `a\`, "a{", `\y`, "[z-a]", `\p{Nope}`, `\p{L`, "(?<n>a)(?<n>b)", `\x{110000}`} {
+	for _, pattern := range []string{
+		"(", ")", "[a", "*a", `a\`, "a{", `\y`, "[z-a]", `\p{Nope}`, `\p{L`, "(?<n>a)(?<n>b)", `\x{110000}`,
+	} {
 		if _, err := Compile(pattern); err == nil {
 			t.Errorf("%s compiled", pattern)
 		}

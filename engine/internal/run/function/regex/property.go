@@ -102,7 +102,8 @@ var (
 	lowercase   = lazySet(unicode.Ll, unicode.Other_Lowercase)
 	uppercase   = lazySet(unicode.Lu, unicode.Other_Uppercase)
 	alphabetic  = lazySet(unicode.L, unicode.Nl, unicode.Other_Alphabetic)
-	unicodeWord = lazySet(unicode.L, unicode.Nl, unicode.Other_Alphabetic, unicode.M, unicode.Nd, unicode.Pc, unicode.Join_Control)
+	unicodeWord = lazySet(unicode.L, unicode.Nl, unicode.Other_Alphabetic,
+		unicode.M, unicode.Nd, unicode.Pc, unicode.Join_Control)
 )
 
 func lazySet(tables ...*unicode.RangeTable) func() runeSet {
@@ -174,7 +175,8 @@ func script(name string) runeSet {
 
 // blocks are the blocks of Unicode that patterns name most. Go has no table of them.
 var blocks = map[string][2]rune{
-	"BASICLATIN": {0, 0x7f}, "LATIN1SUPPLEMENT": {0x80, 0xff}, "LATINEXTENDEDA": {0x100, 0x17f}, "LATINEXTENDEDB": {0x180, 0x24f},
+	"BASICLATIN": {0, 0x7f}, "LATIN1SUPPLEMENT": {0x80, 0xff},
+	"LATINEXTENDEDA": {0x100, 0x17f}, "LATINEXTENDEDB": {0x180, 0x24f},
 	"COMBININGDIACRITICALMARKS": {0x300, 0x36f}, "GREEK": {0x370, 0x3ff}, "CYRILLIC": {0x400, 0x4ff},
 	"HEBREW": {0x590, 0x5ff}, "ARABIC": {0x600, 0x6ff}, "DEVANAGARI": {0x900, 0x97f}, "THAI": {0xe00, 0xe7f},
 	"GENERALPUNCTUATION": {0x2000, 0x206f}, "CURRENCYSYMBOLS": {0x20a0, 0x20cf},

@@ -73,10 +73,12 @@ func (s runeSet) intersect(other runeSet) runeSet {
 }
 
 func (s runeSet) syntax() string {
-	b, ranges := []byte("["), s.complement().complement()
+	b := []byte("[")
+	ranges := s.complement().complement()
 	switch {
 	case len(ranges) == 0:
-		b, ranges = append(b, '^'), everyRune
+		b = append(b, '^')
+		ranges = everyRune
 	case len(ranges) == 1 && ranges[0][0] == ranges[0][1]:
 		return string(appendRune(nil, ranges[0][0]))
 	}

@@ -78,11 +78,12 @@ type openGroup struct {
 }
 
 var (
-	quantifier    = regexp.MustCompile(`^(?:[*+?]|\{\d+(?:,\d*)?\})`)
-	groupName     = regexp.MustCompile(`^<([A-Za-z][A-Za-z0-9]*)>`)
-	groupPrefix   = regexp.MustCompile(`^(?:[=!>]|<[=!])`)
-	inlineFlags   = regexp.MustCompile(`^([cidmsuxU]*)(?:-([cidmsuxU]*))?([:)])`)
-	numericRune   = regexp.MustCompile(`^(?:0([0-3]?[0-7]{1,2})|x([[:xdigit:]]{2})|u([[:xdigit:]]{4})|x\{([[:xdigit:]]+)\})`)
+	quantifier  = regexp.MustCompile(`^(?:[*+?]|\{\d+(?:,\d*)?\})`)
+	groupName   = regexp.MustCompile(`^<([A-Za-z][A-Za-z0-9]*)>`)
+	groupPrefix = regexp.MustCompile(`^(?:[=!>]|<[=!])`)
+	inlineFlags = regexp.MustCompile(`^([cidmsuxU]*)(?:-([cidmsuxU]*))?([:)])`)
+	numericRune = regexp.MustCompile(
+		`^(?:0([0-3]?[0-7]{1,2})|x([[:xdigit:]]{2})|u([[:xdigit:]]{4})|x\{([[:xdigit:]]+)\})`)
 	surrogatePair = regexp.MustCompile(`^u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
 	lackedEscape  = regexp.MustCompile(`^(?:X|N\{|b\{g\})`)
 	quotedText    = regexp.MustCompile(`(?s)\\Q(.*?)(?:\\E|$)|\\.`)
@@ -208,7 +209,8 @@ func (t *translator) step() {
 	case '{':
 		t.fail("a { begins no repetition")
 	case '|':
-		t.atom, t.out = -1, append(t.out, '|')
+		t.atom = -1
+		t.out = append(t.out, '|')
 	case '^':
 		t.lineStart()
 	case '$':
@@ -246,7 +248,8 @@ func (t *translator) repeat(quantifier string) {
 }
 
 func (t *translator) openGroup() {
-	group, opener := openGroup{start: len(t.out), flags: t.flags}, "("
+	group := openGroup{start: len(t.out), flags: t.flags}
+	opener := "("
 	t.atom = -1
 	t.skipComments()
 	if !t.accept("?") {
@@ -263,14 +266,16 @@ func (t *translator) openGroup() {
 		if strings.Contains(m[1], "c") {
 			t.lack("the flag c")
 		}
-		t.flags, opener = t.flags.with(m[1], m[2]), "(?:"
+		t.flags = t.flags.with(m[1], m[2])
+		opener = "(?:"
 		if m[3] == ")" {
 			return // the flags last until the enclosing group ends
 		}
 	} else {
 		t.fail("a group begins with an unknown (?")
 	}
-	t.open, t.out = append(t.open, group), append(t.out, opener...)
+	t.open = append(t.open, group)
+	t.out = append(t.out, opener...)
 }
 
 func (t *translator) newGroup() int {
@@ -284,8 +289,10 @@ func (t *translator) closeGroup() {
 		return
 	}
 	group := t.open[len(t.open)-1]
-	t.open, t.out = t.open[:len(t.open)-1], append(t.out, ')')
-	t.atom, t.flags = group.start, group.flags
+	t.open = t.open[:len(t.open)-1]
+	t.out = append(t.out, ')')
+	t.atom = group.start
+	t.flags = group.flags
 }
 
 const digits = "0123456789"

@@ -15,39 +15,57 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(facts, inputFile, conversions, assertions)
+var Defs = slices.Concat(sessionInfo, inputFile, conversions, assertions)
 
-var facts = []*fn.Def{
+var sessionInfo = []*fn.Def{
 	{
-		Name: "current_catalog", Doc: "The name of the catalog.",
+		Name:     "current_catalog",
+		Doc:      "The name of the catalog.",
 		Examples: fn.Examples{"current_catalog()": "spark_catalog"},
-		Result:   fn.Returns(types.String), Impl: fn.FromEnv(func(plan.Env) any { return "spark_catalog" }),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.FromEnv(func(plan.Env) any { return "spark_catalog" }),
 	},
 	{
-		Name: "current_schema", Aliases: []string{"current_database"}, Doc: "The database in which names are looked up.",
-		Examples: fn.Examples{"current_schema()": "default"},
-		Result:   fn.Returns(types.String), Contextual: true, Spelling: fn.Named("current_schema"),
-		Impl: fn.FromEnv(func(env plan.Env) any { return cmp.Or(env.Database, "default") }),
+		Name:       "current_schema",
+		Aliases:    []string{"current_database"},
+		Doc:        "The database in which names are looked up.",
+		Examples:   fn.Examples{"current_schema()": "default"},
+		Result:     fn.Returns(types.String),
+		Contextual: true,
+		Spelling:   fn.Named("current_schema"),
+		Impl:       fn.FromEnv(func(env plan.Env) any { return cmp.Or(env.Database, "default") }),
 	},
 	{
-		Name: "current_user", Aliases: []string{"user", "session_user"}, Doc: "The name of the account that runs the engine.",
-		Examples: fn.Examples{"current_user() = session_user()": "true"},
-		Result:   fn.Returns(types.String), Contextual: true, Impl: fn.FromEnv(func(plan.Env) any { return userName() }),
+		Name:       "current_user",
+		Aliases:    []string{"user", "session_user"},
+		Doc:        "The name of the account that runs the engine.",
+		Examples:   fn.Examples{"current_user() = session_user()": "true"},
+		Result:     fn.Returns(types.String),
+		Contextual: true,
+		Impl:       fn.FromEnv(func(plan.Env) any { return userName() }),
 	},
 	{
-		Name: "version", Doc: "The version of Spark whose SQL is spoken, and then the engine's name in place of Spark's revision.",
+		Name:     "version",
+		Doc:      "The version of Spark whose SQL is spoken, and then the engine's name in place of Spark's revision.",
 		Examples: fn.Examples{"version()": "4.1.2 matchbook"},
-		Result:   fn.Returns(types.String), Impl: fn.FromEnv(func(plan.Env) any { return "4.1.2 matchbook" }),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.FromEnv(func(plan.Env) any { return "4.1.2 matchbook" }),
 	},
 	{
-		Name: "spark_partition_id", Doc: "The partition of a row. It is always 0, since all rows are in one.",
+		Name:     "spark_partition_id",
+		Doc:      "The partition of a row. It is always 0, since all rows are in one.",
 		Examples: fn.Examples{"spark_partition_id()": "0"},
-		Result:   fn.Returns(types.Int), Random: true, Spelling: fn.Capitals, Impl: fn.FromEnv(func(plan.Env) any { return int32(0) }),
+		Result:   fn.Returns(types.Int),
+		Random:   true,
+		Spelling: fn.Capitals,
+		Impl:     fn.FromEnv(func(plan.Env) any { return int32(0) }),
 	},
 	{
-		Name: "monotonically_increasing_id", Doc: "A number for each row that is greater than that of the row before.",
+		Name:     "monotonically_increasing_id",
+		Doc:      "A number for each row that is greater than that of the row before.",
 		Examples: fn.Examples{"SELECT max(n) FROM (SELECT monotonically_increasing_id() AS n FROM range(5))": "4"},
-		Result:   fn.Returns(types.Long), Random: true,
+		Result:   fn.Returns(types.Long),
+		Random:   true,
 		Impl: func(*plan.Call) fn.Body {
 			var next int64
 			return fn.Body{Total: true, Loop: func(_ fn.Input, out *vec.Vector) error {
@@ -61,7 +79,8 @@ var facts = []*fn.Def{
 		},
 	},
 	{
-		Name: "typeof", Doc: "The type of an expression, which is not evaluated.",
+		Name:     "typeof",
+		Doc:      "The type of an expression, which is not evaluated.",
 		Examples: fn.Examples{"typeof(1.50)": "decimal(3,2)"},
 		Args:     fn.Args(fn.Any),
 		Rewrite:  func(s *fn.Site) plan.Expr { return fn.Text(s.Type(0).String()) },
@@ -69,16 +88,27 @@ var facts = []*fn.Def{
 }
 
 var inputFile = []*fn.Def{
-	ofInputFile("input_file_name", "The URI of the file that a row was read from, or '' if that is not known.", types.String, "", ""),
-	ofInputFile("input_file_block_start", "Where in its file a row's block begins, which is at 0, or -1 if the file is not known.", types.Long, int64(-1), "-1"),
-	ofInputFile("input_file_block_length", "The bytes in a row's block, which is its whole file, or -1 if that is not known.", types.Long, int64(-1), "-1"),
+	ofInputFile("input_file_name",
+		"The URI of the file that a row was read from, or '' if that is not known.", types.String, "", ""),
+	ofInputFile("input_file_block_start",
+		"Where in its file a row's block begins, which is at 0, or -1 if the file is not known.",
+		types.Long, int64(-1), "-1"),
+	ofInputFile("input_file_block_length",
+		"The bytes in a row's block, which is its whole file, or -1 if that is not known.",
+		types.Long, int64(-1), "-1"),
 }
 
 // ofInputFile is evaluated only where no scan can answer for it.
 func ofInputFile(name, doc string, t *types.Type, unknown any, shown string) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: fn.Examples{name + "()": shown},
-		Result: fn.Returns(t), Null: plan.NeverNull, Random: true, InputFile: true, Impl: fn.FromEnv(func(plan.Env) any { return unknown }),
+		Name:      name,
+		Doc:       doc,
+		Examples:  fn.Examples{name + "()": shown},
+		Result:    fn.Returns(t),
+		Null:      plan.NeverNull,
+		Random:    true,
+		InputFile: true,
+		Impl:      fn.FromEnv(func(plan.Env) any { return unknown }),
 	}
 }
 
@@ -91,7 +121,9 @@ var userName = sync.OnceValue(func() string {
 
 var conversions = []*fn.Def{
 	{
-		Name: "cast", Doc: "CAST(value AS type), or value::type, converts a value. TRY_CAST gives NULL where that raises an error.",
+		Name: "cast",
+		Doc: "CAST(value AS type), or value::type, converts a value. " +
+			"TRY_CAST gives NULL where that raises an error.",
 		Examples: fn.Examples{"cast('42' AS INT) + 1": "43", "try_cast('forty' AS INT)": "NULL"},
 		Args:     fn.Args(fn.Optional(fn.Repeated(fn.Any))),
 		Prepare: func(*fn.Site) error {
@@ -114,8 +146,11 @@ var conversions = []*fn.Def{
 
 func conversion(name string, t *types.Type, example, answer string) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: "A value cast to " + t.SQL() + ".", Examples: fn.Examples{name + "(" + example + ")": answer},
-		Args: fn.Args(fn.Any), Spelling: fn.Template("%s"),
+		Name:     name,
+		Doc:      "A value cast to " + t.SQL() + ".",
+		Examples: fn.Examples{name + "(" + example + ")": answer},
+		Args:     fn.Args(fn.Any),
+		Spelling: fn.Template("%s"),
 		Rewrite: func(s *fn.Site) plan.Expr {
 			if !s.Rules().Castable(s.Type(0), t) {
 				s.Fail(s.Mismatch("CAST_WITHOUT_SUGGESTION", "%s cannot be cast to %s", s.Type(0).SQL(), t.SQL()))
@@ -127,16 +162,19 @@ func conversion(name string, t *types.Type, example, answer string) *fn.Def {
 
 var assertions = []*fn.Def{
 	{
-		Name: "raise_error", Doc: "Fails the statement with a message.",
+		Name:     "raise_error",
+		Doc:      "Fails the statement with a message.",
 		Examples: fn.Examples{"if(2 > 1, 'fine', raise_error('impossible'))": "fine"},
-		Args:     fn.Args(types.String), Result: fn.Returns(types.Null),
+		Args:     fn.Args(types.String),
+		Result:   fn.Returns(types.Null),
 		Spelling: fn.Template("raise_error(USER_RAISED_EXCEPTION, map(errorMessage, %s))"),
 		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
 			return nil, sqlerr.New("USER_RAISED_EXCEPTION", "%v", cmp.Or[any](args[0], "null"))
 		}),
 	},
 	{
-		Name: "assert_true", Doc: "NULL if a condition is true. Otherwise it fails the statement, with a message if one is given.",
+		Name:     "assert_true",
+		Doc:      "NULL if a condition is true. Otherwise it fails the statement, with a message if one is given.",
 		Examples: fn.Examples{"assert_true(2 > 1)": "NULL"},
 		Args:     fn.Args(types.Boolean, fn.Optional(types.String)),
 		Prepare: func(s *fn.Site) error {

@@ -24,14 +24,18 @@ import (
 
 var encodings = []*fn.Def{
 	{
-		Name: "encode", Doc: "A string's bytes in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32.",
+		Name:     "encode",
+		Doc:      "A string's bytes in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32.",
 		Examples: fn.Examples{"hex(encode('é', 'ISO-8859-1'))": "E9"},
-		Args:     twoStrings, Result: fn.Returns(types.Binary), Impl: fn.Checked2(encode).Total(),
+		Args:     twoStrings,
+		Result:   fn.Returns(types.Binary),
+		Impl:     fn.Checked2(encode).Total(),
 	},
 	{
 		Name: "decode",
-		Doc: "With two arguments, bytes read as a string in a character set. With more, the result that follows the first " +
-			"candidate equal to the first argument, or else a last, unpaired one.",
+		Doc: "With two arguments, bytes read as a string in a character set. " +
+			"With more, the result that follows the first candidate equal to the first argument, " +
+			"or else a last, unpaired one.",
 		Examples: fn.Examples{"decode(X'E9', 'ISO-8859-1')": "é", "decode('b', 'a', 10, 'b', 20, 0)": "20"},
 		Args:     fn.Args(fn.Any, fn.Repeated(fn.Any)),
 		Rewrite: func(s *fn.Site) plan.Expr {
@@ -51,22 +55,31 @@ var encodings = []*fn.Def{
 		},
 	},
 	{
-		Name: "base64", Doc: "Bytes in Base64, in lines of 76 characters.",
+		Name:     "base64",
+		Doc:      "Bytes in Base64, in lines of 76 characters.",
 		Examples: fn.Examples{"base64('tea')": "dGVh"},
-		Args:     fn.Args(types.Binary), Result: fn.Returns(types.String),
+		Args:     fn.Args(types.Binary),
+		Result:   fn.Returns(types.String),
 		Impl: fn.Row1(func(s string) string {
-			return string(bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(s)), 76)), []byte("\r\n")))
+			encoded := base64.StdEncoding.AppendEncode(nil, []byte(s))
+			lines := slices.Collect(slices.Chunk(encoded, 76))
+			return string(bytes.Join(lines, []byte("\r\n")))
 		}),
 	},
 	{
-		Name: "unbase64", Doc: "The bytes that Base64 text stands for. Characters outside its alphabet are passed over.",
+		Name:     "unbase64",
+		Doc:      "The bytes that Base64 text stands for. Characters outside its alphabet are passed over.",
 		Examples: fn.Examples{"unbase64('dGVh')": "tea"},
-		Args:     oneString, Result: fn.Returns(types.Binary), Impl: fn.Checked1(unbase64).Total(),
+		Args:     oneString,
+		Result:   fn.Returns(types.Binary),
+		Impl:     fn.Checked1(unbase64).Total(),
 	},
 	{
-		Name: "hex", Doc: "A whole number, or the bytes of a string, in hexadecimal.",
+		Name:     "hex",
+		Doc:      "A whole number, or the bytes of a string, in hexadecimal.",
 		Examples: fn.Examples{"hex(255)": "FF", "hex('Az')": "417A"},
-		Args:     fn.Args(fn.OneOf(types.Long, types.Binary, types.String)), Result: stringLike(0),
+		Args:     fn.Args(fn.OneOf(types.Long, types.Binary, types.String)),
+		Result:   stringLike(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			if c.Args[0].Type().Kind == types.LongKind {
 				return fn.Row1(func(n int64) string { return strings.ToUpper(strconv.FormatUint(uint64(n), 16)) })
@@ -75,9 +88,11 @@ var encodings = []*fn.Def{
 		}),
 	},
 	{
-		Name: "unhex", Doc: "The bytes that hexadecimal text stands for, or NULL if it is not that.",
+		Name:     "unhex",
+		Doc:      "The bytes that hexadecimal text stands for, or NULL if it is not that.",
 		Examples: fn.Examples{"unhex('417A')": "Az", "unhex('4G')": "NULL"},
-		Args:     oneString, Result: fn.Returns(types.Binary),
+		Args:     oneString,
+		Result:   fn.Returns(types.Binary),
 		Impl: fn.Checked1(func(s string) (string, error) {
 			if decoded, err := unhex(s); err == nil {
 				return decoded, nil
@@ -86,7 +101,8 @@ var encodings = []*fn.Def{
 		}).Safe(),
 	},
 	toBinary,
-	toBinary.Trying("try_to_binary", "to_binary, with NULL for text that is not in the format.", fn.Examples{"try_to_binary('4G')": "NULL"}),
+	toBinary.Trying("try_to_binary", "to_binary, with NULL for text that is not in the format.",
+		fn.Examples{"try_to_binary('4G')": "NULL"}),
 }
 
 // stringLike is the Result of a function that gives a string, collated as argument i is if that is one.
@@ -95,7 +111,10 @@ func stringLike(i int) fn.Result {
 }
 
 var decodeBytes = &fn.Def{
-	Name: "decode", Args: fn.Args(types.Binary, types.String), Result: fn.Returns(types.String), Impl: fn.Checked2(decode).Total(),
+	Name:   "decode",
+	Args:   fn.Args(types.Binary, types.String),
+	Result: fn.Returns(types.String),
+	Impl:   fn.Checked2(decode).Total(),
 }
 
 var charsets = map[string]encoding.Encoding{
@@ -146,7 +165,8 @@ func decode(s, name string) (string, error) {
 }
 
 func notInFormat(s, format string) error {
-	return sqlerr.New("CONVERSION_INVALID_INPUT", "'%s' is not %s.", s, format).WithHint("Use try_to_binary to get NULL for such values.")
+	return sqlerr.New("CONVERSION_INVALID_INPUT", "'%s' is not %s.", s, format).
+		WithHint("Use try_to_binary to get NULL for such values.")
 }
 
 func unhex(s string) (string, error) {
@@ -163,7 +183,8 @@ var (
 )
 
 func unbase64(s string) (string, error) {
-	codec, digits := base64.RawStdEncoding, outsideBase64.ReplaceAllString(s, "")
+	codec := base64.RawStdEncoding
+	digits := outsideBase64.ReplaceAllString(s, "")
 	if strings.Contains(digits, "=") {
 		codec = base64.StdEncoding
 	}
@@ -188,11 +209,14 @@ var binaryFormats = map[string]func(string) (string, error){
 }
 
 var toBinary = &fn.Def{
-	Name: "to_binary", Doc: "The bytes that text stands for in the format 'hex', which is the default, 'base64' or 'utf-8'.",
+	Name:     "to_binary",
+	Doc:      "The bytes that text stands for in the format 'hex', which is the default, 'base64' or 'utf-8'.",
 	Examples: fn.Examples{"to_binary('746561')": "tea", "to_binary('dGVh', 'base64')": "tea"},
-	Args:     fn.Args(types.String, fn.Optional(fn.Constant(types.String))), Result: fn.Returns(types.Binary),
+	Args:     fn.Args(types.String, fn.Optional(fn.Constant(types.String))),
+	Result:   fn.Returns(types.Binary),
 	Prepare: func(s *fn.Site) error {
-		if format, ok := fn.LiteralText(s.Args[len(s.Args)-1]); ok && len(s.Args) == 2 && s.Env.Mode != plan.Try && binaryFormats[strings.ToLower(format)] == nil {
+		format, ok := fn.LiteralText(s.Args[len(s.Args)-1])
+		if ok && len(s.Args) == 2 && s.Env.Mode != plan.Try && binaryFormats[strings.ToLower(format)] == nil {
 			return s.Mismatch("INVALID_ARG_VALUE", "the format must be 'hex', 'base64' or 'utf-8'")
 		}
 		return nil

@@ -17,9 +17,11 @@ import (
 )
 
 var formatNumber = &fn.Def{
-	Name: "format_number", Doc: "A number with commas and so many decimal places, or in a pattern of Java's DecimalFormat.",
+	Name:     "format_number",
+	Doc:      "A number with commas and so many decimal places, or in a pattern of Java's DecimalFormat.",
 	Examples: fn.Examples{"format_number(1234567.891, 2)": "1,234,567.89", "format_number(0.256, '0.#%')": "25.6%"},
-	Args:     fn.Args(fn.Exactly("a number", (*types.Type).IsNumeric, types.Double), placesOrPattern), Result: fn.Returns(types.String),
+	Args:     fn.Args(fn.Exactly("a number", (*types.Type).IsNumeric, types.Double), placesOrPattern),
+	Result:   fn.Returns(types.String),
 	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 		compiled := fn.Memo(compileDecimalFormat)
 		return fn.Boxed(func(args []any) (any, error) {
@@ -27,7 +29,8 @@ var formatNumber = &fn.Def{
 				return nil, nil
 			} else if ok {
 				digits := min(int(places), maxFractionDigits)
-				return decimalFormat{minWhole: 1, minFraction: digits, maxFraction: digits, group: 3}.spell(args[0], c), nil
+				format := decimalFormat{minWhole: 1, minFraction: digits, maxFraction: digits, group: 3}
+				return format.spell(args[0], c), nil
 			}
 			format, err := compiled(cmp.Or(args[1].(string), "#,##0"))
 			return format.spell(args[0], c), err
@@ -35,19 +38,21 @@ var formatNumber = &fn.Def{
 	}),
 }
 
-var placesOrPattern = fn.Exactly("INT or STRING", func(t *types.Type) bool { return t.Kind == types.IntKind || t.Kind == types.StringKind }, types.Int)
+var placesOrPattern = fn.Exactly("INT or STRING", fn.IsKind(types.IntKind, types.StringKind), types.Int)
 
 const maxFractionDigits = 340
 
 // decimalFormat is a pattern of Java's DecimalFormat.
 type decimalFormat struct {
-	prefix, suffix                            string
-	negative                                  []string // the prefix and suffix of negative numbers, if they have their own
+	prefix, suffix string
+	// the prefix and suffix of negative numbers, if they have their own
+	negative                                  []string
 	minWhole, minFraction, maxFraction, group int
 	percent                                   bool
 }
 
-var decimalFormatSyntax = regexp.MustCompile(`^([^#0,.;]*)([#,]*[0,]*)(?:\.(0*)(#*))?([^#0,.;]*)(?:;([^#0,.]*)[#0,.]*(.*))?$`)
+var decimalFormatSyntax = regexp.MustCompile(
+	`^([^#0,.;]*)([#,]*[0,]*)(?:\.(0*)(#*))?([^#0,.;]*)(?:;([^#0,.]*)[#0,.]*(.*))?$`)
 
 func compileDecimalFormat(pattern string) (decimalFormat, error) {
 	m := decimalFormatSyntax.FindStringSubmatch(pattern)
@@ -72,7 +77,8 @@ func compileDecimalFormat(pattern string) (decimalFormat, error) {
 }
 
 func (f decimalFormat) spell(value any, c *plan.Call) string {
-	t, shift := c.Args[0].Type(), 0
+	t := c.Args[0].Type()
+	shift := 0
 	if f.percent {
 		shift = 2
 	}
@@ -96,7 +102,8 @@ func (f decimalFormat) spell(value any, c *plan.Call) string {
 	whole, fraction, _ := strings.Cut(n.Round(f.maxFraction, decimal.HalfEven).Plain(), ".")
 	whole = strings.TrimLeft(whole, "0")
 	digits := grouped(strings.Repeat("0", max(f.minWhole-len(whole), 0))+whole, f.group)
-	if fraction = fraction[:max(f.minFraction, len(strings.TrimRight(fraction, "0")))]; fraction != "" {
+	fraction = fraction[:max(f.minFraction, len(strings.TrimRight(fraction, "0")))]
+	if fraction != "" {
 		digits += "." + fraction
 	}
 	return f.signed(n.Negative, cmp.Or(digits, "0"))

@@ -14,7 +14,9 @@ import (
 
 var joiners = []*fn.Def{
 	{
-		Name: "concat", Aliases: []string{"||"}, Doc: "Strings, binary strings or arrays joined end to end; NULL if any is.",
+		Name:     "concat",
+		Aliases:  []string{"||"},
+		Doc:      "Strings, binary strings or arrays joined end to end; NULL if any is.",
 		Examples: fn.Examples{"concat('route ', 66)": "route 66", "array(1) || array(2, 3)": "[1,2,3]"},
 		Args:     fn.Args(fn.Optional(fn.Repeated(fn.Any))),
 		Overload: func(s *fn.Site) *fn.Def {
@@ -34,15 +36,21 @@ var joiners = []*fn.Def{
 		Impl: fn.Columns(concatLoop).Strict().Total().Safe(),
 	},
 	{
-		Name: "concat_ws", Doc: "Strings, and those in arrays, joined by a separator. NULLs are left out.",
-		Examples: fn.Examples{"concat_ws('-', 'a', NULL, array('b', 'c'))": "a-b-c"},
-		Args:     fn.Args(types.String, fn.Optional(fn.Repeated(stringOrStrings))), Collation: fn.Carries, Result: fn.SameAs(0),
-		Impl: fn.Columns(separatedLoop).Total().Safe(),
+		Name:      "concat_ws",
+		Doc:       "Strings, and those in arrays, joined by a separator. NULLs are left out.",
+		Examples:  fn.Examples{"concat_ws('-', 'a', NULL, array('b', 'c'))": "a-b-c"},
+		Args:      fn.Args(types.String, fn.Optional(fn.Repeated(stringOrStrings))),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(0),
+		Impl:      fn.Columns(separatedLoop).Total().Safe(),
 	},
 	{
-		Name: "elt", Doc: "The n-th of the arguments that follow n.",
-		Examples: fn.Examples{"elt(3, 'gold', 'silver', 'bronze')": "bronze"},
-		Args:     fn.Args(types.Int, fn.Repeated(fn.Any)), Collation: fn.Carries, Result: fn.SameAs(1),
+		Name:      "elt",
+		Doc:       "The n-th of the arguments that follow n.",
+		Examples:  fn.Examples{"elt(3, 'gold', 'silver', 'bronze')": "bronze"},
+		Args:      fn.Args(types.Int, fn.Repeated(fn.Any)),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(1),
 		Overload: func(s *fn.Site) *fn.Def {
 			requireText(s, 1)
 			return nil
@@ -56,11 +64,14 @@ var joiners = []*fn.Def{
 		}).NullUnlessANSI(),
 	},
 	{
-		Name: "repeat", Doc: "A string a number of times over.",
+		Name:     "repeat",
+		Doc:      "A string a number of times over.",
 		Examples: fn.Examples{"repeat('ha', 3)": "hahaha"},
-		Args:     fn.Args(types.String, types.Int), Result: fn.SameAs(0),
+		Args:     fn.Args(types.String, types.Int),
+		Result:   fn.SameAs(0),
 		Impl: fn.Boxed(func(args []any) (any, error) {
-			s, n := args[0].(string), max(int(args[1].(int32)), 0)
+			s := args[0].(string)
+			n := max(int(args[1].(int32)), 0)
 			if len(s)*n > fn.MaxTextBytes {
 				return nil, fn.ErrTooLong
 			}
@@ -68,22 +79,26 @@ var joiners = []*fn.Def{
 		}).Total(),
 	},
 	{
-		Name: "space", Doc: "A string of so many spaces.",
+		Name:     "space",
+		Doc:      "A string of so many spaces.",
 		Examples: fn.Examples{"'a' || space(3) || 'b'": "a   b"},
 		Args:     fn.Args(types.Int),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("repeat", fn.Text(" "), s.Args[0]) },
 	},
 }
 
-var stringOrStrings = fn.Accepts{Label: "STRING or ARRAY<STRING>", Coerce: func(rules coerce.Rules, from *types.Type) *types.Type {
-	if from.Kind != types.ArrayKind {
-		return fn.OneOf(types.String).Coerce(rules, from)
-	}
-	if elem := fn.OneOf(types.String).Coerce(rules, from.Elem); elem != nil {
-		return types.Array(elem, from.ElemNull)
-	}
-	return nil
-}}
+var stringOrStrings = fn.Accepts{
+	Label: "STRING or ARRAY<STRING>",
+	Coerce: func(rules coerce.Rules, from *types.Type) *types.Type {
+		if from.Kind != types.ArrayKind {
+			return fn.OneOf(types.String).Coerce(rules, from)
+		}
+		if elem := fn.OneOf(types.String).Coerce(rules, from.Elem); elem != nil {
+			return types.Array(elem, from.ElemNull)
+		}
+		return nil
+	},
+}
 
 func all(args []plan.Expr, kind types.Kind) bool {
 	return !slices.ContainsFunc(args, func(arg plan.Expr) bool { return arg.Type().Kind != kind })
@@ -126,9 +141,11 @@ func separatedLoop(in fn.Input, out *vec.Vector) error {
 			if arg.IsNull(i) {
 				continue
 			}
-			items, rows := arg, vec.Span{Off: uint32(i), Len: 1}
+			items := arg
+			rows := vec.Span{Off: uint32(i), Len: 1}
 			if arg.Type.Kind == types.ArrayKind {
-				items, rows = arg.Kids[0], vec.Values[vec.Span](arg)[i]
+				items = arg.Kids[0]
+				rows = vec.Values[vec.Span](arg)[i]
 			}
 			for row := int(rows.Off); row < int(rows.Off+rows.Len); row++ {
 				if !items.IsNull(row) {

@@ -14,12 +14,19 @@ import (
 
 var numberFormats = []*fn.Def{
 	toNumber,
-	toNumber.Trying("try_to_number", "to_number, with NULL for text that does not fit the picture.", fn.Examples{"try_to_number('12a', '999')": "NULL"}),
+	toNumber.Trying("try_to_number", "to_number, with NULL for text that does not fit the picture.",
+		fn.Examples{"try_to_number('12a', '999')": "NULL"}),
 	{
-		Name: "to_char", Aliases: []string{"to_varchar"},
-		Doc:      "A number in a picture as for to_number, a date or timestamp in a pattern, or bytes as 'base64', 'hex' or 'utf-8'.",
-		Examples: fn.Examples{"to_char(-1250.5, '9,999.00MI')": "1,250.50-", "to_char(DATE'2024-07-04', 'd MMM')": "4 Jul"},
-		Args:     fn.Args(fn.Any, textOrNull), Inline: true,
+		Name:    "to_char",
+		Aliases: []string{"to_varchar"},
+		Doc: "A number in a picture as for to_number, a date or timestamp in a pattern, " +
+			"or bytes as 'base64', 'hex' or 'utf-8'.",
+		Examples: fn.Examples{
+			"to_char(-1250.5, '9,999.00MI')":     "1,250.50-",
+			"to_char(DATE'2024-07-04', 'd MMM')": "4 Jul",
+		},
+		Args:   fn.Args(fn.Any, textOrNull),
+		Inline: true,
 		Rewrite: func(s *fn.Site) plan.Expr {
 			switch {
 			case s.Type(0).IsDatetime():
@@ -58,8 +65,8 @@ func bytesToChar(s *fn.Site) plan.Expr {
 
 var toNumber = &fn.Def{
 	Name: "to_number",
-	Doc: "Text read as a DECIMAL by a picture: 0 or 9 for a digit, . or D for the point, a comma or G between groups, " +
-		"$, S or MI for a sign, and PR for <negative>.",
+	Doc: "Text read as a DECIMAL by a picture: 0 or 9 for a digit, . or D for the point, " +
+		"a comma or G between groups, $, S or MI for a sign, and PR for <negative>.",
 	Examples: fn.Examples{"to_number('$1,250.50', '$9,999.99')": "1250.50", "to_number('<75>', '99PR')": "-75"},
 	Args:     fn.Args(types.String, fn.Constant(types.String)),
 	Result: func(s *fn.Site) *types.Type {
@@ -80,7 +87,8 @@ var toNumber = &fn.Def{
 }
 
 var numberToChar = &fn.Def{
-	Name: "to_char", Args: fn.Args(fn.Family("a number", (*types.Type).IsNumeric, types.Decimal(types.MaxPrecision, 18)), fn.Constant(types.String)),
+	Name: "to_char",
+	Args: fn.Args(fn.AsDecimal, fn.Constant(types.String)),
 	Prepare: func(s *fn.Site) error {
 		s.CastArg(0, decimal.TypeFor(s.Type(0)))
 		_, err := pictureOf(s.Args[1])
@@ -122,8 +130,10 @@ func pictureOf(e plan.Expr) (picture, error) {
 		p.before = "<" + p.before
 	}
 	scale := max(len(m[3])-1, 0)
-	if p.t = types.Decimal(len(strings.Join(p.groups, ""))+scale, scale); p.t.Precision > types.MaxPrecision {
-		return p, sqlerr.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "The picture has more than %d digits.", types.MaxPrecision)
+	p.t = types.Decimal(len(strings.Join(p.groups, ""))+scale, scale)
+	if p.t.Precision > types.MaxPrecision {
+		return p, sqlerr.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"The picture has more than %d digits.", types.MaxPrecision)
 	}
 	return p, nil
 }
@@ -135,8 +145,11 @@ func (p picture) parse(s string) (decimal.Int128, bool) {
 	for i := range m {
 		m[i] = strings.Join(strings.Fields(m[i]), "")
 	}
-	if m == nil || m[3] != "" && !p.point || len(m[3]) > p.t.Scale+1 || !fitsMarks(m[1], p.before) || !fitsMarks(m[4], p.after) ||
-		strings.Contains(m[1], "<") != strings.Contains(m[4], ">") {
+	if m == nil || m[3] != "" && !p.point || len(m[3]) > p.t.Scale+1 {
+		return decimal.Int128{}, false
+	}
+	isBalanced := strings.Contains(m[1], "<") == strings.Contains(m[4], ">")
+	if !fitsMarks(m[1], p.before) || !fitsMarks(m[4], p.after) || !isBalanced {
 		return decimal.Int128{}, false
 	}
 	groups := strings.Split(m[2], ",")
@@ -171,10 +184,12 @@ func fitsMarks(text, marks string) bool {
 // format writes # for every digit of a number that does not fit.
 func (p picture) format(x decimal.Int128, scale int) string {
 	whole, fraction, _ := strings.Cut(decimal.Format(x.Abs(), scale), ".")
-	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
+	whole = strings.TrimLeft(whole, "0")
+	fraction = strings.TrimRight(fraction, "0")
 	room := p.t.Precision - p.t.Scale
 	if len(whole) > room || len(fraction) > p.t.Scale {
-		whole, fraction = strings.Repeat("#", room), strings.Repeat("#", p.t.Scale)
+		whole = strings.Repeat("#", room)
+		fraction = strings.Repeat("#", p.t.Scale)
 	}
 	whole = strings.Repeat(" ", room-len(whole)) + whole
 	var digits string
@@ -185,7 +200,8 @@ func (p picture) format(x decimal.Int128, scale int) string {
 			digits += " "
 		}
 		part := whole[:len(group)]
-		if whole = whole[len(group):]; strings.HasPrefix(group, "0") {
+		whole = whole[len(group):]
+		if strings.HasPrefix(group, "0") {
 			part = strings.ReplaceAll(part, " ", "0")
 		}
 		digits += part

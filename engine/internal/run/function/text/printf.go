@@ -19,9 +19,15 @@ import (
 
 var formatters = []*fn.Def{
 	{
-		Name: "format_string", Aliases: []string{"printf"}, Doc: "The arguments written into a format with Java's % conversions.",
-		Examples: fn.Examples{"format_string('%s has %,d of %.1f', 'Ada', 12000, 2.25D)": "Ada has 12,000 of 2.3", "printf('%03x', 42)": "02a"},
-		Args:     fn.Args(types.String, fn.Optional(fn.Repeated(fn.Any))), Result: fn.SameAs(0),
+		Name:    "format_string",
+		Aliases: []string{"printf"},
+		Doc:     "The arguments written into a format with Java's % conversions.",
+		Examples: fn.Examples{
+			"format_string('%s has %,d of %.1f', 'Ada', 12000, 2.25D)": "Ada has 12,000 of 2.3",
+			"printf('%03x', 42)": "02a",
+		},
+		Args:   fn.Args(types.String, fn.Optional(fn.Repeated(fn.Any))),
+		Result: fn.SameAs(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			return fn.BoxedWithNulls(func(args []any) (any, error) {
 				if args[0] == nil {
@@ -45,6 +51,11 @@ type conversion struct {
 
 func printf(c *plan.Call, args []any) (text string, err error) {
 	next, current := 0, 0
+	fail := func(cause error) {
+		if err == nil {
+			err = cause
+		}
+	}
 	text = conversionSyntax.ReplaceAllStringFunc(args[0].(string), func(written string) string {
 		m := conversionSyntax.FindStringSubmatch(written)
 		v := conversion{flags: m[2], verb: strings.ToLower(m[5])}
@@ -56,7 +67,7 @@ func printf(c *plan.Call, args []any) (text string, err error) {
 		case v.verb == "n":
 			return "\n"
 		case v.verb == "h" || v.verb == "a" || v.verb == "t":
-			err = cmp.Or[error](err, sqlerr.NotImplemented("the conversion %s", written))
+			fail(sqlerr.NotImplemented("the conversion %s", written))
 			return ""
 		case m[1] != "":
 			current, _ = strconv.Atoi(m[1])
@@ -65,13 +76,14 @@ func printf(c *plan.Call, args []any) (text string, err error) {
 			current = next
 		}
 		if current < 1 || current >= len(args) {
-			err = cmp.Or[error](err, sqlerr.New("INVALID_PARAMETER_VALUE.ZERO_INDEX", "There is no argument for %s: they count from 1$.", written))
+			fail(sqlerr.New("INVALID_PARAMETER_VALUE.ZERO_INDEX",
+				"There is no argument for %s: they count from 1$.", written))
 			return ""
 		}
 		t := c.Args[current].Type()
 		spelled, ok := v.spell(args[current], t, c.Env)
 		if !ok {
-			err = cmp.Or[error](err, sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "%s cannot write a value of %s.", written, t.SQL()))
+			fail(sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "%s cannot write a value of %s.", written, t.SQL()))
 		}
 		if m[5] != v.verb {
 			spelled = strings.ToUpper(spelled)
@@ -120,14 +132,16 @@ func (v conversion) spell(value any, t *types.Type, env plan.Env) (string, bool)
 
 func (v conversion) integer(n int64, t *types.Type) (string, bool) {
 	unused := 64 - 8*vec.Width(t)
-	base, prefix := 16, "0x"
+	base := 16
+	prefix := "0x"
 	switch v.verb {
 	case "c":
 		return string(rune(n)), true
 	case "d":
 		return v.signed(n < 0, strings.TrimPrefix(strconv.FormatInt(n, 10), "-")), true
 	case "o":
-		base, prefix = 8, "0"
+		base = 8
+		prefix = "0"
 	case "x":
 	default:
 		return "", false

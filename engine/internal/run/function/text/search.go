@@ -19,19 +19,26 @@ var searches = []*fn.Def{
 	containment("EndsWith", strings.HasSuffix, collation.Searcher.HasSuffix,
 		"Whether a string ends with another.", fn.Examples{"endswith('notebook', 'book')": "true"}),
 	{
-		Name: "instr", Doc: "The position, from 1, at which a string first has another, or 0 if it has not.",
-		Examples: fn.Examples{"instr('banana', 'na')": "3"},
-		Args:     twoStrings, Collation: fn.Compares, Prepare: requireSearchable, Result: fn.Returns(types.Int),
+		Name:      "instr",
+		Doc:       "The position, from 1, at which a string first has another, or 0 if it has not.",
+		Examples:  fn.Examples{"instr('banana', 'na')": "3"},
+		Args:      twoStrings,
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.Returns(types.Int),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.Row2(func(s, sought string) int32 { return locate(c, sought, s, 1) })
 		}),
 	},
 	{
-		Name: "locate", Aliases: []string{"position"},
+		Name:      "locate",
+		Aliases:   []string{"position"},
 		Doc:       "The position, from 1, at which the first string is found in the second, at or after a start; or 0.",
 		Examples:  fn.Examples{"locate('na', 'banana', 4)": "5", "position('x' IN 'banana')": "0"},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.Int, fn.Int(1))),
-		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.Returns(types.Int),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.Returns(types.Int),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.BoxedWithNulls(func(args []any) (any, error) {
 				switch {
@@ -46,20 +53,27 @@ var searches = []*fn.Def{
 		}),
 	},
 	{
-		Name: "find_in_set", Doc: "The position, from 1, of a string in a list separated by commas, or 0.",
-		Examples: fn.Examples{"find_in_set('green', 'red,green,blue')": "2"},
-		Args:     twoStrings, Collation: fn.Compares, Result: fn.Returns(types.Int),
+		Name:      "find_in_set",
+		Doc:       "The position, from 1, of a string in a list separated by commas, or 0.",
+		Examples:  fn.Examples{"find_in_set('green', 'red,green,blue')": "2"},
+		Args:      twoStrings,
+		Collation: fn.Compares,
+		Result:    fn.Returns(types.Int),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
 			return fn.Row2(func(sought, list string) int32 {
-				return int32(1 + slices.IndexFunc(strings.Split(list, ","), func(item string) bool { return c.Compare(item, sought) == 0 }))
+				isSought := func(item string) bool { return c.Compare(item, sought) == 0 }
+				return int32(1 + slices.IndexFunc(strings.Split(list, ","), isSought))
 			})
 		}),
 	},
 	{
-		Name: "replace", Doc: "A string with each occurrence of another replaced by a third, or removed.",
+		Name:      "replace",
+		Doc:       "A string with each occurrence of another replaced by a third, or removed.",
 		Examples:  fn.Examples{"replace('a-b-c', '-', '+')": "a+b+c", "replace('1,000', ',')": "1000"},
 		Args:      fn.Args(types.String, types.String, fn.Default(types.String, fn.Text(""))),
-		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.SameAs(0),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
 			var parts []string
 			return fn.Checked3(func(s, old, replacement string) (string, error) {
@@ -72,22 +86,36 @@ var searches = []*fn.Def{
 		}),
 	},
 	{
-		Name: "translate", Doc: "A string in which each character of a second becomes its counterpart in a third, or is dropped if it has none.",
+		Name: "translate",
+		Doc: "A string in which each character of a second becomes its counterpart in a third, " +
+			"or is dropped if it has none.",
 		Examples:  fn.Examples{"translate('(555) 01-23', ' -()', '..')": "555.01.23"},
 		Args:      fn.Args(types.String, types.String, types.String),
-		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0), Impl: collated(translate),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.SameAs(0),
+		Impl:      collated(translate),
 	},
 	{
-		Name: "substring_index", Doc: "What precedes the n-th delimiter in a string or, for a negative n, what follows the n-th from the end.",
+		Name: "substring_index",
+		Doc: "What precedes the n-th delimiter in a string or, for a negative n, " +
+			"what follows the n-th from the end.",
 		Examples:  fn.Examples{"substring_index('a/b/c', '/', 2)": "a/b", "substring_index('a/b/c', '/', -1)": "c"},
 		Args:      fn.Args(types.String, types.String, types.Int),
-		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0), Impl: collated(substringIndex),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.SameAs(0),
+		Impl:      collated(substringIndex),
 	},
 	{
-		Name: "split_part", Doc: "The n-th part of a string between delimiters, counted from 1 or from the end; '' if there is none.",
+		Name:      "split_part",
+		Doc:       "The n-th part of a string between delimiters, counted from 1 or from the end; '' if there is none.",
 		Examples:  fn.Examples{"split_part('2024-07-15', '-', 2)": "07"},
 		Args:      fn.Args(types.String, types.String, types.Int),
-		Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0), Impl: collated(splitPart),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.SameAs(0),
+		Impl:      collated(splitPart),
 	},
 }
 
@@ -99,13 +127,21 @@ func requireSearchable(s *fn.Site) error {
 	return nil
 }
 
-func containment(title string, bytewise func(s, part string) bool, general func(c collation.Searcher, s, part string) bool,
-	doc string, examples fn.Examples,
+func containment(
+	title string,
+	bytewise func(s, part string) bool,
+	general func(c collation.Searcher, s, part string) bool,
+	doc string,
+	examples fn.Examples,
 ) *fn.Def {
 	name := strings.ToLower(title)
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: fn.Args(stringOrBinary, stringOrBinary), Collation: fn.Compares, Result: fn.Returns(types.Boolean),
+		Name:      name,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      fn.Args(stringOrBinary, stringOrBinary),
+		Collation: fn.Compares,
+		Result:    fn.Returns(types.Boolean),
 		Prepare: func(s *fn.Site) error {
 			sameKindOfText(s, 0, 1)
 			return requireSearchable(s)
@@ -158,7 +194,8 @@ func translate(c collation.Searcher) fn.Impl {
 // substringIndex counts delimiters that overlap, as Spark does.
 func substringIndex(c collation.Searcher) fn.Impl {
 	return fn.Row3(func(s, delimiter string, n int32) string {
-		if delimiter = c.Trim(delimiter); delimiter == "" || n == 0 {
+		delimiter = c.Trim(delimiter)
+		if delimiter == "" || n == 0 {
 			return ""
 		}
 		for from := 0; n > 0; n-- {
@@ -166,7 +203,8 @@ func substringIndex(c collation.Searcher) fn.Impl {
 			if start < 0 {
 				return s
 			}
-			if from += start; n == 1 {
+			from += start
+			if n == 1 {
 				return s[:from]
 			}
 			from += characters.skip(s[from:], 1)
@@ -184,7 +222,8 @@ func substringIndex(c collation.Searcher) fn.Impl {
 func splitPart(c collation.Searcher) fn.Impl {
 	var parts []string
 	return fn.Checked3(func(s, delimiter string, n int32) (string, error) {
-		if delimiter = c.Trim(delimiter); delimiter == "" {
+		delimiter = c.Trim(delimiter)
+		if delimiter == "" {
 			parts = append(parts[:0], s)
 		} else {
 			parts = c.AppendSplit(parts[:0], s, delimiter)

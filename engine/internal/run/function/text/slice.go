@@ -33,7 +33,8 @@ func (u unit) skip(s string, n int) int {
 	if n >= len(s) {
 		return len(s)
 	}
-	if n = max(n, 0); u == octets || isASCII(s[:n]) {
+	n = max(n, 0)
+	if u == octets || isASCII(s[:n]) {
 		return n
 	}
 	for offset := range s {
@@ -62,48 +63,66 @@ func (u unit) substring(s string, position, length int) string {
 
 var slicers = []*fn.Def{
 	{
-		Name: "substring", Aliases: []string{"substr"},
-		Doc:      "The part of a string from a position, counted from 1 or from the end if negative, of at most a given length.",
+		Name:    "substring",
+		Aliases: []string{"substr"},
+		Doc: "The part of a string from a position, " +
+			"counted from 1 or from the end if negative, of at most a given length.",
 		Examples: fn.Examples{"substring('notebook', 5)": "book", "substr('notebook', -4, 2)": "bo"},
-		Args:     fn.Args(stringOrBinary, types.Int, fn.Default(types.Int, fn.Int(math.MaxInt32))), Result: fn.SameAs(0),
-		Impl: fn.Columns(substringLoop).Strict().Total().Safe(),
+		Args:     fn.Args(stringOrBinary, types.Int, fn.Default(types.Int, fn.Int(math.MaxInt32))),
+		Result:   fn.SameAs(0),
+		Impl:     fn.Columns(substringLoop).Strict().Total().Safe(),
 	},
 	{
-		Name: "left", Doc: "The first characters of a string.",
+		Name:     "left",
+		Doc:      "The first characters of a string.",
 		Examples: fn.Examples{"left('notebook', 4)": "note"},
 		Args:     fn.Args(stringOrBinary, types.Int),
 		Rewrite:  func(s *fn.Site) plan.Expr { return s.Call("substring", s.Args[0], fn.Int(1), s.Args[1]) },
 	},
 	{
-		Name: "right", Doc: "The last characters of a string.",
+		Name:     "right",
+		Doc:      "The last characters of a string.",
 		Examples: fn.Examples{"right('notebook', 4)": "book"},
-		Args:     fn.Args(types.String, types.Int), Result: fn.SameAs(0),
-		Impl: fn.Row2(func(s string, n int32) string { return s[characters.skip(s, characters.count(s)-int(n)):] }),
+		Args:     fn.Args(types.String, types.Int),
+		Result:   fn.SameAs(0),
+		Impl:     fn.Row2(func(s string, n int32) string { return s[characters.skip(s, characters.count(s)-int(n)):] }),
 	},
 	{
-		Name: "overlay", Doc: "A string with another put at a position, in place of as many characters as it has or as are given.",
-		Examples: fn.Examples{"overlay('notebook' PLACING 'text' FROM 1)": "textbook", "overlay('2024', '-', 3, 0)": "20-24"},
-		Args:     fn.Args(stringOrBinary, stringOrBinary, types.Int, fn.Default(types.Int, fn.Int(-1))),
+		Name: "overlay",
+		Doc:  "A string with another put at a position, in place of as many characters as it has or as are given.",
+		Examples: fn.Examples{
+			"overlay('notebook' PLACING 'text' FROM 1)": "textbook",
+			"overlay('2024', '-', 3, 0)":                "20-24",
+		},
+		Args: fn.Args(stringOrBinary, stringOrBinary, types.Int, fn.Default(types.Int, fn.Int(-1))),
 		Prepare: func(s *fn.Site) error {
 			if s.Type(0).Kind != s.Type(1).Kind {
 				return s.Mismatch("DATA_DIFF_TYPES", "a string does not go with a binary string")
 			}
 			return nil
 		},
-		Collation: fn.Carries, Result: fn.SameAs(0),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			u := unitOf(c.T)
 			return fn.Boxed(func(args []any) (any, error) {
-				s, patch, position, length := args[0].(string), args[1].(string), args[2].(int32), args[3].(int32)
+				s := args[0].(string)
+				patch := args[1].(string)
+				position := args[2].(int32)
+				length := args[3].(int32)
 				if length < 0 {
 					length = int32(u.count(patch))
 				}
-				return u.substring(s, 1, int(position-1)) + patch + u.substring(s, int(position+length), math.MaxInt32), nil
+				before := u.substring(s, 1, int(position-1))
+				after := u.substring(s, int(position+length), math.MaxInt32)
+				return before + patch + after, nil
 			}).Total().Safe()
 		}),
 	},
 	padding("lpad", "A string cut or filled on the left to a length, with spaces or with the given text.",
-		fn.Examples{"lpad('7', 3, '0')": "007", "lpad('notebook', 4)": "note"}, func(s, fill string) string { return fill + s }),
+		fn.Examples{"lpad('7', 3, '0')": "007", "lpad('notebook', 4)": "note"}, func(s, fill string) string {
+			return fill + s
+		}),
 	padding("rpad", "A string cut or filled on the right to a length, with spaces or with the given text.",
 		fn.Examples{"rpad('go', 7, '.:')": "go.:.:."}, func(s, fill string) string { return s + fill }),
 }
@@ -112,8 +131,10 @@ var slicers = []*fn.Def{
 func substringLoop(in fn.Input, out *vec.Vector) error {
 	out.Gather(in.Args[0], vec.Identity(in.Len)).Const = false
 	out.AddNulls(in.Args[1:]...)
-	u, spans := unitOf(out.Type), vec.Values[vec.Span](out)
-	positions, lengths := vec.Values[int32](in.Args[1]), vec.Values[int32](in.Args[2])
+	u := unitOf(out.Type)
+	spans := vec.Values[vec.Span](out)
+	positions := vec.Values[int32](in.Args[1])
+	lengths := vec.Values[int32](in.Args[2])
 	for i, span := range spans {
 		from, to := u.bounds(out.Text(span), int(positions[i]), int(lengths[i]))
 		spans[i] = vec.Span{Off: span.Off + uint32(from), Len: uint32(to - from)}
@@ -123,8 +144,12 @@ func substringLoop(in fn.Input, out *vec.Vector) error {
 
 func padding(name, doc string, examples fn.Examples, attach func(s, fill string) string) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: fn.Args(stringOrBinary, types.Int, fn.Optional(stringOrBinary)), Collation: fn.Carries, Result: fn.SameAs(0),
+		Name:      name,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      fn.Args(stringOrBinary, types.Int, fn.Optional(stringOrBinary)),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(0),
 		Prepare: func(s *fn.Site) error {
 			switch {
 			case len(s.Args) == 3:
@@ -139,7 +164,9 @@ func padding(name, doc string, examples fn.Examples, attach func(s, fill string)
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			u := unitOf(c.T)
 			return fn.Boxed(func(args []any) (any, error) {
-				s, length, fill := args[0].(string), int(args[1].(int32)), args[2].(string)
+				s := args[0].(string)
+				length := int(args[1].(int32))
+				fill := args[2].(string)
 				missing := length - u.count(s)
 				if missing <= 0 || fill == "" {
 					return s[:u.skip(s, length)], nil

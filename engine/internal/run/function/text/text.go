@@ -19,7 +19,8 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(basics, slicers, trimmers, searches, joiners, encodings, validators, words, formatters, numberFormats)
+var Defs = slices.Concat(basics, slicers, trimmers, searches,
+	joiners, encodings, validators, words, formatters, numberFormats)
 
 var (
 	oneString      = fn.Args(types.String)
@@ -29,48 +30,65 @@ var (
 
 var basics = []*fn.Def{
 	{
-		Name: "length", Aliases: []string{"len", "char_length", "character_length"},
+		Name:     "length",
+		Aliases:  []string{"len", "char_length", "character_length"},
 		Doc:      "The number of characters in a string, or of bytes in a binary string.",
 		Examples: fn.Examples{"length('crème ')": "6"},
-		Args:     fn.Args(stringOrBinary), Result: fn.Returns(types.Int),
+		Args:     fn.Args(stringOrBinary),
+		Result:   fn.Returns(types.Int),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			u := unitOf(c.Args[0].Type())
 			return fn.Row1(func(s string) int32 { return int32(u.count(s)) })
 		}),
 	},
 	{
-		Name: "octet_length", Doc: "The number of bytes in a string.",
+		Name:     "octet_length",
+		Doc:      "The number of bytes in a string.",
 		Examples: fn.Examples{"octet_length('crème')": "6"},
-		Args:     fn.Args(stringOrBinary), Result: fn.Returns(types.Int),
-		Impl: fn.Row1(func(s string) int32 { return int32(len(s)) }),
+		Args:     fn.Args(stringOrBinary),
+		Result:   fn.Returns(types.Int),
+		Impl:     fn.Row1(func(s string) int32 { return int32(len(s)) }),
 	},
 	{
-		Name: "bit_length", Doc: "The number of bits in a string.",
+		Name:     "bit_length",
+		Doc:      "The number of bits in a string.",
 		Examples: fn.Examples{"bit_length('tea')": "24"},
-		Args:     fn.Args(stringOrBinary), Result: fn.Returns(types.Int),
-		Impl: fn.Row1(func(s string) int32 { return int32(8 * len(s)) }),
+		Args:     fn.Args(stringOrBinary),
+		Result:   fn.Returns(types.Int),
+		Impl:     fn.Row1(func(s string) int32 { return int32(8 * len(s)) }),
 	},
 	{
-		Name: "upper", Aliases: []string{"ucase"}, Doc: "A string in capital letters.",
+		Name:     "upper",
+		Aliases:  []string{"ucase"},
+		Doc:      "A string in capital letters.",
 		Examples: fn.Examples{"upper('Straße')": "STRASSE"},
-		Args:     oneString, Result: fn.SameAs(0),
-		Impl: recasing(strings.ToUpper, cases.Upper),
+		Args:     oneString,
+		Result:   fn.SameAs(0),
+		Impl:     recasing(strings.ToUpper, cases.Upper),
 	},
 	{
-		Name: "lower", Aliases: []string{"lcase"}, Doc: "A string in small letters.",
+		Name:     "lower",
+		Aliases:  []string{"lcase"},
+		Doc:      "A string in small letters.",
 		Examples: fn.Examples{"lower('ÉCOLE')": "école"},
-		Args:     oneString, Result: fn.SameAs(0),
-		Impl: recasing(strings.ToLower, cases.Lower),
+		Args:     oneString,
+		Result:   fn.SameAs(0),
+		Impl:     recasing(strings.ToLower, cases.Lower),
 	},
 	{
-		Name: "initcap", Doc: "A string with a capital letter after each space, and small letters elsewhere.",
+		Name:     "initcap",
+		Doc:      "A string with a capital letter after each space, and small letters elsewhere.",
 		Examples: fn.Examples{"initcap('new YORK')": "New York"},
-		Args:     oneString, Result: fn.SameAs(0), Impl: collated(initcap),
+		Args:     oneString,
+		Result:   fn.SameAs(0),
+		Impl:     collated(initcap),
 	},
 	{
-		Name: "ascii", Doc: "The code point of a string's first character, or 0 if it is empty.",
+		Name:     "ascii",
+		Doc:      "The code point of a string's first character, or 0 if it is empty.",
 		Examples: fn.Examples{"ascii('Zoo')": "90"},
-		Args:     oneString, Result: fn.Returns(types.Int),
+		Args:     oneString,
+		Result:   fn.Returns(types.Int),
 		Impl: fn.Row1(func(s string) int32 {
 			for _, first := range s {
 				return first
@@ -79,9 +97,12 @@ var basics = []*fn.Def{
 		}),
 	},
 	{
-		Name: "chr", Aliases: []string{"char"}, Doc: "The character whose code is a number modulo 256, or '' for a negative number.",
+		Name:     "chr",
+		Aliases:  []string{"char"},
+		Doc:      "The character whose code is a number modulo 256, or '' for a negative number.",
 		Examples: fn.Examples{"chr(233)": "é"},
-		Args:     fn.Args(types.Long), Result: fn.Returns(types.String),
+		Args:     fn.Args(types.Long),
+		Result:   fn.Returns(types.String),
 		Impl: fn.Row1(func(code int64) string {
 			if code < 0 {
 				return ""
@@ -90,9 +111,11 @@ var basics = []*fn.Def{
 		}),
 	},
 	{
-		Name: "reverse", Doc: "A string's characters, or an array's elements, in the opposite order.",
+		Name:     "reverse",
+		Doc:      "A string's characters, or an array's elements, in the opposite order.",
 		Examples: fn.Examples{"reverse('drawer')": "reward", "reverse(array(1, 2, 3))": "[3,2,1]"},
-		Args:     fn.Args(fn.Any), Result: fn.SameAs(0),
+		Args:     fn.Args(fn.Any),
+		Result:   fn.SameAs(0),
 		Overload: func(s *fn.Site) *fn.Def {
 			if s.Type(0).Kind == types.ArrayKind {
 				return s.Lookup("reverse array")
@@ -107,13 +130,16 @@ var basics = []*fn.Def{
 		}),
 	},
 	{
-		Name: "quote", Doc: "A string in single quotes, with a backslash before each one inside it.",
+		Name:     "quote",
+		Doc:      "A string in single quotes, with a backslash before each one inside it.",
 		Examples: fn.Examples{`quote("o'clock")`: `'o\'clock'`},
-		Args:     oneString, Result: fn.SameAs(0),
-		Impl: fn.Row1(func(s string) string { return "'" + strings.ReplaceAll(s, "'", `\'`) + "'" }),
+		Args:     oneString,
+		Result:   fn.SameAs(0),
+		Impl:     fn.Row1(func(s string) string { return "'" + strings.ReplaceAll(s, "'", `\'`) + "'" }),
 	},
 	{
-		Name: "collate", Doc: "A string that is compared under the named collation.",
+		Name:     "collate",
+		Doc:      "A string that is compared under the named collation.",
 		Examples: fn.Examples{"'Tea' COLLATE UTF8_LCASE = 'TEA'": "true"},
 		Args:     fn.Args(types.String, fn.Constant(types.String)),
 		Result: func(s *fn.Site) *types.Type {
@@ -128,7 +154,8 @@ var basics = []*fn.Def{
 		Impl: fn.Row1(func(s string) string { return s }),
 	},
 	{
-		Name: "collation", Doc: "The full name of a string's collation.",
+		Name:     "collation",
+		Doc:      "The full name of a string's collation.",
 		Examples: fn.Examples{"collation('tea' COLLATE de_ci)": "SYSTEM.BUILTIN.de_CI"},
 		Args:     fn.Args(fn.ExactText),
 		Rewrite: func(s *fn.Site) plan.Expr {
@@ -169,7 +196,8 @@ func recasing(ascii func(string) string, general func(language.Tag, ...cases.Opt
 }
 
 func initcap(c collation.Searcher) fn.Impl {
-	title, lower := cases.Title(language.Und), cases.Lower(language.Und)
+	title := cases.Title(language.Und)
+	lower := cases.Lower(language.Und)
 	if c.Linguistic || c.IgnoresCase {
 		return fn.Row1(title.String)
 	}

@@ -11,14 +11,18 @@ import (
 )
 
 var trimmers = []*fn.Def{
-	trimmer("trim", "BOTH", strings.TrimFunc, "A string without spaces, or without the given characters, at either end.",
+	trimmer("trim", "BOTH", strings.TrimFunc,
+		"A string without spaces, or without the given characters, at either end.",
 		fn.Examples{"trim('  tea ')": "tea", "trim('*-' FROM '*-tea-*')": "tea"}),
-	trimmer("ltrim", "LEADING", strings.TrimLeftFunc, "A string without spaces, or without the given characters, at its start.",
+	trimmer("ltrim", "LEADING", strings.TrimLeftFunc,
+		"A string without spaces, or without the given characters, at its start.",
 		fn.Examples{"trim(LEADING '0' FROM '00420')": "420", "ltrim('  tea')": "tea"}),
-	trimmer("rtrim", "TRAILING", strings.TrimRightFunc, "A string without spaces, or without the given characters, at its end.",
+	trimmer("rtrim", "TRAILING", strings.TrimRightFunc,
+		"A string without spaces, or without the given characters, at its end.",
 		fn.Examples{"rtrim('0', '4.200')": "4.2"}),
 	{
-		Name: "btrim", Doc: "trim, with the string first and the characters to remove second.",
+		Name:     "btrim",
+		Doc:      "trim, with the string first and the characters to remove second.",
 		Examples: fn.Examples{"btrim('[tea]', '][')": "tea"},
 		Args:     fn.Args(types.String, fn.Optional(types.String)),
 		Rewrite: func(s *fn.Site) plan.Expr {
@@ -30,8 +34,13 @@ var trimmers = []*fn.Def{
 
 func trimmer(name, side string, trim func(string, func(rune) bool) string, doc string, examples fn.Examples) *fn.Def {
 	return &fn.Def{
-		Name: name, Doc: doc, Examples: examples,
-		Args: fn.Args(types.String, fn.Optional(types.String)), Collation: fn.Compares, Prepare: requireSearchable, Result: fn.SameAs(0),
+		Name:      name,
+		Doc:       doc,
+		Examples:  examples,
+		Args:      fn.Args(types.String, fn.Optional(types.String)),
+		Collation: fn.Compares,
+		Prepare:   requireSearchable,
+		Result:    fn.SameAs(0),
 		Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 			if len(args) == 1 {
 				return fn.Named(name)(c, args, style)
@@ -44,7 +53,8 @@ func trimmer(name, side string, trim func(string, func(rune) bool) string, doc s
 			}
 			c := fn.CollationOf(call.T).Searcher(ctx)
 			return fn.Row2(func(unwanted, s string) string {
-				characters, body := []rune(unwanted), c.Trim(s)
+				characters := []rune(unwanted)
+				body := c.Trim(s)
 				isUnwanted := func(r rune) bool { return c.IndexRune(characters, r) >= 0 }
 				if side == "LEADING" || body == s || isUnwanted(' ') {
 					return trim(s, isUnwanted)

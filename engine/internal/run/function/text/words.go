@@ -18,9 +18,13 @@ import (
 
 var words = []*fn.Def{
 	{
-		Name: "levenshtein", Doc: "How many characters must be inserted, removed or changed to turn one string into another; -1 if more than a limit.",
-		Examples: fn.Examples{"levenshtein('flaw', 'lawn')": "2", "levenshtein('flaw', 'lawn', 1)": "-1"},
-		Args:     fn.Args(types.String, types.String, fn.Optional(types.Int)), Collation: fn.Carries, Result: fn.Returns(types.Int),
+		Name: "levenshtein",
+		Doc: "How many characters must be inserted, removed or changed to turn one string into another; " +
+			"-1 if more than a limit.",
+		Examples:  fn.Examples{"levenshtein('flaw', 'lawn')": "2", "levenshtein('flaw', 'lawn', 1)": "-1"},
+		Args:      fn.Args(types.String, types.String, fn.Optional(types.Int)),
+		Collation: fn.Carries,
+		Result:    fn.Returns(types.Int),
 		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
 			if len(c.Args) == 2 {
 				return fn.Row2(func(a, b string) int32 { return levenshtein(ctx, []rune(a), []rune(b)) })
@@ -34,12 +38,16 @@ var words = []*fn.Def{
 		}),
 	},
 	{
-		Name: "soundex", Doc: "A letter and three digits that are the same for English names that sound alike.",
+		Name:     "soundex",
+		Doc:      "A letter and three digits that are the same for English names that sound alike.",
 		Examples: fn.Examples{"soundex('Rupert')": "R163"},
-		Args:     fn.Args(fn.ExactText), Result: fn.Returns(types.String), Impl: fn.Row1(soundex),
+		Args:     fn.Args(fn.ExactText),
+		Result:   fn.Returns(types.String),
+		Impl:     fn.Row1(soundex),
 	},
 	{
-		Name: "sentences", Doc: "The words of each sentence of a text. A language and a country may follow, and change nothing.",
+		Name:     "sentences",
+		Doc:      "The words of each sentence of a text. A language and a country may follow, and change nothing.",
 		Examples: fn.Examples{"sentences('It rains. Stay in!')": `[["It","rains"],["Stay","in"]]`},
 		Args:     fn.Args(types.String, fn.Default(types.String, fn.Text("")), fn.Default(types.String, fn.Text(""))),
 		Result:   func(s *fn.Site) *types.Type { return types.Array(types.Array(s.Type(0), false), false) },
@@ -53,14 +61,21 @@ var words = []*fn.Def{
 		}).Safe(),
 	},
 	{
-		Name: "luhn_check", Doc: "Whether a string of digits has a correct Luhn check digit, as card numbers do.",
+		Name:     "luhn_check",
+		Doc:      "Whether a string of digits has a correct Luhn check digit, as card numbers do.",
 		Examples: fn.Examples{"luhn_check('1230')": "true", "luhn_check('1231')": "false"},
-		Args:     oneString, Result: fn.Returns(types.Boolean), Impl: fn.Row1(luhn),
+		Args:     oneString,
+		Result:   fn.Returns(types.Boolean),
+		Impl:     fn.Row1(luhn),
 	},
 	{
-		Name: "mask", Doc: "A string with its capitals, small letters, digits and other characters each replaced by one character, or kept for NULL.",
+		Name: "mask",
+		Doc: "A string with its capitals, small letters, " +
+			"digits and other characters each replaced by one character, or kept for NULL.",
 		Examples: fn.Examples{"mask('Pin: 4711')": "Xxx: nnnn", "mask('Pin: 4711', NULL, NULL, '#')": "Pin: ####"},
-		Args: fn.Args(fn.Keyword("str", fn.ExactText), maskCharacter("upperChar", fn.Text("X")), maskCharacter("lowerChar", fn.Text("x")),
+		Args: fn.Args(
+			fn.Keyword("str", fn.ExactText),
+			maskCharacter("upperChar", fn.Text("X")), maskCharacter("lowerChar", fn.Text("x")),
 			maskCharacter("digitChar", fn.Text("n")), maskCharacter("otherChar", fn.Null())),
 		Prepare: func(s *fn.Site) error {
 			for i := 1; i < len(s.Args); i++ {
@@ -70,7 +85,9 @@ var words = []*fn.Def{
 			}
 			return nil
 		},
-		Collation: fn.Carries, Result: fn.SameAs(0), Impl: fn.BoxedWithNulls(mask).Safe(),
+		Collation: fn.Carries,
+		Result:    fn.SameAs(0),
+		Impl:      fn.BoxedWithNulls(mask).Safe(),
 	},
 }
 
@@ -101,7 +118,8 @@ func soundex(s string) string {
 	if s == "" || codeOf(s[0]) == 0 {
 		return s
 	}
-	sound, last := []byte{s[0] &^ 0x20}, codeOf(s[0])
+	sound := []byte{s[0] &^ 0x20}
+	last := codeOf(s[0])
 	for _, b := range []byte(s[1:]) {
 		code := codeOf(b)
 		if code == '7' {

@@ -53,16 +53,22 @@ func (r countedRows) at(position int) int32 {
 func pickRows(p *fn.Partition, out *vec.Vector, hasDefault bool, source func(row int32) int32) {
 	size := int(p.To - p.From)
 	buffer := make([]int32, 3*size)
-	found, sources, missing := buffer[:0:size], buffer[size:size:2*size], buffer[2*size:2*size]
+	found := buffer[:0:size]
+	sources := buffer[size : size : 2*size]
+	missing := buffer[2*size : 2*size]
 	for row := p.From; row < p.To; row++ {
 		if from := source(row); from >= 0 {
 			found, sources = append(found, row), append(sources, from)
-		} else if missing = append(missing, row); !hasDefault {
+			continue
+		}
+		missing = append(missing, row)
+		if !hasDefault {
 			out.SetNull(int(row))
 		}
 	}
 	var picked vec.Vector
-	if out.Scatter(picked.Gather(p.Args[0], sources), found); hasDefault {
+	out.Scatter(picked.Gather(p.Args[0], sources), found)
+	if hasDefault {
 		out.Scatter(picked.Gather(p.Args[len(p.Args)-1], missing), missing)
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// scout is a DFA over ASCII, built as it is used, that runs ahead of Go's engine. It takes a few
+// prefilter is a DFA over ASCII, built as it is used, that runs ahead of Go's engine. It takes a few
 // nanoseconds a byte where that takes dozens, and tells it whether to look at all, and from where.
 //
 // It takes every assertion, such as ^ or \b, to hold. With any, it can only rule a text out.
-type scout struct {
+type prefilter struct {
 	program *syntax.Prog
 	asserts bool
 
@@ -28,18 +28,18 @@ const (
 	maxStates = 1 << 10
 )
 
-// newScout returns nil for a long pattern, and for one that may match the empty text.
-func newScout(tree *syntax.Regexp, program *syntax.Prog) *scout {
+// newPrefilter returns nil for a long pattern, and for one that may match the empty text.
+func newPrefilter(tree *syntax.Regexp, program *syntax.Prog) *prefilter {
 	if mayBeEmpty(tree) || len(program.Inst) > maxStates/4 {
 		return nil
 	}
 	asserts := slices.ContainsFunc(program.Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth })
-	s := &scout{program: program, asserts: asserts, known: map[string]int16{}}
+	s := &prefilter{program: program, asserts: asserts, known: map[string]int16{}}
 	s.stateOf(nil)
 	return s
 }
 
-// verdict is what a scout knows of a text.
+// verdict is what a prefilter knows of a text.
 type verdict uint8
 
 const (
@@ -48,8 +48,8 @@ const (
 	present
 )
 
-// survey also returns a position before which no match starts, and which changes none.
-func (s *scout) survey(text string) (v verdict, from int) {
+// scan also returns a position before which no match starts, and which changes none.
+func (s *prefilter) scan(text string) (v verdict, from int) {
 	if s == nil {
 		return unsure, 0
 	}
@@ -78,7 +78,7 @@ func (s *scout) survey(text string) (v verdict, from int) {
 	}
 }
 
-func (s *scout) explore(state int16, b byte) int16 {
+func (s *prefilter) explore(state int16, b byte) int16 {
 	var after []uint32
 	for _, pc := range s.follow(slices.Clone(s.threads[state-firstState]), uint32(s.program.Start)) {
 		switch i := &s.program.Inst[pc]; i.Op {
@@ -94,7 +94,7 @@ func (s *scout) explore(state int16, b byte) int16 {
 }
 
 // follow adds an instruction, and all that it leads to without reading.
-func (s *scout) follow(threads []uint32, pc uint32) []uint32 {
+func (s *prefilter) follow(threads []uint32, pc uint32) []uint32 {
 	if slices.Contains(threads, pc) {
 		return threads
 	}
@@ -109,7 +109,7 @@ func (s *scout) follow(threads []uint32, pc uint32) []uint32 {
 	}
 }
 
-func (s *scout) stateOf(threads []uint32) int16 {
+func (s *prefilter) stateOf(threads []uint32) int16 {
 	slices.Sort(threads)
 	var key []byte
 	for _, pc := range threads {
@@ -120,7 +120,8 @@ func (s *scout) stateOf(threads []uint32) int16 {
 	}
 	if _, seen := s.known[string(key)]; !seen && len(s.threads) < maxStates {
 		s.known[string(key)] = int16(firstState + len(s.threads))
-		s.threads, s.next = append(s.threads, threads), append(s.next, [utf8.RuneSelf]int16{})
+		s.threads = append(s.threads, threads)
+		s.next = append(s.next, [utf8.RuneSelf]int16{})
 	}
 	return s.known[string(key)]
 }

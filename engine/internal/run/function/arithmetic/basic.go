@@ -13,16 +13,16 @@ import (
 	"matchbook/engine/types"
 )
 
-// ring is one of the three operations that can go wrong only by overflowing.
-type ring string
+// basicOp is one of the three operations that can go wrong only by overflowing.
+type basicOp string
 
 const (
-	addition       ring = "+"
-	subtraction    ring = "-"
-	multiplication ring = "*"
+	addition       basicOp = "+"
+	subtraction    basicOp = "-"
+	multiplication basicOp = "*"
 )
 
-func (op ring) impl(c *plan.Call) fn.Impl {
+func (op basicOp) impl(c *plan.Call) fn.Impl {
 	switch c.T.Kind {
 	case types.ByteKind:
 		return onIntegers[int8](op, c)
@@ -43,7 +43,7 @@ func (op ring) impl(c *plan.Call) fn.Impl {
 	}
 }
 
-func exactly[T checked.Int](op ring) func(x, y T) (T, bool) {
+func exactly[T checked.Int](op basicOp) func(x, y T) (T, bool) {
 	switch op {
 	case addition:
 		return checked.Add[T]
@@ -59,15 +59,16 @@ func wraps(c *plan.Call) bool {
 	return c.Env.Mode == plan.Legacy && c.T.Kind != types.YearMonthKind && c.T.Kind != types.DayTimeKind
 }
 
-func onIntegers[T checked.Int](op ring, c *plan.Call) fn.Impl {
-	apply, wrapping := exactly[T](op), wraps(c)
+func onIntegers[T checked.Int](op basicOp, c *plan.Call) fn.Impl {
+	apply := exactly[T](op)
+	wrapping := wraps(c)
 	impl := fn.Checked2(func(x, y T) (T, error) {
 		result, exact := apply(x, y)
 		if !exact {
 			return 0, op.overflow(x, y, c.T)
 		}
 		return result, nil
-	}).Total().Quickly(func(args []*vec.Vector, out *vec.Vector) bool {
+	}).Total().WithFastPath(func(args []*vec.Vector, out *vec.Vector) bool {
 		return integerLoop(op, vec.Values[T](args[0]), vec.Values[T](args[1]), vec.Values[T](out)) || wrapping
 	})
 	if wrapping {
@@ -76,7 +77,7 @@ func onIntegers[T checked.Int](op ring, c *plan.Call) fn.Impl {
 	return impl
 }
 
-func (op ring) overflow(x, y any, t *types.Type) error {
+func (op basicOp) overflow(x, y any, t *types.Type) error {
 	class := "ARITHMETIC_OVERFLOW"
 	switch {
 	case t.IsInterval():
@@ -89,25 +90,29 @@ func (op ring) overflow(x, y any, t *types.Type) error {
 }
 
 // integerLoop writes wrapped results, and reports true only if none overflowed.
-func integerLoop[T checked.Int](op ring, a, b, out []T) bool {
+func integerLoop[T checked.Int](op basicOp, a, b, out []T) bool {
 	a, b = a[:len(out)], b[:len(out)]
 	var signs T
 	switch op {
 	case addition:
 		for i, x := range a {
 			sum := x + b[i]
-			out[i], signs = sum, signs|(x^sum)&(b[i]^sum)
+			out[i] = sum
+			signs |= (x ^ sum) & (b[i] ^ sum)
 		}
 	case subtraction:
 		for i, x := range a {
 			difference := x - b[i]
-			out[i], signs = difference, signs|(x^b[i])&(x^difference)
+			out[i] = difference
+			signs |= (x ^ b[i]) & (x ^ difference)
 		}
 	default:
 		var aBits, bBits uint64
 		for i, x := range a {
 			y := b[i]
-			out[i], aBits, bBits = x*y, aBits|magnitude(int64(x)), bBits|magnitude(int64(y))
+			out[i] = x * y
+			aBits |= magnitude(int64(x))
+			bBits |= magnitude(int64(y))
 		}
 		return bits.Len64(aBits)+bits.Len64(bBits) < 8*int(unsafe.Sizeof(signs))-1
 	}
@@ -117,10 +122,11 @@ func integerLoop[T checked.Int](op ring, a, b, out []T) bool {
 // magnitude is |x|, less one if x is negative.
 func magnitude(x int64) uint64 { return uint64(x ^ x>>63) }
 
-func onFloats[T float32 | float64](op ring) fn.Impl {
+func onFloats[T float32 | float64](op basicOp) fn.Impl {
 	return fn.Columns(func(in fn.Input, out *vec.Vector) error {
 		results := vec.Values[T](out)
-		a, b := vec.Values[T](in.Args[0])[:len(results)], vec.Values[T](in.Args[1])[:len(results)]
+		a := vec.Values[T](in.Args[0])[:len(results)]
+		b := vec.Values[T](in.Args[1])[:len(results)]
 		switch op {
 		case addition:
 			for i := range results {
@@ -142,11 +148,11 @@ func onFloats[T float32 | float64](op ring) fn.Impl {
 
 var errCalendarOverflow = sqlerr.New("ARITHMETIC_OVERFLOW", "The interval is out of range.")
 
-func onCalendarIntervals(op ring, c *plan.Call) fn.Impl {
+func onCalendarIntervals(op basicOp, c *plan.Call) fn.Impl {
 	return fn.Checked2(func(x, y datetime.Interval) (datetime.Interval, error) { return op.calendar(x, y, c) }).Total()
 }
 
-func (op ring) calendar(x, y datetime.Interval, c *plan.Call) (datetime.Interval, error) {
+func (op basicOp) calendar(x, y datetime.Interval, c *plan.Call) (datetime.Interval, error) {
 	months, monthsFit := exactly[int32](op)(x.Months, y.Months)
 	days, daysFit := exactly[int32](op)(x.Days, y.Days)
 	micros, microsFit := exactly[int64](op)(x.Micros, y.Micros)
