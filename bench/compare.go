@@ -41,7 +41,8 @@ func (c *contest) count(ctx context.Context, sql string) (int, error) {
 }
 
 func (c *contest) addTable(ctx context.Context, path string) error {
-	name, kind := strings.TrimSuffix(filepath.Base(path), ".parquet"), "VIEW"
+	name := strings.TrimSuffix(filepath.Base(path), ".parquet")
+	kind := "VIEW"
 	_, err := c.count(ctx, fmt.Sprintf("CREATE TEMPORARY VIEW %s USING parquet OPTIONS (path '%s')", name, path))
 	if err == nil && c.cached {
 		kind = "TABLE"

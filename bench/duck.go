@@ -15,7 +15,8 @@ type duck struct{ *sql.DB }
 
 // openDuck returns an empty database that sorts NULLs as Spark does, and downloads nothing.
 func openDuck() (duck, error) {
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&default_null_order=nulls_first_on_asc_last_on_desc")
+	db, err := sql.Open("duckdb",
+		"?autoinstall_known_extensions=false&default_null_order=nulls_first_on_asc_last_on_desc")
 	return duck{db}, err
 }
 
@@ -57,7 +58,8 @@ func generate(ctx context.Context, scale float64, folder string) error {
 }
 
 func tpchQueries(ctx context.Context, d duck) (queries []query, err error) {
-	rows, err := d.QueryContext(ctx, "SELECT 'q' || query_nr, rtrim(query, ';' || chr(10)) FROM tpch_queries() ORDER BY query_nr")
+	rows, err := d.QueryContext(ctx,
+		"SELECT 'q' || query_nr, rtrim(query, ';' || chr(10)) FROM tpch_queries() ORDER BY query_nr")
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,9 @@ func withKernel(ctx context.Context, folder string, o options, use func(*client)
 	if err != nil {
 		return 0, err
 	}
-	connection := map[string]any{"transport": "tcp", "ip": "127.0.0.1", "key": signingKey, "signature_scheme": "hmac-sha256"}
+	connection := map[string]any{
+		"transport": "tcp", "ip": "127.0.0.1", "key": signingKey, "signature_scheme": "hmac-sha256",
+	}
 	for name, port := range ports {
 		connection[name] = port
 	}
@@ -79,7 +81,8 @@ func withKernel(ctx context.Context, folder string, o options, use func(*client)
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
 	kernel := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "kernel", "-f", "connection.json")
-	kernel.Dir, kernel.Stderr = folder, os.Stderr
+	kernel.Dir = folder
+	kernel.Stderr = os.Stderr
 	for key, value := range o.settings {
 		kernel.Args = append(kernel.Args, "--conf="+key+"="+value)
 	}
@@ -116,6 +119,7 @@ func freePorts(names ...string) (map[string]int, error) {
 // buildInto makes the matchbook command in a folder.
 func buildInto(ctx context.Context, folder string) error {
 	build := exec.CommandContext(ctx, "go", "build", "-o", folder, "./cmd/matchbook")
-	build.Dir, build.Stderr = "..", os.Stderr
+	build.Dir = ".."
+	build.Stderr = os.Stderr
 	return build.Run()
 }

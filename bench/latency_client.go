@@ -42,7 +42,9 @@ func (c *client) close() {
 
 // run sends a cell, and waits for its table, the kernel's return to idle, and the reply.
 func (c *client) run(code string) error {
-	header, _ := json.Marshal(map[string]string{"msg_id": rand.Text(), "msg_type": "execute_request", "session": "bench", "version": "5.4"})
+	header, _ := json.Marshal(map[string]string{
+		"msg_id": rand.Text(), "msg_type": "execute_request", "session": "bench", "version": "5.4",
+	})
 	content, _ := json.Marshal(map[string]string{"code": code})
 	frames := [][]byte{header, []byte("{}"), []byte("{}"), content}
 	signature := hmac.New(sha256.New, []byte(signingKey))

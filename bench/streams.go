@@ -41,14 +41,16 @@ func streams(ctx context.Context, o options) error {
 		if err != nil {
 			return err
 		}
-		best, peak := time.Duration(1<<63-1), int64(0)
+		best := time.Duration(1<<63 - 1)
+		peak := int64(0)
 		for range o.runs {
 			script := fmt.Sprintf(windowedJoin, events)
 			command := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "sql", "-e", script)
 			for key, value := range o.settings {
 				command.Args = append(command.Args, "--conf", key+"="+value)
 			}
-			command.Dir, command.Stderr = folder, os.Stderr
+			command.Dir = folder
+			command.Stderr = os.Stderr
 			began := time.Now()
 			output, err := command.Output()
 			if err != nil {
@@ -57,14 +59,16 @@ func streams(ctx context.Context, o options) error {
 			if want := fmt.Sprintf("\n%d\n", files*eventsPerFile); !strings.HasSuffix(string(output), want) {
 				return fmt.Errorf("the windows do not hold %s events", strings.TrimSpace(want))
 			}
-			best, peak = min(best, time.Since(began)), max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+			best = min(best, time.Since(began))
+			peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 		}
 		fmt.Printf("%12d %16.0f %12d\n", files*eventsPerFile, float64(files*eventsPerFile)/best.Seconds(), peak)
 	}
 	return nil
 }
 
-// eventFiles returns a folder of so many files, and writes them the first time. There are a thousand events to a second.
+// eventFiles returns a folder of so many files, and writes them the first time.
+// There are a thousand events to a second.
 func eventFiles(o options, files int) (string, error) {
 	folder, err := filepath.Abs(filepath.Join(o.data, fmt.Sprint("events-", files)))
 	if _, missing := os.Stat(folder); err != nil || missing == nil {

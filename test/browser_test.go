@@ -23,7 +23,8 @@ var screenshots = flag.String("screenshots", "", "a folder in which to save a pi
 // startLab returns the address of a JupyterLab that serves the working folder, with %s for a notebook's name.
 func (in installation) startLab() string {
 	lab := in.command("jupyter", "lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser",
-		"--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--LabApp.extension_manager=readonly")
+		"--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+		"--LabApp.extension_manager=readonly")
 	lab.Cancel = func() error { return lab.Process.Signal(syscall.SIGTERM) }
 	in.check(lab.Start())
 	in.Cleanup(func() { _ = lab.Wait() })
@@ -40,7 +41,8 @@ func (in installation) startLab() string {
 
 func newBrowser(t *testing.T) context.Context {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -62,10 +64,12 @@ const (
 
 func TestNotebooksRenderInJupyterLab(t *testing.T) {
 	shows := map[string][]string{
-		"1-from-query-to-plan.ipynb": {".matchbook table th", ".matchbook details details summary", ".matchbook del", ".matchbook ins"},
-		"2-exploring-data.ipynb":     {".jp-RenderedVegaCommon5 canvas", ".matchbook strong"},
-		"3-tokens-and-trees.ipynb":   {".matchbook details"},
-		daysWork:                     {".jp-RenderedVegaCommon5 canvas", ".matchbook h3"},
+		"1-from-query-to-plan.ipynb": {
+			".matchbook table th", ".matchbook details details summary", ".matchbook del", ".matchbook ins",
+		},
+		"2-exploring-data.ipynb":   {".jp-RenderedVegaCommon5 canvas", ".matchbook strong"},
+		"3-tokens-and-trees.ipynb": {".matchbook details"},
+		daysWork:                   {".jp-RenderedVegaCommon5 canvas", ".matchbook h3"},
 	}
 	in := install(t)
 	address := in.startLab()
@@ -105,7 +109,8 @@ func (in installation) runInLab(browser context.Context, address string) {
 	in.check(err)
 	complaint, err := chromedp.Run(browser, chromedp.Evaluate[string](
 		`document.querySelector('[data-mime-type="application/vnd.jupyter.stderr"]')?.innerText ?? ""`))
-	if in.check(err); complaint != "" {
+	in.check(err)
+	if complaint != "" {
 		in.Fatalf("a cell shows an error or a warning: %s", complaint)
 	}
 }
@@ -114,7 +119,8 @@ func TestRunAllInJupyterLabStopsAtAQuickError(t *testing.T) {
 	in := install(t)
 	exports := slices.Repeat([]string{"%export --force ran.csv SELECT 1"}, 100)
 	in.writeNotebook("stops.ipynb", append([]string{"SELEKT 1"}, exports...)...)
-	address, browser := in.startLab(), newBrowser(t)
+	address := in.startLab()
+	browser := newBrowser(t)
 	in.openInLab(browser, fmt.Sprintf(address, "stops.ipynb"))
 	const (
 		// Cells run in order, so the reply to one more request comes after theirs.

@@ -27,7 +27,8 @@ const (
 // These share a cluster, which takes longer to start than any of them. Each has its own kernel, and so its own session.
 func TestOnACluster(t *testing.T) {
 	in := install(t)
-	spark := sparktest.Start(t, sparktest.TwoExecutors, "spark.sql.shuffle.partitions=2", "spark.connect.progress.reportInterval=200ms")
+	spark := sparktest.Start(t, sparktest.TwoExecutors,
+		"spark.sql.shuffle.partitions=2", "spark.connect.progress.reportInterval=200ms")
 	for _, test := range []struct {
 		name string
 		run  func(c *console, spark sparktest.Spark)
@@ -73,7 +74,9 @@ func resultsAreTables(c *console, spark sparktest.Spark) {
 func magicsWork(c *console, _ sparktest.Spark) {
 	c.execute("CREATE TEMP VIEW stock AS VALUES ('nails', 90), ('bolts', 100) AS t(item, quantity)")
 	c.shows("%tables", "stock (temporary view): item string, quantity int")
-	for code, want := range map[string]string{"FROM sto": "stock", "SELECT hll_sketch_a": "hll_sketch_agg", "FROM stock s WHERE s.qu": "quantity"} {
+	for code, want := range map[string]string{
+		"FROM sto": "stock", "SELECT hll_sketch_a": "hll_sketch_agg", "FROM stock s WHERE s.qu": "quantity",
+	} {
 		// A busy cluster may miss the time that one request has.
 		if !slices.ContainsFunc(make([]int, 10), func(int) bool { return slices.Contains(c.complete(code), want) }) {
 			c.Errorf("%s is not completed with %s", code, want)
@@ -100,7 +103,8 @@ func theCacheIsSparks(c *console, _ sparktest.Spark) {
 
 func plansAreTrees(c *console, _ sparktest.Spark) {
 	const query = "SELECT id % 3, count(*) FROM range(1000) WHERE id > (SELECT min(id) FROM range(9)) GROUP BY 1"
-	c.shows("%explain "+query, "== Analyzed Logical Plan ==\nAggregate", "   :  +- Aggregate [min(id", "Exchange hashpartitioning")
+	c.shows("%explain "+query,
+		"== Analyzed Logical Plan ==\nAggregate", "   :  +- Aggregate [min(id", "Exchange hashpartitioning")
 	c.shows("%explain analyze "+query, "3 rows in", " 999 ", "shuffled", "*(1) Range (0, 1000")
 	c.shows("%explain cost "+query, "1,000  7.8 KiB")
 	c.shows("%explain codegen "+query, "== Pipeline 2, after 1 ==", "BufferedRowIterator")
@@ -180,7 +184,8 @@ func aCutConnectionLosesNoRow(c *console, spark sparktest.Spark) {
 	r := c.startRelay(spark.Endpoint, 1<<20)
 	c.execute(asTSV)
 	want := c.execute("%connect local; " + query)
-	if c.gives("%connect sc://"+r.endpoint+"; "+query, want); r.cuts.Load() < 3 {
+	c.gives("%connect sc://"+r.endpoint+"; "+query, want)
+	if r.cuts.Load() < 3 {
 		c.Errorf("the connection was cut %d times", r.cuts.Load())
 	}
 }

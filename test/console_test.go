@@ -45,7 +45,8 @@ func (in installation) startConsole(variables ...string) *console {
 	content := fmt.Appendf(nil, `{"transport": "ipc", "ip": "%s/k", "key": "", "signature_scheme": "hmac-sha256",
 		"shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`, sockets)
 	in.check(os.WriteFile(connection, content, 0o600))
-	ctx, retry := in.Context(), zmq4.WithDialerRetry(200*time.Millisecond)
+	ctx := in.Context()
+	retry := zmq4.WithDialerRetry(200 * time.Millisecond)
 	c := &console{
 		installation: in,
 		kernel:       in.command(in.binary, "kernel", "-f", connection),
@@ -65,7 +66,9 @@ func (in installation) startConsole(variables ...string) *console {
 }
 
 func (c *console) send(socket zmq4.Socket, msgType string, content map[string]any) {
-	header, _ := json.Marshal(map[string]string{"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4"})
+	header, _ := json.Marshal(map[string]string{
+		"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4",
+	})
 	body, _ := json.Marshal(content)
 	c.check(socket.Send(zmq4.NewMsgFrom([]byte("<IDS|MSG>"), nil, header, []byte("{}"), []byte("{}"), body)))
 }

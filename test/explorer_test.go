@@ -30,7 +30,8 @@ func (p page) open(address string) {
 
 func (p page) await(condition string) {
 	p.Helper()
-	if _, err := chromedp.Run(p.browser, chromedp.Poll[bool](condition, chromedp.WithPollingTimeout(time.Minute))); err != nil {
+	_, err := chromedp.Run(p.browser, chromedp.Poll[bool](condition, chromedp.WithPollingTimeout(time.Minute)))
+	if err != nil {
 		p.photograph("explorer-failure")
 		p.Fatalf("%s never holds: %v", condition, err)
 	}
@@ -53,7 +54,9 @@ func (p page) photograph(name string) {
 
 // showsEveryView also folds a step of the trace, which needs no script.
 func (p page) showsEveryView() {
-	for _, text := range []string{"is a cartesian product", "Flow of rows", "chosen", "Pipeline 2, after 1", "times as long", "ColumnPruning"} {
+	for _, text := range []string{
+		"is a cartesian product", "Flow of rows", "chosen", "Pipeline 2, after 1", "times as long", "ColumnPruning",
+	} {
 		const shown = `[...document.querySelectorAll(".matchbook")].some(view => view.innerText.includes(%q))`
 		p.await(fmt.Sprintf(shown, text))
 	}
@@ -68,7 +71,8 @@ func TestPlanExplorerWorksTrustedAndUntrusted(t *testing.T) {
 	in := install(t)
 	shared := strings.Replace(tuningNotebook, "4", "shared", 1)
 	in.run("jupyter", "nbconvert", "--execute", "--to", "notebook", "--output", shared, tuningNotebook)
-	address, p := in.startLab(), page{in, newBrowser(t)}
+	address := in.startLab()
+	p := page{in, newBrowser(t)}
 
 	p.open(fmt.Sprintf(address, shared))
 	p.showsEveryView()

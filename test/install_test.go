@@ -61,7 +61,9 @@ func (in installation) writeNotebook(name string, code ...string) {
 	type object = map[string]any
 	cells := make([]object, len(code))
 	for i, source := range code {
-		cells[i] = object{"cell_type": "code", "source": source, "metadata": object{}, "outputs": []object{}, "execution_count": nil}
+		cells[i] = object{
+			"cell_type": "code", "source": source, "metadata": object{}, "outputs": []object{}, "execution_count": nil,
+		}
 	}
 	cells[0]["metadata"] = object{"tags": []string{"parameters"}}
 	content, err := json.Marshal(object{
@@ -93,7 +95,8 @@ func (in installation) check(err error) {
 
 func (in installation) command(program string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(in.Context(), program, arguments...)
-	cmd.Env, cmd.Dir = in.env, in.workDir
+	cmd.Env = in.env
+	cmd.Dir = in.workDir
 	return cmd
 }
 

@@ -28,7 +28,8 @@ func TestWorkingInJupyterLab(t *testing.T) {
 	const table, endless, chart, unfinished = 0, 1, 2, 3
 	in := install(t)
 	in.writeNotebook("work.ipynb",
-		"CREATE TEMP VIEW stock AS VALUES ('nails', 90, 'zinc'), ('bolts', 100, NULL), ('nuts', 7, 'brass') AS t(item, quantity, quality); TABLE stock",
+		"CREATE TEMP VIEW stock AS VALUES ('nails', 90, 'zinc'), ('bolts', 100, NULL), "+
+			"('nuts', 7, 'brass') AS t(item, quantity, quality); TABLE stock",
 		"SELECT sum(hash(id)) FROM range(1000000000000)",
 		"%plot bar stock",
 		"SELECT * FROM stock s WHERE s.qu")
@@ -45,10 +46,12 @@ func TestWorkingInJupyterLab(t *testing.T) {
 	p.awaitOutput(table, `output.innerText.includes("sorting only the rows shown")`)
 
 	p.start(endless)
-	p.awaitOutput(endless, `output.querySelectorAll("progress").length === 1 && /rows read · [1-9]/.test(output.innerText)`)
+	p.awaitOutput(endless,
+		`output.querySelectorAll("progress").length === 1 && /rows read · [1-9]/.test(output.innerText)`)
 	p.photograph("progress")
 	p.do(`jupyterapp.commands.execute("notebook:interrupt-kernel")`)
-	p.awaitOutput(endless, `output.innerText.includes("QUERY_CANCELLED") && output.querySelectorAll(".jp-OutputArea-child").length === 1`)
+	p.awaitOutput(endless,
+		`output.innerText.includes("QUERY_CANCELLED") && output.querySelectorAll(".jp-OutputArea-child").length === 1`)
 
 	p.start(chart)
 	p.awaitOutput(chart, `output.querySelector(".jp-RenderedVegaCommon5 canvas")`)

@@ -16,8 +16,10 @@ func TestTheReleaseRunsItsNotebooksTwiceInOneFolder(t *testing.T) {
 		"1-from-query-to-plan.ipynb": {">8</td>", "ConstantFolding", "BroadcastHashJoin"},
 		"2-exploring-data.ipynb":     {"InMemoryRelation", "data:image/svg+xml", "The busiest shop is <strong>"},
 		"3-tokens-and-trees.ipynb":   {">670</td>", "Physical Plan"},
-		daysWork:                     {"read pinned trips", "data:image/svg+xml", "<strong>Observatory</strong> loses the most"},
-		"6-streams.ipynb":            {">3600</td>", "MicroBatchScan", "per_second has stopped"},
+		daysWork: {
+			"read pinned trips", "data:image/svg+xml", "<strong>Observatory</strong> loses the most",
+		},
+		"6-streams.ipynb": {">3600</td>", "MicroBatchScan", "per_second has stopped"},
 	}
 	in := installRelease(t)
 	for _, name := range notebooks(t) {
@@ -52,7 +54,8 @@ func TestWithoutABrowser(t *testing.T) {
 }
 
 func papermillPassesParameters(in installation) {
-	executed := in.run("papermill", daysWork, "-", "--language", "python", "-p", "since", "2025-06-01", "-p", "longest_minutes", "60")
+	executed := in.run("papermill", daysWork, "-", "--language", "python",
+		"-p", "since", "2025-06-01", "-p", "longest_minutes", "60")
 	if !strings.Contains(executed, "rides since 2025-06-01") {
 		in.Error("the report does not use the parameter")
 	}
@@ -61,7 +64,8 @@ func papermillPassesParameters(in installation) {
 func theManualsPapermillExampleRuns(in installation) {
 	page := read(in.T, "../docs/cells.md")
 	in.run(in.binary, "sql", "-e", read(in.T, "testdata/manual.sql"))
-	in.writeNotebook("report.ipynb", examples(sqlBlock, page)[0], "SELECT concat(source, ' since ', since) FROM read_files(source) LIMIT 1")
+	in.writeNotebook("report.ipynb", examples(sqlBlock, page)[0],
+		"SELECT concat(source, ' since ', since) FROM read_files(source) LIMIT 1")
 	in.run("sh", "-ec", examples(shellBlock, page)[0])
 	if !strings.Contains(read(in.T, filepath.Join(in.workDir, "out.ipynb")), "july.csv since 2025-07-01") {
 		in.Error("the report does not use the parameters")
@@ -70,8 +74,12 @@ func theManualsPapermillExampleRuns(in installation) {
 
 func aFailingCellFailsTheRun(in installation) {
 	in.writeNotebook("failing.ipynb", "SELECT 1 / 0", "%export after.csv SELECT 1")
-	for _, command := range [][]string{{"jupyter", "nbconvert", "--execute", "--to", "html", "failing.ipynb"}, {"papermill", "failing.ipynb", "out.ipynb"}} {
-		if printed, err := in.command(command[0], command[1:]...).CombinedOutput(); err == nil || !strings.Contains(string(printed), "DIVIDE_BY_ZERO") {
+	for _, command := range [][]string{
+		{"jupyter", "nbconvert", "--execute", "--to", "html", "failing.ipynb"},
+		{"papermill", "failing.ipynb", "out.ipynb"},
+	} {
+		printed, err := in.command(command[0], command[1:]...).CombinedOutput()
+		if err == nil || !strings.Contains(string(printed), "DIVIDE_BY_ZERO") {
 			in.Errorf("%s ended with %v:\n%s", command, err, printed)
 		}
 	}

@@ -45,7 +45,8 @@ func examples(kind *regexp.Regexp, page string) (found []string) {
 
 // The examples that need Spark or Jupyter are run by the integration tests.
 func TestTheManualsSQLRuns(t *testing.T) {
-	prelude, ran := read(t, "testdata/manual.sql"), 0
+	prelude := read(t, "testdata/manual.sql")
+	ran := 0
 	for _, path := range pages() {
 		page := read(t, path)
 		cells := append(examples(sqlBlock, page), examples(inlineRead, page)...)
@@ -83,11 +84,13 @@ func TestTheManualsSQLRuns(t *testing.T) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	for _, path := range pages() {
 		for _, match := range link.FindAllStringSubmatch(read(t, path), -1) {
-			target, heading := path, strings.ReplaceAll(match[2], "-", "[ -]")
+			target := path
+			heading := strings.ReplaceAll(match[2], "-", "[ -]")
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(path), match[1])
 			}
-			if page := read(t, target); heading != "" && !regexp.MustCompile(`(?im)^#+ `+heading+`$`).MatchString(page) {
+			page := read(t, target)
+			if heading != "" && !regexp.MustCompile(`(?im)^#+ `+heading+`$`).MatchString(page) {
 				t.Errorf("%s has no heading for %s in %s", target, match[0], path)
 			}
 		}

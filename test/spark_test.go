@@ -25,7 +25,8 @@ func TestSparkAgrees(t *testing.T) {
 
 	matchbook(strings.ReplaceAll(write, "WRITER", "matchbook"))
 	want := in.run("spark-sql", "--silent", "--master", "local[1]", "--conf", zone,
-		"--conf", "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.sql.shuffle.partitions=1",
+		"--conf", "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1",
+		"--conf", "spark.sql.shuffle.partitions=1",
 		"--conf", "spark.sql.catalogImplementation=in-memory", "-e", strings.ReplaceAll(write, "WRITER", "spark")+agree)
 	if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(matchbook(agree), "\n")); diff != "" {
 		t.Errorf("Spark (-) and Matchbook (+) differ:\n%s", diff)
