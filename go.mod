@@ -3,6 +3,7 @@ module matchbook
 go 1.26.0
 
 require (
+	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/antchfx/xmlquery v1.5.2
 	github.com/antchfx/xpath v1.4.1
 	github.com/antlr4-go/antlr/v4 v4.13.1

@@ -3,13 +3,11 @@
 package heap
 
 import (
-	"os"
 	"runtime"
 	"runtime/metrics"
-	"strconv"
-	"strings"
 	"sync"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
 
 	"matchbook/engine/sqlerr"
@@ -17,20 +15,14 @@ import (
 
 const assumedMemory = 8 << 30 // where the system does not say
 
-// containerLimits are where the two versions of Linux's control groups state a limit on memory.
-var containerLimits = []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}
-
 // Available returns the memory of the machine, or less if a container or ulimit says so.
 var Available = sync.OnceValue(func() int64 {
 	total := memory.TotalMemory()
 	if total == 0 {
 		total = assumedMemory
 	}
-	for _, path := range containerLimits {
-		content, _ := os.ReadFile(path)
-		if limit, err := strconv.ParseUint(strings.TrimSpace(string(content)), 10, 64); err == nil {
-			total = min(total, limit)
-		}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
 	}
 	// Address space goes half as far as memory, since Go reuses it only in pieces that fit, and never returns it.
 	return int64(min(total, addressSpace()/2))
