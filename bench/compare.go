@@ -102,7 +102,8 @@ func (c *contest) time(ctx context.Context, q query) (best [2]time.Duration, err
 	for range c.runs {
 		for i, count := range []func(context.Context, string) (int, error){c.count, c.duck.count} {
 			began := time.Now()
-			if rows[i], err = count(ctx, q.sql); err != nil {
+			rows[i], err = count(ctx, q.sql)
+			if err != nil {
 				return best, err
 			}
 			best[i] = min(best[i], time.Since(began))

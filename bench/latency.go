@@ -53,7 +53,8 @@ func latency(ctx context.Context, o options) error {
 func sample(name string, samples int, measure func() (time.Duration, error)) (err error) {
 	times := make([]time.Duration, samples)
 	for i := range times {
-		if times[i], err = measure(); err != nil {
+		times[i], err = measure()
+		if err != nil {
 			return err
 		}
 	}

@@ -54,10 +54,14 @@ func (c *client) run(code string) error {
 		return err
 	}
 	hasTable := false
-	for m := (message{}); m.State != "idle"; hasTable = hasTable || m.Data != nil {
-		var err error
-		if m, err = receive(c.iopub); err != nil {
+	for {
+		m, err := receive(c.iopub)
+		if err != nil {
 			return err
+		}
+		hasTable = hasTable || m.Data != nil
+		if m.State == "idle" {
+			break
 		}
 	}
 	reply, err := receive(c.shell)

@@ -60,7 +60,8 @@ func follow(result *backend.Result, draw func(*backend.Result) display.Bundle, r
 	for result.Live.Next != nil {
 		time.Sleep(redrawInterval)
 		var err error
-		if result, err = result.Live.Next(context.Background()); err != nil {
+		result, err = result.Live.Next(context.Background())
+		if err != nil {
 			return
 		}
 		redraw(draw(result))

@@ -41,7 +41,8 @@ func runCell(ctx context.Context, b backend.Backend, code, resultName string, to
 	}()
 	if assignments, ok := strings.CutPrefix(code, parametersHeading); ok {
 		var err error
-		if code, err = parametersAsSQL(ctx, b, assignments); err != nil {
+		code, err = parametersAsSQL(ctx, b, assignments)
+		if err != nil {
 			return sqlerr.From(err)
 		}
 	}

@@ -24,7 +24,8 @@ type Backend interface {
 	Unpin(ctx context.Context, name string) (*Result, error)
 	// Pinned lists what is pinned, one row for each entry.
 	Pinned(ctx context.Context) (*Result, error)
-	// Export writes the rows of a query, or of a table by its bare name, to one file in the format that its extension names.
+	// Export writes the rows of a query, or of a table by its bare name, to one file.
+	// The path's extension names the format.
 	Export(ctx context.Context, sql, path string, replace bool) (*Result, error)
 	// Names lists what a statement could name now.
 	Names(ctx context.Context) (*Names, error)

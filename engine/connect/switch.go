@@ -72,22 +72,23 @@ func (s *Switch) Close() {
 // With no address, it says where they go. If it fails, nothing changes.
 func (s *Switch) Connect(ctx context.Context, address string) (*backend.Result, error) {
 	began := time.Now()
-	var err error
 	switch {
 	case localMaster.MatchString(address):
 		s.onSpark = false
 	case address != "":
-		if err = s.open(ctx, address); err == nil {
-			s.onSpark = true
+		if err := s.open(ctx, address); err != nil {
+			return nil, err
 		}
+		s.onSpark = true
 	case s.onSpark:
-		if _, err = s.remote(ctx); err == nil {
-			err = s.spark.Check(ctx)
+		if _, err := s.remote(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.spark.Check(ctx); err != nil {
+			return nil, err
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
+
 	result := &backend.Result{Confirmation: "Statements run in the " + embedded, Elapsed: time.Since(began)}
 	if s.onSpark {
 		result.Confirmation = "Statements run on " + s.spark.Name()

@@ -86,10 +86,13 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		chart.Color = rows.Columns[at.color].Name
 	}
 	output := Output{Warnings: rows.Warnings}
-	if kind != display.Histogram {
+	if kind == display.Histogram {
+		rows, at, err = bin(ctx, b, &chart, rows.Columns, at)
+		if err != nil {
+			return Output{}, err
+		}
+	} else {
 		chart.Y = rows.Columns[at.y].Name
-	} else if rows, at, err = bin(ctx, b, &chart, rows.Columns, at); err != nil {
-		return Output{}, err
 	}
 	if rows.Partial || rows.Len() > maxPlotRows {
 		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d rows.", maxPlotRows).

@@ -41,7 +41,8 @@ func ReadConnection(path string) (Connection, error) {
 	if err != nil {
 		return c, err
 	}
-	if err = json.Unmarshal(content, &c); err == nil {
+	err = json.Unmarshal(content, &c)
+	if err == nil {
 		err = c.check()
 	}
 	if err != nil {

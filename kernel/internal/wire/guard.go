@@ -57,7 +57,8 @@ func (g *frameGuard) vetFrame() error {
 	flags := header[0]
 	size := uint64(header[1])
 	if flags&longFlag != 0 {
-		if header, err = g.in.Peek(9); err != nil {
+		header, err = g.in.Peek(9)
+		if err != nil {
 			return err
 		}
 		size = binary.BigEndian.Uint64(header[1:])

@@ -50,10 +50,11 @@ func newPeer(conn net.Conn) *peer {
 }
 
 func (p *peer) handshake(kind zmq4.SocketType) (err error) {
-	if err = p.conn.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
+	if err := p.conn.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
 		return err
 	}
-	if p.zmtp, err = zmq4.Open(guardedConn{p.conn, p}, null.Security(), kind, nil, true, nil); err != nil {
+	p.zmtp, err = zmq4.Open(guardedConn{p.conn, p}, null.Security(), kind, nil, true, nil)
+	if err != nil {
 		return err
 	}
 	p.guard.established = true

@@ -38,11 +38,11 @@ var (
 
 func detail[T any](s *status.Status) (found T, ok bool) {
 	for _, d := range s.Details() {
-		if found, ok = d.(T); ok {
-			break
+		if found, ok := d.(T); ok {
+			return found, true
 		}
 	}
-	return found, ok
+	return found, false
 }
 
 // classOf returns the class of the error that Spark has answered with, or "".

@@ -73,18 +73,12 @@ func (o *operation) follow(ctx context.Context, r *retrier) error {
 	stream, err := o.attach(ctx)
 	if err == nil {
 		r.limit = o.retryLimits.underWay
+		err = o.receiveAll(stream, r)
 	}
-	for err == nil {
-		response := &pb.ExecuteResponse{}
-		if err = stream.RecvMsg(response); err != nil {
-			break
-		}
-		r.advance()
-		if err = o.accept(response); err == nil && response.Complete != nil {
-			return nil
-		}
-	}
+
 	switch class := classOf(err); {
+	case err == nil:
+		return nil
 	case errors.Is(err, io.EOF):
 		if time.Since(began) >= longestPause { // a query can be silent for longer than a stream lasts
 			r.advance()
@@ -96,6 +90,24 @@ func (o *operation) follow(ctx context.Context, r *retrier) error {
 		return status.Error(codes.Unavailable, "the statement did not reach the server")
 	default:
 		return err
+	}
+}
+
+// receiveAll accepts responses until the one that completes the result.
+func (o *operation) receiveAll(stream grpc.ClientStream, r *retrier) error {
+	for {
+		response := &pb.ExecuteResponse{}
+		if err := stream.RecvMsg(response); err != nil {
+			return err
+		}
+		r.advance()
+
+		if err := o.accept(response); err != nil {
+			return err
+		}
+		if response.Complete != nil {
+			return nil
+		}
 	}
 }
 

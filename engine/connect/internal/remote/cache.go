@@ -169,7 +169,8 @@ func (s *Session) cachedExtent(ctx context.Context, table string) (rows int64, s
 	if err != nil {
 		return 0, "", err
 	}
-	if rows, err = strconv.ParseInt(counted[0][0], 10, 64); err != nil {
+	rows, err = strconv.ParseInt(counted[0][0], 10, 64)
+	if err != nil {
 		return 0, "", err
 	}
 	explained, err := s.run(ctx, "EXPLAIN COST TABLE "+table)

@@ -148,7 +148,8 @@ func (s *Session) explainStatement(ctx context.Context, st statement) (*backend.
 	}
 	text := result.TSV()
 	if found != nil && st.word(1) == "FORMATTED" { // whose tree has only the operators' names
-		if text, err = s.explainText(ctx, "", read(found[1])); err != nil {
+		text, err = s.explainText(ctx, "", read(found[1]))
+		if err != nil {
 			return nil, err
 		}
 	}

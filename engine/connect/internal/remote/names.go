@@ -183,7 +183,8 @@ func (s *Session) surveyState(ctx context.Context, into *backend.Names, variable
 
 // surveyTables passes over a database or table that cannot be read, which a statement would report.
 func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err error) {
-	if into.Tables, err = s.tablesIn(ctx, ""); err != nil {
+	into.Tables, err = s.tablesIn(ctx, "")
+	if err != nil {
 		return err
 	}
 	databases, err := s.run(ctx, "SHOW DATABASES")

@@ -47,7 +47,8 @@ func (s *Session) stream(ctx context.Context, plan *pb.Plan, receive receiver) (
 			return nil
 		}
 		if response.Schema != nil {
-			if o.columns, err = rows.Columns(response.Schema); err != nil {
+			o.columns, err = rows.Columns(response.Schema)
+			if err != nil {
 				return err
 			}
 		}

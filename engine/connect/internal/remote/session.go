@@ -75,7 +75,8 @@ func (s *Session) Name() string { return fmt.Sprintf("Spark %s at %s", s.Version
 func (s *Session) Execute(ctx context.Context, request backend.Request) (result *backend.Result, err error) {
 	st := read(request.SQL)
 	if request.Aside {
-		if st, err = readQuery(request.SQL); err != nil {
+		st, err = readQuery(request.SQL)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +86,8 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (result 
 	var again *pb.Relation
 	switch {
 	case st.isQuery():
-		if again, err = s.relationOf(ctx, st); err == nil {
+		again, err = s.relationOf(ctx, st)
+		if err == nil {
 			result, err = s.collect(ctx, again, request.Preview)
 		}
 	case st.word(0) == "EXPLAIN":

@@ -169,7 +169,8 @@ func (b *Builder) Copy(v Value) (Data, error) {
 	members := make([]Data, v.Len())
 	for i := range members {
 		var err error
-		if members[i], err = b.Copy(v.Member(i)); err != nil {
+		members[i], err = b.Copy(v.Member(i))
+		if err != nil {
 			return nil, err
 		}
 		if v.IsObject() {

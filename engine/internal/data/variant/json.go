@@ -25,7 +25,8 @@ func (b *Builder) fromJSON(v json.Value) (Data, error) {
 	members := make([]Data, len(v.Elems))
 	for i, elem := range v.Elems {
 		var err error
-		if members[i], err = b.fromJSON(elem); err != nil {
+		members[i], err = b.fromJSON(elem)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -122,7 +122,8 @@ func (c conversion) each(values []any, typesOf func(i int) (from, to *types.Type
 	for i, value := range values {
 		from, to := typesOf(i)
 		var err error
-		if results[i], err = Value(value, from, to, c.env); err != nil {
+		results[i], err = Value(value, from, to, c.env)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -217,7 +217,8 @@ func each[From, To any](in, out *vec.Vector, convert func(From) (To, bool)) bool
 	results := vec.Values[To](out)
 	for i, x := range vec.Values[From](in) {
 		var ok bool
-		if results[i], ok = convert(x); !ok && !in.IsNull(i) {
+		results[i], ok = convert(x)
+		if !ok && !in.IsNull(i) {
 			return false
 		}
 	}

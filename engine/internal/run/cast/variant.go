@@ -38,7 +38,8 @@ func encode(b *variant.Builder, value any, t *types.Type) (variant.Data, error) 
 	encoded := make([]variant.Data, len(members))
 	for i, member := range members {
 		var err error
-		if encoded[i], err = encode(b, member, MemberType(t, i)); err != nil {
+		encoded[i], err = encode(b, member, MemberType(t, i))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +88,8 @@ func structFromVariant(v variant.Value, to *types.Type, env plan.Env) (any, erro
 	for i, f := range to.Fields {
 		if member, ok := v.Field(f.Name); ok {
 			var err error
-			if fields[i], err = FromVariant(member, f.Type, env); err != nil {
+			fields[i], err = FromVariant(member, f.Type, env)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -100,7 +102,8 @@ func collectionFromVariant(v variant.Value, to *types.Type, env plan.Env) (any, 
 	values := make([]any, v.Len())
 	for i := range values {
 		var err error
-		if values[i], err = FromVariant(v.Member(i), to.Elem, env); err != nil {
+		values[i], err = FromVariant(v.Member(i), to.Elem, env)
+		if err != nil {
 			return nil, err
 		}
 		if v.IsObject() {

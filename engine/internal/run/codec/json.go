@@ -132,7 +132,8 @@ func (j JSON) listReader(t *types.Type) Reader {
 		clean := true
 		for i, elem := range v.Elems {
 			var ok bool
-			if members[i], ok = read(elem); !ok && members[i] == nil {
+			members[i], ok = read(elem)
+			if !ok && members[i] == nil {
 				return nil, false
 			}
 			clean = clean && ok

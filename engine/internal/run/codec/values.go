@@ -54,7 +54,8 @@ func ValuesOf(o *Options, env plan.Env) Values {
 	}
 	if name, given := o.Lookup("timeZone"); given {
 		var err error
-		if v.Env.Zone, err = datetime.LoadZone(name); err != nil {
+		v.Env.Zone, err = datetime.LoadZone(name)
+		if err != nil {
 			o.Fail(err)
 		}
 	}

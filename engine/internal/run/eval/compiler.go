@@ -217,7 +217,8 @@ type call struct {
 
 func (c *call) eval(s selection) (_ *vec.Vector, err error) {
 	for i, arg := range c.args {
-		if c.in.Args[i], err = arg.eval(s); err != nil {
+		c.in.Args[i], err = arg.eval(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -51,7 +51,8 @@ func (c compiler) lambda(l *plan.Lambda) *lambda {
 
 func (l *lambda) eval(s selection) (_ *vec.Vector, err error) {
 	for i, capture := range l.captures {
-		if l.captured[i], err = capture.eval(s); err != nil {
+		l.captured[i], err = capture.eval(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -34,7 +34,8 @@ func (p *Program) Eval(b *vec.Batch, rows []int32) (*vec.Batch, error) {
 	p.run.epoch++
 	for i, step := range p.steps {
 		var err error
-		if p.out.Cols[i], err = step.eval(s); err != nil {
+		p.out.Cols[i], err = step.eval(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -66,7 +66,8 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 				if out.IsNull(row) {
 					continue
 				}
-				if members, err = pick(row, p.members(members[:0], 0, row)); err != nil {
+				members, err = pick(row, p.members(members[:0], 0, row))
+				if err != nil {
 					return err
 				}
 				lists[row] = vec.Span{Off: uint32(len(picked)), Len: uint32(len(members))}

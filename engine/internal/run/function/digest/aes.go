@@ -76,7 +76,8 @@ type aesCipher struct {
 func newCipher(args []any) (c aesCipher, err error) {
 	c.name = strings.ToUpper(args[2].(string))
 	c.authenticated = []byte(args[len(args)-1].(string))
-	if c.block, err = aes.NewCipher([]byte(args[1].(string))); err != nil {
+	c.block, err = aes.NewCipher([]byte(args[1].(string)))
+	if err != nil {
 		return c, sqlerr.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
 			"The key must have 16, 24 or 32 bytes, but has %d.", len(args[1].(string)))
 	}

@@ -187,7 +187,7 @@ func boxed(f func(args []any) (any, error), strict bool) Impl {
 				result, err := f(args)
 				if err == nil {
 					out.Set(i, result)
-				} else if err = nullOrFail(c, out, i, err); err != nil {
+				} else if err := nullOrFail(c, out, i, err); err != nil {
 					return err
 				}
 				if out.Bytes() > maxBatchBytes {
@@ -226,8 +226,9 @@ func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Bod
 				continue
 			}
 			var err error
-			if r[i], err = f(i); err != nil {
-				if err = nullOrFail(c, out, i, err); err != nil {
+			r[i], err = f(i)
+			if err != nil {
+				if err := nullOrFail(c, out, i, err); err != nil {
 					return err
 				}
 			}

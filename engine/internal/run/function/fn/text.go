@@ -25,7 +25,8 @@ func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 				}
 				if matches == nil || !patterns.Const {
 					var err error
-					if matches, err = compiled(patterns.Str(i)); err != nil {
+					matches, err = compiled(patterns.Str(i))
+					if err != nil {
 						return err
 					}
 				}

@@ -46,11 +46,13 @@ func newLinearMatcher(source string) *linearMatcher {
 	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
 		m.literal = string(tree.Rune)
 	}
-	if m.re, err = regexp.Compile(source); err != nil {
+	m.re, err = regexp.Compile(source)
+	if err != nil {
 		return nil
 	}
 	if m.looksBack && !m.anchored {
-		if m.resumed, err = regexp.Compile("(?s:.)(" + source + ")"); err != nil {
+		m.resumed, err = regexp.Compile("(?s:.)(" + source + ")")
+		if err != nil {
 			return nil
 		}
 	}
