@@ -8,6 +8,7 @@ import (
 
 	"matchbook/engine/internal/data/variant"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -60,11 +61,11 @@ func orNull(data variant.Data) variant.Data {
 }
 
 // must panics for damaged data, as Import does.
-func must(data variant.Data, err error) variant.Data {
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return data
+	return value
 }
 
 // unshredder reads a group of typed_value and value, which holds whatever did not fit the type.
@@ -80,7 +81,7 @@ func unshredder(group *array.Struct) assembler {
 		case rest.IsNull(row):
 			return nil
 		default:
-			return must(b.Copy(variant.Open(metadata + rest.Str(row))))
+			return must(b.Copy(must(variant.OpenChecked(metadata, rest.Str(row)))))
 		}
 	}
 }
@@ -121,11 +122,15 @@ func objectAssembler(typed *array.Struct, rest *vec.Vector) assembler {
 		var members []variant.Data
 		for i, field := range fields {
 			if data := field(b, metadata, row); data != nil {
-				keys, members = append(keys, names[i].Name), append(members, data)
+				keys = append(keys, names[i].Name)
+				members = append(members, data)
 			}
 		}
 		if !rest.IsNull(row) {
-			others := variant.Open(metadata + rest.Str(row))
+			others := must(variant.OpenChecked(metadata, rest.Str(row)))
+			if !others.IsObject() {
+				panic(sqlerr.New("MALFORMED_VARIANT", "A variant is damaged: the rest of an object is no object."))
+			}
 			for i := range others.Len() {
 				keys = append(keys, others.Key(i))
 				members = append(members, must(b.Copy(others.Member(i))))

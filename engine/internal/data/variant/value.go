@@ -1,10 +1,10 @@
 // Package variant reads and builds VARIANT values in Parquet's binary encoding.
 // A stored value is its metadata, which lists the object keys, followed by its data.
 //
-// arrow-go's parquet/variant does not serve in its place. That package marks sorted keys in the metadata, which Spark
-// does not, so the same document would get other bytes. Opening a value there lists all its keys and checks the whole
-// tree, where variant_get reads one path in each row. And it reads and writes JSON by Go's rules, so Spark's errors
-// and its spelling of numbers and times would still have to be written here.
+// arrow-go's parquet/variant does not serve in its place. Opening a value there allocates a list of all its keys and
+// checks the whole tree, where variant_get reads one path in each row. That check also refuses objects that Spark
+// writes, whose keys are in UTF-16's order. And it reads and writes JSON by Go's rules, so Spark's errors and its
+// spelling of numbers and times would still have to be written here.
 package variant
 
 import (
@@ -53,7 +53,7 @@ var payloadSizes = [...]int{
 // Value is a view of a variant, or of a part of one.
 type Value struct{ metadata, data string }
 
-// Open returns a view of a stored value.
+// Open returns a view of a stored value, which must be well formed.
 func Open(stored string) Value {
 	width := int(stored[0]>>6) + 1
 	keys := unsigned(stored[1:], width)
@@ -95,16 +95,20 @@ func (v Value) IsArray() bool { return v.data[0]&3 == arrayType }
 // layout locates the parts of an object or array.
 type layout struct{ count, idWidth, offsetWidth, ids, offsets, members int }
 
+// countWidth returns how many bytes hold the number of members of an object or array.
+func (v Value) countWidth() int {
+	basic, info := v.header()
+	if basic == objectType && info&16 != 0 || basic == arrayType && info&4 != 0 {
+		return 4
+	}
+	return 1
+}
+
 func (v Value) layout() layout {
 	basic, info := v.header()
-	l := layout{offsetWidth: info&3 + 1, ids: 2}
-	large := info&4 != 0
+	l := layout{offsetWidth: info&3 + 1, ids: 1 + v.countWidth()}
 	if basic == objectType {
 		l.idWidth = info>>2&3 + 1
-		large = info&16 != 0
-	}
-	if large {
-		l.ids = 5
 	}
 	l.count = unsigned(v.data[1:], l.ids-1)
 	l.offsets = l.ids + l.count*l.idWidth
@@ -172,11 +176,8 @@ func (v Value) Scalar() (any, *types.Type) {
 		return math.Float64frombits(binary.LittleEndian.Uint64([]byte(payload))), types.Double
 	case floatID:
 		return math.Float32frombits(binary.LittleEndian.Uint32([]byte(payload))), types.Float
-	case decimal4ID, decimal8ID:
-		return trimmedDecimal(decimal.FromInt64(signed(payload[1:], len(payload)-1)), int(payload[0]))
-	case decimal16ID:
-		x := decimal.Int128{Lo: uint64(signed(payload[1:], 8)), Hi: signed(payload[9:], 8)}
-		return trimmedDecimal(x, int(payload[0]))
+	case decimal4ID, decimal8ID, decimal16ID:
+		return trimmedDecimal(v.decimal())
 	case dateID:
 		return int32(signed(payload, 4)), types.Date
 	case timestampID:
@@ -190,6 +191,15 @@ func (v Value) Scalar() (any, *types.Type) {
 	default:
 		return nil, types.Null
 	}
+}
+
+func (v Value) decimal() (unscaled decimal.Int128, scale int) {
+	scale = int(v.data[1])
+	digits := v.data[2:v.size()]
+	if len(digits) <= 8 {
+		return decimal.FromInt64(signed(digits, len(digits))), scale
+	}
+	return decimal.Int128{Lo: uint64(signed(digits, 8)), Hi: signed(digits[8:], 8)}, scale
 }
 
 // trimmedDecimal drops trailing zeros, which a variant does not show.
