@@ -41,6 +41,7 @@ func (s scope) call(e *plan.UnresolvedCall) plan.Expr {
 		s = s.insideAggregate()
 	}
 	site := s.site(e, strings.ToLower(e.Name[len(e.Name)-1]), s.argumentsOf(e, def))
+	site.Nameless = e.Nameless
 	site.Distinct = e.Distinct
 	site.IgnoreNulls = e.Nulls == plan.IgnoreNulls
 	site.Order = s.sortKeys(e.WithinGroup)

@@ -170,7 +170,7 @@ func (b *builder) operand(tree g.IOperandContext) plan.Expr {
 	}
 	switch t := tree.(type) {
 	case *g.UnaryContext:
-		return plan.Builtin(b.at(t), prefixFunctions[t.GetOp().GetText()], b.operand(t.Operand()))
+		return plan.Nameless(b.at(t), prefixFunctions[t.GetOp().GetText()], b.operand(t.Operand()))
 	case *g.ShiftContext:
 		shift := t.ShiftOperator()
 		if b.Original(shift) != shift.GetText() {
@@ -237,7 +237,7 @@ func (b *builder) primary(tree g.IPrimaryContext) plan.Expr {
 	case *g.ParenthesizedContext:
 		fields := t.NamedExpressions().AllNamedExpression()
 		if len(fields) > 1 {
-			return plan.Builtin(at, "struct", syntax.Each(fields, b.namedExpression)...)
+			return plan.Nameless(at, "struct", syntax.Each(fields, b.namedExpression)...)
 		}
 		if fields[0].GetChildCount() > 1 {
 			b.Unexpected(t.GetStop())

@@ -77,7 +77,7 @@ func withoutLeadingWord(e plan.Expr, start int) plan.Expr {
 		word, isName := call.Args[0].(*plan.Name)
 		followsWord := isName && len(word.Parts) == 1 && word.At.Start == start
 		if sign := prefixFunctions[call.Name[0]]; sign != "" && followsWord {
-			return plan.Builtin(call.Origin, sign, call.Args[1])
+			return plan.Nameless(call.Origin, sign, call.Args[1])
 		}
 		return e
 	})
@@ -94,7 +94,7 @@ func parenthesized(call *plan.UnresolvedCall) plan.Expr {
 	default:
 		brackets := call.Origin
 		brackets.At.Start += strings.IndexByte(call.At.Fragment(), '(')
-		return plan.Builtin(brackets, "struct", call.Args...)
+		return plan.Nameless(brackets, "struct", call.Args...)
 	}
 }
 

@@ -54,6 +54,8 @@ type Call struct {
 	Null   Nullability
 	Env    Env
 	Traits Traits
+
+	Nameless bool // as in UnresolvedCall; it changes only how the call is spelled
 }
 
 func (e *Call) Children() []Expr           { return e.Args }

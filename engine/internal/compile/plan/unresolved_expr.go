@@ -53,6 +53,7 @@ type UnresolvedCall struct {
 	Over        *WindowSpec // nil unless OVER (...) follows
 	OverName    string      // the window in OVER name
 	Builtin     bool        // written as syntax, so that no user's function can shadow it
+	Nameless    bool        // written without its name: -x for negative(x), and (a, b) for struct(a, b)
 }
 
 // NullTreatment is the IGNORE NULLS or RESPECT NULLS after a call.
@@ -68,6 +69,11 @@ const (
 // Builtin returns an unresolved call of a built-in function or operator.
 func Builtin(at Origin, name string, args ...Expr) *UnresolvedCall {
 	return &UnresolvedCall{Origin: at, Name: []string{name}, Args: args, Builtin: true}
+}
+
+// Nameless is Builtin for a function that is written without its name.
+func Nameless(at Origin, name string, args ...Expr) *UnresolvedCall {
+	return &UnresolvedCall{Origin: at, Name: []string{name}, Args: args, Builtin: true, Nameless: true}
 }
 
 func (e *UnresolvedCall) Children() []Expr {

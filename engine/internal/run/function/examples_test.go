@@ -84,8 +84,8 @@ type noNames struct{ analyzer.Catalog }
 func (noNames) Routine([]string) (*analyzer.Routine, error) { return nil, nil }
 func (noNames) Variable([]string) *analyzer.Variable        { return nil }
 
-func (l *lifted) resolve(e plan.Expr) (plan.Expr, error) {
-	c := &rule.Ctx{Context: l.Context(), IDs: new(plan.IDs), Env: plan.Env{ANSI: true, Zone: time.UTC}}
+func resolve(t *testing.T, e plan.Expr) (plan.Expr, error) {
+	c := &rule.Ctx{Context: t.Context(), IDs: new(plan.IDs), Env: plan.Env{ANSI: true, Zone: time.UTC}}
 	return analyzer.Expr(c, noNames{}, analyzer.Options{}, e)
 }
 
@@ -107,7 +107,7 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 		return true
 	})
 	for i, arg := range call.Children() {
-		resolved, err := l.resolve(arg)
+		resolved, err := resolve(t, arg)
 		if _, named := arg.(*plan.Alias); err != nil || named || !plan.Deterministic(resolved) {
 			continue
 		}
@@ -115,7 +115,7 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 		column := &plan.Attribute{
 			ID: plan.ID(1000 + i), Name: fmt.Sprint("col", i+1), T: fn.Nullable(resolved.Type()), Null: true,
 		}
-		if _, refusal := l.resolve(replaced(l.expr, arg, column)); err == nil && refusal == nil {
+		if _, refusal := resolve(t, replaced(l.expr, arg, column)); err == nil && refusal == nil {
 			l.expr = replaced(l.expr, arg, column)
 			l.columns = append(l.columns, column)
 			l.values = append(l.values, value)
@@ -169,7 +169,7 @@ var forms = map[string]form{
 }
 
 func (l *lifted) check(name string, present form) {
-	expr, err := l.resolve(l.expr)
+	expr, err := resolve(l.T, l.expr)
 	if err != nil {
 		l.Fatal(err)
 	}

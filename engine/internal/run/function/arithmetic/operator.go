@@ -142,7 +142,7 @@ var negative = &fn.Def{
 	Result:   fn.SameAs(0),
 	Impl:     signChange(false),
 	Spelling: func(c *plan.Call, args []string, style plan.Style) string {
-		if fn.WrittenWith(c, "negative") {
+		if !c.Nameless {
 			return "negative(" + args[0] + ")"
 		}
 		return fmt.Sprintf(style.Pick("-%s", "(- %s)"), args[0])

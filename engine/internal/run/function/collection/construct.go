@@ -130,7 +130,7 @@ func namedStructType(s *fn.Site) *types.Type {
 // spellStruct writes a row, (a, b), as the named_struct that it stands for.
 func spellStruct(c *plan.Call, args []string, style plan.Style) string {
 	name := "struct"
-	if fn.WrittenWith(c, "(") {
+	if c.Nameless {
 		name = "named_struct"
 	} else if style == plan.NameStyle {
 		return fn.Named(name)(c, args, style)

@@ -106,12 +106,6 @@ func Leading(n int) Spelling {
 	}
 }
 
-// WrittenWith reports whether a call's SQL begins with prefix, which tells syntax from a function of the same meaning.
-func WrittenWith(c *plan.Call, prefix string) bool {
-	written := c.At.Fragment()
-	return strings.EqualFold(written[:min(len(prefix), len(written))], prefix)
-}
-
 // Capitals spells a call in capital letters, unless it was made by an alias.
 func Capitals(c *plan.Call, args []string, style plan.Style) string {
 	if c.Name != c.Traits.Name {

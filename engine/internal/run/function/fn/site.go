@@ -29,6 +29,8 @@ type Site struct {
 	Name string // as called, in lower case
 	Args []plan.Expr
 
+	Nameless bool // as in plan.UnresolvedCall
+
 	// An aggregate's or window function's modifiers.
 	Distinct, IgnoreNulls bool
 	Order                 []*plan.SortOrder
@@ -59,8 +61,17 @@ func (s *Site) bind(def *Def) plan.Expr {
 	if s.err != nil {
 		return nil
 	}
-	call := &plan.Call{Origin: s.Origin, Fn: def, Name: s.Name, Args: slices.Clone(s.Args), Null: def.Null, Env: s.Env}
-	call.Traits = plan.Traits{Name: def.Name, Random: def.Random, Contextual: def.Contextual, InputFile: def.InputFile}
+
+	call := &plan.Call{
+		Origin:   s.Origin,
+		Fn:       def,
+		Name:     s.Name,
+		Nameless: s.Nameless,
+		Args:     slices.Clone(s.Args),
+		Null:     def.Null,
+		Env:      s.Env,
+		Traits:   plan.Traits{Name: def.Name, Random: def.Random, Contextual: def.Contextual, InputFile: def.InputFile},
+	}
 	if def.Rewrite != nil {
 		impl := def.Rewrite(s)
 		if def.Inline || s.err != nil {
