@@ -60,6 +60,7 @@ func compare(ctx context.Context, o options, list func(context.Context, duck) ([
 	if err != nil {
 		return err
 	}
+
 	c, err := newContest(o)
 	if err != nil {
 		return err
@@ -70,6 +71,7 @@ func compare(ctx context.Context, o options, list func(context.Context, duck) ([
 			return err
 		}
 	}
+
 	queries, err := list(ctx, c.duck)
 	if err != nil {
 		return err
@@ -90,7 +92,8 @@ func (c *contest) race(ctx context.Context, queries []query) error {
 			return fmt.Errorf("%s: %w", q.name, err)
 		}
 		report(q.name, best)
-		totals[0], totals[1] = totals[0]+best[0], totals[1]+best[1]
+		totals[0] += best[0]
+		totals[1] += best[1]
 	}
 	report("total", totals)
 	return nil

@@ -25,6 +25,7 @@ func compareCSV(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
+
 	from := "'" + path + "'"
 	// Matchbook surveys all of a file that it has not seen, where DuckDB takes a sample.
 	unseen := query{"first summary", fmt.Sprintf(summary, from)}
@@ -44,6 +45,7 @@ func compareCSV(ctx context.Context, o options) error {
 		}
 		best = [2]time.Duration{min(best[0], times[0]), min(best[1], times[1])}
 	}
+
 	err = c.race(ctx, []query{
 		{"summary", unseen.sql},
 		{"comments", "SELECT l_shipmode, max(l_comment) FROM " + from + " GROUP BY ALL"},

@@ -31,12 +31,14 @@ func latency(ctx context.Context, o options) error {
 	if err := buildInto(ctx, folder); err != nil {
 		return err
 	}
+
 	fmt.Printf("%-76s %9s %9s\n", "", "median", "90th")
 	if err := sample("launch to first table", launches, func() (time.Duration, error) {
 		return withKernel(ctx, folder, o, func(c *client) error { return c.run(smallCells[0]) })
 	}); err != nil {
 		return err
 	}
+
 	_, err = withKernel(ctx, folder, o, func(c *client) (err error) {
 		for _, cell := range smallCells {
 			err = errors.Join(err, sample("round trip of "+cell, roundTrips, func() (time.Duration, error) {
@@ -79,6 +81,7 @@ func withKernel(ctx context.Context, folder string, o options, use func(*client)
 	if err := os.WriteFile(filepath.Join(folder, "connection.json"), content, 0o600); err != nil {
 		return 0, err
 	}
+
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
 	kernel := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "kernel", "-f", "connection.json")
@@ -87,6 +90,7 @@ func withKernel(ctx context.Context, folder string, o options, use func(*client)
 	for key, value := range o.settings {
 		kernel.Args = append(kernel.Args, "--conf="+key+"="+value)
 	}
+
 	began := time.Now()
 	if err := kernel.Start(); err != nil {
 		return 0, err
@@ -95,6 +99,7 @@ func withKernel(ctx context.Context, folder string, o options, use func(*client)
 		stop()
 		_ = kernel.Wait() // it was killed
 	}()
+
 	c, err := connect(ctx, ports["shell_port"], ports["iopub_port"])
 	if err != nil {
 		return 0, err

@@ -47,12 +47,14 @@ func (c *client) run(code string) error {
 	})
 	content, _ := json.Marshal(map[string]string{"code": code})
 	frames := [][]byte{header, []byte("{}"), []byte("{}"), content}
+
 	signature := hmac.New(sha256.New, []byte(signingKey))
 	signature.Write(slices.Concat(frames...))
 	envelope := [][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}
 	if err := c.shell.SendMulti(zmq4.NewMsgFrom(append(envelope, frames...)...)); err != nil {
 		return err
 	}
+
 	hasTable := false
 	for {
 		m, err := receive(c.iopub)
@@ -64,6 +66,7 @@ func (c *client) run(code string) error {
 			break
 		}
 	}
+
 	reply, err := receive(c.shell)
 	if err == nil && !hasTable {
 		err = fmt.Errorf("%s gave no table: %s", code, reply.Error)

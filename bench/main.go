@@ -50,12 +50,14 @@ func main() {
 		fmt.Fprintf(os.Stderr, "Usage: go run . [flags] %s [QUERY...]\n", names)
 		flag.PrintDefaults()
 	}
+
 	flag.Parse()
 	suite := suites[flag.Arg(0)]
 	if suite == nil {
 		flag.Usage()
 		os.Exit(2)
 	}
+
 	o.only = flag.Args()[1:]
 	if err := suite(context.Background(), o); err != nil {
 		log.Fatal(err)

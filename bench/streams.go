@@ -34,6 +34,7 @@ func streams(ctx context.Context, o options) error {
 	if err := buildInto(ctx, folder); err != nil {
 		return err
 	}
+
 	fmt.Printf("%12s %16s %12s\n", "events", "events a second", "peak MiB")
 	for _, times := range []float64{1, 10} {
 		files := max(1, int(8*o.scale*times))
@@ -41,6 +42,7 @@ func streams(ctx context.Context, o options) error {
 		if err != nil {
 			return err
 		}
+
 		best := time.Duration(1<<63 - 1)
 		peak := int64(0)
 		for range o.runs {
@@ -51,6 +53,7 @@ func streams(ctx context.Context, o options) error {
 			}
 			command.Dir = folder
 			command.Stderr = os.Stderr
+
 			began := time.Now()
 			output, err := command.Output()
 			if err != nil {
@@ -74,10 +77,12 @@ func eventFiles(o options, files int) (string, error) {
 	if _, missing := os.Stat(folder); err != nil || missing == nil {
 		return folder, err
 	}
+
 	draft := folder + ".draft"
 	if err := os.MkdirAll(draft, 0o777); err != nil {
 		return "", err
 	}
+
 	var lines []byte
 	for file := range files {
 		lines = lines[:0]

@@ -86,11 +86,13 @@ func TestNanosecondsAreCutWithANotice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var file strings.Builder
 	if err := pqarrow.WriteTable(rows, &file, 1, nil, pqarrow.DefaultWriterProps()); err != nil {
 		t.Fatal(err)
 	}
 	d.write("fine.parquet", file.String())
+
 	d.expect("SELECT ts FROM 'fine.parquet'", "2025-01-02 03:04:05.123456")
 	d.expectWarning("nanoseconds")
 	d.expect("%export ours.parquet _; SELECT ts FROM 'ours.parquet'", "2025-01-02 03:04:05.123456")

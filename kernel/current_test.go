@@ -14,11 +14,13 @@ func TestWhatIsDefinedOverAFileFollowsItsColumns(t *testing.T) {
 		CREATE VIEW bound WITH SCHEMA BINDING AS SELECT * FROM 'fees.csv';
 		CREATE FUNCTION total() RETURN SELECT sum(fee) FROM 'fees.csv';
 		CREATE FUNCTION every_fee() RETURNS TABLE RETURN SELECT * FROM 'fees.csv'`)
+
 	d.write("fees.csv", "count,fee,note\n1,10,a\n2,20.25,b\n")
 	d.expectPart("%cache", "fees.csv is new or changed")
 	for _, name := range []string{"pinned", "cached", "passing", "lasting", "above", "every_fee()"} {
 		d.expect("SELECT double(sum(fee)), sum(count), max(note) FROM "+name, "30.25\t3\tb")
 	}
+
 	d.expect("SELECT double(sum(price)), sum(n) FROM renamed", "30.25\t3")
 	d.expect("SELECT double(total())", "30.25")
 	d.expect("SHOW COLUMNS IN lasting", "count", "fee", "note")

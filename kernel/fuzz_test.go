@@ -66,18 +66,21 @@ func FuzzCell(f *testing.F) {
 		if reachesOut.MatchString(code) {
 			t.Skip()
 		}
+
 		t.Chdir(t.TempDir())
 		session, err := engine.NewSession(nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		b := harmless{session, code}
+
 		typed := draft{Code: string([]rune(code)), Cursor: cursor} // JSON carries only whole characters
 		isComplete(typed)
 		inspect(t.Context(), b, typed)
 		if !hasPath.MatchString(code) {
 			complete(t.Context(), b, typed)
 		}
+
 		if failure := runCell(t.Context(), b, code, "_1", new(lastOutput)); failure != nil {
 			if shown := display.Error(failure, true); failure.Class == sqlerr.InternalClass {
 				t.Error(shown)

@@ -27,6 +27,7 @@ func (h history) answer(q historyQuery) object {
 	matches := q.matcher()
 	entries := [][]any{}
 	seen := map[string]bool{}
+
 	for i, code := range slices.Backward(h) {
 		if q.Access != "range" && q.Last > 0 && len(entries) == q.Last {
 			break
@@ -41,6 +42,7 @@ func (h history) answer(q historyQuery) object {
 		}
 		entries = append(entries, []any{historySession, i + 1, content})
 	}
+
 	slices.Reverse(entries)
 	return object{"status": "ok", "history": entries}
 }

@@ -28,6 +28,7 @@ func startKernel(t *testing.T) *client {
 	d := newTestSession(t, "tsv")
 	d.write("connection.json", `{"transport": "ipc", "ip": "k", "key": "`+testKey+`", "signature_scheme": "hmac-sha256",
 	  "shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`)
+
 	ctx := t.Context()
 	retry := zmq4.WithDialerRetry(50 * time.Millisecond)
 	c := &client{
@@ -38,6 +39,7 @@ func startKernel(t *testing.T) *client {
 		ended:   make(chan error, 1),
 		now:     time.Now,
 	}
+
 	go func() { c.ended <- Serve(ctx, "connection.json", d.backend, "test") }()
 	for port, socket := range map[string]zmq4.Socket{"1": c.shell, "2": c.control, "3": c.iopub} {
 		c.check(socket.Dial("ipc://k-" + port))

@@ -23,6 +23,7 @@ func watchLauncher(ctx context.Context, orphaned func()) {
 	if err != nil {
 		return
 	}
+
 	// A dead parent that nobody has waited for still takes signals, but its children are adopted at once.
 	isParent := os.Getppid() == pid
 	for {

@@ -102,6 +102,7 @@ func TestAWorkbookChangesNoValue(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer book.Close()
+
 	rows, _ := book.GetRows("Sheet1")
 	want := [][]string{
 		{"id", "note", "big", "day", "instant"},
@@ -168,6 +169,7 @@ func TestPlots(t *testing.T) {
 	if len(d.warnings) != 1 {
 		t.Errorf("the row that was left out got the warnings %q", d.warnings)
 	}
+
 	d.expectPart("%plot histogram SELECT id FROM range(500000)", "480000 to 500000")
 	for _, kind := range []string{"bar", "line", "area", "scatter", "histogram"} {
 		d.run("%plot " + kind + " color=c SELECT id, -id AS y, '<&' || id % 2 AS c FROM range(9)")
@@ -177,6 +179,7 @@ func TestPlots(t *testing.T) {
 			t.Errorf("the %s chart is not well formed: %v", kind, chart)
 		}
 	}
+
 	d.expectPart("%plot bar SELECT 3 AS n, 'a' AS k", "n by k")
 	d.expectPart("%plot line VALUES (1, 'north', 5), (1, 'south', 6)", "1 south")
 	d.expectFailure("%plot line y=nope SELECT 1, 2", "UNRESOLVED_COLUMN")

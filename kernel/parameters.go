@@ -39,10 +39,12 @@ func parametersAsSQL(ctx context.Context, b backend.Backend, assignments string)
 	for _, variable := range names.Variables {
 		declared[strings.ToLower(variable.Name)] = variable.Type
 	}
+
 	literals := parameterName.Split(assignments, -1)
 	if strings.TrimSpace(literals[0]) != "" {
 		return "", badParameter(literals[0])
 	}
+
 	var sql strings.Builder
 	for i, found := range parameterName.FindAllStringSubmatch(assignments, -1) {
 		value, ok := pythonAsSQL(literals[i+1])

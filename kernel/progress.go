@@ -31,6 +31,7 @@ func watchProgress(ctx context.Context, g progressSink) (_ context.Context, stop
 	ended := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Add(1)
+
 	delay := time.AfterFunc(progressDelay, func() {
 		defer drawing.Done()
 		defer g.eraseProgress()
@@ -43,6 +44,7 @@ func watchProgress(ctx context.Context, g progressSink) (_ context.Context, stop
 			}
 		}
 	})
+
 	return backend.WithProgress(ctx, progress), func() {
 		if !delay.Stop() {
 			close(ended)

@@ -22,6 +22,7 @@ func TestCompletion(t *testing.T) {
 	d.write("orders.csv", "when,what\n1,2\n")
 	d.run("CREATE DATABASE sales; CREATE TABLE sales.shop (city STRING); " +
 		"CREATE TABLE orders (total INT, `to do` STRUCT<due: DATE>, place STRUCT<zip: INT, at: STRUCT<lat: INT>>)")
+
 	for code, want := range map[string]string{
 		"SELECT '😀', tot| FROM orders":                          "total",
 		"SELECT o.to| FROM orders AS o":                         "total `to do`",
@@ -91,6 +92,7 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: got %q up to %v, want %q", code, got, reply["cursor_end"], want)
 		}
 	}
+
 	reply := complete(t.Context(), d.backend, draft{Code: "FROM ", Cursor: 99})
 	if !slices.Contains(reply["matches"].([]string), "orders") {
 		t.Errorf("a cursor past the end gave %v", reply)

@@ -84,11 +84,13 @@ func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, erro
 			"The statement is longer than the limit of %d MiB.", maxStatementBytes>>20).
 			WithHint("Put its data in a file, and read that.")
 	}
+
 	if g, ok := r.to.(progressSink); ok && r.wantsProgress() {
 		watched, stop := watchProgress(ctx, g)
 		defer stop()
 		ctx = watched
 	}
+
 	if part.IsMagic {
 		return r.runMagic(ctx, part)
 	}
@@ -131,6 +133,7 @@ func (r runner) show(shown magic.Output, isLast bool) {
 		r.showLive(shown)
 		return
 	}
+
 	o := output{data: shown.View}
 	if result := shown.Result; result != nil {
 		shown.Warnings = result.Warnings
@@ -143,6 +146,7 @@ func (r runner) show(shown magic.Output, isLast bool) {
 			isResult: result.HasRows() && isLast,
 		}
 	}
+
 	for _, warning := range shown.Warnings {
 		r.to.warn(warning)
 	}

@@ -164,6 +164,7 @@ func TestScripts(t *testing.T) {
 	  SELECT total;
 	END`, "8")
 	d.expectFailure("SELECT total", "UNRESOLVED_COLUMN")
+
 	d.expect(`BEGIN
 	  DECLARE seen STRING DEFAULT '';
 	  BEGIN
@@ -174,6 +175,7 @@ func TestScripts(t *testing.T) {
 	  END;
 	  SELECT seen;
 	END`, "state")
+
 	d.expectFailure("BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION SELECT 1; CREATE TABLE t (a INT) USING orc; END",
 		"NOT_IMPLEMENTED")
 	d.expectFailure("DECLARE again = 'EXECUTE IMMEDIATE again'; EXECUTE IMMEDIATE again",

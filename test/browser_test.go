@@ -122,11 +122,13 @@ func TestRunAllInJupyterLabStopsAtAQuickError(t *testing.T) {
 	address := in.startLab()
 	browser := newBrowser(t)
 	in.openInLab(browser, fmt.Sprintf(address, "stops.ipynb"))
+
 	const (
 		// Cells run in order, so the reply to one more request comes after theirs.
 		catchUp   = `jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestKernelInfo().then(() => true)`
 		showsFail = `!!document.querySelector('[data-mime-type="application/vnd.jupyter.stderr"]')`
 	)
+
 	for range 10 {
 		for _, step := range []string{runAllCells, catchUp} {
 			_, err := chromedp.Run(browser, chromedp.Evaluate[bool](step, chromedp.EvalAwaitPromise))
@@ -135,6 +137,7 @@ func TestRunAllInJupyterLabStopsAtAQuickError(t *testing.T) {
 		_, err := chromedp.Run(browser, chromedp.Poll[bool](showsFail))
 		in.check(err)
 	}
+
 	if _, err := os.Stat(filepath.Join(in.workDir, "ran.csv")); err == nil {
 		t.Error("a cell ran after the error")
 	}

@@ -137,6 +137,7 @@ func theNotebookAgrees(remote *console, _ sparktest.Spark) {
 		}
 	}
 	remote.check(json.Unmarshal(content, &notebook))
+
 	local := remote.startConsole("SPARK_REMOTE=")
 	remote.gives(asTSV, local.execute(asTSV))
 	for _, cell := range notebook.Cells {
@@ -150,6 +151,7 @@ func theNotebookAgrees(remote *console, _ sparktest.Spark) {
 			remote.gives(code, local.execute(code))
 		}
 	}
+
 	remote.shows("RESET; TABLE _", "Spark 4.1")
 }
 

@@ -45,6 +45,7 @@ func (in installation) startConsole(variables ...string) *console {
 	content := fmt.Appendf(nil, `{"transport": "ipc", "ip": "%s/k", "key": "", "signature_scheme": "hmac-sha256",
 		"shell_port": 1, "control_port": 2, "iopub_port": 3, "stdin_port": 4, "hb_port": 5}`, sockets)
 	in.check(os.WriteFile(connection, content, 0o600))
+
 	ctx := in.Context()
 	retry := zmq4.WithDialerRetry(200 * time.Millisecond)
 	c := &console{
@@ -54,9 +55,11 @@ func (in installation) startConsole(variables ...string) *console {
 		control:      zmq4.NewDealer(ctx, retry),
 		iopub:        zmq4.NewSub(ctx, retry),
 	}
+
 	c.kernel.Env = append(c.kernel.Environ(), variables...)
 	in.check(c.kernel.Start())
 	in.Cleanup(func() { _ = c.kernel.Wait() })
+
 	for i, socket := range []zmq4.Socket{c.shell, c.control, c.iopub} {
 		in.check(socket.Dial(fmt.Sprintf("ipc://%s/k-%d", sockets, i+1)))
 	}

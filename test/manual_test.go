@@ -53,6 +53,7 @@ func TestTheManualsSQLRuns(t *testing.T) {
 		if path == sparkPage || len(cells) == 0 {
 			continue
 		}
+
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			session, err := engine.NewSession(nil)
@@ -62,6 +63,7 @@ func TestTheManualsSQLRuns(t *testing.T) {
 			if err := os.WriteFile("orders.dat", []byte("shop;amount\nnorth;25\n"), 0o600); err != nil {
 				t.Fatal(err)
 			}
+
 			for _, cell := range append([]string{prelude}, cells...) {
 				if err := kernel.RunScript(t.Context(), session, cell, io.Discard, io.Discard); err != nil {
 					t.Errorf("%s\n%v", cell, err)

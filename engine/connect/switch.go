@@ -110,6 +110,7 @@ func (s *Switch) open(ctx context.Context, text string) error {
 			return err
 		}
 	}
+
 	opened, warnings, err := remote.Open(ctx, address, s.settings)
 	if err != nil {
 		return err
@@ -121,6 +122,7 @@ func (s *Switch) open(ctx context.Context, text string) error {
 		}
 		previous.HandOver(opened)
 	}
+
 	s.spark = opened
 	s.pending = ""
 	s.warnings = warnings

@@ -59,6 +59,7 @@ func answerWith(t *testing.T, engine backend.Backend) func(*pb.Plan) ([]*pb.Exec
 	return func(plan *pb.Plan) ([]*pb.ExecuteResponse, error) {
 		turn.Lock()
 		defer turn.Unlock()
+
 		relation := cmp.Or(plan.Root.GetLimit().GetInput(), plan.Root)
 		sql := relation.GetSql().GetQuery()
 		switch {
@@ -78,10 +79,12 @@ func answerWith(t *testing.T, engine backend.Backend) func(*pb.Plan) ([]*pb.Exec
 		case plan.Root.Limit != nil:
 			sql = fmt.Sprintf("SELECT * FROM (%s) LIMIT %d", sql, plan.Root.Limit.Rows)
 		}
+
 		result, err := engine.Execute(t.Context(), backend.Request{SQL: sql, Aside: relation.Catalog != nil})
 		if err != nil {
 			return nil, fakespark.Failure(sqlerr.From(err).Class, sqlerr.From(err).Message)
 		}
+
 		responses := []*pb.ExecuteResponse{{Schema: rows.SparkType(types.Struct(result.Columns...))}}
 		for _, batch := range result.Batches {
 			data, err := rows.Encode([]arrow.RecordBatch{batch}, result.Columns)
@@ -133,6 +136,7 @@ func TestEachEngineKeepsItsStateAndSignsItsAnswers(t *testing.T) {
 	b.run("CREATE TEMP VIEW place AS SELECT 'here'")
 	b.connect(b.server.URL)
 	b.run("CREATE TEMP VIEW place AS SELECT 'there'")
+
 	for _, want := range []struct{ address, place, engine string }{
 		{"local", "here", "embedded engine"},
 		{b.server.URL, "there", "Spark 4.1.0 at 127.0.0.1"},
@@ -144,6 +148,7 @@ func TestEachEngineKeepsItsStateAndSignsItsAnswers(t *testing.T) {
 			t.Errorf("%s answered %s", result.Engine, result.TSV())
 		}
 	}
+
 	if b.server.Calls("ReleaseSession") != nil {
 		t.Error("a session was released while it was in use")
 	}
@@ -211,9 +216,11 @@ func TestEveryTypeSurvivesTheWire(t *testing.T) {
 		named_struct('x', 1, 'x', 2, 'v', parse_json('1'), 'z', NULL), NULL),
 		(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
 		NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)`
+
 	spelled := func(r *backend.Result) string { return types.Struct(r.Columns...).String() + "\n" + r.TSV() }
 	b := newFixture(t, map[string]string{"spark.sql.session.timeZone": "UTC"})
 	want := spelled(b.run(sql))
+
 	b.connect(b.server.URL)
 	b.run("SET TIME ZONE 'UTC'")
 	shown := spelled(b.run(sql))
@@ -222,6 +229,7 @@ func TestEveryTypeSurvivesTheWire(t *testing.T) {
 	if pulled := spelled(b.run("TABLE pulled")); shown != want || pulled != want {
 		t.Errorf("want\n%s\nshown\n%s\npulled\n%s", want, shown, pulled)
 	}
+
 	const tooLong = "SELECT make_interval(0, 0, 0, 0, 3000000)"
 	b.wantClass("INTERVAL_ARITHMETIC_OVERFLOW")(b.Push(t.Context(), "long", tooLong))
 }

@@ -56,11 +56,13 @@ func Complete(
 	if len(before)+len(after) > maxStatement {
 		return nil, cursor
 	}
+
 	typed := typedWord(before)
 	// A plain name stands in for the one being typed, which may be empty, a keyword so far, or in an open quote.
 	at := len(before) - len(typed)
 	standIn := before[:at] + "_ " + after[len(restWord.FindString(after)):]
 	c := completer{scope: readScope(standIn, at), backend: b, names: names}
+
 	var found []string
 	ends := func(pattern *regexp.Regexp) bool {
 		found = pattern.FindStringSubmatch(before)
@@ -69,6 +71,7 @@ func Complete(
 		}
 		return found != nil
 	}
+
 	switch {
 	case ends(atMagic):
 		matches = magics()

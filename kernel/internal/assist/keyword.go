@@ -148,6 +148,7 @@ func (s *scope) followingKeywords() []string {
 	})
 	later = append(later, "UNION", "INTERSECT", "EXCEPT")
 	joins := strings.Fields("JOIN INNER LEFT RIGHT FULL CROSS NATURAL LATERAL")
+
 	switch s.clause {
 	case "SELECT":
 		return slices.Concat([]string{"AS"}, later, operators)

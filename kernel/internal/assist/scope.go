@@ -68,11 +68,13 @@ func (s *scope) enter(nodes []node) {
 	nodes = s.around(nodes, func(i int) bool {
 		return nodes[i].is("UNION", "INTERSECT", "EXCEPT", "MINUS") && i > 0 && !nodes[i-1].is("*")
 	})
+
 	hasSelect := slices.ContainsFunc(nodes, func(n node) bool { return n.is("SELECT") })
 	isQuery := hasSelect || len(nodes) > 0 && nodes[0].is("FROM")
 	if isQuery && !inCTE {
 		s.readQuery(nodes)
 	}
+
 	for i, n := range nodes {
 		switch {
 		case n.surrounds(s.at):
@@ -156,6 +158,7 @@ func (s *scope) readQuery(nodes []node) {
 		}
 		itemStart = -1
 	}
+
 	s.aliases = nil
 	for i, n := range nodes {
 		isClause := beginsClause(nodes, i)
@@ -172,6 +175,7 @@ func (s *scope) readQuery(nodes []node) {
 			s.aliases = append(s.aliases, s.source(nodes[i:i+1]))
 		}
 	}
+
 	endItem(len(nodes))
 	s.sources = slices.Insert(s.sources, 0, items)
 }

@@ -55,6 +55,7 @@ func (s *scanner) next() string {
 		s.at += length
 		return strings.ToUpper(rest[:length])
 	}
+
 	if length == 0 {
 		s.unclosed = true
 		length = len(rest)

@@ -67,6 +67,7 @@ func (s *scanner) part() Part {
 		part = Part{IsMagic: true, Magic: strings.ToLower(named[:len(named)-len(arguments)])}
 		s.at = len(s.text) - len(strings.TrimLeftFunc(arguments, isBlank))
 	}
+
 	part.Offset = s.at
 	if part.Magic == proseMagic {
 		part.Text = s.text[s.at:]
@@ -80,6 +81,7 @@ func (s *scanner) part() Part {
 		part.terminated = true
 		return part
 	}
+
 	var end int
 	s.skipHead(part.Magic)
 	end, part.terminated, part.open = s.statement()
@@ -109,7 +111,9 @@ func (s *scanner) statement() (end int, terminated, open bool) {
 }
 
 func (s scanner) startsScript() bool {
-	first, second, third := s.next(), s.next(), s.next()
+	first := s.next()
+	second := s.next()
+	third := s.next()
 	return first == "BEGIN" || second == ":" && third == "BEGIN"
 }
 

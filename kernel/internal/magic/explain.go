@@ -60,11 +60,13 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 		chosen = named
 		arguments = rest
 	}
+
 	var without []string
 	without, chosen.ask.SQL = cutRules(arguments)
 	if chosen.ask.SQL == "" {
 		return Output{}, misused("%explain needs a statement.", explainUsage)
 	}
+
 	if without == nil {
 		explanation, err := b.Explain(ctx, chosen.ask)
 		isUnparsed := errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"})
@@ -76,6 +78,7 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 		}
 		return Output{View: chosen.show(explanation)}, nil
 	}
+
 	if isNamed && !chosen.ask.Run {
 		return Output{}, misused("--without compares whole plans, so it goes with no view but analyze.", explainUsage)
 	}

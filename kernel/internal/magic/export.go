@@ -16,6 +16,7 @@ func export(ctx context.Context, b backend.Backend, arguments string) (Output, e
 			arguments = rest
 		}
 	}
+
 	var path string
 	cutForce()
 	path, arguments = cutPath(arguments)
@@ -26,6 +27,7 @@ func export(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if err := substitute(ctx, b, &path); err != nil {
 		return Output{}, err
 	}
+
 	result, err := b.Export(ctx, arguments, path, force)
 	return Output{Result: result}, err
 }

@@ -30,6 +30,7 @@ func help(ctx context.Context, b backend.Backend, topic string) (Output, error) 
 			return Output{}, err
 		}
 	}
+
 	var text strings.Builder
 	switch strings.ToLower(topic) {
 	case "":
@@ -48,6 +49,7 @@ func help(ctx context.Context, b backend.Backend, topic string) (Output, error) 
 	default:
 		text.WriteString(Help(topic, names))
 	}
+
 	if text.Len() == 0 {
 		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "There is no help on `%s`.", topic).
 			Suggesting(topic, topics(names))
@@ -74,21 +76,25 @@ func Help(topic string, names *backend.Names) string {
 			return tableHelp(t)
 		}
 	}
+
 	for _, f := range names.Functions {
 		if f.Name == topic {
 			return functionHelp(f)
 		}
 	}
+
 	for _, s := range names.Settings {
 		if strings.EqualFold(s.Key, topic) {
 			return settingHelp(s)
 		}
 	}
+
 	for _, r := range names.Rules {
 		if strings.EqualFold(r.Name, topic) {
 			return code(r.Name) + ": " + prose(r.Doc) + "\n"
 		}
 	}
+
 	for _, m := range All() {
 		if m.Name == strings.TrimLeft(topic, "%") {
 			return indented(m.Usage) + m.Purpose + "\n"

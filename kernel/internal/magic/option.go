@@ -28,6 +28,7 @@ func (m Magic) checkOptions(arguments string) error {
 				m.Usage[len(m.Usage)-1])
 		}
 	}
+
 	line, _, _ := strings.Cut(arguments, "\n")
 	first, rest := cutPath(line)
 	second, _ := cutWord(rest)

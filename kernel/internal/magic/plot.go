@@ -46,6 +46,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		return Output{}, err
 	}
 	kind := display.ChartKind(strings.ToLower(word))
+
 	named := map[string]string{}
 	for word, rest := cutWord(sql); channelArgument.MatchString(word); word, rest = cutWord(sql) {
 		channel, column, _ := strings.Cut(word, "=")
@@ -59,6 +60,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		named[channel] = strings.Trim(column, "`")
 		sql = rest
 	}
+
 	if word != "" && !slices.Contains(display.ChartKinds, kind) {
 		return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "kind of chart", word, PlotKinds())
 	}
@@ -66,6 +68,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		return Output{}, misused("%plot needs a kind, which is bar, line, area, scatter or histogram, and a query.",
 			plotUsage)
 	}
+
 	rows, err := examine(ctx, b, sql)
 	if errors.Is(err, errUnbounded) {
 		return plotLive(ctx, b, kind, named, sql)
@@ -73,6 +76,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	if err != nil {
 		return Output{}, err
 	}
+
 	at, err := chooseChannels(kind, rows.Columns, named)
 	if err != nil {
 		return Output{}, err
@@ -80,11 +84,13 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 	if at.color < 0 && kind != display.Histogram {
 		at.color = seriesColumn(rows, at)
 	}
+
 	x := rows.Columns[at.x]
 	chart := display.Chart{Kind: kind, X: x.Name, Y: "count", Scale: scaleOf(kind, x.Type)}
 	if at.color >= 0 {
 		chart.Color = rows.Columns[at.color].Name
 	}
+
 	output := Output{Warnings: rows.Warnings}
 	if kind == display.Histogram {
 		rows, at, err = bin(ctx, b, &chart, rows.Columns, at)
@@ -98,6 +104,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d rows.", maxPlotRows).
 			WithHint("Group them, or add a LIMIT or TABLESAMPLE.")
 	}
+
 	chart.Points = points(rows, at, chart.Scale)
 	if undrawn := rows.Len() - len(chart.Points); undrawn > 0 {
 		warning := fmt.Sprintf("%d of the rows have a NULL or infinite value, and are not drawn.", undrawn)
@@ -122,6 +129,7 @@ func chooseChannels(kind display.ChartKind, columns []types.Field, named map[str
 				Suggesting(name, names)
 		}
 	}
+
 	measure := "y"
 	if kind == display.Histogram {
 		measure = "x"
@@ -139,11 +147,13 @@ func chooseChannels(kind display.ChartKind, columns []types.Field, named map[str
 			at[channel] = positions[0]
 		}
 	}
+
 	if len(free((*types.Type).IsNumeric)) == 1 || measure == "x" {
 		fill(measure, (*types.Type).IsNumeric)
 	}
 	fill("x", func(*types.Type) bool { return true })
 	fill(measure, (*types.Type).IsNumeric)
+
 	if at[measure] < 0 || !columns[at[measure]].Type.IsNumeric() {
 		return channels{}, misused("This chart needs a column of numbers for "+measure+".", plotUsage)
 	}
@@ -186,22 +196,26 @@ func scaleOf(kind display.ChartKind, t *types.Type) display.Scale {
 func bin(
 	ctx context.Context, b backend.Backend, chart *display.Chart, columns []types.Field, at channels,
 ) (*backend.Result, channels, error) {
-	color, counted := "''", channels{x: 0, y: 1, color: -1}
+	color := "''"
+	counted := channels{x: 0, y: 1, color: -1}
 	if at.color >= 0 {
 		color = fmt.Sprintf("string(c%d)", at.color)
 		counted.color = 2
 	}
+
 	from := fmt.Sprintf("FROM (SELECT double(c%d) AS x, %s AS color FROM %s) WHERE abs(x) < double('Infinity')",
 		at.x, color, subjectAs(columns))
 	spread, err := b.Execute(ctx, backend.Request{SQL: "SELECT max(x) - min(x) " + from, Aside: true})
 	if err != nil {
 		return nil, at, err
 	}
+
 	extent, _ := strconv.ParseFloat(spread.TSV(), 64) // zero for no rows
 	chart.BinWidth = display.RoundStep(extent / histogramBins)
 	if columns[at.x].Type.IsIntegral() {
 		chart.BinWidth = max(1, chart.BinWidth)
 	}
+
 	counts := fmt.Sprintf("SELECT floor(x / %[1]gD + 1E-9) * %[1]gD, count(*), color %s GROUP BY 1, 3 ORDER BY 1, 3",
 		chart.BinWidth, from)
 	rows, err := b.Execute(ctx, backend.Request{SQL: counts, Preview: true, Aside: true})

@@ -20,6 +20,7 @@ func plotLive(
 		return Output{}, sqlerr.NotImplemented("a histogram of a stream").
 			WithHint("Group by width_bucket, and draw bars.")
 	}
+
 	s, err := streamer(b)
 	if err != nil {
 		return Output{}, err
@@ -29,11 +30,13 @@ func plotLive(
 	if err != nil {
 		return Output{}, err
 	}
+
 	at, err := chooseChannels(kind, first.Columns, named)
 	if err != nil {
 		_, _ = s.Stop(ctx, name) // it has just been started
 		return Output{}, err
 	}
+
 	return Output{Result: first, Draw: func(rows *backend.Result) display.Bundle {
 		x, y := rows.Columns[at.x], rows.Columns[at.y]
 		chart := display.Chart{Kind: kind, X: x.Name, Y: y.Name, Scale: scaleOf(kind, x.Type)}

@@ -31,6 +31,7 @@ func stream(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if sql == "" || slices.Contains([]string{"SELECT", "WITH", "FROM", "INSERT"}, strings.ToUpper(name)) {
 		return Output{}, misused("%stream needs a name, and then a query.", streamUsage)
 	}
+
 	s, err := streamer(b)
 	if err != nil {
 		return Output{}, err

@@ -26,10 +26,12 @@ func summary(ctx context.Context, b backend.Backend, sql string) (Output, error)
 	if sql == "" {
 		return Output{}, misused("%summary needs a query, or the name of a table.", summaryUsage)
 	}
+
 	rows, err := examine(ctx, b, sql)
 	if err != nil {
 		return Output{}, err
 	}
+
 	selects := make([]string, len(rows.Columns))
 	for i, column := range rows.Columns {
 		selects[i] = columnSummary(i, column, subjectAs(rows.Columns))
@@ -37,6 +39,7 @@ func summary(ctx context.Context, b backend.Backend, sql string) (Output, error)
 	query := "SELECT column, type, nulls, `distinct`, histogram, min, p25, median, p75, max " +
 		"FROM (" + strings.Join(selects, " UNION ALL ") + ") " +
 		"AS s(position, column, type, nulls, `distinct`, min, p25, median, p75, max, histogram) ORDER BY position"
+
 	result, err := b.Execute(ctx, backend.Request{SQL: query, ResultName: subject, Aside: true})
 	if err == nil {
 		result.Warnings = rows.Warnings
@@ -52,6 +55,7 @@ func columnSummary(position int, column types.Field, from string) string {
 	distinct := "bigint(NULL)"
 	low, high, shape := nothing, nothing, nothing
 	quartiles := strings.Repeat(nothing+", ", 3)
+
 	if column.Type.Orderable() {
 		distinct = "count(DISTINCT " + c + ")"
 		low = "string(min(" + c + ")) COLLATE UTF8_BINARY"
@@ -65,6 +69,7 @@ func columnSummary(position int, column types.Field, from string) string {
 			shape = fmt.Sprintf(shapeSQL, "timestamp("+c+")", from)
 		}
 	}
+
 	return fmt.Sprintf("SELECT *, %s FROM (SELECT %d, %s, %s, count(*) - count(%s), %s, %s, %s%s FROM %s)",
 		shape, position, literal(column.Name), literal(column.Type.String()), c, distinct, low, quartiles, high, from)
 }

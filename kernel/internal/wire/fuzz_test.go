@@ -41,7 +41,7 @@ func FuzzFrames(f *testing.F) {
 			_, _ = theirs.Write(slices.Concat(greeting, sent[:min(len(sent), 2*maxWaiting)]))
 			_ = theirs.Close()
 		}()
-		s.attend(newPeer(ours))
+		s.servePeer(newPeer(ours))
 		left := len(s.peers) + len(signed.peers) + len(open.peers) + len(publisher.subscriptions)
 		if left > 0 || len(signed.requests) > 0 {
 			t.Errorf("%d peers are left, and %d requests were let in", left, len(signed.requests))

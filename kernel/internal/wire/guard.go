@@ -29,27 +29,27 @@ type frameGuard struct {
 	in          *bufio.Reader
 	established bool // the handshake is over
 
-	vetted int // bytes that may pass before the next header
-	bytes  int // of the current message so far
-	frames int
+	checked int // bytes that may pass before the next header
+	bytes   int // of the current message so far
+	frames  int
 }
 
 func newFrameGuard(in io.Reader) *frameGuard {
-	return &frameGuard{in: bufio.NewReader(in), vetted: greetingSize}
+	return &frameGuard{in: bufio.NewReader(in), checked: greetingSize}
 }
 
 func (g *frameGuard) Read(b []byte) (int, error) {
-	for g.vetted == 0 {
-		if err := g.vetFrame(); err != nil {
+	for g.checked == 0 {
+		if err := g.checkFrame(); err != nil {
 			return 0, err
 		}
 	}
-	n, err := g.in.Read(b[:min(len(b), g.vetted)])
-	g.vetted -= n
+	n, err := g.in.Read(b[:min(len(b), g.checked)])
+	g.checked -= n
 	return n, err
 }
 
-func (g *frameGuard) vetFrame() error {
+func (g *frameGuard) checkFrame() error {
 	header, err := g.in.Peek(2)
 	if err != nil {
 		return err
@@ -63,6 +63,7 @@ func (g *frameGuard) vetFrame() error {
 		}
 		size = binary.BigEndian.Uint64(header[1:])
 	}
+
 	limit := maxHandshakeBytes
 	if g.established {
 		limit = maxMessageBytes
@@ -70,12 +71,14 @@ func (g *frameGuard) vetFrame() error {
 	if size > uint64(limit-g.bytes) || g.frames == maxMessageFrames {
 		return errTooLarge
 	}
+
 	if g.established && flags&commandFlag != 0 {
 		// zmq4 would answer a PING from this goroutine, in the middle of another's write.
 		_, err = g.in.Discard(len(header) + int(size))
 		return err
 	}
-	g.vetted = len(header) + int(size)
+
+	g.checked = len(header) + int(size)
 	g.bytes += int(size)
 	g.frames++
 	if flags&moreFlag == 0 {

@@ -86,7 +86,8 @@ func (c *codec) isReplay(signature string) bool {
 		return true
 	}
 	if len(c.seen) == rememberedSignatures {
-		c.seen, c.before = map[string]bool{}, c.seen
+		c.before = c.seen
+		c.seen = map[string]bool{}
 	}
 	c.seen[signature] = true
 	return false
@@ -97,6 +98,7 @@ func (c *codec) decode(message frames) (*Request, error) {
 	if at < 0 || len(message) < at+6 {
 		return nil, errors.New("frames are missing")
 	}
+
 	signature := message[at+1]
 	parts := message[at+2 : at+6]
 	if len(c.key) > 0 {
@@ -107,6 +109,7 @@ func (c *codec) decode(message frames) (*Request, error) {
 			return nil, errors.New("it is a replay")
 		}
 	}
+
 	var header struct {
 		Type    string `json:"msg_type"`
 		Session any    `json:"session"`
@@ -115,6 +118,7 @@ func (c *codec) decode(message frames) (*Request, error) {
 	if err := json.Unmarshal(parts[0], &header); err != nil {
 		return nil, err
 	}
+
 	request := &Request{Type: header.Type, Content: parts[3], route: message[:at], header: parts[0]}
 	// A request can be served without either of these.
 	request.Session, _ = header.Session.(string)
@@ -132,12 +136,14 @@ func (c *codec) encode(route frames, parent *Request, msgType string, content an
 	if err != nil {
 		return nil, err
 	}
+
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(content); err != nil {
 		return nil, err
 	}
+
 	parts := frames{header, emptyObject, emptyObject, body.Bytes()}
 	if parent != nil {
 		parts[1] = parent.header

@@ -124,7 +124,7 @@ func (p *peer) writeQueued() {
 	}
 }
 
-// guardedConn is the connection as zmq4 sees it: reads are vetted and, after the handshake, writes are buffered.
+// guardedConn is the connection as zmq4 sees it: reads are checked and, after the handshake, writes are buffered.
 type guardedConn struct {
 	net.Conn
 	peer *peer

@@ -68,6 +68,7 @@ func (pub *Publisher) receive(p *peer, message frames) {
 	}
 	verb := message[0][0]
 	prefix := string(message[0][1:])
+
 	pub.mu.Lock()
 	defer pub.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(pub.subscriptions[p]), func(held string) bool { return held == prefix })

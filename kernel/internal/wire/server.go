@@ -49,18 +49,19 @@ func (s *server) accept() {
 		case err != nil:
 			time.Sleep(acceptPause)
 		default:
-			go s.attend(newPeer(conn))
+			go s.servePeer(newPeer(conn))
 		}
 	}
 }
 
-func (s *server) attend(p *peer) {
+func (s *server) servePeer(p *peer) {
 	defer p.close()
 	defer func() {
 		if cause := recover(); cause != nil { // zmq4 panics on some malformed handshakes
 			slog.Warn("dropped a connection", "cause", cause)
 		}
 	}()
+
 	if !s.admit(p) {
 		return
 	}
@@ -68,6 +69,7 @@ func (s *server) attend(p *peer) {
 	if p.handshake(s.socket.kind()) != nil {
 		return
 	}
+
 	go p.writeQueued()
 	s.socket.join(p)
 	defer s.socket.leave(p)

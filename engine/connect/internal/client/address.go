@@ -60,6 +60,7 @@ func ParseAddress(text string) (Address, error) {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return Address{}, badAddress("A port is at most 65535.")
 	}
+
 	a := Address{
 		endpoint:  net.JoinHostPort(strings.ToLower(server.Hostname()), port),
 		token:     strings.TrimSpace(os.Getenv(tokenVariable)),
@@ -75,6 +76,7 @@ func ParseAddress(text string) (Address, error) {
 	if !headerValue.MatchString(a.token) {
 		return Address{}, badAddress("A token is printable ASCII.")
 	}
+
 	// As in PySpark, a token for another machine turns TLS on.
 	hasCredentials := a.token != "" || a.headers["authorization"] != ""
 	if hasCredentials && !isLoopback(server.Hostname()) {
@@ -96,6 +98,7 @@ func (a *Address) set(parameter string) error {
 	if !ok || err != nil {
 		return badAddress("A parameter is KEY=VALUE, with %25 for a percent sign and %3B for a semicolon.")
 	}
+
 	key = strings.ToLower(key)
 	switch key {
 	case "use_ssl":

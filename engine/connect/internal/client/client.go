@@ -64,10 +64,12 @@ func Dial(ctx context.Context, address Address) (*Client, error) {
 	if err != nil {
 		return nil, badAddress("The host's name cannot be used.")
 	}
+
 	c := &Client{Address: address, conn: conn, session: address.session, user: &pb.User{Id: address.user}}
 	if c.session == "" {
 		c.session = uuid.NewString()
 	}
+
 	ctx, stop := context.WithTimeout(ctx, greetingTimeout)
 	defer stop()
 	greeting, err := c.analyze(ctx, &pb.AnalyzeRequest{Version: &pb.Empty{}})
@@ -75,6 +77,7 @@ func Dial(ctx context.Context, address Address) (*Client, error) {
 		conn.Close()
 		return nil, err
 	}
+
 	if greeting.ServerSession != "" {
 		c.observed = &greeting.ServerSession
 	}

@@ -98,11 +98,13 @@ func TestEveryCallCarriesTheAddressesParameters(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	wantEveryRowOnce(t, c)
 	if _, err := c.Upload(t.Context(), make([]byte, 2*uploadChunk+1)); err != nil {
 		t.Fatal(err)
 	}
 	c.Close()
+
 	for _, method := range []string{"AnalyzePlan", "ExecutePlan", "AddArtifacts", "ReleaseExecute", "ReleaseSession"} {
 		call := server.Calls(method)[0]
 		request := call.Request.(interface {
@@ -258,6 +260,7 @@ func TestALostSessionIsReportedAndNeverReplaced(t *testing.T) {
 					return status.Error(codes.Unavailable, "going down")
 				},
 			})
+
 			_, err := fetch(t.Context(), c, "INSERT")
 			wantClass(t, err, "INVALID_HANDLE.SESSION_CHANGED")
 			calls := len(server.Calls("AnalyzePlan"))
@@ -303,6 +306,7 @@ func TestSparksErrors(t *testing.T) {
 	classed := func(class, message string, places ...*place) *exception {
 		return &exception{Message: message, Spark: &pb.ErrorDetailsResponse_Throwable{Class: class, Places: places}}
 	}
+
 	aborted := &exception{Message: "Job aborted due to stage failure: Task 0 failed\n\tat somewhere"}
 	placed := classed("DIVIDE_BY_ZERO", "[DIVIDE_BY_ZERO] No. SQLSTATE: 22012\n== SQL",
 		&place{Start: 25, Fragment: "1 / n"})
@@ -310,6 +314,7 @@ func TestSparksErrors(t *testing.T) {
 	inView := classed("DIVIDE_BY_ZERO", "No.", &place{ObjectName: "v", Fragment: "1 / n"})
 	unparsed := classed("PARSE_SYNTAX_ERROR", "\n[PARSE_SYNTAX_ERROR] Near 1. SQLSTATE: 42601 (line 2, pos 6)\n")
 	const sql = "SELECT 'é', 1 / n,\n  'é' 1 / n"
+
 	for _, test := range []struct {
 		exceptions []*exception
 		want       string

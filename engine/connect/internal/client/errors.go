@@ -103,6 +103,7 @@ func (c *Client) sparkError(s *status.Status, info *errdetails.ErrorInfo, sql st
 		request := &pb.ErrorDetailsRequest{Session: c.session, User: c.user, Client: c.Address.userAgent, Error: id}
 		c.tell("FetchErrorDetails", request, details)
 	}
+
 	// A failed job has no class, but what failed in its task may.
 	exception := &pb.ErrorDetailsResponse_Exception{
 		Message: s.Message(), Spark: &pb.ErrorDetailsResponse_Throwable{Class: classOf(s.Err())},
@@ -113,6 +114,7 @@ func (c *Client) sparkError(s *status.Status, info *errdetails.ErrorInfo, sql st
 	} else if n := len(details.Exceptions); n > 1 && strings.HasPrefix(s.Message(), "Job aborted") {
 		exception.Message = "A task failed on Spark: " + details.Exceptions[n-1].Message
 	}
+
 	e := &sqlerr.Error{
 		Class:   cmp.Or(exception.Spark.Class, unclassified),
 		Message: c.Address.conceal(cmp.Or(sentences(exception.Message), info.GetReason(), "Spark gave no reason.")),

@@ -128,6 +128,7 @@ func (o *operation) attach(ctx context.Context) (grpc.ClientStream, error) {
 			LastResponse: o.lastResponse,
 		}
 	}
+
 	stream, err := o.conn.NewStream(o.withHeaders(ctx), &grpc.StreamDesc{ServerStreams: true}, path(method))
 	if err != nil {
 		return nil, err

@@ -29,6 +29,7 @@ func (c *Client) sendArtifact(ctx context.Context, name string, data []byte) err
 	if err != nil {
 		return err
 	}
+
 	chunks := slices.Collect(slices.Chunk(data, uploadChunk))
 	for i, chunk := range chunks {
 		request := &pb.ArtifactRequest{
@@ -48,6 +49,7 @@ func (c *Client) sendArtifact(ctx context.Context, name string, data []byte) err
 	if err := stream.CloseSend(); err != nil {
 		return err
 	}
+
 	response := &pb.ArtifactResponse{}
 	if err := stream.RecvMsg(response); err != nil {
 		return err

@@ -146,6 +146,7 @@ func (s *Server) handle(_ any, stream grpc.ServerStream) error {
 	if err := stream.RecvMsg(request); err != nil {
 		return err
 	}
+
 	headers, _ := metadata.FromIncomingContext(stream.Context())
 	var session string
 	s.locked(func() {
@@ -157,6 +158,7 @@ func (s *Server) handle(_ any, stream grpc.ServerStream) error {
 			return err
 		}
 	}
+
 	r, ok := request.(interface{ GetObservedSession() string })
 	if ok && r.GetObservedSession() != "" && r.GetObservedSession() != session {
 		if method == "ReattachExecute" {
@@ -236,6 +238,7 @@ func (s *Server) resume(stream grpc.ServerStream, operation, last string) error 
 	if responses == nil {
 		return Failure("INVALID_HANDLE.OPERATION_NOT_FOUND", "No such operation.")
 	}
+
 	next := 1 + slices.IndexFunc(responses, func(r *pb.ExecuteResponse) bool { return r.Id == last })
 	for i := next; i < len(responses); i++ {
 		if s.script.BeforeResponse != nil {

@@ -90,6 +90,7 @@ func Tree(lines []string) *backend.Node {
 	if len(lines) == 0 {
 		return nil
 	}
+
 	root := &backend.Node{}
 	path := []placed{{root, 0}} // from the root to the latest operator
 	texts := map[*backend.Node][]string{root: {lines[0]}}
@@ -105,10 +106,12 @@ func Tree(lines []string) *backend.Node {
 			texts[n] = []string{strings.TrimLeft(line, ": ")}
 			continue
 		}
+
 		if level == 0 || level > latest.level+2 {
 			texts[latest.node] = append(texts[latest.node], line)
 			continue
 		}
+
 		for path[len(path)-1].level >= level {
 			path = path[:len(path)-1]
 		}
@@ -123,6 +126,7 @@ func Tree(lines []string) *backend.Node {
 		path = append(path, placed{n, level})
 		texts[n] = []string{line[len(prefix):]}
 	}
+
 	for n, text := range texts {
 		n.Text, n.Estimate = cutStatistics(strings.Join(text, "\n"))
 		n.Marks = Marks(n.Text)

@@ -178,6 +178,7 @@ func FuzzPlanText(f *testing.F) {
 	}
 	f.Add(generated)
 	f.Add("Limit, Statistics(sizeInBytes=1.5 KiB, rowCount=1.00E+3)\n+- Range")
+
 	words := func(text string) string {
 		isDrawing := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":+-", r) }
 		return strings.Join(strings.FieldsFunc(text, isDrawing), "")
@@ -191,6 +192,7 @@ func FuzzPlanText(f *testing.F) {
 			}
 			previous = plan.Stage
 		}
+
 		root := Tree(strings.Split(text, "\n"))
 		if root == nil {
 			if words(text) != "" {
@@ -198,6 +200,7 @@ func FuzzPlanText(f *testing.F) {
 			}
 			return
 		}
+
 		isPlain, hasEstimates := true, false
 		root.Walk(func(n *backend.Node) {
 			isPlain = isPlain && n.Text != "" && !strings.Contains(n.Text, "\n")
@@ -208,6 +211,7 @@ func FuzzPlanText(f *testing.F) {
 				}
 			}
 		})
+
 		drawn := root.Draw(func(n *backend.Node) string { return n.Text })
 		if !hasEstimates && words(drawn) != words(text) {
 			t.Fatalf("it is drawn as %q", drawn)

@@ -26,6 +26,7 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 	if err != nil {
 		return nil, err
 	}
+
 	switch {
 	case sql == "":
 		_, err = s.run(ctx, "CACHE TABLE "+quoted(parts...))
@@ -42,6 +43,7 @@ func (s *Session) Pin(ctx context.Context, name, sql string) (*backend.Result, e
 	if err != nil {
 		return nil, err
 	}
+
 	count, size, err := s.cachedExtent(ctx, quoted(parts...))
 	confirmation := fmt.Sprintf("Pinned %s: %s, %s", name, english.Plural(int(count), "row", ""), size)
 	return &backend.Result{Confirmation: confirmation}, err
@@ -58,14 +60,16 @@ func (s *Session) pinQuery(ctx context.Context, name, sql string) error {
 		return err
 	}
 	if s.mayRepeatAResult(ctx, relation) {
-		relation = setApart(relation)
+		relation = withDistinctPlan(relation)
 	}
+
 	view := quoted(name)
 	fresh := hiddenName()
 	old := hiddenName()
 	if err := s.createView(ctx, fresh, relation); err != nil {
 		return withDialectHint(err, st)
 	}
+
 	lasting := context.WithoutCancel(ctx)
 	temporary, err := s.temporaryViews(lasting)
 	if err != nil {
@@ -80,6 +84,7 @@ func (s *Session) pinQuery(ctx context.Context, name, sql string) error {
 		finish = []string{"DROP VIEW " + old, "CACHE TABLE " + view}
 		undo = append(undo, "ALTER VIEW "+old+" RENAME TO "+view)
 	}
+
 	if err := s.runAll(lasting, swap); err != nil {
 		return err
 	}
@@ -140,10 +145,11 @@ func (s *Session) isCached(ctx context.Context, table string) (bool, error) {
 // Pinned lists the tables and views that Spark has cached. It tells nothing of their hits or freshness.
 func (s *Session) Pinned(ctx context.Context) (*backend.Result, error) {
 	s.catalog.forget()
-	names, err := s.surveyed(ctx)
+	names, err := s.remoteNames(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	var listed [][]any
 	for _, t := range names.Tables {
 		if !t.Pinned {
@@ -155,6 +161,7 @@ func (s *Session) Pinned(ctx context.Context) (*backend.Result, error) {
 		}
 		listed = append(listed, []any{strings.TrimPrefix(t.Database+"."+t.Name, "."), count, size})
 	}
+
 	columns := []types.Field{
 		{Name: "name", Type: types.String},
 		{Name: "rows", Type: types.Long},

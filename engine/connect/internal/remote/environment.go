@@ -29,6 +29,7 @@ func AsWritten(err error, written string) *sqlerr.Error {
 	}
 	e.Message = secret.AsReferences(e.Message, written)
 	e.Hint = secret.AsReferences(e.Hint, written)
+
 	// A magic may have put words before the statement, or EXPLAIN taken some off.
 	shift := len(sent) - len(e.Span.Text)
 	related := strings.HasSuffix(e.Span.Text, sent) || strings.HasSuffix(sent, e.Span.Text)
@@ -36,6 +37,7 @@ func AsWritten(err error, written string) *sqlerr.Error {
 		e.Span = sqlerr.Span{}
 		return &e
 	}
+
 	written = strings.ToValidUTF8(written, "\uFFFD")
 	start, _ := origin(written, e.Span.Start+shift)
 	_, end := origin(written, e.Span.End+shift-1)

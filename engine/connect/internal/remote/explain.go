@@ -21,11 +21,11 @@ func (s *Session) Explain(ctx context.Context, question backend.Question) (*back
 	st := readOrName(question.SQL)
 	switch {
 	case question.Tokens || question.Syntax:
-		return nil, withheld("its tokens and parse trees")
+		return nil, notOnSpark("its tokens and parse trees")
 	case question.Trace:
-		return nil, withheld("the rules that it applies")
+		return nil, notOnSpark("the rules that it applies")
 	case question.Without != nil:
-		return nil, withheld("which rules it can leave out").
+		return nil, notOnSpark("which rules it can leave out").
 			WithHint("SET spark.sql.optimizer.excludedRules to the full names of their classes, " +
 				"or compare after %%connect local.")
 	case question.Run:
@@ -33,6 +33,7 @@ func (s *Session) Explain(ctx context.Context, question backend.Question) (*back
 	case question.Codegen:
 		return s.codegen(ctx, st)
 	}
+
 	mode := "EXTENDED"
 	if question.Cost {
 		mode = "COST"
@@ -41,7 +42,7 @@ func (s *Session) Explain(ctx context.Context, question backend.Question) (*back
 	return &backend.Explanation{Plans: plans, Costed: question.Cost}, err
 }
 
-func withheld(what string) *sqlerr.Error {
+func notOnSpark(what string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.NotImplementedClass, "Spark does not tell a client %s.", what).
 		WithHint("The embedded engine shows its own, after %%connect local.")
 }
@@ -108,6 +109,7 @@ func (s *Session) analyze(ctx context.Context, st statement) (*backend.Explanati
 			"Only a query can be run to be measured, since a command would change something.").
 			WithHint("Analyze the statement's SELECT alone.")
 	}
+
 	plans, err := s.plans(ctx, "EXTENDED", st, backend.Physical)
 	if err != nil {
 		return nil, err
@@ -116,11 +118,13 @@ func (s *Session) analyze(ctx context.Context, st statement) (*backend.Explanati
 	if err != nil {
 		return nil, err
 	}
+
 	began := time.Now()
 	o, err := s.stream(ctx, &pb.Plan{Root: relation}, nil)
 	if err != nil {
 		return nil, err
 	}
+
 	physical := &plans[len(plans)-1]
 	physical.Root = measuredPlan(o.operators, physical.Root)
 	run := &backend.Run{Rows: o.rows, Elapsed: time.Since(began), Engine: s.Name()}
@@ -142,10 +146,12 @@ func (s *Session) explainStatement(ctx context.Context, st statement) (*backend.
 		result.Explanation = e
 		return result, nil
 	}
+
 	result, err := s.command(ctx, st)
 	if err != nil {
 		return nil, err
 	}
+
 	text := result.TSV()
 	if found != nil && st.word(1) == "FORMATTED" { // whose tree has only the operators' names
 		text, err = s.explainText(ctx, "", read(found[1]))

@@ -31,6 +31,7 @@ func measuredPlan(operators []*pb.Metrics_Operator, planned *backend.Node) *back
 	if root == nil {
 		return planned
 	}
+
 	ran := m.node(root, "")
 	before := byName(planned)
 	for name, nodes := range byName(ran) {
@@ -75,6 +76,7 @@ func (m measurements) node(operator *pb.Metrics_Operator, stage string) *backend
 		m.seen[operator.Id] = true
 		inputs = m.inputs[operator.Id]
 	}
+
 	number, isStage := strings.CutPrefix(operator.Name, fusedStage+" ")
 	switch {
 	case len(inputs) == 1 && isStage:
@@ -85,6 +87,7 @@ func (m measurements) node(operator *pb.Metrics_Operator, stage string) *backend
 	case len(inputs) == 1 && (operator.Name == "InputAdapter" || strings.HasSuffix(operator.Name, "QueryStage")):
 		return m.node(inputs[0], "")
 	}
+
 	n := &backend.Node{Text: stage + strings.TrimSpace(operator.Name), Metrics: metricsOf(operator, stage != "")}
 	n.Marks = plantext.Marks(n.Text)
 	for _, input := range inputs {
@@ -116,18 +119,21 @@ func metricsOf(operator *pb.Metrics_Operator, isFused bool) *backend.Metrics {
 		Rows: backend.Unknown, Time: backend.Unknown, TimedAbove: isFused,
 		PeakBytes: values["peakMemory"].GetValue(), SpilledBytes: values["spillSize"].GetValue(),
 	}
+
 	if rows := cmp.Or(values["numOutputRows"], values["shuffleRecordsWritten"]); rows != nil {
 		metrics.Rows = rows.Value
 	}
 	if operator.Name == "BroadcastExchange" {
 		metrics.PeakBytes = values["dataSize"].GetValue()
 	}
+
 	for key, v := range values {
 		// collectTime is spent waiting for the operators below.
 		if d := duration(v); d > 0 && !isFused && key != "collectTime" {
 			metrics.Time = max(0, metrics.Time) + d
 		}
 	}
+
 	for _, note := range notes {
 		if v := values[note.key]; v.GetValue() > 0 && v.Kind == "size" {
 			metrics.Notes = append(metrics.Notes, fmt.Sprintf(note.format, humanize.IBytes(uint64(v.Value))))

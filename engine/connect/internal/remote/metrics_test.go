@@ -20,6 +20,7 @@ func TestTheMeasuredPlanIsTheOneThatRan(t *testing.T) {
       :  +- FileScan parquet [a]
       +- Exchange right
          +- Range (0, 9)`, "\n"))
+
 	type values = map[string]*pb.Metrics_Value
 	counted := func(rows int64) values { return values{"numOutputRows": {Value: rows, Kind: "sum"}} }
 	var operators []*pb.Metrics_Operator
@@ -50,6 +51,7 @@ func TestTheMeasuredPlanIsTheOneThatRan(t *testing.T) {
 			Id: int64(id), Name: o.name, Parent: o.parent, Values: o.values,
 		})
 	}
+
 	got := measuredPlan(operators, planned).Draw(func(n *backend.Node) string {
 		m := n.Metrics
 		return fmt.Sprint(n.Text, " | ", m.Rows, " ", max(0, m.Time), " ", m.TimedAbove, " ", m.Notes)

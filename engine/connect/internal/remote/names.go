@@ -18,23 +18,23 @@ import (
 )
 
 const (
-	// surveyLife is how long a survey is trusted, since other sessions change the catalog too.
-	surveyLife = time.Minute
-	// A survey takes a call or two for each database and table, so it stops at these.
-	surveyedDatabases = 50
-	surveyedTables    = 300
-	surveyCalls       = 4 // at once
+	// refreshInterval is how long a refresh is trusted, since other sessions change the catalog too.
+	refreshInterval = time.Minute
+	// A refresh takes a call or two for each database and table, so it stops at these.
+	maxListedDatabases = 50
+	maxDescribedTables = 300
+	concurrentCalls    = 4 // at once
 )
 
 // catalog is what is known of the names on Spark.
 type catalog struct {
-	latest    *survey        // nil once a statement may have changed something
-	known     *backend.Names // from the last survey that ended well
+	latest    *refresh       // nil once a statement may have changed something
+	known     *backend.Names // from the last refresh that ended well
 	variables []string       // Spark has no way to list them
 }
 
-// survey is one reading of the names. It outlasts a request for completions, so that the next finds it done.
-type survey struct {
+// refresh is one reading of the names. It outlasts a request for completions, so that the next finds it done.
+type refresh struct {
 	began time.Time
 	stop  context.CancelFunc
 	done  chan struct{}
@@ -42,7 +42,7 @@ type survey struct {
 	err   error
 }
 
-// forget ends the latest survey, and waits for that, so that nothing uses the connection afterwards.
+// forget ends the latest refresh, and waits for that, so that nothing uses the connection afterwards.
 func (c *catalog) forget() {
 	if c.latest != nil {
 		c.latest.stop()
@@ -61,12 +61,13 @@ func (c *catalog) noteVariable(name string) {
 // taken from the embedded engine's names.
 // If ctx has a deadline, it uses half the time, and then makes do with older names.
 func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Names, error) {
-	surveyed, err := s.surveyed(ctx)
+	fetched, err := s.remoteNames(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	names := &backend.Names{
-		Databases: surveyed.Databases, Tables: slices.Clone(surveyed.Tables), Variables: surveyed.Variables,
+		Databases: fetched.Databases, Tables: slices.Clone(fetched.Tables), Variables: fetched.Variables,
 		Functions: local.Functions, Keywords: local.Keywords,
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.results.byName)) {
@@ -74,8 +75,9 @@ func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Nam
 			Name: name, InScope: true, Kind: backend.ResultKind, Columns: s.results.byName[name].columns,
 		})
 	}
-	if surveyed.Functions != nil {
-		names.Functions = slices.Clone(surveyed.Functions)
+
+	if fetched.Functions != nil {
+		names.Functions = slices.Clone(fetched.Functions)
 		help := map[string]backend.Function{}
 		for _, f := range local.Functions {
 			help[f.Name] = f
@@ -86,26 +88,28 @@ func (s *Session) Names(ctx context.Context, local *backend.Names) (*backend.Nam
 			}
 		}
 	}
+
 	for _, setting := range local.Settings {
 		if strings.HasPrefix(setting.Key, "matchbook.") {
 			names.Settings = append(names.Settings, setting)
 			continue
 		}
-		at := slices.IndexFunc(surveyed.Settings, func(s backend.Setting) bool { return s.Key == setting.Key })
+		at := slices.IndexFunc(fetched.Settings, func(s backend.Setting) bool { return s.Key == setting.Key })
 		if at >= 0 {
-			onSpark := backend.Setting{Key: setting.Key, Value: surveyed.Settings[at].Value, Meaning: setting.Meaning}
+			onSpark := backend.Setting{Key: setting.Key, Value: fetched.Settings[at].Value, Meaning: setting.Meaning}
 			names.Settings = append(names.Settings, onSpark)
 		}
 	}
 	return names, nil
 }
 
-func (s *Session) surveyed(ctx context.Context) (*backend.Names, error) {
+func (s *Session) remoteNames(ctx context.Context) (*backend.Names, error) {
 	c := &s.catalog
-	if c.latest == nil || time.Since(c.latest.began) > surveyLife {
+	if c.latest == nil || time.Since(c.latest.began) > refreshInterval {
 		c.forget()
-		c.latest = s.startSurvey(slices.Clone(c.variables))
+		c.latest = s.startRefresh(slices.Clone(c.variables))
 	}
+
 	var halfTime <-chan time.Time
 	if deadline, ok := ctx.Deadline(); ok {
 		halfTime = time.After(time.Until(deadline) / 2)
@@ -124,23 +128,23 @@ func (s *Session) surveyed(ctx context.Context) (*backend.Names, error) {
 	return cmp.Or(c.known, &backend.Names{}), nil
 }
 
-func (s *Session) startSurvey(variables []string) *survey {
+func (s *Session) startRefresh(variables []string) *refresh {
 	ctx, stop := context.WithCancel(context.Background())
-	started := &survey{began: time.Now(), stop: stop, done: make(chan struct{}), names: &backend.Names{}}
+	started := &refresh{began: time.Now(), stop: stop, done: make(chan struct{}), names: &backend.Names{}}
 	go func() {
 		defer close(started.done)
-		started.err = together(ctx,
-			func(ctx context.Context) error { return s.surveyTables(ctx, started.names) },
-			func(ctx context.Context) error { return s.surveyFunctions(ctx, started.names) },
-			func(ctx context.Context) error { return s.surveyState(ctx, started.names, variables) })
+		started.err = runConcurrently(ctx,
+			func(ctx context.Context) error { return s.fetchTables(ctx, started.names) },
+			func(ctx context.Context) error { return s.fetchFunctions(ctx, started.names) },
+			func(ctx context.Context) error { return s.fetchState(ctx, started.names, variables) })
 	}()
 	return started
 }
 
-// together runs tasks side by side, up to the first that fails. No statement is there to recover from their panics.
-func together(ctx context.Context, tasks ...func(context.Context) error) error {
+// runConcurrently runs tasks up to the first that fails. No statement is there to recover from their panics.
+func runConcurrently(ctx context.Context, tasks ...func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(surveyCalls)
+	group.SetLimit(concurrentCalls)
 	for _, task := range tasks {
 		group.Go(func() (err error) {
 			defer func() {
@@ -154,7 +158,7 @@ func together(ctx context.Context, tasks ...func(context.Context) error) error {
 	return group.Wait()
 }
 
-func (s *Session) surveyFunctions(ctx context.Context, into *backend.Names) error {
+func (s *Session) fetchFunctions(ctx context.Context, into *backend.Names) error {
 	listed, err := s.run(ctx, "SHOW FUNCTIONS")
 	for _, row := range listed {
 		name := row[0][strings.LastIndexByte(row[0], '.')+1:]
@@ -167,7 +171,7 @@ func (s *Session) surveyFunctions(ctx context.Context, into *backend.Names) erro
 	return err
 }
 
-func (s *Session) surveyState(ctx context.Context, into *backend.Names, variables []string) error {
+func (s *Session) fetchState(ctx context.Context, into *backend.Names, variables []string) error {
 	for _, name := range variables {
 		columns, err := s.columnsOf(ctx, pb.SQLRelation("SELECT system.session."+quoted(name)))
 		if err == nil { // or it has been dropped
@@ -181,12 +185,13 @@ func (s *Session) surveyState(ctx context.Context, into *backend.Names, variable
 	return err
 }
 
-// surveyTables passes over a database or table that cannot be read, which a statement would report.
-func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err error) {
+// fetchTables passes over a database or table that cannot be read, which a statement would report.
+func (s *Session) fetchTables(ctx context.Context, into *backend.Names) (err error) {
 	into.Tables, err = s.tablesIn(ctx, "")
 	if err != nil {
 		return err
 	}
+
 	databases, err := s.run(ctx, "SHOW DATABASES")
 	if err != nil {
 		return err
@@ -194,7 +199,8 @@ func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err er
 	for _, row := range databases {
 		into.Databases = append(into.Databases, strings.Trim(row[0], "`"))
 	}
-	first := into.Databases[:min(len(databases), surveyedDatabases)]
+
+	first := into.Databases[:min(len(databases), maxListedDatabases)]
 	for _, database := range append([]string{"global_temp"}, first...) {
 		if !slices.ContainsFunc(into.Tables, func(t backend.Table) bool { return t.Database == database }) {
 			tables, _ := s.tablesIn(ctx, database)
@@ -202,8 +208,9 @@ func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err er
 			into.Tables = append(into.Tables, tables...)
 		}
 	}
+
 	var tasks []func(context.Context) error
-	for i := range min(len(into.Tables), surveyedTables) {
+	for i := range min(len(into.Tables), maxDescribedTables) {
 		t := &into.Tables[i]
 		tasks = append(tasks, func(ctx context.Context) error {
 			t.Columns, _ = s.columnsOf(ctx, pb.SQLRelation("TABLE "+fullName(*t)))
@@ -211,7 +218,7 @@ func (s *Session) surveyTables(ctx context.Context, into *backend.Names) (err er
 			return ctx.Err()
 		})
 	}
-	return together(ctx, tasks...)
+	return runConcurrently(ctx, tasks...)
 }
 
 // tablesIn lists the tables and views of a database, or of the current one, and the temporary views.

@@ -46,6 +46,7 @@ func (s *Session) stream(ctx context.Context, plan *pb.Plan, receive receiver) (
 		if receive == nil {
 			return nil
 		}
+
 		if response.Schema != nil {
 			o.columns, err = rows.Columns(response.Schema)
 			if err != nil {
@@ -75,6 +76,7 @@ func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bo
 	if preview { // Spark would compute whole partitions before it sent a row
 		relation = &pb.Relation{Limit: &pb.Limit{Input: relation, Rows: command.KeptRows + 1}}
 	}
+
 	result := &backend.Result{}
 	count := 0
 	size := int64(0)
@@ -97,6 +99,7 @@ func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bo
 	if err != nil {
 		return nil, err
 	}
+
 	result.Columns = o.columns
 	result.Pinned = pinnedRead(o.operators)
 	result.Zone, err = s.zoneFor(ctx, o.columns)
@@ -142,11 +145,13 @@ func (s *Session) Query(ctx context.Context, sql string) (*command.Rows, error) 
 	if err != nil {
 		return nil, err
 	}
+
 	columns, err := s.columnsOf(ctx, relation)
 	if err != nil {
 		return nil, withDialectHint(err, st)
 	}
 	zone, err := s.zoneFor(ctx, columns)
+
 	each := func(receive func(*vec.Batch) error) error {
 		pass := func(_ []types.Field, b *vec.Batch) error { return receive(b) }
 		_, err := s.stream(ctx, &pb.Plan{Root: relation}, pass)

@@ -43,7 +43,7 @@ func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Rel
 	kept := &result{columns: shown.Columns, batches: shown.Batches}
 	if query != nil && (shown.Partial || command.TooLarge(shown.Len(), sizeOf(shown.Batches))) {
 		kept.batches = nil
-		kept.relation = setApart(query)
+		kept.relation = withDistinctPlan(query)
 		kept.borrows = borrowedBy(query)
 	}
 	for _, name := range names {
@@ -51,6 +51,7 @@ func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Rel
 			s.results.byName[strings.ToLower(name)] = kept
 		}
 	}
+
 	named := slices.Collect(maps.Values(s.results.byName))
 	isReleased := func(r *result) bool { return r.batches == nil || !slices.Contains(named, r) }
 	s.results.held = slices.DeleteFunc(append(s.results.held, kept), isReleased)
@@ -80,6 +81,7 @@ func (s *Session) relationOf(ctx context.Context, st statement) (*pb.Relation, e
 		} else if isTaken {
 			continue
 		}
+
 		if err := s.prepare(ctx, name, r); err != nil {
 			return nil, err
 		}
@@ -127,9 +129,9 @@ func borrowedBy(relation *pb.Relation) (names []string) {
 	return slices.Compact(names)
 }
 
-// setApart returns the same rows under another plan.
+// withDistinctPlan returns the same rows under another plan.
 // When a lent view is dropped, Spark releases any cached rows of its plan.
-func setApart(relation *pb.Relation) *pb.Relation {
+func withDistinctPlan(relation *pb.Relation) *pb.Relation {
 	always := &pb.Expression{Literal: &pb.Expression_Literal{Boolean: true}}
 	return &pb.Relation{Filter: &pb.Filter{Input: relation, Condition: always}}
 }

@@ -39,6 +39,7 @@ func Open(
 	}
 	s := &Session{Client: c, launch: map[string]string{}, results: results{byName: map[string]*result{}}}
 	s.LimitMemory(math.MaxInt64)
+
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if err := s.Set(ctx, key, settings[key]); err == nil {
 			s.launch[key] = settings[key]
@@ -83,6 +84,7 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (result 
 	if st.isAboutStreams() {
 		return nil, ErrNoStreams
 	}
+
 	var again *pb.Relation
 	switch {
 	case st.isQuery():
@@ -98,6 +100,7 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (result 
 	if err != nil {
 		return nil, withDialectHint(err, st)
 	}
+
 	if result.HasRows() {
 		names := []string{request.ResultName}
 		if st.isQuery() && !request.Aside {
@@ -135,6 +138,7 @@ func (s *Session) command(ctx context.Context, st statement) (result *backend.Re
 	if err != nil {
 		return nil, err
 	}
+
 	run := func() error {
 		result, err = s.collect(ctx, relation, false)
 		return err
@@ -148,6 +152,7 @@ func (s *Session) command(ctx context.Context, st statement) (result *backend.Re
 	if err != nil {
 		return nil, err
 	}
+
 	s.catalog.noteVariable(st.declaredVariable())
 	return result, s.restoreLaunchSettings(ctx, st)
 }

@@ -116,6 +116,7 @@ func (s statement) possibleTables() map[string]bool {
 			names[name] = true
 		}
 	}
+
 	for _, name := range defined {
 		delete(names, name)
 	}

@@ -60,13 +60,15 @@ func (s *Session) upload(
 		return nil, sqlerr.NotImplemented("sending more than %d MiB of rows to a Spark before 4.1", inlineBytes>>20).
 			WithHint("Use %%export, to a place that Spark can read.")
 	}
+
 	uploaded := &pb.UploadedRelation{}
-	batches = divided(batches, columns)
+	batches = splitBatches(batches, columns)
 	for len(batches) > 0 {
 		n := 0
 		for size := int64(0); n < len(batches) && size < inlineBytes; n++ {
 			size += sizeOf(batches[n : n+1])
 		}
+
 		stream, err := rows.Encode(batches[:n], columns)
 		if err != nil {
 			return nil, err
@@ -81,8 +83,8 @@ func (s *Session) upload(
 	return rows.Restore(&pb.Relation{Uploaded: uploaded}, columns), nil
 }
 
-// divided copies each batch that is too large for one part into smaller ones.
-func divided(batches []arrow.RecordBatch, columns []types.Field) (pieces []arrow.RecordBatch) {
+// splitBatches copies each batch that is too large for one part into smaller ones.
+func splitBatches(batches []arrow.RecordBatch, columns []types.Field) (pieces []arrow.RecordBatch) {
 	for i, batch := range batches {
 		size := sizeOf(batches[i : i+1])
 		if size <= inlineBytes {

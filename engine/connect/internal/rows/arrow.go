@@ -25,6 +25,7 @@ func Decode(stream []byte, columns []types.Field, receive func(*vec.Batch) error
 	if err != nil {
 		return unreadable(err)
 	}
+
 	unchanged := func(leaf arrow.ArrayData, _ *types.Type) arrow.ArrayData { return leaf }
 	for reader.Next() {
 		whole := &vec.Batch{Len: int(reader.RecordBatch().NumRows())}
@@ -39,6 +40,7 @@ func Decode(stream []byte, columns []types.Field, receive func(*vec.Batch) error
 			}
 		}
 	}
+
 	if err := reader.Err(); err != nil {
 		return unreadable(err)
 	}
@@ -66,10 +68,12 @@ func Encode(batches []arrow.RecordBatch, columns []types.Field) (stream []byte, 
 			return leaf
 		}
 	}
+
 	if len(batches) == 0 {
 		empty := array.NewRecordBuilder(memory.DefaultAllocator, arrowvec.Schema(columns)).NewRecordBatch()
 		batches = append(batches, empty)
 	}
+
 	var buffer bytes.Buffer
 	var writer *ipc.Writer
 	for _, batch := range batches {

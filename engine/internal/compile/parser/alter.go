@@ -40,6 +40,7 @@ func (b *builder) alterRelation(t *g.AlterRelationContext) statement.Statement {
 	if _, moves := t.Change().(*g.SetLocationContext); !renames && !moves && t.PartitionSpec() != nil {
 		b.NotImplemented(t, "altering a single partition")
 	}
+
 	switch c := t.Change().(type) {
 	case *g.RecoverPartitionsContext:
 		return &statement.RepairTable{Table: table}

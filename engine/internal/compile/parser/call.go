@@ -16,6 +16,7 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 	if name := b.identifierClause(t.FunctionName(), t.AllArgument()); name != nil {
 		return columnName(b.at(t), name)
 	}
+
 	call := &plan.UnresolvedCall{
 		Origin: b.at(t), Name: b.Parts(t.FunctionName().QualifiedName()),
 		Args:     syntax.Each(t.AllArgument(), b.argument),
@@ -26,6 +27,7 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 		b.Reject(t.FunctionName(), "IDENTIFIER_TOO_MANY_NAME_PARTS",
 			"A function's name has at most a catalog and a database before it.")
 	}
+
 	name := strings.ToLower(t.FunctionName().GetText())
 	if inner := t.GetInner(); inner != nil {
 		if !slices.Contains([]string{"first", "last", "any_value"}, name) {
@@ -44,6 +46,7 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 	} else if window != nil {
 		call.Over = b.window(window)
 	}
+
 	if function := unitFunctions[name]; function != "" && len(call.Args) == 3 {
 		return b.unitCall(t, function, call)
 	}

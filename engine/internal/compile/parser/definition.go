@@ -133,6 +133,7 @@ func (b *builder) createView(t *g.CreateViewContext) statement.Statement {
 		}),
 		Query: b.query(t.Query()), Text: b.Original(t.Query()),
 	}
+
 	seen := map[string]bool{}
 	for _, clause := range t.AllViewClause() {
 		b.once(seen, clause)
@@ -149,6 +150,7 @@ func (b *builder) createView(t *g.CreateViewContext) statement.Statement {
 			s.Properties = b.properties(clause.Properties())
 		}
 	}
+
 	switch temporary := s.Lifetime != statement.Permanent; {
 	case s.Replace && s.IfNotExists:
 		b.Reject(t.IfNotExists(), "_LEGACY_ERROR_TEMP_0052", "OR REPLACE and IF NOT EXISTS contradict each other.")
@@ -185,6 +187,7 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 		Parameters: syntax.Each(t.AllColumnDefinition(), b.functionParameter),
 		IsTable:    t.TABLE() != nil, Columns: syntax.Each(t.AllSchemaField(), b.SchemaField),
 	}
+
 	if s.IfNotExists && s.Replace {
 		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE",
 			"OR REPLACE and IF NOT EXISTS contradict each other.")
@@ -193,6 +196,7 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 		b.Reject(t.IfNotExists(), "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS",
 			"A temporary function cannot be created with IF NOT EXISTS; use OR REPLACE.")
 	}
+
 	if t.DataType() != nil {
 		s.Returns = b.Type(t.DataType())
 	}
@@ -208,6 +212,7 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 			b.notAllowed(trait, words)
 		}
 	}
+
 	if t.Query() != nil {
 		s.Query = b.query(t.Query())
 		s.Text = b.Original(t.Query())

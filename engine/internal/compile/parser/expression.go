@@ -70,6 +70,7 @@ func (b *builder) logical(t *g.LogicalContext) plan.Expr {
 		}
 	}
 	slices.Reverse(terms)
+
 	var balance func([]g.IExpressionContext) plan.Expr
 	balance = func(terms []g.IExpressionContext) plan.Expr {
 		if len(terms) == 1 {

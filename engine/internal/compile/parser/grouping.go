@@ -19,6 +19,7 @@ func (b *builder) groupBy(t g.IGroupByContext) []plan.Expr {
 	if t.WITH() == nil && t.SETS() == nil {
 		return keys
 	}
+
 	// Hive's spellings put the keys first.
 	sets := &plan.GroupingSets{Origin: b.at(t), Keys: keys}
 	if t.SETS() != nil {
@@ -27,6 +28,7 @@ func (b *builder) groupBy(t g.IGroupByContext) []plan.Expr {
 		}
 		return []plan.Expr{sets}
 	}
+
 	units := make([][]int, len(keys))
 	for i := range units {
 		units[i] = []int{i}

@@ -82,6 +82,7 @@ func (b *builder) showFunctions(t *g.ShowFunctionsContext) statement.Statement {
 		b.Reject(t.Word(), "INVALID_SQL_SYNTAX.SHOW_FUNCTIONS_INVALID_SCOPE",
 			"SHOW FUNCTIONS lists USER, SYSTEM or ALL functions.")
 	}
+
 	if name := b.name(t.QualifiedName()); name.Parts != nil {
 		s.Pattern = new(name.Last())
 		if s.In.Parts == nil && len(name.Parts) > 1 {

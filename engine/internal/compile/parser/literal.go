@@ -70,6 +70,7 @@ func (b *builder) number(t syntax.Tree, written string) *plan.Literal {
 		}
 		return kind
 	}
+
 	suffix := spelled[len(digits):]
 	if suffix == "" && strings.Contains(digits, "E") {
 		suffix = "D"
@@ -91,6 +92,7 @@ func (b *builder) number(t syntax.Tree, written string) *plan.Literal {
 		f, err := strconv.ParseFloat(digits, 64)
 		return plan.Lit(f, inRange(err, types.Double))
 	}
+
 	if n, err := strconv.ParseInt(spelled, 10, 64); err == nil {
 		if int64(int32(n)) == n {
 			return plan.Lit(int32(n), types.Int)
@@ -146,6 +148,7 @@ func (b *builder) typedLiteral(t syntax.Tree, kind string) *plan.Literal {
 		err := sqlerr.New("UNSUPPORTED_TYPED_LITERAL", "There are no literals of the type %s.", kind)
 		b.Check(t, err.WithHint(hint))
 	}
+
 	if literal == nil {
 		b.Reject(t, "INVALID_TYPED_LITERAL", "%q is not a valid %s literal.", value, kind)
 	}
@@ -185,6 +188,7 @@ func (b *builder) intervalValue(t g.IIntervalContext) (int64, *types.Type) {
 		}
 		words = append(words, amount, part.GetUnit().GetText())
 	}
+
 	amount, kind, err := datetime.ParseIntervalLiteral(strings.Join(words, " "))
 	b.Check(t, err)
 	return amount, kind
@@ -214,6 +218,7 @@ func (b *builder) qualifiedInterval(part g.IIntervalPartContext) (int64, *types.
 	if part.Text() == nil {
 		b.Reject(part, "_LEGACY_ERROR_TEMP_0027", "An interval with TO takes its value in quotes.")
 	}
+
 	from, fromKnown := syntax.IntervalUnits[strings.ToLower(part.GetUnit().GetText())]
 	to, toKnown := syntax.IntervalUnits[strings.ToLower(part.GetTo().GetText())]
 	if !fromKnown || !toKnown {
@@ -223,6 +228,7 @@ func (b *builder) qualifiedInterval(part g.IIntervalPartContext) (int64, *types.
 		b.Reject(part, "INVALID_INTERVAL_FORMAT.UNSUPPORTED_FROM_TO_EXPRESSION",
 			"There is no interval from %s to %s.", from, to)
 	}
+
 	kind := types.Interval(from, to)
 	amount, err := datetime.ParseQualifiedInterval(b.intervalAmount(part), kind)
 	isMalformed := err != nil && sqlerr.From(err).Class == "INVALID_INTERVAL_FORMAT.INTERVAL_PARSING"

@@ -40,6 +40,7 @@ func argumentFor(s *syntax.Source, marker g.IParameterContext, position int, arg
 		}
 		return arguments[position].SQL
 	}
+
 	found := ""
 	for _, argument := range arguments {
 		if argument.Name == "" {

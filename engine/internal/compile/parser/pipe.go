@@ -99,6 +99,7 @@ func (b *builder) pipeAggregate(t *g.PipeAggregateContext, input plan.Node) plan
 		b.Reject(t, "UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE",
 			"AGGREGATE does not support %s.", what)
 	}
+
 	aggregate := &plan.Aggregate{Origin: b.at(t), Child: input}
 	if groupBy := t.GroupBy(); groupBy != nil {
 		for _, item := range groupBy.AllGroupingItem() {
@@ -118,6 +119,7 @@ func (b *builder) pipeAggregate(t *g.PipeAggregateContext, input plan.Node) plan
 	} else if t.NamedExpressions() == nil {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0035", "AGGREGATE needs aggregates, a GROUP BY or both.")
 	}
+
 	for _, e := range b.namedExpressions(t.NamedExpressions()) {
 		tree.Walk(e, func(e plan.Expr) bool {
 			if call, ok := e.(*plan.UnresolvedCall); ok {

@@ -46,7 +46,8 @@ func (b *builder) with(t g.IWithClauseContext) statement.With {
 func (b *builder) queryBody(tree g.IQueryBodyContext) plan.Node {
 	switch t := tree.(type) {
 	case *g.SetOperationContext:
-		left, right := b.queryBody(t.GetLeft()), b.queryBody(t.GetRight())
+		left := b.queryBody(t.GetLeft())
+		right := b.queryBody(t.GetRight())
 		return setOperation(b.at(t), t.GetOp().GetTokenType(), t.Quantifier(), left, right)
 	case *g.PipeContext:
 		return b.pipe(t.PipeOperator(), b.queryBody(t.QueryBody()))
@@ -108,11 +109,13 @@ func (b *builder) selection(t g.ISelectClauseContext, tail g.ISelectTailContext,
 		node = &plan.Filter{Origin: b.at(where), Cond: b.expression(where), Child: node}
 	}
 	node = withStreamKeyword(keyword, node)
+
 	if tail.GroupBy() != nil || tail.HAVING() != nil {
 		node = &plan.Aggregate{Origin: b.at(t), Groups: b.groupBy(tail.GroupBy()), Outputs: list, Child: node}
 	} else {
 		node = &plan.Project{Origin: b.at(t), List: list, Child: node}
 	}
+
 	if having := tail.GetHaving(); having != nil {
 		node = &plan.UnresolvedHaving{Origin: b.at(having), Cond: b.expression(having), Child: node}
 	}
@@ -156,6 +159,7 @@ func (b *builder) windowClause(t g.IWindowClauseContext, child plan.Node) plan.N
 	if t == nil {
 		return child
 	}
+
 	written := map[string]g.IWindowContext{}
 	for _, definition := range t.AllWindowDefinition() {
 		name := b.Label(definition.Label())
@@ -165,6 +169,7 @@ func (b *builder) windowClause(t g.IWindowClauseContext, child plan.Node) plan.N
 		}
 		written[name] = definition.Window()
 	}
+
 	windows := map[string]*plan.WindowSpec{}
 	for name, window := range written {
 		if other := window.Name(); other != nil {
@@ -195,6 +200,7 @@ func (b *builder) resultClauses(t g.IResultClausesContext, node plan.Node) plan.
 	if t.GetChildCount() == 0 {
 		return node
 	}
+
 	at := b.at(t)
 	sorted := func(keys g.ISortKeysContext, global bool) plan.Node {
 		order := b.sortKeys(keys)
@@ -203,11 +209,13 @@ func (b *builder) resultClauses(t g.IResultClausesContext, node plan.Node) plan.
 		}
 		return &plan.Sort{Origin: b.at(keys), Order: order, Global: global, Child: node}
 	}
+
 	partitions := t.SORT() != nil || t.DISTRIBUTE() != nil
 	if t.ORDER() != nil && (partitions || t.CLUSTER() != nil) || t.CLUSTER() != nil && partitions {
 		b.Reject(t, "UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES",
 			"Of ORDER, CLUSTER, DISTRIBUTE and SORT BY, only the last two go together.")
 	}
+
 	if t.DISTRIBUTE() != nil {
 		node = &plan.RepartitionByExpression{Origin: at, Keys: b.expressions(t.GetDistribute()), Child: node}
 	}
@@ -224,6 +232,7 @@ func (b *builder) resultClauses(t g.IResultClausesContext, node plan.Node) plan.
 			Child:  &plan.RepartitionByExpression{Origin: at, Keys: keys, Child: node},
 		}
 	}
+
 	node = b.windowClause(t.WindowClause(), node)
 	if offset := t.GetOffset(); offset != nil {
 		node = &plan.Offset{Origin: b.at(offset), N: b.expression(offset), Child: node}

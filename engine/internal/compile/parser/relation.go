@@ -189,6 +189,7 @@ func (b *builder) sample(t g.ISampleContext, child plan.Node) plan.Node {
 	if t == nil {
 		return child
 	}
+
 	sample := &plan.Sample{Origin: b.at(t), Child: child}
 	switch size := t.SampleSize().(type) {
 	case *g.SampleRowsContext:
@@ -213,6 +214,7 @@ func (b *builder) sample(t g.ISampleContext, child plan.Node) plan.Node {
 	default:
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0014", "TABLESAMPLE needs a size.")
 	}
+
 	if valid := sample.Fraction >= 0 && sample.Fraction <= 1; !valid {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0064", "A sample takes between 0 and 100 percent of the rows.")
 	}
@@ -274,6 +276,7 @@ func (b *builder) unpivot(t g.IUnpivotContext, child plan.Node) plan.Node {
 	if value := t.GetValue(); value != nil {
 		unpivot.ValueColumns = []string{b.Name(value)}
 	}
+
 	for _, written := range t.AllUnpivotGroup() {
 		group := plan.UnpivotGroup{Columns: syntax.Each(written.AllQualifiedName(), b.qualifiedColumn)}
 		if written.Label() != nil {
@@ -281,6 +284,7 @@ func (b *builder) unpivot(t g.IUnpivotContext, child plan.Node) plan.Node {
 		}
 		unpivot.Groups = append(unpivot.Groups, group)
 	}
+
 	if t.AliasName() != nil {
 		return &plan.SubqueryAlias{Origin: b.at(t), Name: []string{b.Name(t.AliasName())}, Child: unpivot}
 	}

@@ -109,7 +109,8 @@ func (b *builder) whenNotMatched(t g.IWhenNotMatchedContext) statement.MergeClau
 		Action:     statement.InsertAction,
 		AllColumns: t.STAR() != nil,
 	}
-	columns, values := t.AllQualifiedName(), b.expressions(t.Expressions())
+	columns := t.AllQualifiedName()
+	values := b.expressions(t.Expressions())
 	if len(columns) != len(values) {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0006", "INSERT has %d value(s) for %d column(s).", len(values), len(columns))
 	}

@@ -59,6 +59,7 @@ func TestMergeKeepsEveryClause(t *testing.T) {
 		WHEN NOT MATCHED THEN INSERT *
 		WHEN NOT MATCHED BY SOURCE AND kept THEN UPDATE SET n = 0
 		WHEN NOT MATCHED BY SOURCE THEN DELETE`)
+
 	got := []string{fmt.Sprint(s.SchemaEvolution), s.Target.Alias, plan.Label(s.Source), plan.SQL(s.On)}
 	for kind, clauses := range [][]statement.MergeClause{s.Matched, s.NotMatched, s.NotMatchedBySource} {
 		for _, c := range clauses {
@@ -70,6 +71,7 @@ func TestMergeKeepsEveryClause(t *testing.T) {
 			got = append(got, fmt.Sprintf("%d|%s|%s|%s", kind, plan.SQL(c.Condition), action, assignments))
 		}
 	}
+
 	want := []string{
 		"true", "target", "'SubqueryAlias source", "(target.k = source.k)",
 		"0|gone|delete|",

@@ -36,6 +36,7 @@ func (b *builder) enter(begin, end g.IQualifiedNameContext, isLoop bool, scope s
 		}
 		return "", scope
 	}
+
 	name := b.label(begin)
 	switch {
 	case end != nil && b.label(end) != name:
@@ -45,6 +46,7 @@ func (b *builder) enter(begin, end g.IQualifiedNameContext, isLoop bool, scope s
 	case slices.ContainsFunc(scope.labels, func(l scriptLabel) bool { return l.name == name }):
 		b.Reject(begin, "LABEL_OR_FOR_VARIABLE_ALREADY_EXISTS", "The label %s is already in use here.", name)
 	}
+
 	scope.labels = append(slices.Clip(scope.labels), scriptLabel{name, isLoop})
 	return name, scope
 }
@@ -64,9 +66,11 @@ func (b *builder) block(t g.IBlockContext, scope scriptScope) statement.Statemen
 	if t.Steps() == nil {
 		return block
 	}
+
 	conditions := map[string]string{}
 	maps.Copy(conditions, scope.conditions)
 	scope.conditions = conditions
+
 	declaring := true
 	for _, step := range t.Steps().AllStep() {
 		_, declaresVariable := syntax.Sole[*g.DeclareVariableContext](step)

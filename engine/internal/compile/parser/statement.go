@@ -107,6 +107,7 @@ func (b *builder) insert(target g.IInsertTargetContext, rows plan.Node) statemen
 		}
 		return &statement.InsertDirectory{Storage: storage, Query: rows}
 	}
+
 	t := target.(*g.IntoTableContext)
 	if t.REPLACE() != nil {
 		return &statement.TableOperation{Table: b.name(t.QualifiedName()), Operation: "INSERT ... REPLACE WHERE"}
@@ -116,6 +117,7 @@ func (b *builder) insert(target g.IInsertTargetContext, rows plan.Node) statemen
 		IfNotExists: t.IfNotExists() != nil, Columns: b.NameList(t.NameList()), ByName: t.NAME() != nil,
 		Options: b.properties(t.Properties()), Query: rows,
 	}
+
 	dynamic := slices.ContainsFunc(s.Partition, func(v statement.PartitionValue) bool { return v.Dynamic })
 	if s.IfNotExists && (!s.Overwrite || s.Partition == nil || dynamic) {
 		b.notAllowed(t.IfNotExists(), "IF NOT EXISTS without OVERWRITE and a value for each partition column")

@@ -43,6 +43,7 @@ func (b *builder) createStream(t *g.CreateStreamContext) statement.Statement {
 	if t.OrReplace() != nil && t.IfNotExists() != nil {
 		b.notAllowed(t.IfNotExists(), "OR REPLACE together with IF NOT EXISTS")
 	}
+
 	var clauses statement.CreateTable
 	b.tableClauses(&clauses, t.GetFormat(), t.AllTableClause())
 	s := &statement.CreateStream{

@@ -16,6 +16,7 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 	if t.REPLACE() != nil || t.OrReplace() != nil {
 		b.rejectForFileTables(t, "REPLACE TABLE; drop the table first, or use INSERT OVERWRITE")
 	}
+
 	s := &statement.CreateTable{Table: name, IfNotExists: t.IfNotExists() != nil, External: t.EXTERNAL() != nil}
 	for _, element := range t.AllTableElement() {
 		if element.TableConstraint() != nil {
@@ -24,6 +25,7 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 		s.Columns = append(s.Columns, b.columnDefinition(element.ColumnDefinition()))
 	}
 	b.tableClauses(s, t.GetFormat(), t.AllTableClause())
+
 	if t.TEMPORARY() != nil {
 		if t.Query() != nil || t.GetFormat() == nil {
 			b.notAllowed(t, "CREATE TEMPORARY TABLE without USING, or with AS,")
@@ -36,6 +38,7 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 			Storage:  s.Storage,
 		}
 	}
+
 	if t.Query() != nil {
 		if s.Columns != nil {
 			b.Reject(t, "_LEGACY_ERROR_TEMP_0035",
@@ -117,6 +120,7 @@ func (b *builder) tableClauses(
 			s.Properties = b.properties(c.Properties())
 		}
 	}
+
 	if rowFormat != nil || storedAs != nil {
 		if format != nil {
 			b.notAllowed(format, "USING together with ROW FORMAT or STORED AS")
@@ -156,13 +160,15 @@ func (b *builder) buckets(c *g.BucketClauseContext) *statement.Buckets {
 }
 
 func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatContext, file g.IStoredAsContext) {
-	storage.Hive, storage.Format = true, "textfile"
+	storage.Hive = true
+	storage.Format = "textfile"
 	if file != nil {
 		if file.Name() == nil {
 			b.NotImplemented(file, "storage defined by JVM classes")
 		}
 		storage.Format = strings.ToLower(b.Name(file.Name()))
 	}
+
 	if rows == nil {
 		return
 	}
@@ -175,6 +181,7 @@ func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatConte
 	if lines := rows.GetLines(); lines != nil && b.String(lines) != "\n" {
 		b.Reject(lines, "_LEGACY_ERROR_TEMP_0064", `Lines can only be terminated by '\n'.`)
 	}
+
 	for key, text := range map[string]g.ITextContext{
 		"field.delim": rows.GetFields(), "escape.delim": rows.GetEscape(), "collection.delim": rows.GetItems(),
 		"mapkey.delim": rows.GetKeys(), "line.delim": rows.GetLines(), "serialization.null.format": rows.GetNull(),

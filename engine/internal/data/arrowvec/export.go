@@ -87,6 +87,7 @@ func exportVector(t arrow.DataType, v *vec.Vector) arrow.Array {
 	if t, ok := t.(*extensions.VariantType); ok {
 		return exportVariants(t, v)
 	}
+
 	builder := array.NewBuilder(memory.DefaultAllocator, t)
 	builder.Reserve(v.Len())
 	appendRow := appender(builder, v)
@@ -160,6 +161,7 @@ func exportNested(t arrow.DataType, v *vec.Vector) arrow.Array {
 		fields := exportFields(t.(*arrow.StructType), v.Kids, rows)
 		return array.MakeFromData(array.NewData(t, v.Len(), []*memory.Buffer{validity}, fields, nulls, 0))
 	}
+
 	offsets := make([]int32, 1, v.Len()+1)
 	elements := []int32{}
 	for i, span := range vec.Values[vec.Span](v) {
@@ -168,6 +170,7 @@ func exportNested(t arrow.DataType, v *vec.Vector) arrow.Array {
 		}
 		offsets = append(offsets, int32(len(elements)))
 	}
+
 	var child arrow.ArrayData
 	if v.Type.Kind == types.MapKind {
 		entry := list.Elem().(*arrow.StructType)
@@ -175,6 +178,7 @@ func exportNested(t arrow.DataType, v *vec.Vector) arrow.Array {
 	} else {
 		child = exportVector(list.Elem(), new(vec.Vector).Gather(v.Kids[0], elements)).Data()
 	}
+
 	buffers := []*memory.Buffer{validity, memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(offsets))}
 	return array.MakeFromData(array.NewData(t, v.Len(), buffers, []arrow.ArrayData{child}, nulls, 0))
 }

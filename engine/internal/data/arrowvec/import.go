@@ -22,6 +22,7 @@ func Import(a arrow.Array, t *types.Type) *vec.Vector {
 	if parts, ok := a.(*array.Struct); ok && t.Kind == types.VariantKind {
 		return importVariants(parts)
 	}
+
 	v := vec.New(t).Reset(a.Len())
 	if a.DataType().ID() == arrow.NULL || t.Kind == types.NullKind {
 		return v.Fill(nil, a.Len())
@@ -29,11 +30,13 @@ func Import(a arrow.Array, t *types.Type) *vec.Vector {
 	if coded, ok := a.(*array.Dictionary); ok {
 		return importDictionary(coded, t)
 	}
+
 	if stored, ok := a.(*array.FixedSizeBinary); ok && t.Kind == types.TimestampKind { // Parquet's INT96
 		fill(v, func(i int) int64 { return datetime.FromInt96(stored.Value(i)) })
 	} else {
 		importValues(v, a)
 	}
+
 	for i := 0; i < a.Len() && a.NullN() > 0; i++ {
 		if a.IsNull(i) {
 			v.SetNull(i)

@@ -42,6 +42,7 @@ func (tr *Translation) TypeOf(name string, stored arrow.DataType) *types.Type {
 	if timed, ok := stored.(arrow.TemporalWithUnit); ok && timed.TimeUnit() == arrow.Nanosecond {
 		tr.Nanoseconds = name
 	}
+
 	switch t := stored.(type) {
 	case *arrow.TimestampType:
 		if t.TimeZone == "" {
@@ -66,6 +67,7 @@ func (tr *Translation) TypeOf(name string, stored arrow.DataType) *types.Type {
 	case *arrow.StructType:
 		return types.Struct(tr.Fields(t.Fields())...)
 	}
+
 	if t := sparkTypes[stored.ID()]; t != nil {
 		return t
 	}

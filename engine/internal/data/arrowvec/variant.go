@@ -102,6 +102,7 @@ func typedAssembler(typed arrow.Array, rest *vec.Vector) assembler {
 			return variant.Array(members)
 		}
 	}
+
 	var translation Translation
 	t := translation.TypeOf("typed_value", typed.DataType())
 	if translation.Err != nil {
@@ -126,6 +127,7 @@ func objectAssembler(typed *array.Struct, rest *vec.Vector) assembler {
 				members = append(members, data)
 			}
 		}
+
 		if !rest.IsNull(row) {
 			others := must(variant.OpenChecked(metadata, rest.Str(row)))
 			if !others.IsObject() {

@@ -34,11 +34,13 @@ func Of(name string) *Collation {
 	if c, ok := known.Load(name); ok {
 		return c.(*Collation)
 	}
+
 	c := &Collation{Name: name}
 	locale := name
 	locale, c.IgnoresTrailingSpaces = strings.CutSuffix(locale, "_RTRIM")
 	locale, c.IgnoresAccents = strings.CutSuffix(locale, "_AI")
 	locale, c.IgnoresCase = strings.CutSuffix(locale, "_CI")
+
 	switch locale {
 	case "", "UTF8_BINARY", Indeterminate:
 	case "UTF8_LCASE":
@@ -54,6 +56,7 @@ func Of(name string) *Collation {
 		}
 		c.collators.New = func() any { return c.newCollator() }
 	}
+
 	known.Store(name, c)
 	return c
 }
@@ -109,6 +112,7 @@ var caseExceptions = strings.NewReplacer("İ", "i\u0307", "ς", "σ")
 func (c *Collation) linguisticKey(s string) string {
 	collator := c.collators.Get().(*collate.Collator)
 	defer c.collators.Put(collator)
+
 	if c.tailoring.upperFirst {
 		s = strings.Map(otherCase, s)
 	}
@@ -116,6 +120,7 @@ func (c *Collation) linguisticKey(s string) string {
 	if c.scripts != nil {
 		key = c.scripts().apply(key)
 	}
+
 	if c.IgnoresAccents && !c.IgnoresCase {
 		// The collator cannot drop accents and keep case, so case follows as a level of its own.
 		key = append(key, 0, 0)

@@ -53,6 +53,7 @@ func (c Searcher) FindLast(s, sub string) (start, end int) {
 		}
 		return start, start + len(sub)
 	}
+
 	key := c.untrimmedKey(sub)
 	for start := len(s) - 1; start >= 0; start-- {
 		if !utf8.RuneStart(s[start]) {

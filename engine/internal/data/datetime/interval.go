@@ -47,6 +47,7 @@ func FormatInterval(value int64, t *types.Type) string {
 		b = append(b, '-')
 		rest = -rest
 	}
+
 	for u := t.From; u <= t.To; u++ {
 		if u > t.From {
 			b = append(b, separatorBefore(u))
@@ -62,6 +63,7 @@ func FormatInterval(value int64, t *types.Type) string {
 	if t.To == types.Second {
 		b = appendFraction(b, int64(rest))
 	}
+
 	return string(b) + "'" + strings.TrimPrefix(t.SQL(), "INTERVAL")
 }
 
@@ -89,11 +91,13 @@ func (i Interval) String() string {
 			parts = append(parts, strconv.FormatInt(n, 10)+unit)
 		}
 	}
+
 	add(int64(i.Months/12), " years")
 	add(int64(i.Months%12), " months")
 	add(int64(i.Days), " days")
 	add(i.Micros/Hour, " hours")
 	add(i.Micros%Hour/Minute, " minutes")
+
 	if micros := i.Micros % Minute; micros != 0 || parts == nil {
 		var b []byte
 		if micros < 0 {

@@ -30,6 +30,7 @@ func ParseQualifiedInterval(text string, t *types.Type) (int64, error) {
 		}
 	}
 	sign *= int64(s.sign())
+
 	total := int64(0)
 	inRange := true
 	add := func(n, length int64) {
@@ -37,6 +38,7 @@ func ParseQualifiedInterval(text string, t *types.Type) (int64, error) {
 		total, fits = checked.MulAdd(sign*n, length, total)
 		inRange = inRange && fits
 	}
+
 	add(int64(s.number(1, 18)), UnitLength(t.From))
 	for u := t.From + 1; u <= t.To; u++ {
 		s.require(s.accept(separatorBefore(u)))
@@ -47,6 +49,7 @@ func ParseQualifiedInterval(text string, t *types.Type) (int64, error) {
 	if t.To == types.Second && s.accept('.') {
 		add(int64(s.fraction(1, 9)), 1)
 	}
+
 	if s.failed || s.rest != "" {
 		subclass := "UNMATCHED_FORMAT_STRING"
 		if t.Kind == types.DayTimeKind {
@@ -107,6 +110,7 @@ func parseUnits(text string) (i Interval, from, to types.Unit, err error) {
 	if len(words) == 0 {
 		return i, 0, 0, badInterval("INPUT_IS_EMPTY", text, "it has no amounts")
 	}
+
 	from = types.Second
 	to = types.Year
 	for len(words) > 0 {
@@ -119,6 +123,7 @@ func parseUnits(text string) (i Interval, from, to types.Unit, err error) {
 		if len(words) == 0 {
 			return i, 0, 0, badInterval("MISSING_UNIT", text, amount+" has no unit")
 		}
+
 		field, err := i.add(amount, strings.TrimSuffix(words[0], "s"), text)
 		if err != nil {
 			return i, 0, 0, err
@@ -142,6 +147,7 @@ func (i *Interval) add(amount, word, text string) (types.Unit, error) {
 	} else {
 		s.require(digits != "")
 	}
+
 	_, fraction, hasPoint := strings.Cut(amount, ".")
 	unit, known := intervalWords[word]
 	switch {
@@ -154,6 +160,7 @@ func (i *Interval) add(amount, word, text string) (types.Unit, error) {
 	case hasPoint && word != "second":
 		return 0, badInterval("INVALID_FRACTION", text, "only seconds may have a fraction")
 	}
+
 	n, err := strconv.ParseInt("0"+digits, 10, 64)
 	n, fits := checked.MulAdd(sign*n, unit.length, sign*micros)
 	var sumFits bool

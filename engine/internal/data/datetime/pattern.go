@@ -107,9 +107,11 @@ func (c *patternCompiler) run(letter byte) part {
 	for c.accept(letter) {
 		count++
 	}
+
 	name := string(letter)
 	c.hasEra = c.hasEra || letter == 'G'
 	c.spark2 = c.spark2 && strings.Contains(spark2Letters, name) && (letter != 'X' || count <= 3)
+
 	switch longest, known := longestRun[letter]; {
 	case strings.Contains(weekLetters, name):
 		c.fail(weekBasedPattern, name+" counts by weeks, for which there is extract")

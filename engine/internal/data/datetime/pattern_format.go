@@ -161,6 +161,7 @@ func (m *moment) appendZone(b []byte, p part) []byte {
 	case m.offset == 0:
 		return append(b, "GMT"...)
 	}
+
 	offset := appendOffset(nil, m.offset, 5)
 	if p.count == 1 {
 		if m.offset%Hour == 0 {

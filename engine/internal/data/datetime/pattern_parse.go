@@ -115,6 +115,7 @@ func (r *patternParser) readNumber(p part, following []part) {
 		r.set(p.letter, value)
 		return
 	}
+
 	sign := 1
 	signed := false
 	if p.letter == 'y' {
@@ -122,6 +123,7 @@ func (r *patternParser) readNumber(p part, following []part) {
 		sign = r.sign()
 		signed = len(r.rest) < before
 	}
+
 	// Digits are left for the fields that follow with nothing in between, as in yyyyMMdd.
 	width := r.digitsAhead()
 	for _, next := range following {
@@ -135,6 +137,7 @@ func (r *patternParser) readNumber(p part, following []part) {
 		}
 	}
 	width = min(max(width, p.count), 9)
+
 	if p.letter == 'y' && sign > 0 {
 		r.require(signed == (p.count >= 4 && width > p.count))
 	}
@@ -167,6 +170,7 @@ func (r *patternParser) readOffset(hourDigits, style int) {
 		}
 		return r.digitsAhead() >= 2
 	}
+
 	var minutes, seconds int
 	sign := r.sign()
 	hours := r.number(hourDigits, 2)
@@ -178,6 +182,7 @@ func (r *patternParser) readOffset(hourDigits, style int) {
 	} else {
 		r.require(style == 1 || hourDigits == 1)
 	}
+
 	offset, ok := Clock(hours, minutes, seconds, 0)
 	r.require(ok && offset <= maxOffset)
 	r.zone = fixedZone("", int64(sign)*offset)
@@ -219,12 +224,14 @@ func (r *patternParser) resolveDate() int32 {
 			year = 1 - year
 		}
 	}
+
 	dayOfYear, byOrdinal := r.get('D')
 	if !byOrdinal {
 		date, ok := Date(year, r.getOr('M', 1), r.getOr('d', 1))
 		r.require(ok)
 		return date
 	}
+
 	date, ok := Date(year, 1, 1)
 	date += int32(dayOfYear) - 1
 	y, month, day := Civil(date)

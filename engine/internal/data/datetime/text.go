@@ -113,6 +113,7 @@ func (s *scanner) clock() (clock int64, zone *time.Location) {
 			}
 		}
 	}
+
 	clock, ok := Clock(hour, minute, second, micros)
 	s.require(ok)
 	return clock, zone
@@ -208,6 +209,7 @@ func ParseSpecial(text string, now int64, zone *time.Location) (int64, bool) {
 			return 0, false
 		}
 	}
+
 	switch word {
 	case "epoch":
 		return 0, true

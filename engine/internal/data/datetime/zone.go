@@ -54,6 +54,7 @@ func findZone(name string) *time.Location {
 	if name == "Z" || name == "UT" {
 		return time.FixedZone(name, 0)
 	}
+
 	if m := offsetZone.FindStringSubmatch(name); m != nil {
 		hours, _ := strconv.Atoi(m[3] + m[6])
 		minutes, _ := strconv.Atoi(m[4] + m[7])
@@ -67,6 +68,7 @@ func findZone(name string) *time.Location {
 		}
 		return fixedZone(m[1], offset)
 	}
+
 	if name == "Local" || !regionZone.MatchString(name) {
 		return nil
 	}

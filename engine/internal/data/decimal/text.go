@@ -25,6 +25,7 @@ func ParseNumber(s string) (Number, bool) {
 		n.Negative = s[0] == '-'
 		s = s[1:]
 	}
+
 	if i := strings.IndexAny(s, "eE"); i >= 0 {
 		exponent, err := strconv.ParseInt(s[i+1:], 10, 32)
 		if err != nil {
@@ -33,6 +34,7 @@ func ParseNumber(s string) (Number, bool) {
 		n.Scale = -int(exponent)
 		s = s[:i]
 	}
+
 	whole, fraction, _ := strings.Cut(s, ".")
 	digits := whole + fraction
 	n.Digits = strings.TrimLeft(digits, "0")
@@ -58,6 +60,7 @@ func (n Number) To(t *types.Type) (Int128, bool) {
 	if kept > t.Precision {
 		return Int128{}, false
 	}
+
 	var x Int128
 	for _, digit := range []byte(n.Digits[:min(kept, len(n.Digits))]) {
 		x, _ = x.MulChecked(powersOfTen[1])

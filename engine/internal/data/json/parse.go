@@ -131,10 +131,12 @@ func (p *parser) number(text string) Value {
 		p.require(len(rest) < len(s))
 		return rest
 	}
+
 	unsigned := strings.TrimPrefix(text, "-")
 	v := Value{Kind: Integer, Text: text}
 	rest := digits(unsigned)
 	p.require(p.LeadingZeros || len(unsigned)-len(rest) <= 1 || unsigned[0] != '0')
+
 	if fraction, ok := strings.CutPrefix(rest, "."); ok {
 		v.Kind = Float
 		rest = digits(fraction)
@@ -154,6 +156,7 @@ func (p *parser) number(text string) Value {
 func (p *parser) quoted() string {
 	quote := p.rest[0]
 	p.rest = p.rest[1:]
+
 	var unescaped []byte
 	for i := 0; i < len(p.rest); i++ {
 		switch c := p.rest[i]; {

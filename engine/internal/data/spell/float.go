@@ -28,6 +28,7 @@ func floating(f float64, bitSize int) string {
 		}
 		return s
 	}
+
 	s := Scientific(f, bitSize)
 	if !strings.Contains(s, ".") {
 		// Java writes two digits at least, and picks the nearest two: 4.9E-324.
@@ -49,10 +50,12 @@ func Scientific(f float64, bitSize int) string {
 	if bits <= precision || bits > 63 {
 		return strconv.FormatFloat(f, 'E', -1, bitSize)
 	}
+
 	unit := uint64(1)
 	for quarterGap := uint64(1) << (bits - precision) / 4; unit*10 <= quarterGap; {
 		unit *= 10
 	}
+
 	digits := strconv.FormatUint((uint64(math.Abs(f))+unit/2)/unit*unit, 10)
 	mantissa := strings.TrimSuffix(strings.TrimRight(digits[:1]+"."+digits[1:], "0"), ".")
 	if f < 0 {

@@ -165,6 +165,7 @@ func (b *Builder) Copy(v Value) (Data, error) {
 	if !v.IsObject() && !v.IsArray() {
 		return Data(v.data[:v.size()]), nil
 	}
+
 	var keys []string
 	members := make([]Data, v.Len())
 	for i := range members {
@@ -177,6 +178,7 @@ func (b *Builder) Copy(v Value) (Data, error) {
 			keys = append(keys, v.Key(i))
 		}
 	}
+
 	if v.IsArray() {
 		return Array(members), nil
 	}

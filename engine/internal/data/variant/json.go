@@ -69,10 +69,12 @@ func (v Value) appendJSON(b []byte, zone *time.Location) []byte {
 	if !v.IsObject() && !v.IsArray() {
 		return v.appendScalar(b, zone)
 	}
+
 	brackets := "[]"
 	if v.IsObject() {
 		brackets = "{}"
 	}
+
 	b = append(b, brackets[0])
 	for i := range v.Len() {
 		if i > 0 {

@@ -48,6 +48,7 @@ func MergeSchemas(a, b, fallback *types.Type) *types.Type {
 		}
 		return types.Struct(fields...)
 	}
+
 	t := coerce.Rules{}.WiderWithoutStrings(a, b)
 	if t == nil {
 		return fallback

@@ -27,6 +27,7 @@ func (v *Vector) ReadBinary(t *types.Type, data []byte) []byte {
 	if isWide {
 		v.ResetWide(v.len)
 	}
+
 	data = data[headerSize+heapSize:]
 	data = data[copy(v.bytes(), data):]
 	if hasNulls {
@@ -34,6 +35,7 @@ func (v *Vector) ReadBinary(t *types.Type, data []byte) []byte {
 	}
 	v.Heap = append(v.Heap, data[:heap]...)
 	data = data[heap:]
+
 	for _, kid := range v.Kids {
 		data = kid.ReadBinary(kid.Type, data)
 	}

@@ -129,6 +129,7 @@ func CompareValues(t *types.Type, a, b any) int {
 			return strings.Compare(x, b.(string))
 		}
 	}
+
 	pair := New(t)
 	pair.appendAll([]any{a, b})
 	return Comparer(pair, pair)(0, 1)

@@ -19,10 +19,12 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		v.own.scratch = picked.own.words
 		return
 	}
+
 	src = new(Vector).Flatten(src)
 	if src.Wide {
 		v.Widen()
 	}
+
 	first := v.len
 	if v.Type.Kind == types.StructKind {
 		v.len += src.len
@@ -37,6 +39,7 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		v.Extend(src.len)
 		v.copyElements(first, src)
 	}
+
 	if src.Nulls != nil {
 		copy(v.MutableNulls()[first:], src.Nulls)
 	}
@@ -79,6 +82,7 @@ func (v *Vector) copyText(dst []Span, src *Vector) {
 	for _, s := range spans {
 		size += int(s.Len)
 	}
+
 	at := int(span(len(v.Heap), size).Off)
 	heap := Reserve(v.Heap, size+shortText)[:at+size+shortText]
 	from := src.Heap
@@ -106,6 +110,7 @@ func (v *Vector) copyLists(dst []Span, src *Vector) {
 		panic(sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZE",
 			"The arrays or maps in one batch of rows have more than %d elements in all.", maxCopiedElements))
 	}
+
 	elements := Make[int32](0, total)
 	for i, s := range Values[Span](src) {
 		if src.IsNull(i) {
@@ -116,6 +121,7 @@ func (v *Vector) copyLists(dst []Span, src *Vector) {
 			elements = append(elements, int32(s.Off+e))
 		}
 	}
+
 	for i, kid := range v.Kids {
 		kid.Append(src.Kids[i], elements)
 	}

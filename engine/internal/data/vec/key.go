@@ -33,6 +33,7 @@ func Words(v *Vector, buffer *[]int64) []int64 {
 	if v.width == 8 && v.Type.Kind != types.DoubleKind {
 		return Values[int64](v)
 	}
+
 	words := Resize(*buffer, v.len)
 	*buffer = words
 	switch {
@@ -125,6 +126,7 @@ func nestedEncoder(v *Vector) func(key []byte, row int) []byte {
 			rows = Values[Span](v)[row]
 			key = binary.AppendUvarint(key, uint64(rows.Len))
 		}
+
 		var entries [][]byte
 		first := len(key)
 		for e := range rows.Len {
@@ -136,6 +138,7 @@ func nestedEncoder(v *Vector) func(key []byte, row int) []byte {
 				entries = append(entries, key[start:])
 			}
 		}
+
 		// Maps are alike whatever the order of their entries.
 		slices.SortFunc(entries, bytes.Compare)
 		copy(key[first:], slices.Concat(entries...))

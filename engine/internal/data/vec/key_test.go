@@ -36,6 +36,7 @@ func TestWordsKeysAndHashesAgreeWithTheOrder(t *testing.T) {
 				ranks = append(ranks, rank)
 			}
 		}
+
 		compare := Comparer(v, v)
 		encode := KeyEncoder(v)
 		hashes := Hash([]*Vector{v}, v.Len(), nil)

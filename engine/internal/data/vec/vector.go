@@ -98,6 +98,7 @@ func (v *Vector) ResetAs(t *types.Type, n int) *Vector {
 	if hasSpans(t) {
 		clear(Values[Span](v))
 	}
+
 	switch t.Kind {
 	case types.ArrayKind:
 		v.ownKids(1)[0].ResetAs(t.Elem, 0)

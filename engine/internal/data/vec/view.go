@@ -54,6 +54,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 	case 16:
 		gather(Values[[2]uint64](v), Values[[2]uint64](src), rows)
 	}
+
 	if src.Nulls != nil {
 		v.own.nulls = Resize(v.own.nulls, len(rows))
 		v.Nulls = v.own.nulls
@@ -103,7 +104,8 @@ func (v *Vector) Repeat(src *Vector, row, n int) *Vector {
 		if src.IsNull(row) {
 			return v.ResetAs(src.Type, 0).Fill(nil, n)
 		}
-		src, row = src.Dict, int(Values[int32](src)[row])
+		row = int(Values[int32](src)[row])
+		src = src.Dict
 	}
 	for i := range rows {
 		rows[i] = int32(row)

@@ -157,6 +157,7 @@ func (c conversion) fromFloat(f float64, original any) (any, error) {
 		}
 		f *= float64(datetime.Second)
 	}
+
 	n := Saturate(f)
 	if c.env.Mode != plan.Legacy && (!finite || math.Abs(f) > math.MaxInt64 || !fits(n, c.to)) {
 		return nil, c.overflow(original)

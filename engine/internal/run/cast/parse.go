@@ -45,6 +45,7 @@ func (c conversion) parse(text string) (any, error) {
 	default:
 		value, ok = c.parseInteger(trimmed)
 	}
+
 	if !ok {
 		return c.refuse(c.invalid(text))
 	}

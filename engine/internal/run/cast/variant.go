@@ -35,6 +35,7 @@ func encode(b *variant.Builder, value any, t *types.Type) (variant.Data, error) 
 			keys = append(keys, f.Name)
 		}
 	}
+
 	encoded := make([]variant.Data, len(members))
 	for i, member := range members {
 		var err error
@@ -43,6 +44,7 @@ func encode(b *variant.Builder, value any, t *types.Type) (variant.Data, error) 
 			return nil, err
 		}
 	}
+
 	if t.Kind == types.ArrayKind {
 		return variant.Array(encoded), nil
 	}

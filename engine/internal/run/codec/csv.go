@@ -44,6 +44,7 @@ func CSVOf(o *Options, env plan.Env) CSV {
 		QuoteAll:      o.Flag(false, "quoteAll"),
 		GuardFormulas: o.Flag(false, "guardFormulas"),
 	}
+
 	c.Writing.BareQuotes = !o.Flag(true, "escapeQuotes")
 	c.NoDates = !o.Flag(true, "preferDate")
 	c.Reading.Empty = o.Text("", "emptyValue")
@@ -52,6 +53,7 @@ func CSVOf(o *Options, env plan.Env) CSV {
 		o.Text("Inf", "positiveInf"):  "Infinity",
 		o.Text("-Inf", "negativeInf"): "-Infinity",
 	}
+
 	// Left to itself, Spark keeps the spaces that it reads, and trims those that it writes.
 	c.Reading.TrimLeft = o.Flag(false, "ignoreLeadingWhiteSpace")
 	c.Writing.TrimLeft = o.Flag(true, "ignoreLeadingWhiteSpace")

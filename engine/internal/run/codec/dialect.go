@@ -57,6 +57,7 @@ func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field,
 	if len(d.Separator) > 1 {
 		return into, record
 	}
+
 	separators := uint64(d.Separator[0]) * ones
 	start := 0
 	for at := 0; at+8 <= len(record); at += 8 {
@@ -91,6 +92,7 @@ func (d *Dialect) field(record string) (f Field, rest string, regular, more bool
 	if d.TrimLeft {
 		record = d.trim(record, strings.TrimLeft, 0)
 	}
+
 	searchFrom := 0
 	if d.Quote != 0 && record != "" && record[0] == d.Quote {
 		text, length, closed := d.unquote(record)
@@ -101,6 +103,7 @@ func (d *Dialect) field(record string) (f Field, rest string, regular, more bool
 		}
 		searchFrom = length // as in Spark, a stray quote makes plain text of the field, up to the next separator
 	}
+
 	tail, rest, more := strings.Cut(record[searchFrom:], d.Separator)
 	f.Text = record[:searchFrom+len(tail)]
 	if d.TrimRight {

@@ -72,6 +72,7 @@ func DigitsOf(text string) (d Digits, ok bool) {
 	if !ok {
 		return Digits{whole: math.MaxInt16, fractional: true}, slices.Contains(nonFiniteWords, unsigned)
 	}
+
 	d = Digits{
 		whole: max(1, len(n.whole)+n.exponent), scale: max(0, len(n.fraction)-n.exponent),
 		fractional: n.hasPoint || n.scientific, beyondDouble: !n.fitsDouble(unsigned),

@@ -128,6 +128,7 @@ func (j JSON) listReader(t *types.Type) Reader {
 		if v.Kind != kind {
 			return nil, false
 		}
+
 		members := make([]any, len(v.Elems))
 		clean := true
 		for i, elem := range v.Elems {
@@ -138,6 +139,7 @@ func (j JSON) listReader(t *types.Type) Reader {
 			}
 			clean = clean && ok
 		}
+
 		if kind == json.Array {
 			return members, clean
 		}
@@ -181,6 +183,7 @@ func (j JSON) scalarReader(t *types.Type) func(json.Value) any {
 		case t.Kind == types.DecimalKind:
 			fits = fits || isNumber
 		}
+
 		if !fits {
 			return nil
 		}

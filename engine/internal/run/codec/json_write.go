@@ -64,6 +64,7 @@ func (j JSON) objectWriter(t *types.Type, depth int) Writer {
 	gap := j.ifPretty(" ")
 	beforeKey := newLine + gap + gap
 	colon := gap + ":" + gap
+
 	key := func(b []byte, position int, name string) []byte {
 		return append(json.AppendString(append(comma(b, position), beforeKey...), name), colon...)
 	}
@@ -73,6 +74,7 @@ func (j JSON) objectWriter(t *types.Type, depth int) Writer {
 		}
 		return append(append(b, newLine...), '}')
 	}
+
 	if t.Kind == types.MapKind {
 		write := j.writer(t.Elem, depth+1)
 		return func(b []byte, value any) []byte {
@@ -84,6 +86,7 @@ func (j JSON) objectWriter(t *types.Type, depth int) Writer {
 			return closing(b, len(m.Keys))
 		}
 	}
+
 	writers := make([]Writer, len(t.Fields))
 	for i, f := range t.Fields {
 		writers[i] = j.writer(f.Type, depth+1)

@@ -56,6 +56,7 @@ func ShortNumber(text string) (unscaled int64, scale int, ok bool) {
 	if text == "" || len(text) > maxShortDigits {
 		return 0, 0, false
 	}
+
 	first := vec.Bit(text[0] == '-')
 	for i := first; i < len(text); i++ {
 		switch digit := text[i] - '0'; {
@@ -67,6 +68,7 @@ func ShortNumber(text string) (unscaled int64, scale int, ok bool) {
 			return 0, 0, false
 		}
 	}
+
 	if first == 1 {
 		return -unscaled, scale, unscaled != 0
 	}
@@ -101,6 +103,7 @@ func ShortLocal(text string) (local int64, rest string, ok bool) {
 	if between := text[clockAt-1]; between != ' ' && between != 'T' {
 		return 0, "", false
 	}
+
 	date, ok := ShortDate(text[:clockAt-1])
 	hour := twoDigits(text[clockAt:])
 	minute := twoDigits(text[clockAt+3:])
@@ -108,6 +111,7 @@ func ShortLocal(text string) (local int64, rest string, ok bool) {
 	if !ok || hour|minute|second < 0 {
 		return 0, "", false
 	}
+
 	rest = text[fractionAt:]
 	var micros int64
 	if fraction, ok := strings.CutPrefix(rest, "."); ok {
@@ -116,6 +120,7 @@ func ShortLocal(text string) (local int64, rest string, ok bool) {
 		rest = fraction[n:]
 		micros *= powersOfTen[6-n]
 	}
+
 	clock, ok := datetime.Clock(hour, minute, second, int(micros))
 	return int64(date)*datetime.Day + clock, rest, ok
 }

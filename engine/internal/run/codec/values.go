@@ -52,6 +52,7 @@ func ValuesOf(o *Options, env plan.Env) Values {
 			v.Patterns[kind] = pattern
 		}
 	}
+
 	if name, given := o.Lookup("timeZone"); given {
 		var err error
 		v.Env.Zone, err = datetime.LoadZone(name)

@@ -17,6 +17,7 @@ func compareLoop(op plan.Op) fn.Loop {
 		left = 1
 		right = 0
 	}
+
 	var leftWords, rightWords []int64
 	return func(in fn.Input, out *vec.Vector) error {
 		a := in.Args[left]
@@ -35,6 +36,7 @@ func compareLoop(op plan.Op) fn.Loop {
 				result[i] = holds(op, compare(i, i))
 			}
 		}
+
 		if op != plan.EqNullSafe {
 			out.AddNulls(a, b)
 		} else if a.Nulls != nil || b.Nulls != nil {
@@ -127,6 +129,7 @@ func (c compiler) in(e *plan.In) step {
 			members.AppendValue(literal.Value)
 		}
 	}
+
 	contains := membership(members)
 	return c.call(e, []plan.Expr{e.Value}, func(in fn.Input, out *vec.Vector) error {
 		found := vec.Values[bool](out)
@@ -161,11 +164,13 @@ func membership(members *vec.Vector) func(values *vec.Vector, found []bool) {
 	} else if t.Kind == types.StringKind && t.Collation == "" {
 		return textMembership(members)
 	}
+
 	set := map[string]bool{}
 	encode := vec.KeyEncoder(members)
 	for i := range members.Len() {
 		set[string(encode(nil, i))] = true
 	}
+
 	var key []byte
 	return func(values *vec.Vector, found []bool) {
 		encode := vec.KeyEncoder(values)

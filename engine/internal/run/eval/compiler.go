@@ -82,6 +82,7 @@ func (c compiler) compile(e plan.Expr) step {
 	case *plan.LambdaVar:
 		return c.column(e.ID, e)
 	}
+
 	if c.shared == nil || c.guards || tree.Exceeds(e, maxSharedNodes) || !plan.Deterministic(e) {
 		return c.listing.record(e, c.operation(e))
 	}

@@ -22,6 +22,7 @@ func (l *logical) eval(s selection) (*vec.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	l.open = vec.Resize(l.open, s.len())
 	n := 0
 	for i, value := range vec.Values[bool](left) {
@@ -31,10 +32,12 @@ func (l *logical) eval(s selection) (*vec.Vector, error) {
 	if n == 0 {
 		return left, nil
 	}
+
 	right, err := l.right.eval(s.narrow(l.open[:n], &l.rows))
 	if err != nil {
 		return nil, err
 	}
+
 	out := vec.Values[bool](l.out.ResetAs(types.Boolean, s.len()))
 	copy(out, vec.Values[bool](left))
 	values := vec.Values[bool](right)
@@ -99,10 +102,12 @@ func (c *caseWhen) take(i int, s selection) ([]int32, error) {
 		c.open = open[:0]
 		return open, nil
 	}
+
 	condition, err := c.whens[i].eval(s.narrow(open, &c.rows))
 	if err != nil {
 		return nil, err
 	}
+
 	c.taken = vec.Resize(c.taken, len(open))
 	taken, left := 0, 0
 	for j, value := range vec.Values[bool](condition) {

@@ -34,7 +34,7 @@ func soleColumn(e plan.Expr) (column *plan.Attribute) {
 // column's dictionary, when it has one, and from then on only looks the answers up.
 type overDictionary struct {
 	column  step // the column
-	dates   calendar
+	dates   dateDictionary
 	rowwise step // the expression over a batch of that column alone
 
 	dict      *vec.Vector
@@ -66,6 +66,7 @@ func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	column := v
 	if v.Type.Kind == types.DateKind {
 		v = d.dates.encode(v)
@@ -73,6 +74,7 @@ func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
 	if v.Dict == nil || !d.prepare(v) {
 		return d.evalColumn(column)
 	}
+
 	codes := vec.Values[int32](v)
 	if v.Nulls != nil {
 		d.codes = append(d.codes[:0], codes...)
@@ -83,12 +85,14 @@ func (d *overDictionary) eval(s selection) (*vec.Vector, error) {
 			}
 		}
 	}
+
 	if !vec.IsText(d.answers.Type) {
 		if v.Nulls == nil && !d.nullEntry {
 			return d.out.Gather(d.entries, codes), nil
 		}
 		return d.out.Gather(d.answers, codes), nil
 	}
+
 	copy(d.out.ResetDict(d.entries, len(codes)), codes)
 	for i := 0; (d.nullEntry || v.Nulls != nil) && i < len(codes); i++ {
 		if d.answers.IsNull(int(codes[i])) {
@@ -112,16 +116,19 @@ func (d *overDictionary) prepare(v *vec.Vector) bool {
 		d.answers = nil
 		d.failed = false
 	}
+
 	d.rows += v.Len()
 	if d.answers != nil || d.failed || d.dict.Len() > entriesPerRow*d.rows {
 		return d.answers != nil
 	}
+
 	rows := append(append([]int32(nil), vec.Identity(d.dict.Len())...), -1)
 	answers, err := d.evalColumn(new(vec.Vector).GatherOrNull(d.dict, rows))
 	if err != nil {
 		d.failed = true
 		return false
 	}
+
 	d.answers = answers.Clone()
 	d.nullEntry = d.answers.Nulls != nil && slices.Contains(d.answers.Nulls[:d.dict.Len()], true)
 	d.entries = new(vec.Vector).Slice(d.answers, 0, d.answers.Len())

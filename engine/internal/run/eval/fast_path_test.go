@@ -175,12 +175,13 @@ func TestADictionaryGivesTheAnswersOfItsRows(t *testing.T) {
 	}
 }
 
-func TestACalendarGivesTheAnswersOfItsRows(t *testing.T) {
+func TestADictionaryOfDatesGivesTheAnswersOfItsRows(t *testing.T) {
 	build := castTo(types.String, plan.ANSI)
 	x := &plan.Attribute{Name: "x", ID: 1, T: types.Date}
 	program := Compile(t.Context(), []plan.Expr{build(x)}, []*plan.Attribute{x})
 	plain := rowByRow(t, x, build)
-	// One program meets dates that fit its calendar, that make it grow, and that no calendar can hold.
+
+	// One program meets dates that fit its dictionary, that make it grow, and that no dictionary can hold.
 	for _, days := range [][]any{
 		{int32(100), int32(101), nil},
 		{int32(100), int32(-900)},

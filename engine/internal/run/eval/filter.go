@@ -92,6 +92,7 @@ func leadingRange(terms []plan.Expr) (r wordRange, taken int) {
 	r.least = math.MinInt64
 	r.greatest = math.MaxInt64
 	bounded := false
+
 	for _, term := range terms {
 		operands := term.Children()
 		if len(operands) == 0 {
@@ -110,6 +111,7 @@ func leadingRange(terms []plan.Expr) (r wordRange, taken int) {
 		r.column = column
 		taken++
 	}
+
 	return r, taken * vec.Bit(bounded)
 }
 
@@ -126,6 +128,7 @@ func (r *wordRange) narrow(term plan.Expr) bool {
 	if word == math.MinInt64 || word == math.MaxInt64 {
 		return false
 	}
+
 	if compare.Op != plan.Lt && compare.Op != plan.Le {
 		r.least = max(r.least, word+int64(vec.Bit(compare.Op == plan.Gt)))
 	}

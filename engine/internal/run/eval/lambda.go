@@ -37,9 +37,11 @@ func (c compiler) lambda(l *plan.Lambda) *lambda {
 		}
 		return true
 	})
+
 	for _, param := range l.Params {
 		ids = append(ids, param.ID)
 	}
+
 	inner := newCompiler(c.run.ctx, ids)
 	inner.guards = c.guards
 	compiled.body = inner.flat(l.Body)

@@ -52,6 +52,7 @@ func whereTrue(v *vec.Vector, rows, kept []int32) []int32 {
 		}
 		return kept[:n]
 	}
+
 	i := 0
 	for ; i+8 <= len(values); i += 8 {
 		word := *(*uint64)(unsafe.Pointer(&values[i]))
@@ -64,6 +65,7 @@ func whereTrue(v *vec.Vector, rows, kept []int32) []int32 {
 			n += vec.Bit(flags[j])
 		}
 	}
+
 	for ; i < len(values); i++ {
 		kept[n] = rows[i]
 		n += vec.Bit(values[i])

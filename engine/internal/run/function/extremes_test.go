@@ -75,6 +75,7 @@ func withExtremes(r *rand.Rand, example string) string {
 	}
 	odds := 1 + r.IntN(1+len(places.FindAllString(example, -1)))
 	asColumn := !isQuery(example) && r.IntN(2) == 0
+
 	changed := places.ReplaceAllStringFunc(example, func(value string) string {
 		choices := extremesLike(value)
 		if r.IntN(odds) > 0 || strings.HasPrefix(value, "range(") {
@@ -88,6 +89,7 @@ func withExtremes(r *rand.Rand, example string) string {
 		}
 		return "(" + value + ")"
 	})
+
 	if isQuery(example) {
 		return changed
 	}

@@ -36,6 +36,7 @@ func reference() string {
 		"examples are in ANSI mode and UTC, and run as tests; " +
 		"in an answer, `,` parts the columns of a query and `;` its rows.\n" +
 		"This page is written by `go test ./engine/internal/run/function -update`.\n")
+
 	for _, family := range function.Families {
 		fmt.Fprintf(&b, "\n## %s\n\n| Function | Gives | Examples |\n|---|---|---|\n", family.Title)
 		byName := func(a, b *fn.Def) int { return strings.Compare(a.Name, b.Name) }
@@ -45,6 +46,7 @@ func reference() string {
 			}
 		}
 	}
+
 	b.WriteString("\n## Not available\n\n| Subject | Functions |\n|---|---|\n")
 	for _, group := range function.Lacking {
 		fmt.Fprintf(&b, "| %s | %s |\n", group.Subject, codeList(strings.Fields(group.Names)))

@@ -14,7 +14,8 @@ import (
 // Collation returns the normal spelling of a collation's name, or an error if there is no such collation.
 func Collation(name string) (string, error) {
 	base, trims := strings.CutSuffix(strings.ToUpper(name), "_RTRIM")
-	normal, ok := base, base == "UTF8_BINARY" || base == "UTF8_LCASE"
+	normal := base
+	ok := base == "UTF8_BINARY" || base == "UTF8_LCASE"
 	if !ok {
 		normal, ok = localeCollation(strings.Split(base, "_"))
 	}
@@ -42,11 +43,13 @@ func localeCollation(parts []string) (string, bool) {
 	if len(flags) > 2 || len(flags) == 2 && flags[0][0] == flags[1][0] {
 		return "", false
 	}
+
 	if len(parts) > 1 || parts[0] != "UNICODE" {
 		if !spellLocale(parts) {
 			return "", false
 		}
 	}
+
 	for _, flag := range []string{"CI", "AI"} {
 		if slices.Contains(flags, flag) {
 			parts = append(parts, flag)
@@ -64,7 +67,8 @@ func spellLocale(parts []string) bool {
 	rest := parts[1:]
 	if len(rest) > 0 {
 		if script, err := language.ParseScript(rest[0]); err == nil {
-			rest[0], rest = script.String(), rest[1:]
+			rest[0] = script.String()
+			rest = rest[1:]
 		}
 	}
 	if len(rest) == 1 {

@@ -69,7 +69,8 @@ func (n *nesting) after(token int) (depth int) {
 		g.SqlLexerEXPLAIN, g.SqlLexerLOOP:
 		run = n.prefixes + 1
 	}
-	n.prefixes, n.previous = run, token
+	n.prefixes = run
+	n.previous = token
 	return n.brackets + n.angles + n.prefixes
 }
 

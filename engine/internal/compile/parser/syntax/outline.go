@@ -60,6 +60,7 @@ func outline(tree antlr.Tree, kinds []string) *backend.Syntax {
 		}
 		return &backend.Syntax{Name: kinds[leaf.GetSymbol().GetTokenType()], Text: leaf.GetText()}
 	}
+
 	// A context's type is named after its rule, or after the label of the alternative that matched.
 	name := strings.TrimSuffix(reflect.TypeOf(tree).Elem().Name(), "Context")
 	node := &backend.Syntax{Name: strings.ToLower(name[:1]) + name[1:]}

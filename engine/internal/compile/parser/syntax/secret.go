@@ -18,7 +18,8 @@ func SecretValues(tokens []backend.Token, keyword string) (positions []int) {
 		}
 		switch {
 		case depth == 0 && token.Text == "(" && strings.EqualFold(previous, keyword):
-			depth, key = 1, ""
+			depth = 1
+			key = ""
 		case depth == 0:
 		case token.Text == "(":
 			depth++

@@ -89,6 +89,7 @@ func Parse[T antlr.Tree](s *Source, rule func(*g.SqlParser) T) T {
 		p.GetInterpreter().SetPredictionMode(mode)
 		return rule(p)
 	}
+
 	tree, err := Catch(func() T { return attempt(antlr.PredictionModeSLL) })
 	if err != nil {
 		if sqlerr.From(err).Class == tooComplexClass {
@@ -96,6 +97,7 @@ func Parse[T antlr.Tree](s *Source, rule func(*g.SqlParser) T) T {
 		}
 		tree = attempt(antlr.PredictionModeLL)
 	}
+
 	s.checkChains(tree)
 	return tree
 }

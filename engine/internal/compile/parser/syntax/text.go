@@ -54,6 +54,7 @@ func Unquote(token string) string {
 	if quote == 'r' || quote == 'R' {
 		return body[1:]
 	}
+
 	var value strings.Builder
 	for len(body) > 0 {
 		switch body[0] {
@@ -88,6 +89,7 @@ func unescape(rest string) (string, int) {
 		}
 		return string(r), 5
 	}
+
 	if r, ok := codePoint(rest, "U", 8, 16); ok {
 		return string(r), 9
 	}

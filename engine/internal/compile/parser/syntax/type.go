@@ -96,12 +96,14 @@ func (s *Source) namedType(t *g.NamedTypeContext) *types.Type {
 			s.Reject(t, "UNSUPPORTED_DATATYPE", "%s is not a data type.", s.Original(t))
 		}
 	}
+
 	if t.COLLATE() == nil {
 		return result
 	}
 	if result.Kind != types.StringKind {
 		s.Unexpected(t.COLLATE().GetSymbol())
 	}
+
 	collated := *result
 	collated.Collation = types.Collated(s.Collation(t.QualifiedName())).Collation
 	return &collated

@@ -1,7 +1,7 @@
 // Package aggregate holds the functions that fold the rows of a group into one value.
 //
 // Each is built on one of three accumulators: a few numbers a group (folding), one chosen row
-// a group (choosing), or all of a group's rows (gathering).
+// a group (rowChooser), or all of a group's rows (rowCollector).
 package aggregate
 
 import (

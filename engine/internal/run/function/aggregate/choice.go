@@ -77,7 +77,7 @@ func positional(name, alias, doc string, last bool, answer string) *fn.Def {
 			return nil
 		},
 		Aggregate: &fn.Aggregate{OrderSensitive: true, NullTreatment: true, New: func(c *plan.AggCall) fn.Accumulator {
-			return newChoosing(c, choice{key: 0, skipNulls: c.IgnoreNulls, laterWins: last})
+			return newRowChooser(c, choice{key: 0, skipNulls: c.IgnoreNulls, laterWins: last})
 		}},
 		Examples: fn.Examples{"SELECT " + name + "(x, true) FROM VALUES (NULL), (7), (9), (NULL) t(x)": answer},
 	}
@@ -92,13 +92,13 @@ func extreme(direction int) *fn.Aggregate {
 		if vec.IsWhole(c.Type()) && vec.Width(c.Type()) >= 4 {
 			return extremeWord(direction)
 		}
-		return newChoosing(c, choice{direction: direction, skipNulls: true})
+		return newRowChooser(c, choice{direction: direction, skipNulls: true})
 	}}
 }
 
 func extremeBy(direction int) *fn.Aggregate {
 	return &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator {
-		return newChoosing(c, choice{key: 1, direction: direction, skipNulls: true, laterWins: true})
+		return newRowChooser(c, choice{key: 1, direction: direction, skipNulls: true, laterWins: true})
 	}}
 }
 
@@ -144,8 +144,8 @@ type choice struct {
 	skipNulls bool
 }
 
-// choosing is an accumulator that keeps the arguments of one row for each group.
-type choosing struct {
+// rowChooser is an accumulator that keeps the arguments of one row for each group.
+type rowChooser struct {
 	choice
 	kept   *vec.Batch // the winners, and those that they have beaten since the last compaction
 	winner []int32    // for each group, its row of kept plus one
@@ -155,21 +155,22 @@ type choosing struct {
 	nonNull           nullFilter
 }
 
-func newChoosing(c *plan.AggCall, rule choice) *choosing {
-	return &choosing{choice: rule, kept: vec.NewBatch(plan.Types(c.Call.Args))}
+func newRowChooser(c *plan.AggCall, rule choice) *rowChooser {
+	return &rowChooser{choice: rule, kept: vec.NewBatch(plan.Types(c.Call.Args))}
 }
 
-func (c *choosing) Grow(n int) {
+func (c *rowChooser) Grow(n int) {
 	c.winner = grow(c.winner, n)
 	c.leader = grow(c.leader, n)
 }
 
-func (c *choosing) Bytes() int64 { return c.kept.Bytes() + int64(8*cap(c.winner)) }
+func (c *rowChooser) Bytes() int64 { return c.kept.Bytes() + int64(8*cap(c.winner)) }
 
-func (c *choosing) Update(groups []int32, args []*vec.Vector) error {
+func (c *rowChooser) Update(groups []int32, args []*vec.Vector) error {
 	if c.skipNulls {
 		groups, args = c.nonNull.only(groups, args, args[c.key:][:1])
 	}
+
 	beatsLeader := c.beats(args[c.key], args[c.key])
 	beatsWinner := c.beats(args[c.key], c.kept.Cols[c.key])
 	c.led = c.led[:0]
@@ -184,6 +185,7 @@ func (c *choosing) Update(groups []int32, args []*vec.Vector) error {
 			c.led = append(c.led, group)
 		}
 	}
+
 	for i, group := range c.led {
 		c.rows = append(c.rows, c.leader[group]-1)
 		c.leader[group] = 0
@@ -192,13 +194,14 @@ func (c *choosing) Update(groups []int32, args []*vec.Vector) error {
 	if len(c.rows) > 0 {
 		c.kept.Append(&vec.Batch{Cols: args}, c.rows)
 	}
+
 	if c.kept.Len > 2*len(c.winner)+vec.BatchSize {
 		c.compact()
 	}
 	return nil
 }
 
-func (c *choosing) beats(challengers, holders *vec.Vector) func(challenger, holder int) bool {
+func (c *rowChooser) beats(challengers, holders *vec.Vector) func(challenger, holder int) bool {
 	if c.direction == 0 {
 		return func(int, int) bool { return c.laterWins }
 	}
@@ -207,7 +210,7 @@ func (c *choosing) beats(challengers, holders *vec.Vector) func(challenger, hold
 	return func(challenger, holder int) bool { return compare(challenger, holder)*c.direction >= margin }
 }
 
-func (c *choosing) compact() {
+func (c *rowChooser) compact() {
 	var live []int32
 	for group, winner := range c.winner {
 		if winner != 0 {
@@ -218,7 +221,7 @@ func (c *choosing) compact() {
 	c.kept = new(vec.Batch).Gather(c.kept, live).Clone()
 }
 
-func (c *choosing) winners(groups []int32) []int32 {
+func (c *rowChooser) winners(groups []int32) []int32 {
 	rows := make([]int32, len(groups))
 	for i, group := range groups {
 		rows[i] = c.winner[group] - 1
@@ -227,7 +230,7 @@ func (c *choosing) winners(groups []int32) []int32 {
 }
 
 // State is the winner's arguments, and a last column that is NULL if there is no winner.
-func (c *choosing) State(groups []int32, out *vec.Batch) {
+func (c *rowChooser) State(groups []int32, out *vec.Batch) {
 	rows := c.winners(groups)
 	*out = vec.Batch{Len: len(groups)}
 	for _, column := range c.kept.Cols {
@@ -240,12 +243,12 @@ func (c *choosing) State(groups []int32, out *vec.Batch) {
 	out.Cols = append(out.Cols, won)
 }
 
-func (c *choosing) Merge(groups []int32, state []*vec.Vector) error {
+func (c *rowChooser) Merge(groups []int32, state []*vec.Vector) error {
 	last := len(state) - 1
 	return c.Update(new(nullFilter).only(groups, state[:last], state[last:]))
 }
 
-func (c *choosing) Result(_ context.Context, groups []int32, out *vec.Vector) error {
+func (c *rowChooser) Result(_ context.Context, groups []int32, out *vec.Vector) error {
 	out.GatherOrNull(c.kept.Cols[0], c.winners(groups))
 	return nil
 }

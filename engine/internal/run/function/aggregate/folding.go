@@ -104,6 +104,7 @@ func (p *nullFilter) only(groups []int32, args, required []*vec.Vector) ([]int32
 	if len(rows) == len(groups) {
 		return groups, args
 	}
+
 	p.groups = vec.Resize(p.groups, len(rows))
 	for i, row := range rows {
 		p.groups[i] = groups[row]

@@ -74,7 +74,9 @@ func (m *moments) merge(o moments) {
 		*m = moments{m.n + o.n, m.mean + o.mean, m.m2 + o.m2, m.m3 + o.m3, m.m4 + o.m4}
 		return
 	}
-	a, b, d := m.n, o.n, o.mean-m.mean
+	a := m.n
+	b := o.n
+	d := o.mean - m.mean
 	step := d / (a + b)
 	m.m4 += o.m4 + step*step*step*d*a*b*(a*a-a*b+b*b) + 6*step*step*(a*a*o.m2+b*b*m.m2) + 4*step*(a*o.m3-b*m.m3)
 	m.m3 += o.m3 + step*step*d*a*b*(a-b) + 3*step*(a*o.m2-b*m.m2)

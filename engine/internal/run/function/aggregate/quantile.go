@@ -168,6 +168,7 @@ func weightedPercentile(c *plan.AggCall, g group) (any, error) {
 	if g.columns[2] == nil && weightOf(0) == int64(1) {
 		return rank(g, 0, nil, false).each(constantArg(c, 1), ranking.interpolate), nil
 	}
+
 	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool {
 		return weightOf(row) == nil || cast.Integer(weightOf(row)) == 0
 	})
@@ -175,6 +176,7 @@ func weightedPercentile(c *plan.AggCall, g group) (any, error) {
 		return nil, sqlerr.New("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION",
 			"A row cannot occur a negative number of times.")
 	}
+
 	frequency := func(row int32) int64 { return cast.Integer(weightOf(row)) }
 	return rank(g, 0, frequency, false).each(constantArg(c, 1), ranking.interpolate), nil
 }
@@ -299,10 +301,12 @@ func histogram(c *plan.AggCall, g group) (any, error) {
 			bins[at].y++
 			continue
 		}
+
 		bins = slices.Insert(bins, at, bin{x, 1})
 		if len(bins) <= int(constantArg(c, 1).(int32)) {
 			continue
 		}
+
 		nearest := 0
 		for i := range len(bins) - 1 {
 			if bins[i+1].x-bins[i].x < bins[nearest+1].x-bins[nearest].x {
@@ -312,6 +316,7 @@ func histogram(c *plan.AggCall, g group) (any, error) {
 		a, b := bins[nearest], bins[nearest+1]
 		bins = slices.Replace(bins, nearest, nearest+2, bin{a.x*(a.y/(a.y+b.y)) + b.x/(a.y+b.y)*b.y, a.y + b.y})
 	}
+
 	if bins == nil {
 		return nil, nil
 	}

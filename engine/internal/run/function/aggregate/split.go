@@ -56,6 +56,7 @@ func (s Split) Finish(state plan.Expr) plan.Expr {
 	if s.isState {
 		return state
 	}
+
 	def := &fn.Def{Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
 		states := s.accumulator()
 		rows := vec.Identity(in.Len)
@@ -65,6 +66,7 @@ func (s Split) Finish(state plan.Expr) plan.Expr {
 		}
 		return states.Result(in.Context, rows, out)
 	})}
+
 	call := s.call("finish_", def, []plan.Expr{state})
 	call.T = s.whole.Type()
 	call.Traits.CanFail = true

@@ -127,6 +127,7 @@ func onFloats[T float32 | float64](op basicOp) fn.Impl {
 		results := vec.Values[T](out)
 		a := vec.Values[T](in.Args[0])[:len(results)]
 		b := vec.Values[T](in.Args[1])[:len(results)]
+
 		switch op {
 		case addition:
 			for i := range results {

@@ -45,6 +45,7 @@ func onDecimals(op basicOp, c *plan.Call) fn.Impl {
 	} else {
 		impl = impl.NullUnlessANSI()
 	}
+
 	// The fast paths apply where nothing is rounded. Their results then always fit the type: either
 	// it was not cut to 38 digits, or it has more than they can produce.
 	switch aZeros, bZeros := c.T.Scale-a.Scale, c.T.Scale-b.Scale; {

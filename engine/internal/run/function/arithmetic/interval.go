@@ -70,12 +70,14 @@ func (op scaling) counts(c *plan.Call) fn.Impl {
 	whole := types.Decimal(types.MaxPrecision, 0)
 	exactFactor := decimal.TypeFor(factor)
 	limit := math.Ldexp(1, 8*vec.Width(c.T)-1)
+
 	return fn.Boxed(func(args []any) (any, error) {
 		count := cast.Integer(args[0])
 		by, _ := cast.Value(args[1], factor, types.Double, c.Env)
 		if op.divides && by.(float64) == 0 {
 			return nil, errIntervalByZero
 		}
+
 		if factor.IsFloating() {
 			rounded := math.Round(op.inexact(float64(count), by.(float64)))
 			if fits := rounded >= -limit && rounded < limit; !fits {
@@ -83,6 +85,7 @@ func (op scaling) counts(c *plan.Call) fn.Impl {
 			}
 			return cast.BoxInteger(int64(rounded), c.T), nil
 		}
+
 		by, _ = cast.Value(args[1], factor, exactFactor, c.Env)
 		scaled, fits := op.exact(decimal.FromInt64(count), 0, by.(decimal.Int128), exactFactor.Scale, whole)
 		result := cast.BoxInteger(int64(scaled.Lo), c.T)

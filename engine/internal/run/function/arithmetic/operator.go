@@ -199,6 +199,7 @@ func coerceOperands(accepted func(*types.Type) bool) func(*fn.Site) error {
 		case !accepted(t):
 			return s.Mismatch("BINARY_OP_WRONG_TYPE", "the operator does not take %s", t.SQL())
 		}
+
 		for i, arg := range s.Args {
 			if t.Kind == types.DecimalKind && arg.Type().IsIntegral() {
 				s.CastArg(i, fn.DecimalFor(arg))

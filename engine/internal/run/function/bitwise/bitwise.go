@@ -162,6 +162,7 @@ func onWords(apply func(x, y int64, size int) int64) fn.Impl {
 			for i := range results {
 				results[i] = apply(a[i], b[i], size)
 			}
+
 			switch out.Width() {
 			case 1:
 				narrow[int8](results, out)

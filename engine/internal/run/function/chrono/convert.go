@@ -105,6 +105,7 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 	if len(s.Args) == 1 || s.Type(0).Kind != types.StringKind {
 		return s.Convert(s.Args[0], t)
 	}
+
 	// A faulty pattern is an error even where faulty text is not.
 	check := func(pattern string) error {
 		_, err := datetime.CompileParse(pattern)
@@ -115,6 +116,7 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 	} else {
 		s.Validate(1, "pattern", check)
 	}
+
 	parsed := t
 	if t.Kind == types.DateKind {
 		parsed = types.Timestamp

@@ -195,6 +195,7 @@ func extract(s *fn.Site) plan.Expr {
 	if !ok {
 		return plan.Lit(nil, types.Double)
 	}
+
 	name := strings.ToLower(written)
 	source := s.Type(1)
 	available := datetimeFields
@@ -203,6 +204,7 @@ func extract(s *fn.Site) plan.Expr {
 			name = canonical
 		}
 	}
+
 	if source.IsInterval() {
 		available = intervalFields[source.Kind]
 	}
@@ -210,6 +212,7 @@ func extract(s *fn.Site) plan.Expr {
 	for u := source.From; u <= source.To; u++ {
 		spanned = spanned || u.String() == name
 	}
+
 	if available[name] == nil || !spanned {
 		s.Fail(sqlerr.New("INVALID_EXTRACT_FIELD", "%s has no field `%s`.", source.SQL(), written))
 		return nil

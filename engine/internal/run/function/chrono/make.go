@@ -152,6 +152,7 @@ func assemble(args []any, zone *time.Location) (int64, error) {
 	if len(args) == 1 {
 		return datetime.InRange(datetime.Midnight(args[0].(int32), zone))
 	}
+
 	date, err := makeDate(args[0].(int32), args[1].(int32), args[2].(int32))
 	if err == nil && len(args) == 7 {
 		zone, err = datetime.LoadZone(args[6].(string))
@@ -159,6 +160,7 @@ func assemble(args []any, zone *time.Location) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+
 	micros := int64(args[5].(decimal.Int128).Lo)
 	clock, valid := datetime.Clock(int(args[3].(int32)), int(args[4].(int32)), 0, 0)
 	switch {
@@ -169,6 +171,7 @@ func assemble(args []any, zone *time.Location) (int64, error) {
 		return 0, fieldsOutOfRange("No clock shows %d:%d:%s.",
 			args[3], args[4], decimal.Format(args[5].(decimal.Int128), 6))
 	}
+
 	local, fits := datetime.Join(date, clock+micros)
 	return datetime.InRange(datetime.FromLocal(local, zone), fits)
 }

@@ -94,7 +94,8 @@ func fixedWindows(s *fn.Site) plan.Expr {
 	}
 	s.Require(0, anyTimestamp)
 	length := microsIn(s, 1, 0)
-	slide, offset := microsIn(s, 2, length), microsIn(s, 3, 0)
+	slide := microsIn(s, 2, length)
+	offset := microsIn(s, 3, 0)
 	switch {
 	case length <= 0 || slide <= 0:
 		s.Fail(s.Mismatch("VALUE_OUT_OF_RANGE", "the length and the slide must be positive"))
@@ -104,6 +105,7 @@ func fixedWindows(s *fn.Site) plan.Expr {
 	case length/slide > maxOverlap:
 		s.Fail(s.Mismatch("VALUE_OUT_OF_RANGE", "more than %d windows would overlap", maxOverlap))
 	}
+
 	t := s.Type(0)
 	lastStart := func(at int64) int64 { return at - datetime.FloorMod(at-offset, slide) }
 	// The bounds are arguments so that windows which differ are not taken for equal.
@@ -114,12 +116,14 @@ func fixedWindows(s *fn.Site) plan.Expr {
 		def := &fn.Def{Name: name, Args: fn.Args(fn.Repeated(fn.Any)), Result: fn.Returns(result), Impl: impl}
 		return s.CallDef(def, args...)
 	}
+
 	window := s.Call("named_struct",
 		fn.Text("start"), bound("window_start", t, fn.Row1(lastStart)),
 		fn.Text("end"), bound("window_end", t, fn.Row1(func(at int64) int64 { return lastStart(at) + length })))
 	if slide == length {
 		return window
 	}
+
 	return bound("windows", types.Array(window.Type(), false), fn.Boxed(func(args []any) (any, error) {
 		var all []any
 		for at, start := args[0].(int64), lastStart(args[0].(int64)); start+length > at; start -= slide {

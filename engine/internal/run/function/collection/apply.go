@@ -12,15 +12,15 @@ import (
 
 // The loops here run a lambda over the members of a whole batch of lists at once.
 
-// spread is the members of the lists in a batch, laid end to end.
-type spread struct {
+// flatMembers is the members of the lists in a batch, laid end to end.
+type flatMembers struct {
 	rows, members []int32 // of each: its list, and its place among the lists' Kids
 	params        [2]vec.Vector
 }
 
 // apply sets out's NULLs and spans to match the first argument's lists, and evaluates the second over their members.
 // It is given a key and a value, or an element and its position.
-func (s *spread) apply(in fn.Input, out *vec.Vector) (*vec.Vector, error) {
+func (s *flatMembers) apply(in fn.Input, out *vec.Vector) (*vec.Vector, error) {
 	lists := in.Args[0]
 	out.AddNulls(lists)
 	s.rows = vec.Resize(s.rows, 0)
@@ -35,6 +35,7 @@ func (s *spread) apply(in fn.Input, out *vec.Vector) (*vec.Vector, error) {
 			s.members = append(s.members, int32(list.Off+offset))
 		}
 	}
+
 	for i, kid := range lists.Kids {
 		s.params[i].Gather(kid, s.members)
 	}
@@ -57,7 +58,7 @@ func stateful[S any](loop func(*S, fn.Input, *vec.Vector) error) fn.Impl {
 
 // replacing puts the lambda's results in place of one child of the lists.
 func replacing(replaced int) fn.Impl {
-	return stateful(func(s *spread, in fn.Input, out *vec.Vector) error {
+	return stateful(func(s *flatMembers, in fn.Input, out *vec.Vector) error {
 		results, err := s.apply(in, out)
 		if err != nil {
 			return err
@@ -73,11 +74,12 @@ func replacing(replaced int) fn.Impl {
 	}).Total()
 }
 
-var filtering = stateful(func(s *spread, in fn.Input, out *vec.Vector) error {
+var filtering = stateful(func(s *flatMembers, in fn.Input, out *vec.Vector) error {
 	passed, err := s.apply(in, out)
 	if err != nil {
 		return err
 	}
+
 	kept := s.members[:0]
 	lists := vec.Values[vec.Span](out)
 	for row, list := range lists {
@@ -89,6 +91,7 @@ var filtering = stateful(func(s *spread, in fn.Input, out *vec.Vector) error {
 		}
 		lists[row] = vec.Span{Off: uint32(first), Len: uint32(len(kept) - first)}
 	}
+
 	for i, kid := range out.Kids {
 		kid.Gather(in.Args[0].Kids[i], kept)
 	}
@@ -127,6 +130,7 @@ func quantifying(decisive bool) fn.Impl {
 		}
 		out.AddNulls(in.Args[0])
 		r.begin(in.Args[0])
+
 		for offset := uint32(0); r.advance(in.Args[0], offset); offset++ {
 			answers, err := in.Lambdas[1](r.rows, &r.elements)
 			if err != nil {
@@ -149,6 +153,7 @@ var folding = stateful(func(r *round, in fn.Input, out *vec.Vector) error {
 	stale := int64(0)
 	r.begin(in.Args[0])
 	present := slices.Clone(r.rows)
+
 	for offset := uint32(0); r.advance(in.Args[0], offset); offset++ {
 		next, err := in.Lambdas[2](r.rows, current.Gather(states, r.rows), &r.elements)
 		if err != nil {
@@ -161,6 +166,7 @@ var folding = stateful(func(r *round, in fn.Input, out *vec.Vector) error {
 			stale = states.Bytes()
 		}
 	}
+
 	finished, err := in.Lambdas[3](present, current.Gather(states, present))
 	if err == nil {
 		out.Scatter(finished, present)
@@ -224,6 +230,7 @@ var zippingMaps = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error 
 	keys := out.Kids[0]
 	encodeLeft := vec.KeyEncoder(leftKeys)
 	encodeRight := vec.KeyEncoder(rightKeys)
+
 	p.pairUp(in, out, func(row int, a, b vec.Span) {
 		first := int32(len(p.rows))
 		set.reset()
@@ -241,6 +248,7 @@ var zippingMaps = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error 
 			}
 		}
 	})
+
 	results, err := in.Lambdas[2](p.rows, keys, &p.values[0], &p.values[1])
 	if err == nil {
 		out.Kids[1].Alias(results)

@@ -57,6 +57,7 @@ func field(s *fn.Site) plan.Expr {
 	if t.Kind == types.ArrayKind {
 		t = t.Elem
 	}
+
 	found := -1
 	names := make([]string, len(t.Fields))
 	for i, f := range t.Fields {
@@ -69,6 +70,7 @@ func field(s *fn.Site) plan.Expr {
 		}
 		found = i
 	}
+
 	if found < 0 {
 		s.Fail(sqlerr.New("FIELD_NOT_FOUND", "%s has no field `%s`.", t.SQL(), name).Suggesting(name, names))
 	}
@@ -227,6 +229,7 @@ func selecting(kid int, over func(fn.Input) func(row int, list vec.Span) (int, e
 					chosen[row] = int32(list.Off) + int32(offset)
 				}
 			}
+
 			out.GatherOrNull(in.Args[0].Kids[kid], chosen)
 			return nil
 		}}

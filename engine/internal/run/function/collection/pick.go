@@ -56,6 +56,7 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 					out.AddNulls(arg)
 				}
 			}
+
 			pick := over(p)
 			lists := vec.Values[vec.Span](out)
 			picked = picked[:0]
@@ -73,6 +74,7 @@ func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 				lists[row] = vec.Span{Off: uint32(len(picked)), Len: uint32(len(members))}
 				picked = append(picked, members...)
 			}
+
 			for i, kid := range out.Kids {
 				kid.Append(p.lists.Kids[i], picked)
 			}

@@ -84,6 +84,7 @@ func timesFrom(args []any, c *plan.Call) ([]any, error) {
 	case types.DateKind:
 		unit = datetime.Day
 	}
+
 	start, stop := cast.Integer(args[0])*unit, cast.Integer(args[1])*unit
 	direction := cmp.Compare(stop, start)
 	step := datetime.Interval{Days: int32(direction)}
@@ -93,6 +94,7 @@ func timesFrom(args []any, c *plan.Call) ([]any, error) {
 	if t.Kind == types.DateKind && step.Months == 0 && step.Days == 0 && len(args) == 3 {
 		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.SEQUENCE_STEP", "A sequence of dates steps by a day at least.")
 	}
+
 	// Taking months at their shortest gives no fewer steps than there are.
 	most, err := steps(start, stop, (28*int64(step.Months)+int64(step.Days))*datetime.Day+step.Micros)
 	var values []any

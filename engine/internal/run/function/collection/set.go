@@ -135,6 +135,7 @@ func overlapLoop(in fn.Input, out *vec.Vector) error {
 	encodeB := vec.KeyEncoder(b)
 	results := vec.Values[bool](out)
 	var set keySet
+
 	for row := range results {
 		x := vec.Values[vec.Span](in.Args[0])[row]
 		y := vec.Values[vec.Span](in.Args[1])[row]
@@ -142,6 +143,7 @@ func overlapLoop(in fn.Input, out *vec.Vector) error {
 		for m := x.Off; m < x.Off+x.Len && !in.Interrupted(); m++ {
 			set.add(encodeA, int32(m))
 		}
+
 		results[row] = false
 		for m := y.Off; m < y.Off+y.Len && !results[row] && !in.Interrupted(); m++ {
 			_, shared := set.lookup(encodeB, int32(m))

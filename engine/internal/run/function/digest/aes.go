@@ -81,6 +81,7 @@ func newCipher(args []any) (c aesCipher, err error) {
 		return c, sqlerr.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
 			"The key must have 16, 24 or 32 bytes, but has %d.", len(args[1].(string)))
 	}
+
 	var known bool
 	padding := strings.ToUpper(args[3].(string))
 	c.aesMode, known = aesModes[c.name]
@@ -88,6 +89,7 @@ func newCipher(args []any) (c aesCipher, err error) {
 		return c, sqlerr.New("UNSUPPORTED_FEATURE.AES_MODE",
 			"There is no mode %s with the padding %s.", c.name, padding)
 	}
+
 	if c.name == "GCM" {
 		c.gcm, err = cipher.NewGCM(c.block)
 	} else if len(c.authenticated) > 0 {
@@ -110,6 +112,7 @@ func (c aesCipher) encrypt(plain, iv []byte) (string, error) {
 	if c.gcm != nil {
 		return string(iv) + string(c.gcm.Seal(nil, iv, plain, c.authenticated)), nil
 	}
+
 	missing := aes.BlockSize - len(plain)%aes.BlockSize
 	data := slices.Concat(plain, bytes.Repeat([]byte{byte(missing)}, missing))
 	if c.name == "CBC" {
@@ -124,6 +127,7 @@ func (c aesCipher) decrypt(sealed []byte) ([]byte, bool) {
 	if len(sealed) < c.ivSize {
 		return nil, false
 	}
+
 	iv, data := sealed[:c.ivSize], sealed[c.ivSize:]
 	switch {
 	case c.gcm != nil:
@@ -136,6 +140,7 @@ func (c aesCipher) decrypt(sealed []byte) ([]byte, bool) {
 	default:
 		eachBlock(data, c.block.Decrypt)
 	}
+
 	added := data[len(data)-1]
 	plain, padded := bytes.CutSuffix(data, bytes.Repeat([]byte{added}, int(added)))
 	return plain, padded && added >= 1 && added <= aes.BlockSize

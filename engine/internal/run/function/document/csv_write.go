@@ -18,6 +18,7 @@ func (c csvCodec) lineSpeller(schema []types.Field) func(row []any) any {
 	// The first field is quoted if it would make the line a comment.
 	first := c
 	first.Writing.Comment = cmp.Or(c.comment, '#')
+
 	return func(row []any) any {
 		for i, value := range row {
 			if i == 0 {

@@ -62,6 +62,7 @@ func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textPars
 			t = types.Struct(slices.Delete(slices.Clone(t.Fields), corrupt, corrupt+1)...)
 		}
 		parse := parser(t, o, c.Env)
+
 		return fn.Boxed(func(args []any) (any, error) {
 			value, clean, err := parse(args[0].(string))
 			var unread any
@@ -77,6 +78,7 @@ func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textPars
 			default:
 				unread = args[0]
 			}
+
 			if corrupt >= 0 && value != nil {
 				value = slices.Insert(value.([]any), corrupt, unread)
 			}

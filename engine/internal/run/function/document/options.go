@@ -37,10 +37,12 @@ func foldOptions[T any](s *fn.Site, i int, read func(*codec.Options, plan.Env) T
 		return sqlerr.New("INVALID_OPTIONS.NON_STRING_TYPE",
 			"The names and values of options must be strings, not %s.", t.SQL())
 	}
+
 	s.Value(i) // folds it to a literal
 	if s.Err() != nil {
 		return nil
 	}
+
 	o := optionsIn(s.Args, i)
 	read(o, s.Env)
 	if err := o.Err(); err != nil {

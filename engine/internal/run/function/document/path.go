@@ -43,6 +43,7 @@ func parsePath(written string, syntax *regexp.Regexp, blanks string) (path, erro
 	if !rooted {
 		return nil, invalidPath(written)
 	}
+
 	var p path
 	for strings.Trim(rest, blanks) != "" {
 		m := syntax.FindStringSubmatch(rest)
@@ -111,6 +112,7 @@ func (p path) search(v json.Value, how style) []string {
 	case v.Kind != json.Array || p[0].position >= len(v.Elems):
 		return nil
 	}
+
 	spreadsNext := len(p) > 1 && p[1].position == everyElement
 	switch {
 	case p[0].position >= 0 && spreadsNext:
@@ -120,6 +122,7 @@ func (p path) search(v json.Value, how style) []string {
 	case spreadsNext:
 		return bracketed(p[2:].searchEach(v, flattened))
 	}
+
 	found := p[1:].searchEach(v, max(how, quoted))
 	if len(found) == 1 && how != quoted {
 		return found

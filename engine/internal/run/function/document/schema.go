@@ -23,6 +23,7 @@ func schemaArg(s *fn.Site, i int) *types.Type {
 			"The schema must be a constant string, such as 'id INT, name STRING'."))
 		return types.Struct()
 	}
+
 	t, err := parseSchema(written.(string))
 	if err != nil {
 		s.Fail(err)

@@ -79,6 +79,7 @@ func xmlOf(o *codec.Options, env plan.Env) xmlCodec {
 	}
 	x.checksNames = o.Flag(true, "validateName")
 	x.NoDates = !o.Flag(true, "preferDate")
+
 	for _, key := range []string{"rowTag", "valueTag"} {
 		if value, given := o.Lookup(key); given && (value == "" || strings.ContainsAny(value, "<>")) {
 			o.Refuse(key, value, "a name without angle brackets")
@@ -155,11 +156,13 @@ func (x xmlCodec) readStruct(element *xmlquery.Node, t *types.Type) (any, bool) 
 		if i < 0 {
 			continue
 		}
+
 		field := t.Fields[i].Type
 		repeats := field.Kind == types.ArrayKind
 		if repeats {
 			field = field.Elem
 		}
+
 		value, ok := x.read(m, field)
 		clean = clean && ok
 		if ok && repeats {
@@ -195,6 +198,7 @@ func (x xmlCodec) read(m member, t *types.Type) (value any, clean bool) {
 		}
 		return m.node.OutputXML(false), true
 	}
+
 	if x.trims {
 		m.text = strings.TrimSpace(m.text)
 	}

@@ -99,6 +99,7 @@ func (x *xmlWriter) container(name string, value any, t *types.Type, margin stri
 	if !isMap {
 		m.Values = value.([]any)
 	}
+
 	var attributes, content strings.Builder
 	closingMargin := ""
 	for i, member := range m.Values {
@@ -127,6 +128,7 @@ func (x *xmlWriter) container(name string, value any, t *types.Type, margin stri
 			}
 		}
 	}
+
 	if content.Len() == 0 {
 		return margin + "<" + name + attributes.String() + "/>"
 	}

@@ -74,12 +74,14 @@ func evaluate(ctx context.Context, expr *xpath.Expr, text string, t *types.Type)
 	if err != nil {
 		return nil, malformed(text, "XML")
 	}
+
 	// The library panics at an operand of the wrong type.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The XPath %s cannot be evaluated: %v.", expr, cause)
 		}
 	}()
+
 	value = expr.Evaluate(watchedNavigator{xmlquery.CreateXPathNavigator(document), ctx})
 	if t.IsNumeric() {
 		return cast.Value(value, types.Double, t, plan.Env{Mode: plan.Legacy})
@@ -87,6 +89,7 @@ func evaluate(ctx context.Context, expr *xpath.Expr, text string, t *types.Type)
 	if t.Kind != types.ArrayKind {
 		return value, nil
 	}
+
 	nodes, ok := value.(*xpath.NodeIterator)
 	if !ok {
 		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.PATTERN", "The XPath %s selects no nodes.", expr)

@@ -87,6 +87,7 @@ func (s *Site) collate(how Collating) {
 	if how == IgnoresCollation || !slices.ContainsFunc(s.Args, isCollated) {
 		return
 	}
+
 	var rivals [explicit + 1][]string
 	for _, arg := range s.Args {
 		if t := stringIn(arg.Type()); t != nil {
@@ -95,6 +96,7 @@ func (s *Site) collate(how Collating) {
 			}
 		}
 	}
+
 	rank := explicit
 	for rivals[rank] == nil {
 		rank--
@@ -103,6 +105,7 @@ func (s *Site) collate(how Collating) {
 	if len(rivals[rank]) > 1 {
 		winner = collation.Indeterminate
 	}
+
 	switch {
 	case len(rivals[explicit]) > 1:
 		s.Fail(sqlerr.New("COLLATION_MISMATCH.EXPLICIT", "The arguments of `%s` name different collations.", s.Name))
@@ -111,6 +114,7 @@ func (s *Site) collate(how Collating) {
 			"`%s` compares strings whose collations differ.", s.Name).
 			WithHint("Choose one with COLLATE."))
 	}
+
 	for i, arg := range s.Args {
 		if stringIn(arg.Type()) != nil {
 			s.CastArg(i, recollated(arg.Type(), winner))

@@ -99,6 +99,7 @@ func Row2[A, B, R any](f func(A, B) R) Impl {
 		var bs column[B]
 		var rs column[R]
 		takesText := isText[A]()
+
 		return total(func(in Input, out *vec.Vector) error {
 			a := as.read(in.Args[0])
 			b := bs.read(in.Args[1])
@@ -184,12 +185,14 @@ func boxed(f func(args []any) (any, error), strict bool) Impl {
 				for a, arg := range in.Args {
 					args[a] = arg.Get(i)
 				}
+
 				result, err := f(args)
 				if err == nil {
 					out.Set(i, result)
 				} else if err := nullOrFail(c, out, i, err); err != nil {
 					return err
 				}
+
 				if out.Bytes() > maxBatchBytes {
 					return errBatchTooLarge
 				}
@@ -218,6 +221,7 @@ func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Bod
 		r := rs.open(out, in.Args)
 		size := 0
 		texts, _ := any(r).([]string)
+
 		for i := range r {
 			if takesText && in.Interrupted() {
 				break
@@ -225,6 +229,7 @@ func checked[R any](c *plan.Call, over func(Input) func(row int) (R, error)) Bod
 			if out.IsNull(i) {
 				continue
 			}
+
 			var err error
 			r[i], err = f(i)
 			if err != nil {

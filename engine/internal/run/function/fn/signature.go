@@ -152,6 +152,7 @@ func (sig Signature) arrange(name string, args []plan.Expr) ([]plan.Expr, error)
 	if at := slices.IndexFunc(args, isNamedArg); at >= 0 {
 		return sig.arrangeNamed(name, args[:at], args[at:])
 	}
+
 	required := slices.IndexFunc(sig, func(p Param) bool { return p.Optional })
 	if required < 0 {
 		required = len(sig)
@@ -166,6 +167,7 @@ func (sig Signature) arrange(name string, args []plan.Expr) ([]plan.Expr, error)
 		}
 		return nil, WrongArgCount(name, expected, len(args))
 	}
+
 	for len(args) < len(sig) && sig[len(args)].Default != nil {
 		args = append(args, sig[len(args)].Default)
 	}
@@ -187,6 +189,7 @@ func (sig Signature) arrangeNamed(name string, positional, named []plan.Expr) ([
 	if len(sig) == 0 || sig[0].Name == "" {
 		return nil, sqlerr.New("NAMED_PARAMETERS_NOT_SUPPORTED", "`%s` takes its arguments by position only.", name)
 	}
+
 	names := make([]string, len(sig))
 	for i, p := range sig {
 		names[i] = p.Name
@@ -195,6 +198,7 @@ func (sig Signature) arrangeNamed(name string, positional, named []plan.Expr) ([
 	if err != nil {
 		return nil, err
 	}
+
 	for i, p := range sig {
 		if args[i] == nil && !p.Optional {
 			return nil, sqlerr.New("REQUIRED_PARAMETER_NOT_FOUND", "`%s` needs a value for `%s`.", name, p.Name)
@@ -210,6 +214,7 @@ func Arrange(routine string, params []string, positional, named []plan.Expr) ([]
 	if len(positional) > len(params) {
 		return nil, WrongArgCount(routine, fmt.Sprint("at most ", len(params)), len(positional)+len(named))
 	}
+
 	args := make([]plan.Expr, len(params))
 	copy(args, positional)
 	for _, e := range named {

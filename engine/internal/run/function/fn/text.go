@@ -19,6 +19,7 @@ func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 			patterns := in.Args[1]
 			results := vec.Values[bool](out)
 			var matches func(string) bool
+
 			for i, span := range vec.Values[vec.Span](texts) {
 				if out.IsNull(i) || in.Interrupted() {
 					continue
@@ -34,6 +35,7 @@ func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 			}
 			return nil
 		})
+
 		body.CanFail = true
 		if pattern, ok := LiteralText(c.Args[1]); ok {
 			_, err := compiled(pattern)

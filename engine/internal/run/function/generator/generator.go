@@ -132,6 +132,7 @@ func exploding(withPosition bool) fn.Impl {
 				elements.ResetAs(collections.Type, 0).Append(collections, nil)
 				collections = &elements
 			}
+
 			fields := collections.Kids
 			if withPosition {
 				fields = append([]*vec.Vector{positions.Reset(fields[0].Len())}, fields...)
@@ -139,6 +140,7 @@ func exploding(withPosition bool) fn.Impl {
 					copy(vec.Values[int32](positions)[span.Off:], vec.Identity(int(span.Len)))
 				}
 			}
+
 			structs.ResetAs(types.Struct(), fields[0].Len())
 			structs.Type = out.Type.Elem
 			structs.Kids = fields

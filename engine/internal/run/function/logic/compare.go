@@ -118,6 +118,7 @@ func coerceComparands(s *fn.Site, op plan.Op) error {
 			s.CastArg(i, other)
 		}
 	}
+
 	t := s.Rules().Comparison(s.Type(0), s.Type(1))
 	if t == nil {
 		return s.Mismatch("BINARY_OP_DIFF_TYPES", "%s cannot be compared with %s", s.Type(0).SQL(), s.Type(1).SQL())

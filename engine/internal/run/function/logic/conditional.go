@@ -138,11 +138,13 @@ func caseWhen(s *fn.Site) *plan.Case {
 		}
 	}
 	s.Fail(s.Unify(s.Rules().Wider, positions...))
+
 	values := make([]plan.Expr, len(positions))
 	for i, at := range positions {
 		values[i] = s.Args[at]
 	}
 	alignNullability(s, values)
+
 	e := &plan.Case{Origin: s.Origin}
 	for i, value := range values {
 		if 2*i+1 < len(s.Args) {

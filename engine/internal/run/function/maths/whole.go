@@ -78,6 +78,7 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 	if base := max(to, -to); numeral == "" || min(from, base) < 2 || max(from, base) > 36 {
 		return "", fn.ErrNull
 	}
+
 	digits, negative := strings.CutPrefix(numeral, "-")
 	isNoDigit := func(r rune) bool {
 		_, err := strconv.ParseUint(string(r), from, 8)
@@ -86,10 +87,12 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 	if end := strings.IndexFunc(digits, isNoDigit); end >= 0 {
 		digits = digits[:end]
 	}
+
 	n, err := strconv.ParseUint("0"+digits, from, 64)
 	if errors.Is(err, strconv.ErrRange) && ansi {
 		return "", sqlerr.New("ARITHMETIC_OVERFLOW", "%s does not fit 64 bits.", numeral)
 	}
+
 	switch top := n > math.MaxInt64; {
 	case to > 0 && negative && top:
 		n = math.MaxUint64
@@ -97,6 +100,7 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 		n = -n
 		negative = true
 	}
+
 	converted := strings.ToUpper(strconv.FormatUint(n, max(to, -to)))
 	if negative && to < 0 {
 		return "-" + converted, nil

@@ -64,6 +64,7 @@ func NewTwister(seed int64) *Twister {
 	for i := 1; i < len(mt); i++ {
 		mt[i] = 1812433253*(mt[i-1]^mt[i-1]>>30) + uint32(i)
 	}
+
 	i := 1
 	for step := range 2*len(mt) - 1 {
 		if mixed := mt[i-1] ^ mt[i-1]>>30; step < len(mt) {
@@ -77,6 +78,7 @@ func NewTwister(seed int64) *Twister {
 			i = 1
 		}
 	}
+
 	mt[0] = 1 << 31
 	return t
 }

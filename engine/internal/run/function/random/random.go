@@ -80,7 +80,8 @@ var Defs = []*fn.Def{
 				for word := range slices.Chunk(id[:], 4) {
 					binary.BigEndian.PutUint32(word, twister.uint32())
 				}
-				id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+				id[6] = id[6]&0x0f | 0x40
+				id[8] = id[8]&0x3f | 0x80
 				return id.String(), nil
 			}).Safe()
 		}),

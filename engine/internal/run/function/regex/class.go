@@ -12,6 +12,7 @@ func (t *translator) class(depth int) runeSet {
 	if depth > maxClassDepth {
 		t.fail("its classes nest too deeply")
 	}
+
 	negated := t.accept("^")
 	var operands []runeSet // of &&, which passes over an empty one
 	var members []runeSet
@@ -21,6 +22,7 @@ func (t *translator) class(depth int) runeSet {
 			members = nil
 		}
 	}
+
 	for t.skipComments(); t.err == nil && (members == nil && operands == nil || !t.accept("]")); t.skipComments() {
 		switch {
 		case t.accept("&&"):
@@ -32,6 +34,7 @@ func (t *translator) class(depth int) runeSet {
 		}
 	}
 	endOperand()
+
 	set := everyRune
 	for _, operand := range operands {
 		set = set.intersect(operand)
@@ -60,10 +63,12 @@ func (t *translator) classMember() runeSet {
 	default:
 		low = t.escapedRune()
 	}
+
 	t.skipComments()
 	if strings.HasPrefix(t.rest, "-]") || strings.HasPrefix(t.rest, "-[") || !t.accept("-") {
 		return t.flags.character(low)
 	}
+
 	t.skipComments()
 	high := t.next()
 	if high == '\\' {
@@ -95,6 +100,7 @@ func (t *translator) escapedClass() runeSet {
 	default:
 		set = t.namedClass(t.className())
 	}
+
 	if unicode.IsUpper(letter) {
 		return set.complement()
 	}

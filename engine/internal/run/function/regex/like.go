@@ -58,7 +58,8 @@ var ilike = &fn.Def{
 	Args:     likeArgs,
 	Spelling: fn.Leading(2),
 	Rewrite: func(s *fn.Site) plan.Expr {
-		s.Args[0], s.Args[1] = s.Call("lower", s.Args[0]), s.Call("lower", s.Args[1])
+		s.Args[0] = s.Call("lower", s.Args[0])
+		s.Args[1] = s.Call("lower", s.Args[1])
 		return s.CallDef(like, s.Args...)
 	},
 }
@@ -77,6 +78,7 @@ func compileLike(pattern, escape string) (wildcard, error) {
 		w[len(w)-1] = append(w[len(w)-1], piece.String())
 		piece.Reset()
 	}
+
 	for _, r := range pattern {
 		switch c := string(r); {
 		case escaped && c != escape && c != "%" && c != "_":
@@ -94,6 +96,7 @@ func compileLike(pattern, escape string) (wildcard, error) {
 			escaped = false
 		}
 	}
+
 	if escaped {
 		return nil, sqlerr.New("INVALID_FORMAT.ESC_AT_THE_END", "The pattern '%s' ends with its escape.", pattern)
 	}

@@ -36,6 +36,7 @@ func newLinearMatcher(source string) *linearMatcher {
 	if err != nil {
 		return nil
 	}
+
 	m := &linearMatcher{
 		prefilter:    newPrefilter(tree, program),
 		size:         len(program.Inst),
@@ -46,6 +47,7 @@ func newLinearMatcher(source string) *linearMatcher {
 	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
 		m.literal = string(tree.Rune)
 	}
+
 	m.re, err = regexp.Compile(source)
 	if err != nil {
 		return nil
@@ -135,6 +137,7 @@ func (m *linearMatcher) next(ctx context.Context, s string, from int) match {
 		}
 		return match{from + at, from + at + len(m.literal)}
 	}
+
 	verdict, skipped := m.prefilter.scan(s[from:])
 	if verdict == absent {
 		return nil
@@ -142,6 +145,7 @@ func (m *linearMatcher) next(ctx context.Context, s string, from int) match {
 	if from == 0 || !m.looksBack {
 		return m.search(ctx, m.re, s, from+skipped)
 	}
+
 	_, size := utf8.DecodeLastRuneInString(s[:from])
 	if found := m.search(ctx, m.resumed, s, from-size); found != nil {
 		return found[2:]

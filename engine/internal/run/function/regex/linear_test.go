@@ -38,6 +38,7 @@ func TestBothEnginesFindTheSameMatches(t *testing.T) {
 		}
 		plain := *p
 		plain.linear = nil
+
 		for range 20 {
 			s := draw(12, "a", "b", "c", "a", "b", "c", "é", " ", "A", "\n", "\r")
 			want := allMatches(t, &plain, s)

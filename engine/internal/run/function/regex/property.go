@@ -135,6 +135,7 @@ func (f flags) property(name string) runeSet {
 			return union(lowercase(), uppercase(), tableSet(unicode.Lt))
 		}
 	}
+
 	switch name {
 	case "LOWER", "LOWERCASE":
 		return lowercase()
@@ -157,6 +158,7 @@ func (f flags) property(name string) runeSet {
 	case "PRINT":
 		return tableSet(unicode.Zl, unicode.Zp, unicode.Cc, unicode.Cs, unicode.Cn).complement()
 	}
+
 	if table := properties[name]; table != nil {
 		return tableSet(table)
 	}

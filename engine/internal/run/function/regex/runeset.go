@@ -117,6 +117,7 @@ func (f flags) span(low, high rune) runeSet {
 	if !f.has(ignoreCase) {
 		return written
 	}
+
 	var others []rune
 	if f.has(unicodeCase) {
 		for folded, letters := range foldingTo() {

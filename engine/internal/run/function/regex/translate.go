@@ -252,6 +252,7 @@ func (t *translator) openGroup() {
 	opener := "("
 	t.atom = -1
 	t.skipComments()
+
 	if !t.accept("?") {
 		group.number = t.newGroup()
 	} else if m := t.take(groupName); m != nil {
@@ -274,6 +275,7 @@ func (t *translator) openGroup() {
 	} else {
 		t.fail("a group begins with an unknown (?")
 	}
+
 	t.open = append(t.open, group)
 	t.out = append(t.out, opener...)
 }
@@ -351,6 +353,7 @@ func (t *translator) escapedRune() rune {
 	} else if m != nil {
 		return t.codePoint(m[2]+m[3]+m[4], 16)
 	}
+
 	r := t.next()
 	switch control := strings.IndexRune("tnrfae", r); {
 	case control >= 0:

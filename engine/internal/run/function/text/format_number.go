@@ -59,6 +59,7 @@ func compileDecimalFormat(pattern string) (decimalFormat, error) {
 	if m == nil || m[2]+m[3]+m[4] == "" && strings.Contains(pattern, ".") {
 		return decimalFormat{}, sqlerr.NotImplemented("the number pattern '%s'", pattern)
 	}
+
 	unquote := strings.NewReplacer("''", "'", "'", "").Replace
 	f := decimalFormat{
 		prefix: unquote(m[1]), suffix: unquote(m[5]), percent: strings.Contains(m[1]+m[5], "%"),
@@ -82,6 +83,7 @@ func (f decimalFormat) spell(value any, c *plan.Call) string {
 	if f.percent {
 		shift = 2
 	}
+
 	numeral := cast.Text(value, t, c.Env)
 	if t.IsFloating() {
 		double, _ := cast.Value(value, t, types.Double, c.Env)
@@ -97,9 +99,11 @@ func (f decimalFormat) spell(value any, c *plan.Call) string {
 			numeral = strconv.FormatFloat(x, 'f', f.maxFraction+shift, 64)
 		}
 	}
+
 	n, _ := decimal.ParseNumber(numeral)
 	n.Scale -= shift
 	whole, fraction, _ := strings.Cut(n.Round(f.maxFraction, decimal.HalfEven).Plain(), ".")
+
 	whole = strings.TrimLeft(whole, "0")
 	digits := grouped(strings.Repeat("0", max(f.minWhole-len(whole), 0))+whole, f.group)
 	fraction = fraction[:max(f.minFraction, len(strings.TrimRight(fraction, "0")))]

@@ -125,10 +125,12 @@ func pictureOf(e plan.Expr) (picture, error) {
 		return picture{}, sqlerr.New("INVALID_FORMAT.UNEXPECTED_TOKEN", "'%s' is not a picture of a number.", written).
 			WithHint("A typical picture is S$999,999.99.")
 	}
+
 	p := picture{before: m[1], after: m[4], groups: strings.Split(m[2], ","), point: m[3] != ""}
 	if p.after == ">" {
 		p.before = "<" + p.before
 	}
+
 	scale := max(len(m[3])-1, 0)
 	p.t = types.Decimal(len(strings.Join(p.groups, ""))+scale, scale)
 	if p.t.Precision > types.MaxPrecision {
@@ -152,6 +154,7 @@ func (p picture) parse(s string) (decimal.Int128, bool) {
 	if !fitsMarks(m[1], p.before) || !fitsMarks(m[4], p.after) || !isBalanced {
 		return decimal.Int128{}, false
 	}
+
 	groups := strings.Split(m[2], ",")
 	if len(groups) > len(p.groups) {
 		return decimal.Int128{}, false
@@ -162,6 +165,7 @@ func (p picture) parse(s string) (decimal.Int128, bool) {
 			return decimal.Int128{}, false
 		}
 	}
+
 	n, ok := decimal.ParseNumber(strings.Join(groups, "") + m[3])
 	n.Negative = strings.Count(m[1]+m[4], "-")%2 == 1 != strings.Contains(m[1], "<")
 	x, fits := n.To(p.t)
@@ -192,6 +196,7 @@ func (p picture) format(x decimal.Int128, scale int) string {
 		fraction = strings.Repeat("#", p.t.Scale)
 	}
 	whole = strings.Repeat(" ", room-len(whole)) + whole
+
 	var digits string
 	for i, group := range p.groups {
 		if i > 0 && strings.ContainsAny(digits[len(digits)-1:], "0123456789") {
@@ -206,6 +211,7 @@ func (p picture) format(x decimal.Int128, scale int) string {
 		}
 		digits += part
 	}
+
 	marks := positiveMarks
 	if x.Sign() < 0 {
 		marks = negativeMarks
@@ -218,11 +224,13 @@ func (p picture) format(x decimal.Int128, scale int) string {
 	if shorter, blank := strings.CutSuffix(text, " "); blank && p.point {
 		text = shorter + "0"
 	}
+
 	if p.t.Scale > 0 {
 		text += "." + fraction + strings.Repeat("0", p.t.Scale-len(fraction))
 	} else if p.point {
 		text += " "
 	}
+
 	shown = strings.TrimRight(text, " ")
 	return shown + marks.Replace(p.after) + text[len(shown):]
 }

@@ -61,6 +61,7 @@ func printf(c *plan.Call, args []any) (text string, err error) {
 		v := conversion{flags: m[2], verb: strings.ToLower(m[5])}
 		v.width, _ = strconv.Atoi(m[3])
 		v.precision, _ = strconv.Atoi(cmp.Or(m[4], "-1"))
+
 		switch {
 		case v.verb == "%":
 			return v.pad("%")
@@ -80,6 +81,7 @@ func printf(c *plan.Call, args []any) (text string, err error) {
 				"There is no argument for %s: they count from 1$.", written))
 			return ""
 		}
+
 		t := c.Args[current].Type()
 		spelled, ok := v.spell(args[current], t, c.Env)
 		if !ok {
@@ -146,6 +148,7 @@ func (v conversion) integer(n int64, t *types.Type) (string, bool) {
 	default:
 		return "", false
 	}
+
 	if !v.has("#") {
 		prefix = ""
 	}
@@ -161,6 +164,7 @@ func (v conversion) fractional(n decimal.Number) string {
 	if v.verb == "f" {
 		return n.Round(precision, decimal.HalfUp).Plain()
 	}
+
 	if v.verb == "g" {
 		precision = max(precision, 1) - 1
 	}
@@ -172,6 +176,7 @@ func (v conversion) fractional(n decimal.Number) string {
 	if n.Digits == "" {
 		exponent = 0
 	}
+
 	if v.verb == "g" && exponent >= -4 && exponent <= precision {
 		return n.Round(precision-exponent, decimal.HalfUp).Plain()
 	}

@@ -97,7 +97,9 @@ func levenshtein(ctx context.Context, a, b []rune) int32 {
 		diagonal := costs[0]
 		costs[0] = int32(i + 1)
 		for j, y := range b {
-			diagonal, costs[j+1] = costs[j+1], min(costs[j+1]+1, costs[j]+1, diagonal+int32(vec.Bit(x != y)))
+			above := costs[j+1]
+			costs[j+1] = min(above+1, costs[j]+1, diagonal+int32(vec.Bit(x != y)))
+			diagonal = above
 		}
 		if ctx.Err() != nil {
 			break
@@ -115,9 +117,11 @@ func soundex(s string) string {
 		}
 		return 0
 	}
+
 	if s == "" || codeOf(s[0]) == 0 {
 		return s
 	}
+
 	sound := []byte{s[0] &^ 0x20}
 	last := codeOf(s[0])
 	for _, b := range []byte(s[1:]) {

@@ -56,9 +56,11 @@ func pickRows(p *fn.Partition, out *vec.Vector, hasDefault bool, source func(row
 	found := buffer[:0:size]
 	sources := buffer[size : size : 2*size]
 	missing := buffer[2*size : 2*size]
+
 	for row := p.From; row < p.To; row++ {
 		if from := source(row); from >= 0 {
-			found, sources = append(found, row), append(sources, from)
+			found = append(found, row)
+			sources = append(sources, from)
 			continue
 		}
 		missing = append(missing, row)
@@ -66,6 +68,7 @@ func pickRows(p *fn.Partition, out *vec.Vector, hasDefault bool, source func(row
 			out.SetNull(int(row))
 		}
 	}
+
 	var picked vec.Vector
 	out.Scatter(picked.Gather(p.Args[0], sources), found)
 	if hasDefault {

@@ -25,6 +25,7 @@ func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 	for k := range order {
 		comparers[k] = vec.Comparer(keys[k], keys[k])
 	}
+
 	slices.SortFunc(g.rows, func(i, j int32) int {
 		if g.ctx.Err() != nil {
 			return 0
@@ -46,8 +47,8 @@ func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 
 var ascending = plan.Ascending(nil)
 
-// gathering is an accumulator that keeps every row in which the subject is not NULL.
-type gathering struct {
+// rowCollector is an accumulator that keeps every row in which the subject is not NULL.
+type rowCollector struct {
 	call   *plan.AggCall
 	finish func(*plan.AggCall, group) (any, error)
 
@@ -62,7 +63,7 @@ type gathering struct {
 func gathered(finish func(*plan.AggCall, group) (any, error)) *fn.Aggregate {
 	return &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator {
 		operands := slices.Concat(c.Call.Args, plan.Exprs(c.Order))
-		g := &gathering{call: c, finish: finish, operands: len(operands)}
+		g := &rowCollector{call: c, finish: finish, operands: len(operands)}
 		var columns []*types.Type
 		for i, operand := range operands {
 			if _, constant := operand.(*plan.Literal); !constant || i == subjectOf(c) {
@@ -83,10 +84,10 @@ func subjectOf(c *plan.AggCall) int {
 	return 0
 }
 
-func (g *gathering) Grow(n int)   { g.members = grow(g.members, n) }
-func (g *gathering) Bytes() int64 { return g.kept.Bytes() + int64(8*g.kept.Len+24*cap(g.members)) }
+func (g *rowCollector) Grow(n int)   { g.members = grow(g.members, n) }
+func (g *rowCollector) Bytes() int64 { return g.kept.Bytes() + int64(8*g.kept.Len+24*cap(g.members)) }
 
-func (g *gathering) Update(groups []int32, args []*vec.Vector) error {
+func (g *rowCollector) Update(groups []int32, args []*vec.Vector) error {
 	columns := make([]*vec.Vector, len(g.stored))
 	for i, operand := range g.stored {
 		columns[i] = args[operand]
@@ -95,7 +96,7 @@ func (g *gathering) Update(groups []int32, args []*vec.Vector) error {
 	return nil
 }
 
-func (g *gathering) keep(groups []int32, columns []*vec.Vector) {
+func (g *rowCollector) keep(groups []int32, columns []*vec.Vector) {
 	for i, group := range groups {
 		g.members[group] = append(g.members[group], int32(g.kept.Len+i))
 	}
@@ -103,7 +104,7 @@ func (g *gathering) keep(groups []int32, columns []*vec.Vector) {
 }
 
 // State has an ARRAY for each kept operand.
-func (g *gathering) State(groups []int32, out *vec.Batch) {
+func (g *rowCollector) State(groups []int32, out *vec.Batch) {
 	var rows []int32
 	spans := make([]vec.Span, len(groups))
 	for i, group := range groups {
@@ -120,7 +121,7 @@ func (g *gathering) State(groups []int32, out *vec.Batch) {
 	}
 }
 
-func (g *gathering) Merge(groups []int32, state []*vec.Vector) error {
+func (g *rowCollector) Merge(groups []int32, state []*vec.Vector) error {
 	owners := make([]int32, 0, state[0].Kids[0].Len())
 	rows := make([]int32, 0, state[0].Kids[0].Len())
 	for i, span := range vec.Values[vec.Span](state[0]) {
@@ -137,7 +138,7 @@ func (g *gathering) Merge(groups []int32, state []*vec.Vector) error {
 	return nil
 }
 
-func (g *gathering) Result(ctx context.Context, groups []int32, out *vec.Vector) error {
+func (g *rowCollector) Result(ctx context.Context, groups []int32, out *vec.Vector) error {
 	members := group{ctx: ctx, columns: make([]*vec.Vector, g.operands)}
 	for i, operand := range g.stored {
 		members.columns[operand] = g.kept.Cols[i]
