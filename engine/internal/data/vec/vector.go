@@ -44,7 +44,7 @@ type Vector struct {
 	Heap  []byte
 	Kids  []*Vector // always flat
 	// Dict is flat, has no NULLs and never changes, so work done on it may be kept while the
-	// pointer stays the same. The codes of NULL rows are valid too.
+	// pointer stays the same. The codes of NULL rows are valid too, but their entries may be empty.
 	Dict  *Vector
 	Const bool
 	Wide  bool

@@ -122,8 +122,7 @@ func (d *overDictionary) prepare(v *vec.Vector) bool {
 		return d.answers != nil
 	}
 
-	rows := append(append([]int32(nil), vec.Identity(d.dict.Len())...), -1)
-	answers, err := d.evalColumn(new(vec.Vector).GatherOrNull(d.dict, rows))
+	answers, err := d.evalColumn(entriesAndNull(d.dict))
 	if err != nil {
 		d.failed = true
 		return false
@@ -134,4 +133,17 @@ func (d *overDictionary) prepare(v *vec.Vector) bool {
 	d.entries = new(vec.Vector).Slice(d.answers, 0, d.answers.Len())
 	d.entries.Nulls = nil
 	return true
+}
+
+// entriesAndNull returns a dictionary's entries, and then NULL.
+func entriesAndNull(dict *vec.Vector) *vec.Vector {
+	rows := append(slices.Clone(vec.Identity(dict.Len())), -1)
+	if dict.Type.Kind == types.VariantKind {
+		for i := range dict.Len() {
+			if dict.Str(i) == "" { // what a NULL row left there, which no function could open
+				rows[i] = -1
+			}
+		}
+	}
+	return new(vec.Vector).GatherOrNull(dict, rows)
 }
