@@ -1,6 +1,8 @@
 package datetime
 
 import (
+	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -13,6 +15,31 @@ func TestCalendarAgreesWithTheStandardLibrary(t *testing.T) {
 		y, m, d := utcMidnight(date).Date()
 		if back, ok := Date(year, month, day); year != y || month != int(m) || day != d || !ok || back != date {
 			t.Fatalf("day %d is %d-%d-%d and back %d; want %d-%d-%d", date, year, month, day, back, y, m, d)
+		}
+	}
+}
+
+func TestTimesAreSpelledAndReadAsByTheStandardLibrary(t *testing.T) {
+	oslo, _ := LoadZone("Europe/Oslo")
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		unit := int64(math.Pow10(r.IntN(7)))
+		instant := (r.Int64N(3_000_000*Day) - 700_000*Day) / unit * unit
+		for _, zone := range []*time.Location{time.UTC, time.FixedZone("", 0), oslo} {
+			want := time.UnixMicro(instant).In(zone)
+			text := FormatTimestamp(instant, zone)
+			if text != want.Format("2006-01-02 15:04:05.999999") {
+				t.Fatalf("%v is spelled %s", want, text)
+			}
+			// A time that the clocks show twice is read as the earlier.
+			back, ok := ParseTimestamp(text, zone)
+			if !ok || back > instant || FormatTimestamp(back, zone) != text {
+				t.Fatalf("%s in %v is read as %d, %t; want %d", text, zone, back, ok, instant)
+			}
+			date, ok := ParseDate(text)
+			if !ok || date != DateOf(instant, zone) || FormatDate(date) != want.Format(time.DateOnly) {
+				t.Fatalf("%s is read as the date %s, %t", text, FormatDate(date), ok)
+			}
 		}
 	}
 }

@@ -70,6 +70,12 @@ func TestLiteralsTakeTheNarrowestType(t *testing.T) {
 	}
 }
 
+func remainder(a, b *big.Rat) *big.Rat {
+	ratio := new(big.Rat).Quo(a, b)
+	whole := new(big.Rat).SetInt(new(big.Int).Quo(ratio.Num(), ratio.Denom()))
+	return new(big.Rat).Sub(a, whole.Mul(whole, b))
+}
+
 func TestArithmeticAgreesWithExactFractions(t *testing.T) {
 	type operation = func(Int128, int, Int128, int, *types.Type) (Int128, bool)
 	r := rand.New(rand.NewPCG(3, 4))
@@ -79,6 +85,7 @@ func TestArithmeticAgreesWithExactFractions(t *testing.T) {
 		if y.IsZero() {
 			continue
 		}
+
 		a := new(big.Rat).SetFrac(x.Big(), BigPow10(xScale))
 		b := new(big.Rat).SetFrac(y.Big(), BigPow10(yScale))
 		result := types.Decimal(types.MaxPrecision, r.IntN(20))
@@ -90,17 +97,22 @@ func TestArithmeticAgreesWithExactFractions(t *testing.T) {
 			{"+", Add, new(big.Rat).Add(a, b)},
 			{"*", Mul, new(big.Rat).Mul(a, b)},
 			{"/", Div, new(big.Rat).Quo(a, b)},
+			{"%", Rem, remainder(a, b)},
 		} {
 			want, fits := FromRatio(c.exact.Num(), c.exact.Denom(), result)
 			if got, ok := c.op(x, xScale, y, yScale, result); ok != fits || ok && got != want {
 				t.Fatalf("%v %s %v as %s is %v, %t; want %v, %t", a, c.sign, b, result, got, ok, want, fits)
 			}
 		}
+
 		if got, want := Compare(x, xScale, y, yScale), a.Cmp(b); got != want {
 			t.Fatalf("%v against %v is %d; want %d", a, b, got, want)
 		}
 		if want, _ := a.Float64(); Float64(x, xScale) != want {
 			t.Fatalf("%v as a DOUBLE is %v; want %v", a, Float64(x, xScale), want)
+		}
+		if got, want := Format(x, xScale), a.FloatString(xScale); got != want {
+			t.Fatalf("%s is spelled %s", want, got)
 		}
 	}
 }

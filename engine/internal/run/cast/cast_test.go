@@ -1,6 +1,7 @@
 package cast
 
 import (
+	"math/big"
 	"reflect"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 var loopTypes = []*types.Type{
 	types.Byte, types.Short, types.Int, types.Long, types.Float, types.Double, types.String,
 	types.Decimal(3, 0), types.Decimal(5, 2), types.Decimal(18, 4), types.Decimal(38, 20),
+	types.Decimal(18, 0), types.Decimal(18, 18), types.Decimal(20, 1),
 }
 
 func TestLoopsAgreeWithTheDefinition(t *testing.T) {
@@ -36,6 +38,47 @@ func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// edgeNumerals are on either side of each power of two and of ten, where a loop decides whether to decline.
+func edgeNumerals() (all []string) {
+	for _, base := range []int64{2, 10} {
+		for power := big.NewInt(1); power.BitLen() <= 67; power.Mul(power, big.NewInt(base)) {
+			below := new(big.Int).Sub(power, big.NewInt(1)).String()
+			above := new(big.Int).Add(power, big.NewInt(1)).String()
+			for _, digits := range []string{below, below + ".49995", below + ".995", power.String(), above} {
+				all = append(all, digits, "-"+digits)
+			}
+		}
+	}
+	return all
+}
+
+func TestLoopsAgreeWithTheDefinitionAtTheirEdges(t *testing.T) {
+	for _, from := range loopTypes {
+		for _, text := range edgeNumerals() {
+			value, _ := Value(text, types.String, from, plan.Env{Mode: plan.Try})
+			for _, to := range loopTypes {
+				wantDefinition(t, value, from, to, plan.Env{Mode: plan.ANSI})
+				wantDefinition(t, value, from, to, plan.Env{Mode: plan.Legacy})
+			}
+		}
+	}
+}
+
+func wantDefinition(t *testing.T, value any, from, to *types.Type, env plan.Env) {
+	in := vec.BatchOf([]*types.Type{from}, [][]any{{value}}).Cols[0]
+	out := vec.New(to)
+	want, wantErr := Value(value, from, to, env)
+	err := Vector(in, out, env)
+	if (err == nil) != (wantErr == nil) || err == nil && out.Get(0) != want {
+		t.Fatalf("the %s %v to %s is %v, %v; want %v, %v", from, value, to, out.Get(0), err, want, wantErr)
+	}
+
+	in.SetNull(0) // which leaves the value in its place
+	if err := Vector(in, out, env); err != nil || !out.IsNull(0) {
+		t.Fatalf("a NULL that holds the %s %v, to %s, is %v, %v", from, value, to, out.Get(0), err)
 	}
 }
 

@@ -10,6 +10,18 @@ import (
 	"matchbook/engine/types"
 )
 
+// mistyped returns every text that differs from one of the given ones in a character.
+func mistyped(texts []string) (all []string) {
+	for _, text := range texts {
+		for i := range len(text) {
+			for _, typed := range []string{"", "0", "3", "9", "-", ".", ":", "/", " ", "T", "Z"} {
+				all = append(all, text[:i]+typed+text[i+1:])
+			}
+		}
+	}
+	return all
+}
+
 func TestSettersAgreeWithParsers(t *testing.T) {
 	paris, err := time.LoadLocation("Europe/Paris")
 	if err != nil {
@@ -27,6 +39,8 @@ func TestSettersAgreeWithParsers(t *testing.T) {
 		"2024-02-29 01:02:60", "2024-03-31 02:30:00", "2024-10-27 02:30:00.000001",
 		"2024-02-29 01:02:03+02:00", "2024-02-29 0x:02:03",
 	}
+	texts = append(texts, mistyped(texts)...)
+
 	for _, dataType := range []*types.Type{
 		types.Int, types.Long, types.Double, types.Decimal(5, 2), types.Decimal(18, 18), types.Date, types.Timestamp,
 	} {

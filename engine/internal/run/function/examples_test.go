@@ -1,8 +1,8 @@
 package function_test
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -63,9 +63,7 @@ func TestExamplesOverColumns(t *testing.T) {
 			}
 			t.Run(def.Name, func(t *testing.T) {
 				l := lift(t, def, example)
-				for name, form := range forms {
-					l.check(name, form)
-				}
+				l.check(l.rows())
 			})
 		}
 	}
@@ -98,6 +96,7 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	l := &lifted{T: t, expr: parsed}
 	call := parsed
 	tree.Walk(parsed, func(e plan.Expr) bool {
@@ -106,6 +105,7 @@ func lift(t *testing.T, def *fn.Def, example string) *lifted {
 		}
 		return true
 	})
+
 	for i, arg := range call.Children() {
 		resolved, err := resolve(t, arg)
 		if _, named := arg.(*plan.Alias); err != nil || named || !plan.Deterministic(resolved) {
@@ -158,17 +158,36 @@ var forms = map[string]form{
 	"dictionary": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
 		b := flat.Clone()
 		for i, column := range flat.Cols {
-			if vec.IsText(column.Type) && !column.IsNull(0) {
-				b.Cols[i] = new(vec.Vector)
-				clear(b.Cols[i].ResetDict(vec.New(column.Type).Fill(column.Get(0), 1).Clone(), b.Len))
-				b.Cols[i].AddNulls(column)
+			if vec.IsText(column.Type) {
+				b.Cols[i] = asDictionary(column)
 			}
 		}
 		return b, nil, vec.Identity(b.Len)
 	},
+	"wide": func(flat *vec.Batch) (*vec.Batch, []int32, []int32) {
+		return widened(flat), nil, vec.Identity(flat.Len)
+	},
 }
 
-func (l *lifted) check(name string, present form) {
+func asDictionary(flat *vec.Vector) *vec.Vector {
+	var texts []string
+	entries := vec.New(flat.Type)
+	coded := new(vec.Vector)
+	codes := coded.ResetDict(entries, flat.Len())
+	for i := range codes {
+		text, _ := flat.Get(i).(string)
+		if !slices.Contains(texts, text) {
+			texts = append(texts, text)
+			entries.AppendValue(text)
+		}
+		codes[i] = int32(slices.Index(texts, text))
+	}
+	coded.AddNulls(flat)
+	return coded
+}
+
+// check evaluates rows in every form, apart from those that are an error as constants.
+func (l *lifted) check(candidates [][]any) {
 	expr, err := resolve(l.T, l.expr)
 	if err != nil {
 		l.Fatal(err)
@@ -176,21 +195,27 @@ func (l *lifted) check(name string, present form) {
 	if !plan.Deterministic(expr) {
 		l.Skip("random")
 	}
+
 	var rows [][]any
 	var want []any
-	for _, row := range l.rows() {
+	for _, row := range candidates {
 		constants := map[plan.ID]plan.Expr{}
 		for i, column := range l.columns {
 			constants[column.ID] = plan.Lit(row[i], column.T)
 		}
-		// A NULL may be an error, as it is for a map's key.
-		if value, err := eval.Constant(context.Background(), plan.Substitute(expr, constants)); err == nil {
-			rows, want = append(rows, row), append(want, value)
+		if value, err := eval.Constant(l.Context(), plan.Substitute(expr, constants)); err == nil {
+			rows = append(rows, row)
+			want = append(want, value)
 		}
 	}
-	batch, selection, expected := present(vec.BatchOf(plan.Types(l.columns), rows))
+	if len(rows) == 0 {
+		return
+	}
+
+	// One program meets every form, each time with the buffers of those before.
 	program := eval.Compile(l.Context(), []plan.Expr{expr}, l.columns)
-	for range 2 { // the second time, with the buffers of the first
+	for _, name := range slices.Repeat(slices.Sorted(maps.Keys(forms)), 2) {
+		batch, selection, expected := forms[name](vec.BatchOf(plan.Types(l.columns), rows))
 		out, err := program.Eval(batch, selection)
 		if err != nil {
 			l.Fatalf("%s, %s: %v", plan.SQL(expr), name, err)

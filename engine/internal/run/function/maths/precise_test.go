@@ -1,6 +1,7 @@
 package maths
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -36,12 +37,20 @@ func TestPreciseFunctionsStayNearGos(t *testing.T) {
 
 func TestRoundingFloatsAgreesWithRoundingTheirNumerals(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
-		x := float64(random.IntN(2_000_000)) / 1000
-		places := random.IntN(4)
-		want, _ := strconv.ParseFloat(decimal.NumberOf(x, 64).Round(places, decimal.HalfUp).Plain(), 64)
-		if got := roundFloat(x, places, decimal.HalfUp, 64); got != want {
-			t.Fatalf("round(%v, %d): got %v, want %v", x, places, got, want)
+	for range 50_000 {
+		// Many end in a 5 just after the last place, and some are too long for the fast path.
+		digits := random.Int64N(int64(math.Pow10(1 + random.IntN(16))))
+		scale := random.IntN(25)
+		magnitude, _ := strconv.ParseFloat(fmt.Sprintf("%de-%d", digits, scale), 64)
+		places := scale - random.IntN(4)
+		for _, mode := range []decimal.Rounding{decimal.HalfUp, decimal.HalfEven} {
+			want, _ := strconv.ParseFloat(decimal.NumberOf(magnitude, 64).Round(places, mode).Plain(), 64)
+			// A negative number that rounds to zero loses its sign.
+			for x, want := range map[float64]float64{magnitude: want, -magnitude: 0 - want} {
+				if got := roundFloat(x, places, mode, 64); math.Float64bits(got) != math.Float64bits(want) {
+					t.Fatalf("round(%v, %d) in mode %d: got %v, want %v", x, places, mode, got, want)
+				}
+			}
 		}
 	}
 }
