@@ -113,7 +113,7 @@ func alternatives(n plan.Node) []backend.Alternative {
 	if !ok {
 		return nil
 	}
-	all := []backend.Alternative{{Text: join.Choice.String(), Cost: join.Cost, Chosen: true}}
+	all := []backend.Alternative{{Text: join.String(), Cost: join.Cost, Chosen: true}}
 	for _, rejected := range join.Rejected {
 		all = append(all, backend.Alternative{Text: rejected.String(), Cost: rejected.Cost})
 	}

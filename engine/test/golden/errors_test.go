@@ -47,7 +47,7 @@ var mistakes = []struct{ class, sql string }{
 	{"UNRESOLVED_COLUMN.WITH_SUGGESTION", "SELECT '日本' FROM book b WHERE EXISTS (FROM loan SELECT «b.fee»)"},
 	{"UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "SELECT 1 + «x»"},
 	{"AMBIGUOUS_REFERENCE", "SELECT «book_id» FROM book, loan"},
-	{"UNRESOLVED_ROUTINE", "SELECT «lenght(title)» FROM book"},
+	{"UNRESOLVED_ROUTINE", "SELECT «letters_in(title)» FROM book"},
 	{"FIELD_NOT_FOUND", "SELECT «home.street» FROM reader"},
 	{"UNRESOLVED_USING_COLUMN_FOR_JOIN", "SELECT * FROM book «JOIN reader USING (book_id)»"},
 	{"CANNOT_RESOLVE_STAR_EXPAND", "SELECT «l.*» FROM book"},

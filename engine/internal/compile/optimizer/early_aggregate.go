@@ -77,25 +77,13 @@ var pushPartialAggregateThroughJoin = costBased("PushPartialAggregateThroughJoin
 	func(c *rule.Ctx, estimator *estimate.Estimator, root plan.Node) plan.Node {
 		return tree.Up(root, func(n plan.Node) plan.Node {
 			if whole, ok := n.(*plan.Aggregate); ok && len(whole.Groups) > 0 && tree.Has[*plan.Join](n) {
-				if s, ok := stagingOf(c, whole); ok && !slices.ContainsFunc(s.calls, failsOnSomeRows) {
+				if s, ok := stagingOf(c, whole); ok && !plan.CanFail(s.calls...) {
 					return s.cheapest(estimator)
 				}
 			}
 			return n
 		})
 	})
-
-// failsOnSomeRows is about a call that would see rows which a join was to drop. Dividing by a large enough constant is safe.
-func failsOnSomeRows(call plan.Expr) bool {
-	return plan.CanFail(tree.Up(call, func(e plan.Expr) plan.Expr {
-		if plan.TraitsOf(e).Name == "/" {
-			if divisor, ok := e.Children()[1].(*plan.Literal); ok && estimate.Magnitude(divisor) >= 1 {
-				return e.Children()[0]
-			}
-		}
-		return e
-	}))
-}
 
 // early is an operator whose rows stand for groups of the original's, with a state for each call.
 type early struct {
@@ -149,7 +137,7 @@ func (p placer) below(n plan.Node, kept []*plan.Attribute, calls []plan.Expr, is
 	case *plan.Project:
 		list := neededOf(n.List, plan.SetOf(kept))
 		calls = build.SubstituteAll(calls, build.Definitions(n.List))
-		if !slices.ContainsFunc(calls, failsOnSomeRows) {
+		if !plan.CanFail(calls...) {
 			for _, e := range p.below(n.Child, plan.References(list...), calls, false) {
 				e.Node = &plan.Project{Origin: n.Origin, List: slices.Concat(list, plan.Exprs(e.states)), Child: e.Node}
 				found = append(found, e)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/types"
 )
 
 // Set is a set of columns.
@@ -82,8 +84,37 @@ func CanFail(exprs ...Expr) bool {
 		if cast, ok := e.(*Cast); ok {
 			return cast.Env.Mode == ANSI && !cast.Total()
 		}
-		return TraitsOf(e).CanFail
+		return TraitsOf(e).CanFail && !dividesSafely(e)
 	})
+}
+
+// dividesSafely reports whether e divides a number by a constant that is not zero, into a type that holds any result.
+func dividesSafely(e Expr) bool {
+	call, ok := e.(*Call)
+	if !ok || call.Traits.Name != "/" {
+		return false
+	}
+	constant, ok := call.Args[1].(*Literal)
+	if !ok {
+		return false
+	}
+	switch divisor := constant.Value.(type) {
+	case float64:
+		return call.T.IsFloating() && divisor != 0
+	case decimal.Int128:
+		dividend := call.Args[0].Type()
+		if dividend.Kind != types.DecimalKind || call.T.Kind != types.DecimalKind {
+			return false
+		}
+		wholeDigits := dividend.Precision - dividend.Scale
+		if call.T.Scale < dividend.Scale {
+			wholeDigits++ // rounding may carry
+		}
+		shrinks := decimal.Compare(divisor.Abs(), constant.T.Scale, decimal.FromInt64(1), 0) >= 0
+		return shrinks && wholeDigits <= call.T.Precision-call.T.Scale
+	default:
+		return false
+	}
 }
 
 // Foldable reports whether e can be computed without a row.

@@ -14,7 +14,7 @@ func KeySelectivity(left, right *Profile, leftKeys, rightKeys []plan.Expr) float
 		l, r := left.Column(leftKeys[i]), right.Column(rightKeys[i])
 		values := sharedValues(l, r)
 		known = known * (1 - l.nulls) * (1 - r.nulls)
-		combinations = combinations * values
+		combinations *= values
 		widest = max(widest, values)
 		leftRows, rightRows = max(leftRows, left.rowsBehind(l)), max(rightRows, right.rowsBehind(r))
 	}

@@ -186,9 +186,3 @@ func number(value any, t *types.Type) (float64, bool) {
 		return 0, false
 	}
 }
-
-// Magnitude returns the absolute value of a numeric constant, and zero for any other.
-func Magnitude(constant *plan.Literal) float64 {
-	x, _ := number(constant.Value, constant.T)
-	return math.Abs(x)
-}
