@@ -51,8 +51,11 @@ var removeRedundantAggregates = rule.Up("RemoveRedundantAggregates",
 	"Drops a grouping that only removes duplicates, below another that ignores them.",
 	func(_ *rule.Ctx, upper *plan.Aggregate) plan.Node {
 		lower, ok := upper.Child.(*plan.Aggregate)
-		if !ok || len(lower.Groups) == 0 || len(plan.AggregateCalls(lower.Outputs)) > 0 ||
-			!slice.All(plan.AggregateCalls(upper.Outputs), ignoresDuplicates) || !plan.Deterministic(append(upper.Exprs(), lower.Outputs...)...) {
+		if !ok || len(lower.Groups) == 0 || len(plan.AggregateCalls(lower.Outputs)) > 0 {
+			return upper
+		}
+		isDeterministic := plan.Deterministic(upper.Exprs()...) && plan.Deterministic(lower.Outputs...)
+		if !isDeterministic || !slice.All(plan.AggregateCalls(upper.Outputs), ignoresDuplicates) {
 			return upper
 		}
 		return build.Over(upper, &plan.Project{Origin: lower.Origin, List: lower.Outputs, Child: lower.Child})

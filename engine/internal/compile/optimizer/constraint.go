@@ -11,28 +11,30 @@ import (
 	"matchbook/engine/internal/data/slice"
 )
 
-// constraints remembers, for each node asked about, conditions that are true of all its rows.
-type constraints struct {
-	c     *rule.Ctx
-	facts map[plan.Node][]plan.Expr
+// constraintCache remembers the constraints of each node asked about: conditions that are true of all its rows.
+type constraintCache struct {
+	c      *rule.Ctx
+	byNode map[plan.Node][]plan.Expr
 }
 
-func newConstraints(c *rule.Ctx) constraints { return constraints{c, map[plan.Node][]plan.Expr{}} }
+func newConstraintCache(c *rule.Ctx) constraintCache {
+	return constraintCache{c, map[plan.Node][]plan.Expr{}}
+}
 
-func (known constraints) of(n plan.Node) []plan.Expr {
-	facts, ok := known.facts[n]
+func (known constraintCache) of(n plan.Node) []plan.Expr {
+	constraints, ok := known.byNode[n]
 	if !ok {
-		facts = slices.Clip(known.derive(n))
-		known.facts[n] = facts
+		constraints = slices.Clip(known.derive(n))
+		known.byNode[n] = constraints
 		known.c.Poll()
 	}
-	return facts
+	return constraints
 }
 
-func (known constraints) derive(n plan.Node) []plan.Expr {
+func (known constraintCache) derive(n plan.Node) []plan.Expr {
 	switch n := n.(type) {
 	case *plan.Filter:
-		return append(known.of(n.Child), factsOf(n.Cond)...)
+		return append(known.of(n.Child), constraintsOf(n.Cond)...)
 	case *plan.Project:
 		return carriedThrough(n.List, known.of(n.Child))
 	case *plan.Aggregate:
@@ -40,7 +42,7 @@ func (known constraints) derive(n plan.Node) []plan.Expr {
 	case *plan.Join:
 		switch {
 		case isInner(n.Kind):
-			return slices.Concat(known.of(n.Left), known.of(n.Right), factsOf(n.Cond))
+			return slices.Concat(known.of(n.Left), known.of(n.Right), constraintsOf(n.Cond))
 		case n.Kind == plan.RightOuter:
 			return known.of(n.Right)
 		case n.Kind != plan.FullOuter:
@@ -52,39 +54,42 @@ func (known constraints) derive(n plan.Node) []plan.Expr {
 	return nil
 }
 
-func factsOf(condition plan.Expr) []plan.Expr {
+func constraintsOf(condition plan.Expr) []plan.Expr {
 	return slice.Keep(plan.Conjuncts(condition), func(term plan.Expr) bool {
 		return isPortable(term) && len(plan.References(term)) > 0
 	})
 }
 
-// carriedThrough restates facts about an input in the columns of a list that keep or rename its own.
-func carriedThrough(named, facts []plan.Expr) []plan.Expr {
-	kept, renamed := plan.Set{}, map[plan.ID]plan.Expr{}
+// carriedThrough restates constraints about an input in the columns of a list that keep or rename its own.
+func carriedThrough(named, constraints []plan.Expr) []plan.Expr {
+	kept := plan.Set{}
+	renamed := map[plan.ID]plan.Expr{}
 	for _, e := range named {
 		if attr, ok := plan.Unalias(e).(*plan.Attribute); ok && !kept[attr.ID] {
-			kept[attr.ID], renamed[attr.ID] = true, plan.ToAttribute(e)
+			kept[attr.ID] = true
+			renamed[attr.ID] = plan.ToAttribute(e)
 		}
 	}
-	return build.SubstituteAll(slice.Keep(facts, kept.Covers), renamed)
+	return build.SubstituteAll(slice.Keep(constraints, kept.Covers), renamed)
 }
 
-// without returns the terms that are not among facts, each once.
-func (known constraints) without(terms, facts []plan.Expr) []plan.Expr {
-	_, unknown := slice.Split(terms, known.among(facts))
+// without returns the terms that are not among constraints, each once.
+func (known constraintCache) without(terms, constraints []plan.Expr) []plan.Expr {
+	_, unknown := slice.Split(terms, known.among(constraints))
 	return plan.Unique(unknown)
 }
 
-// among returns a test of whether a term is one of facts.
-func (known constraints) among(facts []plan.Expr) func(plan.Expr) bool {
-	return rule.Polling(known.c, func(term plan.Expr) bool { return plan.Index(facts, term) >= 0 })
+// among returns a test of whether a term is one of constraints.
+func (known constraintCache) among(constraints []plan.Expr) func(plan.Expr) bool {
+	return rule.Polling(known.c, func(term plan.Expr) bool { return plan.Index(constraints, term) >= 0 })
 }
 
 var inferFiltersFromConstraints = rule.Rule{
 	Name: "InferFiltersFromConstraints",
-	Doc:  "Adds the filters that others imply: a compared column is not NULL, and what holds of a join key holds of its partner.",
+	Doc: "Adds the filters that others imply: a compared column is not NULL, " +
+		"and what holds of a join key holds of its partner.",
 	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
-		known := newConstraints(c)
+		known := newConstraintCache(c)
 		return tree.Up(root, func(n plan.Node) plan.Node {
 			switch n := n.(type) {
 			case *plan.Filter:
@@ -98,21 +103,22 @@ var inferFiltersFromConstraints = rule.Rule{
 	},
 }
 
-func (known constraints) inferForFilter(f *plan.Filter) plan.Node {
-	facts := known.of(f)
-	inferred := known.without(append(notNullTerms(f.Cond), known.acrossEqualities(facts)...), facts)
+func (known constraintCache) inferForFilter(f *plan.Filter) plan.Node {
+	constraints := known.of(f)
+	inferred := known.without(append(notNullTerms(f.Cond), known.acrossEqualities(constraints)...), constraints)
 	if len(inferred) == 0 {
 		return f
 	}
 	return f.WithExprs([]plan.Expr{&plan.And{Left: plan.AllOf(inferred...), Right: f.Cond}})
 }
 
-func (known constraints) inferForJoin(join *plan.Join) plan.Node {
-	facts := slices.Concat(known.of(join.Left), known.of(join.Right), factsOf(join.Cond))
-	inferred := append(known.acrossEqualities(facts), notNullTerms(join.Cond)...)
+func (known constraintCache) inferForJoin(join *plan.Join) plan.Node {
+	constraints := slices.Concat(known.of(join.Left), known.of(join.Right), constraintsOf(join.Cond))
+	inferred := append(known.acrossEqualities(constraints), notNullTerms(join.Cond)...)
 	news := func(side plan.Node) []plan.Expr {
 		return known.without(slice.Keep(inferred, plan.SetOf(side.Output()).Covers), known.of(side))
 	}
+
 	var left, right []plan.Expr
 	if dropsUnmatchedLeft(join.Kind) {
 		left = news(join.Left)
@@ -144,20 +150,22 @@ func notNullTerms(condition plan.Expr) (terms []plan.Expr) {
 	return terms
 }
 
-// acrossEqualities restates each fact about one column for the columns that other facts make equal to it.
-func (known constraints) acrossEqualities(facts []plan.Expr) (inferred []plan.Expr) {
+// acrossEqualities restates each constraint on one column for the columns that others make equal to it.
+func (known constraintCache) acrossEqualities(constraints []plan.Expr) (inferred []plan.Expr) {
 	partners := map[plan.ID][]*plan.Attribute{}
-	for _, fact := range facts {
-		if eq, ok := fact.(*plan.Compare); ok && (eq.Op == plan.Eq || eq.Op == plan.EqNullSafe) {
+	for _, constraint := range constraints {
+		if eq, ok := constraint.(*plan.Compare); ok && (eq.Op == plan.Eq || eq.Op == plan.EqNullSafe) {
 			a, isColumn := eq.Left.(*plan.Attribute)
 			if b, ok := eq.Right.(*plan.Attribute); ok && isColumn && a.T.Equal(b.T) && simplify.Interchangeable(a.T) {
-				partners[a.ID], partners[b.ID] = append(partners[a.ID], b), append(partners[b.ID], a)
+				partners[a.ID] = append(partners[a.ID], b)
+				partners[b.ID] = append(partners[b.ID], a)
 			}
 		}
 	}
-	for _, fact := range facts {
-		reached := plan.References(fact)
-		if len(reached) != 1 || build.Is[*plan.IsNull](fact) {
+
+	for _, constraint := range constraints {
+		reached := plan.References(constraint)
+		if len(reached) != 1 || build.Is[*plan.IsNull](constraint) {
 			continue
 		}
 		for i := 0; i < len(reached); i++ {
@@ -165,7 +173,8 @@ func (known constraints) acrossEqualities(facts []plan.Expr) (inferred []plan.Ex
 			for _, partner := range partners[reached[i].ID] {
 				if plan.IndexOf(reached, partner.ID) < 0 {
 					reached = append(reached, partner)
-					inferred = append(inferred, plan.Substitute(fact, map[plan.ID]plan.Expr{reached[0].ID: partner}))
+					replacement := map[plan.ID]plan.Expr{reached[0].ID: partner}
+					inferred = append(inferred, plan.Substitute(constraint, replacement))
 				}
 			}
 		}
@@ -182,9 +191,9 @@ var pruneFilters = rule.Up("PruneFilters",
 			}
 			return build.Empty(f)
 		}
-		known := newConstraints(c)
-		facts := known.of(f.Child)
-		implied, needed := slice.Split(plan.Conjuncts(f.Cond), known.among(facts))
+		known := newConstraintCache(c)
+		constraints := known.of(f.Child)
+		implied, needed := slice.Split(plan.Conjuncts(f.Cond), known.among(constraints))
 		if len(implied) == 0 {
 			return f
 		}

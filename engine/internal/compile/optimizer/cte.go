@@ -26,7 +26,8 @@ var inlineCTE = everywhere("InlineCTE",
 			current := n.(*plan.WithCTE)
 			definition := current.Defs[i].(*plan.CTERelationDef)
 			if !mustShare(definition, current) {
-				n = inline(c, definition, &plan.WithCTE{Origin: with.Origin, Defs: slices.Delete(slices.Clone(current.Defs), i, i+1), Child: current.Child})
+				others := slices.Delete(slices.Clone(current.Defs), i, i+1)
+				n = inline(c, definition, &plan.WithCTE{Origin: with.Origin, Defs: others, Child: current.Child})
 			}
 		}
 		if rest := n.(*plan.WithCTE); len(rest.Defs) == 0 {
@@ -40,20 +41,28 @@ func mustShare(definition *plan.CTERelationDef, scope *plan.WithCTE) bool {
 	if len(uses) <= 1 || dependsOnSurroundings(definition) {
 		return false
 	}
+
 	var isRandom, isReducing bool
 	var copied int
 	plan.WalkWithSubqueries(definition, func(n plan.Node) {
-		isRandom, copied = isRandom || !plan.Deterministic(n.Exprs()...), copied+len(uses)
+		isRandom = isRandom || !plan.Deterministic(n.Exprs()...)
+		copied += len(uses)
 		switch n.(type) {
-		case *plan.Aggregate, *plan.Distinct, *plan.Intersect, *plan.Except, *plan.Window, *plan.GlobalLimit, *plan.UnionLoop:
+		case *plan.Aggregate, *plan.Distinct, *plan.Intersect, *plan.Except,
+			*plan.Window, *plan.GlobalLimit, *plan.UnionLoop:
 			isReducing = true
 		}
 	})
+
+	if isRandom || copied > maxCopiedOperators {
+		return true
+	}
 	isUnlimited := slices.ContainsFunc(uses, func(ref *plan.CTERelationRef) bool { return ref.Unlimited })
-	return isRandom || copied > maxCopiedOperators || isReducing && !isUnlimited && rowsRead(estimate.New(scope), definition) >= worthSharing
+	return isReducing && !isUnlimited && rowsRead(estimate.New(scope), definition) >= worthSharing
 }
 
-// dependsOnSurroundings reports whether n reads the row of an outer query, or a round of a recursion that it is part of.
+// dependsOnSurroundings reports whether n reads the row of an outer query,
+// or a round of a recursion that it is part of.
 func dependsOnSurroundings(n plan.Node) bool {
 	loops := plan.Set{}
 	return tree.Any(n, func(n plan.Node) bool {
@@ -109,7 +118,9 @@ var pushdownPredicatesAndPruneColumnsForCTEDef = everywhere("PushdownPredicatesA
 func trimDefinition(with *plan.WithCTE, i int) *plan.WithCTE {
 	definition := with.Defs[i].(*plan.CTERelationDef)
 	output := definition.Output()
-	needed, wanted, filtered := plan.Set{}, []plan.Expr{}, true
+	needed := plan.Set{}
+	var wanted []plan.Expr
+	filtered := true
 	for _, u := range usesOf(definition.ID, with) {
 		columns := build.Pairing(u.columns, output)
 		for _, a := range u.read {
@@ -118,13 +129,16 @@ func trimDefinition(with *plan.WithCTE, i int) *plan.WithCTE {
 		filtered = filtered && len(u.terms) > 0
 		wanted = append(wanted, plan.AllOf(build.SubstituteAll(u.terms, columns)...))
 	}
-	query, kept := definition.Child, positionsOf(output, needed)
+
+	query := definition.Child
+	kept := positionsOf(output, needed)
 	if filtered && len(wanted) > 0 {
 		query = build.Filter(query, impliedByEach(plan.AnyOf(plan.Unique(wanted)...))...)
 	}
 	if query == definition.Child && len(kept) == len(output) {
 		return with
 	}
+
 	trimmed := build.Over(definition, build.Select(query, slice.Pick(output, kept)))
 	return plan.UpWithSubqueries(with, func(n plan.Node) plan.Node {
 		switch n := n.(type) {
@@ -159,24 +173,28 @@ type use struct {
 func usesOf(id plan.ID, scope plan.Node) (uses []use) {
 	seen := map[*plan.CTERelationRef]int{} // the topmost operator of each use speaks for it
 	plan.WalkWithSubqueries(scope, func(top plan.Node) {
-		n, terms := top, []plan.Expr(nil)
+		n := top
+		var terms []plan.Expr
 		if p, ok := n.(*plan.Project); ok {
 			n = p.Child
 		}
 		if f, ok := n.(*plan.Filter); ok {
-			n, terms = f.Child, plan.Conjuncts(f.Cond)
+			n = f.Child
+			terms = plan.Conjuncts(f.Cond)
 		}
 		ref, ok := n.(*plan.CTERelationRef)
 		if !ok || ref.ID != id {
 			return
 		}
-		if seen[ref]++; seen[ref] == 1 {
+
+		seen[ref]++
+		if seen[ref] == 1 {
 			read := plan.Exprs(ref.Attrs)
 			if p, ok := top.(*plan.Project); ok {
 				read = slices.Concat(p.List, terms)
 			}
-			_, telling := slice.Split(factsOf(plan.AllOf(terms...)), build.Is[*plan.IsNull])
-			uses = append(uses, use{plan.References(read...), ref.Attrs, telling})
+			_, selective := slice.Split(constraintsOf(plan.AllOf(terms...)), build.Is[*plan.IsNull])
+			uses = append(uses, use{plan.References(read...), ref.Attrs, selective})
 		}
 		if top == n {
 			delete(seen, ref) // the same node may stand elsewhere too

@@ -96,9 +96,11 @@ func (s staging) cheapest(estimator *estimate.Estimator) plan.Node {
 	var best plan.Node = s.whole
 	work := groupingWork(estimator, s.whole)
 	bestSaving := earlySaving * work
-	for _, e := range (placer{s, estimator}).below(s.whole.Child, plan.References(s.whole.Groups...), s.calls, false) {
+	alternatives := placer{s, estimator}.below(s.whole.Child, plan.References(s.whole.Groups...), s.calls, false)
+	for _, e := range alternatives {
 		final := plan.Edit(s.whole, func(n *plan.Aggregate) {
-			n.Child, n.Outputs = e.Node, s.outputs(func(i int) plan.Expr { return s.splits[i].Merge(e.states[i]) })
+			n.Child = e.Node
+			n.Outputs = s.outputs(func(i int) plan.Expr { return s.splits[i].Merge(e.states[i]) })
 		})
 		if saving := e.saving + work - groupingWork(estimator, final); saving > bestSaving {
 			best, bestSaving = final, saving
@@ -111,7 +113,8 @@ func (s staging) cheapest(estimator *estimate.Estimator) plan.Node {
 func groupingWork(estimator *estimate.Estimator, n *plan.Aggregate) float64 {
 	const perKeyByte, perCall, perMiss, perGroup, cachedGroups = 1.0 / 12, 0.3, 1, 4, 20_000
 	groups := estimator.Rows(n)
-	perRow := perKeyByte*estimate.Width(plan.References(n.Groups...)) + perCall*float64(len(plan.AggregateCalls(n.Outputs)))
+	keyBytes := estimate.Width(plan.References(n.Groups...))
+	perRow := perKeyByte*keyBytes + perCall*float64(len(plan.AggregateCalls(n.Outputs)))
 	if groups > cachedGroups {
 		perRow += perMiss
 	}
@@ -133,6 +136,7 @@ func (p placer) below(n plan.Node, kept []*plan.Attribute, calls []plan.Expr, is
 	if !plan.Deterministic(n.Exprs()...) {
 		return found
 	}
+
 	switch n := n.(type) {
 	case *plan.Project:
 		list := neededOf(n.List, plan.SetOf(kept))
@@ -157,11 +161,13 @@ func (p placer) belowJoin(n *plan.Join, kept []*plan.Attribute, calls []plan.Exp
 		if !slice.All(calls, own.Covers) || !foldsBelow(n.Kind, side, calls, own) {
 			continue
 		}
-		for _, e := range p.below(input, slice.Keep(read, func(a *plan.Attribute) bool { return own[a.ID] }), calls, true) {
+		ownRead := slice.Keep(read, func(a *plan.Attribute) bool { return own[a.ID] })
+		for _, e := range p.below(input, ownRead, calls, true) {
 			inputs := n.Children()
 			inputs[side] = e.Node
 			e.saving += perRow * (p.estimator.Rows(input) - p.estimator.Rows(e.Node))
-			e.Node, e.states = n.WithChildren(inputs), plan.AsNullable(e.states)
+			e.Node = n.WithChildren(inputs)
+			e.states = plan.AsNullable(e.states)
 			found = append(found, e)
 		}
 	}

@@ -23,7 +23,8 @@ func everywhere[N plan.Node](name, doc string, f func(*rule.Ctx, N) plan.Node) r
 }
 
 var finishAnalysis = everywhere("FinishAnalysis",
-	"Removes what only name resolution needed, such as aliases and views, and expands functions that are defined by others.",
+	"Removes what only name resolution needed, such as aliases and views, "+
+		"and expands functions that are defined by others.",
 	func(c *rule.Ctx, n plan.Node) plan.Node {
 		n = plan.RewriteExprs(n, expandReplaced)
 		if !c.Env.ANSI {
@@ -50,10 +51,12 @@ func expandReplaced(e plan.Expr) plan.Expr {
 
 // settleNullMembership keeps Spark's older meaning of NULL IN (query), which is NULL even if the query has no rows.
 func settleNullMembership(c *rule.Ctx, e plan.Expr) plan.Expr {
-	if in, ok := e.(*plan.Subquery); ok && in.Kind == plan.InQuery && len(in.Values) == 1 && plan.Foldable(in.Values[0]) {
-		if value, err := eval.Constant(c.Context, in.Values[0]); err == nil && value == nil {
-			return build.Null(e)
-		}
+	in, ok := e.(*plan.Subquery)
+	if !ok || in.Kind != plan.InQuery || len(in.Values) != 1 || !plan.Foldable(in.Values[0]) {
+		return e
+	}
+	if value, err := eval.Constant(c.Context, in.Values[0]); err == nil && value == nil {
+		return build.Null(e)
 	}
 	return e
 }
@@ -67,6 +70,7 @@ func pullOutGroupingExpressions(c *rule.Ctx, n *plan.Aggregate) plan.Node {
 	if len(computed) == 0 {
 		return n
 	}
+
 	child, keys := build.Extend(n.Child, slice.Map(computed, func(key plan.Expr) plan.Expr {
 		return c.IDs.Alias(plan.Unalias(key), "_groupingexpression")
 	})...)
@@ -87,18 +91,22 @@ func pullOutGroupingExpressions(c *rule.Ctx, n *plan.Aggregate) plan.Node {
 
 var eliminateResolvedHint = rule.Rule{
 	Name: "EliminateResolvedHint", Required: true,
-	Doc: "Hands each join hint to the nearest join above it.",
+	Doc: "Hands each join hint to the nearest join above it, or to the subquery that will become that join.",
 	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
-		return plan.UpWithSubqueries(plan.UpWithSubqueries(root, rule.Polling(c, adoptHints)), func(n plan.Node) plan.Node {
-			if hint, ok := n.(*plan.ResolvedHint); ok {
-				return hint.Child
-			}
-			return n
-		})
+		hinted := plan.UpWithSubqueries(root, rule.Polling(c, adoptHints))
+		return plan.UpWithSubqueries(hinted, withoutHint)
 	},
 }
 
+func withoutHint(n plan.Node) plan.Node {
+	if hint, ok := n.(*plan.ResolvedHint); ok {
+		return hint.Child
+	}
+	return n
+}
+
 func adoptHints(n plan.Node) plan.Node {
+	n = plan.RewriteExprs(n, adoptSubqueryHint)
 	join, ok := n.(*plan.Join)
 	if !ok {
 		return n
@@ -108,6 +116,17 @@ func adoptHints(n plan.Node) plan.Node {
 		return n
 	}
 	return plan.Edit(join, func(j *plan.Join) { j.LeftHint, j.RightHint = left, right })
+}
+
+func adoptSubqueryHint(e plan.Expr) plan.Expr {
+	sub, ok := e.(*plan.Subquery)
+	if !ok {
+		return e
+	}
+	if hint := hintAbove(sub.Plan); hint != "" {
+		return plan.Edit(sub, func(sub *plan.Subquery) { sub.Hint = hint })
+	}
+	return e
 }
 
 // hintAbove returns the first hint between n and the next operator that has several inputs.

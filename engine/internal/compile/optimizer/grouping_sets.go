@@ -42,7 +42,8 @@ type groupingSet struct {
 	values map[plan.ID]plan.Expr // of the aggregate's keys: one of those, or a constant
 }
 
-// groupingSetsOf returns nil unless the constants among the keys keep the groups of each projection apart from the others'.
+// groupingSetsOf returns nil unless the constants among the keys keep
+// the groups of each projection apart from the others'.
 func groupingSetsOf(n *plan.Aggregate, expand *plan.Expand) (sets []groupingSet) {
 	var tags [][]plan.Expr
 	isTag := func(key plan.Expr) bool {
@@ -51,15 +52,20 @@ func groupingSetsOf(n *plan.Aggregate, expand *plan.Expand) (sets []groupingSet)
 		})
 	}
 	tagKeys := slice.Keep(n.Groups, isTag)
+
 	for _, row := range expand.Projections {
 		values := build.Pairing(expand.Attrs, row)
 		_, columns := slice.Split(build.SubstituteAll(n.Groups, values), build.Is[*plan.Literal])
 		tag := build.SubstituteAll(tagKeys, values)
-		isRepeated := slices.ContainsFunc(tags, func(other []plan.Expr) bool { return slices.EqualFunc(other, tag, plan.Equal) })
-		if isRepeated || !slice.All(columns, build.Is[*plan.Attribute]) || !slice.All(plan.References(columns...), groupsExactly) {
+		isRepeated := slices.ContainsFunc(tags, func(other []plan.Expr) bool {
+			return slices.EqualFunc(other, tag, plan.Equal)
+		})
+		keys := plan.References(columns...)
+		if isRepeated || !slice.All(columns, build.Is[*plan.Attribute]) || !slice.All(keys, groupsExactly) {
 			return nil
 		}
-		sets, tags = append(sets, groupingSet{plan.References(columns...), values}), append(tags, tag)
+		sets = append(sets, groupingSet{keys, values})
+		tags = append(tags, tag)
 	}
 	return sets
 }
@@ -80,13 +86,15 @@ func (l level) read(c *rule.Ctx) (plan.Node, map[plan.ID]plan.Expr, []*plan.Attr
 func (s staging) cascade(profile *estimate.Profile, input plan.Node, sets []groupingSet) plan.Node {
 	var levels []level
 	add := func(query plan.Node, keys []*plan.Attribute) {
-		levels = append(levels, level{&plan.CTERelationDef{ID: s.c.IDs.Next(), Child: query}, keys, profile.Groups(plan.Exprs(keys))})
+		definition := &plan.CTERelationDef{ID: s.c.IDs.Next(), Child: query}
+		levels = append(levels, level{definition, keys, profile.Groups(plan.Exprs(keys))})
 	}
 	var all []plan.Expr
 	for _, set := range sets {
 		all = append(all, plan.Exprs(set.keys)...)
 	}
 	add(s.partial(input, plan.References(all...), s.calls), plan.References(all...))
+
 	slices.SortStableFunc(sets, func(a, b groupingSet) int { return cmp.Compare(len(b.keys), len(a.keys)) })
 	branches := slice.Map(sets, func(set groupingSet) plan.Node {
 		source := smallestCovering(levels, set.keys)
@@ -98,6 +106,7 @@ func (s staging) cascade(profile *estimate.Profile, input plan.Node, sets []grou
 		}
 		return s.finish(source, set)
 	})
+
 	var result plan.Node = &plan.Union{Origin: s.whole.Origin, Inputs: branches}
 	if len(branches) == 1 {
 		result = branches[0]
@@ -117,7 +126,8 @@ func smallestCovering(levels []level, keys []*plan.Attribute) level {
 func (s staging) finish(source level, set groupingSet) plan.Node {
 	rows, names, states := source.read(s.c)
 	list := slice.Map(s.outputs(func(i int) plan.Expr { return states[i] }), func(output plan.Expr) plan.Expr {
-		return s.c.IDs.Alias(plan.Substitute(plan.Substitute(plan.Unalias(output), set.values), names), plan.ToAttribute(output).Name)
+		overInput := plan.Substitute(plan.Unalias(output), set.values)
+		return s.c.IDs.Alias(plan.Substitute(overInput, names), plan.ToAttribute(output).Name)
 	})
 	return &plan.Project{Origin: s.whole.Origin, List: list, Child: rows}
 }

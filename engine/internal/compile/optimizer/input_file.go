@@ -22,7 +22,8 @@ var readInputFileInScan = everywhere("ReadInputFileInScan",
 
 func withInputFiles(c *rule.Ctx, n plan.Node, first *plan.Call) plan.Node {
 	if fileSources(n) > 1 {
-		c.Fail(sqlerr.New("MULTI_SOURCES_UNSUPPORTED_FOR_EXPRESSION", "`%s` cannot tell which of several tables is meant.", first.Name).
+		c.Fail(sqlerr.New("MULTI_SOURCES_UNSUPPORTED_FOR_EXPRESSION",
+			"`%s` cannot tell which of several tables is meant.", first.Name).
 			WithHint("Select it in a subquery of one table, or use that table's _metadata.file_path.").At(first.At))
 		return n
 	}
@@ -87,7 +88,8 @@ func providingFact(c *rule.Ctx, n plan.Node, call *plan.Call) (plan.Node, *plan.
 	case *plan.Union:
 		return providingThroughUnion(c, n, call)
 	case *plan.CTERelationRef, *plan.LateralJoin:
-		c.Fail(sqlerr.NotImplemented("`%s` above a LATERAL join, or a CTE that is computed once", call.Name).At(call.At))
+		err := sqlerr.NotImplemented("`%s` above a LATERAL join, or a CTE that is computed once", call.Name)
+		c.Fail(err.At(call.At))
 	}
 	return n, nil
 }

@@ -19,6 +19,7 @@ var eliminateOuterJoin = rule.Down("EliminateOuterJoin",
 		if !ok || join.Kind != plan.LeftOuter && !padsLeft(join.Kind) {
 			return f
 		}
+
 		keepsLeft := join.Kind != plan.RightOuter && !rejectsNulls(f.Cond, plan.SetOf(join.Right.Output()))
 		keepsRight := join.Kind != plan.LeftOuter && !rejectsNulls(f.Cond, plan.SetOf(join.Left.Output()))
 		kind := plan.Inner
@@ -57,7 +58,8 @@ func turnsNull(e plan.Expr, columns plan.Set) bool {
 	case *plan.In:
 		return len(e.List) > 0 && turnsNull(e.Value, columns)
 	default:
-		return simplify.Strict(e) && slices.ContainsFunc(e.Children(), func(operand plan.Expr) bool { return turnsNull(operand, columns) })
+		isNull := func(operand plan.Expr) bool { return turnsNull(operand, columns) }
+		return simplify.Strict(e) && slices.ContainsFunc(e.Children(), isNull)
 	}
 }
 
@@ -68,18 +70,25 @@ var reorderJoin = rule.Down("ReorderJoin",
 		if len(inputs) < 3 {
 			return top
 		}
-		joined, waiting, moved := inputs[0], inputs[1:], false
+
+		joined := inputs[0]
+		waiting := inputs[1:]
+		moved := false
 		columns := plan.SetOf(joined.Output())
 		for len(waiting) > 0 {
 			c.Poll()
-			next := max(slices.IndexFunc(waiting, func(input plan.Node) bool { return connects(terms, columns, plan.SetOf(input.Output())) }), 0)
+			isConnected := func(input plan.Node) bool { return connects(terms, columns, plan.SetOf(input.Output())) }
+			next := max(slices.IndexFunc(waiting, isConnected), 0)
 			maps.Copy(columns, plan.SetOf(waiting[next].Output()))
 			join := &plan.Join{Origin: top.Origin, Kind: plan.Inner, Left: joined, Right: waiting[next]}
 			var ready []plan.Expr
 			ready, terms = slice.Split(terms, columns.Covers)
 			join.Cond = plan.AllOf(ready...)
-			joined, waiting, moved = join, slices.Delete(waiting, next, next+1), moved || next > 0
+			joined = join
+			waiting = slices.Delete(waiting, next, next+1)
+			moved = moved || next > 0
 		}
+
 		if !moved {
 			return top
 		}
@@ -89,7 +98,8 @@ var reorderJoin = rule.Down("ReorderJoin",
 // innerChain returns the inputs and the conditions of a left-deep run of inner joins.
 func innerChain(n plan.Node) (inputs []plan.Node, terms []plan.Expr) {
 	if p, ok := n.(*plan.Project); ok && slice.All(p.List, build.Is[*plan.Attribute]) {
-		if inputs, terms = innerChain(p.Child); len(inputs) > 1 {
+		inputs, terms = innerChain(p.Child)
+		if len(inputs) > 1 {
 			return inputs, terms
 		}
 	}

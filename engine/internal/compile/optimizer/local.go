@@ -22,6 +22,7 @@ var convertToLocalRelation = rule.Up("ConvertToLocalRelation",
 		if !ok || !slice.All(n.Exprs(), isSelfContained) {
 			return n
 		}
+
 		var rows [][]any
 		var err error
 		switch n := n.(type) {
@@ -45,9 +46,9 @@ func isSelfContained(e plan.Expr) bool {
 }
 
 func passingRows(c *rule.Ctx, condition plan.Expr, local *plan.LocalRelation) (rows [][]any, err error) {
-	verdicts, err := eval.Rows(c.Context, []plan.Expr{condition}, local.Attrs, local.Rows)
-	for i, verdict := range verdicts {
-		if verdict[0] == true {
+	results, err := eval.Rows(c.Context, []plan.Expr{condition}, local.Attrs, local.Rows)
+	for i, result := range results {
+		if result[0] == true {
 			rows = append(rows, local.Rows[i])
 		}
 	}

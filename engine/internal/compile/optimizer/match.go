@@ -37,7 +37,8 @@ func (m matching) exprs(a, b plan.Expr) bool {
 	return plan.Deterministic(a) && plan.Equal(a, plan.Substitute(b, m))
 }
 
-// sameSettings compares two operators of one type, apart from their inputs and expressions. A type that it does not know never matches.
+// sameSettings compares two operators of one type, apart from their inputs and expressions.
+// A type that it does not know never matches.
 func sameSettings(a, b plan.Node) bool {
 	switch a := a.(type) {
 	case *plan.Relation:
@@ -61,6 +62,7 @@ func sameSettings(a, b plan.Node) bool {
 }
 
 func sameTable(a, b source.Table) bool {
+	sameField := func(x, y types.Field) bool { return x.Name == y.Name && x.Type.Equal(y.Type) }
 	return a == b || a.Identity() != "" && a.Identity() == b.Identity() && a.Version() == b.Version() &&
-		slices.EqualFunc(a.Schema(), b.Schema(), func(x, y types.Field) bool { return x.Name == y.Name && x.Type.Equal(y.Type) })
+		slices.EqualFunc(a.Schema(), b.Schema(), sameField)
 }

@@ -57,8 +57,11 @@ func batches() []rule.Batch {
 func rewrites() []rule.Batch {
 	return []rule.Batch{
 		once("Union", combineUnions),
-		once("Replace Operators", replaceIntersectWithSemiJoin, replaceExceptWithAntiJoin, replaceDistinctWithAggregate),
-		once("Subquery", unnest.RewriteNonCorrelatedExists, optimizeSubqueries(), unnest.PullupCorrelatedPredicates, unnest.RewriteLateralSubquery),
+		once("Replace Operators",
+			replaceIntersectWithSemiJoin, replaceExceptWithAntiJoin, replaceDistinctWithAggregate),
+		once("Subquery",
+			unnest.RewriteNonCorrelatedExists, optimizeSubqueries(),
+			unnest.PullupCorrelatedPredicates, unnest.RewriteLateralSubquery),
 		once("Aggregate", eliminateDistinct, removeLiteralFromGroupExpressions, removeRepetitionFromGroupExpressions),
 		operatorOptimization("Operator Optimization before Inferring Filters", unnest.RewriteCorrelatedScalarSubquery),
 		once("Infer Filters", inferFiltersFromConstraints),
@@ -83,7 +86,8 @@ func operatorOptimization(name string, further ...rule.Rule) rule.Batch {
 }
 
 func tidy(name string) rule.Batch {
-	return fixedPoint(name, pushDownPredicates, columnPruning, collapseProject, removeRedundantAliases, removeNoopOperators)
+	return fixedPoint(name,
+		pushDownPredicates, columnPruning, collapseProject, removeRedundantAliases, removeNoopOperators)
 }
 
 func once(name string, rules ...rule.Rule) rule.Batch {

@@ -40,10 +40,12 @@ func canInline(upper, lower []plan.Expr) bool {
 		used[attr.ID] = true
 		return again
 	}
+	isCostly := func(a *plan.Attribute) bool { return !isCheap(definitions[a.ID]) }
+
 	return plan.Deterministic(lower...) && !slices.ContainsFunc(upper, func(e plan.Expr) bool {
 		return tree.Any(e, func(e plan.Expr) bool {
 			if build.Is[*plan.Lambda](e) || build.Is[*plan.Subquery](e) { // these evaluate what they hold many times
-				return slices.ContainsFunc(plan.References(e), func(a *plan.Attribute) bool { return !isCheap(definitions[a.ID]) })
+				return slices.ContainsFunc(plan.References(e), isCostly)
 			}
 			return repeats(e)
 		})
@@ -112,7 +114,8 @@ func dropAliases(p *plan.Project, originals map[plan.ID]plan.ID) plan.Node {
 		if visible[attr.ID] { // two columns must not share an id: a union may give them different values
 			return e
 		}
-		visible[attr.ID], originals[alias.ID] = true, attr.ID
+		visible[attr.ID] = true
+		originals[alias.ID] = attr.ID
 		return attr
 	})
 }
@@ -127,6 +130,7 @@ func renameColumns(n plan.Node, ids map[plan.ID]plan.ID) plan.Node {
 		}
 		return plan.Edit(a, func(a *plan.Attribute) { a.ID = ids[a.ID] })
 	}
+
 	if expand, ok := n.(*plan.Expand); ok {
 		if attrs, changed := tree.Map(expand.Attrs, rename); changed {
 			n = expand.WithProduced(attrs)

@@ -35,6 +35,7 @@ func pushFilter(f *plan.Filter) plan.Node {
 	if join, ok := f.Child.(*plan.Join); ok {
 		return pushIntoJoin(f, join)
 	}
+
 	passes := passageThrough(f.Child)
 	if passes == nil {
 		return f
@@ -64,7 +65,9 @@ func isGuarded(term plan.Expr, earlier []plan.Expr) bool {
 		return false
 	}
 	read := plan.SetOf(plan.References(term))
-	return slices.ContainsFunc(earlier, func(guard plan.Expr) bool { return read.Covers(guard) && !unnest.NeedsJoin(guard) })
+	return slices.ContainsFunc(earlier, func(guard plan.Expr) bool {
+		return read.Covers(guard) && !unnest.NeedsJoin(guard)
+	})
 }
 
 // passageThrough returns the test of whether a term may be applied below n, or nil if none may.
@@ -104,7 +107,10 @@ func restatableBy(named []plan.Expr) func(plan.Expr) bool {
 	})))
 	definitions := build.Definitions(named)
 	return func(term plan.Expr) bool {
-		return repeatable.Covers(term) && variableParts(plan.Substitute(term, definitions)) <= max(variableParts(term), maxRestatedParts)
+		if !repeatable.Covers(term) {
+			return false
+		}
+		return variableParts(plan.Substitute(term, definitions)) <= max(variableParts(term), maxRestatedParts)
 	}
 }
 
@@ -161,6 +167,7 @@ func pushIntoJoin(f *plan.Filter, join *plan.Join) plan.Node {
 	if isInner(join.Kind) {
 		condition, staying = splitMovable(staying, func(term plan.Expr) bool { return !unnest.NeedsJoin(term) })
 	}
+
 	if len(left)+len(right)+len(condition) == 0 {
 		return f
 	}
@@ -168,7 +175,8 @@ func pushIntoJoin(f *plan.Filter, join *plan.Join) plan.Node {
 	return build.Filter(pushJoinCondition(refiltered(join, left, right, condition)), staying...)
 }
 
-// pushJoinCondition applies below a join those terms of its condition that read only a side whose unmatched rows it drops.
+// pushJoinCondition applies below a join those terms of its condition
+// that read only a side whose unmatched rows it drops.
 func pushJoinCondition(join *plan.Join) plan.Node {
 	var left, right []plan.Expr
 	condition := plan.Conjuncts(join.Cond)
@@ -186,7 +194,9 @@ func pushJoinCondition(join *plan.Join) plan.Node {
 
 func refiltered(join *plan.Join, left, right, condition []plan.Expr) *plan.Join {
 	return plan.Edit(join, func(j *plan.Join) {
-		j.Left, j.Right, j.Cond = build.Filter(j.Left, left...), build.Filter(j.Right, right...), plan.AllOf(condition...)
+		j.Left = build.Filter(j.Left, left...)
+		j.Right = build.Filter(j.Right, right...)
+		j.Cond = plan.AllOf(condition...)
 	})
 }
 
@@ -219,7 +229,8 @@ var pushExtraPredicateThroughJoin = rule.Down("PushExtraPredicateThroughJoin",
 func impliedTerms(condition plan.Expr, columns plan.Set) (implied []plan.Expr) {
 	for _, term := range plan.Conjuncts(condition) {
 		if or, ok := term.(*plan.Or); ok {
-			if left, right := impliedTerms(or.Left, columns), impliedTerms(or.Right, columns); len(left) > 0 && len(right) > 0 {
+			left, right := impliedTerms(or.Left, columns), impliedTerms(or.Right, columns)
+			if len(left) > 0 && len(right) > 0 {
 				alternatives := slices.Concat(plan.Disjuncts(plan.AllOf(left...)), plan.Disjuncts(plan.AllOf(right...)))
 				implied = append(implied, plan.AnyOf(plan.Unique(alternatives)...))
 			}
@@ -232,5 +243,5 @@ func impliedTerms(condition plan.Expr, columns plan.Set) (implied []plan.Expr) {
 
 // isPortable reports whether a copy of term may be evaluated anywhere that its columns are.
 func isPortable(term plan.Expr) bool {
-	return plan.Deterministic(term) && !plan.CanFail(term) && !tree.Has[*plan.Subquery](term) && !tree.Has[*plan.OuterRef](term)
+	return isSelfContained(term) && !plan.CanFail(term)
 }

@@ -40,6 +40,7 @@ func shareAggregates(c *rule.Ctx, root plan.Node, eligible func(*plan.Aggregate)
 		scope = &plan.WithCTE{Child: root}
 	}
 	estimator := estimate.New(root)
+
 	var sets []*sharing
 	visitOutermost(scope.Child, func(n *plan.Aggregate) bool {
 		c.Poll()
@@ -49,18 +50,28 @@ func shareAggregates(c *rule.Ctx, root plan.Node, eligible func(*plan.Aggregate)
 		if slices.ContainsFunc(sets, func(s *sharing) bool { return s.admit(c, n) }) {
 			return true
 		}
-		sets = append(sets, &sharing{merged: plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = nil }), positions: map[plan.Node][]int{}})
-		sets[len(sets)-1].admit(c, n)
+		merged := plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = nil })
+		set := &sharing{merged: merged, positions: map[plan.Node][]int{}}
+		set.admit(c, n)
+		sets = append(sets, set)
 		return false
 	})
-	sets = slice.Keep(sets, func(s *sharing) bool { return len(s.positions) > 1 && rowsRead(estimator, s.merged) >= worthSharing })
+
+	sets = slice.Keep(sets, func(s *sharing) bool {
+		return len(s.positions) > 1 && rowsRead(estimator, s.merged) >= worthSharing
+	})
 	if len(sets) == 0 {
 		return root
 	}
+
 	for _, s := range sets {
 		c.Poll()
 		definition := &plan.CTERelationDef{ID: c.IDs.Next(), Child: plan.Renumber(s.merged, c.IDs.Next)}
-		scope = &plan.WithCTE{Origin: scope.Origin, Defs: append(slices.Clip(scope.Defs), definition), Child: s.replaceIn(c, scope.Child, definition.ID)}
+		scope = &plan.WithCTE{
+			Origin: scope.Origin,
+			Defs:   append(slices.Clip(scope.Defs), definition),
+			Child:  s.replaceIn(c, scope.Child, definition.ID),
+		}
 	}
 	return scope
 }
@@ -83,7 +94,8 @@ func isMovable(n plan.Node, scope *plan.WithCTE) bool {
 	movable := !dependsOnSurroundings(n)
 	plan.WalkWithSubqueries(n, func(n plan.Node) {
 		if ref, ok := n.(*plan.CTERelationRef); ok {
-			movable = movable && slices.ContainsFunc(scope.Defs, func(def plan.Node) bool { return def.(*plan.CTERelationDef).ID == ref.ID })
+			defines := func(def plan.Node) bool { return def.(*plan.CTERelationDef).ID == ref.ID }
+			movable = movable && slices.ContainsFunc(scope.Defs, defines)
 		}
 	})
 	return movable
@@ -102,13 +114,15 @@ func rowsRead(estimator *estimate.Estimator, root plan.Node) (rows float64) {
 // admit adds n to the set, if it belongs there.
 func (s *sharing) admit(c *rule.Ctx, n *plan.Aggregate) bool {
 	c.Poll()
-	columns, same := matching(nil), n.Child == s.merged.Child
+	columns := matching(nil)
+	same := n.Child == s.merged.Child
 	if !same {
 		columns, same = samePlan(s.merged.Child, n.Child)
 	}
 	if !same || !slices.EqualFunc(s.merged.Groups, n.Groups, columns.exprs) || !plan.Deterministic(n.Outputs...) {
 		return false
 	}
+
 	s.positions[n] = slice.Map(n.Outputs, func(output plan.Expr) int {
 		c.Poll()
 		value := plan.Substitute(plan.Unalias(output), columns)

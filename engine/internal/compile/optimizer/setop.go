@@ -13,16 +13,19 @@ import (
 var replaceIntersectWithSemiJoin = rule.Up("ReplaceIntersectWithSemiJoin",
 	"Runs INTERSECT as a semi join on all columns.",
 	func(c *rule.Ctx, n *plan.Intersect) plan.Node {
-		return setOperationAsJoin(c, &plan.Join{Origin: n.Origin, Kind: plan.LeftSemi, Left: n.Left, Right: n.Right}, n.All)
+		join := &plan.Join{Origin: n.Origin, Kind: plan.LeftSemi, Left: n.Left, Right: n.Right}
+		return setOperationAsJoin(c, join, n.All)
 	}).Require()
 
 var replaceExceptWithAntiJoin = rule.Up("ReplaceExceptWithAntiJoin",
 	"Runs EXCEPT as an anti join on all columns.",
 	func(c *rule.Ctx, n *plan.Except) plan.Node {
-		return setOperationAsJoin(c, &plan.Join{Origin: n.Origin, Kind: plan.LeftAnti, Left: n.Left, Right: n.Right}, n.All)
+		join := &plan.Join{Origin: n.Origin, Kind: plan.LeftAnti, Left: n.Left, Right: n.Right}
+		return setOperationAsJoin(c, join, n.All)
 	}).Require()
 
-// setOperationAsJoin completes join. For ALL it numbers the copies of each row, so that each cancels or meets one other.
+// setOperationAsJoin completes join. For ALL it numbers the copies of each row,
+// so that each cancels or meets one other.
 func setOperationAsJoin(c *rule.Ctx, join *plan.Join, all bool) plan.Node {
 	output := join.Left.Output()
 	if all {
@@ -83,9 +86,13 @@ var pushProjectionThroughUnion = rule.Down("PushProjectionThroughUnion",
 	"Computes columns inside each branch of a union, where other rules can reach them.",
 	func(c *rule.Ctx, p *plan.Project) plan.Node {
 		union, ok := p.Child.(*plan.Union)
-		if !ok || len(p.List) == 0 || !plan.Deterministic(p.List...) || slices.ContainsFunc(p.List, tree.Has[*plan.Subquery, plan.Expr]) {
+		if !ok || len(p.List) == 0 {
 			return p
 		}
+		if !plan.Deterministic(p.List...) || slices.ContainsFunc(p.List, tree.Has[*plan.Subquery, plan.Expr]) {
+			return p
+		}
+
 		output := union.Inputs[0].Output()
 		inputs := slice.Map(union.Inputs, func(input plan.Node) plan.Node {
 			columns := build.Pairing(output, input.Output())

@@ -28,7 +28,12 @@ var inferWindowGroupLimit = rule.Up("InferWindowGroupLimit",
 			if limit := upperBound(f.Cond, plan.ToAttribute(call)); limit > 0 && limit <= maxGroupLimit {
 				spec := window.Spec()
 				return build.Over(f, build.Over(window, &plan.WindowGroupLimit{
-					Origin: window.Origin, Partition: spec.Partition, Order: spec.Order, Rank: functionOf(call), Limit: limit, Child: window.Child,
+					Origin:    window.Origin,
+					Partition: spec.Partition,
+					Order:     spec.Order,
+					Rank:      functionOf(call),
+					Limit:     limit,
+					Child:     window.Child,
 				}))
 			}
 		}
@@ -48,9 +53,11 @@ func upperBound(condition plan.Expr, column *plan.Attribute) int {
 		if !ok {
 			continue
 		}
-		op, left, right := comparison.Op, comparison.Left, comparison.Right
+		op := comparison.Op
+		left, right := comparison.Left, comparison.Right
 		if plan.Equal(right, column) {
-			op, left, right = op.Flip(), right, left
+			op = op.Flip()
+			left, right = right, left
 		}
 		if literal, ok := right.(*plan.Literal); ok && literal.Value != nil && plan.Equal(left, column) {
 			switch op {

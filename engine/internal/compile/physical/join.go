@@ -22,7 +22,7 @@ const (
 	Cartesian     Algorithm = "CartesianProduct"
 )
 
-// Join holds one side's rows, and streams the other's past them.
+// Join holds one side's rows and streams the other's past them or, as a SortMerge, reads two sorted sides in step.
 type Join struct {
 	plan.Join
 	Choice

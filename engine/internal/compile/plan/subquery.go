@@ -31,6 +31,7 @@ type Subquery struct {
 	Values []Expr // the left side of IN, one for each of Plan's columns
 	Params []*Attribute
 	Args   []Expr
+	Hint   Strategy // for the join that it becomes
 }
 
 func (e *Subquery) Children() []Expr { return slices.Concat(e.Values, e.Args) }

@@ -107,12 +107,19 @@ func Call(c *rule.Ctx, name string, args ...plan.Expr) plan.Expr {
 }
 
 // RowNumber returns child with a column that counts the rows of each partition from one.
-func RowNumber(c *rule.Ctx, child plan.Node, partition []*plan.Attribute, order []*plan.SortOrder) (plan.Node, *plan.Attribute) {
+func RowNumber(
+	c *rule.Ctx, child plan.Node, partition []*plan.Attribute, order []*plan.SortOrder,
+) (plan.Node, *plan.Attribute) {
 	counter, ok := Call(c, "row_number").(*plan.AggCall)
 	if !ok {
 		return child, c.IDs.Attribute("row", types.Int, false)
 	}
-	frame := &plan.Frame{Rows: true, Lower: plan.Bound{Kind: plan.UnboundedPreceding}, Upper: plan.Bound{Kind: plan.CurrentRow}}
+
+	frame := &plan.Frame{
+		Rows:  true,
+		Lower: plan.Bound{Kind: plan.UnboundedPreceding},
+		Upper: plan.Bound{Kind: plan.CurrentRow},
+	}
 	spec := plan.WindowSpec{Partition: plan.Exprs(partition), Order: order, Frame: frame}
 	number := c.IDs.Alias(&plan.WindowCall{Fn: counter, Spec: spec}, "row")
 	return &plan.Window{Calls: []plan.Expr{number}, Child: child}, number.Attribute()

@@ -33,7 +33,8 @@ func (g *graph) addEdges() {
 				if c.relations.holds(only(i) | only(j)) {
 					l, r := c.within(only(i))[:1], c.within(only(j))[:1]
 					leftKeys, rightKeys = append(leftKeys, l...), append(rightKeys, r...)
-					e.classes, e.alone = append(e.classes, k), append(e.alone, estimate.KeySelectivity(left.profile, right.profile, l, r))
+					e.classes = append(e.classes, k)
+					e.alone = append(e.alone, estimate.KeySelectivity(left.profile, right.profile, l, r))
 				}
 			}
 			if len(e.classes) > 0 {
@@ -42,6 +43,7 @@ func (g *graph) addEdges() {
 			}
 		}
 	}
+
 	slices.SortStableFunc(g.edges, func(a, b edge) int {
 		return cmp.Or(cmp.Compare(len(b.classes), len(a.classes)), cmp.Compare(b.selectivity, a.selectivity))
 	})
@@ -71,6 +73,7 @@ func (g *graph) keySelectivity(s set) float64 {
 		}
 		return i
 	}
+
 	selectivity := 1.0
 	for _, e := range g.edges {
 		if !s.holds(only(e.ends[0]) | only(e.ends[1])) {
@@ -78,7 +81,8 @@ func (g *graph) keySelectivity(s set) float64 {
 		}
 		fresh := 1.0
 		for k, class := range e.classes {
-			if a, b := root(class, e.ends[0]), root(class, e.ends[1]); a != b {
+			a, b := root(class, e.ends[0]), root(class, e.ends[1])
+			if a != b {
 				parents[class*size+a] = uint8(b + 1)
 				fresh *= e.alone[k]
 			}
@@ -113,12 +117,14 @@ func (g *graph) link(left, right set) link {
 			return hashed
 		}
 	}
+
 	best := product
 	for _, p := range g.predicates {
 		if !p.becomesReady(left, right) {
 			continue
 		}
-		if a, b := p.operands[0], p.operands[1]; a != 0 && (left.holds(a) && right.holds(b) || left.holds(b) && right.holds(a)) {
+		a, b := p.operands[0], p.operands[1]
+		if a != 0 && (left.holds(a) && right.holds(b) || left.holds(b) && right.holds(a)) {
 			return hashed
 		}
 		best = nestedLoop
@@ -147,7 +153,13 @@ func (g *graph) leaf(i int) *order {
 }
 
 func joined(left, right *order, how link, rows float64) order {
-	o := order{relations: left.relations | right.relations, left: left, right: right, rows: rows, products: left.products + right.products}
+	o := order{
+		relations: left.relations | right.relations,
+		left:      left,
+		right:     right,
+		rows:      rows,
+		products:  left.products + right.products,
+	}
 	work := pairCost * left.rows * right.rows
 	if how == hashed {
 		work = buildCost*min(left.rows, right.rows) + max(left.rows, right.rows)
@@ -160,5 +172,11 @@ func joined(left, right *order, how link, rows float64) order {
 }
 
 func (o *order) beats(other *order) bool {
-	return other == nil || cmp.Or(cmp.Compare(o.products, other.products), cmp.Compare(o.cost, other.cost)) < 0
+	if other == nil {
+		return true
+	}
+	if o.products != other.products {
+		return o.products < other.products
+	}
+	return cmp.Less(o.cost, other.cost)
 }

@@ -171,7 +171,8 @@ func (g *graph) addTerm(term plan.Expr, all *estimate.Profile) {
 	if eq, ok := term.(*plan.Compare); ok && (eq.Op == plan.Eq || eq.Op == plan.EqNullSafe) {
 		left, right := g.needsOf(eq.Left), g.needsOf(eq.Right)
 		p.operands = [2]set{left, right}
-		if eq.Op == plan.Eq && left != right && left.isSingle() && right.isSingle() && !g.isAttachment(left) && !g.isAttachment(right) {
+		linksTwo := left != right && left.isSingle() && right.isSingle()
+		if eq.Op == plan.Eq && linksTwo && !g.isAttachment(left) && !g.isAttachment(right) {
 			g.equate(member{eq.Left, left.first()}, member{eq.Right, right.first()})
 			return
 		}
@@ -182,7 +183,8 @@ func (g *graph) addTerm(term plan.Expr, all *estimate.Profile) {
 func (g *graph) equate(a, b member) {
 	i, j := g.classOf(a), g.classOf(b)
 	if i != j {
-		g.classes[i] = class{slices.Concat(g.classes[i].members, g.classes[j].members), g.classes[i].relations | g.classes[j].relations}
+		g.classes[i].members = slices.Concat(g.classes[i].members, g.classes[j].members)
+		g.classes[i].relations |= g.classes[j].relations
 		g.classes = slices.Delete(g.classes, j, j+1)
 	}
 }

@@ -26,6 +26,7 @@ func Reorder(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) plan.Node 
 	if g == nil {
 		return tree.MapChildren(n, reorder)
 	}
+
 	inputs := make(map[plan.Node]plan.Node, len(g.relations))
 	for _, r := range g.relations {
 		inputs[r.node] = reorder(r.node)
@@ -62,7 +63,8 @@ func (g *graph) search() *order {
 	parts := g.leaves()
 	for len(parts) > exhaustiveParts {
 		merged := g.cheapestPair(parts)
-		parts = append(slices.DeleteFunc(parts, func(part *order) bool { return merged.relations.holds(part.relations) }), merged)
+		parts = slices.DeleteFunc(parts, func(part *order) bool { return merged.relations.holds(part.relations) })
+		parts = append(parts, merged)
 	}
 	return g.cheapestOrder(parts)
 }
@@ -87,12 +89,16 @@ func (g *graph) cheapestOrder(parts []*order) *order {
 	for i, part := range parts {
 		best[1<<i] = part
 	}
+
 	for subset := 1; subset < len(best); subset++ {
 		g.c.Poll()
 		var rows float64
 		for half := (subset - 1) & subset; half > subset^half; half = (half - 1) & subset {
 			left, right := best[subset^half], best[half]
-			if left == nil || right == nil || best[subset] != nil && left.products+right.products > best[subset].products {
+			if left == nil || right == nil {
+				continue
+			}
+			if best[subset] != nil && left.products+right.products > best[subset].products {
 				continue
 			}
 			if g.isAttachment(left.relations) {
@@ -121,19 +127,24 @@ func (g *graph) assemble(o *order) plan.Node {
 	}
 	left, right := o.left, o.right
 	if g.isAttachment(right.relations) {
-		attached := plan.Edit(g.relations[right.relations.first()].attachment, func(j *plan.Join) { j.Left = g.assemble(left) })
-		return build.Filter(attached, g.termsWhere(func(p predicate) bool { return o.relations.holds(p.needs) && !left.relations.holds(p.needs) })...)
+		attachment := g.relations[right.relations.first()].attachment
+		attached := plan.Edit(attachment, func(j *plan.Join) { j.Left = g.assemble(left) })
+		needsRight := func(p predicate) bool { return o.relations.holds(p.needs) && !left.relations.holds(p.needs) }
+		return build.Filter(attached, g.termsWhere(needsRight)...)
 	}
+
 	if left.rows < right.rows {
 		left, right = right, left
 	}
 	var terms []plan.Expr
 	for _, c := range g.classes {
-		if l, r := c.within(left.relations), c.within(right.relations); len(l) > 0 && len(r) > 0 {
+		l, r := c.within(left.relations), c.within(right.relations)
+		if len(l) > 0 && len(r) > 0 {
 			terms = append(terms, &plan.Compare{Op: plan.Eq, Left: l[0], Right: r[0]})
 		}
 	}
-	terms = append(terms, g.termsWhere(func(p predicate) bool { return p.becomesReady(left.relations, right.relations) })...)
+	isReady := func(p predicate) bool { return p.becomesReady(left.relations, right.relations) }
+	terms = append(terms, g.termsWhere(isReady)...)
 	return &plan.Join{Kind: plan.Inner, Left: g.assemble(left), Right: g.assemble(right), Cond: plan.AllOf(terms...)}
 }
 

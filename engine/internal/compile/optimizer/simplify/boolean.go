@@ -45,6 +45,7 @@ func (op connective) simplify(e, left, right plan.Expr, dual connective) plan.Ex
 	case isConstant(right, op.neutral), isConstant(left, !op.neutral):
 		return left
 	}
+
 	leftTerms, rightTerms := dual.terms(left), dual.terms(right)
 	shared, leftTerms := slice.Split(leftTerms, func(term plan.Expr) bool {
 		return plan.Index(rightTerms, term) >= 0 && plan.Deterministic(term)
@@ -56,6 +57,7 @@ func (op connective) simplify(e, left, right plan.Expr, dual connective) plan.Ex
 	if len(leftTerms) == 0 || len(rightTerms) == 0 {
 		return dual.join(shared...)
 	}
+
 	rest := op.join(dual.join(leftTerms...), dual.join(rightTerms...))
 	// A term that can fail must stay behind those that guarded it.
 	failing, safe := slice.Split(shared, func(term plan.Expr) bool { return plan.CanFail(term) })
@@ -104,6 +106,7 @@ var simplifyConditionals = rule.Exprs("SimplifyConditionals",
 				branches = append(branches, b)
 			}
 		}
+
 		switch {
 		case len(branches) == 0 && otherwise == nil:
 			return build.Null(e)

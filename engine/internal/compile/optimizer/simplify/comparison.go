@@ -76,16 +76,19 @@ var unwrapCastInBinaryComparison = rule.Exprs("UnwrapCastInBinaryComparison",
 		return e
 	})
 
-// unwrap returns what a widening cast converts, followed by the constants in its type. It is nil unless all of them fit.
+// unwrap returns what a widening cast converts, followed by the constants in its type.
+// It is nil unless all of them fit.
 func unwrap(operand plan.Expr, constants ...plan.Expr) []plan.Expr {
 	widening, ok := operand.(*plan.Cast)
 	if !ok || !slice.All(constants, build.Is[*plan.Literal]) {
 		return nil
 	}
-	from, to := widening.Child.Type(), widening.To
+	from := widening.Child.Type()
+	to := widening.To
 	if !isExact(from) || !isExact(to) || !coerce.Lossless(from, to) {
 		return nil
 	}
+
 	try := widening.Env
 	try.Mode = plan.Try
 	narrowed := []plan.Expr{widening.Child}

@@ -52,12 +52,15 @@ var constantPropagation = rule.Up("ConstantPropagation",
 	"Where a filter fixes a column to a constant, uses that constant in its other comparisons.",
 	func(_ *rule.Ctx, f *plan.Filter) plan.Node {
 		terms := plan.Conjuncts(f.Cond)
-		constants, defining := map[plan.ID]plan.Expr{}, map[plan.Expr]bool{}
+		constants := map[plan.ID]plan.Expr{}
+		defining := map[plan.Expr]bool{}
 		for _, term := range terms {
 			if attr, value := fixedColumn(term); attr != nil && constants[attr.ID] == nil {
-				constants[attr.ID], defining[term] = value, true
+				constants[attr.ID] = value
+				defining[term] = true
 			}
 		}
+
 		terms, changed := tree.Map(terms, func(term plan.Expr) plan.Expr {
 			if defining[term] || !build.Is[*plan.Compare](term) || tree.Has[*plan.Subquery](term) {
 				return term
@@ -98,6 +101,7 @@ var reorderAssociativeOperator = rule.Exprs("ReorderAssociativeOperator",
 		if !endsInConstant(call.Args[0], call) && !endsInConstant(call.Args[1], call) {
 			return call
 		}
+
 		constants, others := slice.Split(appendOperands(nil, call, call), build.Is[*plan.Literal])
 		isGathered := len(constants) == 1 && constants[0] == call.Args[1]
 		if len(constants) == 0 || len(others) == 0 || isGathered || !plan.Deterministic(call) {

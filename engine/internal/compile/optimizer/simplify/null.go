@@ -68,7 +68,10 @@ func shortenCoalesce(e *plan.Coalesce) plan.Expr {
 
 func countRows(e *plan.AggCall) plan.Expr {
 	args := e.Call.Args
-	if e.Call.Traits.Name != "count" || e.Distinct || len(args) != 1 || !build.Is[*plan.Attribute](args[0]) || args[0].Nullable() {
+	if e.Call.Traits.Name != "count" || e.Distinct || len(args) != 1 {
+		return e
+	}
+	if !build.Is[*plan.Attribute](args[0]) || args[0].Nullable() {
 		return e
 	}
 	return e.WithChildren(append([]plan.Expr{build.Int(1)}, e.Children()[1:]...))

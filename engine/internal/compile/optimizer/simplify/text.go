@@ -19,9 +19,11 @@ var likeSimplification = rule.Exprs("LikeSimplification",
 		if !ok || literal.Value == nil {
 			return like
 		}
+
 		core, openStart := strings.CutPrefix(literal.Value.(string), "%")
 		core, openEnd := strings.CutSuffix(core, "%")
-		text, part := like.Args[0], plan.Lit(core, types.String)
+		text := like.Args[0]
+		part := plan.Lit(core, types.String)
 		switch {
 		case core == "" || strings.ContainsAny(core, `%_\`):
 			return like

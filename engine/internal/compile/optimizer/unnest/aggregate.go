@@ -20,7 +20,8 @@ func splitAggregate(c *rule.Ctx, n *plan.Aggregate) (*plan.Aggregate, []plan.Exp
 			}
 			i := plan.Index(calls, e)
 			if i < 0 {
-				i, calls = len(calls), append(calls, c.IDs.Alias(e, plan.SQL(e)))
+				i = len(calls)
+				calls = append(calls, c.IDs.Alias(e, plan.SQL(e)))
 			}
 			return plan.ToAttribute(calls[i]), true
 		})
@@ -45,7 +46,8 @@ func afterOuterJoin(c *rule.Ctx, n *plan.Aggregate) map[plan.ID]plan.Expr {
 }
 
 func overNoRows(c *rule.Ctx, call *plan.AggCall) any {
-	state, result := fn.Of(call.Call).Aggregate.New(call), vec.New(call.Type()).Reset(1)
+	state := fn.Of(call.Call).Aggregate.New(call)
+	result := vec.New(call.Type()).Reset(1)
 	state.Grow(1)
 	if err := state.Result(c.Context, []int32{0}, result); err != nil {
 		c.Fail(err)

@@ -17,13 +17,16 @@ func dependentJoin(c *rule.Ctx, outer plan.Node, sub *plan.Subquery) flat {
 	var shared []plan.Node
 	if !isRepeatable(outer) && !tree.Any(outer, hasOuterRef) {
 		definition := &plan.CTERelationDef{ID: c.IDs.Next(), Child: plan.Renumber(outer, c.IDs.Next)}
-		shared, outer = []plan.Node{definition}, &plan.CTERelationRef{ID: definition.ID, Attrs: outer.Output()}
+		shared = []plan.Node{definition}
+		outer = &plan.CTERelationRef{ID: definition.ID, Attrs: outer.Output()}
 	}
+
 	arguments := &plan.Project{Child: sourceOf(sub.Args, outer)}
 	for i, arg := range sub.Args {
 		arguments.List = append(arguments.List, c.IDs.Alias(arg, sub.Params[i].Name))
 	}
-	result := domain{c: c, params: sub.Params, values: build.Distinct(arguments, arguments.Output())}.push(sub.Plan)
+	values := build.Distinct(arguments, arguments.Output())
+	result := domain{c: c, params: sub.Params, values: values}.push(sub.Plan)
 	return flat{
 		outer: outer, rows: result.Node, shared: shared,
 		on: build.Matching(plan.EqNullSafe, result.keys, sub.Args), values: plan.Exprs(sub.Plan.Output()),
@@ -50,6 +53,7 @@ func withComparableParams(c *rule.Ctx, sub *plan.Subquery) *plan.Subquery {
 	if len(opaque) == 0 {
 		return sub
 	}
+
 	bind := params(sub.Params).bind(sub.Args)
 	hoisted := *sub
 	hoist := func(e plan.Expr) (plan.Expr, bool) {
@@ -57,15 +61,19 @@ func withComparableParams(c *rule.Ctx, sub *plan.Subquery) *plan.Subquery {
 			return nil, false
 		}
 		param := c.IDs.Attribute(plan.SQL(e), e.Type(), e.Nullable())
-		hoisted.Params, hoisted.Args = append(slices.Clip(hoisted.Params), param), append(slices.Clip(hoisted.Args), bind(e))
+		hoisted.Params = append(slices.Clip(hoisted.Params), param)
+		hoisted.Args = append(slices.Clip(hoisted.Args), bind(e))
 		return &plan.OuterRef{Attr: param}, true
 	}
 	hoisted.Plan = tree.Up(sub.Plan, func(n plan.Node) plan.Node {
 		return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return tree.Replace(e, hoist) })
 	})
+
 	if opaque.inPlan(hoisted.Plan) {
-		c.Fail(sqlerr.At(sqlerr.New("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
-			"This subquery cannot depend on `%s`, because values of type %s cannot be compared.", opaque[0].Name, opaque[0].T.SQL()), sub.At))
+		const class = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE"
+		err := sqlerr.New(class, "This subquery cannot depend on `%s`, because values of type %s cannot be compared.",
+			opaque[0].Name, opaque[0].T.SQL())
+		c.Fail(sqlerr.At(err, sub.At))
 	}
 	return DropUnusedParams(&hoisted)
 }
@@ -108,8 +116,10 @@ func (d domain) push(n plan.Node) keyed {
 		if _, ok := n.(*plan.OneRowRelation); ok {
 			return values
 		}
-		return keyed{Node: &plan.Join{Kind: plan.Inner, Left: n, Right: values.Node}, keys: values.keys, order: orderOf(n)}
+		join := &plan.Join{Kind: plan.Inner, Left: n, Right: values.Node}
+		return keyed{Node: join, keys: values.keys, order: orderOf(n)}
 	}
+
 	switch n := n.(type) {
 	case *plan.Join:
 		return d.pushIntoJoin(n)
@@ -146,7 +156,8 @@ func orderOf(n plan.Node) []*plan.SortOrder {
 
 // perKey makes a unary operator, which already reads input, treat the rows of each key apart.
 func (d domain) perKey(n plan.Node, input keyed) keyed {
-	out, keys := input, plan.Exprs(input.keys)
+	out := input
+	keys := plan.Exprs(input.keys)
 	out.Node = n
 	switch n := n.(type) {
 	case *plan.Project:
@@ -164,13 +175,16 @@ func (d domain) perKey(n plan.Node, input keyed) keyed {
 	case *plan.Window:
 		out.Node = plan.RewriteExprs(n, func(e plan.Expr) plan.Expr {
 			if call, ok := e.(*plan.WindowCall); ok {
-				return plan.Edit(call, func(call *plan.WindowCall) { call.Spec.Partition = slices.Concat(keys, call.Spec.Partition) })
+				partition := slices.Concat(keys, call.Spec.Partition)
+				return plan.Edit(call, func(call *plan.WindowCall) { call.Spec.Partition = partition })
 			}
 			return e
 		})
 	case *plan.Expand:
 		projections := slice.Map(n.Projections, func(row []plan.Expr) []plan.Expr { return slices.Concat(row, keys) })
-		out.Node, out.order = &plan.Expand{Origin: n.Origin, Projections: projections, Attrs: slices.Concat(n.Attrs, input.keys), Child: n.Child}, nil
+		attrs := slices.Concat(n.Attrs, input.keys)
+		out.Node = &plan.Expand{Origin: n.Origin, Projections: projections, Attrs: attrs, Child: n.Child}
+		out.order = nil
 	}
 	return out
 }
@@ -182,11 +196,13 @@ func (d domain) numbered(input keyed, op plan.Op, bound plan.Expr) plan.Node {
 
 func (d domain) aggregatePerKey(n *plan.Aggregate, keys []*plan.Attribute) keyed {
 	grouped := func(n *plan.Aggregate) plan.Node {
-		return &plan.Aggregate{Origin: n.Origin, Groups: slices.Concat(n.Groups, plan.Exprs(keys)), Outputs: including(n.Outputs, keys), Child: n.Child}
+		groups := slices.Concat(n.Groups, plan.Exprs(keys))
+		return &plan.Aggregate{Origin: n.Origin, Groups: groups, Outputs: including(n.Outputs, keys), Child: n.Child}
 	}
 	if len(n.Groups) > 0 {
 		return keyed{Node: grouped(n), keys: keys}
 	}
+
 	// Without GROUP BY there is a row even for a key that has no input.
 	all := d.fresh()
 	calls, list := splitAggregate(d.c, n)
@@ -195,7 +211,8 @@ func (d domain) aggregatePerKey(n *plan.Aggregate, keys []*plan.Attribute) keyed
 		values[key.ID] = all.keys[i]
 	}
 	join := &plan.Join{Kind: plan.LeftOuter, Left: all.Node, Right: grouped(calls), Cond: sameKeys(all.keys, keys)}
-	return keyed{Node: &plan.Project{Origin: n.Origin, List: including(build.SubstituteAll(list, values), all.keys), Child: join}, keys: all.keys}
+	list = including(build.SubstituteAll(list, values), all.keys)
+	return keyed{Node: &plan.Project{Origin: n.Origin, List: list, Child: join}, keys: all.keys}
 }
 
 func sameKeys(left, right []*plan.Attribute) plan.Expr {
@@ -222,6 +239,7 @@ func (d domain) pushIntoJoin(n *plan.Join) keyed {
 	if intoRight {
 		right = d.push(n.Right)
 	}
+
 	keys := left.keys
 	if !intoLeft || n.Kind == plan.RightOuter {
 		keys = right.keys
@@ -230,13 +248,19 @@ func (d domain) pushIntoJoin(n *plan.Join) keyed {
 	if intoLeft && intoRight {
 		terms = append(terms, sameKeys(left.keys, right.keys))
 	}
-	join := plan.Edit(n, func(j *plan.Join) { j.Left, j.Right, j.Cond = left.Node, right.Node, plan.AllOf(terms...) })
+	join := plan.Edit(n, func(j *plan.Join) {
+		j.Left = left.Node
+		j.Right = right.Node
+		j.Cond = plan.AllOf(terms...)
+	})
+
 	if n.Kind != plan.FullOuter {
 		return keyed{Node: join, keys: keys}
 	}
 	either := make([]plan.Expr, len(keys))
 	for i, key := range keys {
-		either[i] = d.c.IDs.Alias(&plan.Coalesce{Args: []plan.Expr{key.AsNullable(), right.keys[i].AsNullable()}}, key.Name)
+		present := &plan.Coalesce{Args: []plan.Expr{key.AsNullable(), right.keys[i].AsNullable()}}
+		either[i] = d.c.IDs.Alias(present, key.Name)
 	}
 	extended, keys := build.Extend(join, either...)
 	return keyed{Node: extended, keys: keys}

@@ -20,15 +20,23 @@ type flat struct {
 	aggregated bool
 	having     []plan.Expr
 	shared     []plan.Node // definitions of the CTEs that outer and rows both read
+	hint       plan.Strategy
 }
 
 func flatten(c *rule.Ctx, outer plan.Node, sub *plan.Subquery) flat {
 	f, ok := peeler{lifter{c, sub.Params}, sub.Kind == plan.Scalar}.peel(sub.Plan)
 	if !ok {
-		return dependentJoin(c, outer, sub)
+		f = dependentJoin(c, outer, sub)
+		f.hint = sub.Hint
+		return f
 	}
+
 	bind := params(sub.Params).bind(sub.Args)
-	f.outer, f.on, f.values, f.having = outer, slice.Map(f.on, bind), slice.Map(f.values, bind), slice.Map(f.having, bind)
+	f.outer = outer
+	f.hint = sub.Hint
+	f.on = slice.Map(f.on, bind)
+	f.values = slice.Map(f.values, bind)
+	f.having = slice.Map(f.having, bind)
 	return f
 }
 
@@ -50,6 +58,7 @@ func (p peeler) peel(n plan.Node) (flat, bool) {
 	if !ok {
 		return f, false
 	}
+
 	n = plan.MapExprs(n, substituting(build.Pairing(child.Output(), f.values)))
 	switch n := n.(type) {
 	case *plan.Project:
@@ -88,11 +97,18 @@ func (p peeler) peelAggregate(n *plan.Aggregate, input flat) (flat, bool) {
 
 // join joins the outer rows with the subquery's, on further terms too.
 func (f flat) join(kind plan.JoinType, terms []plan.Expr, mark ...*plan.Attribute) plan.Node {
-	var n plan.Node = &plan.Join{Kind: kind, Left: f.outer, Right: f.rows, Cond: plan.AllOf(slices.Concat(terms, f.on)...), Mark: mark}
-	if len(f.shared) > 0 {
-		n = &plan.WithCTE{Defs: f.shared, Child: n}
+	join := &plan.Join{
+		Kind:      kind,
+		Left:      f.outer,
+		Right:     f.rows,
+		Cond:      plan.AllOf(slices.Concat(terms, f.on)...),
+		Mark:      mark,
+		RightHint: f.hint,
 	}
-	return n
+	if len(f.shared) > 0 {
+		return &plan.WithCTE{Defs: f.shared, Child: join}
+	}
+	return join
 }
 
 // outerJoin joins so as to keep every outer row, and returns the subquery's columns: NULL where it has no row.
@@ -106,6 +122,7 @@ func (f flat) outerJoin(c *rule.Ctx, kind plan.JoinType, terms []plan.Expr) (pla
 		f.rows, marker = build.Extend(f.rows, c.IDs.Alias(plan.Lit(true, types.Boolean), "alwaysTrue"))
 		present = marker[0].AsNullable()
 	}
+
 	return f.join(kind, terms), slice.Map(f.values, func(value plan.Expr) plan.Expr {
 		if present == nil {
 			return padded(value)

@@ -17,12 +17,16 @@ var RewriteLateralSubquery = rule.Up("RewriteLateralSubquery",
 				return build.Filter(rows, plan.Conjuncts(n.Cond)...)
 			}
 		}
-		f, columns := flatten(c, n.Left, n.Right), n.Right.Plan.Output()
+
+		f := flatten(c, n.Left, n.Right)
+		columns := n.Right.Plan.Output()
 		terms := build.SubstituteAll(plan.Conjuncts(n.Cond), build.Pairing(columns, f.values))
-		joined, values := f.join(n.Kind, terms), f.values
+		joined := f.join(n.Kind, terms)
+		values := f.values
 		if n.Kind == plan.LeftOuter {
 			joined, values = f.outerJoin(c, n.Kind, terms)
 		}
+
 		list := plan.Exprs(n.Left.Output())
 		for i, column := range columns {
 			list = append(list, define(column, values[i], f.rows))
@@ -38,7 +42,8 @@ func define(column *plan.Attribute, value plan.Expr, rows plan.Node) plan.Expr {
 	return build.Define(column, value)
 }
 
-// graft runs the right side of join on its left rows, if all its correlated operators work row by row. Otherwise it is nil.
+// graft runs the right side of join on its left rows, if all its correlated operators work row by row.
+// Otherwise it is nil.
 func graft(join *plan.LateralJoin, n plan.Node) plan.Node {
 	p := params(join.Right.Params)
 	if _, ok := n.(*plan.OneRowRelation); ok {
@@ -47,18 +52,23 @@ func graft(join *plan.LateralJoin, n plan.Node) plan.Node {
 	if !p.inPlan(n) {
 		return &plan.Join{Origin: join.Origin, Kind: plan.Inner, Left: join.Left, Right: n}
 	}
+
 	switch original := n.(type) {
 	case *plan.Project:
 		n = original.WithExprs(slices.Concat(plan.Exprs(join.Left.Output()), original.List))
 	case *plan.Generate:
 		// Spark forgets LEFT for a bare generator that has no ON clause.
 		if join.Kind == plan.LeftOuter && join.Cond != nil {
-			n = plan.Edit(original, func(g *plan.Generate) { g.Outer, g.Attrs = true, plan.AsNullable(g.Attrs) })
+			n = plan.Edit(original, func(g *plan.Generate) {
+				g.Outer = true
+				g.Attrs = plan.AsNullable(g.Attrs)
+			})
 		}
 	case *plan.Filter:
 	default:
 		return nil
 	}
+
 	input := graft(join, n.Children()[0])
 	if input == nil {
 		return nil

@@ -79,7 +79,8 @@ func (l lifter) liftThroughAggregate(n *plan.Aggregate) (plan.Node, []plan.Expr)
 // keys that n already has, or to equate an inner value with an outer one: then an outer row sees one of the new groups.
 func (l lifter) groupBy(n *plan.Aggregate, terms []plan.Expr) (*plan.Aggregate, []plan.Expr, bool) {
 	keys := plan.SetOf(plan.As[*plan.Attribute](slice.Keep(n.Groups, build.Is[*plan.Attribute])))
-	child, restated := n.Child, slices.Clone(terms)
+	child := n.Child
+	restated := slices.Clone(terms)
 	for i, term := range terms {
 		if keys.Covers(term) {
 			continue
@@ -95,9 +96,11 @@ func (l lifter) groupBy(n *plan.Aggregate, terms []plan.Expr) (*plan.Aggregate, 
 			restated[i] = term.WithChildren(operands)
 		}
 	}
+
 	read := plan.References(restated...)
 	groups := plan.Unique(slices.Concat(n.Groups, plan.Exprs(read)))
-	return &plan.Aggregate{Origin: n.Origin, Groups: groups, Outputs: including(n.Outputs, read), Child: child}, restated, true
+	outputs := including(n.Outputs, read)
+	return &plan.Aggregate{Origin: n.Origin, Groups: groups, Outputs: outputs, Child: child}, restated, true
 }
 
 // innerSide returns which operand of an equality reads only inner columns while the other reads none, or -1.

@@ -17,12 +17,14 @@ import (
 var RewriteCorrelatedScalarSubquery = rule.Up("RewriteCorrelatedScalarSubquery",
 	"Turns a subquery that gives a value for each row into one outer join.",
 	func(c *rule.Ctx, n plan.Node) plan.Node {
-		return rewriter{c: c, wanted: func(sub *plan.Subquery) bool { return sub.Kind == plan.Scalar && becomesJoin(sub) }}.rewrite(n)
+		isWanted := func(sub *plan.Subquery) bool { return sub.Kind == plan.Scalar && becomesJoin(sub) }
+		return rewriter{c: c, wanted: isWanted}.rewrite(n)
 	}).Require()
 
 // RewritePredicateSubquery leaves no IN or EXISTS subquery.
 var RewritePredicateSubquery = rule.Up("RewritePredicateSubquery",
-	"Turns IN and EXISTS into semi joins, their negations into anti joins, and other uses into joins that mark each row.",
+	"Turns IN and EXISTS into semi joins, their negations into anti joins, "+
+		"and other uses into joins that mark each row.",
 	func(c *rule.Ctx, n plan.Node) plan.Node { return rewriter{c: c, wanted: becomesJoin}.rewrite(n) }).Require()
 
 // RewriteNonCorrelatedExists spares a join where one row decides.
@@ -33,7 +35,8 @@ var RewriteNonCorrelatedExists = rule.Exprs("RewriteNonCorrelatedExists",
 			return sub
 		}
 		one := &plan.Project{List: []plan.Expr{c.IDs.Alias(build.Int(1), "col")}, Child: sub.Plan}
-		first := &plan.Subquery{Origin: sub.Origin, Kind: plan.Scalar, ID: c.IDs.Next(), Plan: plan.Limit(sub.Origin, build.Int(1), one)}
+		limited := plan.Limit(sub.Origin, build.Int(1), one)
+		first := &plan.Subquery{Origin: sub.Origin, Kind: plan.Scalar, ID: c.IDs.Next(), Plan: limited}
 		return &plan.IsNull{Origin: sub.Origin, Child: first, Negated: true}
 	})
 
@@ -60,7 +63,8 @@ func (r rewriter) rewrite(n plan.Node) plan.Node {
 		r.inJoinCondition = true
 		if n.Kind == plan.Inner || n.Kind == plan.Cross {
 			nested, plain := slice.Split(plan.Conjuncts(n.Cond), r.inExpr)
-			return build.Select(r.filter(plan.Edit(n, func(j *plan.Join) { j.Cond = plan.AllOf(plain...) }), nested), n.Output())
+			join := plan.Edit(n, func(j *plan.Join) { j.Cond = plan.AllOf(plain...) })
+			return build.Select(r.filter(join, nested), n.Output())
 		}
 	}
 	return r.joinBelow(n)
@@ -68,14 +72,17 @@ func (r rewriter) rewrite(n plan.Node) plan.Node {
 
 func (r rewriter) filter(rows plan.Node, terms []plan.Expr) plan.Node {
 	first := slices.IndexFunc(terms, r.inExpr)
-	early, late := slice.Split(terms[first:], func(term plan.Expr) bool { return !NeedsJoin(term) && !plan.CanFail(term) })
+	mayGoFirst := func(term plan.Expr) bool { return !NeedsJoin(term) && !plan.CanFail(term) }
+	early, late := slice.Split(terms[first:], mayGoFirst)
 	rows = build.Filter(rows, slices.Concat(terms[:first], early)...)
+
 	for _, term := range late {
 		kind, tested := plan.LeftSemi, term
 		if not, ok := term.(*plan.Not); ok {
 			kind, tested = plan.LeftAnti, not.Child
 		}
-		if sub, ok := tested.(*plan.Subquery); ok && sub.Kind != plan.Scalar && r.wanted(sub) && !slices.ContainsFunc(sub.Children(), NeedsJoin) {
+		sub, ok := tested.(*plan.Subquery)
+		if ok && sub.Kind != plan.Scalar && r.wanted(sub) && !slices.ContainsFunc(sub.Children(), NeedsJoin) {
 			f := flatten(r.c, rows, sub)
 			rows = f.join(kind, membership(sub, f, kind == plan.LeftAnti))
 		} else {
@@ -85,7 +92,8 @@ func (r rewriter) filter(rows plan.Node, terms []plan.Expr) plan.Node {
 	return rows
 }
 
-// membership returns the comparisons of an IN. Under NOT, one that is NULL counts as a match, since it too rejects the row.
+// membership returns the comparisons of an IN. Under NOT, one that is NULL counts as a match,
+// since it too rejects the row.
 func membership(sub *plan.Subquery, f flat, negated bool) []plan.Expr {
 	terms := build.Matching(plan.Eq, sub.Values, f.values)
 	for i, equal := range terms {
@@ -98,7 +106,8 @@ func membership(sub *plan.Subquery, f flat, negated bool) []plan.Expr {
 
 // joinBelow joins each wanted subquery of n to the input whose columns it reads, and puts its value in its place.
 func (r rewriter) joinBelow(n plan.Node) plan.Node {
-	inputs, values := slices.Clone(n.Children()), map[string]plan.Expr{}
+	inputs := slices.Clone(n.Children())
+	values := map[string]plan.Expr{}
 	replace := func(sub *plan.Subquery, negated bool) plan.Expr {
 		key := plan.Key(sub) + strconv.FormatBool(negated)
 		if values[key] != nil {
@@ -106,12 +115,14 @@ func (r rewriter) joinBelow(n plan.Node) plan.Node {
 		}
 		side := slices.IndexFunc(inputs, func(input plan.Node) bool { return plan.SetOf(input.Output()).Covers(sub) })
 		if side < 0 {
-			r.c.Fail(sqlerr.At(sqlerr.NotImplemented("a subquery that reads both sides of an outer, semi or anti join in its condition"), sub.At))
+			const what = "a subquery that reads both sides of an outer, semi or anti join in its condition"
+			r.c.Fail(sqlerr.At(sqlerr.NotImplemented(what), sub.At))
 			return sub
 		}
 		inputs[side], values[key] = r.attach(inputs[side], sub, negated)
 		return values[key]
 	}
+
 	rewritten := plan.MapExprs(n, func(e plan.Expr) plan.Expr { return r.replaceIn(e, false, replace) })
 	return build.Select(rewritten.WithChildren(inputs), n.Output())
 }
@@ -143,6 +154,7 @@ func (r rewriter) attach(outer plan.Node, sub *plan.Subquery, negated bool) (pla
 	if sub.Kind != plan.Scalar {
 		return r.mark(outer, sub, negated)
 	}
+
 	f := flatten(r.c, outer, sub)
 	if _, ok := f.rows.(*plan.OneRowRelation); ok && len(f.on) == 0 {
 		return outer, f.values[0]
@@ -156,6 +168,7 @@ func (r rewriter) attach(outer plan.Node, sub *plan.Subquery, negated bool) (pla
 }
 
 func (r rewriter) mark(outer plan.Node, sub *plan.Subquery, negated bool) (plan.Node, plan.Expr) {
-	f, mark := flatten(r.c, outer, sub), r.c.IDs.Attribute("exists", types.Boolean, false)
+	f := flatten(r.c, outer, sub)
+	mark := r.c.IDs.Attribute("exists", types.Boolean, false)
 	return f.join(plan.Existence, membership(sub, f, negated), mark), mark
 }
