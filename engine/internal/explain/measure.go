@@ -34,7 +34,14 @@ func (x explainer) addMetrics(n plan.Node, out *backend.Node) {
 	if !ran {
 		return
 	}
-	out.Metrics = &backend.Metrics{Rows: m.Rows, Time: m.Time, PeakBytes: m.PeakBytes, SpilledBytes: m.SpilledBytes}
+	out.Metrics = &backend.Metrics{
+		Rows:         m.Rows,
+		Time:         m.Time,
+		PeakBytes:    m.PeakBytes,
+		SpilledBytes: m.SpilledBytes,
+		Notes:        m.Notes,
+	}
+
 	if len(out.Children) == 1 && out.Children[0].Metrics == nil && isScan(n.Children()[0]) {
 		n = n.Children()[0]
 		out = out.Children[0]

@@ -77,6 +77,10 @@ func withMetrics(n *backend.Node) string {
 	if !n.Metrics.TimedAbove && n.Metrics.Time != backend.Unknown {
 		figures = append(figures, "time="+n.Metrics.Time.String())
 	}
+	if n.Metrics.SpilledBytes > 0 {
+		figures = append(figures, "spilled="+humanize.IBytes(uint64(n.Metrics.SpilledBytes)))
+	}
+	figures = append(figures, n.Metrics.Notes...)
 	return fmt.Sprintf("%s, Metrics(%s)", n.Text, strings.Join(figures, ", "))
 }
 

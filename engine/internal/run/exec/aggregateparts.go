@@ -68,14 +68,15 @@ func (a *aggregation) relieve(table **aggregateTable, into *setAside, worker, le
 			return err
 		}
 	}
-	return into.spill(held)
+	return a.spill(into, held)
 }
 
-func (s *setAside) spill(held *heldGroups) error {
+func (a *aggregation) spill(s *setAside, held *heldGroups) error {
 	defer s.onDisk.account.Charge(-held.bytes)
 	defer func() { *held = heldGroups{} }()
 	for partition, batches := range held.batches {
 		for _, b := range batches {
+			a.notes.add(noteGroupsOnDisk)
 			if err := s.onDisk.write(partition, b); err != nil {
 				return err
 			}
@@ -85,13 +86,14 @@ func (s *setAside) spill(held *heldGroups) error {
 }
 
 func (a *aggregation) emitPartitions(out sink) error {
+	a.notes.add(noteMergedByPartition)
 	err := a.x.each(len(a.tables), func(i int) (err error) {
 		if t := a.tables[i]; t != nil {
 			a.tables[i], err = nil, a.divideTable(t, a.aside, i, 0)
 		}
 		// Merging needs room of its own.
 		if err == nil && !a.account.Fits(a.account.Held()/4) {
-			err = a.aside.spill(&a.aside.inMemory[i])
+			err = a.spill(a.aside, &a.aside.inMemory[i])
 		}
 		return err
 	})
@@ -154,6 +156,7 @@ func (a *aggregation) restore(from *setAside, partition, level int, push consume
 		defer a.account.Charge(-t.charged)
 		return a.results(t, 0, t.size(), push)
 	}
+	a.notes.add(noteRepartitioned)
 	if err == nil && t != nil {
 		err = a.divideTable(t, deeper, 0, level)
 	}

@@ -15,6 +15,7 @@ import (
 type aggregation struct {
 	x       *execution
 	account *mem.Account
+	notes   *notes
 	keys    []*types.Type
 	calls   []*plan.AggCall
 	tables  []*aggregateTable // by worker
@@ -22,7 +23,7 @@ type aggregation struct {
 }
 
 func (x *execution) newAggregation(keys []*types.Type, calls []*plan.AggCall, account *mem.Account) *aggregation {
-	return &aggregation{x: x, account: account, keys: keys, calls: calls, tables: make([]*aggregateTable, x.Workers), aside: newSetAside(account, x.Workers)}
+	return &aggregation{x: x, account: account, notes: x.notes(), keys: keys, calls: calls, tables: make([]*aggregateTable, x.Workers), aside: newSetAside(account, x.Workers)}
 }
 
 // feed says where in a batch one aggregate finds its input. The keys are the batch's first columns.
@@ -130,6 +131,7 @@ func (t *aggregateTable) outgrown(groups []int32) bool {
 func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 	next := a.newTable()
 	if next.blindLeft = t.blindLeft - 1; !t.blind && t.rows < t.size()+t.size()/8 {
+		a.notes.add(notePassThrough)
 		next.blindLeft = blindTables
 	}
 	if next.blind = next.blindLeft > 0; !next.blind {

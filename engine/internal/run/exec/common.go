@@ -17,6 +17,7 @@ import (
 type commonTable struct {
 	query   plan.Node
 	account *mem.Account
+	notes   *notes
 	rows    *source.Memory // nil until computed
 }
 
@@ -25,7 +26,7 @@ func (x *execution) with(n *plan.WithCTE, d demand, out sink) error {
 	defer account.Close()
 	for _, node := range n.Defs {
 		def := physical.Operator(node).(*plan.CTERelationDef)
-		x.tables[def.ID] = &commonTable{query: def.Child, account: account}
+		x.tables[def.ID] = &commonTable{query: def.Child, account: account, notes: x.notes()}
 	}
 	return x.produce(n.Child, d, out)
 }
@@ -34,6 +35,7 @@ func (x *execution) materialize(t *commonTable) error {
 	var mutex sync.Mutex
 	var blocks []spill.Block
 	c := &collector{x: x, account: t.account, evict: func(batches []*vec.Batch) error {
+		t.notes.add(noteKeptOnDisk)
 		mutex.Lock()
 		defer mutex.Unlock()
 		for _, b := range batches {
@@ -65,7 +67,7 @@ func (x *execution) loop(n *plan.UnionLoop, d demand, out sink) error {
 	defer func() { round.account.Close() }()
 	known, rows := maps.Clone(x.scalars), 0
 	for level, query := 1, n.Anchor; ; level, query = level+1, n.Step {
-		next := &commonTable{query: query, account: x.account()}
+		next := &commonTable{query: query, account: x.account(), notes: x.notes()}
 		err := x.materialize(next)
 		round.account.Close()
 		if round = next; err != nil || round.rows.Len() == 0 {

@@ -112,6 +112,7 @@ func (f *framer) sliding(out *vec.Vector) error {
 	}
 	fold := f.foldRows
 	if total > shortFrame*out.Len() {
+		f.notes.add(noteSegmentTree)
 		tree, err := f.newFrameTree(out.Len())
 		if err != nil {
 			return err

@@ -14,8 +14,9 @@ const maxLimitedPartitions = 1 << 15
 func (x *execution) groupLimit(n *plan.WindowGroupLimit, d demand, out sink) error {
 	order := n.Order[0]
 	exprs := slices.Concat(plan.Exprs(d.columns), n.Partition, []plan.Expr{order.Child})
+	notes := x.notes()
 	return x.compute(exprs, n.Child, onPartitions(d.filters, n.Partition), func(w *worker) consumer {
-		l := &groupLimiter{WindowGroupLimit: n, table: newGroupTable(plan.Types(n.Partition))}
+		l := &groupLimiter{WindowGroupLimit: n, notes: notes, table: newGroupTable(plan.Types(n.Partition))}
 		keep := selecting(span(0, len(d.columns)), out(w))
 		return func(b *vec.Batch) error {
 			last := len(b.Cols) - 1
@@ -31,6 +32,7 @@ func onPartitions(filters []keyFilter, keys []plan.Expr) []keyFilter {
 
 type groupLimiter struct {
 	*plan.WindowGroupLimit
+	notes        *notes
 	table        *groupTable
 	best         [][]int64 // for each partition, the best keys so far in order
 	groups, rows []int32
@@ -39,6 +41,7 @@ type groupLimiter struct {
 
 func (l *groupLimiter) contenders(partition []*vec.Vector, key *vec.Vector) []int32 {
 	if key.Wide || l.table.size() > maxLimitedPartitions {
+		l.notes.add(noteLimitLifted)
 		return vec.Identity(key.Len())
 	}
 	l.groups, l.rows = vec.Resize(l.groups, key.Len()), l.rows[:0]

@@ -137,8 +137,11 @@ const (
 // indexBytesPerRow is about the memory of an index, and of the codes that it is built from.
 const indexBytesPerRow = 12 + 4*directPerRow
 
+// scheduler runs n tasks, side by side as far as it can.
+type scheduler func(n int, task func(i int) error) error
+
 // hashIndex indexes a table by its keys' codes. The table is built in the given number of parts at once.
-func (x *execution) hashIndex(table []*vec.Vector, nullSafe []bool, parts int) (*joinIndex, error) {
+func hashIndex(table []*vec.Vector, nullSafe []bool, parts int, each scheduler) (*joinIndex, error) {
 	coder, rows := newKeyCoder(table, nullSafe), table[0].Len()
 	codes := coder.encode(table, nil, new([]int64))
 	var slots codeTable
@@ -148,7 +151,7 @@ func (x *execution) hashIndex(table []*vec.Vector, nullSafe []bool, parts int) (
 		slots = newHashedCodes(codes, parts)
 	}
 	index, repeats := &joinIndex{exact: coder.spans != nil, next: make([]int32, rows+1)}, make([]bool, parts)
-	err := x.each(parts, func(part int) error {
+	err := each(parts, func(part int) error {
 		repeats[part] = slots.insert(codes, index.next, part, parts)
 		return nil
 	})

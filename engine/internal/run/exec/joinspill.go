@@ -17,56 +17,111 @@ type spilledSide struct {
 	hasNullKey atomic.Bool
 }
 
+// spillable returns a collector of a side's rows, and where it puts them if they do not fit.
 func (j *joiner) spillable(side joinSide, account *mem.Account) (*spilledSide, *collector) {
 	s := &spilledSide{layout: layoutOf(side.exprs()), partitions: partitions{account: account}}
 	keys := s.positions[len(side.columns):]
-	evict := s.evicting(j.x, keys)
-	return s, &collector{x: j.x, account: account, perRow: indexBytesPerRow, evict: func(batches []*vec.Batch) error {
-		if j.NullAware && slices.ContainsFunc(batches, func(b *vec.Batch) bool { return slices.Contains(b.Cols[keys[0]].Nulls, true) }) {
+	partition := s.evicting(j.x, keys)
+	hasNullKey := func(b *vec.Batch) bool { return hasNull(b.Cols[keys[0]]) }
+	evict := func(batches []*vec.Batch) error {
+		if j.NullAware && slices.ContainsFunc(batches, hasNullKey) {
 			s.hasNullKey.Store(true)
 		}
-		return evict(batches)
-	}}
+		return partition(batches)
+	}
+	return s, &collector{x: j.x, account: account, perRow: indexBytesPerRow, evict: evict}
 }
 
-// joinSpilled divides the probing side as the table has been, and joins partition with partition.
-func (j *joiner) joinSpilled(table *spilledSide, d demand, account *mem.Account, out sink) error {
-	probes, c := j.spillable(j.probe, account)
-	c.evicted.Store(true)
-	if _, err := c.collect(probes.unique, j.probe.node, j.filtersFor(j.probe, d)); err != nil {
+// joinSpilled divides the probing side as the build side has been, and joins partition with partition.
+func (j *joiner) joinSpilled(build *spilledSide, d demand, out sink) error {
+	j.x.notes().add(notePartitionedOnDisk)
+	probe, collector := j.spillable(j.probe, build.account)
+	collector.evicted.Store(true)
+	if _, err := collector.collect(probe.unique, j.probe.node, j.probeFilters(d)); err != nil {
 		return err
 	}
-	j.tableHasRows, j.tableHasNull = true, table.hasNullKey.Load()
+
+	j.buildHasRows = true
+	j.buildHasNull = build.hasNullKey.Load()
 	for partition := range fanOut {
-		if len(probes.blocks[partition]) == 0 && j.build.fate.needsMatch() {
+		if len(probe.blocks[partition]) == 0 && j.build.preserves.needsMatch() {
 			continue
 		}
-		if err := j.joinPartition(table, probes, partition, account, out); err != nil {
+		p := partitionJoin{
+			joiner:      j,
+			buildSide:   build,
+			buildBlocks: build.blocks[partition],
+			probeLayout: probe.layout,
+			probeBlocks: probe.blocks[partition],
+			hits:        make([][]bool, len(probe.blocks[partition])),
+		}
+		if err := p.run(out); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// joinPartition holds as much of the table's partition as fits, which is less than all only where
+// partitionJoin holds as much of one partition's build side as fits, which is less than all only where
 // keys are skewed or lacking. The probing rows then pass by each piece, and remember if they matched.
-func (j *joiner) joinPartition(table, probes *spilledSide, partition int, account *mem.Account, out sink) error {
-	rest, streamed := table.blocks[partition], probes.blocks[partition]
-	j.hits = make([][]bool, len(streamed))
-	for first := true; first || len(rest) > 0; first = false {
-		piece, bytes := fitting(rest, account)
-		rest, j.morePieces = rest[len(piece):], len(piece) < len(rest)
-		rows := vec.NewBatch(plan.Types(table.unique))
-		account.Charge(bytes)
-		err := j.x.load(rows, piece)
-		if err == nil {
-			err = j.joinTable(table.spread(rows), func(_ []keyFilter, probe sink) error { return j.x.readBlocks(streamed, probes.layout, probe) }, out)
-		}
-		if account.Charge(-bytes); err != nil {
+type partitionJoin struct {
+	*joiner
+	buildSide   *spilledSide
+	buildBlocks []spill.Block // that have not been a piece yet
+	probeLayout layout
+	probeBlocks []spill.Block
+	hits        [][]bool // which rows of each probing block have matched so far
+}
+
+func (p *partitionJoin) run(out sink) error {
+	if p.needsNoProbe(len(p.buildBlocks)) {
+		return nil
+	}
+	for {
+		if err := p.joinNextPiece(out); err != nil || len(p.buildBlocks) == 0 {
 			return err
 		}
 	}
-	return nil
+}
+
+func (p *partitionJoin) joinNextPiece(out sink) error {
+	account := p.buildSide.account
+	piece, bytes := fitting(p.buildBlocks, account)
+	p.buildBlocks = p.buildBlocks[len(piece):]
+	if len(p.buildBlocks) > 0 {
+		p.x.notes().add(notePartitionInPieces)
+	}
+	account.Charge(bytes)
+	defer account.Charge(-bytes)
+
+	rows := vec.NewBatch(plan.Types(p.buildSide.unique))
+	if err := p.x.load(rows, piece); err != nil {
+		return err
+	}
+	table, err := p.buildTable(p.buildSide.spread(rows))
+	if err != nil {
+		return err
+	}
+
+	probing := func(w *worker) consumer { return p.probing(w, table, out(w)) }
+	if err := p.x.readBlocks(p.probeBlocks, p.probeLayout, probing); err != nil {
+		return err
+	}
+	return p.emitPreserved(table, out)
+}
+
+func (p *partitionJoin) probing(w *worker, table *joinTable, next consumer) consumer {
+	prober := p.newProber(w, table, next)
+	isLastPiece := len(p.buildBlocks) == 0
+	return func(b *vec.Batch) error {
+		if p.hits[w.morsel] == nil {
+			p.hits[w.morsel] = make([]bool, b.Len)
+		}
+		if err := prober.match(b, p.hits[w.morsel]); err != nil || !isLastPiece {
+			return err
+		}
+		return prober.emitPreserved(b, p.hits[w.morsel])
+	}
 }
 
 // fitting returns the first blocks, at least one if there are any, that fit in memory as a join's table.

@@ -6,13 +6,13 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
-	"matchbook/engine/types"
 )
 
-// prober is one worker's part of a join.
+// prober is one worker's part of a join. It looks the rows of batches up in a table.
 type prober struct {
 	*joiner
 	worker *worker
+	table  *joinTable
 	find   func(keys []*vec.Vector, heads []int32)
 	filter *eval.Filter // nil if every pair found is a match
 	tested *assembler
@@ -22,191 +22,207 @@ type prober struct {
 	keys                 flattener
 	cursors              []int32 // for each probing row, the next row of the table to try
 	open                 []int32 // the probing rows that have one
-	hit                  []bool
+	hits                 []bool
 	probeRows, tableRows []int32
 }
 
-func (j *joiner) newProber(w *worker, next consumer) *prober {
-	p := &prober{joiner: j, worker: w, find: j.index.finder(), result: j.newAssembler(j.output), next: next}
-	if j.rest != nil {
-		columns := plan.References(j.rest)
-		p.filter, p.tested = eval.CompileFilter(j.x.ctx, j.rest, columns), j.newAssembler(columns)
+func (j *joiner) newProber(w *worker, table *joinTable, next consumer) *prober {
+	p := &prober{joiner: j, worker: w, result: j.newAssembler(j.output), next: next}
+	p.use(table)
+	if residual := j.residual(table.index); residual != nil {
+		columns := plan.References(residual)
+		p.filter = eval.CompileFilter(j.x.ctx, residual, columns)
+		p.tested = j.newAssembler(columns)
 	}
 	return p
 }
 
-func (p *prober) push(b *vec.Batch) error {
-	keys := p.keys.flatten(b.Cols[len(p.probe.columns):])
-	p.cursors, p.open, p.hit = vec.Resize(p.cursors, b.Len), vec.Resize(p.open, b.Len), p.hitsSoFar(b.Len)
-	p.find(keys, p.cursors)
-	n := 0
-	for i, head := range p.cursors {
-		p.open[n] = int32(i)
-		n += vec.Bit(head != 0)
+// use turns to a table, whose index must be as exact as that of the first.
+func (p *prober) use(table *joinTable) {
+	p.table = table
+	p.find = table.index.finder()
+}
+
+// residual returns what a pair that an index has found must still pass, or nil.
+func (j *joiner) residual(index *joinIndex) plan.Expr {
+	if index.exact {
+		return j.Rest
 	}
-	p.open = p.open[:n]
-	if err := p.match(b); err != nil || p.probe.fate == dropped || p.morePieces {
+	var terms []plan.Expr
+	for i := range j.build.keys {
+		build, probe := plan.ToAttribute(j.build.keys[i]), plan.ToAttribute(j.probe.keys[i])
+		terms = append(terms, &plan.Compare{Op: plan.EqNullSafe, Left: build, Right: probe})
+	}
+	return plan.AllOf(append(terms, plan.Conjuncts(j.Rest)...)...)
+}
+
+// push joins a batch with a table that has all of its partners.
+func (p *prober) push(b *vec.Batch) error {
+	hits := p.noHits(b.Len)
+	if err := p.match(b, hits); err != nil {
 		return err
 	}
-	for i := 0; p.NullAware && p.tableHasRows && i < b.Len; i++ {
-		p.hit[i] = p.hit[i] || p.tableHasNull || keys[0].IsNull(i)
-	}
-	rows, n := vec.Resize(p.open, b.Len), 0
-	keep := [2]int{vec.Bit(p.probe.fate.keeps(false)), vec.Bit(p.probe.fate.keeps(true))}
-	for i, hit := range p.hit {
-		rows[n] = int32(i)
-		n += keep[vec.Bit(hit)]
-	}
-	if n == 0 {
-		return nil
-	}
-	return p.next(p.result.assemble(b, rows[:n], nil, p.hit))
+	return p.emitPreserved(b, hits)
 }
 
-func (p *prober) hitsSoFar(n int) []bool {
-	if p.hits == nil {
-		hit := vec.Resize(p.hit, n)
-		clear(hit)
-		return hit
-	}
-	if p.hits[p.worker.morsel] == nil {
-		p.hits[p.worker.morsel] = make([]bool, n)
-	}
-	return p.hits[p.worker.morsel]
+// noHits returns n flags that are not set. They are valid until the next call.
+func (p *prober) noHits(n int) []bool {
+	p.hits = vec.Resize(p.hits, n)
+	clear(p.hits)
+	return p.hits
 }
 
-// match tries the candidates of every open row.
-func (p *prober) match(b *vec.Batch) error {
+// match delivers the pairs that a batch makes with the table. If the join preserves the
+// probing side, it sets hits for the rows that match.
+func (p *prober) match(b *vec.Batch, hits []bool) error {
+	p.lookUp(b)
+
 	// Where only the first match of a probing row counts, try few candidates at first.
-	quota, firstCounts := math.MaxInt, !p.pairs && p.matched == nil
+	firstCounts := p.stopsAtFirstMatch()
+	quota := math.MaxInt
 	if firstCounts {
 		quota = 1
+		p.keepUnmatched(hits)
 	}
+
 	for len(p.open) > 0 {
-		if err := p.x.interrupted(p.worker.pipeline); err != nil {
-			return err
-		}
-		pending := p.open
-		for len(pending) > 0 {
+		for pending := p.open; len(pending) > 0; {
 			pending = p.nextPairs(pending, quota)
-			if err := p.accept(b); err != nil {
+			if err := p.accept(b, hits); err != nil {
 				return err
 			}
 		}
-		n := 0
-		for _, row := range p.open {
-			p.open[n] = row
-			n += vec.Bit(firstCounts && p.cursors[row] != 0 && !p.hit[row])
+		if !firstCounts {
+			break
 		}
-		p.open, quota = p.open[:n], quota*2
+		p.keepUnmatched(hits)
+		quota *= 2
 	}
 	return nil
 }
 
+// lookUp puts each row's cursor at its first candidate, and opens the rows that have one.
+func (p *prober) lookUp(b *vec.Batch) {
+	p.cursors = vec.Resize(p.cursors, b.Len)
+	p.find(p.keys.flatten(p.probe.keysOf(b)), p.cursors)
+
+	open := vec.Resize(p.open, b.Len)
+	n := 0
+	for i, head := range p.cursors {
+		open[n] = int32(i)
+		n += vec.Bit(head != 0)
+	}
+	p.open = open[:n]
+}
+
+// keepUnmatched leaves open the rows that have no match yet, and more candidates.
+func (p *prober) keepUnmatched(hits []bool) {
+	open, cursors := p.open, p.cursors
+	n := 0
+	for _, row := range open {
+		open[n] = row
+		n += vec.Bit(cursors[row] != 0) & vec.Bit(!hits[row])
+	}
+	p.open = open[:n]
+}
+
 // nextPairs lists a batch of pairs, up to quota for each of rows, and returns the rows that it has not finished.
 func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
-	room, next := max(p.x.BatchSize, len(rows)), p.index.next
-	probeRows, tableRows, n := vec.Resize(p.probeRows, room), vec.Resize(p.tableRows, room), 0
+	room := max(p.x.BatchSize, len(rows))
+	probeRows, tableRows := vec.Resize(p.probeRows, room), vec.Resize(p.tableRows, room)
+	next, matched := p.table.index.next, p.table.matched
+	n := 0
+
 	if next == nil {
 		for i, row := range rows {
-			tableRows[i], p.cursors[row] = p.cursors[row]-1, 0
+			tableRows[i] = p.cursors[row] - 1
+			p.cursors[row] = 0
 		}
-		n, rows = copy(probeRows, rows), nil
+		n = copy(probeRows, rows)
+		rows = nil
 	}
+
+	// Whoever marks a row of the table then goes on to mark the rest of its chain.
+	marksWholeChains := !p.pairs && matched != nil && p.filter == nil
 	for len(rows) > 0 && n < room {
 		row := rows[0]
-		cursor, end := p.cursors[row], n+min(quota, room-n)
-		// Whoever marked this row of the table goes on to mark the rest of its chain.
-		if !p.pairs && p.matched != nil && p.filter == nil && p.matched[cursor-1].Load() {
+		cursor := p.cursors[row]
+		if marksWholeChains && matched[cursor-1].Load() {
 			cursor = 0
 		}
-		for ; cursor != 0 && n < end; cursor, n = next[cursor], n+1 {
+		for end := n + min(quota, room-n); cursor != 0 && n < end; n++ {
 			probeRows[n], tableRows[n] = row, cursor-1
+			cursor = next[cursor]
 		}
-		if p.cursors[row] = cursor; cursor == 0 || n < room {
+		p.cursors[row] = cursor
+		if cursor == 0 || n < room {
 			rows = rows[1:]
 		}
 	}
+
 	p.probeRows, p.tableRows = probeRows[:n], tableRows[:n]
 	return rows
 }
 
 // accept keeps the listed pairs that match, and notes or delivers them.
-func (p *prober) accept(b *vec.Batch) error {
+func (p *prober) accept(b *vec.Batch, hits []bool) error {
 	if p.filter != nil && len(p.probeRows) > 0 {
-		passed, err := p.filter.Select(p.tested.assemble(b, p.probeRows, p.tableRows, nil), nil)
+		passed, err := p.filter.Select(p.tested.pairs(b, p.probeRows, p.table, p.tableRows), nil)
 		if err != nil {
 			return err
 		}
-		p.probeRows, p.tableRows = compose(p.probeRows, true, passed), compose(p.tableRows, true, passed)
+		p.probeRows = compose(p.probeRows, true, passed)
+		p.tableRows = compose(p.tableRows, true, passed)
 	}
-	for i := 0; p.probe.fate != dropped && i < len(p.probeRows); i++ {
-		if p.single && p.hit[p.probeRows[i]] {
-			return tooManyRows()
+
+	if p.probe.preserves != preserveNone {
+		for _, row := range p.probeRows {
+			if p.single && hits[row] {
+				return tooManyRows()
+			}
+			hits[row] = true
 		}
-		p.hit[p.probeRows[i]] = true
 	}
-	for i := 0; p.matched != nil && i < len(p.tableRows); i++ {
-		if flag := &p.matched[p.tableRows[i]]; !flag.Load() {
-			flag.Store(true)
+	if matched := p.table.matched; matched != nil {
+		for _, row := range p.tableRows {
+			if !matched[row].Load() {
+				matched[row].Store(true)
+			}
 		}
 	}
+
 	if err := p.x.interrupted(p.worker.pipeline); err != nil || !p.pairs || len(p.probeRows) == 0 {
 		return err
 	}
-	return p.next(p.result.assemble(b, p.probeRows, p.tableRows, nil))
+	return p.next(p.result.pairs(b, p.probeRows, p.table, p.tableRows))
 }
 
-// assembler builds batches of some columns of a join's two sides. A column of neither is the mark.
-type assembler struct {
-	*joiner
-	fromProbe, fromTable []int
-	own                  *vec.Batch
-	out                  vec.Batch
-}
-
-func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
-	return &assembler{
-		joiner: j, fromProbe: positionsOf(columns, j.probe.layout()), fromTable: positionsOf(columns, j.build.layout()),
-		own: vec.NewBatch(plan.Types(columns)), out: vec.Batch{Cols: make([]*vec.Vector, len(columns))},
+// emitPreserved delivers a batch's rows that the join gives by themselves, once they have met all their partners.
+func (p *prober) emitPreserved(b *vec.Batch, hits []bool) error {
+	preserves := p.probe.preserves
+	if preserves == preserveNone {
+		return nil
 	}
-}
-
-// assemble pairs rows of b with rows of the table. A side whose rows are nil is all NULL.
-func (a *assembler) assemble(b *vec.Batch, probeRows, tableRows []int32, marks []bool) *vec.Batch {
-	a.out.Len = max(len(probeRows), len(tableRows))
-	whole := b != nil && len(probeRows) == b.Len && (tableRows == nil || a.index.next == nil)
-	for i, column := range a.own.Cols {
-		probed, held := a.fromProbe[i], a.fromTable[i]
-		switch a.out.Cols[i] = column; {
-		case probed >= 0 && whole:
-			a.out.Cols[i] = b.Cols[probed]
-		case probed >= 0 && probeRows != nil:
-			column.Gather(b.Cols[probed], probeRows)
-		case held >= 0 && tableRows != nil:
-			a.gatherTable(column, held, tableRows)
-		case probed >= 0 || held >= 0:
-			column.Fill(nil, a.out.Len)
-		default:
-			copy(vec.Values[bool](column.ResetAs(types.Boolean, a.out.Len)), marks)
+	if p.NullAware && p.buildHasRows {
+		key := p.probe.keysOf(b)[0]
+		for i := range hits {
+			hits[i] = hits[i] || p.buildHasNull || key.IsNull(i)
 		}
 	}
-	return &a.out
-}
 
-func (a *assembler) gatherTable(out *vec.Vector, column int, rows []int32) {
-	values := a.table.Cols[column]
-	if a.dictionaries[column] == nil {
-		out.Gather(values, rows)
-		return
+	keep := [2]int{vec.Bit(preserves.keeps(false)), vec.Bit(preserves.keeps(true))}
+	rows := vec.Resize(p.open, b.Len)
+	n := 0
+	for i, hit := range hits {
+		rows[n] = int32(i)
+		n += keep[vec.Bit(hit)]
 	}
-	copy(out.ResetDict(a.dictionaries[column], len(rows)), rows)
-	if values.Nulls != nil {
-		nulls := out.MutableNulls()
-		for i, row := range rows {
-			nulls[i] = values.Nulls[row]
-		}
+	p.open = rows[:n]
+
+	if n == 0 {
+		return nil
 	}
+	return p.next(p.result.probeRows(b, p.open, hits))
 }
 
 // flattener gives views of columns without their dictionaries.

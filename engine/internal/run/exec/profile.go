@@ -24,6 +24,8 @@ type Metrics struct {
 	// RowsRead and Morsels are those of the scan that it is, or that ran as part of it.
 	RowsRead int64
 	Morsels  int
+	// Notes tell how it changed its method while it ran.
+	Notes []string
 }
 
 // counters finds an operator's own time as the time spent in it, on any goroutine, less what it passed on.
@@ -31,6 +33,14 @@ type counters struct {
 	rows, own, read atomic.Int64
 	morsels         int
 	accounts        []*mem.Account
+	notes           notes
+	above           *counters // of the operator that asked for its rows
+}
+
+func (c *counters) addRows(n int) {
+	if c != nil {
+		c.rows.Add(int64(n))
+	}
 }
 
 // Of returns an operator's metrics, unless it never ran or ran as part of the one above it.
@@ -39,11 +49,42 @@ func (p *Profile) Of(n plan.Node) (Metrics, bool) {
 	if !ran {
 		return Metrics{}, false
 	}
-	m := Metrics{Rows: c.rows.Load(), Time: max(time.Duration(c.own.Load()), 0), RowsRead: c.read.Load(), Morsels: c.morsels}
+	m := Metrics{
+		Rows:     c.rows.Load(),
+		Time:     max(time.Duration(c.own.Load()), 0),
+		RowsRead: c.read.Load(),
+		Morsels:  c.morsels,
+		Notes:    c.notes.told,
+	}
 	for _, account := range c.accounts {
-		m.PeakBytes, m.SpilledBytes = max(m.PeakBytes, account.Peak()), m.SpilledBytes+account.Spilled()
+		m.PeakBytes = max(m.PeakBytes, account.Peak())
+		m.SpilledBytes += account.Spilled()
 	}
 	return m, true
+}
+
+// enter makes n the operator that is being produced, until leave is called.
+func (p *Profile) enter(n plan.Node) (c *counters, leave func()) {
+	if p == nil {
+		return nil, func() {}
+	}
+	if p.operators == nil {
+		p.operators = map[plan.Node]*counters{}
+		p.current = new(counters)
+	}
+	if p.operators[n] == nil {
+		p.operators[n] = new(counters)
+	}
+
+	c = p.operators[n]
+	above := p.current
+	c.above = above
+	began := time.Now()
+	p.current = c
+	return c, func() {
+		moveTime(above, c, began)
+		p.current = above
+	}
 }
 
 // measure returns a sink that counts n's rows on their way to out, and what to call when n is done.
@@ -51,30 +92,21 @@ func (p *Profile) measure(n plan.Node, out sink) (sink, func()) {
 	if p == nil {
 		return out, func() {}
 	}
-	if p.operators == nil {
-		p.operators, p.current = map[plan.Node]*counters{}, new(counters)
-	}
-	if p.operators[n] == nil {
-		p.operators[n] = new(counters)
-	}
-	c, above, began := p.operators[n], p.current, time.Now()
-	p.current = c
+	c, leave := p.enter(n)
+	above := c.above
 	counted := func(w *worker) consumer {
 		next := out(w)
 		return func(b *vec.Batch) error {
-			c.rows.Add(int64(b.Len))
-			defer hand(c, above, time.Now())
+			c.addRows(b.Len)
+			defer moveTime(c, above, time.Now())
 			return next(b)
 		}
 	}
-	return counted, func() {
-		hand(above, c, began)
-		p.current = above
-	}
+	return counted, leave
 }
 
-// hand moves the time since a moment from one operator to another.
-func hand(from, to *counters, since time.Time) {
+// moveTime moves the time since a moment from one operator to another.
+func moveTime(from, to *counters, since time.Time) {
 	spent := int64(time.Since(since))
 	from.own.Add(-spent)
 	to.own.Add(spent)

@@ -103,3 +103,15 @@ func (r *sortedRuns) merge(columns []int, out sink) error {
 	}
 	return nil
 }
+
+// store merges the runs into one sequence on disk, and shows each batch of it to observe on the way.
+func (r *sortedRuns) store(l layout, observe func(*vec.Batch)) (*storedRows, error) {
+	stored := &storedRows{types: l.types()}
+	err := r.merge(l.positions, inOrder(func(b *vec.Batch) error {
+		observe(b)
+		block, err := r.account.Spill(b)
+		stored.add(block)
+		return err
+	}))
+	return stored, err
+}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"slices"
 
 	"matchbook/engine/internal/data/spill"
@@ -28,14 +29,26 @@ func (s *storedRows) covering(from, to int) (blocks []spill.Block, start int) {
 	return s.blocks[first : last+1], s.ends[first] - s.blocks[first].Len
 }
 
-// read returns the rows [from, to), of which there is at least one.
-func (x *execution) read(s *storedRows, from, to int) (*vec.Batch, error) {
-	blocks, start := s.covering(from, to)
-	rows := vec.NewBatch(s.types)
-	if err := x.load(rows, blocks); err != nil {
-		return nil, err
+// read returns the columns from first on of some rows, in memory of their own.
+func (s *storedRows) read(ctx context.Context, first int, r rowRange) (*vec.Batch, error) {
+	rows := vec.NewBatch(s.types[first:])
+	if r.len() == 0 {
+		return rows, nil
 	}
-	return new(vec.Batch).Slice(rows, from-start, to-start), nil
+	blocks, start := s.covering(r.from, r.to)
+	part := vec.NewBatch(s.types[first:])
+	for _, block := range blocks {
+		if err := block.ReadColumns(first, part.Cols...); err != nil {
+			return nil, err
+		}
+		from, to := max(r.from-start, 0), min(r.to-start, block.Len)
+		for i, column := range rows.Cols {
+			column.AppendRange(part.Cols[i], from, to)
+		}
+		start += block.Len
+	}
+	rows.Len = r.len()
+	return rows, ctx.Err()
 }
 
 // cursor moves forward through stored rows, and holds one block of them.

@@ -13,6 +13,7 @@ import (
 // partition keys, then the order keys.
 type windowing struct {
 	x         *execution
+	notes     *notes
 	sort      *plan.Sort
 	partition int // how many of the sort's keys are the partition's
 	input     []*plan.Attribute
@@ -24,7 +25,7 @@ func (x *execution) window(n *plan.Window, d demand, out sink) error {
 	sort, keys := physical.Operator(n.Child).(*plan.Sort), n.Spec().Partition
 	computed := among(plan.ToAttributes(n.Calls), d.columns)
 	calls := slice.Map(slice.Pick(n.Calls, positionsOf(computed, plan.ToAttributes(n.Calls))), plan.Unalias)
-	w := windowing{x: x, sort: sort, partition: len(keys), calls: plan.As[*plan.WindowCall](calls)}
+	w := windowing{x: x, notes: x.notes(), sort: sort, partition: len(keys), calls: plan.As[*plan.WindowCall](calls)}
 	w.input = columnsOf(among(d.columns, sort.Output()), calls...)
 	w.wanted = positionsOf(d.columns, slices.Concat(w.input, computed))
 

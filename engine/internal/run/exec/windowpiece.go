@@ -41,6 +41,7 @@ func (w windowing) overLarge(sorted *storedRows, extent stretch, account *mem.Ac
 	if extent.to-extent.from > math.MaxInt32 {
 		return sqlerr.New("EXCEED_LIMIT_LENGTH", "A window's partition has more than %d rows.", math.MaxInt32)
 	}
+	w.notes.add(notePartitionInPieces)
 	first := cursor{x: w.x, stored: sorted, at: extent.from, end: extent.to}
 	p := &largePartition{windower: w.newWindower(w.calls), sorted: sorted, extent: extent, account: account, peersTo: first}
 	for range w.calls {
@@ -69,7 +70,7 @@ func (p *largePartition) holding(from, to int, use func(*vec.Batch) error) error
 		return err
 	}
 	defer p.account.Charge(-bytes)
-	rows, err := p.x.read(p.sorted, from, to)
+	rows, err := p.sorted.read(p.x.ctx, 0, rowRange{from, to})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 // overSpilled computes the calls over rows that were divided by their partition keys.
 func (w windowing) overSpilled(spilled *partitions, l layout, out sink) error {
+	w.notes.add(notePartitionedOnDisk)
 	for _, blocks := range spilled.blocks {
 		compute := w.overLoaded
 		if !spilled.account.Fits(sortFootprint(blocks)) {
@@ -54,14 +55,12 @@ func (w windowing) overSortedOnDisk(blocks []spill.Block, l layout, account *mem
 
 // overRuns merges sorted runs into one sequence on disk, and computes the calls a stretch of it at a time.
 func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
-	x, sorted := w.x, &storedRows{types: l.types()}
+	x := w.x
+	w.notes.add(noteSortedOnDisk)
 	cuts := stretchCutter{size: w.pieceRows()}
-	err := runs.merge(l.positions, inOrder(func(b *vec.Batch) error {
+	sorted, err := runs.store(l, func(b *vec.Batch) {
 		cuts.pass(&vec.Batch{Cols: w.partitionKeys(b), Len: b.Len})
-		block, err := runs.account.Spill(b)
-		sorted.add(block)
-		return err
-	}))
+	})
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 			if s.large {
 				return w.overLarge(sorted, s, runs.account, push)
 			}
-			rows, err := x.read(sorted, s.from, s.to)
+			rows, err := sorted.read(x.ctx, 0, rowRange{s.from, s.to})
 			if err != nil {
 				return err
 			}

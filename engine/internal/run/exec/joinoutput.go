@@ -1,0 +1,95 @@
+package exec
+
+import (
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// assembler builds batches of some columns of a join's two sides. A column of neither is the mark.
+type assembler struct {
+	fromProbe, fromTable []int
+	own                  *vec.Batch
+	out                  vec.Batch
+}
+
+func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
+	return &assembler{
+		fromProbe: positionsOf(columns, j.probe.layout()),
+		fromTable: positionsOf(columns, j.build.layout()),
+		own:       vec.NewBatch(plan.Types(columns)),
+		out:       vec.Batch{Cols: make([]*vec.Vector, len(columns))},
+	}
+}
+
+// pairs puts rows of b beside rows of a table.
+func (a *assembler) pairs(b *vec.Batch, probeRows []int32, table *joinTable, tableRows []int32) *vec.Batch {
+	a.out.Len = len(probeRows)
+	isEachRowOnce := len(probeRows) == b.Len && table.index.next == nil
+	for i, column := range a.own.Cols {
+		a.out.Cols[i] = column
+		switch probed := a.fromProbe[i]; {
+		case probed < 0:
+			table.gather(column, a.fromTable[i], tableRows)
+		case isEachRowOnce:
+			a.out.Cols[i] = b.Cols[probed]
+		default:
+			column.Gather(b.Cols[probed], probeRows)
+		}
+	}
+	return &a.out
+}
+
+// probeRows gives ascending rows of b with NULL for the other side. Where there is a mark, rows are all of b's.
+func (a *assembler) probeRows(b *vec.Batch, rows []int32, hits []bool) *vec.Batch {
+	a.out.Len = len(rows)
+	for i, column := range a.own.Cols {
+		a.out.Cols[i] = column
+		switch probed := a.fromProbe[i]; {
+		case probed >= 0 && len(rows) == b.Len:
+			a.out.Cols[i] = b.Cols[probed]
+		case probed >= 0:
+			column.Gather(b.Cols[probed], rows)
+		case a.fromTable[i] >= 0:
+			column.Fill(nil, len(rows))
+		default:
+			copy(vec.Values[bool](column.ResetAs(types.Boolean, len(rows))), hits)
+		}
+	}
+	return &a.out
+}
+
+// tableRows gives rows of a table with NULL for the other side.
+func (a *assembler) tableRows(table *joinTable, rows []int32) *vec.Batch {
+	a.out.Len = len(rows)
+	for i, column := range a.own.Cols {
+		a.out.Cols[i] = column
+		switch {
+		case a.fromTable[i] >= 0:
+			table.gather(column, a.fromTable[i], rows)
+		case a.fromProbe[i] >= 0:
+			column.Fill(nil, len(rows))
+		default:
+			marks := vec.Values[bool](column.ResetAs(types.Boolean, len(rows)))
+			for k, row := range rows {
+				marks[k] = table.matched[row].Load()
+			}
+		}
+	}
+	return &a.out
+}
+
+func (t *joinTable) gather(out *vec.Vector, column int, rows []int32) {
+	values := t.rows.Cols[column]
+	if t.dictionaries[column] == nil {
+		out.Gather(values, rows)
+		return
+	}
+	copy(out.ResetDict(t.dictionaries[column], len(rows)), rows)
+	if values.Nulls != nil {
+		nulls := out.MutableNulls()
+		for i, row := range rows {
+			nulls[i] = values.Nulls[row]
+		}
+	}
+}
