@@ -73,50 +73,78 @@ func Plot(c Chart) Bundle {
 		return notice("There is nothing to draw.")
 	}
 	laid := c.layOut()
-	return Bundle{"application/vnd.vegalite.v5+json": c.vegaLite(laid.series), "image/svg+xml": laid.svg(), plainType: laid.text()}
+	return Bundle{
+		"application/vnd.vegalite.v5+json": c.vegaLite(laid.series),
+		"image/svg+xml":                    laid.svg(),
+		plainType:                          laid.text(),
+	}
 }
 
 type object = map[string]any
 
-var palette = []string{"#4c78a8", "#f58518", "#54a24b", "#e45756", "#72b7b2", "#b279a2", "#eeca3b", "#ff9da6", "#9d755d", "#bab0ac"}
+var palette = []string{
+	"#4c78a8", "#f58518", "#54a24b", "#e45756", "#72b7b2", "#b279a2", "#eeca3b", "#ff9da6", "#9d755d", "#bab0ac",
+}
 
 // vegaLite names its own fields, since Vega-Lite would read the dots and brackets in a column's name.
 func (c Chart) vegaLite(series []string) object {
 	values := make([]object, len(c.Points))
 	for i, p := range c.Points {
-		if values[i] = (object{"x": p.X, "y": p.Y, "series": p.Series}); c.Scale == Categories {
+		values[i] = object{"x": p.X, "y": p.Y, "series": p.Series}
+		if c.Scale == Categories {
 			values[i]["x"] = p.Label
 		} else if c.Kind == Histogram {
 			values[i]["end"] = p.X + c.BinWidth
 		}
 	}
+
+	return object{
+		"$schema":  "https://vega.github.io/schema/vega-lite/v5.json",
+		"width":    plotWidth,
+		"height":   plotHeight,
+		"data":     object{"values": values},
+		"mark":     c.vegaLiteMark(),
+		"encoding": c.vegaLiteEncoding(series),
+	}
+}
+
+func (c Chart) vegaLiteEncoding(series []string) object {
 	x := object{"field": "x", "type": c.Scale, "title": c.X}
 	y := object{"field": "y", "type": Numbers, "title": c.Y}
 	encoding := object{"x": x, "y": y}
 	switch {
 	case c.Kind == Histogram:
-		x["bin"], encoding["x2"] = object{"binned": true}, object{"field": "end"}
+		x["bin"] = object{"binned": true}
+		encoding["x2"] = object{"field": "end"}
 	case c.Scale == Categories:
-		x["sort"], x["axis"] = nil, object{"labelAngle": -30, "labelOverlap": true}
+		x["sort"] = nil
+		x["axis"] = object{"labelAngle": -30, "labelOverlap": true}
 	case c.Scale == Times:
 		x["scale"] = object{"type": "utc"}
 	default:
 		x["scale"] = object{"zero": false}
 	}
+
 	if c.Kind == Area {
 		y["stack"] = nil
 	}
 	if c.Color != "" {
-		encoding["color"] = object{"field": "series", "type": Categories, "title": c.Color, "scale": object{"domain": series, "range": palette}}
+		scale := object{"domain": series, "range": palette}
+		encoding["color"] = object{"field": "series", "type": Categories, "title": c.Color, "scale": scale}
 	}
+	return encoding
+}
+
+func (c Chart) vegaLiteMark() object {
 	mark := map[ChartKind]object{
-		Bar: {"type": "bar"}, Histogram: {"type": "bar"}, Line: {"type": "line"}, Area: {"type": "area", "opacity": 0.6}, Scatter: {"type": "circle"},
+		Bar:       {"type": "bar"},
+		Histogram: {"type": "bar"},
+		Line:      {"type": "line"},
+		Area:      {"type": "area", "opacity": 0.6},
+		Scatter:   {"type": "circle"},
 	}[c.Kind]
 	mark["tooltip"] = true
-	return object{
-		"$schema": "https://vega.github.io/schema/vega-lite/v5.json", "width": plotWidth, "height": plotHeight,
-		"data": object{"values": values}, "mark": mark, "encoding": encoding,
-	}
+	return mark
 }
 
 // layout is a chart with each mark placed, and bars stacked.
@@ -157,13 +185,15 @@ func (c Chart) layOut() layout {
 		negative bool
 	}
 	heights := map[stack]float64{}
+
 	for _, p := range c.Points {
 		m := mark{Point: p, series: seriesAt(p.Series), top: p.Y}
 		if c.Scale == Categories {
 			m.X = float64(labelAt(p.Label))
 			l.xs.cover(m.X-0.5, m.X+0.5)
 		}
-		if at := (stack{m.X, p.Y < 0}); c.hasBars() {
+		if c.hasBars() {
+			at := stack{m.X, p.Y < 0}
 			m.base, m.top = heights[at], heights[at]+p.Y
 			heights[at] = m.top
 		}
@@ -180,7 +210,8 @@ func numbering(names *[]string) func(string) int {
 	positions := map[string]int{}
 	return func(name string) int {
 		if _, known := positions[name]; !known {
-			positions[name], *names = len(*names), append(*names, name)
+			positions[name] = len(*names)
+			*names = append(*names, name)
 		}
 		return positions[name]
 	}
@@ -202,9 +233,11 @@ func (l layout) text() string {
 		}
 		label := shorten(oneLine(strings.TrimSpace(m.Label+" "+m.Series)), maxTypeWidth)
 		length := math.Round(textBarLength * math.Abs(m.Y) / max(l.ys.high, -l.ys.low, math.SmallestNonzeroFloat64))
-		labels, bars = append(labels, label), append(bars, strings.Repeat("█", int(length))+" "+figure(m.Y))
+		labels = append(labels, label)
+		bars = append(bars, strings.Repeat("█", int(length))+" "+figure(m.Y))
 		width = max(width, uniseg.StringWidth(label))
 	}
+
 	lines := []string{fmt.Sprintf("%s by %s", oneLine(l.Y), oneLine(l.X))}
 	for i, label := range labels {
 		lines = append(lines, label+strings.Repeat(" ", width-uniseg.StringWidth(label))+" │"+bars[i])

@@ -28,8 +28,12 @@ func (l layout) y(value float64) float64 { return (1 - l.ys.share(value)) * plot
 
 func (l layout) svg() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11" fill="#888"><g transform="translate(%d %d)">`,
-		marginLeft+plotWidth+marginRight, marginTop+plotHeight+marginBottom+l.roomBelow(), marginLeft, marginTop)
+	width := marginLeft + plotWidth + marginRight
+	height := marginTop + plotHeight + marginBottom + l.roomBelow()
+	const font = `font-family="sans-serif" font-size="11" fill="#888"`
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" %s>`, width, height, font)
+	fmt.Fprintf(&b, `<g transform="translate(%d %d)">`, marginLeft, marginTop)
+
 	l.drawAxes(&b)
 	for series, name := range l.series {
 		colour := palette[series%len(palette)]
@@ -44,8 +48,10 @@ func (l layout) svg() string {
 }
 
 func svgText(b *strings.Builder, x, y float64, anchor, text string) {
-	printable := strings.Map(func(r rune) rune { return max(r, ' ') }, text) // XML has no way to spell control characters
-	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(shorten(printable, labelWidth)))
+	// XML has no way to spell control characters.
+	printable := strings.Map(func(r rune) rune { return max(r, ' ') }, text)
+	escaped := html.EscapeString(shorten(printable, labelWidth))
+	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, escaped)
 }
 
 func (l layout) drawAxes(b *strings.Builder) {
@@ -53,6 +59,7 @@ func (l layout) drawAxes(b *strings.Builder) {
 		fmt.Fprintf(b, `<path d="M0 %.1fh%d" stroke="#888" stroke-opacity="0.25"/>`, l.y(tick), plotWidth)
 		svgText(b, -6, l.y(tick)+4, "end", figure(tick))
 	}
+
 	label := func(x float64, text string) { svgText(b, l.x(x), plotHeight+16, "middle", text) }
 	switch l.Scale {
 	case Categories:
@@ -70,6 +77,7 @@ func (l layout) drawAxes(b *strings.Builder) {
 			label(tick, figure(tick))
 		}
 	}
+
 	svgText(b, plotWidth/2, float64(plotHeight+38+l.roomBelow()), "middle", l.X)
 	b.WriteString(`<g transform="rotate(-90)">`)
 	svgText(b, -plotHeight/2, 14-marginLeft, "middle", l.Y)
@@ -117,13 +125,16 @@ func (l layout) drawSeries(b *strings.Builder, series int, colour string) {
 		if m.series != series {
 			continue
 		}
-		switch last = l.x(m.X); {
+		last = l.x(m.X)
+		switch {
 		case l.hasBars():
 			left, right := l.x(m.X-0.45), l.x(m.X+0.45)
 			if l.Kind == Histogram {
-				left, right = last, l.x(m.X+l.BinWidth*0.97)
+				left = last
+				right = l.x(m.X + l.BinWidth*0.97)
 			}
-			fmt.Fprintf(b, `<path d="M%.1f %.1fV%.1fH%.1fV%.1[2]fz" fill="%[5]s"/>`, left, l.y(m.base), l.y(m.top), right, colour)
+			base, top := l.y(m.base), l.y(m.top)
+			fmt.Fprintf(b, `<path d="M%.1f %.1fV%.1fH%.1fV%.1[2]fz" fill="%[5]s"/>`, left, base, top, right, colour)
 		case l.Kind == Scatter:
 			fmt.Fprintf(b, `<circle cx="%.1f" cy="%.1f" r="3" fill="%s" fill-opacity="0.7"/>`, last, l.y(m.top), colour)
 		case path == nil:
@@ -133,10 +144,12 @@ func (l layout) drawSeries(b *strings.Builder, series int, colour string) {
 			path = append(path, fmt.Sprintf("%.1f %.1f", last, l.y(m.top)))
 		}
 	}
+
+	outline := strings.Join(path, "L")
 	switch l.Kind {
 	case Line:
-		fmt.Fprintf(b, `<path d="M%s" fill="none" stroke="%s" stroke-width="2"/>`, strings.Join(path, "L"), colour)
+		fmt.Fprintf(b, `<path d="M%s" fill="none" stroke="%s" stroke-width="2"/>`, outline, colour)
 	case Area:
-		fmt.Fprintf(b, `<path d="M%sV%.1fH%.1fz" fill="%s" fill-opacity="0.6"/>`, strings.Join(path, "L"), l.y(0), first, colour)
+		fmt.Fprintf(b, `<path d="M%sV%.1fH%.1fz" fill="%s" fill-opacity="0.6"/>`, outline, l.y(0), first, colour)
 	}
 }

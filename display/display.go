@@ -38,7 +38,13 @@ const (
 
 // rich pairs text with markup, in which dollar signs are kept from being typeset as mathematics.
 func rich(text, markup string) Bundle {
-	return Bundle{plainType: text, htmlType: `<div class="matchbook mathjax_ignore tex2jax_ignore">` + markup + `</div>`}
+	const wrapper = `<div class="matchbook mathjax_ignore tex2jax_ignore">`
+	return Bundle{plainType: text, htmlType: wrapper + markup + "</div>"}
+}
+
+// div puts markup, as it is, in a block with an inline style.
+func div(style, markup string) string {
+	return `<div style="` + style + `">` + markup + "</div>"
 }
 
 // styled returns text, escaped, in an element with an inline style.
@@ -61,22 +67,23 @@ func Result(r *backend.Result, settings backend.Display) Bundle {
 		t := newTable(r, settings.Rows)
 		return rich(t.text(), t.html())
 	case r.Confirmation != "":
-		return rich(r.Confirmation, styled("div", footnote, signed(r, append([]string{r.Confirmation}, effort(r)...))))
+		notes := append([]string{r.Confirmation}, timingNotes(r)...)
+		return rich(r.Confirmation, styled("div", footnote, footerText(r, notes)))
 	default:
 		return nil
 	}
 }
 
-// effort says how long a statement took, and which pinned rows spared it work.
-func effort(r *backend.Result) []string {
+// timingNotes says how long a statement took, and which pinned rows spared it work.
+func timingNotes(r *backend.Result) []string {
 	if len(r.Pinned) == 0 {
 		return []string{duration(r.Elapsed)}
 	}
 	return []string{duration(r.Elapsed), "read pinned " + strings.Join(r.Pinned, ", ")}
 }
 
-// signed joins the notes of a footer, and ends them with the engine that answered.
-func signed(r *backend.Result, notes []string) string {
+// footerText joins the notes of a footer, and ends them with the engine that answered.
+func footerText(r *backend.Result, notes []string) string {
 	if r.Engine != "" {
 		notes = append(notes, r.Engine)
 	}

@@ -50,7 +50,11 @@ func TestTableText(t *testing.T) {
 }
 
 func TestEmptyTableKeepsItsHeader(t *testing.T) {
-	checkText(t, Result(notes(t, `[]`), backend.Display{Rows: 3}).Text(), " id │ note", "int │ string", "────┼───────", "0 rows · 0.0 ms")
+	checkText(t, Result(notes(t, `[]`), backend.Display{Rows: 3}).Text(),
+		" id │ note",
+		"int │ string",
+		"────┼───────",
+		"0 rows · 0.0 ms")
 }
 
 func TestUserTextStaysText(t *testing.T) {
@@ -65,7 +69,8 @@ func TestUserTextStaysText(t *testing.T) {
 		"plan":         Explanation(&backend.Explanation{Plans: []backend.Plan{{Root: node}}}),
 		"trace":        Trace(steps),
 	} {
-		if page := bundle[htmlType].(string); strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img src=x onerror=&#34;a&#34;&gt;") {
+		page := bundle[htmlType].(string)
+		if strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img src=x onerror=&#34;a&#34;&gt;") {
 			t.Errorf("the %s does not escape its text: %s", name, page)
 		}
 	}
@@ -107,7 +112,8 @@ func TestTraceMarksOnlyWhatChanged(t *testing.T) {
 func TestErrorPointsAtItsPlace(t *testing.T) {
 	const sql = "SELECT 1;\nSELECT '日', nme\nFROM t"
 	at := strings.Index(sql, "nme")
-	failure := sqlerr.New("UNRESOLVED_COLUMN", "No such column.").At(sqlerr.Span{Text: sql, Start: at, End: at + 3}).WithHint("Try name.")
+	place := sqlerr.Span{Text: sql, Start: at, End: at + 3}
+	failure := sqlerr.New("UNRESOLVED_COLUMN", "No such column.").At(place).WithHint("Try name.")
 	checkText(t, strings.Join(Error(failure, false), "\n"),
 		"[UNRESOLVED_COLUMN] No such column.",
 		"",

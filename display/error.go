@@ -21,12 +21,15 @@ func Error(e *sqlerr.Error, colour bool) []string {
 		}
 		return text
 	}
+
 	lines := []string{alarm("["+e.Class+"]") + " " + e.Message}
 	if !e.Span.IsZero() {
 		number, before, fault, after := excerpt(e.Span)
 		gutter := fmt.Sprintf("%4d │ ", number)
-		indent := strings.Repeat(" ", uniseg.StringWidth(gutter)-2) + "│ " + strings.Repeat(" ", uniseg.StringWidth(before))
-		lines = append(lines, "", gutter+before+fault+after, indent+alarm(strings.Repeat("^", max(1, uniseg.StringWidth(fault)))))
+		emptyGutter := strings.Repeat(" ", uniseg.StringWidth(gutter)-2) + "│ "
+		indent := strings.Repeat(" ", uniseg.StringWidth(before))
+		carets := strings.Repeat("^", max(1, uniseg.StringWidth(fault)))
+		lines = append(lines, "", gutter+before+fault+after, emptyGutter+indent+alarm(carets))
 	}
 	if e.Hint != "" {
 		lines = append(lines, e.Hint)
@@ -41,10 +44,12 @@ func excerpt(span sqlerr.Span) (number int, before, fault, after string) {
 	rest, _, _ := strings.Cut(span.Text[start:], "\n")
 	rest = strings.TrimSuffix(rest, "\r")
 	length := max(0, min(span.End-start, len(rest)))
+
 	before = span.Text[lineStart:start]
 	if runes := []rune(before); len(runes) > excerptMargin {
 		before = "…" + string(runes[len(runes)-excerptMargin:])
 	}
+
 	untab := strings.NewReplacer("\t", "    ").Replace
 	return 1 + strings.Count(span.Text[:start], "\n"),
 		untab(before), untab(shorten(rest[:length], excerptMargin)), untab(shorten(rest[length:], excerptMargin))

@@ -9,7 +9,8 @@ import (
 	"matchbook/engine/backend"
 )
 
-// Live shows the result of a query that runs in the background, with its status. Of rows that keep coming, it shows the latest.
+// Live shows the result of a query that runs in the background, with its status.
+// Of rows that keep coming, it shows the latest.
 func Live(r *backend.Result, settings backend.Display) Bundle {
 	switch {
 	case settings.TSV:
@@ -17,12 +18,17 @@ func Live(r *backend.Result, settings backend.Display) Bundle {
 	case !r.HasRows():
 		return notice(r.Confirmation + " · " + r.Live.Status)
 	}
-	limit, extent := settings.Rows, english.Plural(r.Len(), "row", "")
+
+	limit := settings.Rows
+	extent := english.Plural(r.Len(), "row", "")
 	if r.Live.Tail {
-		limit, extent = math.MaxInt, "the latest rows"
+		limit = math.MaxInt
+		extent = "the latest rows"
 	}
+
 	t := newTable(r, limit)
-	if t.rows = slices.Delete(t.rows, 0, max(0, len(t.rows)-settings.Rows)); !r.Live.Tail && len(t.rows) < r.Len() {
+	t.rows = slices.Delete(t.rows, 0, max(0, len(t.rows)-settings.Rows))
+	if !r.Live.Tail && len(t.rows) < r.Len() {
 		extent = "first " + english.Plural(len(t.rows), "row", "") + " of " + extent
 	}
 	t.footer = extent + " · " + r.Live.Status

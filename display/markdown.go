@@ -26,12 +26,15 @@ type Insert struct {
 func Markdown(text string, inserts []Insert) Bundle {
 	var source, plain strings.Builder
 	var values, tables []string
-	prefix, copied := "x"+strings.ReplaceAll(uuid.NewString(), "-", ""), 0
+	prefix := "x" + strings.ReplaceAll(uuid.NewString(), "-", "")
+	copied := 0
 	for i, insert := range inserts {
-		marker, t := fmt.Sprintf("%sx%dx", prefix, i), newTable(insert.Result, max(1, insert.Rows))
+		marker := fmt.Sprintf("%sx%dx", prefix, i)
+		t := newTable(insert.Result, max(1, insert.Rows))
 		source.WriteString(text[copied:insert.Start] + marker)
 		plain.WriteString(text[copied:insert.Start])
-		if copied = insert.End; len(t.columns) == 1 && insert.Result.Len() == 1 {
+		copied = insert.End
+		if len(t.columns) == 1 && insert.Result.Len() == 1 {
 			values = append(values, marker, html.EscapeString(t.rows[0][0].Text))
 			plain.WriteString(t.rows[0][0].Text)
 		} else {
@@ -39,8 +42,10 @@ func Markdown(text string, inserts []Insert) Bundle {
 			plain.WriteString("\n" + t.text() + "\n")
 		}
 	}
-	rendered := markdown.ToHTML([]byte(source.String()+text[copied:]),
-		parser.NewWithExtensions(parser.CommonExtensions&^parser.MathJax), mdhtml.NewRenderer(mdhtml.RendererOptions{}))
+
+	syntax := parser.NewWithExtensions(parser.CommonExtensions &^ parser.MathJax)
+	renderer := mdhtml.NewRenderer(mdhtml.RendererOptions{})
+	rendered := markdown.ToHTML([]byte(source.String()+text[copied:]), syntax, renderer)
 	// Values go in before the cleaning, which then also checks those that became part of a link.
 	clean := bluemonday.UGCPolicy().Sanitize(strings.NewReplacer(values...).Replace(string(rendered)))
 	return rich(strings.TrimRight(plain.String()+text[copied:], " \n"), strings.NewReplacer(tables...).Replace(clean))

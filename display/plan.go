@@ -26,11 +26,12 @@ func Explanation(e *backend.Explanation) Bundle {
 	case e.Plans == nil:
 		return Pipelines(e.Pipelines)
 	}
+
 	var text []string
 	var markup strings.Builder
 	for _, plan := range e.Plans {
 		text = append(text, heading(plan.Stage.Title())+plan.Root.Draw(operatorText))
-		markup.WriteString(section(plan.Stage.Title(), "", true, `<div style="`+code+`">`+treeHTML(plan.Root, "", true)+"</div>"))
+		markup.WriteString(section(plan.Stage.Title(), "", true, div(code, treeHTML(plan.Root, "", true))))
 	}
 	if len(e.Steps) > 0 {
 		text = append(text, heading("Rules")+tallyText(e.Steps))
@@ -44,9 +45,9 @@ func heading(title string) string { return "== " + title + " ==\n" }
 func operatorText(n *backend.Node) string { return n.Text }
 
 func section(title, note string, open bool, body string) string {
-	return details(open, "margin:0 0 8px 0", "padding:3px 8px;background-color:rgba(128,128,128,0.12);border-radius:4px",
-		styled("b", "font-size:13px", title)+" "+styled("span", footnote, note),
-		`<div style="padding:6px 0 0 8px;overflow-x:auto">`+body+"</div>")
+	const banner = "padding:3px 8px;background-color:rgba(128,128,128,0.12);border-radius:4px"
+	summary := styled("b", "font-size:13px", title) + " " + styled("span", footnote, note)
+	return details(open, "margin:0 0 8px 0", banner, summary, div("padding:6px 0 0 8px;overflow-x:auto", body))
 }
 
 func details(open bool, style, summaryStyle, summary, body string) string {
@@ -54,15 +55,16 @@ func details(open bool, style, summaryStyle, summary, body string) string {
 	if open {
 		state = " open"
 	}
-	return fmt.Sprintf(`<details%s style="%s"><summary style="cursor:pointer;%s">%s</summary>%s</details>`, state, style, summaryStyle, summary, body)
+	const format = `<details%s style="%s"><summary style="cursor:pointer;%s">%s</summary>%s</details>`
+	return fmt.Sprintf(format, state, style, summaryStyle, summary, body)
 }
 
 // branch is a line of a tree, with what hangs below it.
 func branch(line, below string, open bool) string {
 	if below == "" {
-		return `<div style="padding-left:13px">` + line + "</div>"
+		return div("padding-left:13px", line)
 	}
-	return details(open, "margin:0", "", line, `<div style="margin-left:4px;padding-left:8px;border-left:`+hairline+`">`+below+"</div>")
+	return details(open, "margin:0", "", line, div("margin-left:4px;padding-left:8px;border-left:"+hairline, below))
 }
 
 func treeHTML(n *backend.Node, label string, open bool) string {
@@ -87,7 +89,8 @@ func operatorHTML(n *backend.Node) string {
 	copied := 0
 	for _, mark := range n.Marks {
 		markup.WriteString(html.EscapeString(n.Text[copied:mark.Start]))
-		switch text := n.Text[mark.Start:mark.End]; mark.Kind {
+		text := n.Text[mark.Start:mark.End]
+		switch mark.Kind {
 		case backend.OperatorMark:
 			markup.WriteString(badge(n))
 		case backend.UnresolvedMark:
@@ -153,10 +156,11 @@ func Pipelines(pipelines []backend.Pipeline) Bundle {
 		for _, part := range p.Parts {
 			body.WriteString("<div>" + operatorHTML(&backend.Node{Text: part.Operator, Marks: part.Marks}) + "</div>")
 			if len(part.Loops) > 0 {
-				body.WriteString(styled("div", "white-space:pre;margin:0 0 4px 8px;padding-left:10px;border-left:"+hairline, strings.Join(part.Loops, "\n")))
+				const listing = "white-space:pre;margin:0 0 4px 8px;padding-left:10px;border-left:" + hairline
+				body.WriteString(styled("div", listing, strings.Join(part.Loops, "\n")))
 			}
 		}
-		markup.WriteString(section(p.Heading(), "", true, `<div style="`+code+`">`+body.String()+"</div>"))
+		markup.WriteString(section(p.Heading(), "", true, div(code, body.String())))
 	}
 	return rich(strings.TrimSuffix(backend.ListPipelines(pipelines), "\n"), markup.String())
 }

@@ -20,9 +20,11 @@ func Comparison(with, without *backend.Explanation, rules []string) Bundle {
 		}
 	}
 	if with.Run != nil {
-		remarks = append(remarks, fmt.Sprintf("%s: %s. %s: %s, which is %.1f times as long.", left, duration(with.Run.Elapsed),
-			right, duration(without.Run.Elapsed), float64(without.Run.Elapsed)/float64(max(with.Run.Elapsed, 1))))
+		ratio := float64(without.Run.Elapsed) / float64(max(with.Run.Elapsed, 1))
+		remarks = append(remarks, fmt.Sprintf("%s: %s. %s: %s, which is %.1f times as long.",
+			left, duration(with.Run.Elapsed), right, duration(without.Run.Elapsed), ratio))
 	}
+
 	var text, markup strings.Builder
 	for _, remark := range remarks {
 		text.WriteString(remark + "\n")
@@ -33,7 +35,8 @@ func Comparison(with, without *backend.Explanation, rules []string) Bundle {
 		runs := comparePlans(with.Plans[stage].Root, without.Plans[stage].Root, (*backend.Node).WithoutNumbers)
 		text.WriteString("\n" + heading(stage.Title()) + unified(runs))
 		before, after := sides(runs)
-		markup.WriteString(section(stage.Title(), "", true, `<div style="display:flex">`+pane(left, before)+pane(right, after)+"</div>"))
+		panes := div("display:flex", pane(left, before)+pane(right, after))
+		markup.WriteString(section(stage.Title(), "", true, panes))
 	}
 	return rich(strings.TrimSuffix(text.String(), "\n"), markup.String())
 }
@@ -68,5 +71,5 @@ func sides(runs []run) (before, after string) {
 }
 
 func pane(title, lines string) string {
-	return `<div style="width:50%;min-width:0;padding-right:8px">` + styled("b", "font-size:12px", title) + diffBox(lines) + "</div>"
+	return div("width:50%;min-width:0;padding-right:8px", styled("b", "font-size:12px", title)+diffBox(lines))
 }

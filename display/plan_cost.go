@@ -22,10 +22,13 @@ func Cost(e *backend.Explanation) Bundle {
 			addAlternatives(&choices, line.Node)
 		}
 	}
-	text, markup := heading("Estimates")+estimates.text(), section("Estimates", "from the statistics of the tables", true, estimates.html())
+
+	text := heading("Estimates") + estimates.text()
+	markup := section("Estimates", "from the statistics of the tables", true, estimates.html())
 	if len(choices.rows) > 0 {
 		text += "\n" + heading("Alternatives") + choices.text()
-		markup += section("Alternatives", "the cheapest wins, unless a hint or a setting rules it out", true, choices.html())
+		const note = "the cheapest wins, unless a hint or a setting rules it out"
+		markup += section("Alternatives", note, true, choices.html())
 	}
 	return rich(strings.TrimSuffix(text, "\n"), markup)
 }

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"fmt"
 	"html"
 	"regexp"
 	"slices"
@@ -81,7 +82,8 @@ func (r run) pairOperators() {
 	for i := range r.before {
 		old := &r.before[i]
 		name := strings.TrimPrefix(old.Node.Name(), "'")
-		if j := slices.IndexFunc(candidates, func(c change) bool { return strings.TrimPrefix(c.Node.Name(), "'") == name }); j >= 0 {
+		isNamesake := func(c change) bool { return strings.TrimPrefix(c.Node.Name(), "'") == name }
+		if j := slices.IndexFunc(candidates, isNamesake); j >= 0 {
 			old.pieces, candidates[j].pieces = compareLines(old.Node.Text, candidates[j].Node.Text)
 			candidates = candidates[j+1:]
 		}
@@ -93,7 +95,8 @@ var word = regexp.MustCompile(`(?s)[\pL\d_#.']+|.`)
 func compareLines(before, after string) (old, current []piece) {
 	a, b := word.FindAllString(before, -1), word.FindAllString(after, -1)
 	for _, op := range alignWords(a, b) {
-		old, current = appendPiece(old, a[op.I1:op.I2], op.Tag != 'e'), appendPiece(current, b[op.J1:op.J2], op.Tag != 'e')
+		old = appendPiece(old, a[op.I1:op.I2], op.Tag != 'e')
+		current = appendPiece(current, b[op.J1:op.J2], op.Tag != 'e')
 	}
 	return old, current
 }
@@ -103,6 +106,7 @@ func alignWords(a, b []string) []difflib.OpCode {
 		isPunctuation := func(w string) bool { return w == " " || w == "," }
 		return difflib.NewMatcherWithJunk(a, b, false, isPunctuation).GetOpCodes()
 	}
+
 	var head, tail int
 	for head < min(len(a), len(b)) && a[head] == b[head] {
 		head++
@@ -111,7 +115,11 @@ func alignWords(a, b []string) []difflib.OpCode {
 		tail++
 	}
 	i, j := len(a)-tail, len(b)-tail
-	return []difflib.OpCode{{Tag: 'e', I2: head, J2: head}, {Tag: 'r', I1: head, I2: i, J1: head, J2: j}, {Tag: 'e', I1: i, I2: len(a), J1: j, J2: len(b)}}
+	return []difflib.OpCode{
+		{Tag: 'e', I2: head, J2: head},
+		{Tag: 'r', I1: head, I2: i, J1: head, J2: j},
+		{Tag: 'e', I1: i, I2: len(a), J1: j, J2: len(b)},
+	}
 }
 
 func appendPiece(pieces []piece, words []string, differs bool) []piece {
@@ -131,28 +139,38 @@ func (c change) html(limit int) string {
 	tag, tint, stress := "div", "", ""
 	switch c.mark {
 	case removed:
-		tag, tint, stress = "del", removedTint, "background-color:rgba(248,81,73,0.3)"
+		tag = "del"
+		tint = removedTint
+		stress = "background-color:rgba(248,81,73,0.3)"
 	case added:
-		tag, tint, stress = "ins", addedTint, "background-color:rgba(46,160,67,0.32)"
+		tag = "ins"
+		tint = addedTint
+		stress = "background-color:rgba(46,160,67,0.32)"
 	}
+
 	pieces := c.pieces
 	if pieces == nil {
 		pieces = []piece{{text: c.Node.Text}}
 	}
 	var line strings.Builder
 	for _, p := range pieces {
-		if text := shortened(p.text, limit); p.differs {
+		text := shortened(p.text, limit)
+		if p.differs {
 			line.WriteString(styled("b", stress, text))
 		} else {
 			line.WriteString(html.EscapeString(text))
 		}
-		if limit -= len(p.text); limit <= 0 {
+		limit -= len(p.text)
+		if limit <= 0 {
 			break
 		}
 	}
-	return "<" + tag + ` style="display:block;text-decoration:none;` + tint + `">` + styled("span", muted, string(c.mark)+" "+c.Branches) + line.String() + "</" + tag + ">"
+
+	margin := styled("span", muted, string(c.mark)+" "+c.Branches)
+	return fmt.Sprintf(`<%s style="display:block;text-decoration:none;%s">%s</%[1]s>`, tag, tint, margin+line.String())
 }
 
 func diffBox(lines string) string {
-	return `<div style="` + code + "white-space:pre;display:grid;overflow:auto;margin:4px 0 8px 0;border-radius:4px;border:" + hairline + `">` + lines + "</div>"
+	const box = "white-space:pre;display:grid;overflow:auto;margin:4px 0 8px 0;border-radius:4px;border:" + hairline
+	return div(code+box, lines)
 }

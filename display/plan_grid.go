@@ -31,12 +31,14 @@ func (g *grid) text() string {
 		}
 		lines = append(lines, line)
 	}
+
 	widths := make([]int, len(g.titles))
 	for _, line := range lines {
 		for i, text := range line[:len(line)-1] {
 			widths[i] = max(widths[i], utf8.RuneCountInString(text))
 		}
 	}
+
 	var b strings.Builder
 	for _, line := range lines {
 		for i, text := range line[:len(line)-1] {
@@ -53,7 +55,8 @@ func (g *grid) text() string {
 
 func (g *grid) html() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, `<table style="%sborder-collapse:collapse;margin:0;table-layout:auto"><tr style="background-color:transparent;border-bottom:%s">`, code, hairline)
+	fmt.Fprintf(&b, `<table style="%sborder-collapse:collapse;margin:0;table-layout:auto">`, code)
+	fmt.Fprintf(&b, `<tr style="background-color:transparent;border-bottom:%s">`, hairline)
 	for i, title := range g.titles {
 		b.WriteString(styled("th", g.cellStyle(i)+muted+"font-weight:normal", title))
 	}

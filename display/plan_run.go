@@ -13,28 +13,37 @@ import (
 	"matchbook/engine/backend"
 )
 
-// Analysis shows a plan that has run: what is worth changing, a picture of the flow of rows, and each operator's figures.
+const findingStyle = "font-size:13px;margin-bottom:6px;padding:4px 8px;" +
+	"border-left:3px solid #d9730d;background-color:rgba(255,140,0,0.1)"
+
+// Analysis shows a plan that has run: what is worth changing, a picture of the flow of rows,
+// and each operator's figures.
 func Analysis(e *backend.Explanation) Bundle {
 	root := e.Plans[len(e.Plans)-1].Root
 	run := measured{}
 	root.Walk(func(n *backend.Node) {
 		if n.Metrics != nil {
-			run.busy, run.mostRows = run.busy+max(0, n.Metrics.Time), max(run.mostRows, n.Metrics.Rows)
+			run.busy += max(0, n.Metrics.Time)
+			run.mostRows = max(run.mostRows, n.Metrics.Rows)
 		}
 	})
+
 	outcome := english.Plural(int(e.Run.Rows), "row", "") + " in " + duration(e.Run.Elapsed)
 	if e.Run.Engine != "" {
 		outcome += " on " + e.Run.Engine
 	}
-	text, markup := outcome+"\n", styled("div", "font-size:13px;margin-bottom:6px", outcome)
+	text := outcome + "\n"
+	markup := styled("div", "font-size:13px;margin-bottom:6px", outcome)
 	for _, finding := range e.Run.Findings {
 		text += "! " + finding + "\n"
-		markup += styled("div", "font-size:13px;margin-bottom:6px;padding:4px 8px;border-left:3px solid #d9730d;background-color:rgba(255,140,0,0.1)", finding)
+		markup += styled("div", findingStyle, finding)
 	}
+
 	figures := run.figures(root)
 	markup += section("Flow of rows", "from the scans at the bottom; a thicker line carries more", true,
-		`<div style="display:flex;font-size:12px;line-height:1.4">`+run.picture(root)+"</div>")
-	markup += section("Operators", "time is summed over all workers, and a filter's includes its scan", true, figures.html())
+		div("display:flex;font-size:12px;line-height:1.4", run.picture(root)))
+	markup += section("Operators", "time is summed over all workers, and a filter's includes its scan", true,
+		figures.html())
 	return rich(text+"\n"+strings.TrimSuffix(figures.text(), "\n"), markup)
 }
 
@@ -54,12 +63,15 @@ func (m measured) figures(root *backend.Node) *grid {
 		var share, elapsed, rows, estimate, notes gridCell
 		if metrics := line.Node.Metrics; metrics != nil {
 			expected, _ := estimateCells(line.Node.Estimate)
-			rows, estimate, notes = plainCell(quantity(float64(metrics.Rows))), mutedCell(expected.text), mutedCell(strings.Join(remarks(metrics), ", "))
+			rows = plainCell(quantity(float64(metrics.Rows)))
+			estimate = mutedCell(expected.text)
+			notes = mutedCell(strings.Join(remarks(metrics), ", "))
 			if metrics.TimedAbove {
 				elapsed = mutedCell("above")
 			} else if metrics.Time != backend.Unknown {
 				percent := fmt.Sprintf("%.0f%%", m.share(metrics))
-				share, elapsed = gridCell{percent, styled("div", "min-width:48px;"+m.bar(metrics), percent)}, plainCell(duration(metrics.Time))
+				share = gridCell{percent, styled("div", "min-width:48px;"+m.bar(metrics), percent)}
+				elapsed = plainCell(duration(metrics.Time))
 			}
 		}
 		g.add(share, elapsed, rows, estimate, notes, operatorCell(line))
@@ -68,7 +80,8 @@ func (m measured) figures(root *backend.Node) *grid {
 }
 
 func (m measured) bar(metrics *backend.Metrics) string {
-	return fmt.Sprintf("background:linear-gradient(to right,rgba(248,81,73,0.35) %.0f%%,rgba(128,128,128,0.08) %.0[1]f%%);", m.share(metrics))
+	const gradient = "linear-gradient(to right,rgba(248,81,73,0.35) %.0f%%,rgba(128,128,128,0.08) %.0[1]f%%)"
+	return fmt.Sprintf("background:"+gradient+";", m.share(metrics))
 }
 
 func remarks(metrics *backend.Metrics) (notes []string) {
@@ -79,7 +92,8 @@ func remarks(metrics *backend.Metrics) (notes []string) {
 		notes = append(notes, bytesText(float64(metrics.SpilledBytes))+" spilled")
 	}
 	if metrics.PartsSkipped > 0 {
-		notes = append(notes, fmt.Sprintf("skipped %d of %s", metrics.PartsSkipped, english.Plural(metrics.PartsRead+metrics.PartsSkipped, "part", "")))
+		all := english.Plural(metrics.PartsRead+metrics.PartsSkipped, "part", "")
+		notes = append(notes, fmt.Sprintf("skipped %d of %s", metrics.PartsSkipped, all))
 	}
 	return append(notes, metrics.Notes...)
 }
@@ -96,22 +110,23 @@ func (m measured) picture(n *backend.Node) string {
 	inputs := slices.Concat(n.Children, n.Subqueries)
 	var below strings.Builder
 	for i, input := range inputs {
-		// The halves of each input's top border that face its neighbours make one bar, from the first input to the last.
+		// The halves of each input's top border that face its neighbours make one bar,
+		// from the first input to the last.
 		fmt.Fprintf(&below, `%s<div style="display:flex;width:100%%">%s%s</div>%s%s</div>`,
 			stack, halfBar(i > 0), halfBar(i < len(inputs)-1), m.edge(input), m.picture(input))
 	}
 	stem := ""
 	if len(inputs) > 1 {
-		stem = `<div style="width:2px;height:8px;background-color:` + wire + `"></div>`
+		stem = div("width:2px;height:8px;background-color:"+wire, "")
 	}
-	return stack + m.card(n) + stem + `<div style="display:flex;align-items:flex-start">` + below.String() + "</div></div>"
+	return stack + m.card(n) + stem + div("display:flex;align-items:flex-start", below.String()) + "</div>"
 }
 
 func halfBar(drawn bool) string {
 	if drawn {
-		return `<div style="width:50%;border-top:2px solid ` + wire + `"></div>`
+		return div("width:50%;border-top:2px solid "+wire, "")
 	}
-	return `<div style="width:50%"></div>`
+	return div("width:50%", "")
 }
 
 func (m measured) edge(from *backend.Node) string {
@@ -120,16 +135,21 @@ func (m measured) edge(from *backend.Node) string {
 		width += thickestRow * math.Sqrt(float64(max(0, from.Metrics.Rows))/float64(max(m.mostRows, 1)))
 		label = quantity(float64(from.Metrics.Rows))
 	}
-	return fmt.Sprintf(`<div style="display:flex;align-items:center"><div style="width:72px"></div><div style="width:%.0fpx;height:20px;background-color:%s"></div>%s</div>`,
-		width, wire, styled("div", footnote+"width:68px;padding-left:4px", label))
+	line := div(fmt.Sprintf("width:%.0fpx;height:20px;background-color:%s", width, wire), "")
+	caption := styled("div", footnote+"width:68px;padding-left:4px", label)
+	return div("display:flex;align-items:center", div("width:72px", "")+line+caption)
 }
 
 func (m measured) card(n *backend.Node) string {
 	_, _, arguments := n.Cut()
-	body := badge(n) + fmt.Sprintf(`<div title="%s" style="%s%sfont-size:11px">%s</div>`,
-		html.EscapeString(shortened(arguments, tooltipCharacters)), monospace, muted, html.EscapeString(shortened(strings.TrimSpace(arguments), cardWidth)))
+	tooltip := html.EscapeString(shortened(arguments, tooltipCharacters))
+	shown := html.EscapeString(shortened(strings.TrimSpace(arguments), cardWidth))
+	body := badge(n) + fmt.Sprintf(`<div title="%s" style="%sfont-size:11px">%s</div>`, tooltip, monospace+muted, shown)
 	if n.Metrics != nil && !n.Metrics.TimedAbove && n.Metrics.Time != backend.Unknown {
-		body += styled("div", m.bar(n.Metrics), fmt.Sprintf("%.0f%% · %s", m.share(n.Metrics), duration(n.Metrics.Time)))
+		timing := fmt.Sprintf("%.0f%% · %s", m.share(n.Metrics), duration(n.Metrics.Time))
+		body += styled("div", m.bar(n.Metrics), timing)
 	}
-	return `<div style="margin:0 4px;padding:4px 6px;text-align:center;white-space:nowrap;border-radius:6px;border:` + hairline + `">` + body + "</div>"
+
+	const frame = "margin:0 4px;padding:4px 6px;text-align:center;white-space:nowrap;border-radius:6px;border:"
+	return div(frame+hairline, body)
 }

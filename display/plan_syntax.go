@@ -24,7 +24,7 @@ func Tokens(tokens []backend.Token) Bundle {
 		}
 	}
 	footer := fmt.Sprintf("%s, %d hidden", english.Plural(len(tokens), "token", ""), hidden)
-	return rich(g.text()+footer, `<div style="max-height:480px;overflow:auto">`+g.html()+"</div>"+styled("div", footnote, footer))
+	return rich(g.text()+footer, div("max-height:480px;overflow:auto", g.html())+styled("div", footnote, footer))
 }
 
 func tokenCell(text string) gridCell {
@@ -35,7 +35,7 @@ func tokenCell(text string) gridCell {
 // Syntax shows a parse tree. A chain of rules that each have one part takes one line.
 func Syntax(root *backend.Syntax) Bundle {
 	outline, markup := foldChains(root)
-	return rich(strings.TrimSuffix(outline.Draw(operatorText), "\n"), `<div style="`+code+`">`+markup+"</div>")
+	return rich(strings.TrimSuffix(outline.Draw(operatorText), "\n"), div(code, markup))
 }
 
 func foldChains(n *backend.Syntax) (outline *backend.Node, markup string) {
@@ -45,8 +45,10 @@ func foldChains(n *backend.Syntax) (outline *backend.Node, markup string) {
 	}
 	if n.Parts == nil {
 		token := tokenCell(n.Text)
-		return &backend.Node{Text: chain + n.Name + " " + token.text}, branch(styled("span", muted, chain+n.Name)+" "+token.markup, "", true)
+		line := styled("span", muted, chain+n.Name) + " " + token.markup
+		return &backend.Node{Text: chain + n.Name + " " + token.text}, branch(line, "", true)
 	}
+
 	outline = &backend.Node{Text: chain + n.Name}
 	var below strings.Builder
 	for _, part := range n.Parts {

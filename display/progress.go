@@ -32,14 +32,16 @@ func extentOf(p *backend.Progress) (share float64, caption string) {
 	switch {
 	case tasks == nil:
 		step, share := p.Step()
-		if caption = humanize.Comma(p.Rows()) + " rows read"; step > 1 {
+		caption = humanize.Comma(p.Rows()) + " rows read"
+		if step > 1 {
 			caption = fmt.Sprintf("step %d · %s", step, caption)
 		}
 		return share, caption
 	case tasks.All == 0:
 		return 0, "waiting for Spark"
 	}
-	if caption = fmt.Sprintf("%s of %s", humanize.Comma(tasks.Finished), english.Plural(int(tasks.All), "task", "")); tasks.BytesRead > 0 {
+	caption = fmt.Sprintf("%s of %s", humanize.Comma(tasks.Finished), english.Plural(int(tasks.All), "task", ""))
+	if tasks.BytesRead > 0 {
 		caption += " · " + bytesText(float64(tasks.BytesRead)) + " read"
 	}
 	return min(1, float64(tasks.Finished)/float64(tasks.All)), caption

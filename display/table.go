@@ -51,7 +51,7 @@ func footer(r *backend.Result, shown int) string {
 	case shown < r.Len():
 		extent = fmt.Sprintf("first %d of %s", shown, extent)
 	}
-	notes := append([]string{extent}, effort(r)...)
+	notes := append([]string{extent}, timingNotes(r)...)
 	switch {
 	case r.Partial && r.Name != "":
 		notes = append(notes, "stopped early; "+r.Name+" is kept as its plan")
@@ -60,19 +60,21 @@ func footer(r *backend.Result, shown int) string {
 	case r.Name != "":
 		notes = append(notes, r.Name)
 	}
-	return signed(r, notes)
+	return footerText(r, notes)
 }
 
 func (t table) html() string {
 	const cell = "padding:3px 12px;vertical-align:top;"
 	var b strings.Builder
-	b.WriteString(`<div style="overflow:auto"><table style="border-collapse:collapse;table-layout:auto;margin:0;font-size:13px"` + t.sortHandlers() + `><thead><tr>`)
+	const style = "border-collapse:collapse;table-layout:auto;margin:0;font-size:13px"
+	fmt.Fprintf(&b, `<div style="overflow:auto"><table style="%s"%s><thead><tr>`, style, t.sortHandlers())
 	for c, column := range t.columns {
 		fmt.Fprintf(&b, `<th style="%s"%s title="%s">%s<small></small><br>%s</th>`,
 			cell+alignment(column)+"white-space:pre;border-bottom:2px solid rgba(128,128,128,0.45)",
 			t.ranks(c), html.EscapeString(column.Type.String()), html.EscapeString(column.Name),
 			styled("span", muted+"font-weight:normal;font-size:11px", shorten(column.Type.String(), maxTypeWidth)))
 	}
+
 	b.WriteString("</tr></thead><tbody>")
 	for _, row := range t.rows {
 		b.WriteString("<tr>")
@@ -82,14 +84,18 @@ func (t table) html() string {
 				content = styled("i", muted+"font-size:11px", "NULL")
 			}
 			if len(value.Text) > maxUnwrapped {
-				content = `<div style="white-space:pre-wrap;overflow-wrap:anywhere;min-width:24em;max-width:60em;max-height:12em;overflow:auto">` + content + "</div>"
+				const wrapped = "white-space:pre-wrap;overflow-wrap:anywhere;" +
+					"min-width:24em;max-width:60em;max-height:12em;overflow:auto"
+				content = div(wrapped, content)
 			}
 			fmt.Fprintf(&b, `<td style="%s">%s</td>`, cell+alignment(t.columns[c])+"white-space:pre", content)
 		}
 		b.WriteString("</tr>")
 	}
+
 	// The empty elements are where sorting leaves its marks.
-	fmt.Fprintf(&b, `</tbody></table></div><div style="%smargin-top:4px">%s<span></span></div>`, footnote, html.EscapeString(t.footer))
+	b.WriteString("</tbody></table></div>")
+	b.WriteString(div(footnote+"margin-top:4px", html.EscapeString(t.footer)+"<span></span>"))
 	return b.String()
 }
 
@@ -110,12 +116,14 @@ func (t table) text() string {
 	for _, row := range t.rows {
 		line := make([]string, len(row))
 		for c, value := range row {
-			if line[c] = oneLine(value.Text); !value.Null && value.Text == "NULL" {
+			line[c] = oneLine(value.Text)
+			if !value.Null && value.Text == "NULL" {
 				line[c] = "'NULL'"
 			}
 		}
 		lines = append(lines, line)
 	}
+
 	widths := make([]int, len(t.columns))
 	for _, line := range lines {
 		for c, text := range line {
@@ -126,6 +134,7 @@ func (t table) text() string {
 	for c, width := range widths {
 		rules[c] = strings.Repeat("─", width)
 	}
+
 	var b strings.Builder
 	for i, line := range lines {
 		b.WriteString(t.textLine(line, widths) + "\n")
@@ -140,7 +149,8 @@ func (t table) textLine(line []string, widths []int) string {
 	padded := make([]string, len(line))
 	for c, text := range line {
 		padding := strings.Repeat(" ", widths[c]-uniseg.StringWidth(text))
-		if padded[c] = text + padding; t.columns[c].Type.IsNumeric() {
+		padded[c] = text + padding
+		if t.columns[c].Type.IsNumeric() {
 			padded[c] = padding + text
 		}
 	}
@@ -154,7 +164,8 @@ func shorten(text string, width int) string {
 		return text
 	}
 	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
-		if width -= max(1, graphemes.Width()); width < 0 {
+		width -= max(1, graphemes.Width())
+		if width < 0 {
 			end, _ := graphemes.Positions()
 			return text[:end] + "…"
 		}

@@ -32,9 +32,12 @@ func (t table) sortHandlers() string {
 // values does not tell that order. A script could not work it out: its numbers lack a BIGINT's digits.
 func (t table) ranks(column int) string {
 	kind := t.columns[column].Type
-	if len(t.rows) < 2 || !kind.IsNumeric() && !kind.IsDatetime() && kind.Kind != types.StringKind && kind.Kind != types.BooleanKind {
+	sortsAsShown := kind.IsNumeric() || kind.IsDatetime() ||
+		kind.Kind == types.StringKind || kind.Kind == types.BooleanKind
+	if len(t.rows) < 2 || !sortsAsShown {
 		return ""
 	}
+
 	keys := make([]sortKey, len(t.rows))
 	for i, row := range t.rows {
 		keys[i] = newSortKey(row[column], kind.IsNumeric())
@@ -63,7 +66,8 @@ func newSortKey(value backend.Cell, isNumeric bool) sortKey {
 		return sortKey{class: -1}
 	}
 	if isNumeric {
-		if n, ok := new(big.Float).SetPrec(numberPrecision).SetString(strings.Replace(value.Text, "Infinity", "Inf", 1)); ok {
+		text := strings.Replace(value.Text, "Infinity", "Inf", 1)
+		if n, ok := new(big.Float).SetPrec(numberPrecision).SetString(text); ok {
 			return sortKey{number: n}
 		}
 	}

@@ -14,6 +14,7 @@ func Tables(tables []backend.Table) Bundle {
 	if len(tables) == 0 {
 		return notice("There are no tables or views yet.")
 	}
+
 	var lines []string
 	var markup strings.Builder
 	for _, t := range tables {
@@ -24,14 +25,18 @@ func Tables(tables []backend.Table) Bundle {
 		if t.Pinned {
 			kind += ", pinned"
 		}
+
 		columns := make([]string, len(t.Columns))
 		var body strings.Builder
 		for i, c := range t.Columns {
 			columns[i] = c.Name + " " + c.Type.String()
-			fmt.Fprintf(&body, "<div>%s %s</div>", styled("span", monospace, c.Name), styled("span", footnote, c.Type.String()+"  "+c.Comment))
+			note := styled("span", footnote, c.Type.String()+"  "+c.Comment)
+			fmt.Fprintf(&body, "<div>%s %s</div>", styled("span", monospace, c.Name), note)
 		}
+
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, kind, strings.Join(columns, ", ")))
-		markup.WriteString(section(name, strings.TrimSuffix(kind+" · "+english.Plural(len(t.Columns), "column", "")+" · "+t.Comment, " · "), false, body.String()))
+		note := kind + " · " + english.Plural(len(t.Columns), "column", "") + " · " + t.Comment
+		markup.WriteString(section(name, strings.TrimSuffix(note, " · "), false, body.String()))
 	}
 	return rich(strings.Join(lines, "\n"), markup.String())
 }

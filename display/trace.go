@@ -32,13 +32,17 @@ var phaseTitles = map[backend.Stage]string{
 	backend.Physical:  "Planner",
 }
 
-// stepper opens one step at a time. Its buttons stay hidden in an untrusted notebook, which drops both the style and the handlers.
+// stepper opens one step at a time. Its buttons stay hidden in an untrusted notebook,
+// which drops both the style and the handlers.
 const stepper = `<style>.matchbook-stepper{display:block !important}` +
-	`.matchbook-stepper button{font:inherit;color:inherit;cursor:pointer;padding:2px 12px;border-radius:4px;background:none;border:` + hairline + `}</style>` +
+	`.matchbook-stepper button{font:inherit;color:inherit;cursor:pointer;padding:2px 12px;` +
+	`border-radius:4px;background:none;border:` + hairline + `}</style>` +
 	`<div class="matchbook-stepper" style="display:none;margin-bottom:8px">` +
-	`<button onclick="(` + moveStep + `)(this,-1)">‹ Previous</button> <button onclick="(` + moveStep + `)(this,1)">Next ›</button></div>`
+	`<button onclick="(` + moveStep + `)(this,-1)">‹ Previous</button> ` +
+	`<button onclick="(` + moveStep + `)(this,1)">Next ›</button></div>`
 
-const moveStep = `(button,by)=>{const bar=button.parentNode,steps=[...bar.parentNode.querySelectorAll('.matchbook-step>details')],` +
+const moveStep = `(button,by)=>{const bar=button.parentNode,` +
+	`steps=[...bar.parentNode.querySelectorAll('.matchbook-step>details')],` +
 	`at=Math.min(Math.max((bar.at??-1)+by,0),steps.length-1);bar.at=at;steps.forEach((step,i)=>{step.open=i===at});` +
 	`let shown=bar.nextElementSibling;shown.replaceChildren(steps[at].cloneNode(true))}`
 
@@ -47,9 +51,11 @@ func Trace(steps []backend.Step) Bundle {
 	if len(steps) == 0 {
 		return notice("No rule changed the plan.")
 	}
+
 	text := []string{tallyText(steps)}
 	for i, step := range steps {
-		lines := []string{fmt.Sprintf("%d. %s (%s: %s)", i+1, step.Rule, phaseTitles[step.Stage], batchTitle(step)), step.Purpose}
+		title := fmt.Sprintf("%d. %s (%s: %s)", i+1, step.Rule, phaseTitles[step.Stage], batchTitle(step))
+		lines := []string{title, step.Purpose}
 		for _, r := range compareStep(step) {
 			before, folded, after := r.fold()
 			lines = appendTexts(lines, before)
@@ -60,8 +66,10 @@ func Trace(steps []backend.Step) Bundle {
 		}
 		text = append(text, strings.Join(lines, "\n")+"\n")
 	}
+
 	summary := section("Summary", english.Plural(len(steps), "step", ""), true, tally(steps).html())
-	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), summary+stepper+"<div></div>"+stepsHTML(steps, complete))
+	markup := summary + stepper + "<div></div>" + stepsHTML(steps, complete)
+	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), markup)
 }
 
 func appendTexts(lines []string, changes []change) []string {
@@ -90,10 +98,12 @@ func tally(steps []backend.Step) *grid {
 		var elapsed time.Duration
 		for _, other := range steps[i:] {
 			if isSame(other) {
-				times, elapsed = times+1, elapsed+other.Elapsed
+				times++
+				elapsed += other.Elapsed
 			}
 		}
-		g.add(plainCell(strconv.Itoa(times)), mutedCell(fmt.Sprintf("%.2f ms", elapsed.Seconds()*1000)), mutedCell(phaseTitles[step.Stage]), plainCell(step.Rule))
+		took := mutedCell(fmt.Sprintf("%.2f ms", elapsed.Seconds()*1000))
+		g.add(plainCell(strconv.Itoa(times)), took, mutedCell(phaseTitles[step.Stage]), plainCell(step.Rule))
 	}
 	return g
 }
@@ -110,7 +120,8 @@ func stepsHTML(steps []backend.Step, d depth) string {
 			}
 			body.WriteString(stepHTML(next+1, steps[next], d))
 		}
-		b.WriteString(section(phaseTitles[steps[first].Stage], english.Plural(next-first, "step", ""), true, body.String()))
+		count := english.Plural(next-first, "step", "")
+		b.WriteString(section(phaseTitles[steps[first].Stage], count, true, body.String()))
 	}
 	return b.String()
 }
@@ -123,20 +134,27 @@ func stepHTML(number int, step backend.Step, d depth) string {
 		for _, c := range changes[:shown] {
 			diff.WriteString(c.html(d.characters))
 		}
-		room, omitted = room-shown, omitted+len(changes)-shown
+		room -= shown
+		omitted += len(changes) - shown
 	}
+
 	for _, r := range compareStep(step) {
 		before, folded, after := r.fold()
-		if write(before); len(folded) > 0 && room > 0 {
+		write(before)
+		if len(folded) > 0 && room > 0 {
 			diff.WriteString(styled("div", muted, "  … "+english.Plural(len(folded), "unchanged operator", "")))
 		}
 		write(after)
 	}
 	if omitted > 0 {
-		diff.WriteString(styled("div", muted, "  … and "+english.Plural(omitted, "line", "")+" that %explain trace shows"))
+		more := "  … and " + english.Plural(omitted, "line", "") + " that %explain trace shows"
+		diff.WriteString(styled("div", muted, more))
 	}
-	summary := styled("span", muted, strconv.Itoa(number)+". ") + styled("b", "", step.Rule) + " " + styled("span", muted, step.Purpose)
-	return `<div class="matchbook-step">` + details(d.open, "margin:0 0 2px 0;font-size:13px", "", summary, diffBox(diff.String())) + "</div>"
+
+	summary := styled("span", muted, strconv.Itoa(number)+". ") +
+		styled("b", "", step.Rule) + " " + styled("span", muted, step.Purpose)
+	folding := details(d.open, "margin:0 0 2px 0;font-size:13px", "", summary, diffBox(diff.String()))
+	return `<div class="matchbook-step">` + folding + "</div>"
 }
 
 // stretch is a run that knows whether changes lie before and after it.
