@@ -21,7 +21,8 @@ func TestStreamAfterSelect(t *testing.T) {
 		return explanation.Plans[backend.Analyzed].Root.Draw((*backend.Node).WithoutNumbers)
 	}
 	check := func(sql, meaning string) {
-		if got, want := analyzed(sql), analyzed(meaning); got != want {
+		got, want := analyzed(sql), analyzed(meaning)
+		if got != want {
 			t.Errorf("%s is\n%swant\n%s", sql, got, want)
 		}
 	}

@@ -34,6 +34,9 @@ func ofKind(k *kind, pieces []*piece) []*piece {
 
 // anyKind prefers the kinds of the columns at hand.
 func (g *generator) anyKind(s scope) *kind {
+	if g.isDeep {
+		return integer
+	}
 	if len(s.columns) > 0 && g.chance(90) {
 		return pick(g.Rand, s.columns...).kind
 	}
@@ -112,9 +115,11 @@ var hole = regexp.MustCompile(`\{[^{}]*\}`)
 
 // fill makes an expression of kind k from a form. Clauses has the text for the holes that aggregates and windows add.
 func (g *generator) fill(form string, k *kind, s scope, depth int, clauses map[string]*piece) *piece {
-	filled, end := typed(k), 0
+	filled := typed(k)
+	end := 0
 	kinds := map[string]*kind{"T": k, "U": g.anyKind(s)}
 	var operands []*piece
+
 	for _, place := range hole.FindAllStringIndex(form, -1) {
 		var part any
 		name := form[place[0]+1 : place[1]-1]
@@ -129,7 +134,8 @@ func (g *generator) fill(form string, k *kind, s scope, depth int, clauses map[s
 			operands = append(operands, g.operand(name, kinds, s, depth))
 			part = operands[len(operands)-1]
 		}
-		filled.parts, end = append(filled.parts, form[end:place[0]], part), place[1]
+		filled.parts = append(filled.parts, form[end:place[0]], part)
+		end = place[1]
 	}
 	filled.parts = append(filled.parts, form[end:])
 	return filled

@@ -19,7 +19,7 @@ var (
 	queries   = flag.Int("queries", 0, "how many queries to compare, if not the usual few")
 	only      = flag.Int("only", -1, "the number of the one query to compare in each world")
 	copies    = flag.Int("copies", 0, "how often to repeat the 70 rows of the largest table")
-	errorsToo = flag.Bool("errors", false, "also report an error that the other side's plan may merely have been spared")
+	errorsToo = flag.Bool("errors", false, "also report an error that the other side's plan may have been spared")
 )
 
 // worlds yields each world of a run, and the numbers of its queries.
@@ -38,7 +38,8 @@ func worlds(usualQueries, perWorld int) iter.Seq2[*World, []int] {
 			}
 			w := NewWorld(seed)
 			w.Tables[len(w.Tables)-1].Copies = *copies
-			if left -= perWorld; !yield(w, numbers) {
+			left -= perWorld
+			if !yield(w, numbers) {
 				return
 			}
 		}
@@ -132,7 +133,8 @@ func newTally(t *testing.T) tally {
 func (counts tally) String() string {
 	total, lines := 0, ""
 	for _, v := range slices.Sorted(maps.Keys(counts)) {
-		total, lines = total+counts[v], lines+fmt.Sprintf("; %s: %d", v, counts[v])
+		total += counts[v]
+		lines += fmt.Sprintf("; %s: %d", v, counts[v])
 	}
 	return fmt.Sprint(total, " queries", lines)
 }
@@ -158,5 +160,6 @@ func (o outcome) beside(other outcome) string {
 	for same < min(len(o.rows), len(other.rows)) && o.rows[same] == other.rows[same] {
 		same++
 	}
-	return fmt.Sprintf("%s%d rows, after %d alike: %q", o.types, len(o.rows), same, o.rows[same:min(same+6, len(o.rows))])
+	shown := o.rows[same:min(same+6, len(o.rows))]
+	return fmt.Sprintf("%s%d rows, after %d alike: %q", o.types, len(o.rows), same, shown)
 }

@@ -74,8 +74,9 @@ func withoutSpareBrackets(text string) string {
 	for i, c := range kept {
 		switch last := len(open) - 1; {
 		case c == '(':
-			isWhole := slices.ContainsFunc(beforeWhole, func(before string) bool { return strings.HasSuffix(text[:i], before) })
-			open = append(open, bracket{i, !isWhole || strings.HasPrefix(text[i:], "(SELECT") || strings.HasPrefix(text[i:], "()")})
+			follows := func(before string) bool { return strings.HasSuffix(text[:i], before) }
+			isSyntax := strings.HasPrefix(text[i:], "(SELECT") || strings.HasPrefix(text[i:], "()")
+			open = append(open, bracket{i, isSyntax || !slices.ContainsFunc(beforeWhole, follows)})
 		case c == ',' && last >= 0:
 			open[last].isNeeded = true
 		case c == ')':

@@ -15,6 +15,10 @@ type Query struct {
 // Query returns the world's query of that number.
 func (w *World) Query(number int) *Query {
 	g := &generator{Rand: rand.New(rand.NewPCG(w.seed, uint64(number)+1)), world: w}
+	if number%deepEvery == deepEvery-1 {
+		return &Query{root: g.deepQuery()}
+	}
+
 	g.tables = pick(g.Rand, 1, 2, 2, 2, 3, 3, 4)
 	shape := pick(g.Rand, some(g.Rand, schema, 1+g.IntN(3)), g.widened(nil))
 	if g.chance(20) {
@@ -43,6 +47,7 @@ type generator struct {
 	world    *World
 	tables   int // how many more the query should read
 	hasLarge bool
+	isDeep   bool
 	names    int
 	ctes     []named
 }
@@ -61,14 +66,19 @@ func (g *generator) rowByRow(shape []column) *piece {
 
 // query returns a query with the columns of shape. It may read outer, the columns of the query around it.
 func (g *generator) query(shape []column, outer []*piece, depth int) *piece {
+	if g.isDeep && g.tables > 2 && depth > 0 && outer == nil && g.chance(18) {
+		return pick(g.Rand, g.selfJoin, g.selfJoin, g.overUnion)(shape, depth)
+	}
 	switch n := g.IntN(100); {
 	case n < 12 && g.tables > 1:
 		return g.setOperation(shape, outer, depth)
 	case n < 20 && g.tables > 1 && depth > 0 && outer == nil:
 		return g.with(shape, depth)
 	case n < 30:
-		limit := sql(" LIMIT ", pick(g.Rand, g.IntN(4), 1, 2, 3, 5, 30), optional(pick(g.Rand, "", "", "", "", " OFFSET 1", " OFFSET 2")))
-		return g.sorted(shape, g.selection(shape, g.underLimit(outer), depth), pick(g.Rand, limit, limit, limit, sql()).or(sql()))
+		count := pick(g.Rand, g.IntN(4), 1, 2, 3, 5, 30)
+		limit := sql(" LIMIT ", count, optional(pick(g.Rand, "", "", "", "", " OFFSET 1", " OFFSET 2")))
+		rows := g.selection(shape, g.underLimit(outer), depth)
+		return g.sorted(shape, rows, pick(g.Rand, limit, limit, limit, sql()).or(sql()))
 	case n < 34:
 		return g.topOfGroups(shape, outer, depth)
 	case n < 38 && g.tables > 1 && outer == nil:
@@ -101,11 +111,13 @@ func (g *generator) sorted(shape []column, rows *piece, limit ...any) *piece {
 }
 
 func (g *generator) setOperation(shape []column, outer []*piece, depth int) *piece {
-	operator := pick(g.Rand, "UNION", "UNION", "UNION ALL", "UNION ALL", "UNION ALL", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL")
+	operator := pick(g.Rand,
+		"UNION", "UNION", "UNION ALL", "UNION ALL", "UNION ALL", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL")
 	isLimited := g.chance(15)
 	if isLimited {
 		outer = g.underLimit(outer)
 	}
+
 	g.tables--
 	left := g.selection(shape, outer, depth-1)
 	g.tables++
@@ -120,10 +132,13 @@ func (g *generator) with(shape []column, depth int) *piece {
 	cte := named{g.name("c"), g.widened(shape)}
 	g.hasLarge = true // the CTE may be read many times
 	g.tables--
-	keyword, definition := "WITH ", g.query(cte.shape, nil, depth-1)
+	keyword := "WITH "
+	definition := g.query(cte.shape, nil, depth-1)
 	if g.chance(10) {
-		keyword, definition = "WITH RECURSIVE ", g.recursion(cte)
+		keyword = "WITH RECURSIVE "
+		definition = g.recursion(cte)
 	}
+
 	g.tables = max(g.tables+1, 2)
 	g.ctes = append(g.ctes, cte)
 	alias := g.name("t")
@@ -137,24 +152,32 @@ func (g *generator) recursion(cte named) *piece {
 	var first, next list
 	for _, c := range cte.shape {
 		if c == schema[0] {
-			first, next = append(first, sql("i % 3 AS i")), append(next, sql("i + 1"))
+			first = append(first, sql("i % 3 AS i"))
+			next = append(next, sql("i + 1"))
 		} else {
 			first, next = append(first, sql(c.name)), append(next, sql(c.name))
 		}
 	}
-	return sql("SELECT ", first, " FROM ", g.world.Tables[2].Name, " UNION ALL SELECT ", next, " FROM ", cte.name, " WHERE i < 2")
+	anchor := sql("SELECT ", first, " FROM ", g.world.Tables[2].Name)
+	return sql(anchor, " UNION ALL SELECT ", next, " FROM ", cte.name, " WHERE i < 2")
 }
 
 // topOfGroups keeps the first rows of each partition of a window.
 func (g *generator) topOfGroups(shape []column, outer []*piece, depth int) *piece {
 	inner, ranked := g.name("t"), g.name("t")
-	s, kept := scope{columns: references(inner, shape)}, references(ranked, shape)
-	function, keys := "row_number", some(g.Rand, s.columns, len(shape))
+	s := scope{columns: references(inner, shape)}
+	kept := references(ranked, shape)
+	function := "row_number"
+	keys := some(g.Rand, s.columns, len(shape))
 	if g.chance(60) {
-		function, keys = pick(g.Rand, "rank", "dense_rank"), keys[:1]
+		function = pick(g.Rand, "rank", "dense_rank")
+		keys = keys[:1]
 	}
-	return query("SELECT ", list(kept), " FROM (SELECT *, ", function, "() OVER (", g.partition(s), " ORDER BY ", g.ordering(keys), ") AS place FROM (",
-		g.query(shape, outer, depth-1), ") ", inner, ") ", ranked, " WHERE place ", pick(g.Rand, "= 1", "= 1", "= 2", "<= 2", "<= 2", "< 4", "> 1"))
+
+	place := sql(function, "() OVER (", g.partition(s), " ORDER BY ", g.ordering(keys), ") AS place")
+	rows := sql("SELECT *, ", place, " FROM (", g.query(shape, outer, depth-1), ") ", inner)
+	test := pick(g.Rand, "= 1", "= 1", "= 2", "<= 2", "<= 2", "< 4", "> 1")
+	return query("SELECT ", list(kept), " FROM (", rows, ") ", ranked, " WHERE place ", test)
 }
 
 func (g *generator) selection(shape []column, outer []*piece, depth int) *piece {
@@ -162,12 +185,17 @@ func (g *generator) selection(shape []column, outer []*piece, depth int) *piece 
 	from, s := g.from(shape, outer, depth)
 	hint := sql()
 	if g.chance(15) {
-		hint = optional("/*+ ", pick(g.Rand, "MERGE", "MERGE", "SHUFFLE_HASH", "BROADCAST", "SHUFFLE_REPLICATE_NL"), "(t", firstName, ") */ ")
+		strategy := pick(g.Rand, "MERGE", "MERGE", "SHUFFLE_HASH", "BROADCAST", "SHUFFLE_REPLICATE_NL")
+		hint = optional("/*+ ", strategy, "(t", firstName, ") */ ")
 	}
-	where, grouping, isWindowed := g.where(s), sql(), g.chance(15)
+
+	where := g.where(s)
+	grouping := sql()
+	isWindowed := g.chance(15)
 	if g.chance(30) {
 		grouping, s = g.grouping(shape, s, isWindowed)
 	}
+
 	var values []*piece
 	if isWindowed {
 		values = g.windowed(shape, s)
@@ -200,11 +228,13 @@ func (g *generator) where(s scope) *piece {
 		terms = append(terms, g.link(s.outer, s.columns))
 	}
 	if g.tables > 0 && g.chance(35) {
-		terms = append(terms, g.subquery(boolean, scope{columns: s.columns, nesting: correlatedSubqueries, joins: s.outer != nil}))
+		nested := scope{columns: s.columns, nesting: correlatedSubqueries, joins: s.outer != nil}
+		terms = append(terms, g.subquery(boolean, nested))
 	}
 	if g.chance(35 - 12*len(terms)) {
 		terms = append(terms, g.filter(s, pick(g.Rand, 1, 1, 2)))
 	}
+
 	if len(terms) == 0 {
 		return sql()
 	}
@@ -243,6 +273,7 @@ func (g *generator) grouping(shape []column, rows scope, isWindowed bool) (*piec
 			keys = append(keys, key)
 		}
 	}
+
 	groups := scope{columns: slices.Clone(keys), input: &scope{columns: rows.columns, nesting: plainSubqueries}}
 	clause := sql()
 	if len(keys) > 0 {
@@ -253,16 +284,22 @@ func (g *generator) grouping(shape []column, rows scope, isWindowed bool) (*piec
 		for range 1 + g.IntN(2) {
 			sets = append(sets, optional("(", list(some(g.Rand, keys, g.IntN(3))), ")"))
 		}
-		clause = sql(" GROUP BY ", pick(g.Rand, sql("ROLLUP (", keys, ")"), sql("CUBE (", keys, ")"), sql("GROUPING SETS (", sets, ")"))).or(clause)
-		groups.columns = append(groups.columns, typed(tiny, "grouping(", pick(g.Rand, keys...), ")"), typed(long, "grouping_id()"))
+		rollup, cube := sql("ROLLUP (", keys, ")"), sql("CUBE (", keys, ")")
+		subtotals := pick(g.Rand, rollup, cube, sql("GROUPING SETS (", sets, ")"))
+		clause = sql(" GROUP BY ", subtotals).or(clause)
+		grouping := typed(tiny, "grouping(", pick(g.Rand, keys...), ")")
+		groups.columns = append(groups.columns, grouping, typed(long, "grouping_id()"))
 		if isWindowed && g.world.SparesSpark {
 			return clause, groups // Spark may apply HAVING after the windows
 		}
 	}
+
 	if g.chance(25) {
 		// Spark's HAVING knows no key that is not a bare column.
-		columns := slices.DeleteFunc(slices.Clone(keys), func(key *piece) bool { return !slices.Contains(rows.columns, key) })
-		clause = sql(clause, optional(" HAVING ", g.filter(scope{columns: columns, input: &scope{columns: rows.columns}}, 1)))
+		isComputed := func(key *piece) bool { return !slices.Contains(rows.columns, key) }
+		bare := slices.DeleteFunc(slices.Clone(keys), isComputed)
+		visible := scope{columns: bare, input: &scope{columns: rows.columns}}
+		clause = sql(clause, optional(" HAVING ", g.filter(visible, 1)))
 	}
 	return clause, groups
 }

@@ -13,8 +13,12 @@ type named struct {
 
 // from returns a FROM clause that is likely to have columns like shape, and the scope of its rows.
 func (g *generator) from(shape []column, outer []*piece, depth int) (*piece, scope) {
-	// Spark lets no padded side of a join read the outer row.
 	joins := min(g.tables-1, pick(g.Rand, 0, 0, 0, 1, 1, 1, 2, 3))
+	if g.isDeep && g.chance(40) {
+		joins = min(g.tables-1, 2+g.IntN(2))
+	}
+
+	// Spark lets no padded side of a join read the outer row.
 	var firstOuter []*piece
 	if joins <= 0 && g.chance(50) {
 		firstOuter = outer
@@ -33,8 +37,10 @@ func (g *generator) join(left *piece, columns []*piece, shape []column, depth in
 	if g.chance(12) {
 		right, added := g.derived(g.widened(shape), columns, depth-1)
 		condition := pick(g.Rand, sql("true"), g.link(columns, added))
-		return sql(left, optional(pick(g.Rand, " INNER", " LEFT"), " JOIN LATERAL ", right, " ON ", condition)), slices.Concat(columns, added)
+		lateral := optional(pick(g.Rand, " INNER", " LEFT"), " JOIN LATERAL ", right, " ON ", condition)
+		return sql(left, lateral), slices.Concat(columns, added)
 	}
+
 	right, added := g.relation(shape, nil, depth)
 	both := slices.Concat(columns, added)
 	condition := g.link(columns, added)
@@ -49,9 +55,12 @@ func (g *generator) join(left *piece, columns []*piece, shape []column, depth in
 		condition = g.expression(boolean, scope{columns: both}, 2)
 	case n < 59 && g.tables > 0:
 		side := pick(g.Rand, columns, added)
-		condition = typed(boolean, condition, " AND ", g.membership(scope{columns: side, joins: true}, pick(g.Rand, side, nil)))
+		test := g.membership(scope{columns: side, joins: true}, pick(g.Rand, side, nil))
+		condition = typed(boolean, condition, " AND ", test)
 	}
-	kind := pick(g.Rand, "INNER", "INNER", "INNER", "CROSS", "LEFT", "LEFT", "LEFT", "RIGHT", "FULL", "FULL", "SEMI", "ANTI")
+
+	kind := pick(g.Rand,
+		"INNER", "INNER", "INNER", "CROSS", "LEFT", "LEFT", "LEFT", "RIGHT", "FULL", "FULL", "SEMI", "ANTI")
 	if kind == "SEMI" || kind == "ANTI" {
 		both = columns
 	}
@@ -68,8 +77,9 @@ func (g *generator) joinedByName(shape []column, depth int) *piece {
 		keys = append(keys, typed(c.kind, c.name))
 	}
 	s := scope{columns: slices.Concat(columns, added, keys, keys)}
-	return query("SELECT ", selectList(shape, g.values(shape, s)), " FROM ", left, pick(g.Rand, " ", " LEFT ", " RIGHT ", " FULL "),
-		"JOIN ", right, " USING (", keys, ")", g.where(s))
+	selected := selectList(shape, g.values(shape, s))
+	kind := pick(g.Rand, " ", " LEFT ", " RIGHT ", " FULL ")
+	return query("SELECT ", selected, " FROM ", left, kind, "JOIN ", right, " USING (", keys, ")", g.where(s))
 }
 
 // reshaped returns a query over PIVOT or UNPIVOT.
@@ -79,15 +89,19 @@ func (g *generator) reshaped(shape []column, depth int) *piece {
 	if kept.kind == integer {
 		kept = g.columnOf(text)
 	}
+
 	rows := sql("(", g.query([]column{kept, schema[0], schema[1]}, nil, depth-1), ") ", input)
 	clause := sql(" UNPIVOT ", pick(g.Rand, "", "INCLUDE NULLS "), "(first FOR label IN (i, j))")
 	columns := []column{kept, {name: "first", kind: integer}, {name: "label", kind: text}}
 	if g.chance(60) {
-		clause = sql(" PIVOT (", pick(g.Rand, "max", "min", "bit_xor"), "(j) FOR i IN (1 AS first, ", pick(g.Rand, "2", "NULL"), " AS label))")
+		function, second := pick(g.Rand, "max", "min", "bit_xor"), pick(g.Rand, "2", "NULL")
+		clause = sql(" PIVOT (", function, "(j) FOR i IN (1 AS first, ", second, " AS label))")
 		columns[2].kind = integer
 	}
+
 	s := scope{columns: references(alias, columns)}
-	return query("SELECT ", selectList(shape, g.values(shape, s)), " FROM (SELECT * FROM ", rows, clause, ") ", alias, g.where(s))
+	selected := selectList(shape, g.values(shape, s))
+	return query("SELECT ", selected, " FROM (SELECT * FROM ", rows, clause, ") ", alias, g.where(s))
 }
 
 // link compares a column of each side, mostly for equality.
@@ -100,14 +114,17 @@ func (g *generator) link(left, right []*piece) *piece {
 	if slices.Contains(numbers, k) && g.chance(15) {
 		other = pick(g.Rand, numbers...)
 	}
-	a, b := g.expression(k, scope{columns: left}, g.IntN(5)/4), g.expression(other, scope{columns: right}, g.IntN(5)/4)
-	return typed(boolean, "(", a, pick(g.Rand, " = ", " = ", " = ", " = ", " = ", " <=> ", " < ", " >= ", " <> "), b, ")")
+	a := g.expression(k, scope{columns: left}, g.IntN(5)/4)
+	b := g.expression(other, scope{columns: right}, g.IntN(5)/4)
+	operator := pick(g.Rand, " = ", " = ", " = ", " = ", " = ", " <=> ", " < ", " >= ", " <> ")
+	return typed(boolean, "(", a, operator, b, ")")
 }
 
 func (g *generator) exploded(from *piece, columns []*piece) (*piece, []*piece) {
 	alias := g.name("t")
 	array := g.expression(integers, scope{columns: columns}, 1)
-	view := optional(" LATERAL VIEW ", optional(pick(g.Rand, "", "OUTER ")), "posexplode(", array, ") ", alias, " AS j, i")
+	outer := optional(pick(g.Rand, "", "OUTER "))
+	view := optional(" LATERAL VIEW ", outer, "posexplode(", array, ") ", alias, " AS j, i")
 	return sql(from, view), slices.Concat(columns, references(alias, schema[:2]))
 }
 
@@ -116,7 +133,11 @@ func (g *generator) relation(shape []column, outer []*piece, depth int) (*piece,
 		return g.derived(g.widened(shape), outer, depth-1)
 	}
 	g.tables--
-	alias, table := g.name("t"), named{g.tableName(), schema}
+	alias := g.name("t")
+	table := named{g.tableName(), schema}
+	if g.isDeep && g.chance(15) {
+		table = counted
+	}
 	if len(g.ctes) > 0 && g.chance(65) {
 		table = pick(g.Rand, g.ctes...)
 	}
@@ -147,6 +168,9 @@ func (g *generator) derived(shape []column, outer []*piece, depth int) (*piece, 
 
 // widened returns some of shape, an INT to join on, and perhaps a column besides.
 func (g *generator) widened(shape []column) (wider []column) {
+	if g.isDeep {
+		return some(g.Rand, keyColumns, len(keyColumns))
+	}
 	for _, c := range slices.Concat(schema[:1], some(g.Rand, shape, 2), some(g.Rand, schema, 1)) {
 		if !slices.Contains(wider, c) {
 			wider = append(wider, c)

@@ -30,9 +30,10 @@ func open(t *testing.T, w *World, where storage) *session.Session {
 		case where == inMemory, where == asValues && len(table.Rows) > 10: // a view is analyzed at each use
 			execute(t, s, backend.Request{SQL: table.Select(table.Rows), ResultName: table.Name})
 		case where == asValues:
-			execute(t, s, backend.Request{SQL: fmt.Sprintf("CREATE TEMP VIEW %s AS %s", table.Name, table.Select(table.Rows))})
+			execute(t, s, backend.Request{SQL: table.CreateView()})
 		default:
-			execute(t, s, backend.Request{SQL: fmt.Sprintf("CREATE TABLE %s USING parquet AS %s", table.Name, table.Select(nil))})
+			create := fmt.Sprintf("CREATE TABLE %s USING parquet AS %s", table.Name, table.Select(nil))
+			execute(t, s, backend.Request{SQL: create})
 			// Small files have narrow ranges, by which a scan skips them.
 			for rows := range slices.Chunk(table.Rows, max(1, len(table.Rows)/(1+n%3))) {
 				execute(t, s, backend.Request{SQL: fmt.Sprintf("INSERT INTO %s %s", table.Name, table.Select(rows))})
@@ -51,20 +52,25 @@ type way struct {
 
 func (w way) String() string {
 	return fmt.Sprintf("%s, %v, batches of %d, spilling %t, estimates times %g, %d rules off, cached %t",
-		w.storage, w.Settings, w.Tuning.BatchSize, w.Tuning.AlwaysSpill, max(1, w.Tuning.Overestimate), len(w.Tuning.Excluded), w.cachesParts)
+		w.storage, w.Settings, w.Tuning.BatchSize, w.Tuning.AlwaysSpill,
+		max(1, w.Tuning.Overestimate), len(w.Tuning.Excluded), w.cachesParts)
 }
 
 var plainest = way{storage: inMemory, Condition: sqltest.RequiredRulesOnly}
 
 // anyWay mixes the conditions that must not change an answer.
 func anyWay(random *rand.Rand) way {
-	w := way{storage: pick(random, inMemory, asValues, inParquet, inParquet, inParquet), cachesParts: random.IntN(10) == 0}
+	w := way{storage: pick(random, inMemory, asValues, inParquet, inParquet, inParquet)}
+	w.cachesParts = random.IntN(10) == 0
 	w.Settings = map[string]string{
-		"matchbook.threads": pick(random, "1", "2", "4"), "spark.sql.autoBroadcastJoinThreshold": pick(random, "-1", "10485760"),
+		"matchbook.threads":                    pick(random, "1", "2", "4"),
+		"spark.sql.autoBroadcastJoinThreshold": pick(random, "-1", "10485760"),
 	}
-	w.Tuning.BatchSize, w.Tuning.AlwaysSpill = min(pick(random, 0, 0, 1, 3, 16)*max(1, *copies), vec.BatchSize), random.IntN(6) == 0
+	w.Tuning.BatchSize = min(pick(random, 0, 0, 1, 3, 16)*max(1, *copies), vec.BatchSize)
+	w.Tuning.AlwaysSpill = random.IntN(6) == 0
 	w.Tuning.Overestimate = pick(random, 0, 1e3, 1e5)
-	if optional := sqltest.RequiredRulesOnly.Tuning.Excluded; random.IntN(4) == 0 {
+	if random.IntN(4) == 0 {
+		optional := sqltest.RequiredRulesOnly.Tuning.Excluded
 		w.Tuning.Excluded = some(random, optional, random.IntN(len(optional)))
 	}
 	return w
@@ -83,6 +89,7 @@ func (all sessions) ask(t *testing.T, q *Query, w way) outcome {
 			t.Fatal(err)
 		}
 	}
+
 	if w.cachesParts {
 		defer execute(t, s, backend.Request{SQL: "CLEAR CACHE"})
 		parts := q.Parts()
@@ -95,9 +102,12 @@ func (all sessions) ask(t *testing.T, q *Query, w way) outcome {
 
 func TestQueriesAnswerAlikeHoweverTheyRun(t *testing.T) {
 	counts := newTally(t)
-	for w, numbers := range worlds(400, 1000) {
+	for w, numbers := range worlds(600, 1000) {
 		t.Run(fmt.Sprint("seed ", w.seed), func(t *testing.T) {
-			all := sessions{inMemory: open(t, w, inMemory), asValues: open(t, w, asValues), inParquet: open(t, w, inParquet)}
+			all := sessions{}
+			for _, where := range []storage{inMemory, asValues, inParquet} {
+				all[where] = open(t, w, where)
+			}
 			for _, number := range numbers {
 				counts[all.compare(t, w, number)]++
 			}
@@ -106,7 +116,8 @@ func TestQueriesAnswerAlikeHoweverTheyRun(t *testing.T) {
 }
 
 func (all sessions) compare(t *testing.T, w *World, number int) verdict {
-	q, other := w.Query(number), anyWay(rand.New(rand.NewPCG(uint64(number), w.seed)))
+	q := w.Query(number)
+	other := anyWay(rand.New(rand.NewPCG(uint64(number), w.seed)))
 	compare := func() (verdict, outcome, outcome) {
 		got, want := all.ask(t, q, other), all.ask(t, q, plainest)
 		v := judge(q, got, want)
@@ -122,7 +133,8 @@ func (all sessions) compare(t *testing.T, w *World, number int) verdict {
 	return v
 }
 
-// differsByRegrouping spares what Spark does too: once constants are gathered, try_add(try_add(x, 127Y), -100Y) no longer overflows.
+// differsByRegrouping spares what Spark does too: once constants are gathered,
+// try_add(try_add(x, 127Y), -100Y) no longer overflows.
 func (all sessions) differsByRegrouping(t *testing.T, q *Query, w way, want outcome) bool {
 	if text := q.String(); !strings.Contains(text, "try_add") && !strings.Contains(text, "try_multiply") {
 		return false

@@ -7,11 +7,13 @@ import "slices"
 func (q *Query) Shrink(stillFails func() bool) {
 	tried := map[string]bool{}
 	improve := func(p *piece) bool {
-		original, length := *p, len(q.String())
+		original := *p
+		length := len(q.String())
 		for _, replacement := range q.replacements(p) {
 			*p = *replacement
 			if text := q.String(); len(text) < length && !tried[text] {
-				if tried[text] = true; stillFails() {
+				tried[text] = true
+				if stillFails() {
 					return true
 				}
 			}
@@ -19,11 +21,14 @@ func (q *Query) Shrink(stillFails func() bool) {
 		}
 		return false
 	}
+
 	for improved := true; improved; {
 		improved = false
-		for i, pieces := 0, q.pieces(); i < len(pieces); i++ {
+		pieces := q.pieces()
+		for i := 0; i < len(pieces); i++ {
 			for improve(pieces[i]) {
-				improved, pieces = true, q.pieces()
+				improved = true
+				pieces = q.pieces()
 				i = min(i, len(pieces)-1)
 			}
 		}

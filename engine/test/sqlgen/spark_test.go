@@ -18,9 +18,14 @@ var sparkAddress = flag.String("spark", "", "the sc:// address of a Spark Connec
 
 // forSmallQueries spares Spark most of its time.
 var forSmallQueries = map[string]string{
-	"spark.sql.shuffle.partitions": "1", "spark.sql.adaptive.enabled": "false", "spark.sql.autoBroadcastJoinThreshold": "-1",
-	"spark.sql.codegen.wholeStage": "false", "spark.sql.codegen.factoryMode": "NO_CODEGEN", "spark.sql.legacy.storeAnalyzedPlanForView": "true",
-	"spark.sql.lightweightPlanChangeValidation": "false", "spark.sql.maxPlanStringLength": "0",
+	"spark.sql.shuffle.partitions":              "1",
+	"spark.sql.adaptive.enabled":                "false",
+	"spark.sql.autoBroadcastJoinThreshold":      "-1",
+	"spark.sql.codegen.wholeStage":              "false",
+	"spark.sql.codegen.factoryMode":             "NO_CODEGEN",
+	"spark.sql.legacy.storeAnalyzedPlanForView": "true",
+	"spark.sql.lightweightPlanChangeValidation": "false",
+	"spark.sql.maxPlanStringLength":             "0",
 }
 
 func openOnSpark(t *testing.T, address string, w *World) backend.Backend {
@@ -36,20 +41,23 @@ func openOnSpark(t *testing.T, address string, w *World) backend.Backend {
 	}
 	t.Cleanup(spark.Close)
 	for _, table := range w.Tables {
-		execute(t, spark, backend.Request{SQL: fmt.Sprintf("CREATE TEMP VIEW %s AS %s", table.Name, table.Select(table.Rows))})
+		execute(t, spark, backend.Request{SQL: table.CreateView()})
 	}
 	return spark
 }
 
 func TestQueriesAnswerAsOnSpark(t *testing.T) {
-	counts, address := newTally(t), *sparkAddress
+	counts := newTally(t)
+	address := *sparkAddress
 	if address == "" {
 		address = "sc://" + sparktest.Start(t, "local[1]").Endpoint
 	}
+
 	for w, numbers := range worlds(40, 250) {
 		t.Run(fmt.Sprint("seed ", w.seed), func(t *testing.T) {
 			w.SparesSpark = true
-			ours, spark := open(t, w, inParquet), openOnSpark(t, address, w)
+			ours := open(t, w, inParquet)
+			spark := openOnSpark(t, address, w)
 			for _, number := range numbers {
 				q := w.Query(number)
 				compare := func() (verdict, outcome, outcome) {
@@ -59,11 +67,13 @@ func TestQueriesAnswerAsOnSpark(t *testing.T) {
 					}
 					return judge(q, got, want), got, want
 				}
+
 				v, _, want := compare()
 				if want.err != nil && !want.failedOnData() {
 					t.Logf("Spark refuses %s\n%.300v", q, want.err)
 				}
-				if counts[v]++; v.isFault() {
+				counts[v]++
+				if v.isFault() {
 					report(t, fmt.Sprintf("-seed %d -only %d", w.seed, number), q, v, compare)
 				}
 			}

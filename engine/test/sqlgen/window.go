@@ -2,8 +2,8 @@ package sqlgen
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 )
 
 // windowed returns expressions for shape, of which some are window functions. They read only a few columns, and where
@@ -36,7 +36,8 @@ func (g *generator) partition(s scope) *piece {
 
 func (g *generator) ordering(keys []*piece) (ordered list) {
 	for _, key := range keys {
-		ordered = append(ordered, sql(key, optional(pick(g.Rand, "", "", " DESC", " DESC", " NULLS LAST", " DESC NULLS FIRST"))))
+		direction := pick(g.Rand, "", "", " DESC", " DESC", " NULLS LAST", " DESC NULLS FIRST")
+		ordered = append(ordered, sql(key, optional(direction)))
 	}
 	return ordered
 }
@@ -56,7 +57,8 @@ func (g *generator) overPeers(k *kind, s scope) *piece {
 	case g.chance(30):
 		return g.over(g.aggregateForm(k), k, s, g.partition(s), sql())
 	case key.kind == decimal, key.kind == wide:
-		ordered = sql(g.partition(s), " ORDER BY ", g.ordering([]*piece{sql(key, " + 0")})) // whose type holds the offsets
+		widened := sql(key, " + 0") // whose type holds the offsets
+		ordered = sql(g.partition(s), " ORDER BY ", g.ordering([]*piece{widened}))
 		fallthrough
 	case slices.Contains(numbers, key.kind), key.kind == date:
 		return g.over(g.aggregateForm(k), k, s, ordered, g.frame("RANGE", "1", "2"))
@@ -67,11 +69,15 @@ func (g *generator) overPeers(k *kind, s scope) *piece {
 	}
 }
 
+// frameless matches the forms of the aggregates that take no frame.
+var frameless = regexp.MustCompile(`^(median|percentile|listagg)`)
+
 func (g *generator) over(form string, k *kind, s scope, window, frame *piece) *piece {
-	for strings.HasPrefix(form, "median") || strings.HasPrefix(form, "percentile") || strings.HasPrefix(form, "listagg") {
-		form = g.aggregateForm(k) // those take no frame
+	for frameless.MatchString(form) {
+		form = g.aggregateForm(k)
 	}
-	return g.fill(form, k, s, g.IntN(4)/3, map[string]*piece{"#": sql(), "~": sql(" OVER (", window, frame, ")"), "^": sql(" OVER (", window, ")")})
+	clauses := map[string]*piece{"#": sql(), "~": sql(" OVER (", window, frame, ")"), "^": sql(" OVER (", window, ")")}
+	return g.fill(form, k, s, g.IntN(4)/3, clauses)
 }
 
 // frame takes its offsets in ascending order.

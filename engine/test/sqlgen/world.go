@@ -63,9 +63,11 @@ func (w *World) rows(random *rand.Rand, size int) []string {
 			cells[row] = append(cells[row], value)
 		}
 	}
+
 	rows := make([]string, size)
 	for row := range rows {
-		if rows[row] = "(" + strings.Join(cells[row], ", ") + ")"; row > 0 && random.IntN(8) == 0 {
+		rows[row] = "(" + strings.Join(cells[row], ", ") + ")"
+		if row > 0 && random.IntN(8) == 0 {
 			rows[row] = pick(random, rows[:row]...)
 		}
 	}
@@ -79,17 +81,30 @@ func (w *World) Settings() map[string]string {
 
 // varied is how a column differs among the copies of a row, which id numbers.
 var varied = map[string]string{
-	"j": "try_add(j, int(id % 50))", "l": "try_multiply(l, id * id)", "d": "d + id % 7", "n": "try_cast(n * id AS DECIMAL(18,4))",
-	"w": "try_cast(w * id AS DECIMAL(38,10))", "u": "u || id", "dt": "dt + int(id)", "ai": "array_append(ai, int(id % 3))",
+	"j":  "try_add(j, int(id % 50))",
+	"l":  "try_multiply(l, id * id)",
+	"d":  "d + id % 7",
+	"n":  "try_cast(n * id AS DECIMAL(18,4))",
+	"w":  "try_cast(w * id AS DECIMAL(38,10))",
+	"u":  "u || id",
+	"dt": "dt + int(id)",
+	"ai": "array_append(ai, int(id % 3))",
+}
+
+// CreateView returns a statement that makes the table as a temporary view.
+func (t Table) CreateView() string {
+	return fmt.Sprintf("CREATE TEMP VIEW %s AS %s", t.Name, t.Select(t.Rows))
 }
 
 // Select returns a query that gives some of the table's rows.
 func (t Table) Select(rows []string) string {
 	var names, nulls, copies []string
 	for _, c := range schema {
-		names, nulls = append(names, c.name), append(nulls, fmt.Sprintf("CAST(NULL AS %s) AS %s", c.storedAs, c.name))
+		names = append(names, c.name)
+		nulls = append(nulls, fmt.Sprintf("CAST(NULL AS %s) AS %s", c.storedAs, c.name))
 		copies = append(copies, cmp.Or(varied[c.name], c.name)+" AS "+c.name)
 	}
+
 	values := fmt.Sprintf("VALUES %s AS v(%s)", strings.Join(rows, ", "), strings.Join(names, ", "))
 	switch {
 	case len(rows) == 0:
