@@ -15,7 +15,8 @@ import (
 func (x *execution) aggregate(n *physical.HashAggregate, d demand, out sink) error {
 	output := n.Output()
 	exprs := slice.Pick(n.Outputs, positionsOf(d.columns, output))
-	keys, calls := plan.Unique(n.Groups), plan.AggregateCalls(exprs)
+	keys := plan.Unique(n.Groups)
+	calls := plan.AggregateCalls(exprs)
 	account := x.account()
 	defer account.Close()
 
@@ -24,11 +25,8 @@ func (x *execution) aggregate(n *physical.HashAggregate, d demand, out sink) err
 	var plain []feed
 	var distinct []*distinctFeed
 	for i, call := range calls {
-		f := feed{call: i, args: span(len(inputs), len(call.Call.Args)+len(call.Order)), filter: -1}
-		if inputs = append(inputs, call.Children()...); call.Filter != nil {
-			f.filter = len(inputs) - 1
-			guardOperands(inputs[f.args[0]:f.filter], call.Filter)
-		}
+		var f feed
+		f, inputs = newFeed(i, call, inputs)
 		if call.Distinct {
 			distinct = groups.addDistinct(distinct, f, inputs)
 		} else {
@@ -38,6 +36,7 @@ func (x *execution) aggregate(n *physical.HashAggregate, d demand, out sink) err
 	for _, f := range distinct {
 		defer f.account.Close()
 	}
+
 	partial := physical.Operator(physical.Operator(n.Child).Children()[0])
 	err := x.compute(inputs, partial.Children()[0], keyFiltersBelow(d.filters, output, n), func(w *worker) consumer {
 		consumers := []consumer{groups.feeding(w, plain)}
@@ -46,12 +45,15 @@ func (x *execution) aggregate(n *physical.HashAggregate, d demand, out sink) err
 		}
 		return func(b *vec.Batch) error { return pushToAll(consumers, b) }
 	})
-	for i := 0; err == nil && i < len(distinct); i++ {
-		err = distinct[i].drainInto(groups)
-	}
 	if err != nil {
 		return err
 	}
+	for _, f := range distinct {
+		if err := f.drainInto(groups); err != nil {
+			return err
+		}
+	}
+
 	values := named(slices.Concat(keys, plan.Exprs(calls)), 0)
 	return groups.emit(x.computing(overValues(exprs, values), plan.ToAttributes(values), out))
 }
@@ -62,6 +64,18 @@ func span(first, n int) []int {
 		positions[i] = first + i
 	}
 	return positions
+}
+
+// newFeed appends a call's operands and filter to the inputs of an aggregation, and says where they are.
+func newFeed(i int, call *plan.AggCall, inputs []plan.Expr) (feed, []plan.Expr) {
+	first := len(inputs)
+	f := feed{call: i, args: span(first, len(call.Call.Args)+len(call.Order)), filter: -1}
+	inputs = append(inputs, call.Children()...)
+	if call.Filter != nil {
+		f.filter = len(inputs) - 1
+		guardOperands(inputs[first:f.filter], call.Filter)
+	}
+	return f, inputs
 }
 
 // guardOperands keeps an aggregate's operands from failing in rows that its FILTER leaves out.
@@ -75,7 +89,7 @@ func guardOperands(operands []plan.Expr, filter plan.Expr) {
 
 // keyFiltersBelow returns the filters that are about a key, and so drop whole groups.
 func keyFiltersBelow(filters []keyFilter, output []*plan.Attribute, n *physical.HashAggregate) []keyFilter {
-	return slices.DeleteFunc(through(filters, output, n.Outputs), func(f keyFilter) bool { return plan.Index(n.Groups, f.column) < 0 })
+	return onPartitions(through(filters, output, n.Outputs), n.Groups)
 }
 
 // overValues rewrites exprs to read the values that have been computed, each of which is an Alias.
@@ -96,48 +110,9 @@ func overValues(exprs, values []plan.Expr) []plan.Expr {
 	return rewritten
 }
 
-// distinctFeed finds the different operands within each group, for the DISTINCT aggregates that share them.
-type distinctFeed struct {
-	*aggregation
-	operands []plan.Expr // and then the filter, if there is one
-	columns  []int       // of the input: the keys and the operands
-	filter   int
-	feeds    []feed // over its own keys
-}
-
-func (a *aggregation) addDistinct(feeds []*distinctFeed, f feed, inputs []plan.Expr) []*distinctFeed {
-	operands := inputs[f.args[0]:]
-	i := slices.IndexFunc(feeds, func(d *distinctFeed) bool {
-		return (d.filter < 0) == (f.filter < 0) && slices.EqualFunc(d.operands, operands, plan.Equal)
-	})
-	if i < 0 {
-		columns := append(span(0, len(a.keys)), f.args...)
-		own := a.x.newAggregation(slice.Pick(plan.Types(inputs), columns), nil, a.x.account())
-		i, feeds = len(feeds), append(feeds, &distinctFeed{aggregation: own, operands: slices.Clone(operands), columns: columns, filter: f.filter})
-	}
-	feeds[i].feeds = append(feeds[i].feeds, feed{call: f.call, args: span(len(a.keys), len(f.args)), filter: -1})
-	return feeds
-}
-
-func (d *distinctFeed) open(w *worker) consumer {
-	keep := selecting(d.columns, d.feeding(w, nil))
-	var rows []int32
-	return func(b *vec.Batch) error {
-		if d.filter < 0 {
-			return keep(b, vec.Identity(b.Len))
-		}
-		rows = whereTrue(b.Cols[d.filter], rows)
-		return keep(b, rows)
-	}
-}
-
-func (d *distinctFeed) drainInto(groups *aggregation) error {
-	defer d.account.Close()
-	return d.emit(func(w *worker) consumer { return groups.feeding(w, d.feeds) })
-}
-
 func whereTrue(v *vec.Vector, rows []int32) []int32 {
-	rows, n := vec.Resize(rows, v.Len()), 0
+	rows = vec.Resize(rows, v.Len())
+	n := 0
 	for i, value := range vec.Values[bool](v) {
 		rows[n] = int32(i)
 		n += vec.Bit(value && !v.IsNull(i))

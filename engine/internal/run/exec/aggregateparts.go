@@ -9,9 +9,9 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// setAside is groups that have left a table, as their keys and then each aggregate's state, in
-// radix partitions. They stay in memory while there is room. A key may be there many times.
-type setAside struct {
+// flushedGroups is groups that have been flushed from a table, as their keys and then each aggregate's
+// state, in radix partitions. They stay in memory while there is room. A key may be there many times.
+type flushedGroups struct {
 	onDisk   partitions
 	inMemory []heldGroups // by worker
 	used     atomic.Bool
@@ -22,15 +22,17 @@ type heldGroups struct {
 	bytes   int64
 }
 
-func newSetAside(account *mem.Account, workers int) *setAside {
-	return &setAside{onDisk: partitions{account: account}, inMemory: make([]heldGroups, workers)}
+func newFlushedGroups(account *mem.Account, workers int) *flushedGroups {
+	return &flushedGroups{onDisk: partitions{account: account}, inMemory: make([]heldGroups, workers)}
 }
 
-// divideTable uses a table up.
-func (a *aggregation) divideTable(t *aggregateTable, into *setAside, worker, level int) error {
+// flushTable moves the groups of a table into partitions, and uses the table up.
+func (a *aggregation) flushTable(t *aggregateTable, into *flushedGroups, worker, level int) error {
 	defer a.account.Charge(-t.charged)
 	into.used.Store(true)
-	held, states := &into.inMemory[worker], make([]vec.Batch, len(a.calls))
+
+	held := &into.inMemory[worker]
+	states := make([]vec.Batch, len(a.calls))
 	var keys vec.Batch
 	for partition, members := range divide(t.keys, fanOut, level) {
 		for rows := range slices.Chunk(members, blockRows) {
@@ -40,7 +42,8 @@ func (a *aggregation) divideTable(t *aggregateTable, into *setAside, worker, lev
 				b.Cols = append(b.Cols, states[i].Cols...)
 			}
 			b = b.Clone()
-			held.batches[partition], held.bytes = append(held.batches[partition], b), held.bytes+b.Bytes()
+			held.batches[partition] = append(held.batches[partition], b)
+			held.bytes += b.Bytes()
 			a.account.Charge(b.Bytes())
 		}
 		if err := a.x.ctx.Err(); err != nil {
@@ -53,8 +56,8 @@ func (a *aggregation) divideTable(t *aggregateTable, into *setAside, worker, lev
 // maxLevel is how often a partition that does not fit is divided again.
 const maxLevel = 2
 
-// relieve moves what a worker holds to disk, if memory is short. One group cannot be divided, so it must fit.
-func (a *aggregation) relieve(table **aggregateTable, into *setAside, worker, level int) error {
+// spillIfShort moves what a worker holds to disk, if memory is short. One group cannot be divided, so it must fit.
+func (a *aggregation) spillIfShort(table **aggregateTable, into *flushedGroups, worker, level int) error {
 	t, held := *table, &into.inMemory[worker]
 	if !a.x.mustSpill(a.account, t.charged+held.bytes) {
 		return nil
@@ -64,14 +67,14 @@ func (a *aggregation) relieve(table **aggregateTable, into *setAside, worker, le
 			return a.account.Check("One group of an aggregation")
 		}
 		*table = nil
-		if err := a.divideTable(t, into, worker, level); err != nil {
+		if err := a.flushTable(t, into, worker, level); err != nil {
 			return err
 		}
 	}
 	return a.spill(into, held)
 }
 
-func (a *aggregation) spill(s *setAside, held *heldGroups) error {
+func (a *aggregation) spill(s *flushedGroups, held *heldGroups) error {
 	defer s.onDisk.account.Charge(-held.bytes)
 	defer func() { *held = heldGroups{} }()
 	for partition, batches := range held.batches {
@@ -87,26 +90,28 @@ func (a *aggregation) spill(s *setAside, held *heldGroups) error {
 
 func (a *aggregation) emitPartitions(out sink) error {
 	a.notes.add(noteMergedByPartition)
-	err := a.x.each(len(a.tables), func(i int) (err error) {
-		if t := a.tables[i]; t != nil {
-			a.tables[i], err = nil, a.divideTable(t, a.aside, i, 0)
+	err := a.x.each(len(a.tables), func(worker int) error {
+		if t := a.tables[worker]; t != nil {
+			a.tables[worker] = nil
+			if err := a.flushTable(t, a.flushed, worker, 0); err != nil {
+				return err
+			}
 		}
-		// Merging needs room of its own.
-		if err == nil && !a.account.Fits(a.account.Held()/4) {
-			err = a.spill(a.aside, &a.aside.inMemory[i])
+		if a.account.Fits(a.account.Held() / 4) { // merging needs room of its own
+			return nil
 		}
-		return err
+		return a.spill(a.flushed, &a.flushed.inMemory[worker])
 	})
 	if err != nil {
 		return err
 	}
 	return a.x.run(fanOut, out, func(*worker) morselReader {
-		return func(partition int, push consumer) error { return a.restore(a.aside, partition, 1, push) }
+		return func(partition int, push consumer) error { return a.mergePartition(a.flushed, partition, 1, push) }
 	})
 }
 
 // drain passes on a partition's batches, the oldest first, and lets go of them.
-func (s *setAside) drain(partition int, consume consumer) error {
+func (s *flushedGroups) drain(partition int, consume consumer) error {
 	var b vec.Batch
 	for _, block := range s.onDisk.blocks[partition] {
 		if _, err := block.Read(&b); err != nil {
@@ -116,6 +121,7 @@ func (s *setAside) drain(partition int, consume consumer) error {
 			return err
 		}
 	}
+
 	for worker := range s.inMemory {
 		for _, b := range s.inMemory[worker].batches[partition] {
 			s.onDisk.account.Charge(-b.Bytes())
@@ -129,7 +135,7 @@ func (s *setAside) drain(partition int, consume consumer) error {
 }
 
 // heldRows returns how many of a partition's rows are in memory.
-func (s *setAside) heldRows(partition int) (rows int) {
+func (s *flushedGroups) heldRows(partition int) (rows int) {
 	for worker := range s.inMemory {
 		for _, b := range s.inMemory[worker].batches[partition] {
 			rows += b.Len
@@ -138,10 +144,11 @@ func (s *setAside) heldRows(partition int) (rows int) {
 	return rows
 }
 
-// restore merges one partition and delivers its groups.
-func (a *aggregation) restore(from *setAside, partition, level int, push consumer) error {
-	t, deeper := a.newTable(), newSetAside(a.account, 1)
-	t.expect(min(from.heldRows(partition), abandonAt))
+// mergePartition merges one partition and delivers its groups.
+func (a *aggregation) mergePartition(from *flushedGroups, partition, level int, push consumer) error {
+	t := a.newTable()
+	deeper := newFlushedGroups(a.account, 1)
+	t.expect(min(from.heldRows(partition), flushAt))
 	err := from.drain(partition, func(b *vec.Batch) error {
 		if t == nil {
 			t = a.newTable()
@@ -150,26 +157,36 @@ func (a *aggregation) restore(from *setAside, partition, level int, push consume
 			return err
 		}
 		t.charge(a.account)
-		return a.relieve(&t, deeper, 0, level)
+		return a.spillIfShort(&t, deeper, 0, level)
 	})
-	if err == nil && !deeper.used.Load() {
+	if err != nil {
+		return err
+	}
+	if !deeper.used.Load() {
 		defer a.account.Charge(-t.charged)
 		return a.results(t, 0, t.size(), push)
 	}
+
 	a.notes.add(noteRepartitioned)
-	if err == nil && t != nil {
-		err = a.divideTable(t, deeper, 0, level)
-	}
-	for partition := 0; err == nil && partition < fanOut; partition++ {
-		if len(deeper.onDisk.blocks[partition])+deeper.heldRows(partition) > 0 {
-			err = a.restore(deeper, partition, level+1, push)
+	if t != nil {
+		if err := a.flushTable(t, deeper, 0, level); err != nil {
+			return err
 		}
 	}
-	return err
+	for partition := range fanOut {
+		if len(deeper.onDisk.blocks[partition])+deeper.heldRows(partition) == 0 {
+			continue
+		}
+		if err := a.mergePartition(deeper, partition, level+1, push); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *aggregation) mergeStates(t *aggregateTable, b *vec.Batch) error {
-	groups, states := t.group(b.Cols[:len(a.keys)], b.Len), b.Cols[len(a.keys):]
+	groups := t.group(b.Cols[:len(a.keys)], b.Len)
+	states := b.Cols[len(a.keys):]
 	for i, accumulator := range t.accumulators {
 		var none vec.Batch
 		accumulator.State(nil, &none)

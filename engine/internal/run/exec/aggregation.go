@@ -19,11 +19,19 @@ type aggregation struct {
 	keys    []*types.Type
 	calls   []*plan.AggCall
 	tables  []*aggregateTable // by worker
-	aside   *setAside
+	flushed *flushedGroups
 }
 
 func (x *execution) newAggregation(keys []*types.Type, calls []*plan.AggCall, account *mem.Account) *aggregation {
-	return &aggregation{x: x, account: account, notes: x.notes(), keys: keys, calls: calls, tables: make([]*aggregateTable, x.Workers), aside: newSetAside(account, x.Workers)}
+	return &aggregation{
+		x:       x,
+		account: account,
+		notes:   x.notes(),
+		keys:    keys,
+		calls:   calls,
+		tables:  make([]*aggregateTable, x.Workers),
+		flushed: newFlushedGroups(account, x.Workers),
+	}
 }
 
 // feed says where in a batch one aggregate finds its input. The keys are the batch's first columns.
@@ -40,7 +48,11 @@ type aggregateTable struct {
 	groups       []int32
 	charged      int64
 
-	rows, watched, revisits, blindLeft int
+	// These decide when the table is flushed, and what its successor does.
+	rows            int // that it has taken
+	watched         int // of those, since it grew large
+	revisits        int // of those, that belonged to an old group
+	passThroughLeft int // tables, from this one on, that group nothing
 }
 
 func (a *aggregation) newTable() *aggregateTable {
@@ -82,6 +94,7 @@ func (a *aggregation) feeding(w *worker, feeds []feed) consumer {
 		}
 		t := a.tables[w.id]
 		all := t.group(b.Cols[:len(a.keys)], b.Len)
+
 		for _, f := range feeds {
 			args.Cols = args.Cols[:0]
 			for _, column := range f.args {
@@ -97,45 +110,50 @@ func (a *aggregation) feeding(w *worker, feeds []feed) consumer {
 				return sqlerr.At(err, a.calls[f.call].At)
 			}
 		}
-		if t.charge(a.account); t.outgrown(all) {
+
+		t.charge(a.account)
+		if t.outgrown(all) {
 			a.tables[w.id] = a.successor(t)
-			if err := a.divideTable(t, a.aside, w.id, 0); err != nil {
+			if err := a.flushTable(t, a.flushed, w.id, 0); err != nil {
 				return err
 			}
 		}
-		return a.relieve(&a.tables[w.id], a.aside, w.id, 0)
+		return a.spillIfShort(&a.tables[w.id], a.flushed, w.id, 0)
 	}
 }
 
-// A table of abandonAt groups is set aside, unless it still meets keys again that it saw long
-// before. A larger one would miss the CPU's cache and save nothing.
+// A table of flushAt groups is flushed into partitions, unless it still meets keys again that it
+// saw long before. A larger one would miss the CPU's cache and save nothing.
 const (
-	abandonAt      = 1 << 16
-	rowsPerRevisit = 8
-	blindTables    = 7 // that follow one in which keys did not repeat at all
+	flushAt           = 1 << 16
+	rowsPerRevisit    = 8
+	passThroughTables = 7 // that follow one in which keys did not repeat at all
 )
 
-// outgrown reports, given the groups of a batch, whether t should be set aside.
+// outgrown reports, given the groups of a batch, whether t should be flushed.
 func (t *aggregateTable) outgrown(groups []int32) bool {
-	if t.rows += len(groups); t.size() >= abandonAt/2 {
+	t.rows += len(groups)
+	if t.size() >= flushAt/2 {
 		old := int32(t.size() - 2*len(groups))
 		for _, group := range groups {
 			t.revisits += vec.Bit(group < old)
 		}
 		t.watched += len(groups)
 	}
-	return t.size() >= abandonAt && t.revisits*rowsPerRevisit < t.watched
+	return t.size() >= flushAt && t.revisits*rowsPerRevisit < t.watched
 }
 
-// successor returns the table that follows t once that has been set aside.
+// successor returns the table that follows t once that has been flushed.
 func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 	next := a.newTable()
-	if next.blindLeft = t.blindLeft - 1; !t.blind && t.rows < t.size()+t.size()/8 {
+	next.passThroughLeft = t.passThroughLeft - 1
+	if !t.passThrough && t.rows < t.size()+t.size()/8 {
 		a.notes.add(notePassThrough)
-		next.blindLeft = blindTables
+		next.passThroughLeft = passThroughTables
 	}
-	if next.blind = next.blindLeft > 0; !next.blind {
-		next.expect(abandonAt)
+	next.passThrough = next.passThroughLeft > 0
+	if !next.passThrough {
+		next.expect(flushAt)
 	}
 	return next
 }
@@ -145,19 +163,25 @@ func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 func (a *aggregation) emit(out sink) error {
 	tables := slices.DeleteFunc(slices.Clone(a.tables), func(t *aggregateTable) bool { return t == nil })
 	if len(tables) == 0 {
-		if tables = append(tables, a.newTable()); len(a.keys) == 0 {
+		tables = append(tables, a.newTable())
+		if len(a.keys) == 0 {
 			tables[0].group(nil, 0)
 		}
 	}
-	slices.SortStableFunc(tables, func(x, y *aggregateTable) int { return max(y.size(), vec.BatchSize) - max(x.size(), vec.BatchSize) })
-	if a.aside.used.Load() || len(tables) > 1 && tables[1].size()*(len(tables)-1) >= abandonAt {
+
+	// The largest comes first, but small tables keep the order of their workers.
+	weight := func(t *aggregateTable) int { return max(t.size(), vec.BatchSize) }
+	slices.SortStableFunc(tables, func(x, y *aggregateTable) int { return weight(y) - weight(x) })
+	if a.flushed.used.Load() || len(tables) > 1 && tables[1].size()*(len(tables)-1) >= flushAt {
 		return a.emitPartitions(out)
 	}
+
 	for _, other := range tables[1:] {
 		if err := a.merge(tables[0], other); err != nil {
 			return err
 		}
 	}
+
 	size := a.x.BatchSize * batchesPerMorsel
 	return a.x.run((tables[0].size()+size-1)/size, out, func(*worker) morselReader {
 		return func(morsel int, push consumer) error {
@@ -188,15 +212,18 @@ func (a *aggregation) results(t *aggregateTable, from, to int, push consumer) er
 	b := vec.NewBatch(a.resultTypes())
 	var groups []int32
 	for ; from < to; from += b.Len {
-		b.Len, groups = min(a.x.BatchSize, to-from), groups[:0]
+		b.Len = min(a.x.BatchSize, to-from)
+		groups = groups[:0]
 		for group := range b.Len {
 			groups = append(groups, int32(from+group))
 		}
+
 		for i, key := range t.keys.Cols {
 			dropSignOfZero(b.Cols[i].Slice(key, from, from+b.Len))
 		}
 		for i, accumulator := range t.accumulators {
-			if err := accumulator.Result(a.x.ctx, groups, b.Cols[len(a.keys)+i].ResetAs(a.calls[i].Type(), b.Len)); err != nil {
+			result := b.Cols[len(a.keys)+i].ResetAs(a.calls[i].Type(), b.Len)
+			if err := accumulator.Result(a.x.ctx, groups, result); err != nil {
 				return sqlerr.At(err, a.calls[i].At)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
-	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -22,15 +21,15 @@ type collector struct {
 	evict func([]*vec.Batch) error
 
 	types   []*types.Type
-	shelves []shelf // by worker
+	buffers []buffer // by worker
 	evicted atomic.Bool
 
 	mutex     sync.Mutex
 	pipelines []*pipeline
 }
 
-// shelf is what one worker holds.
-type shelf struct {
+// buffer is what one worker holds.
+type buffer struct {
 	chunks []chunk
 	bytes  int64
 }
@@ -46,18 +45,20 @@ const maxChunkRows = 1 << 16
 
 // collect returns the values of exprs over all of n's rows, or none if they have been evicted.
 func (c *collector) collect(exprs []plan.Expr, n plan.Node, filters []keyFilter) ([]*vec.Batch, error) {
-	c.types, c.shelves = plan.Types(exprs), make([]shelf, c.x.Workers)
+	c.types = plan.Types(exprs)
+	c.buffers = make([]buffer, c.x.Workers)
 	if err := c.x.compute(exprs, n, filters, c.open); err != nil {
 		return nil, err
 	}
 	if c.evicted.Load() {
-		return nil, c.x.each(len(c.shelves), func(i int) error { return c.empty(&c.shelves[i]) })
+		return nil, c.x.each(len(c.buffers), func(i int) error { return c.flush(&c.buffers[i]) })
 	}
+
 	var chunks []chunk
-	for _, s := range c.shelves {
-		chunks = append(chunks, s.chunks...)
+	for _, buf := range c.buffers {
+		chunks = append(chunks, buf.chunks...)
 	}
-	c.shelves = nil
+	c.buffers = nil
 	slices.SortStableFunc(chunks, func(a, b chunk) int { return cmp.Or(a.pipeline-b.pipeline, a.morsel-b.morsel) })
 	return rowsOf(chunks), nil
 }
@@ -71,23 +72,34 @@ func rowsOf(chunks []chunk) []*vec.Batch {
 }
 
 func (c *collector) open(w *worker) consumer {
-	s, pipeline := &c.shelves[w.id], c.serial(w.pipeline)
+	buf := &c.buffers[w.id]
+	pipeline := c.serial(w.pipeline)
 	return func(b *vec.Batch) error {
-		last := len(s.chunks) - 1
-		if last < 0 || s.chunks[last].pipeline != pipeline || s.chunks[last].morsel != w.morsel || s.chunks[last].rows.Len >= maxChunkRows {
-			s.chunks, last = append(s.chunks, chunk{pipeline, w.morsel, vec.NewBatch(c.types)}), last+1
+		if !buf.hasRoomFor(pipeline, w.morsel) {
+			buf.chunks = append(buf.chunks, chunk{pipeline, w.morsel, vec.NewBatch(c.types)})
 		}
-		rows := s.chunks[last].rows
+		rows := buf.chunks[len(buf.chunks)-1].rows
 		growth := int64(b.Len)*c.perRow - rows.Bytes()
 		rows.Append(b, nil)
 		growth += rows.Bytes()
-		s.bytes += growth
-		if c.account.Charge(growth); c.x.mustSpill(c.account, s.bytes) {
+		buf.bytes += growth
+
+		c.account.Charge(growth)
+		if c.x.mustSpill(c.account, buf.bytes) {
 			c.evicted.Store(true)
-			return c.empty(s)
+			return c.flush(buf)
 		}
 		return nil
 	}
+}
+
+// hasRoomFor reports whether rows of a morsel can go into the last chunk.
+func (buf *buffer) hasRoomFor(pipeline, morsel int) bool {
+	if len(buf.chunks) == 0 {
+		return false
+	}
+	last := buf.chunks[len(buf.chunks)-1]
+	return last.pipeline == pipeline && last.morsel == morsel && last.rows.Len < maxChunkRows
 }
 
 // mustSpill reports whether a worker should give up its part of what an account holds. One that
@@ -96,6 +108,7 @@ func (x *execution) mustSpill(account *mem.Account, part int64) bool {
 	return !account.Fits(0) && part*2*int64(x.Workers) >= account.Held()
 }
 
+// serial numbers the pipelines that feed the collector, one after another.
 func (c *collector) serial(p *pipeline) int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -105,39 +118,14 @@ func (c *collector) serial(p *pipeline) int {
 	return len(c.pipelines)
 }
 
-func (c *collector) empty(s *shelf) error {
-	batches, bytes := rowsOf(s.chunks), s.bytes
-	defer c.account.Charge(-bytes)
-	if *s = (shelf{}); len(batches) == 0 {
+func (c *collector) flush(buf *buffer) error {
+	batches := rowsOf(buf.chunks)
+	defer c.account.Charge(-buf.bytes)
+	*buf = buffer{}
+	if len(batches) == 0 {
 		return nil
 	}
 	return c.evict(batches)
-}
-
-// layout is expressions as the columns of a batch in which those that are alike are one.
-type layout struct {
-	unique    []plan.Expr
-	positions []int // of each expression among the unique ones
-}
-
-func layoutOf(exprs []plan.Expr) (l layout) {
-	places := map[string]int{}
-	for _, e := range exprs {
-		key := plan.Key(e)
-		if _, seen := places[key]; !seen || !plan.Deterministic(e) {
-			places[key], l.unique = len(l.unique), append(l.unique, e)
-		}
-		l.positions = append(l.positions, places[key])
-	}
-	return l
-}
-
-// types returns the type of each expression.
-func (l layout) types() []*types.Type { return slice.Pick(plan.Types(l.unique), l.positions) }
-
-// spread returns a column for each expression.
-func (l layout) spread(b *vec.Batch) *vec.Batch {
-	return &vec.Batch{Cols: slice.Pick(b.Cols, l.positions), Len: b.Len}
 }
 
 // concatenate uses batches up, a column at a time, so that little is held twice.

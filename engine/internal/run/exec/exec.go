@@ -1,8 +1,9 @@
 // Package exec runs physical plans.
 //
-// A plan runs as a series of pipelines. In each, workers claim numbered morsels of a source and
-// push their batches through operators into a sink, with no channels in between. An operator
-// that needs all of its input first runs that input's pipelines, and then is the source of the next.
+// A plan runs as a series of pipelines. In each, a source is cut into numbered morsels: shares of its
+// rows that one worker takes at a time. Workers claim morsels and push their batches through
+// operators into a sink, with no channels in between. An operator that needs all of its input
+// first runs that input's pipelines, and then is the source of the next.
 package exec
 
 import (

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
@@ -39,7 +41,8 @@ func (f *framer) reset(groups int) {
 // add queues the rows [from, to) for a group.
 func (f *framer) add(group, from, to int32) error {
 	for row := from; row < to; row++ {
-		if f.rows, f.groups = append(f.rows, row), append(f.groups, group); len(f.rows) == vec.BatchSize {
+		f.rows, f.groups = append(f.rows, row), append(f.groups, group)
+		if len(f.rows) == vec.BatchSize {
 			if err := f.flush(); err != nil {
 				return err
 			}
@@ -70,8 +73,10 @@ func (f *framer) results(groups []int32) (*vec.Vector, error) {
 func (f *framer) growing(out *vec.Vector) error {
 	partitions := len(f.starts) - 1
 	f.reset(partitions)
-	open := append([]int32(nil), vec.Identity(partitions)...)
-	added, answered := append([]int32(nil), f.starts...), append([]int32(nil), f.starts...)
+	open := slices.Clone(vec.Identity(partitions))
+	added := slices.Clone(f.starts)    // for each partition, the first row that is not in its state
+	answered := slices.Clone(f.starts) // and the first that has no result
+
 	var rows, sources []int32
 	var spread vec.Vector
 	for len(open) > 0 {
@@ -81,15 +86,18 @@ func (f *framer) growing(out *vec.Vector) error {
 			if err := f.add(p, added[p], end); err != nil {
 				return err
 			}
-			for added[p] = end; answered[p] < f.starts[p+1] && f.FrameTo[answered[p]] == end; answered[p]++ {
+			added[p] = end
+			for ; answered[p] < f.starts[p+1] && f.FrameTo[answered[p]] == end; answered[p]++ {
 				rows, sources = append(rows, answered[p]), append(sources, int32(i))
 			}
 		}
+
 		values, err := f.results(open)
 		if err != nil {
 			return err
 		}
 		out.Scatter(spread.Gather(values, sources), rows)
+
 		n := 0
 		for _, p := range open {
 			open[n] = p
@@ -113,21 +121,25 @@ func (f *framer) sliding(out *vec.Vector) error {
 	fold := f.foldRows
 	if total > shortFrame*out.Len() {
 		f.notes.add(noteSegmentTree)
-		tree, err := f.newFrameTree(out.Len())
+		tree, err := f.newSegmentTree(out.Len())
 		if err != nil {
 			return err
 		}
 		fold = func(from, to []int32) error { return tree.fold(0, from, to) }
 	}
+
 	var rows, groups, from, to []int32
 	for first := 0; first < out.Len(); first += vec.BatchSize {
-		rows, groups, from, to = rows[:0], groups[:0], from[:0], to[:0]
+		rows, groups = rows[:0], groups[:0]
+		from, to = from[:0], to[:0]
 		for row := first; row < min(first+vec.BatchSize, out.Len()); row++ {
 			if row == first || f.FrameFrom[row] != f.FrameFrom[row-1] || f.FrameTo[row] != f.FrameTo[row-1] {
 				from, to = append(from, f.FrameFrom[row]), append(to, f.FrameTo[row])
 			}
-			rows, groups = append(rows, int32(row)), append(groups, int32(len(from)-1))
+			rows = append(rows, int32(row))
+			groups = append(groups, int32(len(from)-1))
 		}
+
 		f.reset(len(from))
 		if err := fold(from, to); err != nil {
 			return err

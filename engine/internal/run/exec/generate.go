@@ -10,9 +10,13 @@ func (x *execution) generate(n *plan.Generate, d demand, out sink) error {
 	exprs := append(plan.Exprs(kept), n.Generator)
 	return x.compute(exprs, n.Child, nil, func(w *worker) consumer {
 		g := &generator{
-			x: x, pipeline: w.pipeline, outer: n.Outer, next: out(w),
-			fromInput: positionsOf(d.columns, kept), fromElement: positionsOf(d.columns, n.Attrs),
-			out: vec.NewBatch(plan.Types(d.columns)),
+			x:           x,
+			pipeline:    w.pipeline,
+			outer:       n.Outer,
+			fromInput:   positionsOf(d.columns, kept),
+			fromElement: positionsOf(d.columns, n.Attrs),
+			out:         vec.NewBatch(plan.Types(d.columns)),
+			next:        out(w),
 		}
 		return g.push
 	})
@@ -35,10 +39,13 @@ func (g *generator) push(b *vec.Batch) error {
 	for row, span := range vec.Values[vec.Span](arrays) {
 		first, count := int32(span.Off), int32(span.Len)
 		if arrays.IsNull(row) || count == 0 {
-			first, count = -1, int32(vec.Bit(g.outer))
+			first = -1
+			count = int32(vec.Bit(g.outer))
 		}
 		for element := range count {
-			if g.rows, g.elements = append(g.rows, int32(row)), append(g.elements, first+element); len(g.rows) == g.x.BatchSize {
+			g.rows = append(g.rows, int32(row))
+			g.elements = append(g.elements, first+element)
+			if len(g.rows) == g.x.BatchSize {
 				if err := g.flush(b); err != nil {
 					return err
 				}
@@ -52,6 +59,7 @@ func (g *generator) flush(b *vec.Batch) error {
 	if err := g.x.interrupted(g.pipeline); err != nil || len(g.rows) == 0 {
 		return err
 	}
+
 	structs := g.structs.GatherOrNull(b.Cols[len(b.Cols)-1].Kids[0], g.elements)
 	for i, column := range g.out.Cols {
 		if g.fromInput[i] >= 0 {
@@ -60,6 +68,9 @@ func (g *generator) flush(b *vec.Batch) error {
 			column.Alias(structs.Kids[g.fromElement[i]]).AddNulls(structs)
 		}
 	}
-	g.out.Len, g.rows, g.elements = len(g.rows), g.rows[:0], g.elements[:0]
+
+	g.out.Len = len(g.rows)
+	g.rows = g.rows[:0]
+	g.elements = g.elements[:0]
 	return g.next(g.out)
 }

@@ -26,8 +26,12 @@ func (t *groupTable) assignByRange(keys []*vec.Vector, groups []int32) bool {
 		t.giveUpRange()
 		return false
 	}
+
 	t.fresh = vec.Resize(t.fresh, len(words))
-	byRange, least, fresh, size, added := t.byRange, t.least, t.fresh, int32(t.size()), int32(0)
+	byRange, least := t.byRange, t.least
+	fresh := t.fresh
+	size := int32(t.size())
+	added := int32(0)
 	for i, word := range words[:len(groups)] {
 		slot := &byRange[word-least]
 		isNew := int32(vec.Bit(*slot == 0))
@@ -47,15 +51,19 @@ func (t *groupTable) cover(words []int64) bool {
 	if least >= t.least && greatest < t.least+int64(len(t.byRange)) {
 		return true
 	}
+
 	known := vec.Words(t.keys.Cols[0], new([]int64))
 	knownLeast, knownGreatest := rangeOf(known, nil)
 	least, greatest = min(least, knownLeast), max(greatest, knownGreatest)
 	span := uint64(greatest - least)
-	if span >= uint64(min(maxRange, slotsPerKey*(t.size()+len(words)))) || least < math.MinInt64/2 || greatest > math.MaxInt64/2 {
+	allowed := uint64(min(maxRange, slotsPerKey*(t.size()+len(words))))
+	if span >= allowed || least < math.MinInt64/2 || greatest > math.MaxInt64/2 {
 		return false
 	}
+
 	// Leave room to grow, most of it upwards.
-	t.least, t.byRange = least-int64(span/4), vec.Resize[int32](nil, int(span/4+2*span+1))
+	t.least = least - int64(span/4)
+	t.byRange = vec.Resize[int32](nil, int(span/4+2*span+1))
 	for group, word := range known {
 		t.byRange[word-t.least] = int32(group + 1)
 	}
@@ -65,7 +73,8 @@ func (t *groupTable) cover(words []int64) bool {
 // giveUpRange moves the groups to the slots, under the same numbers.
 func (t *groupTable) giveUpRange() {
 	keys := t.keys
-	t.ranged, t.byRange = false, nil
+	t.ranged = false
+	t.byRange = nil
 	if keys.Len > 0 {
 		t.keys = vec.NewBatch([]*types.Type{keys.Cols[0].Type})
 		t.assignByWords(keys.Cols, make([]int32, keys.Len))
@@ -84,20 +93,26 @@ func (t *groupTable) assignByCodes(keys []*vec.Vector, groups []int32) bool {
 		}
 		combinations *= key.Dict.Len()
 	}
+
 	if !slices.EqualFunc(keys, t.dictionaries, func(key, dict *vec.Vector) bool { return key.Dict == dict }) {
-		t.dictionaries, t.byCodes = t.dictionaries[:0], slices.Repeat([]int32{-1}, combinations)
+		t.dictionaries = t.dictionaries[:0]
+		t.byCodes = slices.Repeat([]int32{-1}, combinations)
 		for _, key := range keys {
 			t.dictionaries = append(t.dictionaries, key.Dict)
 		}
 	}
+
 	t.codes = append(t.codes[:0], vec.Values[int32](keys[0])...)
-	codes, byCodes, unknown := t.codes, t.byCodes, int32(0)
+	codes := t.codes
 	for _, key := range keys[1:] {
 		size := int32(key.Dict.Len())
 		for i, code := range vec.Values[int32](key)[:len(codes)] {
 			codes[i] = codes[i]*size + code
 		}
 	}
+
+	byCodes := t.byCodes
+	unknown := int32(0)
 	for i, code := range codes[:len(groups)] {
 		groups[i] = byCodes[code]
 		unknown |= groups[i]

@@ -20,7 +20,7 @@ func (x *execution) groupLimit(n *plan.WindowGroupLimit, d demand, out sink) err
 		keep := selecting(span(0, len(d.columns)), out(w))
 		return func(b *vec.Batch) error {
 			last := len(b.Cols) - 1
-			return keep(b, l.contenders(b.Cols[len(d.columns):last], b.Cols[last]))
+			return keep(b, l.candidates(b.Cols[len(d.columns):last], b.Cols[last]))
 		}
 	})
 }
@@ -39,14 +39,17 @@ type groupLimiter struct {
 	words        []int64
 }
 
-func (l *groupLimiter) contenders(partition []*vec.Vector, key *vec.Vector) []int32 {
+func (l *groupLimiter) candidates(partition []*vec.Vector, key *vec.Vector) []int32 {
 	if key.Wide || l.table.size() > maxLimitedPartitions {
 		l.notes.add(noteLimitLifted)
 		return vec.Identity(key.Len())
 	}
-	l.groups, l.rows = vec.Resize(l.groups, key.Len()), l.rows[:0]
+
+	l.groups = vec.Resize(l.groups, key.Len())
+	l.rows = l.rows[:0]
 	l.table.assign(partition, l.groups)
 	l.best = append(l.best, make([][]int64, l.table.size()-len(l.best))...)
+
 	flip := -int64(vec.Bit(l.Order[0].Descending))
 	for row, word := range vec.Words(key, &l.words) {
 		if key.IsNull(row) || l.admit(&l.best[l.groups[row]], word^flip) {

@@ -22,18 +22,22 @@ type Groups struct {
 
 // NewGroups returns an aggregation that has seen no rows.
 func NewGroups(keys []plan.Expr, calls []*plan.AggCall) *Groups {
-	g := &Groups{aggregation: aggregation{keys: plan.Types(keys), calls: calls}, inputs: slices.Clone(keys), seen: make([]*Groups, len(calls))}
+	g := &Groups{
+		aggregation: aggregation{keys: plan.Types(keys), calls: calls},
+		inputs:      slices.Clone(keys),
+		seen:        make([]*Groups, len(calls)),
+	}
 	for i, call := range calls {
-		f := feed{call: i, args: span(len(g.inputs), len(call.Call.Args)+len(call.Order)), filter: -1}
-		if g.inputs = append(g.inputs, call.Children()...); call.Filter != nil {
-			f.filter = len(g.inputs) - 1
-			guardOperands(g.inputs[f.filter-len(f.args):f.filter], call.Filter)
-		}
-		if g.feeds = append(g.feeds, f); call.Distinct {
+		var f feed
+		f, g.inputs = newFeed(i, call, g.inputs)
+		g.feeds = append(g.feeds, f)
+		if call.Distinct {
 			g.seen[i] = NewGroups(slices.Concat(keys, slice.Pick(g.inputs, f.args)), nil)
 		}
 	}
-	if g.table = g.newTable(); len(keys) == 0 {
+
+	g.table = g.newTable()
+	if len(keys) == 0 {
 		g.table.group(nil, 0)
 	}
 	return g
@@ -49,13 +53,15 @@ func (g *Groups) Keys() *vec.Batch { return g.table.keys }
 func (g *Groups) Add(b *vec.Batch) ([]int32, error) {
 	all := g.table.group(b.Cols[:len(g.keys)], b.Len)
 	for _, f := range g.feeds {
-		groups, operands := all, &vec.Batch{Cols: slice.Pick(b.Cols, f.args), Len: b.Len}
+		groups := all
+		operands := &vec.Batch{Cols: slice.Pick(b.Cols, f.args), Len: b.Len}
 		if f.filter >= 0 || g.seen[f.call] != nil {
 			rows := g.rowsFor(f, b)
 			if len(rows) == 0 {
 				continue
 			}
-			groups, operands = compose(slices.Clone(all), true, rows), new(vec.Batch).Gather(operands, rows)
+			groups = compose(slices.Clone(all), true, rows)
+			operands = new(vec.Batch).Gather(operands, rows)
 		}
 		if err := g.table.accumulators[f.call].Update(groups, g.flat.flatten(operands.Cols)); err != nil {
 			return nil, sqlerr.At(err, g.calls[f.call].At)
@@ -74,11 +80,14 @@ func (g *Groups) rowsFor(f feed, b *vec.Batch) []int32 {
 	if seen == nil || len(rows) == 0 {
 		return rows
 	}
+
 	candidates := &vec.Batch{Cols: slices.Concat(b.Cols[:len(g.keys)], slice.Pick(b.Cols, f.args)), Len: b.Len}
-	next, fresh := int32(seen.table.size()), rows[:0]
+	next := int32(seen.table.size())
+	fresh := rows[:0]
 	for i, group := range seen.table.group(new(vec.Batch).Gather(candidates, rows).Cols, len(rows)) {
 		if group == next {
-			next, fresh = next+1, append(fresh, rows[i])
+			next++
+			fresh = append(fresh, rows[i])
 		}
 	}
 	return fresh
@@ -107,6 +116,7 @@ func (g *Groups) State(choose func(keys *vec.Batch) []int32) []*vec.Batch {
 	if len(groups) > 0 {
 		state[0].Append(g.table.keys, groups)
 	}
+
 	for _, accumulator := range g.table.accumulators {
 		var exported vec.Batch
 		accumulator.State(groups, &exported)
@@ -133,6 +143,7 @@ func (g *Groups) Restore(state []*vec.Batch) error {
 			}
 		}
 	}
+
 	for _, seen := range g.seen {
 		if seen == nil {
 			continue
@@ -149,7 +160,8 @@ func (g *Groups) Restore(state []*vec.Batch) error {
 func (g *Groups) Bytes() int64 {
 	size := g.table.bytes()
 	for i, accumulator := range g.table.accumulators {
-		if size += accumulator.Bytes(); g.seen[i] != nil {
+		size += accumulator.Bytes()
+		if g.seen[i] != nil {
 			size += g.seen[i].Bytes()
 		}
 	}

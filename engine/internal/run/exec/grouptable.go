@@ -21,8 +21,8 @@ type groupTable struct {
 	slots []uint64 // the upper half of the hash, and the group's number plus one
 	words []uint64 // each group's key
 
-	// blind makes a group of every row, for keys that have been seen not to repeat.
-	blind bool
+	// passThrough makes a group of every row, for keys that have been seen not to repeat.
+	passThrough bool
 
 	ranged  bool // whether the groups are in byRange, and not in the slots
 	least   int64
@@ -34,7 +34,7 @@ type groupTable struct {
 	packed, hashes []uint64
 	numbers        []int64
 	fresh          []int32
-	touched        uint64
+	prefetched     uint64 // a sum that keeps reads which only warm the cache from being compiled away
 }
 
 // keyField is where one column lies in a packed key.
@@ -52,23 +52,34 @@ func newGroupTable(columns []*types.Type) *groupTable {
 	place := func(size int) bitPlace {
 		word := slices.IndexFunc(used, func(taken int) bool { return taken+size <= 64 })
 		if word < 0 {
-			word, used = len(used), append(used, 0)
+			word = len(used)
+			used = append(used, 0)
 		}
 		used[word] += size
 		return bitPlace{word, used[word] - size}
 	}
+
 	for i, column := range columns {
-		f, size := &t.fields[i], 32
-		if !vec.IsWhole(column) && !column.IsFloating() {
-			f.interner = newInterner()
-		} else if size = 8 * vec.Width(column); column.IsFloating() {
+		f := &t.fields[i]
+		var size int
+		switch {
+		case column.IsFloating():
 			size = 64
+		case vec.IsWhole(column):
+			size = 8 * vec.Width(column)
+		default:
+			size = 32
+			f.interner = newInterner()
 		}
-		if f.value, f.mask = place(size), 1<<size-1; f.interner == nil {
+		f.value = place(size)
+		f.mask = 1<<size - 1
+		if f.interner == nil {
 			f.null = place(1)
 		}
 	}
-	t.width, t.ranged = len(used), len(columns) == 1 && vec.IsWhole(columns[0])
+
+	t.width = len(used)
+	t.ranged = len(columns) == 1 && vec.IsWhole(columns[0])
 	return t
 }
 
@@ -99,7 +110,7 @@ func (t *groupTable) assign(keys []*vec.Vector, groups []int32) {
 		t.keys.Len = 1
 		return
 	}
-	if t.blind {
+	if t.passThrough {
 		for i := range groups {
 			groups[i] = int32(t.size() + i)
 		}
@@ -113,19 +124,22 @@ func (t *groupTable) assign(keys []*vec.Vector, groups []int32) {
 
 func (t *groupTable) assignByWords(keys []*vec.Vector, groups []int32) {
 	if t.size() == 0 && t.expected > 0 {
-		t.slots, t.words = vec.Resize[uint64](nil, 1<<bits.Len(uint(2*t.expected))), vec.Make[uint64](0, t.expected*t.width)
+		t.slots = vec.Resize[uint64](nil, 1<<bits.Len(uint(2*t.expected)))
+		t.words = vec.Make[uint64](0, t.expected*t.width)
 	}
 	t.pack(keys, len(groups))
 	for 2*(t.size()+len(groups)) > len(t.slots) {
 		t.slots = grown(t.slots)
 	}
+
 	t.fresh = t.fresh[:0]
 	if len(t.slots) > cachedSlots {
 		// Reading the slots in a loop without branches lets the cache misses overlap.
 		for _, hash := range t.hashes {
-			t.touched += t.slots[hash>>32&uint64(len(t.slots)-1)]
+			t.prefetched += t.slots[hash>>32&uint64(len(t.slots)-1)]
 		}
 	}
+
 	switch t.width {
 	case 1:
 		lookUp[[1]uint64](t, groups)
@@ -163,6 +177,7 @@ func (t *groupTable) pack(keys []*vec.Vector, n int) {
 			packValues(t, f, vec.Words(key, &t.numbers), key.Nulls)
 		}
 	}
+
 	packed, width := t.packed, t.width
 	for i := range t.hashes {
 		hash := vec.Mix(packed[i*width])
@@ -174,7 +189,9 @@ func (t *groupTable) pack(keys []*vec.Vector, n int) {
 }
 
 func packValues[T int32 | int64](t *groupTable, f keyField, values []T, nulls []bool) {
-	words, width, shift := t.packed[f.value.word:], t.width, f.value.shift&63
+	words := t.packed[f.value.word:]
+	width := t.width
+	shift := f.value.shift & 63
 	if nulls == nil {
 		for i, value := range values {
 			words[i*width] |= uint64(value) & f.mask << shift
@@ -218,7 +235,9 @@ func lookUp[K [1]uint64 | [2]uint64 | [3]uint64](t *groupTable, groups []int32) 
 		for at := hash >> 32; ; at++ {
 			slot := slots[at&mask]
 			if slot == 0 {
-				known[count], groups[i], t.fresh = packed[i], int32(count), append(t.fresh, int32(i))
+				known[count] = packed[i]
+				groups[i] = int32(count)
+				t.fresh = append(t.fresh, int32(i))
 				count++
 				slots[at&mask] = hash&saltMask | uint64(count)
 				break
@@ -240,11 +259,14 @@ func (t *groupTable) lookUpWide(groups []int32) {
 		for at := hash >> 32; ; at++ {
 			slot := t.slots[at&mask]
 			if slot == 0 {
-				groups[i], t.fresh, t.words = int32(len(t.words)/width), append(t.fresh, int32(i)), append(t.words, key...)
+				groups[i] = int32(len(t.words) / width)
+				t.fresh = append(t.fresh, int32(i))
+				t.words = append(t.words, key...)
 				t.slots[at&mask] = hash&saltMask | uint64(groups[i]+1)
 				break
 			}
-			if group := int(uint32(slot) - 1); (slot^hash)&saltMask == 0 && slices.Equal(t.words[group*width:][:width], key) {
+			group := int(uint32(slot) - 1)
+			if (slot^hash)&saltMask == 0 && slices.Equal(t.words[group*width:][:width], key) {
 				groups[i] = int32(group)
 				break
 			}

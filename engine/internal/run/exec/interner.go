@@ -18,7 +18,7 @@ type interner struct {
 
 	ids, unknown []int32
 	hashes       []uint64
-	touched      uint64
+	prefetched   uint64 // as in groupTable
 	flat         vec.Vector
 	key          []byte
 }
@@ -32,7 +32,8 @@ func (n *interner) bytes() int64 { return n.values.Bytes() + int64(8*len(n.slots
 // intern returns the id of each of v's values. The result is valid until the next call.
 func (n *interner) intern(v *vec.Vector) []int32 {
 	n.ids = vec.Resize(n.ids, v.Len())
-	switch plain := vec.IsText(v.Type) && v.Type.Collation == ""; {
+	plain := vec.IsText(v.Type) && v.Type.Collation == ""
+	switch {
 	case v.Const && v.Dict == nil && plain:
 		id := n.id(v.Str(0))
 		for i := range n.ids {
@@ -49,6 +50,7 @@ func (n *interner) intern(v *vec.Vector) []int32 {
 			n.ids[i] = n.id(vec.Borrow(n.key))
 		}
 	}
+
 	for i, null := range v.Nulls {
 		n.ids[i] *= int32(vec.Bit(!null))
 	}
@@ -57,16 +59,21 @@ func (n *interner) intern(v *vec.Vector) []int32 {
 
 func (n *interner) internCodes(v *vec.Vector) {
 	if n.dict != v.Dict {
-		n.dict, n.known = v.Dict, vec.Resize(n.known, v.Dict.Len())
+		n.dict = v.Dict
+		n.known = vec.Resize(n.known, v.Dict.Len())
 		clear(n.known)
 	}
-	known, codes := n.known, vec.Values[int32](v)
+
+	known := n.known
+	codes := vec.Values[int32](v)
 	n.unknown = n.unknown[:0]
 	for _, code := range codes {
 		if known[code] == 0 {
-			known[code], n.unknown = -1, append(n.unknown, code)
+			known[code] = -1
+			n.unknown = append(n.unknown, code)
 		}
 	}
+
 	n.internAll(n.flat.Gather(v.Dict, n.unknown), n.ids)
 	for i, code := range n.unknown {
 		known[code] = n.ids[i]
@@ -82,14 +89,14 @@ func (n *interner) internAll(v *vec.Vector, ids []int32) {
 	n.hashes = vec.Resize(n.hashes, len(spans))
 	for _, span := range spans {
 		if span.Len > 0 {
-			n.touched += uint64(v.Heap[span.Off])
+			n.prefetched += uint64(v.Heap[span.Off])
 		}
 	}
 	for i, span := range spans {
 		n.hashes[i] = xxh3.HashString(v.Text(span))
 	}
 	for _, hash := range n.hashes {
-		n.touched += n.slots[hash>>32&uint64(len(n.slots)-1)]
+		n.prefetched += n.slots[hash>>32&uint64(len(n.slots)-1)]
 	}
 	for i, span := range spans {
 		ids[i] = n.idByHash(v.Text(span), n.hashes[i])
@@ -106,9 +113,11 @@ func (n *interner) idByHash(value string, hash uint64) int32 {
 			return int32(uint32(slot))
 		}
 	}
+
 	n.values.SetStr(n.values.Extend(1), value)
 	id := n.values.Len()
-	if n.slots[at&mask] = hash&saltMask | uint64(id); 2*id > len(n.slots) {
+	n.slots[at&mask] = hash&saltMask | uint64(id)
+	if 2*id > len(n.slots) {
 		n.slots = grown(n.slots)
 	}
 	return int32(id)

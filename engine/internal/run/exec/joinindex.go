@@ -36,12 +36,14 @@ func everyRow(rows int) *joinIndex {
 
 // mergeIndex is the index of a table that is sorted by its keys. Each worker's keys must ascend too.
 func mergeIndex(table []*vec.Vector, rows int, nullSafe []bool) *joinIndex {
-	index, compare := &joinIndex{exact: true, next: make([]int32, rows+1)}, vec.RowComparer(table, table)
+	index := &joinIndex{exact: true, next: make([]int32, rows+1)}
+	compare := vec.RowComparer(table, table)
 	for row := 1; row < rows; row++ {
 		if compare(row-1, row) == 0 {
 			index.next[row] = int32(row + 1)
 		}
 	}
+
 	index.finder = func() func([]*vec.Vector, []int32) {
 		cursor := 0
 		return func(keys []*vec.Vector, heads []int32) {
@@ -53,8 +55,11 @@ func mergeIndex(table []*vec.Vector, rows int, nullSafe []bool) *joinIndex {
 				heads[i] = int32((cursor + 1) * vec.Bit(cursor < rows && compare(cursor, i) == 0))
 			}
 			for k, key := range keys {
-				for i := 0; key.Nulls != nil && !nullSafe[k] && i < len(heads); i++ {
-					heads[i] *= int32(vec.Bit(!key.Nulls[i]))
+				if nullSafe[k] {
+					continue
+				}
+				for i, null := range key.Nulls {
+					heads[i] *= int32(vec.Bit(!null))
 				}
 			}
 		}
@@ -89,7 +94,9 @@ func newKeyCoder(table []*vec.Vector, nullSafe []bool) keyCoder {
 		if overflow != 0 || codes == noCode || span == 0 || span == noCode {
 			return keyCoder{nullSafe: nullSafe}
 		}
-		c.least, c.spans, c.codes = append(c.least, least), append(c.spans, span), codes
+		c.least = append(c.least, least)
+		c.spans = append(c.spans, span)
+		c.codes = codes
 	}
 	return c
 }
@@ -108,16 +115,22 @@ func (c keyCoder) encode(keys []*vec.Vector, codes []uint64, words *[]int64) []u
 			c.addPositions(k, vec.Words(key, words), key.Nulls, codes)
 		}
 	}
+
 	for k, key := range keys {
-		for i := 0; key.Nulls != nil && !c.nullSafe[k] && i < n; i++ {
-			codes[i] |= -uint64(vec.Bit(key.Nulls[i]))
+		if c.nullSafe[k] {
+			continue
+		}
+		for i, null := range key.Nulls {
+			codes[i] |= -uint64(vec.Bit(null))
 		}
 	}
 	return codes
 }
 
 func (c keyCoder) addPositions(k int, words []int64, nulls []bool, codes []uint64) {
-	least, span, nullSafe := c.least[k], c.spans[k], c.nullSafe[k] && nulls != nil
+	least := c.least[k]
+	span := c.spans[k]
+	nullSafe := c.nullSafe[k] && nulls != nil
 	for i, word := range words[:len(codes)] {
 		position := uint64(word - least)
 		outside := vec.Bit(position >= span)
@@ -142,15 +155,13 @@ type scheduler func(n int, task func(i int) error) error
 
 // hashIndex indexes a table by its keys' codes. The table is built in the given number of parts at once.
 func hashIndex(table []*vec.Vector, nullSafe []bool, parts int, each scheduler) (*joinIndex, error) {
-	coder, rows := newKeyCoder(table, nullSafe), table[0].Len()
+	coder := newKeyCoder(table, nullSafe)
+	rows := table[0].Len()
 	codes := coder.encode(table, nil, new([]int64))
-	var slots codeTable
-	if coder.spans != nil && coder.codes <= uint64(max(min(smallDirect, 1024*rows), directPerRow*rows)) {
-		slots = directCodes(vec.Resize[int32](nil, int(coder.codes+1)))
-	} else {
-		slots = newHashedCodes(codes, parts)
-	}
-	index, repeats := &joinIndex{exact: coder.spans != nil, next: make([]int32, rows+1)}, make([]bool, parts)
+	slots := newCodeTable(coder, codes, parts)
+
+	index := &joinIndex{exact: coder.spans != nil, next: make([]int32, rows+1)}
+	repeats := make([]bool, parts)
 	err := each(parts, func(part int) error {
 		repeats[part] = slots.insert(codes, index.next, part, parts)
 		return nil
@@ -158,6 +169,7 @@ func hashIndex(table []*vec.Vector, nullSafe []bool, parts int, each scheduler) 
 	if !slices.Contains(repeats, true) {
 		index.next = nil
 	}
+
 	index.finder = func() func([]*vec.Vector, []int32) {
 		var codes []uint64
 		var words []int64
@@ -176,6 +188,14 @@ type codeTable interface {
 	find(codes []uint64, heads []int32)
 }
 
+func newCodeTable(coder keyCoder, codes []uint64, parts int) codeTable {
+	rows := len(codes)
+	if coder.spans != nil && coder.codes <= uint64(max(min(smallDirect, 1024*rows), directPerRow*rows)) {
+		return directCodes(vec.Resize[int32](nil, int(coder.codes+1)))
+	}
+	return newHashedCodes(codes, parts)
+}
+
 // directCodes has a slot for every code, and a last one that stays empty.
 type directCodes []int32
 
@@ -185,7 +205,8 @@ func (t directCodes) insert(codes []uint64, next []int32, part, parts int) (repe
 	for row := len(codes); row > 0; row-- {
 		if code := codes[row-1]; code >= from && code < to {
 			if t[code] != 0 {
-				next[row], repeats = t[code], true
+				next[row] = t[code]
+				repeats = true
 			}
 			t[code] = int32(row)
 		}
@@ -209,7 +230,8 @@ type codeSlot struct {
 }
 
 func newHashedCodes(codes []uint64, parts int) hashedCodes {
-	t, counts := hashedCodes{make([][]codeSlot, parts)}, make([]int, parts)
+	t := hashedCodes{make([][]codeSlot, parts)}
+	counts := make([]int, parts)
 	for _, code := range codes {
 		counts[t.partOf(vec.Mix(code))]++
 	}
@@ -238,7 +260,8 @@ func (t hashedCodes) insert(codes []uint64, next []int32, part, _ int) (repeats 
 		if hash := vec.Mix(code); code != noCode && t.partOf(hash) == part {
 			slot := slotOf(t.parts[part], code, hash)
 			if slot.head != 0 {
-				next[row], repeats = slot.head, true
+				next[row] = slot.head
+				repeats = true
 			}
 			slot.code, slot.head = code, int32(row)
 		}

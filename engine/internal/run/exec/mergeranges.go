@@ -39,10 +39,12 @@ func (m *merge) keyRanges() (ranges []keyRange, _ error) {
 
 		var r keyRange
 		var err error
-		if r.left, err = take(left, bound); err != nil {
+		r.left, err = take(left, bound)
+		if err != nil {
 			return nil, err
 		}
-		if r.right, err = take(right, bound); err != nil {
+		r.right, err = take(right, bound)
+		if err != nil {
 			return nil, err
 		}
 

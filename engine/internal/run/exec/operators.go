@@ -31,7 +31,8 @@ func (x *execution) computing(exprs []plan.Expr, input []*plan.Attribute, out si
 		if err := x.ctx.Err(); err != nil { // a long pipeline of wide operators takes seconds to compile
 			return func(*vec.Batch) error { return err }
 		}
-		program, next := eval.Compile(x.ctx, exprs, input), out(w)
+		program := eval.Compile(x.ctx, exprs, input)
+		next := out(w)
 		return func(b *vec.Batch) error {
 			values, err := program.Eval(b, nil)
 			if err != nil {
@@ -44,7 +45,8 @@ func (x *execution) computing(exprs []plan.Expr, input []*plan.Attribute, out si
 
 func (x *execution) project(n *plan.Project, d demand, out sink) error {
 	output := n.Output()
-	return x.compute(slice.Pick(n.List, positionsOf(d.columns, output)), n.Child, through(d.filters, output, n.List), out)
+	exprs := slice.Pick(n.List, positionsOf(d.columns, output))
+	return x.compute(exprs, n.Child, through(d.filters, output, n.List), out)
 }
 
 func (x *execution) filter(n *plan.Filter, d demand, out sink) error {
@@ -53,7 +55,8 @@ func (x *execution) filter(n *plan.Filter, d demand, out sink) error {
 	}
 	input := columnsOf(d.columns, n.Cond)
 	return x.produce(n.Child, demand{input, d.filters}, func(w *worker) consumer {
-		filter, keep := eval.CompileFilter(x.ctx, n.Cond, input), selecting(positionsOf(d.columns, input), out(w))
+		filter := eval.CompileFilter(x.ctx, n.Cond, input)
+		keep := selecting(positionsOf(d.columns, input), out(w))
 		return func(b *vec.Batch) error {
 			rows, err := filter.Select(b, nil)
 			if err != nil {
@@ -72,7 +75,8 @@ func selecting(columns []int, next consumer) func(b *vec.Batch, rows []int32) er
 		for i, column := range columns {
 			chosen.Cols[i] = b.Cols[column]
 		}
-		switch chosen.Len = b.Len; len(rows) {
+		chosen.Len = b.Len
+		switch len(rows) {
 		case 0:
 			return nil
 		case b.Len:
@@ -89,6 +93,7 @@ func (x *execution) expand(n *plan.Expand, d demand, out sink) error {
 	for i, projection := range n.Projections {
 		rows[i] = slice.Pick(projection, positions)
 	}
+
 	input := plan.References(slices.Concat(rows...)...)
 	return x.produce(n.Child, demand{columns: input}, func(w *worker) consumer {
 		next := out(w)
@@ -136,7 +141,8 @@ func (x *execution) union(n *plan.Union, d demand, out sink) error {
 	positions := positionsOf(d.columns, output)
 	for _, input := range n.Inputs {
 		columns := plan.Exprs(input.Output())
-		if err := x.compute(slice.Pick(columns, positions), input, through(d.filters, output, columns), out); err != nil {
+		filters := through(d.filters, output, columns)
+		if err := x.compute(slice.Pick(columns, positions), input, filters, out); err != nil {
 			return err
 		}
 	}
@@ -152,10 +158,12 @@ func (x *execution) exchange(n *physical.Exchange, d demand, out sink) error {
 }
 
 func (x *execution) limit(n *plan.GlobalLimit, d demand, out sink) error {
-	left, enough := plan.Count(n.N), errors.New("the limit is reached")
+	left := plan.Count(n.N)
 	if left == 0 {
 		return nil
 	}
+
+	enough := errors.New("the limit is reached")
 	err := x.produce(n.Child, demand{columns: d.columns}, func(w *worker) consumer {
 		var first vec.Batch
 		next := out(w)
@@ -183,7 +191,8 @@ func (x *execution) offset(n *plan.Offset, d demand, out sink) error {
 		next := out(w)
 		return func(b *vec.Batch) error {
 			skipped := min(left, b.Len)
-			if left -= skipped; skipped == b.Len {
+			left -= skipped
+			if skipped == b.Len {
 				return nil
 			}
 			return next(rest.Slice(b, skipped, b.Len))
@@ -197,7 +206,12 @@ func (x *execution) sample(n *plan.Sample, d demand, out sink) error {
 		var rows []int32
 		keep := selecting(positionsOf(d.columns, d.columns), out(w))
 		return func(b *vec.Batch) error {
-			rows = slices.DeleteFunc(append(rows[:0], vec.Identity(b.Len)...), func(int32) bool { return draw() >= n.Fraction })
+			rows = rows[:0]
+			for row := range int32(b.Len) {
+				if draw() < n.Fraction {
+					rows = append(rows, row)
+				}
+			}
 			return keep(b, rows)
 		}
 	})
@@ -207,8 +221,10 @@ func (x *execution) sample(n *plan.Sample, d demand, out sink) error {
 const batchesPerMorsel = 32
 
 func (x *execution) numbers(n *plan.Range, d demand, out sink) error {
-	total, size := n.Rows(), uint64(x.BatchSize*batchesPerMorsel)
+	total := n.Rows()
+	size := uint64(x.BatchSize * batchesPerMorsel)
 	morsels := min(total/size+1, math.MaxInt)
+
 	return x.run(int(morsels), out, func(*worker) morselReader {
 		numbers := vec.New(types.Long)
 		b := &vec.Batch{Cols: slices.Repeat([]*vec.Vector{numbers}, len(d.columns))}
@@ -216,10 +232,12 @@ func (x *execution) numbers(n *plan.Range, d demand, out sink) error {
 			from := uint64(morsel) * size
 			for end := from + min(size, total-from); from < end; from += uint64(b.Len) {
 				b.Len = int(min(end-from, uint64(x.BatchSize)))
-				values, first := vec.Values[int64](numbers.Reset(b.Len)), n.Start+int64(from)*n.Step
+				values := vec.Values[int64](numbers.Reset(b.Len))
+				first := n.Start + int64(from)*n.Step
 				for i := range values {
 					values[i] = first + int64(i)*n.Step
 				}
+
 				x.scanned(b.Len)
 				if err := push(b); err != nil {
 					return err

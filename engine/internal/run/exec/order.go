@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"math/bits"
@@ -61,6 +60,7 @@ func sortAlone(ctx context.Context, order []*plan.SortOrder, values []*vec.Vecto
 // order sorts with all workers.
 func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) ([]int32, error) {
 	s := newSorter(x.ctx, order, values, n)
+
 	// Take the largest runs apart here until there are enough for the workers to share.
 	var tasks []sortTask
 	var divide func(sortTask)
@@ -72,6 +72,7 @@ func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) 
 		}
 	}
 	divide(sortTask{to: n})
+
 	shares := min(len(tasks), 16*x.Workers)
 	err := x.each(shares, func(share int) error {
 		for _, t := range tasks[share*len(tasks)/shares : (share+1)*len(tasks)/shares] {
@@ -107,12 +108,14 @@ func (s *sorter) refine(t sortTask, then func(sortTask)) {
 	if t.offset == 0 && key.values.Nulls != nil {
 		t = s.setNullsApart(t, then)
 	}
+
 	entries := s.entries[t.from:t.to]
 	if t.offset&loaded == 0 && !key.load(entries, t.offset) {
 		s.compareWhole(t, then)
 		return
 	}
-	if t.offset |= loaded; len(entries) > smallRun && s.distribute(t, then) {
+	t.offset |= loaded
+	if len(entries) > smallRun && s.distribute(t, then) {
 		return
 	}
 	if len(entries) <= smallRun {
@@ -133,7 +136,9 @@ func (s *sorter) setNullsApart(t sortTask, then func(sortTask)) sortTask {
 		}
 	}
 	copy(entries[len(first):], second)
-	nulls, border := sortTask{t.from, t.to, t.key + 1, 0}, t.from+len(first)
+
+	nulls := sortTask{t.from, t.to, t.key + 1, 0}
+	border := t.from + len(first)
 	if key.NullsFirst {
 		nulls.to, t.from = border, border
 	} else {
@@ -143,7 +148,8 @@ func (s *sorter) setNullsApart(t sortTask, then func(sortTask)) sortTask {
 	return t
 }
 
-// textStep is how many bytes of text one word holds. Its last byte says how many of them there are, or that more follow.
+// textStep is how many bytes of text one word holds. Its last byte says how many of them
+// there are, or that more follow.
 const textStep = 7
 
 // load gives entries their words, if the key has any.
@@ -175,14 +181,19 @@ const maxTextOffset = 32 * textStep
 // ties passes on each run of equal entries, to be sorted by what comes next.
 func (s *sorter) ties(t sortTask, then func(sortTask), equal func(a, b sortEntry) bool) {
 	key := &s.keys[t.key]
+	isText := key.words == nil && t.offset&loaded != 0
+	flip := -byte(vec.Bit(key.Descending))
 	var to int
 	for from := t.from; from < t.to; from = to {
-		for to = from + 1; to < t.to && equal(s.entries[from], s.entries[to]); {
+		to = from + 1
+		for to < t.to && equal(s.entries[from], s.entries[to]) {
 			to++
 		}
+
 		next := sortTask{from, to, t.key + 1, 0}
-		if length := byte(s.entries[from].word) ^ -byte(vec.Bit(key.Descending)); key.words == nil && t.offset&loaded != 0 && length > textStep {
-			next.key, next.offset = t.key, t.offset&^loaded+textStep
+		if isText && byte(s.entries[from].word)^flip > textStep { // more of the text follows
+			next.key = t.key
+			next.offset = t.offset&^loaded + textStep
 		}
 		if to-from > 1 && next.key < len(s.keys) {
 			then(next)
@@ -192,15 +203,20 @@ func (s *sorter) ties(t sortTask, then func(sortTask), equal func(a, b sortEntry
 
 func (s *sorter) compareWhole(t sortTask, then func(sortTask)) {
 	key := &s.keys[t.key]
-	compare, sign := vec.Comparer(key.values, key.values), 1-2*vec.Bit(key.Descending)
+	compare := vec.Comparer(key.values, key.values)
+	sign := 1 - 2*vec.Bit(key.Descending)
 	calls := 0
 	slices.SortFunc(s.entries[t.from:t.to], func(a, b sortEntry) int {
 		// After an interrupt, entries that all compare equal end the sort quickly.
-		if calls++; calls&1023 == 0 && s.ctx.Err() != nil {
+		calls++
+		if calls&1023 == 0 && s.ctx.Err() != nil {
 			calls--
 			return 0
 		}
-		return cmp.Or(sign*compare(int(a.row), int(b.row)), int(a.row-b.row))
+		if order := compare(int(a.row), int(b.row)); order != 0 {
+			return sign * order
+		}
+		return int(a.row - b.row)
 	})
 	s.ties(t, then, func(a, b sortEntry) bool { return compare(int(a.row), int(b.row)) == 0 })
 }
@@ -218,6 +234,7 @@ func (s *sorter) distribute(t sortTask, then func(sortTask)) bool {
 	if least == greatest {
 		return false
 	}
+
 	shift := max(bits.Len64(greatest-least)-8, 0)
 	var ends [257]int
 	for _, entry := range entries {
@@ -226,12 +243,14 @@ func (s *sorter) distribute(t sortTask, then func(sortTask)) bool {
 	for i := range 256 {
 		ends[i+1] += ends[i]
 	}
+
 	for _, entry := range entries {
 		bucket := byte((entry.word - least) >> shift)
 		spare[ends[bucket]] = entry
 		ends[bucket]++
 	}
 	copy(entries, spare)
+
 	from := 0
 	for _, to := range ends[:256] {
 		if to-from > 1 {

@@ -27,7 +27,8 @@ func (p *partitions) write(partition int, b *vec.Batch) error {
 	block, err := p.account.Spill(b)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.blocks[partition], p.written = append(p.blocks[partition], block), true
+	p.blocks[partition] = append(p.blocks[partition], block)
+	p.written = true
 	return err
 }
 
@@ -38,6 +39,7 @@ func divide(keys *vec.Batch, n, level int) [][]int32 {
 	for i := range members {
 		members[i] = make([]int32, 0, keys.Len/n*9/8)
 	}
+
 	var run vec.Batch
 	var hashes []uint64
 	for from := 0; from < keys.Len; from += vec.BatchSize {
@@ -58,25 +60,35 @@ func (p *partitions) evicting(x *execution, keys []int) func([]*vec.Batch) error
 		for i, b := range batches {
 			members[i] = divide(&vec.Batch{Cols: slice.Pick(b.Cols, keys), Len: b.Len}, fanOut, 0)
 		}
+
 		block := new(vec.Batch).Slice(batches[0], 0, 0).Clone()
 		for partition := range fanOut {
-			for i, b := range batches {
-				for rest := members[i][partition]; len(rest) > 0; {
-					n := min(len(rest), blockRows-block.Len)
-					if block.Append(b, rest[:n]); block.Len == blockRows {
-						if err := p.flush(x, partition, block); err != nil {
-							return err
-						}
-					}
-					rest = rest[n:]
-				}
-			}
-			if err := p.flush(x, partition, block); err != nil {
+			if err := p.writeMembers(x, partition, batches, members, block); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
+}
+
+// writeMembers writes one partition's rows of each batch, which it gathers in the empty block.
+func (p *partitions) writeMembers(
+	x *execution, partition int, batches []*vec.Batch, members [][][]int32, block *vec.Batch,
+) error {
+	for i, b := range batches {
+		for rest := members[i][partition]; len(rest) > 0; {
+			n := min(len(rest), blockRows-block.Len)
+			block.Append(b, rest[:n])
+			rest = rest[n:]
+			if block.Len < blockRows {
+				continue
+			}
+			if err := p.flush(x, partition, block); err != nil {
+				return err
+			}
+		}
+	}
+	return p.flush(x, partition, block)
 }
 
 func (p *partitions) flush(x *execution, partition int, block *vec.Batch) error {

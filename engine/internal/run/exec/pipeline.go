@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 )
 
@@ -15,7 +14,8 @@ type consumer func(*vec.Batch) error
 // after another, may keep state by the worker's id.
 type sink func(*worker) consumer
 
-// pipeline is one pass of the workers over a source.
+// pipeline is one pass of the workers over a source. The source is cut into numbered morsels: shares
+// of its rows, such as a Parquet row group, that one worker reads from start to end.
 type pipeline struct {
 	next   atomic.Int64 // the first morsel that no worker has claimed
 	failed atomic.Bool
@@ -50,18 +50,22 @@ func (x *execution) runOn(workers, morsels int, out sink, open func(*worker) mor
 	p := &pipeline{}
 	p.turn = sync.NewCond(&p.mutex)
 	x.progress.BeginStep(morsels)
+
 	return inParallel(min(workers, morsels), p.fail, func(id int) error {
 		defer x.Profile.working(id)()
 		w := &worker{pipeline: p, id: id}
-		consume, read := out(w), open(w)
+		consume := out(w)
+		read := open(w)
 		push := func(b *vec.Batch) error {
 			if err := x.interrupted(p); err != nil || b.Len == 0 {
 				return err
 			}
 			return consume(b)
 		}
+
 		for {
-			if w.morsel = int(p.next.Add(1)) - 1; w.morsel >= morsels {
+			w.morsel = int(p.next.Add(1)) - 1
+			if w.morsel >= morsels {
 				return nil
 			}
 			err := x.interrupted(p)
@@ -132,95 +136,4 @@ func (x *execution) alone(out sink, read func(push consumer) error) error {
 	return x.run(1, out, func(*worker) morselReader {
 		return func(_ int, push consumer) error { return read(push) }
 	})
-}
-
-// maxHeldBatches bounds how far workers run ahead of the morsel whose turn it is.
-const maxHeldBatches = 256
-
-// stream passes n's rows to emit in order, one call at a time.
-func (x *execution) stream(n plan.Node, d demand, emit consumer) error {
-	return x.produce(n, d, inOrder(emit))
-}
-
-// inOrder returns a sink that passes batches to emit in the order of their morsels, one call at a time.
-func inOrder(emit consumer) sink {
-	return func(w *worker) consumer {
-		var early []*vec.Batch
-		w.afterMorsel = func() error {
-			batches := early
-			early = nil
-			return w.finish(batches, emit)
-		}
-		return func(b *vec.Batch) error {
-			if !w.awaitRoom() {
-				if w.failed.Load() {
-					return ErrStop
-				}
-				early = append(early, b.Clone())
-				return nil
-			}
-			batches := early
-			early = nil
-			if err := w.release(batches, emit); err != nil {
-				return err
-			}
-			return emit(b)
-		}
-	}
-}
-
-// awaitRoom waits until it is this worker's turn, which it reports, or it may hold one more batch.
-func (w *worker) awaitRoom() (isTurn bool) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for w.head != w.morsel && w.held >= maxHeldBatches && !w.failed.Load() {
-		w.turn.Wait()
-	}
-	if w.head != w.morsel {
-		w.held++
-	}
-	return w.head == w.morsel
-}
-
-// release emits batches that were held.
-func (w *worker) release(batches []*vec.Batch, emit consumer) error {
-	if len(batches) == 0 {
-		return nil
-	}
-	for _, b := range batches {
-		if err := emit(b); err != nil {
-			return err
-		}
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.held -= len(batches)
-	w.turn.Broadcast()
-	return nil
-}
-
-// finish ends the worker's morsel. If it is the head, the worker goes on to emit the finished ones after it.
-func (w *worker) finish(batches []*vec.Batch, emit consumer) error {
-	w.mutex.Lock()
-	if w.head != w.morsel {
-		if w.waiting == nil {
-			w.waiting = map[int][]*vec.Batch{}
-		}
-		w.waiting[w.morsel] = batches
-		w.mutex.Unlock()
-		return nil
-	}
-	for more := true; more; {
-		w.mutex.Unlock()
-		if err := w.release(batches, emit); err != nil {
-			return err
-		}
-		w.mutex.Lock()
-		w.head++
-		batches, more = w.waiting[w.head]
-		delete(w.waiting, w.head)
-	}
-	w.turn.Broadcast()
-	w.mutex.Unlock()
-	return nil
 }

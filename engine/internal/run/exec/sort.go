@@ -3,7 +3,6 @@ package exec
 import (
 	"slices"
 
-	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
@@ -56,68 +55,4 @@ func sortValues(order []*plan.SortOrder) []plan.Expr {
 		values[i] = key.Child
 	}
 	return values
-}
-
-func (x *execution) takeOrdered(n *physical.TakeOrdered, d demand, out sink) error {
-	exprs := slices.Concat(plan.Exprs(d.columns), sortValues(n.Order))
-	account := x.account()
-	defer account.Close()
-	boards := make([]*leaderboard, x.Workers)
-	for i := range boards {
-		boards[i] = &leaderboard{x: x, account: account, TakeOrdered: n, rows: vec.NewBatch(plan.Types(exprs)), firstKey: len(d.columns)}
-	}
-	if err := x.compute(exprs, n.Child, nil, func(w *worker) consumer { return boards[w.id].push }); err != nil {
-		return err
-	}
-	best := boards[0]
-	for _, other := range boards[1:] {
-		best.rows.Append(other.rows, nil)
-	}
-	return x.emitRows(&vec.Batch{Cols: best.rows.Cols[:len(d.columns)]}, best.leaders(), out)
-}
-
-// leaderboard keeps the rows that may yet be among the first of an order.
-type leaderboard struct {
-	*physical.TakeOrdered
-	x        *execution
-	account  *mem.Account
-	reserved int64
-	rows     *vec.Batch
-	firstKey int
-	full     bool // whether row Limit-1 is one that a newcomer must beat
-	flat     vec.Vector
-	chosen   []int32
-}
-
-func (l *leaderboard) push(b *vec.Batch) error {
-	if !l.full {
-		l.rows.Append(b, nil)
-	} else if chosen := l.contenders(b); len(chosen) > 0 {
-		l.rows.Append(b, chosen)
-	}
-	if l.rows.Len >= max(2*l.Limit, l.x.BatchSize) {
-		kept := vec.NewBatch(nil)
-		kept.Gather(l.rows, l.leaders())
-		l.rows, l.full = kept.Clone(), l.Limit > 0
-	}
-	growth := l.rows.Bytes() - l.reserved
-	l.reserved += growth
-	return l.account.Reserve(growth, "ORDER BY with LIMIT")
-}
-
-// contenders returns the rows that the first key alone does not rule out.
-func (l *leaderboard) contenders(b *vec.Batch) []int32 {
-	key, values, kept := l.Order[0], l.flat.Flatten(b.Cols[l.firstKey]), l.rows.Cols[l.firstKey]
-	compare, last, sign := vec.Comparer(values, kept), l.Limit-1, 1-2*vec.Bit(key.Descending)
-	l.chosen = l.chosen[:0]
-	for i := range b.Len {
-		if values.IsNull(i) || kept.IsNull(last) || sign*compare(i, last) <= 0 {
-			l.chosen = append(l.chosen, int32(i))
-		}
-	}
-	return l.chosen
-}
-
-func (l *leaderboard) leaders() []int32 {
-	return sortAlone(l.x.ctx, l.Order, l.rows.Cols[l.firstKey:], l.rows.Len)[:min(l.Limit, l.rows.Len)]
 }

@@ -29,12 +29,18 @@ type sortedRuns struct {
 
 func (x *execution) newSortedRuns(l layout, order []*plan.SortOrder, account *mem.Account) *sortedRuns {
 	columns := append(plan.Types(l.unique), types.Long)
+	keys := l.positions[len(l.positions)-len(order):]
 	return &sortedRuns{
-		x: x, account: account, types: columns, heads: vec.NewBatch(columns),
-		order: append(slices.Clone(order), plan.Ascending(nil)), keys: append(slices.Clone(l.positions[len(l.positions)-len(order):]), len(l.unique)),
+		x:       x,
+		account: account,
+		types:   columns,
+		order:   append(slices.Clone(order), plan.Ascending(nil)),
+		keys:    append(slices.Clone(keys), len(l.unique)),
+		heads:   vec.NewBatch(columns),
 	}
 }
 
+// evict writes batches as one more run.
 func (r *sortedRuns) evict(batches []*vec.Batch) error {
 	all := vec.NewBatch(r.types)
 	for _, b := range batches {
@@ -46,15 +52,21 @@ func (r *sortedRuns) evict(batches []*vec.Batch) error {
 			return err
 		}
 	}
+
 	r.mutex.Lock()
 	r.runs++
 	first := int64(r.runs) << 32
 	r.mutex.Unlock()
-	for i, numbers := 0, vec.Values[int64](all.Cols[serials].Reset(all.Len)); i < all.Len; i++ {
+	numbers := vec.Values[int64](all.Cols[serials].Reset(all.Len))
+	for i := range numbers {
 		numbers[i] = first + int64(i)
 	}
+
+	// The sort is stable, so it need not look at the serial numbers.
+	keys := len(r.keys) - 1
+	order := sortAlone(r.x.ctx, r.order[:keys], slice.Pick(all.Cols, r.keys[:keys]), all.Len)
 	var b vec.Batch
-	for rows := range slices.Chunk(sortAlone(r.x.ctx, r.order[:len(r.order)-1], slice.Pick(all.Cols, r.keys[:len(r.keys)-1]), all.Len), r.x.BatchSize) {
+	for rows := range slices.Chunk(order, r.x.BatchSize) {
 		if err := r.write(b.Gather(all, rows)); err != nil {
 			return err
 		}
@@ -87,14 +99,17 @@ func (r *sortedRuns) merge(columns []int, out sink) error {
 		if err := r.x.load(rows, blocks); err != nil {
 			return err
 		}
+
 		fence := int32(rows.Len)
-		if queue = queue[len(blocks):]; len(queue) > 0 {
+		queue = queue[len(blocks):]
+		if len(queue) > 0 {
 			rows.Append(r.heads, queue[:1])
 		}
 		order, err := r.x.order(r.order, slice.Pick(rows.Cols, r.keys), rows.Len)
 		if err != nil {
 			return err
 		}
+
 		ready := slices.Index(append(order, fence), fence)
 		if err := r.x.emitRows(&vec.Batch{Cols: slice.Pick(rows.Cols, columns)}, order[:ready], out); err != nil {
 			return err

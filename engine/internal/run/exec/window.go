@@ -22,7 +22,8 @@ type windowing struct {
 }
 
 func (x *execution) window(n *plan.Window, d demand, out sink) error {
-	sort, keys := physical.Operator(n.Child).(*plan.Sort), n.Spec().Partition
+	sort := physical.Operator(n.Child).(*plan.Sort)
+	keys := n.Spec().Partition
 	computed := among(plan.ToAttributes(n.Calls), d.columns)
 	calls := slice.Map(slice.Pick(n.Calls, positionsOf(computed, plan.ToAttributes(n.Calls))), plan.Unalias)
 	w := windowing{x: x, notes: x.notes(), sort: sort, partition: len(keys), calls: plan.As[*plan.WindowCall](calls)}
@@ -31,7 +32,8 @@ func (x *execution) window(n *plan.Window, d demand, out sink) error {
 
 	account := x.account()
 	defer account.Close()
-	l, spilled := layoutOf(slices.Concat(plan.Exprs(w.input), sortValues(sort.Order))), &partitions{account: account}
+	l := layoutOf(slices.Concat(plan.Exprs(w.input), sortValues(sort.Order)))
+	spilled := &partitions{account: account}
 	runs := x.newSortedRuns(l, sort.Order, account)
 	c := &collector{x: x, account: account, perRow: sortBytesPerRow, evict: runs.evict}
 	if len(keys) > 0 {
@@ -41,6 +43,7 @@ func (x *execution) window(n *plan.Window, d demand, out sink) error {
 	if err != nil {
 		return err
 	}
+
 	if spilled.written {
 		return w.overSpilled(spilled, l, out)
 	}
@@ -86,7 +89,8 @@ func wholePartitions(order []int32, compare func(i, j int) int, size int) (runs 
 		rest, _ := slices.BinarySearchFunc(order[end:], order[end-1], func(row, last int32) int {
 			return vec.Bit(compare(int(row), int(last)) != 0)*2 - 1
 		})
-		runs, order = append(runs, order[:end+rest]), order[end+rest:]
+		runs = append(runs, order[:end+rest])
+		order = order[end+rest:]
 	}
 	return runs
 }

@@ -26,16 +26,20 @@ type windower struct {
 
 func (w windowing) newWindower(calls []*plan.WindowCall) *windower {
 	w.calls = calls
-	return &windower{windowing: w, results: vec.NewBatch(plan.Types(calls)), operands: slice.Map(calls, func(call *plan.WindowCall) *eval.Program {
-		operands := call.Fn.Children()
-		for _, edge := range []plan.Expr{call.Spec.Frame.Lower.Edge, call.Spec.Frame.Upper.Edge} {
-			if edge == nil {
-				edge = plan.True
-			}
-			operands = append(operands, edge)
+	programs := slice.Map(calls, w.compileOperands)
+	return &windower{windowing: w, results: vec.NewBatch(plan.Types(calls)), operands: programs}
+}
+
+// compileOperands compiles a call's arguments, and then the keys at the two ends of its frames.
+func (w windowing) compileOperands(call *plan.WindowCall) *eval.Program {
+	operands := call.Fn.Children()
+	for _, edge := range []plan.Expr{call.Spec.Frame.Lower.Edge, call.Spec.Frame.Upper.Edge} {
+		if edge == nil {
+			edge = plan.True
 		}
-		return eval.CompileFlat(w.x.ctx, operands, w.input)
-	})}
+		operands = append(operands, edge)
+	}
+	return eval.CompileFlat(w.x.ctx, operands, w.input)
 }
 
 // deliver computes the calls over whole partitions, and passes the rows on.
@@ -46,12 +50,14 @@ func (w *windower) deliver(rows *vec.Batch, push consumer) error {
 	return w.emit(rows, push)
 }
 
-func (w *windower) emit(rows *vec.Batch, push consumer) (err error) {
+func (w *windower) emit(rows *vec.Batch, push consumer) error {
 	whole := &vec.Batch{Cols: slice.Pick(slices.Concat(rows.Cols[:len(w.input)], w.results.Cols), w.wanted)}
-	for from := 0; from < rows.Len && err == nil; from += w.x.BatchSize {
-		err = push(w.part.Slice(whole, from, min(from+w.x.BatchSize, rows.Len)))
+	for piece := range (rowRange{0, rows.Len}).pieces(w.x.BatchSize) {
+		if err := push(w.part.Slice(whole, piece.from, piece.to)); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // compute sets the results of the rows [first, end). The others serve only in frames, and their own are empty.
@@ -87,8 +93,13 @@ func (w *windower) evaluate(call int, rows *vec.Batch) (edges []*vec.Vector, err
 }
 
 func (w *windower) findPeers(rows *vec.Batch) {
-	n, partition, order := rows.Len, vec.RowComparer(w.partitionKeys(rows), w.partitionKeys(rows)), vec.RowComparer(w.orderKeys(rows), w.orderKeys(rows))
-	w.starts, w.PeerFrom, w.PeerTo = append(w.starts[:0], 0), vec.Resize(w.PeerFrom, n), vec.Resize(w.PeerTo, n)
+	n := rows.Len
+	partition := vec.RowComparer(w.partitionKeys(rows), w.partitionKeys(rows))
+	order := vec.RowComparer(w.orderKeys(rows), w.orderKeys(rows))
+	w.starts = append(w.starts[:0], 0)
+	w.PeerFrom = vec.Resize(w.PeerFrom, n)
+	w.PeerTo = vec.Resize(w.PeerTo, n)
+
 	for from, to := 0, 1; from < n; to++ {
 		ends := to == n || partition(to-1, to) != 0
 		if ends {
@@ -112,7 +123,8 @@ func boundOf(spec plan.WindowSpec, upper bool) plan.Bound {
 
 // bound returns one end of each row's frame. The upper end is exclusive, and is found first.
 func (w *windower) bound(ends []int32, spec plan.WindowSpec, upper bool, keys []*vec.Vector, edge *vec.Vector) []int32 {
-	b, ends := boundOf(spec, upper), vec.Resize(ends, len(w.PeerFrom))
+	b := boundOf(spec, upper)
+	ends = vec.Resize(ends, len(w.PeerFrom))
 	var before func(candidate, row int) bool
 	if b.Edge != nil {
 		before = precedes(spec.Order[0], keys[0], edge, upper)
@@ -121,6 +133,7 @@ func (w *windower) bound(ends []int32, spec plan.WindowSpec, upper bool, keys []
 	if spec.Frame.Rows && b.Offset != nil {
 		offset += int64(plan.Count(b.Offset)) * int64(1-2*vec.Bit(b.Kind == plan.Preceding))
 	}
+
 	for p, from := range w.starts[:len(w.starts)-1] {
 		to, cursor := w.starts[p+1], from
 		first, end := from-w.before, to+w.after
@@ -157,7 +170,8 @@ func (w *windower) mayPass(candidate, row int32, upper bool) bool {
 func precedes(order *plan.SortOrder, keys, edges *vec.Vector, orLevel bool) func(candidate, row int) bool {
 	compare := vec.Comparer(keys, edges)
 	return func(candidate, row int) bool {
-		result, reversed := compare(candidate, row), order.Descending
+		result := compare(candidate, row)
+		reversed := order.Descending
 		if keys.IsNull(candidate) || edges.IsNull(row) {
 			reversed = !order.NullsFirst
 		}

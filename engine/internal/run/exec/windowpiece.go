@@ -42,18 +42,29 @@ func (w windowing) overLarge(sorted *storedRows, extent stretch, account *mem.Ac
 		return sqlerr.New("EXCEED_LIMIT_LENGTH", "A window's partition has more than %d rows.", math.MaxInt32)
 	}
 	w.notes.add(notePartitionInPieces)
+
 	first := cursor{x: w.x, stored: sorted, at: extent.from, end: extent.to}
-	p := &largePartition{windower: w.newWindower(w.calls), sorted: sorted, extent: extent, account: account, peersTo: first}
+	p := &largePartition{
+		windower: w.newWindower(w.calls),
+		sorted:   sorted,
+		extent:   extent,
+		account:  account,
+		start:    extent.from,
+		peersTo:  first,
+	}
 	for range w.calls {
 		p.progress = append(p.progress, callProgress{lower: first, upper: first, added: first})
 	}
-	for p.start = extent.from; p.start < extent.to; p.start += p.length {
+
+	deliver := func(rows *vec.Batch) error { return p.deliverPiece(rows, push) }
+	for ; p.start < extent.to; p.start += p.length {
 		// Pieces grow with the frames, or the same rows would be read over and over.
 		p.length = min(max(w.pieceRows(), p.overhang), extent.to-p.start)
-		if err := p.holding(p.start, p.start+p.length, func(rows *vec.Batch) error { return p.deliverPiece(rows, push) }); err != nil {
+		if err := p.holding(p.start, p.start+p.length, deliver); err != nil {
 			return err
 		}
 	}
+
 	for _, progress := range p.progress {
 		account.Charge(-progress.reserved)
 	}
@@ -70,6 +81,7 @@ func (p *largePartition) holding(from, to int, use func(*vec.Batch) error) error
 		return err
 	}
 	defer p.account.Charge(-bytes)
+
 	rows, err := p.sorted.read(p.x.ctx, 0, rowRange{from, to})
 	if err != nil {
 		return err
@@ -103,7 +115,9 @@ func (p *largePartition) findPeersOnDisk(rows *vec.Batch) error {
 	if p.peersTo.at > p.start {
 		fill(firstPeers, int32(p.peersFrom-p.start))
 	}
-	p.peersFrom, p.peersTo.at = p.start+int(p.PeerFrom[last]), max(p.peersTo.at, p.start+rows.Len)
+
+	p.peersFrom = p.start + int(p.PeerFrom[last])
+	p.peersTo.at = max(p.peersTo.at, p.start+rows.Len)
 	return p.peersTo.seek(1, func(block *vec.Batch) func(candidate, _ int) bool {
 		compare := vec.RowComparer(p.orderKeys(block), p.orderKeys(rows))
 		return func(candidate, _ int) bool { return compare(candidate, last) == 0 }
@@ -122,17 +136,22 @@ func (p *largePartition) computeCall(i int, rows *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	if p.FrameTo, err = p.boundOnDisk(p.FrameTo, call.Spec, true, edges[1], &progress.upper); err != nil {
+	p.FrameTo, err = p.boundOnDisk(p.FrameTo, call.Spec, true, edges[1], &progress.upper)
+	if err != nil {
 		return err
 	}
-	if p.FrameFrom, err = p.boundOnDisk(p.FrameFrom, call.Spec, false, edges[0], &progress.lower); err != nil {
+	p.FrameFrom, err = p.boundOnDisk(p.FrameFrom, call.Spec, false, edges[0], &progress.lower)
+	if err != nil {
 		return err
 	}
-	switch window, out := fn.Of(call.Fn.Call).Window, p.results.Cols[i].ResetAs(call.Type(), rows.Len); {
+
+	window := fn.Of(call.Fn.Call).Window
+	out := p.results.Cols[i].ResetAs(call.Type(), rows.Len)
+	switch {
 	case window != nil && window.ByPlace:
 		return p.apply(call, out)
 	case window == nil && call.Spec.Frame.Lower.Kind == plan.UnboundedPreceding:
-		return p.carryOn(call, progress, out)
+		return p.runningAggregate(call, progress, out)
 	case window != nil && window.Frame != nil && call.Fn.IgnoreNulls:
 		// The frame of lag or lead does not count the NULLs that they pass over.
 		return p.computeAmong(i, p.extent.from, p.extent.to, out)
@@ -142,7 +161,9 @@ func (p *largePartition) computeCall(i int, rows *vec.Batch) error {
 	}
 }
 
-func (p *largePartition) boundOnDisk(ends []int32, spec plan.WindowSpec, upper bool, edges *vec.Vector, c *cursor) ([]int32, error) {
+func (p *largePartition) boundOnDisk(
+	ends []int32, spec plan.WindowSpec, upper bool, edges *vec.Vector, c *cursor,
+) ([]int32, error) {
 	if boundOf(spec, upper).Edge == nil {
 		return p.bound(ends, spec, upper, nil, nil), nil
 	}
@@ -159,7 +180,8 @@ func (p *largePartition) boundOnDisk(ends []int32, spec plan.WindowSpec, upper b
 func (p *largePartition) computeAmong(i, from, to int, out *vec.Vector) error {
 	p.overhang = max(p.overhang, to-from-p.length)
 	return p.holding(from, to, func(rows *vec.Batch) error {
-		w, first := p.newWindower(p.calls[i:i+1]), p.start-from
+		w := p.newWindower(p.calls[i : i+1])
+		first := p.start - from
 		if err := w.compute(rows, first, first+p.length); err != nil {
 			return err
 		}
@@ -168,14 +190,17 @@ func (p *largePartition) computeAmong(i, from, to int, out *vec.Vector) error {
 	})
 }
 
-// carryOn computes an aggregate whose frames start with the partition, by adding each row once.
-func (p *largePartition) carryOn(call *plan.WindowCall, progress *callProgress, out *vec.Vector) error {
+// runningAggregate computes an aggregate whose frames start with the partition, by adding each row once.
+func (p *largePartition) runningAggregate(call *plan.WindowCall, progress *callProgress, out *vec.Vector) error {
 	if progress.running == nil {
-		progress.running, progress.operands = &framer{windower: p.windower, call: call.Fn}, eval.CompileFlat(p.x.ctx, call.Fn.Children(), p.input)
+		progress.running = &framer{windower: p.windower, call: call.Fn}
+		progress.operands = eval.CompileFlat(p.x.ctx, call.Fn.Children(), p.input)
 		progress.running.reset(1)
 	}
+
 	var spread vec.Vector
-	rows, group := vec.Identity(p.length), make([]int32, p.length)
+	rows := vec.Identity(p.length)
+	group := make([]int32, p.length)
 	for from, to := 0, 1; from < p.length; to++ {
 		if to < p.length && p.FrameTo[to] == p.FrameTo[from] {
 			continue
@@ -198,7 +223,8 @@ func (c *callProgress) addUpTo(end int, account *mem.Account) error {
 		if err := c.fetchOperands(account); err != nil {
 			return err
 		}
-		from, to := added.at-added.start, min(end-added.start, added.block.Len)
+		from := added.at - added.start
+		to := min(end-added.start, added.block.Len)
 		if err := c.running.add(0, int32(from), int32(to)); err != nil {
 			return err
 		}
@@ -219,9 +245,11 @@ func (c *callProgress) fetchOperands(account *mem.Account) error {
 		return err
 	}
 	c.reserved += growth
+
 	operands, err := c.operands.Eval(&c.added.block, nil)
-	if err == nil {
-		c.running.args = *operands
+	if err != nil {
+		return err
 	}
-	return err
+	c.running.args = *operands
+	return nil
 }

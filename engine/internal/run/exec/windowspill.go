@@ -25,7 +25,8 @@ func (w windowing) overSpilled(spilled *partitions, l layout, out sink) error {
 func sortFootprint(blocks []spill.Block) int64 { return footprint(blocks, sortBytesPerRow) }
 
 func (w windowing) overLoaded(blocks []spill.Block, l layout, account *mem.Account, out sink) error {
-	rows, bytes := vec.NewBatch(plan.Types(l.unique)), sortFootprint(blocks)
+	rows := vec.NewBatch(plan.Types(l.unique))
+	bytes := sortFootprint(blocks)
 	account.Charge(bytes)
 	defer account.Charge(-bytes)
 	if err := w.x.load(rows, blocks); err != nil {
@@ -64,6 +65,7 @@ func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 	if err != nil {
 		return err
 	}
+
 	stretches := cuts.finish()
 	return x.run(len(stretches), out, func(*worker) morselReader {
 		windower := w.newWindower(w.calls)
@@ -72,7 +74,7 @@ func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 			if s.large {
 				return w.overLarge(sorted, s, runs.account, push)
 			}
-			rows, err := sorted.read(x.ctx, 0, rowRange{s.from, s.to})
+			rows, err := sorted.read(x.ctx, 0, s.rowRange)
 			if err != nil {
 				return err
 			}
@@ -81,10 +83,10 @@ func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 	})
 }
 
-// stretch is the sorted rows [from, to): whole small partitions, or one large one.
+// stretch is a range of the sorted rows: whole small partitions, or one large one.
 type stretch struct {
-	from, to int
-	large    bool
+	rowRange
+	large bool
 }
 
 // stretchCutter finds the stretches as sorted rows go by.
@@ -101,12 +103,14 @@ func (c *stretchCutter) pass(keys *vec.Batch) {
 	if c.last != nil && vec.RowComparer(c.last.Cols, keys.Cols)(0, 0) != 0 {
 		c.endPartition(c.passed)
 	}
-	for row, compare := 1, vec.RowComparer(keys.Cols, keys.Cols); row < keys.Len; row++ {
+	compare := vec.RowComparer(keys.Cols, keys.Cols)
+	for row := 1; row < keys.Len; row++ {
 		if compare(row-1, row) != 0 {
 			c.endPartition(c.passed + row)
 		}
 	}
-	c.passed, c.last = c.passed+keys.Len, new(vec.Batch).Slice(keys, keys.Len-1, keys.Len).Clone()
+	c.passed += keys.Len
+	c.last = new(vec.Batch).Slice(keys, keys.Len-1, keys.Len).Clone()
 }
 
 func (c *stretchCutter) endPartition(at int) {
@@ -121,7 +125,8 @@ func (c *stretchCutter) endPartition(at int) {
 
 func (c *stretchCutter) cut(at int, large bool) {
 	if at > c.open {
-		c.stretches, c.open = append(c.stretches, stretch{c.open, at, large}), at
+		c.stretches = append(c.stretches, stretch{rowRange{c.open, at}, large})
+		c.open = at
 	}
 }
 

@@ -40,7 +40,8 @@ func (x *execution) materialize(t *commonTable) error {
 		defer mutex.Unlock()
 		for _, b := range batches {
 			block, err := t.account.Spill(b)
-			if blocks = append(blocks, block); err != nil {
+			blocks = append(blocks, block)
+			if err != nil {
 				return err
 			}
 		}
@@ -65,61 +66,33 @@ func (x *execution) readCommon(id plan.ID, columns []*plan.Attribute, d demand, 
 func (x *execution) loop(n *plan.UnionLoop, d demand, out sink) error {
 	round := &commonTable{account: x.account()}
 	defer func() { round.account.Close() }()
-	known, rows := maps.Clone(x.scalars), 0
+	known := maps.Clone(x.scalars)
+	rows := 0
+
 	for level, query := 1, n.Anchor; ; level, query = level+1, n.Step {
 		next := &commonTable{query: query, account: x.account(), notes: x.notes()}
 		err := x.materialize(next)
 		round.account.Close()
-		if round = next; err != nil || round.rows.Len() == 0 {
+		round = next
+		if err != nil || round.rows.Len() == 0 {
 			return err
 		}
-		x.tables[n.ID], x.scalars = round, maps.Clone(known)
+
+		x.tables[n.ID] = round
+		x.scalars = maps.Clone(known)
 		if n.MaxLevels >= 0 && level > n.MaxLevels {
-			return sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED", "This CTE is still giving rows after %d rounds.", n.MaxLevels).
+			return sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED",
+				"This CTE is still giving rows after %d rounds.", n.MaxLevels).
 				WithHint("Add a condition that ends it, or raise spark.sql.cteRecursionLevelLimit.")
 		}
+
 		if err := x.scanAll(round.rows, n.Attrs, d, out); err != nil {
 			return err
 		}
-		if rows += round.rows.Len(); n.MaxRows >= 0 && rows > n.MaxRows {
+		rows += round.rows.Len()
+		if n.MaxRows >= 0 && rows > n.MaxRows {
 			return sqlerr.New("RECURSION_ROW_LIMIT_EXCEEDED", "This CTE gives more than %d rows.", n.MaxRows).
 				WithHint("Add a condition that ends it, or raise spark.sql.cteRecursionRowLimit.")
 		}
 	}
-}
-
-// withScalars runs the subqueries in n's expressions, and puts their values in their places.
-func (x *execution) withScalars(n plan.Node) (_ plan.Node, err error) {
-	n = plan.RewriteExprs(n, func(e plan.Expr) plan.Expr {
-		sub, ok := e.(*plan.Subquery)
-		if !ok || err != nil {
-			return e
-		}
-		if _, known := x.scalars[sub.ID]; !known {
-			var value any
-			value, err = x.scalar(sub)
-			x.scalars[sub.ID] = value
-		}
-		return plan.Lit(x.scalars[sub.ID], sub.Type())
-	})
-	return n, err
-}
-
-func (x *execution) scalar(sub *plan.Subquery) (value any, err error) {
-	if sub.Kind != plan.Scalar || len(sub.Args) > 0 {
-		return nil, sqlerr.NotImplemented("a subquery of this kind in this place").At(sub.At)
-	}
-	rows := 0
-	err = x.stream(sub.Plan, demand{columns: sub.Plan.Output()}, func(b *vec.Batch) error {
-		if rows += b.Len; rows > 1 {
-			return tooManyRows().At(sub.At)
-		}
-		value = b.Cols[0].Get(0)
-		return nil
-	})
-	return value, err
-}
-
-func tooManyRows() *sqlerr.Error {
-	return sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "A subquery that stands for one value gave more than one row.")
 }

@@ -4,18 +4,18 @@ import (
 	"matchbook/engine/internal/data/vec"
 )
 
-// branching is how many nodes of one level of a frame tree a node of the next covers.
+// branching is how many nodes of one level of a segment tree a node of the next covers.
 const branching = 8
 
-// frameTree is a segment tree of an aggregate's states, so that a frame of any length is a few
+// segmentTree holds an aggregate's states, so that a frame of any length is a few
 // rows and a few nodes of each level. Level k, from one, has a state for every branching^k rows.
-type frameTree struct {
+type segmentTree struct {
 	*framer
 	levels []*vec.Batch // nil at 0, which is the rows themselves
 }
 
-func (f *framer) newFrameTree(rows int) (*frameTree, error) {
-	t := &frameTree{framer: f, levels: []*vec.Batch{nil}}
+func (f *framer) newSegmentTree(rows int) (*segmentTree, error) {
+	t := &segmentTree{framer: f, levels: []*vec.Batch{nil}}
 	for nodes := rows / branching; nodes > 0; nodes /= branching {
 		f.reset(nodes)
 		for node := range int32(nodes) {
@@ -34,7 +34,7 @@ func (f *framer) newFrameTree(rows int) (*frameTree, error) {
 }
 
 // add queues the nodes [from, to) of a level for a group.
-func (t *frameTree) add(level int, group, from, to int32) error {
+func (t *segmentTree) add(level int, group, from, to int32) error {
 	for node := from; node < to; node++ {
 		t.rows, t.groups = append(t.rows, node), append(t.groups, group)
 	}
@@ -44,7 +44,7 @@ func (t *frameTree) add(level int, group, from, to int32) error {
 	return t.flush(level)
 }
 
-func (t *frameTree) flush(level int) error {
+func (t *segmentTree) flush(level int) error {
 	if level == 0 || len(t.rows) == 0 {
 		return t.framer.flush()
 	}
@@ -57,16 +57,20 @@ func (t *frameTree) flush(level int) error {
 }
 
 // fold adds the frame [from[g], to[g]) of a level to each group g, from left to right. It changes both slices.
-func (t *frameTree) fold(level int, from, to []int32) error {
+func (t *segmentTree) fold(level int, from, to []int32) error {
 	if level == len(t.levels) {
 		return nil
 	}
+
 	tails := make([][2]int32, len(from))
 	for g := range from {
 		first, last := (from[g]+branching-1)/branching, to[g]/branching
 		headEnd := first * branching
-		if tails[g] = [2]int32{last * branching, to[g]}; first >= last {
-			headEnd, tails[g], first, last = to[g], [2]int32{}, 0, 0
+		tails[g] = [2]int32{last * branching, to[g]}
+		if first >= last {
+			headEnd = to[g]
+			tails[g] = [2]int32{}
+			first, last = 0, 0
 		}
 		if err := t.add(level, int32(g), from[g], headEnd); err != nil {
 			return err
@@ -76,9 +80,11 @@ func (t *frameTree) fold(level int, from, to []int32) error {
 	if err := t.flush(level); err != nil {
 		return err
 	}
+
 	if err := t.fold(level+1, from, to); err != nil {
 		return err
 	}
+
 	for g, tail := range tails {
 		if err := t.add(level, int32(g), tail[0], tail[1]); err != nil {
 			return err

@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"math"
+	"math/bits"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// keySet is the whole numbers in one key of a join's table: their range, and a bit for each
+// number in it or, where they lie too far apart, a Bloom filter.
+type keySet struct {
+	least, greatest int64
+	bits            []uint64
+	shift           uint // of a hash, to give its word in a Bloom filter; zero for exact bits
+}
+
+// A range gets exact bits up to this size, or up to bitsPerKey for each key.
+const (
+	smallRange = 1 << 23
+	bitsPerKey = 256
+)
+
+// rangeOf returns the least and the greatest of the words that are not NULL. Of none, least is the greater.
+func rangeOf(words []int64, nulls []bool) (least, greatest int64) {
+	least, greatest = math.MaxInt64, math.MinInt64
+	for i, word := range words {
+		if nulls == nil || !nulls[i] {
+			least, greatest = min(least, word), max(greatest, word)
+		}
+	}
+	return least, greatest
+}
+
+func newKeySet(words []int64, nulls []bool) *keySet {
+	s := &keySet{}
+	s.least, s.greatest = rangeOf(words, nulls)
+	if s.least > s.greatest {
+		s.least, s.greatest = 0, 0
+	}
+
+	if span := uint64(s.greatest - s.least); span < max(smallRange, bitsPerKey*uint64(len(words))) {
+		s.bits = make([]uint64, span/64+2) // the last word stays empty, for what is out of range
+	} else {
+		size := bits.Len(uint(len(words)/4 + 1))
+		s.bits = make([]uint64, 1<<size)
+		s.shift = uint(64 - size)
+	}
+
+	for i, word := range words {
+		switch {
+		case nulls != nil && nulls[i]:
+		case s.shift == 0:
+			s.bits[uint64(word-s.least)/64] |= 1 << (uint64(word-s.least) % 64)
+		default:
+			hash := vec.Mix(uint64(word))
+			s.bits[hash>>s.shift] |= bloomBits(hash)
+		}
+	}
+	return s
+}
+
+func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) | 1<<(hash>>20&63) }
+
+// boxedRange returns the set's range as values of a column's type, where that is simple.
+func (s *keySet) boxedRange(t *types.Type) (least, greatest any, ok bool) {
+	switch t.Kind {
+	case types.IntKind, types.DateKind:
+		narrow := func(word int64) int32 { return int32(min(max(word, math.MinInt32), math.MaxInt32)) }
+		return narrow(s.least), narrow(s.greatest), true
+	case types.LongKind, types.TimestampKind, types.TimestampNTZKind:
+		return s.least, s.greatest, true
+	default:
+		return nil, nil, false
+	}
+}
+
+// tester returns one worker's function that lists the rows of a column that may be in the set.
+func (s *keySet) tester() func(*vec.Vector) []int32 {
+	var words []int64
+	var rows []int32
+	return func(v *vec.Vector) []int32 {
+		rows = vec.Resize(rows, v.Len())
+		if v.Width() == 4 {
+			rows = selectMembers(s, vec.Values[int32](v), rows)
+		} else {
+			rows = selectMembers(s, vec.Words(v, &words), rows)
+		}
+		if v.Nulls == nil {
+			return rows
+		}
+		n := 0
+		for _, row := range rows {
+			rows[n] = row
+			n += 1 - vec.Bit(v.Nulls[row])
+		}
+		return rows[:n]
+	}
+}
+
+func selectMembers[T int32 | int64](s *keySet, words []T, rows []int32) []int32 {
+	set := s.bits
+	n := 0
+	if s.shift != 0 {
+		for i, word := range words {
+			hash := vec.Mix(uint64(word))
+			rows[n] = int32(i)
+			n += vec.Bit(bloomBits(hash)&^set[hash>>(s.shift&63)] == 0)
+		}
+		return rows[:n]
+	}
+
+	least := s.least
+	outside := uint64(len(set)-1) * 64
+	for i, word := range words {
+		bit := min(uint64(int64(word)-least), outside)
+		rows[n] = int32(i)
+		n += int(set[bit/64] >> (bit % 64) & 1)
+	}
+	return rows[:n]
+}
