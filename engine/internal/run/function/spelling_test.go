@@ -24,6 +24,9 @@ func TestAColumnIsNamedAfterThePlanAndNotItsText(t *testing.T) {
 		"(1, 2)":         "named_struct(col1, 1, col2, 2)",
 		"struct(1, 2)":   "struct(1, 2)",
 		"(struct(1, 2))": "struct(1, 2)",
+
+		"DATE '2024-07-04' - INTERVAL 2 DAY": "date_add(DATE '2024-07-04', " +
+			"(- extractansiintervaldays(INTERVAL '2' DAY)))",
 	} {
 		parsed, err := parser.Parser{}.Expression(sql)
 		if err != nil {

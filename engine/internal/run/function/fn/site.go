@@ -210,7 +210,7 @@ func (s *Site) Call(name string, args ...plan.Expr) plan.Expr {
 // CallDef is Call for a descriptor at hand.
 func (s *Site) CallDef(def *Def, args ...plan.Expr) plan.Expr {
 	if s.err == nil {
-		inner := &Site{Binder: s.Binder, Origin: s.Origin, Name: def.Name, Args: args}
+		inner := &Site{Binder: s.Binder, Origin: s.Origin, Name: def.Name, Nameless: true, Args: args}
 		if e := inner.bind(def); inner.err == nil {
 			return e
 		}
