@@ -1,7 +1,12 @@
 package test
 
 import (
+	"io/fs"
+	"iter"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,20 +17,29 @@ var layers = [][]string{
 	{"engine/types", "engine/sqlerr"},
 	{"engine/internal/data", "engine/internal/compile/coerce", "engine/internal/compile/unwind"},
 	{"engine/internal/storage/source"},
-	{"engine/internal/compile/plan", "engine/internal/compile/rule", "engine/internal/session/conf"},
+	{"engine/internal/compile/plan", "engine/internal/compile/rule"},
+	{"engine/internal/session/conf", "engine/internal/session/variable"},
 	{"engine/internal/run/function/fn", "engine/internal/run/cast", "engine/internal/run/codec"},
 	{"engine/internal/run/eval"},
 	{"engine/backend"},
 	{"engine/internal/compile/parser/syntax", "engine/internal/compile/parser/generated"},
-	{"engine/internal/run/function", "engine/internal/storage"},
+	{"engine/internal/run/function"},
 	{"engine/internal/compile/physical"},
 	{"engine/internal/run/exec"},
-	{"engine/internal/compile/optimizer"},
-	{"engine/internal/compile/cache", "engine/internal/run/stream"},
+	{"engine/internal/compile/optimizer", "engine/internal/compile/cache"},
 	{"engine/internal/compile/analyzer"},
 	{"engine/internal/compile/parser"},
+	{"engine/internal/storage/store"},
+	{"engine/internal/storage/format"},
+	{"engine/internal/storage/table"},
+	{"engine/internal/storage/catalog", "engine/internal/storage/feed"},
+	{"engine/internal/storage"},
+	{"engine/internal/run/stream"},
 	{"engine/internal/session/query"},
 	{"engine/internal/explain"},
+	{"engine/internal/command/outcome", "engine/internal/command/literal", "engine/internal/command/resolve"},
+	{"engine/internal/command/write"},
+	{"engine/internal/command/ddl", "engine/internal/command/inspect"},
 	{"engine/internal/command"},
 	{"engine/internal/session"},
 	{"engine"},
@@ -36,6 +50,10 @@ var layers = [][]string{
 
 // frontEndSees is all of the engine that the kernel and display may import.
 var frontEndSees = []string{"engine/backend", "engine/types", "engine/sqlerr"}
+
+// storageContracts is all of storage that the rest of the engine may import. It names no store, table format or
+// catalog, so that a new one needs no change out there.
+var storageContracts = []string{"", "/source", "/store", "/format/formats", "/table", "/table/export", "/catalog", "/feed"}
 
 // layerOf goes by the longest prefix.
 func layerOf(path string) (layer int) {
@@ -50,24 +68,75 @@ func layerOf(path string) (layer int) {
 	return layer
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "matchbook/...").Output()
+// imports yields each of the project's packages with each that it imports, by their paths within the project.
+func imports(t *testing.T) iter.Seq2[string, string] {
+	const format = `{{.ImportPath}} {{join .Imports " "}}`
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", format, "matchbook/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(listing)) {
-		paths := strings.Fields(line)
-		importer := strings.TrimPrefix(paths[0], "matchbook/")
-		isFrontEnd := strings.HasPrefix(importer, "kernel") || importer == "display"
-		for _, path := range paths[1:] {
-			imported, ours := strings.CutPrefix(path, "matchbook/")
-			switch {
-			case !ours:
-			case layerOf(imported) > layerOf(importer):
-				t.Errorf("%s imports %s, which lies above it", importer, imported)
-			case isFrontEnd && strings.HasPrefix(imported, "engine") && !slices.Contains(frontEndSees, imported):
-				t.Errorf("%s imports %s, behind the back-end contract", importer, imported)
+	return func(yield func(importer, imported string) bool) {
+		for line := range strings.Lines(string(listing)) {
+			paths := strings.Fields(line)
+			for _, path := range paths[1:] {
+				imported, isOurs := strings.CutPrefix(path, "matchbook/")
+				if isOurs && !yield(strings.TrimPrefix(paths[0], "matchbook/"), imported) {
+					return
+				}
 			}
 		}
+	}
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	for importer, imported := range imports(t) {
+		if layerOf(imported) > layerOf(importer) {
+			t.Errorf("%s imports %s, which lies above it", importer, imported)
+		}
+	}
+}
+
+func TestFrontEndsSeeOnlyTheBackEndContract(t *testing.T) {
+	for importer, imported := range imports(t) {
+		isFrontEnd := strings.HasPrefix(importer, "kernel") || importer == "display"
+		if isFrontEnd && strings.HasPrefix(imported, "engine") && !slices.Contains(frontEndSees, imported) {
+			t.Errorf("%s imports %s", importer, imported)
+		}
+	}
+}
+
+func TestTheEngineSeesOnlyTheContractsOfStorage(t *testing.T) {
+	const storage = "engine/internal/storage"
+	for importer, imported := range imports(t) {
+		part, isStorage := strings.CutPrefix(imported, storage)
+		isOutside := !strings.HasPrefix(importer, storage) && !strings.HasPrefix(importer, "engine/test")
+		if isStorage && isOutside && !slices.Contains(storageContracts, part) {
+			t.Errorf("%s imports %s", importer, imported)
+		}
+	}
+}
+
+var (
+	// touchFiles are the only packages of the engine that may.
+	touchFiles = regexp.MustCompile(`/(storage/store/local|data/spill|test/\w+)/`)
+	fileCall   = regexp.MustCompile(`\b(os\.\w+|filepath\.(Abs|EvalSymlinks|Glob|Walk\w*))\(`)
+	// settingCall reads the environment, or the name of the machine's time zone.
+	settingCall = regexp.MustCompile(`os\.(Getenv\(|LookupEnv\(|Readlink\("/etc/localtime")`)
+)
+
+func TestOnlyTheLocalStoreAndSpillingTouchFiles(t *testing.T) {
+	err := filepath.WalkDir("../engine", func(path string, _ fs.DirEntry, err error) error {
+		isSource := strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+		if err != nil || !isSource || touchFiles.MatchString(filepath.ToSlash(path)) {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		if call := fileCall.Find(settingCall.ReplaceAll(source, nil)); call != nil {
+			t.Errorf("%s calls %s...)", path, call)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -31,6 +31,8 @@ type Backend interface {
 	Names(ctx context.Context) (*Names, error)
 	// Display returns the current settings for showing results.
 	Display() Display
+	// Close ends the session, and frees all that it holds. No statement may be running.
+	Close()
 }
 
 // Request is one statement to run.

@@ -60,8 +60,9 @@ func NewSwitch(local backend.Backend, settings map[string]string, address string
 // localMaster matches local, and the local[4] with which PySpark is told to start a server of its own.
 var localMaster = regexp.MustCompile(`(?i)^local(\[.*\])?$`)
 
-// Close releases the session on Spark, if there is one.
+// Close ends the embedded session, and releases the one on Spark, if there is one.
 func (s *Switch) Close() {
+	s.local.Close()
 	if s.spark != nil {
 		s.spark.Close()
 		s.spark = nil

@@ -16,6 +16,7 @@ import (
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/rows"
 	"matchbook/engine/internal/session"
+	"matchbook/engine/internal/storage"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -29,7 +30,11 @@ type fixture struct {
 
 func newEngine(t *testing.T, settings map[string]string) *session.Session {
 	t.Helper()
-	s, err := session.New(settings)
+	e, err := session.NewEngine(settings, storage.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := e.NewSession(nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,142 +2,161 @@ package command
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"matchbook/engine/internal/command/ddl"
+	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/cache"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
-// TableQuery returns the query for all of a table or view.
-func TableQuery(name statement.Name) plan.Node {
-	return &plan.UnresolvedRelation{Origin: plan.Origin{At: name.Span}, Name: name.Parts}
-}
-
-func (r Runner) cacheTable(s *statement.CacheTable) (*Outcome, error) {
-	if s.Query != nil {
-		return r.pinQuery(&statement.CreateView{View: s.Table, Lifetime: statement.Temporary, Query: s.Query, Text: s.Text}, s.Lazy)
+func cacheTable(scope *query.Scope, s *statement.CacheTable) (*outcome.Outcome, error) {
+	if s.Query == nil {
+		return Pin(scope, s.Table, s.Lazy)
 	}
-	return r.Pin(s.Table, s.Lazy)
+	view := &statement.CreateView{View: s.Table, Lifetime: statement.Temporary, Query: s.Query, Text: s.Text}
+	return pinQuery(scope, view, s.Lazy)
 }
 
 // PinAs pins a query under a name, which stands for whatever columns the query gives at each use.
-func (r Runner) PinAs(name statement.Name, parsed plan.Node, text string) (*Outcome, error) {
-	return r.pinQuery(&statement.CreateView{
-		View: name, Lifetime: statement.Temporary, Replace: true, SchemaMode: analyzer.Evolution, Query: parsed, Text: text,
-	}, false)
+func PinAs(scope *query.Scope, name statement.Name, parsed plan.Node, text string) (*outcome.Outcome, error) {
+	view := &statement.CreateView{
+		View:       name,
+		Lifetime:   statement.Temporary,
+		Replace:    true,
+		SchemaMode: analyzer.Evolution,
+		Query:      parsed,
+		Text:       text,
+	}
+	return pinQuery(scope, view, false)
 }
 
 // pinQuery creates a temporary view and pins it. If its query fails, the name keeps its old meaning and rows.
-func (r Runner) pinQuery(s *statement.CreateView, lazy bool) (outcome *Outcome, err error) {
-	name, previous, err := r.viewName(s.View, s.Lifetime)
-	if err != nil {
+func pinQuery(scope *query.Scope, s *statement.CreateView, lazy bool) (pinned *outcome.Outcome, err error) {
+	tables := scope.Catalog.Tables
+	name := catalog.Temporary(s.View.Last())
+	previous, _ := tables.Get(scope.Context, name) // reads no file
+	conclude := scope.Cache.SetAside(name.Parts())
+	defer func() { conclude(pinned == nil) }()
+
+	if _, err := ddl.Run(scope, s); err != nil {
 		return nil, err
 	}
-	conclude := r.Cache.SetAside(name.Parts())
-	defer func() { conclude(outcome == nil) }()
-	if _, err := r.createView(s); err != nil {
-		return nil, err
-	}
-	switch outcome, err = r.Pin(s.View, lazy); {
+	pinned, err = Pin(scope, s.View, lazy)
+	switch {
 	case err == nil:
-		return outcome, nil
+		return pinned, nil
 	case previous != nil:
-		return nil, errors.Join(err, r.Catalog.Tables.Put(name, previous))
+		return nil, errors.Join(err, tables.Put(scope.Context, name, previous))
 	default:
-		return nil, errors.Join(err, r.Catalog.Tables.Delete(name))
+		return nil, errors.Join(err, tables.Delete(scope.Context, name))
 	}
 }
 
 // Pin keeps the rows of a table or view in memory. If lazy, they are computed at their first use.
-func (r Runner) Pin(name statement.Name, lazy bool) (*Outcome, error) {
-	t, err := r.lookup(name)
+func Pin(scope *query.Scope, name statement.Name, lazy bool) (*outcome.Outcome, error) {
+	t, err := resolve.Table(scope, name)
 	if err != nil {
 		return nil, err
 	}
 	if t.IsResult() {
-		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A result needs a name of its own to be pinned.").WithHint("Write %%cache NAME %s.", name)
+		return nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A result needs a name of its own to be pinned.").
+			WithHint("Write %%cache NAME %s.", name)
 	}
-	analyzed, err := r.NewExecution(TableQuery(name)).Analyzed()
+	analyzed, err := scope.NewExecution(resolve.TableQuery(name)).Analyzed()
 	if err != nil {
 		return nil, err
 	}
-	entry := r.Cache.Find(t.Name.Parts())
+
+	entry := scope.Cache.Find(t.Name.Parts())
 	if entry == nil {
-		entry = r.Cache.Add(t.Name.Parts(), analyzed)
+		entry = scope.Cache.Add(t.Name.Parts(), analyzed)
 	}
 	if lazy {
-		return confirm("%s will be pinned at its first use", t.Name)
+		return outcome.Confirm("%s will be pinned at its first use", t.Name)
 	}
-	if err := entry.Fill(analyzed, r.Scope); err != nil {
-		r.Cache.Remove(entry.Name)
+	if err := entry.Fill(analyzed, scope); err != nil {
+		scope.Cache.Remove(entry.Name)
 		return nil, err
 	}
-	return confirm("Pinned %s: %s, %s", t.Name, english.Plural(entry.Rows.Len(), "row", ""), humanize.IBytes(uint64(entry.Rows.Bytes())))
+	return outcome.Confirm("Pinned %s: %s, %s", t.Name, english.Plural(entry.Rows.Len(), "row", ""), sizeOf(entry))
 }
 
-func (r Runner) uncacheTable(s *statement.UncacheTable) (*Outcome, error) {
-	t, err := r.lookup(s.Table)
-	switch {
-	case err != nil && (!s.IfExists || !errors.Is(err, query.ErrNoTable)):
-		return nil, err
-	case err != nil || !r.Cache.Remove(t.Name.Parts()):
-		return confirm("%s is not pinned", s.Table)
-	default:
-		return confirm("Released %s", t.Name)
+func sizeOf(entry *cache.Entry) string { return humanize.IBytes(uint64(entry.Rows.Bytes())) }
+
+func uncacheTable(scope *query.Scope, s *statement.UncacheTable) (*outcome.Outcome, error) {
+	t, err := resolve.Table(scope, s.Table)
+	if s.IfExists && errors.Is(err, query.ErrNoTable) {
+		return outcome.Confirm("%s is not pinned", s.Table)
 	}
-}
-
-func (r Runner) clearCache() (*Outcome, error) {
-	for _, entry := range r.Cache.Entries() {
-		r.Cache.Remove(entry.Name)
-	}
-	return confirm("Released all that was pinned")
-}
-
-func (r Runner) refreshTable(s *statement.RefreshTable) (*Outcome, error) {
-	t, err := r.lookup(s.Table)
 	if err != nil {
 		return nil, err
 	}
-	if entry := r.Cache.Find(t.Name.Parts()); entry != nil {
+	wasPinned := scope.Cache.Remove(t.Name.Parts())
+	if !wasPinned {
+		return outcome.Confirm("%s is not pinned", s.Table)
+	}
+	return outcome.Confirm("Released %s", t.Name)
+}
+
+func clearCache(scope *query.Scope) (*outcome.Outcome, error) {
+	scope.Cache.Clear()
+	return outcome.Confirm("Released all that was pinned")
+}
+
+func refreshTable(scope *query.Scope, s *statement.RefreshTable) (*outcome.Outcome, error) {
+	t, err := resolve.Table(scope, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	if entry := scope.Cache.Find(t.Name.Parts()); entry != nil {
 		entry.Invalidate()
 	}
-	return confirm("Refreshed %s", s.Table)
+	return outcome.Confirm("Refreshed %s", s.Table)
+}
+
+var pinnedColumns = []types.Field{
+	outcome.Field("name", types.String),
+	outcome.Field("rows", types.Long),
+	outcome.Field("size", types.String),
+	outcome.Field("hits", types.Long),
+	outcome.Field("freshness", types.String),
 }
 
 // Pinned lists the entries of the cache.
-func (r Runner) Pinned() *Outcome {
-	number := func(name string) []types.Field { return []types.Field{{Name: name, Type: types.Long, Nullable: true}} }
+func Pinned(scope *query.Scope) (*outcome.Outcome, error) {
 	var rows [][]any
-	for _, entry := range r.Cache.Entries() {
-		row := []any{entry.Label(), nil, nil, int64(entry.Hits), r.freshness(entry)}
+	for _, entry := range scope.Cache.Entries() {
+		var count, size any
 		if entry.Rows != nil {
-			row[1], row[2] = int64(entry.Rows.Len()), humanize.IBytes(uint64(entry.Rows.Bytes()))
+			count = int64(entry.Rows.Len())
+			size = sizeOf(entry)
 		}
-		rows = append(rows, row)
+		rows = append(rows, []any{entry.Label(), count, size, int64(entry.Hits), freshness(scope, entry)})
 	}
-	return table(slices.Concat(text("name"), number("rows"), text("size"), number("hits"), text("freshness")), rows)
+	return outcome.Table(pinnedColumns, rows), nil
 }
 
-func (r Runner) freshness(entry *cache.Entry) string {
-	analyzed, err := r.NewExecution(TableQuery(statement.Name{Parts: entry.Name})).Analyzed()
-	switch {
-	case err != nil:
+func freshness(scope *query.Scope, entry *cache.Entry) string {
+	analyzed, err := scope.NewExecution(resolve.TableQuery(statement.Name{Parts: entry.Name})).Analyzed()
+	if err != nil {
 		return "broken: " + strings.TrimSuffix(sqlerr.From(err).Message, ".")
-	case entry.Rows == nil:
-		return "computed at its next use"
-	case entry.Staleness(analyzed) != "":
-		return "stale: " + entry.Staleness(analyzed)
-	default:
-		return "fresh"
 	}
+	if entry.Rows == nil {
+		return "computed at its next use"
+	}
+	if reason := entry.Staleness(analyzed); reason != "" {
+		return "stale: " + reason
+	}
+	return "fresh"
 }

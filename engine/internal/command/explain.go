@@ -1,93 +1,119 @@
 package command
 
 import (
-	"reflect"
-
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/command/ddl"
+	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/explain"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
 )
 
 // ExplainText gives the tokens or the parse tree of a text.
-func (r Runner) ExplainText(q backend.Question) (*backend.Explanation, error) {
-	text, err := r.Settings.Expand(q.SQL)
+func ExplainText(scope *query.Scope, q backend.Question) (*backend.Explanation, error) {
+	text, err := scope.Settings.Expand(q.SQL)
 	if err != nil {
 		return nil, err
 	}
-	text = r.Settings.RedactedPlan(secret.InSQL(text))
+	text = scope.Settings.RedactedPlan(secret.InSQL(text))
 	if q.Tokens {
 		return &backend.Explanation{Tokens: syntax.TokensOf(text)}, nil
 	}
-	tree, err := syntax.TreeOf(r.Context, text)
+	tree, err := syntax.TreeOf(scope.Context, text)
 	return &backend.Explanation{Syntax: tree}, err
 }
 
-// Explain compiles a statement. It runs only a query, and only if asked to. A command stands above its query, if it has one.
-func (r Runner) Explain(s statement.Statement, q backend.Question) (*backend.Explanation, error) {
-	_, isQuery := s.(*statement.Query)
-	if q.Run && !isQuery {
-		return nil, sqlerr.New("EXPLAIN_ANALYZE_NEEDS_QUERY", "Only a query can be run to be measured, since a command would change something.").
+// Explain compiles a statement. It runs only a query, and only if asked to.
+func Explain(scope *query.Scope, s statement.Statement, q backend.Question) (*backend.Explanation, error) {
+	if _, isQuery := s.(*statement.Query); q.Run && !isQuery {
+		return nil, sqlerr.New("EXPLAIN_ANALYZE_NEEDS_QUERY",
+			"Only a query can be run to be measured, since a command would change something.").
 			WithHint("Analyze the statement's SELECT alone.").At(s.Span())
 	}
-	e, err := r.explainQuery(queryOf(s), q)
-	if err != nil || isQuery {
-		return e, err
+	parsed, err := planOf(scope, s)
+	if err != nil {
+		return nil, err
 	}
-	for i, p := range e.Plans {
-		name := reflect.TypeOf(s).Elem().Name() + "Command"
-		if p.Stage == backend.Physical {
-			name = "Execute " + name
-		}
-		command := explain.Operator(name)
-		if p.Root != nil {
-			command.Children = []*backend.Node{p.Root}
-		}
-		e.Plans[i].Root = command
+	if parsed != nil {
+		return explain.Query(scope, parsed, q)
 	}
-	return e, nil
+
+	var parts []*backend.Explanation
+	for _, inner := range partsOf(s) {
+		part, err := Explain(scope, inner, q)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return explainCommand(s, parts, q.Through), nil
 }
 
-func (r Runner) explainQuery(parsed plan.Node, q backend.Question) (*backend.Explanation, error) {
-	if parsed == nil {
-		e := &backend.Explanation{}
-		for stage := range q.Through + 1 {
-			e.Plans = append(e.Plans, backend.Plan{Stage: stage})
-		}
-		return e, nil
-	}
-	return explain.Query(r.Scope, parsed, q)
-}
-
-func queryOf(s statement.Statement) plan.Node {
+// planOf returns the parsed plan that a statement runs as, or nil for a command that is no plan.
+func planOf(scope *query.Scope, s statement.Statement) (plan.Node, error) {
 	switch s := s.(type) {
 	case *statement.Query:
-		return s.Plan
+		return s.Plan, nil
 	case *statement.Insert:
-		return s.Query
+		return write.InsertPlan(scope, s), nil
 	case *statement.InsertDirectory:
-		return s.Query
+		return write.DirectoryPlan(scope, s)
 	case *statement.CreateTable:
-		return s.Query
-	case *statement.CreateView:
-		return s.Query
-	case *statement.CacheTable:
-		return s.Query
-	default:
-		return nil
+		if s.Query != nil {
+			return ddl.CreateTablePlan(scope, s)
+		}
 	}
+	return nil, nil
 }
 
-func (r Runner) explain(s *statement.Explain) (*Outcome, error) {
-	whole, err := r.Explain(s.Statement, backend.Question{Through: backend.Physical, Run: s.Mode == "ANALYZE"})
+// partsOf returns the statements inside a command.
+func partsOf(s statement.Statement) []statement.Statement {
+	switch s := s.(type) {
+	case *statement.MultiInsert:
+		return s.Inserts
+	case *statement.CreateView:
+		return []statement.Statement{&statement.Query{Plan: s.Query}}
+	case *statement.CacheTable:
+		if s.Query != nil {
+			return []statement.Statement{&statement.Query{Plan: s.Query}}
+		}
+	}
+	return nil
+}
+
+// explainCommand puts a command, at each stage, above the plans of its parts.
+func explainCommand(s statement.Statement, parts []*backend.Explanation, last backend.Stage) *backend.Explanation {
+	whole := &backend.Explanation{}
+	for stage := range last + 1 {
+		name := statement.KindOf(s) + "Command"
+		if stage == backend.Physical {
+			name = "Execute " + name
+		}
+		root := explain.Operator(name)
+		for _, part := range parts {
+			root.Children = append(root.Children, part.Plans[stage].Root)
+		}
+		whole.Plans = append(whole.Plans, backend.Plan{Stage: stage, Root: root})
+	}
+	for _, part := range parts {
+		whole.Steps = append(whole.Steps, part.Steps...)
+		whole.Pipelines = append(whole.Pipelines, part.Pipelines...)
+	}
+	return whole
+}
+
+func explainStatement(scope *query.Scope, s *statement.Explain) (*outcome.Outcome, error) {
+	whole, err := Explain(scope, s.Statement, backend.Question{Through: backend.Physical, Run: s.Mode == "ANALYZE"})
 	if err != nil {
 		return nil, err
 	}
 	text, shown := explain.Text(whole, s.Mode)
-	outcome := column("plan", []string{text})
-	outcome.Explanation = shown
-	return outcome, nil
+	explained := outcome.Column("plan", []string{text})
+	explained.Explanation = shown
+	return explained, nil
 }

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/query"
-	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/session/variable"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -16,7 +17,7 @@ import (
 // script is a BEGIN ... END in progress. Its result is that of its last query.
 type script struct {
 	Runner
-	last *Outcome
+	last *outcome.Outcome
 }
 
 // jump is LEAVE or ITERATE on its way out to the block or loop with its label.
@@ -27,14 +28,15 @@ func (j jump) Error() string { return "no block or loop is labelled " + j.Label 
 // jumpsTo reports whether err is a jump to label, and if so whether it is an ITERATE.
 func jumpsTo(label string, err error) (arrived, iterate bool) {
 	j, ok := errors.AsType[jump](err)
-	return ok && j.Label == label, ok && j.Label == label && j.Iterate
+	arrived = ok && j.Label == label
+	return arrived, arrived && j.Iterate
 }
 
-func (r Runner) script(b *statement.Block) (*Outcome, error) {
+func (r Runner) script(b *statement.Block) (*outcome.Outcome, error) {
 	// The parser keeps this scope, and builds the script's later steps with its variables.
 	outer := r.Variables
 	defer func() { r.Variables = outer }()
-	s := &script{Runner: r, last: &Outcome{Confirmation: "Ran the script"}}
+	s := &script{Runner: r, last: &outcome.Outcome{Confirmation: "Ran the script"}}
 	s.Preview = false
 	err := s.block(b)
 	return s.last, err
@@ -76,9 +78,7 @@ func handlerFor(handlers []statement.Handler, err error) *statement.Handler {
 		func(h statement.Handler) bool { return slices.Contains(h.Classes, general) },
 		func(h statement.Handler) bool { return slices.Contains(h.States, state) },
 		func(h statement.Handler) bool { return h.NotFound && strings.HasPrefix(state, "02") },
-		func(h statement.Handler) bool {
-			return h.AnyException && !strings.HasPrefix(state, "XX")
-		},
+		func(h statement.Handler) bool { return h.AnyException && !strings.HasPrefix(state, "XX") },
 	} {
 		if i := slices.IndexFunc(handlers, handles); i >= 0 {
 			return &handlers[i]
@@ -121,9 +121,9 @@ func (s *script) simple(step *statement.Step) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := Runner{Scope: s.Within(s.Variables), depth: s.depth}.Run(built)
-	if err == nil && outcome.IsQuery {
-		s.last = outcome
+	result, err := Runner{Scope: s.Within(s.Variables), depth: s.depth}.Run(built)
+	if err == nil && result.IsQuery {
+		s.last = result
 	}
 	return err
 }
@@ -142,7 +142,8 @@ func (s *script) holds(condition statement.Deferred[plan.Expr], fallback bool) (
 		return false, err
 	}
 	if value.T.Kind != types.BooleanKind && value.T.Kind != types.NullKind {
-		return false, sqlerr.New("INVALID_BOOLEAN_STATEMENT", "A condition must be BOOLEAN, not %s.", value.T.SQL()).At(e.Span())
+		return false, sqlerr.New("INVALID_BOOLEAN_STATEMENT", "A condition must be BOOLEAN, not %s.", value.T.SQL()).
+			At(e.Span())
 	}
 	met, _ := value.Value.(bool)
 	return met, nil
@@ -150,9 +151,11 @@ func (s *script) holds(condition statement.Deferred[plan.Expr], fallback bool) (
 
 func (s *script) branch(step *statement.If) error {
 	for _, branch := range step.Branches {
-		if met, err := s.holds(branch.Condition, true); err != nil {
+		met, err := s.holds(branch.Condition, true)
+		if err != nil {
 			return err
-		} else if met {
+		}
+		if met {
 			return s.steps(branch.Body)
 		}
 	}
@@ -197,7 +200,8 @@ func (s *script) forEach(step *statement.For) error {
 		for _, batch := range rows.Batches() {
 			for row := range batch.Len {
 				for c, column := range rows.Schema() {
-					s.Variables.Declare(column.Name, catalog.Variable{Type: column.Type, Value: batch.Cols[c].Get(row)})
+					value := batch.Cols[c].Get(row)
+					s.Variables.Declare(column.Name, variable.Variable{Type: column.Type, Value: value})
 				}
 				if again, err := s.round(step.Label, step.Body); !again {
 					return err

@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/exec"
+	"matchbook/engine/internal/storage/source"
 )
 
 const (
@@ -114,7 +115,7 @@ func whyNotLower(n *plan.Filter) string {
 	}
 	switch below := physical.Operator(n.Child).(type) {
 	case *physical.Scan:
-		skipsNothing := len(below.Pushed) == 0 && below.Format == "parquet"
+		skipsNothing := below.Format == "parquet" && slice.All(below.Pushed, onlyDropsNulls)
 		if skipsNothing && slices.ContainsFunc(plan.Conjuncts(n.Cond), comparesComputedValue) {
 			return "a scan can skip row groups only where a bare column is compared with a constant"
 		}
@@ -131,6 +132,8 @@ func whyNotLower(n *plan.Filter) string {
 	}
 	return ""
 }
+
+func onlyDropsNulls(f physical.PushedFilter) bool { return f.Op == source.IsNotNull }
 
 func comparesComputedValue(term plan.Expr) bool {
 	comparison, ok := term.(*plan.Compare)

@@ -48,7 +48,7 @@ func (x explainer) addMetrics(n plan.Node, out *backend.Node) {
 		out.Metrics = &backend.Metrics{Rows: m.RowsRead, TimedAbove: true}
 	}
 	if scan, ok := physical.Operator(n).(*physical.Scan); ok {
-		if whole, err := scan.Table.Scan(x.scope.Context, source.Request{Columns: scan.Columns}); err == nil {
+		if whole, err := scan.Table.Scan(x.scope.Context, source.Request{Fields: scan.Fields}); err == nil {
 			out.Metrics.PartsRead = m.Morsels
 			out.Metrics.PartsSkipped = max(whole.Morsels()-m.Morsels, 0)
 		}

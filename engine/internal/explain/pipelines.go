@@ -49,7 +49,8 @@ func (all pipelines) add(n plan.Node) []int {
 	part := all.pipelinePart(operator)
 	fused, ok := n.(*physical.Fused)
 	if !ok {
-		if _, isSink := operator.(*physical.Exchange); isSink {
+		switch operator.(type) {
+		case *physical.Exchange, *plan.Write: // the sink of its input's pipelines
 			for _, number := range inputs {
 				all.numbered[number].Parts = append(all.numbered[number].Parts, part)
 			}

@@ -10,7 +10,7 @@ import (
 
 // streamingPlan returns the physical plans of a streaming query's parts, each below the operator that runs it.
 func (x explainer) streamingPlan(analyzed plan.Node) (*backend.Node, error) {
-	program, err := stream.Compile(analyzed, x.execution.Rules().IDs, false)
+	program, err := stream.Compile(analyzed, x.execution.Rules().IDs)
 	if err != nil {
 		return nil, err
 	}

@@ -17,11 +17,26 @@ var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
 // faulting in fresh pages, which costs more than collecting, since rows hold no pointers.
 const garbageBudget = 256 << 20
 
-// tuneCollector tells Go's garbage collector about the memory limit and what is pinned, unless
-// the environment has tuned it.
-func tuneCollector(limit, pinned int64) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(int(max(25, 100*garbageBudget/(runtimeHeadroom+pinned))))
+// collector is what an engine has told Go's garbage collector.
+type collector struct {
+	mutex   sync.Mutex
+	limit   int64
+	percent int
+}
+
+// tune tells it of the memory limit and of what is held, unless the environment has tuned it.
+func (c *collector) tune(limit, held int64) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if percent := int(max(25, 100*garbageBudget/(runtimeHeadroom+held))); percent != c.percent {
+		c.percent = percent
+		debug.SetGCPercent(percent)
+	}
+	if limit != c.limit {
+		c.limit = limit
 		debug.SetMemoryLimit(max(limit, limit+runtimeHeadroom+int64(len(ballast()))))
 	}
 }

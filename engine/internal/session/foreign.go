@@ -6,26 +6,31 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/write"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
 )
 
 // ExportRows is Export for rows that another engine computes.
-func (s *Session) ExportRows(ctx context.Context, rows *command.Rows, path string, replace bool) (*backend.Result, error) {
-	return s.run(ctx, "", func(r command.Runner) (*command.Outcome, error) { return r.ExportRows(rows, path, replace) })
+func (s *Session) ExportRows(ctx context.Context, rows *write.Rows, path string, replace bool) (*backend.Result, error) {
+	return s.run(ctx, "", func(scope *query.Scope) (*outcome.Outcome, error) {
+		return write.ExportRows(scope, rows, write.File{Path: path, Replace: replace})
+	})
 }
 
 // pulled names rows from another engine until a view has taken hold of them.
 const pulled = "_pulled"
 
 // PinRows is Pin for rows that another engine computes. They are kept as a result is, so they outlast the pin.
-func (s *Session) PinRows(ctx context.Context, name string, rows *command.Rows) (*backend.Result, error) {
-	return s.run(ctx, "", func(r command.Runner) (*command.Outcome, error) {
+func (s *Session) PinRows(ctx context.Context, name string, rows *write.Rows) (*backend.Result, error) {
+	return s.run(ctx, "", func(scope *query.Scope) (*outcome.Outcome, error) {
 		view, err := parseName(name)
 		if err != nil {
 			return nil, err
 		}
-		selection, text, err := parseQuery(r, pulled)
+		selection, text, err := parseQuery(scope, pulled)
 		if err != nil {
 			return nil, err
 		}
@@ -35,15 +40,15 @@ func (s *Session) PinRows(ctx context.Context, name string, rows *command.Rows) 
 		}
 		s.Catalog.Results.Keep(&catalog.Table{Columns: catalog.Columns(rows.Columns), Rows: stored}, pulled)
 		defer s.Catalog.Results.Forget(pulled)
-		if err := s.Catalog.Results.Fit(s.Settings.MemoryLimit / resultsShare); err != nil {
+		if err := s.fitResults(); err != nil {
 			return nil, err
 		}
-		return r.PinAs(view, selection.Plan, text)
+		return command.PinAs(scope, view, selection.Plan, text)
 	})
 }
 
 // store reads rows into memory, and past the limit into the results' file. Keeping them is what charges for them.
-func (s *Session) store(rows *command.Rows) (*source.Memory, error) {
+func (s *Session) store(rows *write.Rows) (*source.Memory, error) {
 	account := s.Catalog.Results.Account
 	before := account.Held()
 	defer func() { account.Charge(before - account.Held()) }()

@@ -3,12 +3,12 @@ package session
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/function"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/internal/session/conf"
@@ -16,92 +16,142 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// Names lists what a statement could name now. It reads the catalog, and no table's files.
-func (s *Session) Names(context.Context) (*backend.Names, error) {
+// Names lists what a statement could name now. It reads the current catalog, and no table's files.
+func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
+	if s.isClosed {
+		return nil, errClosed
+	}
 	s.keepLiveResults()
-	names := &backend.Names{Databases: s.Catalog.Databases(), Variables: s.Catalog.Variables.Fields(), Keywords: syntax.Keywords()}
-	for _, database := range slices.Concat([]string{"", catalog.GlobalTemporary}, names.Databases) {
-		tables, err := s.Catalog.Tables.All(database)
+	current := s.Catalog.Current
+	databases, _ := s.Catalog.Databases(ctx, current.Catalog) // without them, the rest can still be completed
+	tables, err := s.tables(ctx, databases)
+	if err != nil {
+		return nil, sqlerr.From(err)
+	}
+	functions, err := s.functions(ctx)
+	if err != nil {
+		return nil, sqlerr.From(err)
+	}
+	return &backend.Names{
+		Databases: databases,
+		Tables:    tables,
+		Functions: functions,
+		Variables: s.SessionVariables.Fields(),
+		Settings:  slice.Map(conf.Keys(), s.setting),
+		Rules:     optionalRules(),
+		Keywords:  syntax.Keywords(),
+	}, nil
+}
+
+func (s *Session) tables(ctx context.Context, databases []string) (all []backend.Table, err error) {
+	namespaces := []catalog.Namespace{{}, {Database: catalog.GlobalTemporary}}
+	for _, name := range databases {
+		namespaces = append(namespaces, catalog.Namespace{Catalog: s.Catalog.Current.Catalog, Database: name})
+	}
+	for _, namespace := range namespaces {
+		tables, err := s.Catalog.Tables.All(ctx, namespace)
 		if err != nil {
-			return nil, sqlerr.From(err)
+			return nil, err
 		}
 		for _, t := range tables {
-			names.Tables = append(names.Tables, s.describe(t.Name.Object, t))
+			all = append(all, s.describeTable(t.Name.Object, t))
 		}
-		streams, err := s.Catalog.Streams.All(database)
+		streams, err := s.Catalog.Streams.All(ctx, namespace)
 		if err != nil {
-			return nil, sqlerr.From(err)
+			return nil, err
 		}
-		for _, d := range streams {
-			names.Tables = append(names.Tables, backend.Table{
-				Database: database, Name: d.Name.Object, Kind: "stream", InScope: database == s.Catalog.Current, Columns: catalog.Fields(d.Columns), Comment: d.Comment,
-			})
-		}
+		all = append(all, slice.Map(streams, s.describeStream)...)
 	}
 	for _, name := range s.Catalog.Results.Names() {
-		names.Tables = append(names.Tables, s.describe(name, s.Catalog.Results.Get(name)))
+		all = append(all, s.describeTable(name, s.Catalog.Results.Get(name)))
 	}
-	for _, database := range []string{"", s.Catalog.Current} {
-		functions, err := s.Catalog.Functions.All(database)
+	return all, nil
+}
+
+func (s *Session) describeTable(name string, t *catalog.Table) backend.Table {
+	return backend.Table{
+		Database: t.Name.Database,
+		Name:     name,
+		Kind:     kindOf(t),
+		InScope:  t.Name.Database == "" || t.Name.Namespace() == s.Catalog.Current,
+		Columns:  catalog.Fields(t.Columns),
+		Comment:  t.Comment,
+		Pinned:   s.Cache.Find(t.Name.Parts()) != nil,
+	}
+}
+
+func kindOf(t *catalog.Table) string {
+	switch {
+	case t.IsResult():
+		return backend.ResultKind
+	case t.Name.IsTemporary():
+		return "temporary view"
+	case t.IsView():
+		return "view"
+	default:
+		return t.Storage.Format + " table"
+	}
+}
+
+func (s *Session) describeStream(d *catalog.Stream) backend.Table {
+	return backend.Table{
+		Database: d.Name.Database,
+		Name:     d.Name.Object,
+		Kind:     "stream",
+		InScope:  d.Name.Namespace() == s.Catalog.Current,
+		Columns:  catalog.Fields(d.Columns),
+		Comment:  d.Comment,
+	}
+}
+
+func (s *Session) functions(ctx context.Context) (all []backend.Function, err error) {
+	for _, namespace := range []catalog.Namespace{{}, s.Catalog.Current} {
+		functions, err := s.Catalog.Functions.All(ctx, namespace)
 		if err != nil {
-			return nil, sqlerr.From(err)
+			return nil, err
 		}
-		for _, f := range functions {
-			names.Functions = append(names.Functions, userFunction(f))
-		}
+		all = append(all, slice.Map(functions, userFunction)...)
 	}
 	for _, def := range function.All() {
 		for _, name := range def.Names() {
-			names.Functions = append(names.Functions, backend.Function{Name: name, Signature: signature(name, def.Args), Doc: def.Doc, Examples: def.Examples})
+			call := signature(name, slice.Map(def.Args, parameterText))
+			all = append(all, backend.Function{Name: name, Signature: call, Doc: def.Doc, Examples: def.Examples})
 		}
 	}
-	for _, key := range conf.Keys() {
-		value, _ := s.Settings.Get(key)
-		names.Settings = append(names.Settings, backend.Setting{Key: key, Value: value, Meaning: conf.Meaning(key)})
-	}
-	for _, r := range optimizer.Rules() {
-		if !r.Required {
-			names.Rules = append(names.Rules, backend.Rule{Name: r.Name, Doc: r.Doc})
-		}
-	}
-	return names, nil
-}
-
-func (s *Session) describe(name string, t *catalog.Table) backend.Table {
-	described := backend.Table{
-		Database: t.Name.Database, Name: name, InScope: t.Name.Database == "" || t.Name.Database == s.Catalog.Current,
-		Columns: catalog.Fields(t.Columns), Comment: t.Comment, Pinned: s.Cache.Find(t.Name.Parts()) != nil,
-	}
-	switch {
-	case t.IsResult():
-		described.Kind = backend.ResultKind
-	case t.Name.IsTemporary():
-		described.Kind = "temporary view"
-	case t.IsView():
-		described.Kind = "view"
-	default:
-		described.Kind = t.Storage.Format + " table"
-	}
-	return described
+	return all, nil
 }
 
 func userFunction(f *catalog.Function) backend.Function {
-	parameters := make([]string, len(f.Parameters))
-	for i, p := range f.Parameters {
-		parameters[i] = p.Name + " " + p.Type.SQL()
-	}
-	return backend.Function{Name: f.Name.Object, Signature: f.Name.Object + "(" + strings.Join(parameters, ", ") + ")", Doc: cmp.Or(f.Comment, f.Text)}
+	name := f.Name.Object
+	parameters := slice.Map(f.Parameters, func(p catalog.Column) string { return p.Name + " " + p.Type.SQL() })
+	return backend.Function{Name: name, Signature: signature(name, parameters), Doc: cmp.Or(f.Comment, f.Text)}
 }
 
-func signature(name string, params fn.Signature) string {
-	spelled := make([]string, len(params))
-	for i, p := range params {
-		if spelled[i] = cmp.Or(p.Name, p.Accepts.Label); p.Repeated {
-			spelled[i] += ", ..."
-		}
-		if p.Optional {
-			spelled[i] = "[" + spelled[i] + "]"
+func signature(name string, parameters []string) string {
+	return name + "(" + strings.Join(parameters, ", ") + ")"
+}
+
+func parameterText(p fn.Param) string {
+	text := cmp.Or(p.Name, p.Accepts.Label)
+	if p.Repeated {
+		text += ", ..."
+	}
+	if p.Optional {
+		text = "[" + text + "]"
+	}
+	return text
+}
+
+func (s *Session) setting(key string) backend.Setting {
+	value, _ := s.Settings.Get(key)
+	return backend.Setting{Key: key, Value: value, Meaning: conf.Meaning(key)}
+}
+
+func optionalRules() (rules []backend.Rule) {
+	for _, r := range optimizer.Rules() {
+		if !r.Required {
+			rules = append(rules, backend.Rule{Name: r.Name, Doc: r.Doc})
 		}
 	}
-	return name + "(" + strings.Join(spelled, ", ") + ")"
+	return rules
 }

@@ -11,6 +11,8 @@ import (
 	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/session"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage"
+	"matchbook/engine/internal/storage/store/memory"
 	"matchbook/engine/sqlerr"
 )
 
@@ -19,6 +21,8 @@ type Condition struct {
 	Name     string
 	Settings map[string]string
 	Tuning   query.Tuning
+	// Register, if set, adds to the engine's storage.
+	Register func(*storage.Registry)
 }
 
 // Default is how users run queries, but with one worker.
@@ -36,6 +40,13 @@ var ShuffledJoins = Condition{
 // AlwaysSpill makes every operator spill that can.
 var AlwaysSpill = Condition{
 	Name: "always spill", Tuning: query.Tuning{BatchSize: 64, AlwaysSpill: true}, Settings: map[string]string{"matchbook.threads": "2"},
+}
+
+// InMemory keeps the warehouse in a store that has no disk.
+var InMemory = Condition{
+	Name:     "in-memory store",
+	Settings: map[string]string{"spark.sql.warehouse.dir": memory.Scheme + "://warehouse"},
+	Register: func(r *storage.Registry) { r.Stores[memory.Scheme] = memory.New() },
 }
 
 // BatchSize passes rows in batches of n.
@@ -102,10 +113,19 @@ func Open(t testing.TB, condition Condition) *session.Session {
 	for key, value := range condition.Settings {
 		settings[key] = value
 	}
-	s, err := session.New(settings)
+	registry := storage.Builtin()
+	if condition.Register != nil {
+		condition.Register(&registry)
+	}
+	e, err := session.NewEngine(settings, registry)
 	if err != nil {
 		t.Fatal(err)
 	}
+	s, err := e.NewSession(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
 	s.Tuning = condition.Tuning
 	s.Tuning.Strict = true
 	return s

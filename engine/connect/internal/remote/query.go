@@ -12,10 +12,11 @@ import (
 	"matchbook/engine/connect/internal/client"
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/rows"
-	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -74,7 +75,7 @@ func report(to *backend.Progress, p *pb.Progress) {
 // collect returns the rows of a relation. As a preview, it stops once they are too many to keep.
 func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bool) (*backend.Result, error) {
 	if preview { // Spark would compute whole partitions before it sent a row
-		relation = &pb.Relation{Limit: &pb.Limit{Input: relation, Rows: command.KeptRows + 1}}
+		relation = &pb.Relation{Limit: &pb.Limit{Input: relation, Rows: conf.KeptRows + 1}}
 	}
 
 	result := &backend.Result{}
@@ -88,7 +89,7 @@ func (s *Session) collect(ctx context.Context, relation *pb.Relation, preview bo
 		result.Batches = append(result.Batches, arrowvec.Export(arrowvec.Schema(columns), b))
 		count += b.Len
 		size += b.Bytes()
-		result.Partial = preview && (command.TooLarge(count, size) || size > limit/2)
+		result.Partial = preview && (conf.TooLarge(count, size) || size > limit/2)
 		if !result.Partial && size > limit {
 			return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY",
 				"The rows from Spark need more than the %s of matchbook.memory.limit.", humanize.IBytes(uint64(limit))).
@@ -136,7 +137,7 @@ func (s *Session) zoneFor(ctx context.Context, columns []types.Field) (*time.Loc
 }
 
 // Query analyzes a query, or the bare name of a table. It runs when its rows are read.
-func (s *Session) Query(ctx context.Context, sql string) (*command.Rows, error) {
+func (s *Session) Query(ctx context.Context, sql string) (*write.Rows, error) {
 	st, err := readQuery(sql)
 	if err != nil {
 		return nil, err
@@ -157,7 +158,7 @@ func (s *Session) Query(ctx context.Context, sql string) (*command.Rows, error) 
 		_, err := s.stream(ctx, &pb.Plan{Root: relation}, pass)
 		return err
 	}
-	return &command.Rows{Columns: columns, Zone: zone, Each: each}, err
+	return &write.Rows{Columns: columns, Zone: zone, Each: each}, err
 }
 
 func (s *Session) columnsOf(ctx context.Context, relation *pb.Relation) ([]types.Field, error) {

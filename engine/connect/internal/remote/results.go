@@ -12,7 +12,7 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
-	"matchbook/engine/internal/command"
+	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -41,7 +41,7 @@ type result struct {
 // keep gives a result its names. The query, if there is one, computes the rows again.
 func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Relation, names []string) {
 	kept := &result{columns: shown.Columns, batches: shown.Batches}
-	if query != nil && (shown.Partial || command.TooLarge(shown.Len(), sizeOf(shown.Batches))) {
+	if query != nil && (shown.Partial || conf.TooLarge(shown.Len(), sizeOf(shown.Batches))) {
 		kept.batches = nil
 		kept.relation = withDistinctPlan(query)
 		kept.borrows = borrowedBy(query)

@@ -22,12 +22,13 @@ type Catalog interface {
 type Relation struct {
 	Name []string // as qualified as it can be; empty for files
 
-	Table    source.Table
+	Table    source.Snapshot
 	Format   string
 	IsStream bool
 	IsView   bool // a Table that is known as a view has no hidden column
 
-	View *Definition
+	View    *Definition
+	Version string // of View
 	// Schema is asked for once View's query is analyzed, since its mode depends on what that reads.
 	Schema func() ViewSchema
 
@@ -69,4 +70,5 @@ type RoutineParam struct {
 // Options are the settings that analysis honours, apart from those in plan.Env.
 type Options struct {
 	MaxRecursionLevels, MaxRecursionRows int // negative for no limit
+	Defaults                             Defaults
 }

@@ -38,7 +38,7 @@ func mentionsMetadata(query plan.Node) (found bool) {
 
 // offeringMetadata gives a table of files its hidden column, unless one of its own has that name.
 func (a analyzer) offeringMetadata(n *plan.Relation) rel {
-	table, ok := n.Table.(source.Filed)
+	table, ok := n.Table.(source.FileSnapshot)
 	if !ok || !a.usesMetadata || slices.ContainsFunc(n.Attrs, isMetadataColumn) {
 		return rel{node: n}
 	}

@@ -47,6 +47,8 @@ func (r rel) withHiddenFor(exprs ...plan.Expr) plan.Node {
 func (a analyzer) relation(n plan.Node) rel {
 	a.countOperator(n)
 	switch n := n.(type) {
+	case *plan.UnresolvedWrite:
+		return a.write(n)
 	case *plan.UnresolvedWith:
 		return a.with(n)
 	case *plan.WithWindowDefinition:

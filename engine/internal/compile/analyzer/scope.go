@@ -37,7 +37,7 @@ func (a analyzer) over(inputs ...rel) scope {
 func (s scope) name(n *plan.Name) plan.Expr {
 	for _, find := range []func(*plan.Name) plan.Expr{
 		s.lambdaVariable, s.column, s.bareFunction, s.lateralAlias,
-		s.selectedAlias, s.outerColumn, s.parameter, s.variable,
+		s.selectedAlias, s.outerColumn, s.parameter, s.variable, s.defaultValue,
 	} {
 		if e := find(n); e != nil {
 			return e

@@ -40,9 +40,10 @@ func (a analyzer) view(at placed, found *Relation) plan.Node {
 		}
 	}
 	return &plan.View{
-		Origin: originOf(at),
-		Name:   found.Name,
-		Child:  &plan.Project{Origin: originOf(at), List: list, Child: query},
+		Origin:  originOf(at),
+		Name:    found.Name,
+		Version: found.Version,
+		Child:   &plan.Project{Origin: originOf(at), List: list, Child: query},
 	}
 }
 

@@ -11,18 +11,11 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/mem"
-	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
 )
 
-// Cache is the pinned plans of one session.
-type Cache struct {
-	catalog *catalog.Catalog
-	entries []*Entry
-}
-
-// New returns an empty cache for plans over a catalog.
-func New(c *catalog.Catalog) *Cache { return &Cache{catalog: c} }
+// Cache is the pinned plans of one session. The zero Cache is empty.
+type Cache struct{ entries []*Entry }
 
 // Entry is one pinned table or view.
 type Entry struct {
@@ -81,6 +74,14 @@ func (c *Cache) Remove(name []string) bool {
 	return e != nil
 }
 
+// Clear releases every entry.
+func (c *Cache) Clear() {
+	for _, e := range c.entries {
+		e.Invalidate()
+	}
+	c.entries = nil
+}
+
 // SetAside hides the entry of that name, if any, while another is tried in its place.
 // Then conclude restores or releases it.
 func (c *Cache) SetAside(name []string) (conclude func(restore bool)) {
@@ -116,14 +117,14 @@ func (e *Entry) describe(analyzed plan.Node) {
 	e.key = keyOf(analyzed)
 	e.volatile = isVolatile(analyzed)
 	e.inputs = inputsOf(analyzed)
-	e.views = viewsOf(analyzed, e.cache.catalog)
+	e.views = viewsOf(analyzed)
 }
 
 // Staleness says why e's rows are not those of the plan as it is now analyzed, and is empty if they are.
 func (e *Entry) Staleness(analyzed plan.Node) string {
 	differs := e.outline != outlineOf(analyzed) || e.key != keyOf(analyzed)
 	if differs {
-		if view := redefined(e.views, viewsOf(analyzed, e.cache.catalog)); view != nil {
+		if view := redefined(e.views, viewsOf(analyzed)); view != nil {
 			return "the definition of " + label(view) + " changed"
 		}
 	}

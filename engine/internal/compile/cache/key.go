@@ -118,7 +118,7 @@ func (k *keyWriter) value(v reflect.Value) {
 		return
 	case plan.Env:
 		fmt.Fprint(k, x.Mode, x.ANSI, x.Zone, x.CaseSensitive)
-	case source.Table:
+	case source.Snapshot:
 		fmt.Fprintf(k, "%q", x.Identity())
 	case *types.Type, *time.Location:
 		fmt.Fprintf(k, "%q", x)

@@ -4,24 +4,19 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/storage/catalog"
 )
 
 // usedView is a view as it was defined when a plan read it.
 type usedView struct {
-	name       []string
-	definition *catalog.View
+	name    []string
+	version string
 }
 
 // viewsOf lists the views that an analyzed plan reads, from the top down.
-func viewsOf(root plan.Node, c *catalog.Catalog) (views []usedView) {
+func viewsOf(root plan.Node) (views []usedView) {
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
 		if view, ok := n.(*plan.View); ok {
-			// The analyzer has just found it, so an error means that it has changed since, which the next use will see.
-			t, _ := c.Tables.Find(view.Name, c.Current, func(catalog.Name) bool { return true })
-			if t != nil && t.View != nil {
-				views = append(views, usedView{view.Name, t.View})
-			}
+			views = append(views, usedView{view.Name, view.Version})
 		}
 	})
 	return views
@@ -30,9 +25,8 @@ func viewsOf(root plan.Node, c *catalog.Catalog) (views []usedView) {
 // redefined returns the name of the first view that both lists have with different definitions, or nil.
 func redefined(before, now []usedView) []string {
 	for _, view := range now {
-		if slices.ContainsFunc(before, func(old usedView) bool {
-			return slices.Equal(old.name, view.name) && !old.definition.Equal(view.definition)
-		}) {
+		differs := func(old usedView) bool { return slices.Equal(old.name, view.name) && old.version != view.version }
+		if slices.ContainsFunc(before, differs) {
 			return view.name
 		}
 	}

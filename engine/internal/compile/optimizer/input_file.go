@@ -33,7 +33,7 @@ func withInputFiles(c *rule.Ctx, n plan.Node, first *plan.Call) plan.Node {
 	child := n.Children()[0]
 	rewritten := plan.RewriteExprs(n, func(e plan.Expr) plan.Expr {
 		if call, ok := e.(*plan.Call); ok && call.Traits.InputFile {
-			if wider, column := providingFact(c, child, call); column != nil {
+			if wider, column := providingFileColumn(c, child, call); column != nil {
 				child = wider
 				return column
 			}
@@ -59,29 +59,29 @@ func fileSources(n plan.Node) (count int) {
 	return count
 }
 
-func filesOf(n plan.Node) source.Filed {
+func filesOf(n plan.Node) source.FileSnapshot {
 	relation, ok := n.(*plan.Relation)
 	if !ok {
 		return nil
 	}
-	table, _ := relation.Table.(source.Filed)
+	table, _ := relation.Table.(source.FileSnapshot)
 	return table
 }
 
-// providingFact returns n with a column for a call. There is none past an operator where Spark
+// providingFileColumn returns n with a column for a call. There is none past an operator where Spark
 // shuffles rows and so forgets their files, and then the call gives its own answer.
-func providingFact(c *rule.Ctx, n plan.Node, call *plan.Call) (plan.Node, *plan.Attribute) {
+func providingFileColumn(c *rule.Ctx, n plan.Node, call *plan.Call) (plan.Node, *plan.Attribute) {
 	switch n := n.(type) {
 	case *plan.Relation:
 		if table := filesOf(n); table != nil {
-			return n.With(table, source.Fact(call.Traits.Name), c.IDs)
+			return n.With(table, source.FileColumn(call.Traits.Name), c.IDs)
 		}
 	case *plan.Project:
-		if child, column := providingFact(c, n.Child, call); column != nil {
+		if child, column := providingFileColumn(c, n.Child, call); column != nil {
 			return &plan.Project{Origin: n.Origin, List: append(slices.Clip(n.List), column), Child: child}, column
 		}
 	case *plan.Filter, *plan.Sample, *plan.Generate:
-		child, column := providingFact(c, n.Children()[0], call)
+		child, column := providingFileColumn(c, n.Children()[0], call)
 		return build.Over(n, child), column
 	case *plan.Join:
 		return providingThroughJoin(c, n, call)
@@ -96,7 +96,7 @@ func providingFact(c *rule.Ctx, n plan.Node, call *plan.Call) (plan.Node, *plan.
 
 func providingThroughJoin(c *rule.Ctx, n *plan.Join, call *plan.Call) (plan.Node, *plan.Attribute) {
 	for i, side := range n.Children() {
-		wider, column := providingFact(c, side, call)
+		wider, column := providingFileColumn(c, side, call)
 		if column == nil {
 			continue
 		}
@@ -112,7 +112,7 @@ func providingThroughJoin(c *rule.Ctx, n *plan.Join, call *plan.Call) (plan.Node
 
 func providingThroughUnion(c *rule.Ctx, n *plan.Union, call *plan.Call) (plan.Node, *plan.Attribute) {
 	union := tree.MapChildren[plan.Node](n, func(input plan.Node) plan.Node {
-		wider, column := providingFact(c, input, call)
+		wider, column := providingFileColumn(c, input, call)
 		var value plan.Expr = call
 		if column != nil {
 			value = column

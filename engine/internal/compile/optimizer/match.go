@@ -61,7 +61,7 @@ func sameSettings(a, b plan.Node) bool {
 	}
 }
 
-func sameTable(a, b source.Table) bool {
+func sameTable(a, b source.Snapshot) bool {
 	sameField := func(x, y types.Field) bool { return x.Name == y.Name && x.Type.Equal(y.Type) }
 	return a == b || a.Identity() != "" && a.Identity() == b.Identity() && a.Version() == b.Version() &&
 		slices.EqualFunc(a.Schema(), b.Schema(), sameField)

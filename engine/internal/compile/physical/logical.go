@@ -14,8 +14,8 @@ func (n *Scan) Logical() plan.Node {
 	for i, field := range n.Table.Schema() {
 		attrs[i] = &plan.Attribute{T: field.Type}
 	}
-	for i, position := range n.Columns {
-		attrs[position] = n.Attrs[i]
+	for i, field := range n.Fields {
+		attrs[field.Column] = n.Attrs[i]
 	}
 	return &plan.Relation{Table: n.Table, Attrs: attrs}
 }

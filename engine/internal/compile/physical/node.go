@@ -5,54 +5,10 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/storage/source"
-	"matchbook/engine/types"
 )
 
 // Operators that run just as their logical namesakes say, such as Project, Filter, Sort and
 // Window, appear in physical plans as they are. The nodes here are the others.
-
-// Scan reads some of a table's columns.
-type Scan struct {
-	plan.Origin
-	plan.Leaf
-	plan.NoExprs
-	Name, Format string // Format is empty for cached rows
-	Table        source.Table
-	Attrs        []*plan.Attribute
-	Columns      []int // the position of each of Attrs in the table's schema
-	// Pushed are the terms of the Filter above by which the table may skip rows.
-	Pushed []Limit
-}
-
-// Limit is a comparison of a column with a constant.
-type Limit struct {
-	Column *plan.Attribute
-	Op     plan.Op
-	Value  *plan.Literal
-}
-
-func (n *Scan) WithChildren([]plan.Node) plan.Node { return n }
-func (n *Scan) WithExprs([]plan.Expr) plan.Node    { return n }
-func (n *Scan) Output() []*plan.Attribute          { return n.Attrs }
-
-var limitNames = map[plan.Op]string{
-	plan.Eq: "EqualTo", plan.Lt: "LessThan", plan.Le: "LessThanOrEqual",
-	plan.Gt: "GreaterThan", plan.Ge: "GreaterThanOrEqual",
-}
-
-func (n *Scan) Spell(s plan.Style) string {
-	if n.Format == "" {
-		return plan.Line("InMemoryTableScan", plan.List(s, n.Attrs), n.Name)
-	}
-	pushed := make([]string, len(n.Pushed))
-	for i, limit := range n.Pushed {
-		pushed[i] = fmt.Sprintf("%s(%s,%s)", limitNames[limit.Op], limit.Column.Name, s.Write(limit.Value))
-	}
-	schema := types.Struct(plan.Schema(n.Attrs)...)
-	return fmt.Sprintf("FileScan %s %s[%s] PushedFilters: [%s], ReadSchema: %s",
-		n.Format, n.Name, plan.Joined(s, n.Attrs, ","), strings.Join(pushed, ", "), schema)
-}
 
 // LocalTableScan reads rows that are part of the plan.
 type LocalTableScan struct{ *plan.LocalRelation }

@@ -2,8 +2,6 @@
 package physical
 
 import (
-	"slices"
-
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/estimate"
 	"matchbook/engine/internal/compile/plan/tree"
@@ -107,59 +105,4 @@ func (p planner) takeOrdered(n plan.Node, count int) plan.Node {
 		}
 	}
 	return nil
-}
-
-// scan plans a table, with the Project and Filter directly above it if there are any.
-func (p planner) scan(n plan.Node) plan.Node {
-	var above []plan.Node
-	var terms []plan.Expr
-	used := plan.SetOf(n.Output())
-	if project, ok := n.(*plan.Project); ok {
-		above = append(above, n)
-		used = plan.SetOf(plan.References(project.List...))
-		n = project.Child
-	}
-	if filter, ok := n.(*plan.Filter); ok {
-		above = append(above, n)
-		terms = plan.Conjuncts(filter.Cond)
-		n = filter.Child
-	}
-	var scan *Scan
-	switch n := n.(type) {
-	case *plan.Relation:
-		scan = &Scan{Origin: n.Origin, Name: n.Name, Format: n.Format, Table: n.Table}
-	case *plan.InMemoryRelation:
-		scan = &Scan{Origin: n.Origin, Name: n.Name, Table: n.Table}
-	default:
-		return nil
-	}
-	filtered := plan.SetOf(plan.References(terms...))
-	for i, column := range n.Output() {
-		if used[column.ID] || filtered[column.ID] {
-			scan.Attrs, scan.Columns = append(scan.Attrs, column), append(scan.Columns, i)
-		}
-	}
-	scan.Pushed, n = limitsOf(terms), scan
-	for _, operator := range slices.Backward(above) {
-		n = plan.MapSubqueries(operator.WithChildren([]plan.Node{n}), p.plan)
-	}
-	return n
-}
-
-func limitsOf(terms []plan.Expr) (limits []Limit) {
-	for _, term := range terms {
-		compare, ok := term.(*plan.Compare)
-		if !ok || compare.Op == plan.EqNullSafe {
-			continue
-		}
-		left, op, right := compare.Left, compare.Op, compare.Right
-		if _, flipped := left.(*plan.Literal); flipped {
-			left, op, right = right, op.Flip(), left
-		}
-		column, isColumn := left.(*plan.Attribute)
-		if value, ok := right.(*plan.Literal); ok && isColumn && value.Value != nil && column.T.Collation == "" {
-			limits = append(limits, Limit{Column: column, Op: op, Value: value})
-		}
-	}
-	return limits
 }

@@ -104,7 +104,7 @@ func (f *fuser) fuse(n plan.Node, pipeline *int) plan.Node {
 	apart := func(n plan.Node) plan.Node { return f.fuse(n, new(int)) }
 	n = plan.MapSubqueries(n, apart)
 	switch node := n.(type) {
-	case *Exchange, *plan.Union, *plan.WithCTE, *plan.CTERelationDef, *plan.UnionLoop:
+	case *Exchange, *plan.Write, *plan.Union, *plan.WithCTE, *plan.CTERelationDef, *plan.UnionLoop:
 		return tree.MapChildren(n, apart)
 	case *plan.Sort, *TakeOrdered:
 		n = tree.MapChildren(n, apart)

@@ -120,7 +120,7 @@ func signature(e Expr) string {
 	case *GetField:
 		return "." + strconv.Itoa(e.Index)
 	case *Cast:
-		return "cast " + e.To.String() + e.Env.signature()
+		return "cast " + e.IntoColumn + " " + e.To.String() + e.Env.signature()
 	case *Call:
 		return e.Traits.Name + " " + e.T.String() + e.Env.signature()
 	case *AggCall:

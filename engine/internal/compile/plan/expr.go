@@ -71,12 +71,12 @@ const (
 
 // Env is what analysis binds into casts and calls, so that evaluation needs no session.
 type Env struct {
-	Mode          Mode // of this operation
-	ANSI          bool // the setting, which chooses the rules of coercion even where Mode is Try
-	Zone          *time.Location
-	Now           int64 // when the statement began, in microseconds
-	CaseSensitive bool
-	Database      string
+	Mode              Mode // of this operation
+	ANSI              bool // the setting, which chooses the rules of coercion even where Mode is Try
+	Zone              *time.Location
+	Now               int64 // when the statement began, in microseconds
+	CaseSensitive     bool
+	Catalog, Database string // the current ones
 }
 
 // ZoneOf returns the zone whose clocks show a value of type t.
@@ -178,6 +178,8 @@ type Cast struct {
 	To       *types.Type
 	Env      Env
 	Explicit bool // written by the user, and so part of the column's name
+	// IntoColumn names the column of a table, if the value is on its way into one.
+	IntoColumn string
 }
 
 func (e *Cast) Children() []Expr           { return []Expr{e.Child} }

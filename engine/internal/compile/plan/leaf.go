@@ -14,7 +14,7 @@ type Relation struct {
 	NoExprs
 	Name   string // qualified; empty for files read by their path
 	Format string
-	Table  source.Table
+	Table  source.Snapshot
 	Attrs  []*Attribute
 }
 
@@ -27,10 +27,10 @@ func (n *Relation) WithProduced(a []*Attribute) Node {
 	return Edit(n, func(n *Relation) { n.Attrs = a })
 }
 
-// With returns the relation with a fact about its files as one more column, and that column.
-func (n *Relation) With(files source.Filed, fact source.Fact, ids *IDs) (Node, *Attribute) {
-	table := files.With(fact)
-	column := ids.Attribute(string(fact), table.Schema()[len(n.Attrs)].Type, false)
+// With returns the relation with one more column, about its files, and that column.
+func (n *Relation) With(files source.FileSnapshot, hidden source.FileColumn, ids *IDs) (Node, *Attribute) {
+	table := files.With(hidden)
+	column := ids.Attribute(string(hidden), table.Schema()[len(n.Attrs)].Type, false)
 	return Edit(n, func(n *Relation) { n.Table, n.Attrs = table, append(slices.Clip(n.Attrs), column) }), column
 }
 
@@ -44,7 +44,7 @@ type InMemoryRelation struct {
 	Leaf
 	NoExprs
 	Name   string
-	Table  source.Table
+	Table  source.Snapshot
 	Attrs  []*Attribute
 	Cached Node // what computed the rows, for display; may be nil
 }

@@ -166,8 +166,9 @@ func (n *SubqueryAlias) Output() []*Attribute {
 type View struct {
 	Origin
 	NoExprs
-	Name  []string
-	Child Node
+	Name    []string
+	Version string // changes when the view is defined anew
+	Child   Node
 }
 
 func (n *View) Children() []Node           { return []Node{n.Child} }

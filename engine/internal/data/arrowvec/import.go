@@ -2,8 +2,6 @@ package arrowvec
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -197,7 +195,7 @@ func importStruct(v *vec.Vector, a *array.Struct) {
 	for i, field := range v.Type.Fields {
 		at := i
 		if i >= len(stored) || stored[i].Name != field.Name {
-			at = slices.IndexFunc(stored, func(f arrow.Field) bool { return strings.EqualFold(f.Name, field.Name) })
+			at = types.FindByName(stored, field.Name, func(f arrow.Field) string { return f.Name })
 		}
 		if at < 0 {
 			v.Kids[i].Fill(nil, a.Len())

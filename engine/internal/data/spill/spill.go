@@ -33,11 +33,17 @@ func DefaultDir() string { return os.TempDir() }
 // Create returns an empty file in a folder.
 func Create(dir string) (*File, error) {
 	f := &File{dir: dir}
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil {
-		f.file, err = createNameless(dir)
-	}
+	var err error
+	f.file, err = CreateNameless(dir)
 	return f, f.explain(err)
+}
+
+// CreateNameless returns a temporary file that is gone once it is closed, or its process ends.
+func CreateNameless(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return createNameless(dir)
 }
 
 // Close removes the file.

@@ -101,3 +101,12 @@ func (b *Batch) views(columns, rows int) []*Vector {
 	b.Len = rows
 	return b.Cols
 }
+
+// Empty returns a batch without rows that has the columns of b.
+func (b *Batch) Empty() *Batch {
+	empty := new(Batch)
+	for _, column := range b.Cols {
+		empty.Cols = append(empty.Cols, New(column.Type))
+	}
+	return empty
+}

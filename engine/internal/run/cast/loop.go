@@ -17,7 +17,9 @@ import (
 
 // Loop returns the loop of a cast in a plan.
 func Loop(c *plan.Cast) fn.Loop {
-	return func(in fn.Input, out *vec.Vector) error { return vectorUntil(in.Context, in.Args[0], out, c.Env) }
+	return func(in fn.Input, out *vec.Vector) error {
+		return inColumn(c, vectorUntil(in.Context, in.Args[0], out, c.Env))
+	}
 }
 
 // Vector converts the flat vector in to out's type. It resets out, which may become a view of in.

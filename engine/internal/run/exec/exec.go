@@ -152,6 +152,8 @@ func (x *execution) operate(n plan.Node, d demand, out sink) error {
 		return x.window(n, d, out)
 	case *plan.WindowGroupLimit:
 		return x.groupLimit(n, d, out)
+	case *plan.Write:
+		return x.write(n, d, out)
 	case *plan.WithCTE:
 		return x.with(n, d, out)
 	case *plan.CTERelationRef:

@@ -13,8 +13,8 @@ import (
 )
 
 // scanAll reads a table whose columns are those given.
-func (x *execution) scanAll(table source.Table, columns []*plan.Attribute, d demand, out sink) error {
-	return x.scan(&physical.Scan{Table: table, Attrs: columns, Columns: span(0, len(columns))}, nil, d, out)
+func (x *execution) scanAll(table source.Snapshot, columns []*plan.Attribute, d demand, out sink) error {
+	return x.scan(&physical.Scan{Table: table, Attrs: columns, Fields: source.Whole(span(0, len(columns))...)}, nil, d, out)
 }
 
 // scan reads the rows of a table for which terms hold. A column is decoded only for the rows
@@ -25,7 +25,7 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 	for _, f := range filters {
 		columns = columnsOf(columns, f.column)
 	}
-	request := source.Request{Columns: slice.Pick(n.Columns, positionsOf(columns, n.Attrs)), Bounds: bounds(n, filters)}
+	request := source.Request{Fields: slice.Pick(n.Fields, positionsOf(columns, n.Attrs)), Filter: predicate(n, filters)}
 	morsels, err := n.Table.Scan(x.ctx, request)
 	if err != nil {
 		return err
@@ -59,25 +59,16 @@ func (x *execution) workersFor(scan source.Scan) int {
 	return x.Workers
 }
 
-func bounds(n *physical.Scan, filters []keyFilter) (bounds []source.Bound) {
-	position := func(column *plan.Attribute) int { return n.Columns[plan.IndexOf(n.Attrs, column.ID)] }
-	for _, limit := range n.Pushed {
-		bound := source.Bound{Column: position(limit.Column), Min: limit.Value.Value, Max: limit.Value.Value}
-		switch limit.Op {
-		case plan.Lt, plan.Le:
-			bound.Min = nil
-		case plan.Gt, plan.Ge:
-			bound.Max = nil
-		default:
-		}
-		bounds = append(bounds, bound)
-	}
+// predicate tells a source of the scan's own filters, and of the range of the keys of each join above it.
+func predicate(n *physical.Scan, filters []keyFilter) source.Predicate {
+	terms := slice.Map(n.Pushed, func(f physical.PushedFilter) source.Predicate { return f.Predicate })
 	for _, f := range filters {
 		if least, greatest, ok := f.keys.boxedRange(f.column.T); ok {
-			bounds = append(bounds, source.Bound{Column: position(f.column), Min: least, Max: greatest})
+			field := n.Fields[plan.IndexOf(n.Attrs, f.column.ID)]
+			terms = append(terms, source.Predicate{Op: source.Between, Column: field.Column, Min: least, Max: greatest})
 		}
 	}
-	return bounds
+	return source.Predicate{Op: source.And, Terms: terms}
 }
 
 // scanTest is terms of a filter that read the same columns, or one join's key filter.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"matchbook/engine"
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/parser"
@@ -18,7 +19,6 @@ import (
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/internal/run/function"
 	"matchbook/engine/internal/run/function/fn"
-	"matchbook/engine/internal/session"
 )
 
 func isQuery(example string) bool { return strings.HasPrefix(example, "SELECT") }
@@ -26,7 +26,7 @@ func isQuery(example string) bool { return strings.HasPrefix(example, "SELECT") 
 // answer returns what a fresh session prints for a query, or the error that it raises.
 func answer(t *testing.T, query string) string {
 	t.Helper()
-	s, err := session.New(map[string]string{"spark.sql.session.timeZone": "UTC"})
+	s, err := engine.NewSession(map[string]string{"spark.sql.session.timeZone": "UTC"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,7 @@ func (q *Query) resume() (*checkpoint, error) {
 	if q.Sink == nil {
 		return nil, nil
 	}
-	content, err := q.Sink.Checkpoint()
+	content, err := q.Sink.checkpoint(q.ctx)
 	if content == nil || err != nil {
 		return nil, err
 	}

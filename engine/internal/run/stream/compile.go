@@ -10,12 +10,14 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
 // Program is a query cut into stages.
 type Program struct {
 	// Root gives the whole result as it stands or, if the program appends, the rows that are new.
 	Root   plan.Node
+	schema []types.Field
 	inputs []*input
 	stages []stage // each after those that it reads
 	limit  *limit  // that ends the query, if there is one
@@ -35,20 +37,30 @@ const (
 	revised                // each trigger gives all the rows, some of them changed
 )
 
-// Compile cuts up an analyzed plan. A program that appends gives each row once, when it is final.
-func Compile(analyzed plan.Node, ids *plan.IDs, appends bool) (p *Program, err error) {
-	p = &Program{ids: ids, appends: appends, times: eventTimes{}}
+// Compile cuts up an analyzed plan. One that writes gives a program that appends: each row once, when it is final.
+func Compile(analyzed plan.Node, ids *plan.IDs) (*Program, error) {
+	_, appends := analyzed.(*plan.Write)
+	p := &Program{schema: plan.Schema(analyzed.Output()), ids: ids, appends: appends, times: eventTimes{}}
 	root, how, err := p.compile(inlineCTEs(analyzed, ids))
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := analyzed.(*plan.GlobalLimit); ok && how == appended {
+	p.Root = root
+	if how == appended && endsInLimit(analyzed) {
 		p.limit, _ = p.stages[len(p.stages)-1].(*limit)
 	}
-	if p.Root = root; how == appended && !appends {
+	if how == appended && !appends {
 		p.latest, p.Root = p.retain(root)
 	}
 	return p, nil
+}
+
+func endsInLimit(n plan.Node) bool {
+	if write, ok := n.(*plan.Write); ok {
+		n = write.Child.Children()[0] // below the Project that fits the rows to the table
+	}
+	_, isLimit := n.(*plan.GlobalLimit)
+	return isLimit
 }
 
 // inlineCTEs gives each reference its own copy, since the parts of the plan run apart.
@@ -147,6 +159,8 @@ func (p *Program) incremental(n plan.Node, inputs []change) (plan.Node, change, 
 	case *plan.Project, *plan.Filter, *plan.Generate, *plan.Expand, *plan.SubqueryAlias, *plan.View,
 		*plan.ResolvedHint, *plan.RepartitionByExpression, *plan.LateralJoin:
 		p.times.follow(n)
+		return n, appended, nil
+	case *plan.Write:
 		return n, appended, nil
 	case *plan.LocalLimit:
 		return n.Child, appended, nil

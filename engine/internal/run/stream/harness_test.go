@@ -1,7 +1,6 @@
 package stream_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/session"
 	"matchbook/engine/sqlerr"
+	"matchbook/engine/test/sqltest"
 )
 
 // user is a session over a folder, which its statements call DIR.
@@ -22,16 +22,8 @@ type user struct {
 }
 
 func newUser(t *testing.T, dir string) user {
-	s, err := session.New(map[string]string{"spark.sql.warehouse.dir": filepath.Join(dir, "warehouse"), "spark.sql.session.timeZone": "UTC"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		listed, _ := s.Streams(context.Background())
-		for row := range listed.Text() {
-			_, _ = s.Stop(context.Background(), row[0].Text)
-		}
-	})
+	settings := map[string]string{"spark.sql.warehouse.dir": filepath.Join(dir, "warehouse"), "matchbook.threads": "2"}
+	s := sqltest.Open(t, sqltest.Condition{Settings: settings})
 	return user{t, s, dir}
 }
 

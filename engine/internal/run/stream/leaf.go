@@ -45,7 +45,7 @@ type Slot struct {
 	Inputs   []plan.Node
 
 	schema []types.Field
-	table  source.Table // nil for no rows
+	table  source.Snapshot // nil for no rows
 	rows   float64
 }
 
@@ -105,7 +105,7 @@ func (in *input) next(ctx context.Context) (err error) {
 		return err
 	}
 	if in.slot.table = nil; in.batch.Table != nil {
-		in.slot.table = feed.Watched{Table: in.batch.Table, Column: in.EventTime, See: in.see}
+		in.slot.table = feed.Watched{Snapshot: in.batch.Table, Column: in.EventTime, See: in.see}
 		if rows, ok := in.batch.Table.(*source.Memory); ok {
 			in.slot.rows = float64(rows.Len())
 		} else {

@@ -26,35 +26,27 @@ const (
 type Config struct {
 	Text   string // of the statement
 	Once   bool
-	Sink   Sink // nil for a live result
+	Sink   *Sink // nil for a live result
 	Memory *mem.Pool
 	Now    func() time.Time
 	// Execute optimizes and runs a part of the plan.
 	Execute func(plan.Node, func(*vec.Batch) error) error
 	// Reopen returns a table as it is now.
-	Reopen func(source.Table) (source.Table, error)
-}
-
-// Sink is a table that takes rows and a checkpoint together, or not at all.
-type Sink interface {
-	// Checkpoint returns the last that was committed, or nil.
-	Checkpoint() ([]byte, error)
-	// Append commits the rows that produce writes, and the checkpoint that it returns.
-	Append(produce func(write func(*vec.Batch) error) (checkpoint []byte, err error)) error
+	Reopen func(context.Context, source.Snapshot) (source.Snapshot, error)
 }
 
 // Query is a program that is running, or has run.
 type Query struct {
 	*Program
 	Config
-	text    string // as a checkpoint has it
-	schema  []*plan.Attribute
+	text    string          // as a checkpoint has it
+	ctx     context.Context // ends the query
 	account *mem.Account
 
 	// Only the goroutine that runs the query touches these.
 	watermark int64
-	began     time.Time                     // the trigger
-	tables    map[source.Table]source.Table // as they are in this trigger
+	began     time.Time                           // the trigger
+	tables    map[source.Snapshot]source.Snapshot // as they are in this trigger
 	progress  Status
 	settled   Status // the progress when the result or the sink last held all that had been read
 	shown     time.Time
@@ -66,8 +58,16 @@ type Query struct {
 }
 
 // Open connects a program to its streams, and takes up the sink's checkpoint. The caller must then call Run.
-func Open(p *Program, columns []*plan.Attribute, config Config) (*Query, error) {
-	q := &Query{Program: p, Config: config, text: regular(config.Text), schema: columns, account: config.Memory.Open(), watermark: never, changed: make(chan struct{})}
+func Open(ctx context.Context, p *Program, config Config) (*Query, error) {
+	q := &Query{
+		Program:   p,
+		Config:    config,
+		text:      regular(config.Text),
+		ctx:       ctx,
+		account:   config.Memory.Open(),
+		watermark: never,
+		changed:   make(chan struct{}),
+	}
 	if err := guarded(q.open); err != nil {
 		q.close()
 		return nil, err
@@ -77,6 +77,7 @@ func Open(p *Program, columns []*plan.Attribute, config Config) (*Query, error) 
 
 func (q *Query) open() error {
 	for _, in := range q.inputs {
+		in.Definition.Context = q.ctx
 		if err := in.describe(); err != nil {
 			return err
 		}
@@ -99,7 +100,8 @@ func (q *Query) open() error {
 	q.beginTrigger()
 	// Where the query starts must outlive it, and so must what it has learnt of the sources in an older checkpoint.
 	if q.Sink != nil && (saved == nil || saved.Version < checkpointVersion) {
-		if err := q.Sink.Append(func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() }); err != nil {
+		noRows := func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() }
+		if err := q.Sink.append(q.ctx, noRows); err != nil {
 			return err
 		}
 	}
@@ -120,9 +122,9 @@ func (q *Query) close() {
 	q.account.Close()
 }
 
-// Run takes in batches until the streams end, the query fails or ctx is cancelled.
-func (q *Query) Run(ctx context.Context) {
-	err := guarded(func() error { return q.loop(ctx) })
+// Run takes in batches until the streams end, the query fails or its context is cancelled.
+func (q *Query) Run() {
+	err := guarded(q.loop)
 	if err == nil {
 		err = guarded(q.refresh)
 	}
@@ -131,7 +133,7 @@ func (q *Query) Run(ctx context.Context) {
 	switch {
 	case err == nil:
 		q.publish(Finished, nil)
-	case ctx.Err() != nil:
+	case q.ctx.Err() != nil:
 		q.publish(Stopped, nil)
 	default:
 		q.publish(Failed, sqlerr.From(err))
@@ -147,16 +149,16 @@ func guarded(act func() error) (err error) {
 	return act()
 }
 
-func (q *Query) loop(ctx context.Context) error {
+func (q *Query) loop() error {
 	interval := liveInterval
 	if q.Sink != nil {
 		interval = insertInterval
 	}
 	for {
-		if err := ctx.Err(); err != nil {
+		if err := q.ctx.Err(); err != nil {
 			return err
 		}
-		if err := q.trigger(ctx); err != nil {
+		if err := q.trigger(); err != nil {
 			return err
 		}
 		if q.limit != nil && q.limit.left == 0 || !slices.ContainsFunc(q.inputs, func(in *input) bool { return !in.batch.Ended }) {
@@ -173,21 +175,21 @@ func (q *Query) loop(ctx context.Context) error {
 			q.publish(Running, nil)
 		}
 		select {
-		case <-ctx.Done():
+		case <-q.ctx.Done():
 		case <-time.After(pause):
 		}
 	}
 }
 
-func (q *Query) beginTrigger() { q.began, q.tables = q.Now(), map[source.Table]source.Table{} }
+func (q *Query) beginTrigger() { q.began, q.tables = q.Now(), map[source.Snapshot]source.Snapshot{} }
 
 // trigger takes in what has arrived.
-func (q *Query) trigger(ctx context.Context) error {
+func (q *Query) trigger() error {
 	q.beginTrigger()
 	q.progress.Lag, q.progress.Trouble = 0, ""
 	arrived := false
 	for _, in := range q.inputs {
-		if err := in.next(ctx); err != nil {
+		if err := in.next(q.ctx); err != nil {
 			return err
 		}
 		q.progress.Lag += in.batch.Lag
@@ -201,7 +203,7 @@ func (q *Query) trigger(ctx context.Context) error {
 		q.stale = true
 		return q.advance(nil)
 	}
-	err := q.Sink.Append(func(write func(*vec.Batch) error) ([]byte, error) {
+	err := q.Sink.append(q.ctx, func(write func(*vec.Batch) error) ([]byte, error) {
 		err := q.advance(func(b *vec.Batch) error {
 			q.progress.Written += int64(b.Len)
 			return write(b)
@@ -275,9 +277,9 @@ func (q *Query) checkMemory(more int64) error {
 
 // run runs a part of the plan over this trigger's rows, tables and clock.
 func (q *Query) run(part plan.Node, emit func(*vec.Batch) error) (err error) {
-	current := func(t source.Table) source.Table {
+	current := func(t source.Snapshot) source.Snapshot {
 		if q.tables[t] == nil && err == nil {
-			q.tables[t], err = q.Reopen(t)
+			q.tables[t], err = q.Reopen(q.ctx, t)
 		}
 		return q.tables[t]
 	}

@@ -3,7 +3,6 @@ package stream
 import (
 	"time"
 
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
@@ -78,12 +77,12 @@ func (q *Query) computeResult() error {
 		}
 	}
 	if q.progress.Appends = q.latest != nil; q.progress.Appends {
-		q.progress.Rows = source.NewMemory(plan.Schema(q.schema), q.latest.batches)
+		q.progress.Rows = source.NewMemory(q.schema, q.latest.batches)
 		return nil
 	}
 	rows, err := (&step{run: q.run, fits: q.checkMemory}).collect(q.Root, clock{})
 	if err == nil {
-		q.progress.Rows = source.NewMemory(plan.Schema(q.schema), []*vec.Batch{rows})
+		q.progress.Rows = source.NewMemory(q.schema, []*vec.Batch{rows})
 	}
 	return err
 }

@@ -22,6 +22,7 @@ type Options struct {
 	SpillDir    string
 	Threads     int
 	Warehouse   string
+	Catalogs    map[string]Catalog // beside the one in Warehouse
 
 	GuardFormulas    bool // in exported CSV
 	DynamicOverwrite bool // INSERT OVERWRITE replaces only the partitions that it has rows for
@@ -61,12 +62,23 @@ type Settings struct {
 
 	launch map[string]string
 	values map[string]string // those that were set, at launch or since
+	shared *shared
 }
 
-// New returns the default settings, overridden by those given at launch.
+// New returns an engine's settings: the default ones, overridden by those given at launch.
 func New(launch map[string]string) (*Settings, error) {
-	s := &Settings{launch: maps.Clone(launch)}
-	return s, s.replace(launch)
+	s := &Settings{launch: maps.Clone(launch), shared: &shared{values: map[string]string{}}}
+	return s, s.change(launch)
+}
+
+// change is replace, and tells the engine's other sessions.
+func (s *Settings) change(values map[string]string) error {
+	before := s.values
+	if err := s.replace(values); err != nil {
+		return err
+	}
+	s.shared.update(before, values)
+	return nil
 }
 
 // replace makes values the session's, if all of them are valid.
@@ -76,18 +88,19 @@ func (s *Settings) replace(values map[string]string) error {
 			return sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting `%s`.", key).Suggesting(key, Keys())
 		}
 	}
-	var options Options
+	options := Options{Catalogs: catalogsIn(values)}
 	for key, setting := range known {
 		value, ok := values[key]
 		if !ok {
 			value = setting.initial()
 		}
 		if problem := setting.parse(strings.TrimSpace(value), &options); problem != nil {
-			return sqlerr.New("INVALID_CONF_VALUE."+problem.class, "`%s` must be %s, not '%s'.", key, problem.wanted, value)
+			return sqlerr.New("INVALID_CONF_VALUE."+problem.class,
+				"`%s` must be %s, not '%s'.", key, problem.wanted, value)
 		}
 	}
-	s.Options, s.values = options, map[string]string{}
-	maps.Copy(s.values, values)
+	s.Options = options
+	s.values = merged(nil, values)
 	return nil
 }
 
@@ -95,7 +108,7 @@ func (s *Settings) replace(values map[string]string) error {
 func (s *Settings) Set(key, value string) (warning string, err error) {
 	values := maps.Clone(s.values)
 	values[key] = value
-	if err := s.replace(values); err != nil {
+	if err := s.change(values); err != nil {
 		return "", err
 	}
 	return unhonoured(key, value), nil
@@ -104,15 +117,12 @@ func (s *Settings) Set(key, value string) (warning string, err error) {
 // Reset returns one setting to its value at launch.
 func (s *Settings) Reset(key string) error {
 	values := maps.Clone(s.values)
-	delete(values, key)
-	if value, ok := s.launch[key]; ok {
-		values[key] = value
-	}
-	return s.replace(values)
+	copyKey(values, s.launch, key)
+	return s.change(values)
 }
 
 // ResetAll returns every setting to its value at launch.
-func (s *Settings) ResetAll() error { return s.replace(s.launch) }
+func (s *Settings) ResetAll() error { return s.change(s.launch) }
 
 // Get returns the value of a setting that was set or has a default.
 func (s *Settings) Get(key string) (string, bool) {

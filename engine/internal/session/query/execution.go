@@ -6,13 +6,11 @@ import (
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/cache"
 	"matchbook/engine/internal/compile/optimizer"
+	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/rule"
-	"matchbook/engine/internal/data/mem"
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/exec"
 	"matchbook/engine/internal/run/stream"
-	"matchbook/engine/internal/storage/source"
 )
 
 // Execution is Spark's QueryExecution: one query at each stage of the pipeline.
@@ -26,6 +24,8 @@ type Execution struct {
 
 	// Uses is what the query's names stood for, once it is analyzed.
 	Uses *Uses
+	// Defaults is what DEFAULT stands for, in a query whose values go to variables.
+	Defaults analyzer.Defaults
 
 	scope   *Scope
 	catalog analyzer.Catalog
@@ -52,7 +52,9 @@ func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 	x := &Execution{Parsed: parsed, Uses: newUses(), scope: s, rules: s.rules(), fill: s}
 	x.catalog = s.names(x.Uses)
 	x.continueFrom(sync.OnceValues(func() (plan.Node, error) {
-		return analyzer.Analyze(x.rules, x.catalog, s.analyzerOptions(), parsed)
+		options := s.analyzerOptions()
+		options.Defaults = x.Defaults
+		return analyzer.Analyze(x.rules, x.catalog, options, parsed)
 	}))
 	return x
 }
@@ -61,7 +63,8 @@ func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 // and computes no pinned rows unless it is run by RunProfiled.
 func (s *Scope) NewTracedExecution(parsed plan.Node) *Execution {
 	x := s.NewExecution(parsed)
-	x.rules.Trace, x.fill = new(rule.Trace), nil
+	x.rules.Trace = new(rule.Trace)
+	x.fill = nil
 	return x
 }
 
@@ -71,7 +74,7 @@ func (x *Execution) Rules() *rule.Ctx { return x.rules }
 func (x *Execution) continueFrom(analyzed Stage) {
 	x.Analyzed = analyzed
 	x.WithCachedData = x.Analyzed.then(x.useCache)
-	x.Optimized = x.WithCachedData.then(func(n plan.Node) (plan.Node, error) { return optimizer.Optimize(x.rules, n) })
+	x.Optimized = x.WithCachedData.then(x.optimize)
 	x.Physical = x.Optimized.then(x.plan)
 }
 
@@ -83,87 +86,19 @@ func (x *Execution) useCache(analyzed plan.Node) (plan.Node, error) {
 	if err == nil && used != analyzed {
 		x.rules.Trace.Record(rule.Step{
 			Phase: "optimizer", Batch: "Cache", Iteration: 1, Rule: "UseCachedData",
-			Doc: "Reads pinned rows in place of the part of the plan that computed them.", Before: analyzed, After: used,
+			Doc:    "Reads pinned rows in place of the part of the plan that computed them.",
+			Before: analyzed, After: used,
 		})
 	}
 	return used, err
 }
 
-// Each runs the query and passes its batches, which are borrowed, to emit until it returns false.
-func (x *Execution) Each(emit func(*vec.Batch) (more bool, err error)) error {
-	physical, err := x.Physical()
-	if err != nil {
-		return err
+func (x *Execution) optimize(n plan.Node) (plan.Node, error) { return optimizer.Optimize(x.rules, n) }
+
+func (x *Execution) plan(optimized plan.Node) (plan.Node, error) {
+	options := physical.Options{BroadcastThreshold: x.scope.Settings.BroadcastThreshold}
+	if !x.scope.Settings.ConvertJoins {
+		options.BroadcastThreshold = -1
 	}
-	return x.run(physical, emit)
-}
-
-// RunProfiled runs the query, drops its rows, and returns their number and what each operator did.
-func (x *Execution) RunProfiled() (rows int64, profile *exec.Profile, err error) {
-	x.fill = x.scope
-	x.profile = new(exec.Profile)
-	err = x.Each(func(b *vec.Batch) (bool, error) {
-		rows += int64(b.Len)
-		return true, nil
-	})
-	return rows, x.profile, err
-}
-
-// Rows runs the query and returns its first rows, boxed.
-func (x *Execution) Rows(limit int) (rows [][]any, err error) {
-	err = x.Each(func(b *vec.Batch) (bool, error) {
-		for i := 0; i < b.Len && len(rows) < limit; i++ {
-			rows = append(rows, b.Row(i))
-		}
-		return len(rows) < limit, nil
-	})
-	return rows, err
-}
-
-// morselRows is about how many rows are kept in one batch, which a later scan takes as a morsel.
-const morselRows = 16 * vec.BatchSize
-
-// Collect runs the query and keeps its rows, charged to account. After each batch,
-// enough is told the rows and bytes so far, and may stop the query.
-func (x *Execution) Collect(account *mem.Account, enough func(rows int, bytes int64) bool) (*source.Memory, error) {
-	analyzed, err := x.Analyzed()
-	if err != nil {
-		return nil, err
-	}
-	var batches []*vec.Batch
-	var rows int
-	var bytes int64
-	err = x.Each(func(b *vec.Batch) (bool, error) {
-		if len(batches) == 0 || batches[len(batches)-1].Len >= morselRows {
-			batches = append(batches, vec.NewBatch(plan.Types(analyzed.Output())))
-		}
-		last := batches[len(batches)-1]
-		grown := -last.Bytes()
-		last.Append(b, nil)
-		grown += last.Bytes()
-		rows, bytes = rows+b.Len, bytes+grown
-		return !enough(rows, bytes), account.Reserve(grown, "The result")
-	})
-	return source.NewMemory(plan.Schema(analyzed.Output()), batches), err
-}
-
-// Never is the argument of Collect for every row.
-func Never(int, int64) bool { return false }
-
-// Collect computes all the rows of a fragment of an analyzed plan, for the cache.
-func (s *Scope) Collect(fragment plan.Node) (*source.Memory, *mem.Account, error) {
-	x := s.NewExecution(fragment)
-	x.continueFrom(sync.OnceValues(func() (plan.Node, error) { return plan.Renumber(fragment, x.rules.IDs.Next), nil }))
-	account := s.Memory.Open()
-	pinner := source.NewPinner(plan.Schema(fragment.Output()), account)
-	err := x.Each(func(b *vec.Batch) (bool, error) { return true, pinner.Add(b) })
-	rows, finishErr := pinner.Finish()
-	if err == nil {
-		err = finishErr
-	}
-	if err != nil {
-		account.Close()
-		return nil, nil, err
-	}
-	return rows, account, nil
+	return physical.Plan(x.rules, optimized, options)
 }

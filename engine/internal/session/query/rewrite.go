@@ -21,7 +21,8 @@ func (s *Scope) Expand(sql string) (string, error) {
 	if masked != sql {
 		expanded = unmask(expanded)
 	}
-	s.rewrites = append(s.rewrites, rewrite{sql, expanded, func(at int) (int, int) { return s.Settings.Origin(masked, at) }})
+	origin := func(at int) (int, int) { return s.Settings.Origin(masked, at) }
+	s.rewrites = append(s.rewrites, rewrite{sql, expanded, origin})
 	return expanded, err
 }
 
@@ -33,11 +34,13 @@ func (s *Scope) Prefix(words, sql string) string {
 	return words + sql
 }
 
-// AsWritten moves an error from the text that was parsed to the text that the user wrote, and takes the environment's values out of it.
+// AsWritten moves an error from the text that was parsed to the text that the user wrote,
+// and takes the environment's values out of it.
 func (s *Scope) AsWritten(e *sqlerr.Error) *sqlerr.Error {
 	placed := *e
 	for _, r := range slices.Backward(s.rewrites) {
-		placed.Message, placed.Hint = secret.AsReferences(placed.Message, r.written), secret.AsReferences(placed.Hint, r.written)
+		placed.Message = secret.AsReferences(placed.Message, r.written)
+		placed.Hint = secret.AsReferences(placed.Hint, r.written)
 		if placed.Span.Text == r.parsed && r.parsed != r.written {
 			start, _ := r.origin(placed.Span.Start)
 			_, end := r.origin(placed.Span.End - 1)

@@ -45,12 +45,13 @@ func maskSecretReferences(sql string) string {
 			previous = token.Text
 		}
 	}
-	return masked.String() + sql[min(masked.Len(), len(sql)):] // a statement that is too long has more than its tokens
+	// A statement that is too long has more than its tokens.
+	return masked.String() + sql[min(masked.Len(), len(sql)):]
 }
 
 func unmask(sql string) string { return strings.ReplaceAll(sql, "$"+maskedBrace, "${") }
 
-// IsDeferred reports whether an option that is being written into a stream's definition is resolved only when it is used.
+// IsDeferred reports whether an option in a stream's new definition is resolved only when it is used.
 func (s *Scope) IsDeferred(key, value string) bool {
 	return s.Settings.Substitute && secret.IsKey(key) && reference.MatchString(value)
 }
@@ -63,14 +64,16 @@ func (s *Scope) resolvedOptions(d *catalog.Stream) (map[string]string, error) {
 	for _, key := range d.Deferred {
 		for _, written := range reference.FindAllString(options[key], -1) {
 			if value, _ := settings.Expand(written); value == "" || value == written { // its error comes below
-				return nil, sqlerr.New("INVALID_STREAM_DEFINITION", "The option %s of %s refers to %s, which is not set.", key, d.Name, written).
+				return nil, sqlerr.New("INVALID_STREAM_DEFINITION",
+					"The option %s of %s refers to %s, which is not set.", key, d.Name, written).
 					WithHint("A stream keeps the reference, not the secret. Set it in each session that reads the stream.")
 			}
 		}
-		var err error
-		if options[key], err = settings.Expand(options[key]); err != nil {
+		value, err := settings.Expand(options[key])
+		if err != nil {
 			return nil, err
 		}
+		options[key] = value
 	}
 	return options, nil
 }

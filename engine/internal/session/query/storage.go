@@ -1,95 +1,134 @@
 package query
 
 import (
+	"fmt"
 	"maps"
+	"strings"
 
-	"matchbook/engine/internal/compile/coerce"
-	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/storage/catalog"
-	"matchbook/engine/internal/storage/datasource"
-	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/internal/storage/source"
-	"matchbook/engine/types"
+	"matchbook/engine/internal/storage/table"
 )
 
-// Files returns the source for a path as a user wrote it. Without a format, it is read as the files suggest.
-func (s *Scope) Files(format, path string, options map[string]string) (*datasource.Source, error) {
-	path, err := files.Resolve(path)
-	if err != nil {
-		return nil, err
+// Host returns what the statement lends to tables.
+func (s *Scope) Host() table.Host {
+	return table.Host{
+		Stores:           s.Storage.Stores,
+		Env:              s.Env(),
+		Workers:          s.Settings.Threads,
+		Memory:           s.Memory,
+		Warn:             s.Warn,
+		GuardFormulas:    s.Settings.GuardFormulas,
+		DynamicOverwrite: s.Settings.DynamicOverwrite,
 	}
-	source := &datasource.Source{
-		Format: format, Options: options, Path: path, GuardFormulas: s.Settings.GuardFormulas,
-		Context: s.Context, Env: s.Env(), Workers: s.Settings.Threads, Memory: s.Memory, Warn: s.Warn,
-	}
-	if format == "" {
-		err = source.Detect()
-	}
-	return source, err
 }
 
-// Source returns the files of a table that has Storage.
-func (s *Scope) Source(t *catalog.Table) (*datasource.Source, error) {
-	path, err := s.Catalog.Location(t)
+// Open returns a table that has Storage. A statement's own options add to those that it was defined with.
+func (s *Scope) Open(t *catalog.Table, options map[string]string) (table.Table, error) {
+	d, err := s.definition(t)
 	if err != nil {
 		return nil, err
 	}
-	source, err := s.Files(t.Storage.Format, path, t.Storage.Options)
+	maps.Copy(d.Options, options)
+	provider, _ := s.Storage.TableFormat(s.Context, s.Host(), d)
+	return provider.Open(s.Context, s.Host(), d)
+}
+
+// Infer is Open for a new table, whose files must say what its columns or its partitions are.
+func (s *Scope) Infer(t *catalog.Table) (table.Table, error) {
+	d, err := s.definition(t)
 	if err != nil {
 		return nil, err
 	}
-	source.Schema, source.Partitioned, source.Missing = catalog.Fields(t.Columns), t.Storage.Partitioned, map[string]any{}
-	source.InCatalog = !t.Name.IsTemporary()
+	return s.infer(d)
+}
+
+func (s *Scope) infer(d table.Definition) (table.Table, error) {
+	provider, _ := s.Storage.TableFormat(s.Context, s.Host(), d)
+	return provider.Infer(s.Context, s.Host(), d)
+}
+
+func (s *Scope) definition(t *catalog.Table) (table.Definition, error) {
+	location, err := s.Catalog.Location(s.Context, t)
+	if err != nil {
+		return table.Definition{}, err
+	}
+	d := table.Definition{
+		Format:       t.Storage.Format,
+		Location:     location,
+		Options:      map[string]string{},
+		Partitioned:  t.Storage.Partitioned,
+		Missing:      map[string]any{},
+		InCatalog:    !t.Name.IsTemporary(),
+		Hive:         t.Storage.Hive,
+		CorrectStats: s.statsCorrector(t.Statistics),
+	}
+	maps.Copy(d.Options, t.Storage.Options)
+	if t.Name.Object != "" {
+		d.Name = t.Name.String()
+	}
+	if t.Columns != nil {
+		d.Schema = catalog.Fields(t.Columns)
+	}
 	for _, column := range t.Columns {
-		if column.Missing != "" {
-			if source.Missing[column.Name], err = s.ValueOf(column.Missing, column.Type.Type); err != nil {
-				return nil, err
-			}
+		if column.Missing == "" {
+			continue
+		}
+		d.Missing[column.Name], err = s.ValueOf(column.Missing, column.Type.Type)
+		if err != nil {
+			return d, err
 		}
 	}
-	return source, nil
+	return d, nil
 }
 
-// Files returns the files that the query reads.
-func (u *Uses) Files() (read []files.File) {
-	for table := range u.reopeners {
-		if opened, ok := table.(*files.Table); ok {
-			read = append(read, opened.Files()...)
+func (s *Scope) statsCorrector(counted *catalog.Statistics) func(source.Snapshot, *source.Stats) {
+	factor := max(s.Tuning.Overestimate, 1)
+	return func(snapshot source.Snapshot, stats *source.Stats) {
+		counted.Correct(snapshot, stats)
+		stats.Rows *= factor
+		stats.Bytes *= factor
+	}
+}
+
+// isFormat reports whether a name may come before a path, as in parquet.`path`.
+func (s *Scope) isFormat(name string) bool {
+	_, isClaimed := s.Storage.TableFormat(s.Context, s.Host(), table.Definition{Format: strings.ToLower(name)})
+	return isClaimed && name != ""
+}
+
+// stored returns the rows of a table that has Storage.
+func (n names) stored(t *catalog.Table, options map[string]string) (*analyzer.Relation, error) {
+	key := fmt.Sprintf("%q %q", t.Name.Parts(), options)
+	return n.snapshot(key, func() (table.Table, error) { return n.scope.Open(t, options) })
+}
+
+// files returns the rows at a path as a user wrote it. Without a format, they are read as the files suggest.
+func (n names) files(format, written string, options map[string]string) (*analyzer.Relation, error) {
+	path, err := n.scope.Storage.Stores.Resolve(written)
+	if err != nil {
+		return nil, err
+	}
+	d := table.Definition{Format: strings.ToLower(format), Location: path, Options: options}
+	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
+	return n.snapshot(key, func() (table.Table, error) { return n.scope.infer(d) })
+}
+
+// snapshot opens a table, unless the query has already opened the one of that key.
+func (n names) snapshot(key string, open func() (table.Table, error)) (*analyzer.Relation, error) {
+	if n.uses.opened[key] == nil {
+		opened, err := open()
+		if err != nil {
+			return nil, err
 		}
+		rows, err := opened.Snapshot(n.scope.Context)
+		if err != nil {
+			return nil, err
+		}
+		n.uses.reopeners[rows] = opened.Snapshot
+		n.uses.opened[key] = &analyzer.Relation{Table: rows, Format: opened.Definition().Format}
 	}
-	return read
-}
-
-// ValueOf computes an expression that is stored as SQL, as a value of type t. No text is NULL.
-func (s *Scope) ValueOf(sql string, t *types.Type) (any, error) {
-	if sql == "" {
-		return nil, nil
-	}
-	e, err := s.Parser().Expression(sql)
-	if err != nil {
-		return nil, err
-	}
-	value, err := s.Value(&plan.Cast{Child: e, To: coerce.Unbounded(t)})
-	if err != nil {
-		return nil, err
-	}
-	return value.Value, nil
-}
-
-// open returns a table's rows. A query's own options add to those that the table was defined with.
-func (s *Scope) open(t *catalog.Table, options map[string]string, uses *Uses) (source.Table, error) {
-	stored, err := s.Source(t)
-	if err != nil {
-		return nil, err
-	}
-	stored.Options = map[string]string{}
-	maps.Copy(stored.Options, t.Storage.Options)
-	maps.Copy(stored.Options, options)
-	opened, err := stored.Open(!t.Name.IsTemporary())
-	if err != nil {
-		return nil, err
-	}
-	opened.CorrectStats(t.Statistics.Correct)
-	uses.reopeners[opened] = listingAgain(*stored)
-	return opened, nil
+	relation := *n.uses.opened[key]
+	return &relation, nil
 }

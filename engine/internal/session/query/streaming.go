@@ -1,11 +1,11 @@
 package query
 
 import (
+	"context"
 	"time"
 
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/coerce"
-	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/stream"
@@ -15,7 +15,7 @@ import (
 
 // FindStream returns the stream of that name, or nil.
 func (s *Scope) FindStream(name []string) (*catalog.Stream, error) {
-	return s.Catalog.Streams.Find(name, s.Catalog.Current, nil)
+	return s.Catalog.Streams.Find(s.Context, name, s.Catalog.Current, nil)
 }
 
 // Feed returns how a stream is read.
@@ -25,8 +25,12 @@ func (s *Scope) Feed(d *catalog.Stream) (feed.Definition, error) {
 		return feed.Definition{}, err
 	}
 	definition := feed.Definition{
-		Format: d.Format, Path: d.Location, Options: options,
-		Context: s.Context, Env: s.Env(), Warn: s.Warn, Workers: s.Settings.Threads, SpoolDir: s.Settings.SpillDir,
+		Format:   d.Format,
+		Path:     d.Location,
+		Options:  options,
+		Context:  s.Context,
+		Host:     s.Host(),
+		SpoolDir: s.Settings.SpillDir,
 	}
 	for _, field := range catalog.Fields(d.Columns) {
 		field.Type = coerce.Unbounded(field.Type)
@@ -37,7 +41,7 @@ func (s *Scope) Feed(d *catalog.Stream) (feed.Definition, error) {
 
 // stream is Relation for a name that no table has. A query's own options add to the stream's.
 func (n names) stream(name []string, options map[string]string) (*analyzer.Relation, error) {
-	d, err := n.scope.Catalog.Streams.Find(name, n.database, nil)
+	d, err := n.scope.Catalog.Streams.Find(n.scope.Context, name, n.current, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -54,32 +58,45 @@ func (n names) stream(name []string, options map[string]string) (*analyzer.Relat
 	}
 	leaf := &stream.Leaf{Name: d.Name.String(), Definition: definition, EventTime: -1}
 	if d.Watermark != nil {
-		leaf.EventTime, leaf.Delay = catalog.FindColumn(d.Columns, d.Watermark.Column), d.Watermark.Delay
+		leaf.EventTime = catalog.FindColumn(d.Columns, d.Watermark.Column)
+		leaf.Delay = d.Watermark.Delay
 	}
 	return &analyzer.Relation{Name: d.Name.Parts(), Table: leaf, Format: d.Format + " stream", IsStream: true}, nil
 }
 
-// OpenStream starts a query that reads a stream. Its scope must have settings of its own, since it outlives the statement.
-func (x *Execution) OpenStream(text string, once bool, sink stream.Sink) (*stream.Query, error) {
+// OpenStream starts a query that reads a stream. It outlives the statement, and lasts as long as ctx.
+func (x *Execution) OpenStream(ctx context.Context, config stream.Config) (*stream.Query, error) {
 	analyzed, err := x.Analyzed()
 	if err != nil {
 		return nil, err
 	}
-	program, err := stream.Compile(analyzed, x.rules.IDs, sink != nil)
+	program, err := stream.Compile(analyzed, x.rules.IDs)
 	if err != nil {
 		return nil, err
 	}
-	return stream.Open(program, analyzed.Output(), stream.Config{
-		Text: text, Once: once, Sink: sink, Memory: x.scope.Memory, Now: time.Now, Execute: x.runPart, Reopen: x.Uses.reopen,
-	})
+	config.Memory = x.scope.Memory
+	config.Now = time.Now
+	config.Execute = x.detached(ctx).runPart
+	config.Reopen = x.Uses.reopen
+	return stream.Open(ctx, program, config)
+}
+
+// detached returns what runs parts of the query under the settings of now, whatever the session goes on to do.
+func (x *Execution) detached(ctx context.Context) *Execution {
+	settings := *x.scope.Settings
+	state := &State{Shared: x.scope.Shared, Settings: &settings, Tuning: x.scope.Tuning}
+	rules := *x.rules
+	rules.Context = ctx
+	return &Execution{scope: &Scope{State: state, Context: ctx}, rules: &rules}
 }
 
 // PlanPart returns the physical plan of a part of a streaming query, which is planned anew at each trigger.
 func (x *Execution) PlanPart(part plan.Node) (plan.Node, error) {
 	rules := *x.rules
-	rules.IDs, rules.Trace = new(plan.IDs), nil
+	rules.IDs = new(plan.IDs)
+	rules.Trace = nil
 	own := Execution{scope: x.scope, rules: &rules}
-	optimized, err := optimizer.Optimize(own.rules, plan.Renumber(part, rules.IDs.Next))
+	optimized, err := own.optimize(plan.Renumber(part, rules.IDs.Next))
 	if err != nil {
 		return nil, err
 	}

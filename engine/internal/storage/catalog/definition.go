@@ -1,8 +1,8 @@
 package catalog
 
 import (
-	"maps"
-	"slices"
+	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -15,11 +15,15 @@ import (
 
 // Database is a namespace for tables, views and functions.
 type Database struct {
+	Catalog    string            `json:"-"`
 	Name       string            `json:"name"`
 	Comment    string            `json:"comment,omitempty"`
 	Location   string            `json:"location,omitempty"` // empty for its folder in the warehouse
 	Properties map[string]string `json:"properties,omitempty"`
 }
+
+// Namespace returns the name of d, with that of its catalog.
+func (d *Database) Namespace() Namespace { return Namespace{d.Catalog, d.Name} }
 
 // Table is anything that can follow FROM by name. It has one of Storage, View and Rows.
 type Table struct {
@@ -81,15 +85,15 @@ type View struct {
 	SchemaMode string   `json:"schemaMode,omitempty"`
 }
 
-// Equal reports whether two views were defined alike.
-func (v *View) Equal(other *View) bool {
-	return v.Text == other.Text && v.Database == other.Database && v.Semantics == other.Semantics &&
-		slices.Equal(v.Sources, other.Sources) && maps.Equal(v.Temporaries, other.Temporaries) && maps.Equal(v.Results, other.Results)
+// Version is equal for views that were defined alike.
+func (v *View) Version() string {
+	return fmt.Sprintf("%q %q %v %q %v %v", v.Text, v.Database, v.Semantics, v.Sources, v.Temporaries, v.Results)
 }
 
 // Body is stored SQL, with all that decides what its names and operators mean.
 type Body struct {
-	Text      string         `json:"text"`
+	Text string `json:"text"`
+	// Database was the current one. It is CATALOG.DATABASE unless it is in the catalog that holds the definition.
 	Database  string         `json:"database"`
 	Semantics conf.Semantics `json:"semantics"`
 
@@ -99,6 +103,22 @@ type Body struct {
 	// Results are the earlier results that Text named, which stay the same when a name such as _ moves on.
 	// A live result is nil here, since it is found by its name at each use.
 	Results map[string]*Table `json:"-"`
+}
+
+// SetNamespace records the current database, for the definition of a name.
+func (b *Body) SetNamespace(current Namespace, holder Name) {
+	b.Database = current.Database
+	if current.Catalog != cmp.Or(holder.Catalog, SessionCatalog) {
+		b.Database = current.Catalog + "." + current.Database
+	}
+}
+
+// Namespace returns what SetNamespace recorded.
+func (b *Body) Namespace(holder Name) Namespace {
+	if catalog, database, qualified := strings.Cut(b.Database, "."); qualified {
+		return Namespace{catalog, database}
+	}
+	return Namespace{cmp.Or(holder.Catalog, SessionCatalog), b.Database}
 }
 
 // Result returns the result that a name in Text stands for, or nil.

@@ -8,74 +8,86 @@ import (
 	"matchbook/engine/types"
 )
 
-// The names that Spark gives to the one catalog and to its two built-in databases.
+// The names that Spark gives to the catalog that every session has, and to two built-in databases.
 const (
 	SessionCatalog  = "spark_catalog"
 	DefaultDatabase = "default"
 	GlobalTemporary = "global_temp"
 )
 
-// Name identifies a table, a view or a function, in lower case. A temporary one has no Database.
+// Namespace identifies a database, in lower case. That of temporary objects is the zero Namespace,
+// and that of global temporary views has no Catalog.
+type Namespace struct{ Catalog, Database string }
+
+// IsTemporary reports whether no catalog stores the objects in n.
+func (n Namespace) IsTemporary() bool { return n.Catalog == "" }
+
+// Name returns that of an object in n.
+func (n Namespace) Name(object string) Name {
+	return Name{Catalog: n.Catalog, Database: n.Database, Object: strings.ToLower(object)}
+}
+
+// String spells the namespace as SQL, with its catalog unless that is the session's.
+func (n Namespace) String() string {
+	if n.IsTemporary() || n.Catalog == SessionCatalog {
+		return types.QuoteName(n.Database)
+	}
+	return types.QuoteName(n.Catalog) + "." + types.QuoteName(n.Database)
+}
+
+// Name identifies a table, a view, a function or a stream, in lower case.
 type Name struct {
+	Catalog  string `json:"-"`
 	Database string `json:"database"`
 	Object   string `json:"object"`
 }
 
 // Temporary returns the name of a temporary object.
-func Temporary(object string) Name { return Name{Object: strings.ToLower(object)} }
+func Temporary(object string) Name { return Namespace{}.Name(object) }
 
-// Qualify returns the stored object that parts name when database is the current one.
-func Qualify(parts []string, database string) (Name, error) {
-	last := len(parts) - 1
-	database, err := DatabaseName(parts[:last], database)
-	return Name{Database: database, Object: strings.ToLower(parts[last])}, err
-}
+// Namespace returns the database that the object is in.
+func (n Name) Namespace() Namespace { return Namespace{n.Catalog, n.Database} }
 
-// DatabaseName returns the database that parts name, which is current if they name none.
-func DatabaseName(parts []string, current string) (string, error) {
-	if len(parts) > 0 && strings.EqualFold(parts[0], SessionCatalog) {
-		parts = parts[1:]
-	}
-	switch len(parts) {
-	case 0:
-		return current, nil
-	case 1:
-		return strings.ToLower(parts[0]), nil
-	default:
-		return "", sqlerr.New("REQUIRES_SINGLE_PART_NAMESPACE", "A database's name has one part, but `%s` has %d.", strings.Join(parts, "."), len(parts))
-	}
-}
-
-// IsTemporary reports whether the object lasts only as long as the session.
-func (n Name) IsTemporary() bool { return n.Database == "" || n.Database == GlobalTemporary }
+// IsTemporary reports whether no catalog stores the object.
+func (n Name) IsTemporary() bool { return n.Namespace().IsTemporary() }
 
 // Parts returns the name as qualified as it can be.
 func (n Name) Parts() []string {
-	switch n.Database {
-	case "":
+	switch {
+	case n.Database == "":
 		return []string{n.Object}
-	case GlobalTemporary:
+	case n.Catalog == "":
 		return []string{n.Database, n.Object}
 	default:
-		return []string{SessionCatalog, n.Database, n.Object}
+		return []string{n.Catalog, n.Database, n.Object}
 	}
 }
 
-// String spells the name as SQL, without its catalog.
+// NameOf is the inverse of Parts.
+func NameOf(parts []string) Name {
+	full := append(make([]string, 3-len(parts), 3), parts...)
+	return Name{Catalog: full[0], Database: full[1], Object: full[2]}
+}
+
+// String spells the name as SQL, with its catalog unless that is the session's.
 func (n Name) String() string {
 	if n.Database == "" {
 		return types.QuoteName(n.Object)
 	}
-	return types.QuoteName(n.Database) + "." + types.QuoteName(n.Object)
+	return n.Namespace().String() + "." + types.QuoteName(n.Object)
 }
 
 // storable matches the names that Spark allows in its catalog, which are also safe as the names of files.
 var storable = regexp.MustCompile(`^\w{1,200}$`)
 
-// CheckStorable reports an error unless a database, or an object in one, may have this name.
+// IsStorable reports whether a database, or an object in one, may have this name.
+func IsStorable(name string) bool { return storable.MatchString(name) }
+
+// CheckStorable reports an error unless it may.
 func CheckStorable(name string) error {
-	if !storable.MatchString(name) {
-		return sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME", "`%s` cannot be stored: a name has at most 200 letters, digits and underscores.", name)
+	if !IsStorable(name) {
+		return sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME",
+			"`%s` cannot be stored: a name has at most 200 letters, digits and underscores.", name)
 	}
 	return nil
 }

@@ -33,6 +33,13 @@ func (r *Results) Names() []string { return slices.Sorted(maps.Keys(r.byName)) }
 // Forget takes a name from its result.
 func (r *Results) Forget(name string) { delete(r.byName, strings.ToLower(name)) }
 
+// Clear forgets them all, and frees their memory and their file.
+func (r *Results) Clear() {
+	r.Account.Close()
+	r.byName = nil
+	r.inMemory = nil
+}
+
 // Keep gives a result its names.
 func (r *Results) Keep(t *Table, names ...string) {
 	if r.byName == nil {

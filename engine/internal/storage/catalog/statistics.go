@@ -25,20 +25,21 @@ type ColumnStatistics struct {
 }
 
 // DigestOf returns what Statistics.Files holds for the table as it is now.
-func DigestOf(t source.Table) string {
+func DigestOf(t source.Snapshot) string {
 	digest := sha256.Sum256([]byte(t.Version()))
 	return hex.EncodeToString(digest[:])
 }
 
 // Correct puts the counts in place of the estimates of a table's rows.
-func (s *Statistics) Correct(t source.Table, estimates *source.Stats) {
+func (s *Statistics) Correct(t source.Snapshot, estimates *source.Stats) {
 	if s == nil || s.Files != DigestOf(t) {
 		return
 	}
 	estimates.Rows = float64(s.Rows)
 	for i, field := range t.Schema() {
 		if counted, ok := s.Columns[field.Name]; ok {
-			estimates.Columns[i].Distinct, estimates.Columns[i].Nulls = float64(counted.Distinct), float64(counted.Nulls)
+			estimates.Columns[i].Distinct = float64(counted.Distinct)
+			estimates.Columns[i].Nulls = float64(counted.Nulls)
 		}
 	}
 }

@@ -1,10 +1,11 @@
 package feed
 
 import (
+	"context"
 	"hash/crc32"
 	"io"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 )
 
 // sighting is what the file system said of a file when it was last listed.
@@ -20,8 +21,8 @@ type bookmark struct {
 	Read     int64  `json:"read"`
 	Checksum uint32 `json:"crc32c"` // of the bytes that were read
 
-	file files.File // as it was last listed
-	edge *uint32    // the checksum of the last bytes that were read, once this run has checked them all
+	file format.File // as it was last listed
+	edge *uint32     // the checksum of the last bytes that were read, once this run has checked them all
 }
 
 const (
@@ -32,27 +33,27 @@ const (
 )
 
 // fits reports whether a file, which was seen as given, starts with the bytes that were read.
-func (b *bookmark) fits(f files.File, seen sighting) (bool, error) {
+func (b *bookmark) fits(ctx context.Context, f format.File, seen sighting) (bool, error) {
 	switch {
 	case f.Size < b.Read:
 		return false, nil
 	case b.edge != nil && seen.ID == b.ID && f.Size > b.file.Size:
-		edge, err := checksum(f, 0, b.Read-edgeBytes, b.Read)
+		edge, err := checksum(ctx, f, 0, b.Read-edgeBytes, b.Read)
 		return edge == *b.edge, err
 	default:
-		sum, err := checksum(f, 0, 0, b.Read)
+		sum, err := checksum(ctx, f, 0, 0, b.Read)
 		return sum == b.Checksum, err
 	}
 }
 
 // advance notes that a file has been read up to an offset.
-func (b *bookmark) advance(f files.File, to int64) error {
-	sum, err := checksum(f, b.Checksum, b.Read, to)
+func (b *bookmark) advance(ctx context.Context, f format.File, to int64) error {
+	sum, err := checksum(ctx, f, b.Checksum, b.Read, to)
 	if err != nil {
 		return err
 	}
 	if to > maxRecheckedBytes {
-		edge, err := checksum(f, 0, to-edgeBytes, to)
+		edge, err := checksum(ctx, f, 0, to-edgeBytes, to)
 		if err != nil {
 			return err
 		}
@@ -63,8 +64,8 @@ func (b *bookmark) advance(f files.File, to int64) error {
 }
 
 // checksum carries a sum on over some of a file's bytes.
-func checksum(f files.File, sum uint32, from, to int64) (uint32, error) {
-	content, err := f.Open()
+func checksum(ctx context.Context, f format.File, sum uint32, from, to int64) (uint32, error) {
+	content, err := f.Open(ctx)
 	if err != nil {
 		return 0, err
 	}

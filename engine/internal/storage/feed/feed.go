@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -22,10 +22,8 @@ type Definition struct {
 	Options map[string]string
 	Schema  []types.Field // nil until it is completed
 
-	Context  context.Context
-	Env      plan.Env
-	Warn     func(message string)
-	Workers  int
+	Context context.Context
+	table.Host
 	SpoolDir string
 }
 
@@ -48,7 +46,7 @@ type Feed interface {
 
 // Batch is a stretch of a stream.
 type Batch struct {
-	Table source.Table // nil if nothing has arrived
+	Table source.Snapshot // nil if nothing has arrived
 	// Malformed counts the records that did not fit the columns, once the table has been read.
 	Malformed func() int64
 	Moved     bool   // the position has changed, even if there are no rows

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"strconv"
@@ -9,7 +10,7 @@ import (
 	"time"
 
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 )
 
@@ -51,15 +52,15 @@ func layoutOf(d Definition, o *codec.Options) layout {
 }
 
 // isBare reports whether a file's line breaks are the bytes that they are in ASCII.
-func (l layout) isBare(f files.File, content io.ReaderAt) bool {
-	_, compression := files.Extensions(f.Path)
+func (l layout) isBare(f format.File, content io.ReaderAt) bool {
+	_, compression := format.Extensions(f.Path)
 	mark := byteOrderMark(io.NewSectionReader(content, 0, f.Size))
 	return !l.whole && !l.wide && compression == nil && (mark == "" || mark == utf8Mark)
 }
 
 // readable returns where the complete records of a file end, given that those before from have been read.
-func (l layout) readable(f files.File, from int64, start Start) (int64, error) {
-	content, err := f.Open()
+func (l layout) readable(ctx context.Context, f format.File, from int64, start Start) (int64, error) {
+	content, err := f.Open(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -103,8 +104,8 @@ func lastLineStart(file io.ReaderAt, from, to int64) (int64, error) {
 }
 
 // endsRecord reports whether a record of a file may end at an offset.
-func (l layout) endsRecord(f files.File, offset int64) (bool, error) {
-	content, err := f.Open()
+func (l layout) endsRecord(ctx context.Context, f format.File, offset int64) (bool, error) {
+	content, err := f.Open(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -118,7 +119,7 @@ func (l layout) endsRecord(f files.File, offset int64) (bool, error) {
 
 // resumeAt returns where the records start that follow the first bytes of a file: past the
 // line break of a line that was taken before that came. It returns false if the line itself goes on.
-func (l layout) resumeAt(f files.File, content io.ReaderAt, read int64) (int64, bool) {
+func (l layout) resumeAt(f format.File, content io.ReaderAt, read int64) (int64, bool) {
 	if !l.isBare(f, content) {
 		return read, true
 	}

@@ -2,10 +2,10 @@ package feed
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/store/local"
 	"matchbook/engine/types"
 )
 
@@ -76,7 +78,7 @@ func newKafka(d Definition, o *codec.Options) (_ opener, err error) {
 		return nil, invalid("A Kafka stream needs brokers and a topic.").WithHint("Add OPTIONS (kafka.bootstrap.servers 'localhost:9092', subscribe 'topic').")
 	}
 	k.readStartingOffsets(o)
-	if k.options, err = security(o); err != nil {
+	if k.options, err = security(d.Context, o); err != nil {
 		return nil, err
 	}
 	k.options = append(k.options, kgo.SeedBrokers(commaSeparated(k.servers)...), kgo.ClientID(setting("matchbook", "kafka.group.id")))
@@ -110,10 +112,10 @@ func commaSeparated(list string) []string {
 }
 
 // security reads the TLS and SASL options, under the names that Kafka's own clients have for them.
-func security(o *codec.Options) (options []kgo.Opt, err error) {
+func security(ctx context.Context, o *codec.Options) (options []kgo.Opt, err error) {
 	protocol := o.Choice("kafka.security.protocol", "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 	if strings.HasSuffix(protocol, "SSL") {
-		config, err := tlsConfig(o)
+		config, err := tlsConfig(ctx, o)
 		if err != nil {
 			return nil, err
 		}
@@ -144,21 +146,34 @@ func security(o *codec.Options) (options []kgo.Opt, err error) {
 	return append(options, kgo.SASL(mechanism)), nil
 }
 
-func tlsConfig(o *codec.Options) (*tls.Config, error) {
+func tlsConfig(ctx context.Context, o *codec.Options) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if path := o.Text("", "kafka.ssl.ca.location", "kafka.ssl.truststore.location"); path != "" {
 		o.Choice("kafka.ssl.truststore.type", "PEM")
-		certificates, err := os.ReadFile(path)
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
+		certificates, err := store.ReadFile(ctx, local.Store{}, path)
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, invalid("%s is not a readable file of PEM certificates.", path)
 		}
 	}
 	if path := o.Text("", "kafka.ssl.certificate.location"); path != "" {
-		identity, err := tls.LoadX509KeyPair(path, cmp.Or(o.Text("", "kafka.ssl.key.location"), path))
+		identity, err := readKeyPair(ctx, path, cmp.Or(o.Text("", "kafka.ssl.key.location"), path))
 		if err != nil {
 			return nil, invalid("The client's certificate cannot be read: %v.", err)
 		}
 		config.Certificates = []tls.Certificate{identity}
 	}
 	return config, nil
+}
+
+func readKeyPair(ctx context.Context, certificatePath, keyPath string) (tls.Certificate, error) {
+	certificate, err := store.ReadFile(ctx, local.Store{}, certificatePath)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	key, err := store.ReadFile(ctx, local.Store{}, keyPath)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(certificate, key)
 }

@@ -2,11 +2,14 @@ package feed
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/listing"
 )
 
 const (
@@ -25,10 +28,11 @@ type ledger struct {
 
 // entry is a listed file.
 type entry struct {
-	files.File
-	seen     sighting
-	bookmark *bookmark
-	deferred bool // it is changing, and waits for the next listing
+	format.File
+	partition listing.Partition
+	seen      sighting
+	bookmark  *bookmark
+	deferred  bool // it is changing, and waits for the next listing
 }
 
 func (e *entry) isOpen() bool { return e.bookmark == nil && !e.deferred }
@@ -42,15 +46,16 @@ var clues = []func(sighting) sighting{
 }
 
 // match gives each listed file its bookmark, which is a new one if none fits. It leaves out those that are deferred.
-func (l *ledger) match(listed []files.File, start Start) ([]*entry, error) {
+func (l *ledger) match(ctx context.Context, listed []listing.File, start Start) ([]*entry, error) {
 	named := map[string]*bookmark{}
 	free := map[*bookmark]bool{}
 	for _, b := range l.bookmarks {
 		named[b.Name], free[b] = b, true
 	}
 	var entries, changed []*entry
-	for _, f := range listed {
-		e := &entry{File: f.Head(f.Size), seen: l.sight(f, start.Now())}
+	for _, found := range listed {
+		f := found.File
+		e := &entry{File: f.Head(f.Size), partition: found.Partition, seen: l.sight(f, start.Now())}
 		entries = append(entries, e)
 		b := named[e.seen.Name]
 		if b != nil && b.Stamp != "" && b.Stamp == e.seen.Stamp {
@@ -58,7 +63,7 @@ func (l *ledger) match(listed []files.File, start Start) ([]*entry, error) {
 			delete(free, b)
 			continue
 		}
-		e.seen.ID = f.ID()
+		e.seen.ID = idOf(f)
 		isShrunk := b != nil && b.ID == e.seen.ID && f.Size < b.Read
 		e.deferred = e.seen.ID == "" || isShrunk && !start.Once && start.Now().Sub(f.Modified).Abs() < rewriting
 		changed = append(changed, e)
@@ -67,7 +72,7 @@ func (l *ledger) match(listed []files.File, start Start) ([]*entry, error) {
 		return entries, nil
 	}
 	for _, clue := range clues {
-		if err := l.matchBy(clue, changed, free); err != nil {
+		if err := l.matchBy(ctx, clue, changed, free); err != nil {
 			return nil, err
 		}
 	}
@@ -75,16 +80,16 @@ func (l *ledger) match(listed []files.File, start Start) ([]*entry, error) {
 	return slices.DeleteFunc(entries, func(e *entry) bool { return e.deferred }), nil
 }
 
-func (l *ledger) sight(f files.File, now time.Time) sighting {
+func (l *ledger) sight(f format.File, now time.Time) sighting {
 	seen := sighting{Name: cmp.Or(strings.TrimPrefix(f.Path, l.root), ".")} // the path may be that of the one file
 	if now.Sub(f.Modified).Abs() > clockTick {
-		_, seen.Stamp, _ = strings.Cut(f.Version(), "\x00")
+		seen.Stamp = f.Version
 	}
 	return seen
 }
 
 // matchBy gives files the free bookmarks that share a clue with them, and fit.
-func (l *ledger) matchBy(clue func(sighting) sighting, entries []*entry, free map[*bookmark]bool) error {
+func (l *ledger) matchBy(ctx context.Context, clue func(sighting) sighting, entries []*entry, free map[*bookmark]bool) error {
 	candidates := map[sighting][]*bookmark{}
 	for _, b := range l.bookmarks {
 		if free[b] {
@@ -96,9 +101,9 @@ func (l *ledger) matchBy(clue func(sighting) sighting, entries []*entry, free ma
 			if !e.isOpen() || !free[b] {
 				continue
 			}
-			fits, err := b.fits(e.File, e.seen)
+			fits, err := b.fits(ctx, e.File, e.seen)
 			switch {
-			case err != nil && e.hasChanged():
+			case err != nil && e.hasChanged(ctx):
 				e.deferred = true
 			case err != nil:
 				return e.Unreadable(err)
@@ -112,9 +117,18 @@ func (l *ledger) matchBy(clue func(sighting) sighting, entries []*entry, free ma
 }
 
 // hasChanged reports whether the file is no longer as it was listed, which excuses a failure to read it.
-func (e *entry) hasChanged() bool {
-	now, err := files.Stat(e.Path)
-	return err != nil || now.Size < e.Size || now.ID() != e.seen.ID
+func (e *entry) hasChanged(ctx context.Context) bool {
+	now, err := e.Store.Stat(ctx, e.Path)
+	return err != nil || now.Size < e.Size || idOf(format.File{Entry: now, Store: e.Store}) != e.seen.ID
+}
+
+// idOf returns what a file keeps when it is renamed or written to, or "" if its path no longer leads to it.
+// Off the disk, a file has only its path.
+func idOf(f format.File) string {
+	if disk, ok := f.Store.(store.Disk); ok {
+		return disk.ID(f.Entry)
+	}
+	return f.Path
 }
 
 // record brings the bookmarks up to date with the files that are new or have changed.
@@ -128,7 +142,7 @@ func (l *ledger) record(changed []*entry, named map[string]*bookmark, free map[*
 	present := map[string]bool{} // ids
 	for _, e := range changed {
 		// A listing can have a file under both its names while it is renamed. A link is a file of its own.
-		if twin := taken[e.seen.ID]; e.isOpen() && twin != nil && twin.file.ID() == "" {
+		if twin := taken[e.seen.ID]; e.isOpen() && twin != nil && idOf(twin.file) == "" {
 			e.deferred = true
 		}
 		if e.deferred {
@@ -152,14 +166,14 @@ func (l *ledger) record(changed []*entry, named map[string]*bookmark, free map[*
 
 // migrate takes up format 1, which has only how many bytes were read under each name. The file
 // that has a name is taken for the one that was read, unless no record of it ends there.
-func (l *ledger) migrate(read map[string]int64, listed []files.File, layout layout, now time.Time) error {
-	for _, f := range listed {
-		f = f.Head(f.Size)
+func (l *ledger) migrate(ctx context.Context, read map[string]int64, listed []listing.File, layout layout, now time.Time) error {
+	for _, found := range listed {
+		f := found.Head(found.Size)
 		offset, known := read[strings.TrimPrefix(f.Path, l.root)]
 		if !known {
 			continue
 		}
-		fits, err := layout.endsRecord(f, offset)
+		fits, err := layout.endsRecord(ctx, f, offset)
 		if err != nil {
 			return f.Unreadable(err)
 		}
@@ -167,8 +181,8 @@ func (l *ledger) migrate(read map[string]int64, listed []files.File, layout layo
 			continue
 		}
 		b := &bookmark{sighting: l.sight(f, now), file: f}
-		b.ID = f.ID()
-		if err := b.advance(f, offset); err != nil {
+		b.ID = idOf(f)
+		if err := b.advance(ctx, f, offset); err != nil {
 			return f.Unreadable(err)
 		}
 		l.bookmarks = append(l.bookmarks, b)

@@ -7,7 +7,6 @@ import (
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/internal/storage/format/plaintext"
 	"matchbook/engine/internal/storage/source"
@@ -96,7 +95,7 @@ func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, 
 		dec.parse = csvValues(codec.CSVOf(o, d.Env), fields)
 	case format == "textfile":
 		o.Exclude("files", "skip.header.line.count")
-		hive := plaintext.NewHive(files.NewJob(d.Context, d.Workers, d.Warn), o, d.Env)
+		hive := plaintext.NewHive(d.Job(d.Context), o, d.Env)
 		dec.parse = func(value string, emit func([]any, bool)) { emit(hive.Row(value, fields)) }
 	default:
 		return nil, sqlerr.NotImplemented("values in the format %s", format)

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/sqlerr"
 )
@@ -27,8 +27,8 @@ func byteOrderMark(text io.Reader) string {
 
 // copyTail writes a file's header, and then the records that follow the bytes which have been read.
 // It writes UTF-8 with a byte order mark, which overrides the encoding that the options name.
-func (l layout) copyTail(w io.Writer, job files.Job, f files.File, read int64) error {
-	content, err := f.Open()
+func (l layout) copyTail(w io.Writer, job format.Job, f format.File, read int64) error {
+	content, err := f.Open(job.Context)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (l layout) copyTail(w io.Writer, job files.Job, f files.File, read int64) e
 }
 
 // header returns as many of the records before the first row as f has.
-func (l layout) header(job files.Job, f files.File) (string, error) {
+func (l layout) header(job format.Job, f format.File) (string, error) {
 	framing, left := l.framing, l.framing.Skip
 	if left == 0 {
 		return "", nil
@@ -78,9 +78,9 @@ func (l layout) header(job files.Job, f files.File) (string, error) {
 }
 
 // unpacked returns a file's bytes from an offset on. What is added to a compressed file can be unpacked by itself.
-func unpacked(f files.File, content io.ReaderAt, from int64) (io.ReadCloser, error) {
+func unpacked(f format.File, content io.ReaderAt, from int64) (io.ReadCloser, error) {
 	packed := io.NewSectionReader(content, from, f.Size-from)
-	if _, compression := files.Extensions(f.Path); compression != nil {
+	if _, compression := format.Extensions(f.Path); compression != nil {
 		return compression.Unpack(packed)
 	}
 	return io.NopCloser(packed), nil

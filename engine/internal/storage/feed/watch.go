@@ -11,19 +11,19 @@ import (
 
 // Watched is a table that shows every row to See as it is scanned, whatever the query wants of it.
 type Watched struct {
-	source.Table
+	source.Snapshot
 	Column int // what See is given; -1 for no column
 	// See is called by several workers at once. It returns the rows to keep, or nil for all.
 	See func(column *vec.Vector, rows int) (kept []int32)
 }
 
-// Scan drops the request's bounds, which would hide rows.
+// Scan drops the request's filter, which would hide rows.
 func (w Watched) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
-	columns := request.Columns
+	columns := request.Columns()
 	if w.Column >= 0 && !slices.Contains(columns, w.Column) {
 		columns = append(slices.Clip(columns), w.Column)
 	}
-	inner, err := w.Table.Scan(ctx, source.Request{Columns: columns})
+	inner, err := w.Snapshot.Scan(ctx, source.Request{Fields: source.Whole(columns...)})
 	return watchedScan{inner, w, slices.Index(columns, w.Column)}, err
 }
 
@@ -88,23 +88,23 @@ func (r *watchedReader) Column(i int, rows []int32) (*vec.Vector, error) {
 
 // without is a table less one of its columns.
 type without struct {
-	source.Table
+	source.Snapshot
 	column int
 }
 
 func (w without) Schema() []types.Field {
-	return slices.Delete(slices.Clone(w.Table.Schema()), w.column, w.column+1)
+	return slices.Delete(slices.Clone(w.Snapshot.Schema()), w.column, w.column+1)
 }
 
 func (w without) Stats() source.Stats {
-	stats := w.Table.Stats()
+	stats := w.Snapshot.Stats()
 	return source.Stats{Rows: stats.Rows, Bytes: stats.Bytes}
 }
 
 func (w without) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
-	columns := slices.Clone(request.Columns)
+	columns := request.Columns()
 	for i, column := range columns {
 		columns[i] += vec.Bit(column >= w.column)
 	}
-	return w.Table.Scan(ctx, source.Request{Columns: columns})
+	return w.Snapshot.Scan(ctx, source.Request{Fields: source.Whole(columns...)})
 }

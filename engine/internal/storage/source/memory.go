@@ -89,11 +89,12 @@ func (m *Memory) Identity() string      { return fmt.Sprintf("memory:%d", m.seri
 func (m *Memory) Version() string       { return "" }
 
 func (m *Memory) Scan(_ context.Context, request Request) (Scan, error) {
-	return memoryScan{columns: request.Columns, morsels: slices.DeleteFunc(slices.Clone(m.morsels), func(morsel storedMorsel) bool {
-		return morsel.ranges != nil && slices.ContainsFunc(request.Bounds, func(b Bound) bool {
-			return b.Excludes(m.schema[b.Column].Type, morsel.ranges[b.Column].Min, morsel.ranges[b.Column].Max)
+	isExcluded := func(morsel storedMorsel) bool {
+		return morsel.ranges != nil && request.Filter.Excludes(func(c int) Summary {
+			return Summary{Type: m.schema[c].Type, Min: morsel.ranges[c].Min, Max: morsel.ranges[c].Max}
 		})
-	})}, nil
+	}
+	return memoryScan{columns: request.Columns(), morsels: slices.DeleteFunc(slices.Clone(m.morsels), isExcluded)}, nil
 }
 
 type memoryScan struct {
@@ -122,7 +123,8 @@ type columnViews struct {
 func (r *memoryReader) Open(morsel int) error {
 	r.morsel, r.from, r.to = r.morsels[morsel], 0, 0
 	for i := range r.views {
-		if r.views[i].whole = nil; r.morsel.rows != nil {
+		r.views[i].whole = nil
+		if r.morsel.rows != nil {
 			r.views[i].whole = r.morsel.rows.Cols[r.columns[i]]
 		}
 	}
@@ -142,7 +144,8 @@ func (r *memoryReader) Column(i int, rows []int32) (*vec.Vector, error) {
 		}
 		v.whole = &v.loaded
 	}
-	if v.run.Slice(v.whole, r.from, r.to); rows == nil {
+	v.run.Slice(v.whole, r.from, r.to)
+	if rows == nil {
 		return &v.run, nil
 	}
 	return v.picked.Gather(&v.run, rows), nil

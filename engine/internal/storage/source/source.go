@@ -4,15 +4,16 @@ package source
 import (
 	"context"
 
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
 
-// Table is a fixed snapshot of rows.
-type Table interface {
+// Snapshot is the rows of a table at one moment.
+type Snapshot interface {
 	Schema() []types.Field
 	Stats() Stats
-	// Scan divides the rows into morsels, leaving out those that the request's bounds rule out.
+	// Scan divides the rows into morsels, leaving out those that the request's filter rules out.
 	Scan(ctx context.Context, request Request) (Scan, error)
 	// Identity is equal for tables that stand for the same data, whatever its version.
 	Identity() string
@@ -35,21 +36,26 @@ type ColumnStats struct {
 
 // Request says what a scan must read.
 type Request struct {
-	Columns []int // positions in the schema; empty when only the row count matters
-	Bounds  []Bound
+	Fields []Field // empty when only the row count matters
+	Filter Predicate
 }
 
-// Bound promises that only rows whose column lies in [Min, Max], and so is not
-// NULL, are wanted. A nil end is open. A source may return other rows too.
-type Bound struct {
-	Column   int // position in the schema
-	Min, Max any
+// Field is a column, or the part of one that is wanted.
+type Field struct {
+	Column int // position in the schema
+	// Pruned, if set, is the column's STRUCT with only the wanted fields, at any depth.
+	// Vectors still have the column's whole type, and the other fields may hold anything.
+	Pruned *types.Type
 }
 
-// Excludes reports whether no value in [least, greatest] lies within b. A nil end is unknown.
-func (b Bound) Excludes(t *types.Type, least, greatest any) bool {
-	return b.Max != nil && least != nil && vec.CompareValues(t, least, b.Max) > 0 ||
-		b.Min != nil && greatest != nil && vec.CompareValues(t, greatest, b.Min) < 0
+// Whole returns columns as fields.
+func Whole(columns ...int) []Field {
+	return slice.Map(columns, func(column int) Field { return Field{Column: column} })
+}
+
+// Columns returns the position of each field's column.
+func (r Request) Columns() []int {
+	return slice.Map(r.Fields, func(f Field) int { return f.Column })
 }
 
 // Scan is a table's rows as numbered morsels, in order.
@@ -70,7 +76,7 @@ type Reader interface {
 	Open(morsel int) error
 	// Next moves to the next run of at most limit rows and returns its length, or 0 at the morsel's end.
 	Next(limit int) (int, error)
-	// Column returns the run's values of Request.Columns[i], in the ascending rows listed, or in
+	// Column returns the run's values of Request.Fields[i], in the ascending rows listed, or in
 	// all for nil. It is called at most once a run for each column, and not at all for some.
 	// The vector is borrowed until the next call of Next.
 	Column(i int, rows []int32) (*vec.Vector, error)

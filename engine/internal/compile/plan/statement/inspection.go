@@ -2,32 +2,42 @@ package statement
 
 import "matchbook/engine/internal/compile/plan"
 
+// Inspection is a SHOW or a DESCRIBE.
+type Inspection interface {
+	Statement
+	isInspection()
+}
+
+type inspection struct{ placed }
+
+func (inspection) isInspection() {}
+
 // A Pattern field below is the text after LIKE, or nil if there is none.
 
 // ShowDatabases is SHOW DATABASES, SCHEMAS or NAMESPACES.
 type ShowDatabases struct {
-	placed
+	inspection
 	In      Name
 	Pattern *string
 }
 
 // ShowTables is SHOW TABLES.
 type ShowTables struct {
-	placed
+	inspection
 	In      Name
 	Pattern *string
 }
 
 // ShowViews is SHOW VIEWS.
 type ShowViews struct {
-	placed
+	inspection
 	In      Name
 	Pattern *string
 }
 
 // ShowTableExtended is SHOW TABLE EXTENDED.
 type ShowTableExtended struct {
-	placed
+	inspection
 	In        Name
 	Pattern   string
 	Partition []PartitionValue
@@ -35,27 +45,27 @@ type ShowTableExtended struct {
 
 // ShowProperties is SHOW TBLPROPERTIES, of every key if Key is empty.
 type ShowProperties struct {
-	placed
+	inspection
 	Table Name
 	Key   string
 }
 
 // ShowColumns is SHOW COLUMNS.
 type ShowColumns struct {
-	placed
+	inspection
 	Table, In Name
 }
 
 // ShowPartitions is SHOW PARTITIONS.
 type ShowPartitions struct {
-	placed
+	inspection
 	Table     Name
 	Partition []PartitionValue
 }
 
 // ShowFunctions is SHOW [USER | SYSTEM | ALL] FUNCTIONS.
 type ShowFunctions struct {
-	placed
+	inspection
 	User, System bool
 	In           Name
 	Pattern      *string
@@ -63,36 +73,36 @@ type ShowFunctions struct {
 
 // ShowCreateTable is SHOW CREATE TABLE.
 type ShowCreateTable struct {
-	placed
+	inspection
 	Table Name
 }
 
 // ShowCurrentDatabase is SHOW CURRENT SCHEMA.
-type ShowCurrentDatabase struct{ placed }
+type ShowCurrentDatabase struct{ inspection }
 
 // ShowCatalogs is SHOW CATALOGS.
 type ShowCatalogs struct {
-	placed
+	inspection
 	Pattern *string
 }
 
 // DescribeFunction is DESCRIBE FUNCTION. An operator's name is its symbol.
 type DescribeFunction struct {
-	placed
+	inspection
 	Function Name
 	Extended bool
 }
 
 // DescribeDatabase is DESCRIBE DATABASE.
 type DescribeDatabase struct {
-	placed
+	inspection
 	Database Name
 	Extended bool
 }
 
 // DescribeTable is DESCRIBE [TABLE], of one Column if that is given.
 type DescribeTable struct {
-	placed
+	inspection
 	Table     Name
 	Extended  bool // EXTENDED or FORMATTED
 	Partition []PartitionValue
@@ -101,6 +111,6 @@ type DescribeTable struct {
 
 // DescribeQuery is DESCRIBE [QUERY].
 type DescribeQuery struct {
-	placed
+	inspection
 	Query plan.Node
 }

@@ -3,6 +3,7 @@
 package statement
 
 import (
+	"fmt"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
@@ -18,6 +19,9 @@ type Statement interface {
 	// Place records the statement's text. Only the parser calls it.
 	Place(sqlerr.Span)
 }
+
+// KindOf returns the name of a statement's type, such as DropTable.
+func KindOf(s Statement) string { return strings.TrimPrefix(fmt.Sprintf("%T", s), "*statement.") }
 
 type placed struct{ span sqlerr.Span }
 

@@ -37,7 +37,7 @@ type DropStream struct {
 
 // ShowStreams is SHOW STREAMS.
 type ShowStreams struct {
-	placed
+	inspection
 	In      Name
 	Pattern *string
 }

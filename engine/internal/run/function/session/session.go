@@ -15,15 +15,16 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(sessionInfo, inputFile, conversions, assertions)
+var Defs = slices.Concat(sessionInfo, inputFile, conversions, assertions, storing)
 
 var sessionInfo = []*fn.Def{
 	{
-		Name:     "current_catalog",
-		Doc:      "The name of the catalog.",
-		Examples: fn.Examples{"current_catalog()": "spark_catalog"},
-		Result:   fn.Returns(types.String),
-		Impl:     fn.FromEnv(func(plan.Env) any { return "spark_catalog" }),
+		Name:       "current_catalog",
+		Doc:        "The catalog in which names are looked up.",
+		Examples:   fn.Examples{"current_catalog()": "spark_catalog"},
+		Result:     fn.Returns(types.String),
+		Contextual: true,
+		Impl:       fn.FromEnv(func(env plan.Env) any { return env.Catalog }),
 	},
 	{
 		Name:       "current_schema",

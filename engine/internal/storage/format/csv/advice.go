@@ -8,7 +8,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
@@ -33,9 +33,9 @@ func (f *Format) adviseOnZeros(at *lines.Cursor, text string) {
 // headerSample is how many lines are looked at for a mere warning.
 const headerSample = 10
 
-var headers = files.NewMemo[bool]()
+var headers = format.NewMemo[bool]()
 
-func (f *Format) adviseOnHeader(file files.File, columns []types.Field) error {
+func (f *Format) adviseOnHeader(file format.File, columns []types.Field) error {
 	// Spark and Matchbook give the files that they write such names, and a header only if told to.
 	if f.headerChosen || strings.HasPrefix(filepath.Base(file.Path), "part-") {
 		return nil

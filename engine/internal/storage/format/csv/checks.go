@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
@@ -50,7 +50,7 @@ func (c checks) checkSize(at *lines.Cursor, fields []codec.Field) error {
 	return nil
 }
 
-func (f *Format) checkHeader(file files.File, columns []types.Field) error {
+func (f *Format) checkHeader(file format.File, columns []types.Field) error {
 	if !f.header || !f.checks.header {
 		return nil
 	}

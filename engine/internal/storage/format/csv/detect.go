@@ -8,7 +8,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/sqlerr"
@@ -33,7 +33,7 @@ type givenOptions struct {
 }
 
 // NewDetecting returns a format that surveys each file before it reads it. The schema is nil unless the user has listed the columns.
-func NewDetecting(job files.Job, o *codec.Options, env plan.Env, schema []types.Field, guarded bool) *Detecting {
+func NewDetecting(job format.Job, o *codec.Options, env plan.Env, schema []types.Field, guarded bool) *Detecting {
 	d := &Detecting{Format: New(job, o, env), given: givenOptions{
 		layout:      grid.OptionsOf(o, schema),
 		separator:   codec.SeparatorOf(o),
@@ -86,19 +86,19 @@ func (d *Detecting) patternNotation(t *types.Type) *notation {
 	}}
 }
 
-var surveys = files.NewMemo[*survey]()
+var surveys = format.NewMemo[*survey]()
 
-func (d *Detecting) surveyOf(f files.File) (*survey, error) {
+func (d *Detecting) surveyOf(f format.File) (*survey, error) {
 	return surveys.Get(f, d.key, func() (*survey, error) { return d.survey(f) })
 }
 
 // Infer returns the columns of all the files, matched by name.
-func (d *Detecting) Infer(all []files.File) ([]types.Field, error) {
+func (d *Detecting) Infer(all []format.File) ([]types.Field, error) {
 	return grid.Unite(d.job, all, d.surveyOf)
 }
 
 // Open finds the wanted columns in f.
-func (d *Detecting) Open(f files.File, wanted []types.Field) (files.Part, error) {
+func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	s, err := d.surveyOf(f)
 	if err != nil {
 		return nil, err

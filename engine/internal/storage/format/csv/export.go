@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -9,8 +10,9 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
+	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
 
@@ -24,7 +26,7 @@ type Export struct {
 }
 
 // NewExport returns the format of a .csv or .tsv file.
-func NewExport(job files.Job, separator string, env plan.Env, guards bool) Export {
+func NewExport(job format.Job, separator string, env plan.Env, guards bool) Export {
 	return Export{New(job, codec.NewOptions(map[string]string{"sep": separator, "escape": `"`}), env), guards}
 }
 
@@ -45,14 +47,41 @@ type exporter struct {
 	line   []byte
 }
 
-// NewWriter implements files.Format.
-func (x Export) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (x Export) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
+	return x.newExporter(w, schema), nil
+}
+
+func (x Export) newExporter(w io.Writer, schema []types.Field) *exporter {
 	e := &exporter{Export: x, to: w, schema: schema, marked: make([]bool, len(schema))}
 	for _, column := range schema {
 		e.spellers = append(e.spellers, x.exactValues().Speller(column.Type))
 		e.header = append(e.header, e.guard(column.Name))
 	}
-	return e, nil
+	return e
+}
+
+// BlockRows is zero for as long as the spelling of a row depends on those before it.
+func (e *exporter) BlockRows() int {
+	for c, column := range e.schema {
+		if !e.exact || vec.IsText(column.Type) && !e.marked[c] {
+			return 0
+		}
+	}
+	return lines.BlockRows
+}
+
+func (e *exporter) Encode(b *vec.Batch) ([]byte, error) {
+	var block bytes.Buffer
+	own := e.newExporter(&block, e.schema)
+	own.exact, own.marked = true, slices.Repeat([]bool{true}, len(e.schema))
+	err := own.Write(b)
+	return block.Bytes(), err
+}
+
+func (e *exporter) Append(block []byte) error {
+	_, err := e.to.Write(block)
+	return err
 }
 
 // exactValues spells times in full.
@@ -96,7 +125,7 @@ func (e *exporter) spell(values []any) ([]*string, error) {
 		text := e.spellers[c](value)
 		if vec.IsText(e.schema[c].Type) {
 			if !utf8.ValidString(text) {
-				return nil, files.NotText(e.schema[c].Name)
+				return nil, format.NotText(e.schema[c].Name)
 			}
 			text = e.guard(text)
 		}

@@ -14,7 +14,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
@@ -23,7 +23,7 @@ import (
 // Format is CSV as Spark reads and writes it.
 type Format struct {
 	codec.CSV
-	job           files.Job
+	job           format.Job
 	framing       lines.Framing
 	policy        lines.Policy
 	header, infer bool
@@ -33,7 +33,7 @@ type Format struct {
 }
 
 // New returns the format that Spark's options describe.
-func New(job files.Job, o *codec.Options, env plan.Env) *Format {
+func New(job format.Job, o *codec.Options, env plan.Env) *Format {
 	f := &Format{
 		CSV: codec.CSVOf(o, env), job: job, policy: lines.PolicyOf(o),
 		header: o.Flag(false, "header"), infer: o.Flag(false, "inferSchema"), key: o.String(), checks: checksOf(o),
@@ -50,7 +50,7 @@ func New(job files.Job, o *codec.Options, env plan.Env) *Format {
 	return f
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (*Format) Extension() string { return ".csv" }
 
 // Holds reports whether t is a plain value.
@@ -67,7 +67,7 @@ func (f *Format) rows() lines.Framing {
 }
 
 // Infer names the columns by the first record, and with inferSchema finds their types in all.
-func (f *Format) Infer(all []files.File) (schema []types.Field, err error) {
+func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 	for i := 0; i < len(all) && schema == nil && err == nil; i++ {
 		err = f.framing.Each(f.job, all[i], func(c *lines.Cursor) (bool, error) {
 			first, _ := f.Reading.Fields(c.Record, nil)
@@ -115,7 +115,7 @@ func (f *Format) typesIn(at *lines.Cursor, width int) []*types.Type {
 }
 
 // Open matches fields to the wanted columns by position.
-func (f *Format) Open(file files.File, wanted []types.Field) (files.Part, error) {
+func (f *Format) Open(file format.File, wanted []types.Field) (format.Part, error) {
 	if err := f.checkHeader(file, wanted); err != nil {
 		return nil, err
 	}
@@ -182,14 +182,15 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 	}
 }
 
-// NewWriter implements files.Format.
-func (f *Format) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (f *Format) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
+	newSpeller := func() lines.Speller { return f.RowSpeller(schema) }
 	if !f.header {
-		return f.framing.NewWriter(w, f.RowSpeller(schema))
+		return f.framing.NewWriter(w, newSpeller)
 	}
 	names := make([]string, len(schema))
 	for i, column := range schema {
 		names[i] = f.SpellField(column.Name, true)
 	}
-	return f.framing.NewWriter(w, f.RowSpeller(schema), strings.Join(names, f.Writing.Separator))
+	return f.framing.NewWriter(w, newSpeller, strings.Join(names, f.Writing.Separator))
 }

@@ -9,7 +9,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/sqlerr"
@@ -48,7 +48,7 @@ func (d *Detecting) framingFor(dialect codec.Dialect) lines.Framing {
 var separatorLine = regexp.MustCompile(`^sep=(.)$`)
 
 // divide reads the opening with a separator, which the options or the file may have named.
-func (d *Detecting) divide(f files.File, separator string, named bool) (opening, error) {
+func (d *Detecting) divide(f format.File, separator string, named bool) (opening, error) {
 	o := opening{dialect: codec.Dialect{
 		Separator: separator, Quote: d.Reading.Quote, Escape: cmp.Or(d.given.escape, d.Reading.Quote),
 		TrimLeft: d.given.trimLeft, TrimRight: d.given.trimRight,
@@ -91,7 +91,7 @@ func (o opening) evenness() float64 {
 }
 
 // open finds the dialect and the layout of a file.
-func (d *Detecting) open(f files.File) (opening, error) {
+func (d *Detecting) open(f format.File) (opening, error) {
 	o, named, err := d.findSeparator(f)
 	if err != nil {
 		return o, err
@@ -107,7 +107,7 @@ func (d *Detecting) open(f files.File) (opening, error) {
 }
 
 // findSeparator picks the one that gives the most records the same number of fields, unless the options or the file name one.
-func (d *Detecting) findSeparator(f files.File) (best opening, named bool, err error) {
+func (d *Detecting) findSeparator(f format.File) (best opening, named bool, err error) {
 	if d.given.separator != "" {
 		best, err = d.divide(f, d.given.separator, true)
 		return best, true, err
@@ -174,7 +174,7 @@ func (f *Format) cellOf(field codec.Field, notations []*notation) grid.Cell {
 }
 
 // arrange finds out what the quotes of a file mean, and where its table starts.
-func (d *Detecting) arrange(o *opening, f files.File) (err error) {
+func (d *Detecting) arrange(o *opening, f format.File) (err error) {
 	notations := slices.Concat(d.notations, allNotations)
 	for _, r := range o.records {
 		cells := slice.Map(r.fields, func(field codec.Field) grid.Cell { return d.cellOf(field, notations) })

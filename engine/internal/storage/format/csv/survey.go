@@ -9,7 +9,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/sqlerr"
@@ -48,7 +48,7 @@ func texts(fields []codec.Field) []string {
 	return slice.Map(fields, func(f codec.Field) string { return strings.Clone(f.Text) })
 }
 
-func (d *Detecting) survey(f files.File) (*survey, error) {
+func (d *Detecting) survey(f format.File) (*survey, error) {
 	o, err := d.open(f)
 	if err != nil || len(o.records) == 0 {
 		return &survey{dialect: o.dialect, framing: d.framing}, err
@@ -109,7 +109,7 @@ type tally struct {
 }
 
 // tallyFile checks every record. Workers share the lines, unless quotes are known or found to hold line breaks.
-func (d *Detecting) tallyFile(f files.File, s *survey, width int, spansLines bool) (all tally, err error) {
+func (d *Detecting) tallyFile(f format.File, s *survey, width int, spansLines bool) (all tally, err error) {
 	study := func(c *lines.Cursor) (tally, error) { return d.tallySection(c, s, width) }
 	var sections []tally
 	if !spansLines {

@@ -9,7 +9,7 @@ import (
 
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
@@ -122,7 +122,7 @@ type surveyed interface{ common() *Survey }
 func (s *Survey) common() *Survey { return s }
 
 // Unite returns the columns of several files, matched by name, and passes on their notes.
-func Unite[S surveyed](job files.Job, all []files.File, surveyOf func(files.File) (S, error)) ([]types.Field, error) {
+func Unite[S surveyed](job format.Job, all []format.File, surveyOf func(format.File) (S, error)) ([]types.Field, error) {
 	var schema []types.Field
 	var needs []Needs
 	var notes []Note

@@ -4,6 +4,7 @@ package ipc
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 
@@ -13,20 +14,20 @@ import (
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
 // Format is Arrow IPC.
-type Format struct{ job files.Job }
+type Format struct{ job format.Job }
 
 // New returns the format for a statement.
-func New(job files.Job) Format { return Format{job} }
+func New(job format.Job) Format { return Format{job} }
 
 // opened is a file, whose batches can be read in any order, or else a stream.
 type opened struct {
-	handle   *files.Content
+	handle   *format.Content
 	seekable *ipc.FileReader
 	stream   *ipc.Reader
 }
@@ -37,9 +38,9 @@ func hasFooter(r io.ReaderAt) bool {
 	return err == nil && bytes.Equal(start, ipc.Magic)
 }
 
-func vet(f files.File) (err error) {
+func vet(ctx context.Context, f format.File) (err error) {
 	defer f.Recover(&err)
-	handle, err := f.Open()
+	handle, err := f.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -52,8 +53,8 @@ func vet(f files.File) (err error) {
 	return nil
 }
 
-func open(f files.File) (o opened, err error) {
-	if o.handle, err = f.Open(); err != nil {
+func open(ctx context.Context, f format.File) (o opened, err error) {
+	if o.handle, err = f.Open(ctx); err != nil {
 		return o, err
 	}
 	// Some writers put a whole table in one batch, which is more than the library takes by default.
@@ -83,15 +84,15 @@ type outline struct {
 	morsels int
 }
 
-var outlines = files.NewMemo[*outline]()
+var outlines = format.NewMemo[*outline]()
 
-func outlineOf(f files.File) (*outline, error) {
+func outlineOf(ctx context.Context, f format.File) (*outline, error) {
 	return outlines.Get(f, "", func() (_ *outline, err error) {
 		defer f.Recover(&err)
-		if err := vet(f); err != nil {
+		if err := vet(ctx, f); err != nil {
 			return nil, err
 		}
-		o, err := open(f)
+		o, err := open(ctx, f)
 		if err != nil {
 			return nil, err
 		}
@@ -107,37 +108,37 @@ func outlineOf(f files.File) (*outline, error) {
 }
 
 // Infer returns the columns of the first file.
-func (a Format) Infer(all []files.File) (schema []types.Field, err error) {
+func (a Format) Infer(all []format.File) (schema []types.Field, err error) {
 	for i, f := range all {
-		o, err := outlineOf(f)
+		o, err := outlineOf(a.job.Context, f)
 		if err != nil {
 			return nil, err
 		}
 		if o.Nanoseconds != "" {
-			files.AdviseOnNanoseconds(a.job, o.Nanoseconds)
+			format.AdviseOnNanoseconds(a.job, o.Nanoseconds)
 		}
-		merged, err := files.MergeSchemas(f, schema, o.columns, files.WiderDecimal)
+		merged, err := format.MergeSchemas(f, schema, o.columns, format.WiderDecimal)
 		switch {
 		case err != nil:
 			return nil, err
 		case i == 0:
 			schema = merged
 		default:
-			files.AdviseOnLoss(a.job, f, schema, o.columns)
+			format.AdviseOnLoss(a.job, f, schema, o.columns)
 		}
 	}
 	return schema, nil
 }
 
 // Open finds the wanted columns in f by name. Infer has checked their types.
-func (Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
-	o, err := outlineOf(f)
+func (a Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
+	o, err := outlineOf(a.job.Context, f)
 	if err != nil {
 		return nil, err
 	}
-	p := &part{file: f, morsels: o.morsels}
+	p := &part{ctx: a.job.Context, file: f, morsels: o.morsels}
 	for i, field := range wanted {
-		if at := files.MatchField(o.columns, i, field.Name); at >= 0 {
+		if at := format.MatchField(o.columns, i, field.Name); at >= 0 {
 			p.schema, p.stored = append(p.schema, field), append(p.stored, at)
 		}
 	}
@@ -145,7 +146,8 @@ func (Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
 }
 
 type part struct {
-	file    files.File
+	ctx     context.Context
+	file    format.File
 	morsels int
 	schema  []types.Field
 	stored  []int // the position of each in the file
@@ -159,7 +161,7 @@ func (p *part) Stats() source.Stats {
 	return source.Stats{Bytes: size, Rows: size / float64(valueBytes*max(1, len(p.schema)))}
 }
 
-func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns} }
+func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns()} }
 
 type scan struct {
 	*part
@@ -184,7 +186,7 @@ type reader struct {
 func (r *reader) Open(morsel int) (err error) {
 	defer r.file.Recover(&err)
 	if r.handle == nil {
-		if r.opened, err = open(r.file); err != nil {
+		if r.opened, err = open(r.ctx, r.file); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
@@ -17,14 +17,14 @@ type writer struct {
 	schema *arrow.Schema
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (Format) Extension() string { return ".arrow" }
 
 // Holds reports that Arrow has a form for every type.
 func (Format) Holds(*types.Type) bool { return true }
 
-// NewWriter implements files.Format.
-func (Format) NewWriter(w io.Writer, columns []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (Format) NewWriter(w io.Writer, columns []types.Field) (format.Writer, error) {
 	schema := arrowvec.Schema(columns)
 	file, err := ipc.NewFileWriter(w, ipc.WithSchema(schema))
 	return writer{file, schema}, err

@@ -1,13 +1,16 @@
 package jsonl
 
 import (
+	"bytes"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
 
@@ -15,52 +18,67 @@ import (
 type Export struct{ *Format }
 
 // NewExport returns the format of a .jsonl file.
-func NewExport(job files.Job, env plan.Env) Export {
+func NewExport(job format.Job, env plan.Env) Export {
 	options := codec.ExactTimes()
 	options["ignoreNullFields"] = "false"
-	format := New(job, codec.NewOptions(options), env, false)
-	format.OmitsNullVariants = true
-	return Export{format}
+	plain := New(job, codec.NewOptions(options), env, false)
+	plain.OmitsNullVariants = true
+	return Export{plain}
 }
 
-// NewWriter implements files.Format.
-func (x Export) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (x Export) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
 	row := types.Struct(schema...)
-	return &exporter{to: w, format: x, row: row, write: x.Writer(row), mark: markFor(row)}, nil
+	e := &exporter{format: x, row: row, mark: markFor(row)}
+	e.Blocks = lines.Blocks{To: w, Encoder: e.encode}
+	return e, nil
 }
 
 type exporter struct {
-	to     io.Writer
+	lines.Blocks
 	format Export
 	row    *types.Type
-	write  codec.Writer
 	mark   string // until the first line is written
-	line   []byte
+}
+
+// BlockRows is zero until the first line, which differs from the others, is written.
+func (e *exporter) BlockRows() int {
+	if e.mark != "" {
+		return 0
+	}
+	return lines.BlockRows
 }
 
 func (e *exporter) Write(b *vec.Batch) error {
-	for i := range b.Len {
-		values := b.Row(i)
-		e.line = append(e.write(e.line[:0], values), e.mark+"\n"...)
+	block, err := e.encode(b)
+	if err != nil {
+		return err
+	}
+	if end := bytes.IndexByte(block, '\n'); end >= 0 {
+		block = slices.Insert(block, end, []byte(e.mark)...)
 		e.mark = ""
-		if !utf8.Valid(e.line) {
-			return e.blame(values)
-		}
-		if _, err := e.to.Write(e.line); err != nil {
-			return err
+	}
+	return e.Append(block)
+}
+
+func (e *exporter) encode(b *vec.Batch) (block []byte, err error) {
+	write := e.format.Writer(e.row)
+	for i := range b.Len {
+		values, start := b.Row(i), len(block)
+		block = append(write(block, values), '\n')
+		if !utf8.Valid(block[start:]) {
+			return nil, e.blame(values)
 		}
 	}
-	return nil
+	return block, nil
 }
 
 // blame names the column whose value is not text.
 func (e *exporter) blame(values []any) error {
 	for c, column := range e.row.Fields {
 		if !utf8.Valid(e.format.Writer(column.Type)(nil, values[c])) {
-			return files.NotText(column.Name)
+			return format.NotText(column.Name)
 		}
 	}
-	return files.NotText(e.row.SQL())
+	return format.NotText(e.row.SQL())
 }
-
-func (*exporter) Close() error { return nil }

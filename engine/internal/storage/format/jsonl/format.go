@@ -10,7 +10,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
@@ -18,7 +18,7 @@ import (
 // Format is JSON.
 type Format struct {
 	codec.JSON
-	job       files.Job
+	job       format.Job
 	framing   lines.Framing
 	policy    lines.Policy
 	multiLine bool
@@ -29,7 +29,7 @@ type Format struct {
 
 // New returns the format that Spark's options describe. If it is guessing, an object may span lines, and
 // so what is malformed cannot be set aside line by line: unless the option mode says otherwise, it is an error.
-func New(job files.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
+func New(job format.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
 	f := &Format{
 		JSON: codec.JSONOf(o, env), job: job, framing: lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: guessing},
 		policy: lines.PolicyOf(o), multiLine: o.Flag(false, "multiLine"), guessing: guessing,
@@ -55,7 +55,7 @@ func New(job files.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
 	return f
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (*Format) Extension() string { return ".json" }
 
 // Holds reports whether JSON can spell t.
@@ -75,7 +75,7 @@ func (f *Format) objects(record string) (objects []json.Value, ok bool) {
 }
 
 // Open matches keys to the wanted columns by name.
-func (f *Format) Open(file files.File, wanted []types.Field) (_ files.Part, err error) {
+func (f *Format) Open(file format.File, wanted []types.Field) (_ format.Part, err error) {
 	s := &survey{framing: f.framing}
 	// Spark shows the whole of a file as the text of one malformed record, and drops it whole.
 	wholeFile := f.policy.Mode == lines.Drop || slices.ContainsFunc(wanted, f.showsMalformed)
@@ -131,8 +131,10 @@ func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
 	}
 }
 
-// NewWriter implements files.Format.
-func (f *Format) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
-	write := f.Writer(types.Struct(schema...))
-	return f.framing.NewWriter(w, func(row []any) string { return string(write(nil, row)) })
+// NewWriter implements format.Format.
+func (f *Format) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
+	return f.framing.NewWriter(w, func() lines.Speller {
+		write := f.Writer(types.Struct(schema...))
+		return func(row []any) string { return string(write(nil, row)) }
+	})
 }

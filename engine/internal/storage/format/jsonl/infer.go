@@ -7,7 +7,7 @@ import (
 
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -69,7 +69,7 @@ func (f *Format) mergeRow(to *inferred, row *types.Type) {
 }
 
 // Infer returns the keys of all objects.
-func (f *Format) Infer(all []files.File) ([]types.Field, error) {
+func (f *Format) Infer(all []format.File) ([]types.Field, error) {
 	var whole inferred
 	var surveyed []*survey
 	for _, file := range all {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
@@ -20,12 +20,12 @@ type survey struct {
 }
 
 var (
-	surveys     = files.NewMemo[*survey]()
+	surveys     = format.NewMemo[*survey]()
 	errNotLines = errors.New("the objects are not one to a line")
 )
 
 // surveyOf tries lines first, since workers can share them.
-func (f *Format) surveyOf(file files.File) (*survey, error) {
+func (f *Format) surveyOf(file format.File) (*survey, error) {
 	return surveys.Get(file, f.key, func() (*survey, error) {
 		if !f.anyLayout && !f.multiLine {
 			return f.surveyRecords(file)
@@ -47,7 +47,7 @@ func (f *Format) surveyOf(file files.File) (*survey, error) {
 	})
 }
 
-func (f *Format) firstCharacter(file files.File) (first byte, err error) {
+func (f *Format) firstCharacter(file format.File) (first byte, err error) {
 	byCharacter := lines.Framing{Encoding: f.framing.Encoding, Ignore: lines.IsBlank, End: func(text string) int {
 		if _, size := utf8.DecodeRuneInString(text); utf8.FullRuneInString(text) {
 			return size
@@ -61,7 +61,7 @@ func (f *Format) firstCharacter(file files.File) (first byte, err error) {
 	return first, err
 }
 
-func (f *Format) surveyRecords(file files.File) (*survey, error) {
+func (f *Format) surveyRecords(file format.File) (*survey, error) {
 	whole := &survey{framing: f.framing}
 	sections, err := lines.Survey(f.job, &whole.framing, file, func(c *lines.Cursor) (survey, error) {
 		var s survey
@@ -99,7 +99,7 @@ func notAnObject(at lines.Place, text string) error {
 		WithHint("Each row is an object, alone or in one array. Look there for a missing or extra comma, quote or bracket.")
 }
 
-func (f *Format) surveyObjects(file files.File) (s *survey, oneArray bool, err error) {
+func (f *Format) surveyObjects(file format.File) (s *survey, oneArray bool, err error) {
 	s = &survey{framing: f.framing, byObject: true}
 	s.framing.End = objectEnd
 	var brackets outline

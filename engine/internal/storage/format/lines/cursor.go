@@ -2,10 +2,10 @@ package lines
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 )
 
@@ -25,13 +25,13 @@ const (
 
 // Place is where a record starts.
 type Place struct {
-	path   string
+	file   *format.File
 	offset int64 // of its section
 	breaks int   // between there and the record
 }
 
 // Below returns the place that is some lines further on.
-func (p Place) Below(lines int) Place { return Place{p.path, p.offset, p.breaks + lines} }
+func (p Place) Below(lines int) Place { return Place{p.file, p.offset, p.breaks + lines} }
 
 // Line returns the number of a line in the first section of its file.
 func (p Place) Line() int { return p.breaks + 1 }
@@ -39,14 +39,14 @@ func (p Place) Line() int { return p.breaks + 1 }
 // String names the line and the file. It reads the file up to there, and so is for messages alone.
 func (p Place) String() string {
 	line := p.Line()
-	if handle, err := os.Open(p.path); err == nil {
+	if handle, err := p.file.Open(context.Background()); err == nil {
 		defer handle.Close()
 		before, block := io.LimitReader(handle, p.offset), make([]byte, blockBytes)
 		for n, _ := before.Read(block); n > 0; n, _ = before.Read(block) {
 			line += bytes.Count(block[:n], []byte("\n"))
 		}
 	}
-	return fmt.Sprintf("Line %d of %s", line, p.path)
+	return fmt.Sprintf("Line %d of %s", line, p.file.Path)
 }
 
 // Errorf reports what is wrong at p. The problem continues a sentence that starts by naming the line.
@@ -60,9 +60,9 @@ type Cursor struct {
 	Place  Place
 	CRLF   bool // whether this record or an earlier one ends with both characters
 
-	job     files.Job
+	job     format.Job
 	framing Framing
-	file    files.File
+	file    format.File
 	content io.Reader // nil once it is all in the buffer
 	opened  []io.Closer
 	err     error
@@ -76,13 +76,13 @@ type Cursor struct {
 	marks  []int64 // offsets at which records start, a section apart
 }
 
-func (c *Cursor) open(fr Framing, f files.File, s section) error {
+func (c *Cursor) open(fr Framing, f format.File, s section) error {
 	c.close()
-	*c = Cursor{job: c.job, lends: c.lends, buffer: c.buffer, framing: fr, file: f, next: Place{path: f.Path}}
+	*c = Cursor{job: c.job, lends: c.lends, buffer: c.buffer, framing: fr, file: f, next: Place{file: &f}}
 	if s.from > 0 {
 		c.framing.Skip = 0
 	}
-	handle, err := f.Open()
+	handle, err := f.Open(c.job.Context)
 	if err = c.use(handle, err); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (c *Cursor) open(fr Framing, f files.File, s section) error {
 		s.from, s.to = lineStart(handle, s.from, f.Size), lineStart(handle, s.to, f.Size)
 	}
 	c.content, c.next.offset = io.NewSectionReader(handle, s.from, s.to-s.from), s.from
-	if _, compression := files.Extensions(f.Path); compression != nil && f.Size > 0 {
+	if _, compression := format.Extensions(f.Path); compression != nil && f.Size > 0 {
 		if err := c.use(compression.Unpack(c.content)); err != nil {
 			return err
 		}

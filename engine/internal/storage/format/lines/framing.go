@@ -5,6 +5,7 @@ package lines
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"strings"
 	"sync/atomic"
@@ -16,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 )
 
 const (
@@ -88,8 +89,8 @@ type section struct {
 	exact    bool // from and to are themselves the starts of records
 }
 
-func readHead(f files.File) []byte {
-	handle, err := f.Open()
+func readHead(ctx context.Context, f format.File) []byte {
+	handle, err := f.Open(ctx)
 	if err != nil {
 		return nil // reading the records reports it
 	}
@@ -99,12 +100,12 @@ func readHead(f files.File) []byte {
 }
 
 // isBare reports whether the bytes of a file, which starts with head, are its text as they stand. In UTF-16, zero bytes give it away.
-func isBare(f files.File, head []byte) bool {
-	_, compression := files.Extensions(f.Path)
+func isBare(f format.File, head []byte) bool {
+	_, compression := format.Extensions(f.Path)
 	return compression == nil && bytes.IndexByte(head, 0) < 0
 }
 
-func (fr Framing) sections(f files.File) (all []section) {
+func (fr Framing) sections(ctx context.Context, f format.File) (all []section) {
 	if f.Size <= sectionBytes {
 		return []section{{to: f.Size}}
 	}
@@ -113,7 +114,7 @@ func (fr Framing) sections(f files.File) (all []section) {
 		all, from = append(all, section{from, entry, true}), entry
 	}
 	_, singleBytes := fr.Encoding.(*charmap.Charmap)
-	head := readHead(f)
+	head := readHead(ctx, f)
 	byLine := fr.End == nil && (fr.Break == "" || fr.Break == "\n")
 	if byLine && isBare(f, head) && bytes.IndexByte(head, '\n') >= 0 && (fr.Encoding == nil || singleBytes && !bytes.HasPrefix(head, []byte(utf8Mark))) {
 		for ; from+sectionBytes < f.Size; from += sectionBytes {
@@ -124,7 +125,7 @@ func (fr Framing) sections(f files.File) (all []section) {
 }
 
 // Each passes the records of f, in order, to visit until it returns false.
-func (fr Framing) Each(job files.Job, f files.File, visit func(*Cursor) (more bool, err error)) error {
+func (fr Framing) Each(job format.Job, f format.File, visit func(*Cursor) (more bool, err error)) error {
 	c := &Cursor{job: job}
 	defer c.close()
 	if err := c.open(fr, f, section{to: f.Size}); err != nil {
@@ -140,8 +141,8 @@ func (fr Framing) Each(job files.Job, f files.File, visit func(*Cursor) (more bo
 
 // Survey has workers read all of f, and returns what study makes of each section, or else the earliest error.
 // If one worker had to read it all, the framing learns where later ones may enter.
-func Survey[T any](job files.Job, fr *Framing, f files.File, study func(*Cursor) (T, error)) ([]T, error) {
-	sections := fr.sections(f)
+func Survey[T any](job format.Job, fr *Framing, f format.File, study func(*Cursor) (T, error)) ([]T, error) {
+	sections := fr.sections(job.Context, f)
 	found, failures := make([]T, len(sections)), make([]error, len(sections))
 	var workers errgroup.Group
 	var failed atomic.Bool
@@ -158,7 +159,7 @@ func Survey[T any](job files.Job, fr *Framing, f files.File, study func(*Cursor)
 			result, err := study(c)
 			found[i], failures[i] = result, cmp.Or(c.err, err)
 			if len(sections) == 1 && fr.End != nil && fr.Encoding == nil {
-				fr.learnEntries(f, c.marks)
+				fr.learnEntries(job.Context, f, c.marks)
 			}
 			return nil
 		})
@@ -168,11 +169,11 @@ func Survey[T any](job files.Job, fr *Framing, f files.File, study func(*Cursor)
 }
 
 // learnEntries takes offsets in the text of a file for offsets in the file, if that is what they are.
-func (fr *Framing) learnEntries(f files.File, marks []int64) {
+func (fr *Framing) learnEntries(ctx context.Context, f format.File, marks []int64) {
 	if len(marks) == 0 {
 		return
 	}
-	head := readHead(f)
+	head := readHead(ctx, f)
 	if !isBare(f, head) {
 		return
 	}

@@ -2,7 +2,7 @@ package lines
 
 import (
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 )
 
 // Mode is what becomes of a record that does not fit the columns.
@@ -44,7 +44,7 @@ func (p Policy) Malformed(c *Cursor, rows *Rows, shownAt int) error {
 		column.MutableNulls()[row] = false
 		column.SetStr(row, c.Record)
 	case !p.Chosen:
-		c.job.Advise(files.Symptom, "%s does not fit the columns, and what cannot be read is NULL: %.80q. "+
+		c.job.Advise(format.LastResort, "%s does not fit the columns, and what cannot be read is NULL: %.80q. "+
 			"The option mode 'FAILFAST' stops at such a line, and mode 'PERMISSIVE' accepts it.", c.Place, c.Record)
 	}
 	return nil

@@ -2,10 +2,9 @@ package lines
 
 import (
 	"bytes"
-	"context"
 
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
@@ -58,27 +57,27 @@ func forgetNull(v *vec.Vector, row int) {
 type Decoder func(c *Cursor, rows *Rows) error
 
 type part struct {
-	job        files.Job
-	file       files.File
+	job        format.Job
+	file       format.File
 	schema     []types.Field
 	framing    Framing
 	newDecoder func(columns []int) Decoder
 }
 
 // NewPart returns the rows of a file. Each worker calls newDecoder, with positions in schema.
-func NewPart(job files.Job, f files.File, schema []types.Field, framing Framing, newDecoder func(columns []int) Decoder) files.Part {
+func NewPart(job format.Job, f format.File, schema []types.Field, framing Framing, newDecoder func(columns []int) Decoder) format.Part {
 	return &part{job, f, schema, framing, newDecoder}
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats {
-	size, head := float64(p.file.Size), readHead(p.file)
+	size, head := float64(p.file.Size), readHead(p.job.Context, p.file)
 	return source.Stats{Bytes: size, Rows: size * float64(max(1, bytes.Count(head, []byte("\n")))) / float64(max(1, len(head)))}
 }
 
 func (p *part) Scan(request source.Request) source.Scan {
-	return scan{part: p, columns: request.Columns, sections: p.framing.sections(p.file)}
+	return scan{part: p, columns: request.Columns(), sections: p.framing.sections(p.job.Context, p.file)}
 }
 
 type scan struct {
@@ -90,10 +89,7 @@ type scan struct {
 func (s scan) Morsels() int { return len(s.sections) }
 
 func (s scan) NewReader() source.Reader {
-	// A table may outlive the statement that opened it, and whoever scans it sees to interrupts.
-	job := s.job
-	job.Context = context.WithoutCancel(job.Context)
-	r := &reader{scan: s, cursor: Cursor{job: job, lends: true}, decode: s.newDecoder(s.columns), picked: make([]vec.Vector, len(s.columns))}
+	r := &reader{scan: s, cursor: Cursor{job: s.job, lends: true}, decode: s.newDecoder(s.columns), picked: make([]vec.Vector, len(s.columns))}
 	for _, c := range s.columns {
 		r.rows.Cols = append(r.rows.Cols, vec.New(s.schema[c].Type))
 	}

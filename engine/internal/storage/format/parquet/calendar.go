@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
@@ -76,7 +76,7 @@ func (p *part) rebaserFor(column *storedColumn) *rebaser {
 	leaves := map[int]bool{}
 	collectLeaves(column.field, leaves)
 	for leaf := range leaves {
-		if p.metadata.Schema.Column(leaf).PhysicalType() == format.Types.Int96 {
+		if p.metadata.Schema.Column(leaf).PhysicalType() == pq.Types.Int96 {
 			r.timestamps = p.calendar.int96
 		}
 	}

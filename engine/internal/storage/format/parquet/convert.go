@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"matchbook/engine/internal/data/datetime"
@@ -16,19 +16,19 @@ type converter func(out, raw *vec.Vector)
 // converterFor returns how a column's physical values become those of t, or nil if they already are.
 func converterFor(leaf *schema.Column, t *types.Type) converter {
 	switch physical := leaf.PhysicalType(); {
-	case physical == format.Types.Int96:
+	case physical == pq.Types.Int96:
 		return fromInt96
 	case timeUnit(leaf) == schema.TimeUnitMillis:
 		return mapping(func(millis int64) int64 { return millis * 1000 })
 	case timeUnit(leaf) == schema.TimeUnitNanos:
 		return mapping(func(nanos int64) int64 { return datetime.FloorDiv(nanos, 1000) })
-	case physical == format.Types.Int32:
+	case physical == pq.Types.Int32:
 		return fromInt32(t, isUnsigned(leaf))
-	case physical == format.Types.Int64 && isUnsigned(leaf):
+	case physical == pq.Types.Int64 && isUnsigned(leaf):
 		return fromUnsigned64
-	case physical == format.Types.Float && t.Kind == types.DoubleKind:
+	case physical == pq.Types.Float && t.Kind == types.DoubleKind:
 		return resize[float32, float64]
-	case physical != format.Types.Int64 && t.Kind == types.DecimalKind:
+	case physical != pq.Types.Int64 && t.Kind == types.DecimalKind:
 		return fromBigEndian
 	default:
 		return nil

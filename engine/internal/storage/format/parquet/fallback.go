@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	"context"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -9,7 +9,6 @@ import (
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
 	"matchbook/engine/types"
 )
 
@@ -21,12 +20,13 @@ type arrowChunk struct {
 	t           *types.Type
 }
 
-func openArrowChunk(handle *files.Content, ft *footer, column *storedColumn, group int, t *types.Type) (chunkReader, error) {
-	given, err := ft.forLibrary()
+// openArrowChunk reads a column as a t. If pruned is set, it reads only the fields of that, and the others are NULL.
+func (r *reader) openArrowChunk(column *storedColumn, t, pruned *types.Type) (chunkReader, error) {
+	given, err := r.forLibrary()
 	if err != nil {
 		return nil, err
 	}
-	library, err := file.NewParquetReader(handle, file.WithMetadata(given.metadata))
+	library, err := file.NewParquetReader(r.handle, file.WithMetadata(given.metadata))
 	if err != nil {
 		return nil, err
 	}
@@ -36,10 +36,28 @@ func openArrowChunk(handle *files.Content, ft *footer, column *storedColumn, gro
 	}
 	reader.Manifest = given.manifest
 	leaves := map[int]bool{}
-	collectLeaves(column.field, leaves)
+	collectWantedLeaves(column.field, column.natural, pruned, leaves)
 	c := &arrowChunk{t: t}
-	c.column, err = reader.GetFieldReader(context.Background(), column.position, leaves, []int{group})
+	c.column, err = reader.GetFieldReader(r.ctx, column.position, leaves, []int{r.group})
 	return c, err
+}
+
+// collectWantedLeaves adds the leaves of a field that is stored as a t, or only those below the fields of pruned.
+func collectWantedLeaves(field *pqarrow.SchemaField, t, pruned *types.Type, leaves map[int]bool) {
+	before := len(leaves)
+	if pruned != nil && pruned.Kind == types.StructKind && t.Kind == types.StructKind {
+		for i, stored := range t.Fields {
+			// Names that differ only in their case are read together, so that each is matched as in the whole.
+			for _, wanted := range pruned.Fields {
+				if strings.EqualFold(wanted.Name, stored.Name) {
+					collectWantedLeaves(&field.Children[i], stored.Type, wanted.Type, leaves)
+				}
+			}
+		}
+	}
+	if len(leaves) == before { // a struct needs some leaf to say where it is NULL
+		collectLeaves(field, leaves)
+	}
 }
 
 func collectLeaves(field *pqarrow.SchemaField, leaves map[int]bool) {

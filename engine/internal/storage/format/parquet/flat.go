@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -15,9 +15,9 @@ import (
 )
 
 // isRare reports whether an encoding is left to the library.
-func isRare(encoding format.Encoding) bool {
-	e := format.Encodings
-	return !slices.Contains([]format.Encoding{e.Plain, e.PlainDict, e.RLEDict, e.RLE, e.BitPacked}, encoding)
+func isRare(encoding pq.Encoding) bool {
+	e := pq.Encodings
+	return !slices.Contains([]pq.Encoding{e.Plain, e.PlainDict, e.RLEDict, e.RLE, e.BitPacked}, encoding)
 }
 
 // flatChunk decodes the pages of a column that is not nested.
@@ -133,7 +133,7 @@ func (c *flatChunk) nextPage() error {
 	case *file.DictionaryPage:
 		return c.readDictionary(page)
 	case *file.DataPageV1:
-		if c.optional && page.DefinitionLevelEncoding() != format.Encodings.RLE {
+		if c.optional && page.DefinitionLevelEncoding() != pq.Encodings.RLE {
 			return fmt.Errorf("its levels have the obsolete encoding %s", page.DefinitionLevelEncoding())
 		}
 		if c.optional {
@@ -144,18 +144,18 @@ func (c *flatChunk) nextPage() error {
 		levels, data = data[:page.DefinitionLevelByteLen()], data[page.DefinitionLevelByteLen():]
 	}
 	c.left, c.levels = int(page.NumValues()), newHybrid(levels, 1)
-	return c.beginValues(format.Encoding(page.Encoding()), data)
+	return c.beginValues(pq.Encoding(page.Encoding()), data)
 }
 
-func (c *flatChunk) beginValues(encoding format.Encoding, data []byte) error {
+func (c *flatChunk) beginValues(encoding pq.Encoding, data []byte) error {
 	switch {
-	case len(data) == 0 || encoding == format.Encodings.Plain: // a page of NULLs may have no data, whatever its encoding
+	case len(data) == 0 || encoding == pq.Encodings.Plain: // a page of NULLs may have no data, whatever its encoding
 		c.plain.begin(data)
 		c.values = &c.plain
-	case (encoding == format.Encodings.RLEDict || encoding == format.Encodings.PlainDict) && c.dictionary.entries != nil:
+	case (encoding == pq.Encodings.RLEDict || encoding == pq.Encodings.PlainDict) && c.dictionary.entries != nil:
 		c.dictionary.codes = newHybrid(data[1:], uint(data[0]))
 		c.values = &c.dictionary
-	case encoding == format.Encodings.RLE && c.t.Kind == types.BooleanKind:
+	case encoding == pq.Encodings.RLE && c.t.Kind == types.BooleanKind:
 		runs, _ := cutPrefixed(data)
 		c.booleans.bits = newHybrid(runs, 1)
 		c.values = &c.booleans

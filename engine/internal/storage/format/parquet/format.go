@@ -6,9 +6,11 @@
 package parquet
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -16,7 +18,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -26,26 +28,26 @@ const magic = "PAR1"
 
 // Format is Parquet.
 type Format struct {
-	job         files.Job
+	job         format.Job
 	merges      bool // the columns are those of every file, not of the first
 	compression string
 	assumed     calendar // for the files that record none
 }
 
 // New returns the format that Spark's options describe.
-func New(job files.Job, o *codec.Options, zone *time.Location) Format {
+func New(job format.Job, o *codec.Options, zone *time.Location) Format {
 	return Format{
 		job: job, merges: o.Flag(false, "mergeSchema"), assumed: calendarOf(o, zone),
 		compression: o.Choice("compression", "SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
 	}
 }
 
-// NumbersRows implements files.Numbering.
+// NumbersRows implements format.Numbering.
 func (Format) NumbersRows() bool { return true }
 
 // Is reports whether a file starts as Parquet does.
-func Is(f files.File) bool {
-	content, err := f.Open()
+func Is(ctx context.Context, f format.File) bool {
+	content, err := f.Open(ctx)
 	if err != nil {
 		return false
 	}
@@ -57,7 +59,7 @@ func Is(f files.File) bool {
 
 // footer is what is known of a file without reading its pages.
 type footer struct {
-	file     files.File
+	file     format.File
 	metadata *metadata.FileMetaData
 	manifest *pqarrow.SchemaManifest
 	columns  []*storedColumn
@@ -75,16 +77,16 @@ type storedColumn struct {
 	natural     *types.Type
 	unsupported error
 
-	ranges func() []chunkRange // by row group
-	stats  func() source.ColumnStats
+	ranges func() []chunkRange                // by row group
+	stats  atomic.Pointer[source.ColumnStats] // once they have been measured
 }
 
-var footers = files.NewMemo[*footer]()
+var footers = format.NewMemo[*footer]()
 
-func readFooter(f files.File) (*footer, error) {
+func readFooter(ctx context.Context, f format.File) (*footer, error) {
 	return footers.Get(f, "", func() (ft *footer, err error) {
 		defer f.Recover(&err)
-		handle, err := f.Open()
+		handle, err := f.Open(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -113,45 +115,52 @@ func (ft *footer) describe(position int) *storedColumn {
 	c := &storedColumn{name: field.Field.Name, position: position, field: field}
 	c.natural, c.unsupported = ft.sparkType(field)
 	c.ranges = sync.OnceValue(func() []chunkRange { return ft.readRanges(c) })
-	c.stats = sync.OnceValue(func() source.ColumnStats { return ft.measure(c) })
 	return c
 }
 
 // Infer returns the columns of the first file, or with mergeSchema those of all.
-func (p Format) Infer(all []files.File) (schema []types.Field, err error) {
-	for i, f := range all {
-		ft, err := readFooter(f)
+func (p Format) Infer(all []format.File) (schema []types.Field, err error) {
+	read := make([]*footer, len(all))
+	err = p.job.Each(all, func(i int) (err error) {
+		read[i], err = readFooter(p.job.Context, all[i])
 		if i > 0 && !p.merges {
-			if err == nil { // otherwise opening it says what is wrong
-				files.AdviseOnLoss(p.job, f, schema, ft.declaredFields())
+			return nil // opening it says what is wrong
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range all {
+		ft := read[i]
+		if i > 0 && !p.merges {
+			if ft != nil {
+				format.AdviseOnLoss(p.job, f, schema, ft.declaredFields())
 			}
 			continue
-		}
-		if err != nil {
-			return nil, err
 		}
 		for _, c := range ft.columns {
 			if c.unsupported != nil {
 				return nil, c.unsupported
 			}
 		}
-		if schema, err = files.MergeSchemas(f, schema, ft.declaredFields(), files.WiderDecimal); err != nil {
+		if schema, err = format.MergeSchemas(f, schema, ft.declaredFields(), format.WiderDecimal); err != nil {
 			return nil, err
 		}
 		if name, ok := ft.nanosecondColumn(); ok {
-			files.AdviseOnNanoseconds(p.job, name)
+			format.AdviseOnNanoseconds(p.job, name)
 		}
 	}
 	return schema, nil
 }
 
 // Open finds the wanted columns in f by name.
-func (p Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
-	ft, err := readFooter(f)
+func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
+	ft, err := readFooter(p.job.Context, f)
 	if err != nil {
 		return nil, err
 	}
-	opened := &part{footer: ft}
+	opened := &part{footer: ft, ctx: p.job.Context}
 	if opened.calendar, err = ft.calendar(p.assumed); err != nil {
 		return nil, err
 	}

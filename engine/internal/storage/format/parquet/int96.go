@@ -3,7 +3,7 @@ package parquet
 import (
 	"bytes"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
@@ -31,7 +31,7 @@ func (ft *footer) disguiseInt96() (libraryFooter, error) {
 	}
 	for _, element := range disguised.FileMetaData.Schema {
 		if element.Type != nil && *element.Type == int96 {
-			*element.Type, element.TypeLength = fixedLenByteArray, new(int32(format.Int96SizeBytes))
+			*element.Type, element.TypeLength = fixedLenByteArray, new(int32(pq.Int96SizeBytes))
 		}
 	}
 	for _, group := range disguised.RowGroups {

@@ -1,12 +1,10 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/binary"
 	"math"
 	"slices"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"matchbook/engine/internal/data/vec"
@@ -14,7 +12,7 @@ import (
 )
 
 // The library leaves NaN out of a column's range. Spark puts NaN above all numbers, and skips a row group
-// whose greatest value is too small. So a file that holds a NaN records no range for its floating-point columns.
+// whose greatest value is too small. So a row group that holds a NaN records no floating-point range.
 
 func holdsNaN(v *vec.Vector) bool {
 	switch v.Type.Kind {
@@ -27,26 +25,14 @@ func holdsNaN(v *vec.Vector) bool {
 	}
 }
 
-// withoutFloatRanges returns the last bytes of a file, which end with its footer, less those ranges.
-func withoutFloatRanges(tail []byte) ([]byte, error) {
-	end := len(tail) - 4 - len(magic)
-	start := end - int(binary.LittleEndian.Uint32(tail[end:]))
-	footer, err := metadata.NewFileMetaData(tail[start:end], nil)
-	if err != nil {
-		return nil, err
-	}
+func dropFloatRanges(footer *metadata.FileMetaData) {
 	for _, group := range footer.RowGroups {
 		for leaf, chunk := range group.Columns {
 			physical := footer.Schema.Column(leaf).PhysicalType()
-			if stats := chunk.MetaData.Statistics; stats != nil && (physical == format.Types.Float || physical == format.Types.Double) {
+			isFloating := physical == pq.Types.Float || physical == pq.Types.Double
+			if stats := chunk.MetaData.Statistics; stats != nil && isFloating {
 				stats.Min, stats.Max, stats.MinValue, stats.MaxValue = nil, nil, nil, nil
 			}
 		}
 	}
-	var amended bytes.Buffer
-	if _, err := footer.WriteTo(&amended, nil); err != nil {
-		return nil, err
-	}
-	length := binary.LittleEndian.AppendUint32(nil, uint32(amended.Len()))
-	return slices.Concat(tail[:start], amended.Bytes(), length, []byte(magic)), nil
 }

@@ -6,13 +6,13 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
 // MarkNulls implements united.NullFinder, by the footer alone.
-func (Format) MarkNulls(f files.File, columns []types.Field) []types.Field {
-	ft, err := readFooter(f)
+func (p Format) MarkNulls(f format.File, columns []types.Field) []types.Field {
+	ft, err := readFooter(p.job.Context, f)
 	if err != nil {
 		return columns // opening the file says what is wrong
 	}

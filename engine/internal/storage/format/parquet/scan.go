@@ -1,13 +1,14 @@
 package parquet
 
 import (
+	"context"
 	"slices"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -16,6 +17,7 @@ import (
 // part is a file read as some of its columns. Each row group is a morsel.
 type part struct {
 	*footer
+	ctx      context.Context
 	calendar calendar
 	schema   []types.Field
 	stored   []*storedColumn // for each column of the schema
@@ -25,9 +27,10 @@ type part struct {
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Scan(request source.Request) source.Scan {
-	s := &scan{part: p, columns: request.Columns}
+	s := &scan{part: p, fields: request.Fields}
 	for group, metadata := range p.metadata.RowGroups {
-		if metadata.NumRows > 0 && !slices.ContainsFunc(request.Bounds, func(b source.Bound) bool { return p.rulesOut(b, group) }) {
+		summarize := func(column int) source.Summary { return p.summarize(column, group) }
+		if metadata.NumRows > 0 && !request.Filter.Excludes(summarize) {
 			s.groups = append(s.groups, group)
 		}
 	}
@@ -40,30 +43,38 @@ func (p *part) comparable(column int) bool {
 	return natural != nil && natural.Equal(p.schema[column].Type)
 }
 
-func (p *part) rulesOut(bound source.Bound, group int) bool {
-	if !p.comparable(bound.Column) {
-		return false
+// summarize returns what the footer says of a column in a row group.
+func (p *part) summarize(column, group int) source.Summary {
+	if !p.comparable(column) {
+		return source.Summary{}
 	}
-	t, r := p.schema[bound.Column].Type, p.stored[bound.Column].ranges()[group]
-	if t.IsFloating() {
-		r.greatest = nil // writers leave out NaN, which Spark puts above all numbers
+	r := p.stored[column].ranges()[group]
+	s := source.Summary{
+		Type: p.schema[column].Type, Min: r.least, Max: r.greatest,
+		NoNull: r.countsNulls && r.nulls == 0, OnlyNull: r.nulls == p.metadata.RowGroups[group].NumRows,
 	}
-	if p.rebasers[bound.Column] != nil && isAncient(r.least) {
-		r.least, r.greatest = nil, nil
+	if s.Type.IsFloating() {
+		s.Max = nil // writers leave out NaN, which Spark puts above all numbers
 	}
-	return r.nulls == p.metadata.RowGroups[group].NumRows || bound.Excludes(t, r.least, r.greatest)
+	if p.rebasers[column] != nil && isAncient(r.least) {
+		s.Min, s.Max = nil, nil
+	}
+	if s.Type.Kind == types.NullKind || s.Type.Kind == types.VariantKind {
+		s.NoNull = false // what is stored may be read as NULL
+	}
+	return s
 }
 
 type scan struct {
 	*part
-	columns []int
-	groups  []int
+	fields []source.Field
+	groups []int
 }
 
 func (s *scan) Morsels() int { return len(s.groups) }
 
 func (s *scan) NewReader() source.Reader {
-	return &reader{scan: s, open: make([]chunkReader, len(s.columns)), flat: make([]flatChunk, len(s.columns))}
+	return &reader{scan: s, open: make([]chunkReader, len(s.fields)), flat: make([]flatChunk, len(s.fields))}
 }
 
 // chunkReader decodes one column of one row group, from front to back.
@@ -76,7 +87,7 @@ type chunkReader interface {
 // reader opens a column's chunk only when the first of its values is asked for.
 type reader struct {
 	*scan
-	handle  *files.Content
+	handle  *format.Content
 	library *file.Reader
 
 	group      int
@@ -88,13 +99,13 @@ type reader struct {
 func (r *reader) Open(morsel int) (err error) {
 	r.closeChunks()
 	r.group, r.start, r.end = r.groups[morsel], 0, 0
-	if r.handle != nil || len(r.columns) == 0 {
+	if r.handle != nil || len(r.fields) == 0 {
 		return nil
 	}
-	if r.handle, err = r.file.Open(); err != nil {
+	if r.handle, err = r.file.Open(r.ctx); err != nil {
 		return err
 	}
-	properties := format.NewReaderProperties(&pageBuffers)
+	properties := pq.NewReaderProperties(&pageBuffers)
 	properties.BufferedStreamEnabled = true // or else each chunk is read whole, into memory that is not pooled
 	if r.library, err = file.NewParquetReader(r.handle, file.WithMetadata(r.metadata), file.WithReadProps(properties)); err != nil {
 		return r.file.Unreadable(err)
@@ -107,7 +118,7 @@ func (r *reader) Next(limit int) (int, error) {
 	return r.end - r.start, nil
 }
 
-// FirstRow implements files.Numbered.
+// FirstRow implements format.Numbered.
 func (r *reader) FirstRow() int64 {
 	first := int64(r.start)
 	for _, earlier := range r.metadata.RowGroups[:r.group] {
@@ -123,7 +134,7 @@ func (r *reader) Column(i int, rows []int32) (v *vec.Vector, err error) {
 			r.open[i] = nil
 			return nil, r.file.Unreadable(err)
 		}
-		if rebaser := r.rebasers[r.columns[i]]; rebaser != nil {
+		if rebaser := r.rebasers[r.fields[i].Column]; rebaser != nil {
 			r.open[i] = rebasedChunk{r.open[i], rebaser}
 		}
 	}
@@ -134,7 +145,8 @@ func (r *reader) Column(i int, rows []int32) (v *vec.Vector, err error) {
 }
 
 func (r *reader) openChunk(i int) (chunkReader, error) {
-	column, wanted := r.stored[r.columns[i]], r.schema[r.columns[i]].Type
+	column := r.stored[r.fields[i].Column]
+	wanted := r.schema[r.fields[i].Column].Type
 	if column.unsupported != nil {
 		return nil, column.unsupported
 	}
@@ -143,7 +155,7 @@ func (r *reader) openChunk(i int) (chunkReader, error) {
 			"The column `%s` is declared as %s, but %s stores it as %s.", column.name, wanted.SQL(), r.file.Path, column.natural.SQL())
 	}
 	if len(column.field.Children) > 0 || wanted.Kind == types.NullKind {
-		return openArrowChunk(r.handle, r.footer, column, r.group, wanted)
+		return r.openArrowChunk(column, wanted, r.fields[i].Pruned)
 	}
 	group := r.library.RowGroup(r.group)
 	chunk, err := group.MetaData().ColumnChunk(column.field.ColIndex)
@@ -151,7 +163,7 @@ func (r *reader) openChunk(i int) (chunkReader, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(chunk.Encodings(), isRare) {
-		return openArrowChunk(r.handle, r.footer, column, r.group, wanted)
+		return r.openArrowChunk(column, wanted, r.fields[i].Pruned)
 	}
 	pages, err := group.GetColumnPageReader(column.field.ColIndex)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	physicalTypes = map[format.Type]*types.Type{
-		format.Types.Boolean: types.Boolean, format.Types.Int32: types.Int, format.Types.Int64: types.Long,
-		format.Types.Int96: types.Timestamp, format.Types.Float: types.Float, format.Types.Double: types.Double,
-		format.Types.ByteArray: types.Binary, format.Types.FixedLenByteArray: types.Binary,
+	physicalTypes = map[pq.Type]*types.Type{
+		pq.Types.Boolean: types.Boolean, pq.Types.Int32: types.Int, pq.Types.Int64: types.Long,
+		pq.Types.Int96: types.Timestamp, pq.Types.Float: types.Float, pq.Types.Double: types.Double,
+		pq.Types.ByteArray: types.Binary, pq.Types.FixedLenByteArray: types.Binary,
 	}
 	signedTypes   = map[int8]*types.Type{8: types.Byte, 16: types.Short, 32: types.Int, 64: types.Long}
 	unsignedTypes = map[int8]*types.Type{8: types.Short, 16: types.Int, 32: types.Long, 64: types.Decimal(20, 0)}
@@ -71,7 +71,7 @@ func (ft *footer) isOldInnerList(field *pqarrow.SchemaField) bool {
 		return false
 	}
 	group := ft.metadata.Schema.Column(element.ColIndex).SchemaNode().Parent()
-	return group.RepetitionType() == format.Repetitions.Repeated && group.ConvertedType() == schema.ConvertedTypes.List
+	return group.RepetitionType() == pq.Repetitions.Repeated && group.ConvertedType() == schema.ConvertedTypes.List
 }
 
 func leafType(leaf *schema.Column) *types.Type {

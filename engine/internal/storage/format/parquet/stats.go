@@ -1,10 +1,11 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -20,16 +21,28 @@ const sampleRows = 8192
 type chunkRange struct {
 	least, greatest any
 	nulls, distinct int64
+	countsNulls     bool
 }
 
 func (p *part) Stats() source.Stats {
 	stats := source.Stats{Rows: float64(p.metadata.NumRows), Bytes: float64(p.file.Size), Columns: make([]source.ColumnStats, len(p.schema))}
 	for i, column := range p.stored {
 		if p.comparable(i) {
-			stats.Columns[i] = column.stats()
+			stats.Columns[i] = p.statsOf(column)
 		}
 	}
 	return stats
+}
+
+func (p *part) statsOf(column *storedColumn) source.ColumnStats {
+	if known := column.stats.Load(); known != nil {
+		return *known
+	}
+	measured := p.measure(p.ctx, column)
+	if p.ctx.Err() == nil {
+		column.stats.Store(&measured)
+	}
+	return measured
 }
 
 func (ft *footer) readRanges(c *storedColumn) []chunkRange {
@@ -56,6 +69,8 @@ func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error
 		return r, err
 	}
 	r.nulls, r.distinct = stats.NullCount(), stats.DistinctCount()
+	// The library gives a count of zero where the file has none.
+	r.countsNulls = ft.metadata.RowGroups[group].Columns[c.field.ColIndex].MetaData.Statistics.IsSetNullCount()
 	if stats.HasMinMax() {
 		r.least, r.greatest = decodeBound(stats.EncodeMin(), stats.Descr(), c.natural), decodeBound(stats.EncodeMax(), stats.Descr(), c.natural)
 	}
@@ -63,7 +78,7 @@ func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error
 }
 
 func decodeBound(encoded []byte, leaf *schema.Column, t *types.Type) any {
-	if leaf.PhysicalType() == format.Types.ByteArray {
+	if leaf.PhysicalType() == pq.Types.ByteArray {
 		encoded = append(binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), encoded...)
 	}
 	var decoder plainDecoder
@@ -86,7 +101,7 @@ func isNaN(value any) bool {
 	return math.IsNaN(float64(single)) || math.IsNaN(double)
 }
 
-func (ft *footer) measure(c *storedColumn) source.ColumnStats {
+func (ft *footer) measure(ctx context.Context, c *storedColumn) source.ColumnStats {
 	var stats source.ColumnStats
 	if len(c.field.Children) > 0 {
 		return stats
@@ -104,7 +119,7 @@ func (ft *footer) measure(c *storedColumn) source.ColumnStats {
 	isCounted := len(ft.metadata.RowGroups) == 1 && stats.Distinct > 0
 	if !isCounted {
 		values := float64(ft.metadata.NumRows) - stats.Nulls
-		stats.Distinct = min(max(stats.Distinct, ft.sampleDistinct(c, values)), values, possibleValues(stats))
+		stats.Distinct = min(max(stats.Distinct, ft.sampleDistinct(ctx, c, values)), values, possibleValues(stats))
 	}
 	return stats
 }
@@ -124,9 +139,12 @@ func possibleValues(stats source.ColumnStats) float64 {
 
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.
 // A run of equal values counts as one draw, so that a column stored in its own order is not taken for a small set.
-func (ft *footer) sampleDistinct(c *storedColumn, values float64) float64 {
-	only := &part{footer: ft, schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}, rebasers: []*rebaser{nil}}
-	scan := only.Scan(source.Request{Columns: []int{0}})
+func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values float64) float64 {
+	only := &part{
+		footer: ft, ctx: ctx,
+		schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}, rebasers: []*rebaser{nil},
+	}
+	scan := only.Scan(source.Request{Fields: source.Whole(0)})
 	reader := scan.NewReader()
 	defer reader.Close()
 	if scan.Morsels() == 0 || reader.Open(0) != nil {

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"matchbook/engine/internal/data/vec"
@@ -13,7 +13,7 @@ import (
 
 // plainDecoder decodes values that are stored one after another. Text stays in the page.
 type plainDecoder struct {
-	physical format.Type
+	physical pq.Type
 	size     int         // of a fixed-length value
 	rawType  *types.Type // whose element is the physical value
 	t        *types.Type
@@ -28,8 +28,8 @@ type plainDecoder struct {
 func (d *plainDecoder) prepare(leaf *schema.Column, t *types.Type) {
 	d.physical, d.size, d.t = leaf.PhysicalType(), leaf.TypeLength(), t
 	d.rawType, d.convert = physicalTypes[d.physical], converterFor(leaf, t)
-	if d.physical == format.Types.Int96 {
-		d.rawType, d.size = types.Binary, format.Int96SizeBytes
+	if d.physical == pq.Types.Int96 {
+		d.rawType, d.size = types.Binary, pq.Int96SizeBytes
 	}
 	if d.convert == nil {
 		d.rawType = t
@@ -44,13 +44,13 @@ func (d *plainDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	}
 	var v *vec.Vector
 	switch d.physical {
-	case format.Types.Int32, format.Types.Float:
+	case pq.Types.Int32, pq.Types.Float:
 		v = decodeNumbers[uint32](d, n, picks)
-	case format.Types.Int64, format.Types.Double:
+	case pq.Types.Int64, pq.Types.Double:
 		v = decodeNumbers[uint64](d, n, picks)
-	case format.Types.Boolean:
+	case pq.Types.Boolean:
 		v = d.pick(d.decodeBits(n), picks)
-	case format.Types.ByteArray:
+	case pq.Types.ByteArray:
 		v = d.pick(d.decodeByteArrays(n), picks)
 	default:
 		v = d.pick(d.decodeFixedArrays(n), picks)

@@ -2,18 +2,20 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"io"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	format "github.com/apache/arrow-go/v18/parquet"
+	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
@@ -31,55 +33,147 @@ var codecs = map[string]struct {
 	"NONE": {compress.Codecs.Uncompressed, ""}, "UNCOMPRESSED": {compress.Codecs.Uncompressed, ""},
 }
 
+// writer has the library write each row group as a file of its own, so that several can be encoded at once.
+// It joins their pages, and their footers.
 type writer struct {
-	schema *arrow.Schema
-	file   *pqarrow.FileWriter
-	output *output
-	hasNaN bool
-}
+	schema      *arrow.Schema
+	sparkSchema string
+	properties  *pq.WriterProperties
 
-// output hides the Close of a file from the library, which would call it.
-type output struct{ io.Writer }
+	to      io.Writer
+	written int64
+	footer  *metadata.FileMetaData // nil until the first block
+}
 
 // NewWriter starts a file that Spark can read.
-func (p Format) NewWriter(w io.Writer, columns []types.Field) (files.Writer, error) {
-	schema := arrowvec.Schema(storageType(types.Struct(columns...)).Fields)
-	properties := format.NewWriterProperties(
-		format.WithCompression(codecs[p.compression].Compression),
-		format.WithMaxRowGroupLength(rowGroupRows),
-		format.WithStoreDecimalAsInteger(true),
-		format.WithCreatedBy("matchbook"),
-	)
-	to := &output{w}
-	file, err := pqarrow.NewFileWriter(schema, to, properties, pqarrow.DefaultWriterProps())
+func (p Format) NewWriter(to io.Writer, columns []types.Field) (format.Writer, error) {
+	row := types.Struct(columns...)
+	described, err := json.Marshal(sparkSchema(row))
 	if err != nil {
 		return nil, err
 	}
-	described, err := json.Marshal(sparkSchema(types.Struct(columns...)))
-	if err != nil {
-		return nil, err
+	w := &writer{
+		schema:      arrowvec.Schema(storageType(row).Fields),
+		sparkSchema: string(described),
+		properties: pq.NewWriterProperties(
+			pq.WithCompression(codecs[p.compression].Compression),
+			pq.WithMaxRowGroupLength(rowGroupRows),
+			pq.WithStoreDecimalAsInteger(true),
+			pq.WithCreatedBy("matchbook"),
+		),
+		to: to,
 	}
-	return &writer{schema: schema, file: file, output: to}, file.AppendKeyValueMetadata(sparkSchemaKey, string(described))
+	return w, w.put([]byte(magic))
 }
 
+func (*writer) BlockRows() int { return rowGroupRows }
+
+// Encode returns a whole file.
+func (w *writer) Encode(rows *vec.Batch) ([]byte, error) {
+	var encoded bytes.Buffer
+	file, err := pqarrow.NewFileWriter(w.schema, &encoded, w.properties, pqarrow.DefaultWriterProps())
+	if err != nil {
+		return nil, err
+	}
+	if err := file.AppendKeyValueMetadata(sparkSchemaKey, w.sparkSchema); err != nil {
+		return nil, err
+	}
+	var run vec.Batch
+	for from := 0; from < rows.Len; from += vec.BatchSize { // which stays in the CPU's cache
+		run.Slice(rows, from, min(from+vec.BatchSize, rows.Len))
+		if err := file.WriteBuffered(arrowvec.Export(w.schema, &run)); err != nil {
+			return nil, err
+		}
+	}
+	if err := file.Close(); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(rows.Cols, holdsNaN) {
+		return encoded.Bytes(), nil
+	}
+	pages, footer, err := splitFile(encoded.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	dropFloatRanges(footer)
+	ending, err := endingOf(footer)
+	return slices.Concat([]byte(magic), pages, ending), err
+}
+
+func (w *writer) Append(file []byte) error {
+	pages, footer, err := splitFile(file)
+	if err != nil {
+		return err
+	}
+	shiftOffsets(footer, w.written-int64(len(magic)))
+	if w.footer == nil {
+		w.footer = footer
+	} else if err := w.footer.AppendRowGroups(footer); err != nil {
+		return err
+	}
+	return w.put(pages)
+}
+
+// Write makes a row group of each batch.
 func (w *writer) Write(b *vec.Batch) error {
-	w.hasNaN = w.hasNaN || slices.ContainsFunc(b.Cols, holdsNaN)
-	return w.file.WriteBuffered(arrowvec.Export(w.schema, b))
+	file, err := w.Encode(b)
+	if err != nil {
+		return err
+	}
+	return w.Append(file)
 }
 
 func (w *writer) Close() error {
-	if !w.hasNaN {
-		return w.file.Close()
+	if w.footer == nil {
+		if err := w.Write(new(vec.Batch)); err != nil {
+			return err
+		}
 	}
-	to, tail := w.output.Writer, new(bytes.Buffer)
-	w.output.Writer = tail
-	if err := w.file.Close(); err != nil {
-		return err
-	}
-	amended, err := withoutFloatRanges(tail.Bytes())
+	ending, err := endingOf(w.footer)
 	if err != nil {
 		return err
 	}
-	_, err = to.Write(amended)
+	return w.put(ending)
+}
+
+func (w *writer) put(content []byte) error {
+	w.written += int64(len(content))
+	_, err := w.to.Write(content)
 	return err
+}
+
+// splitFile returns what lies between a file's first four bytes and its footer, and the footer.
+func splitFile(file []byte) (pages []byte, footer *metadata.FileMetaData, err error) {
+	end := len(file) - 4 - len(magic)
+	start := end - int(binary.LittleEndian.Uint32(file[end:]))
+	footer, err = metadata.NewFileMetaData(file[start:end], nil)
+	return file[len(magic):start], footer, err
+}
+
+// endingOf returns the last bytes of a file: its footer, the footer's length and the magic.
+func endingOf(footer *metadata.FileMetaData) ([]byte, error) {
+	var encoded bytes.Buffer
+	if _, err := footer.WriteTo(&encoded, nil); err != nil {
+		return nil, err
+	}
+	length := binary.LittleEndian.AppendUint32(nil, uint32(encoded.Len()))
+	return slices.Concat(encoded.Bytes(), length, []byte(magic)), nil
+}
+
+// shiftOffsets has a footer point to pages that lie further on in another file.
+func shiftOffsets(footer *metadata.FileMetaData, by int64) {
+	shift := func(offset *int64) {
+		if offset != nil && *offset > 0 { // zero stands for none
+			*offset += by
+		}
+	}
+	for _, group := range footer.RowGroups {
+		group.Ordinal = nil // only encrypted files need it
+		shift(group.FileOffset)
+		for _, chunk := range group.Columns {
+			shift(&chunk.FileOffset)
+			shift(&chunk.MetaData.DataPageOffset)
+			shift(chunk.MetaData.DictionaryPageOffset)
+		}
+	}
 }

@@ -11,14 +11,14 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
 
 // Hive is STORED AS TEXTFILE. Each level of nesting has a separator of its own.
 type Hive struct {
-	job        files.Job
+	job        format.Job
 	separators []byte
 	escape     byte // 0 for none
 	null       string
@@ -27,7 +27,7 @@ type Hive struct {
 }
 
 // NewHive returns the format that ROW FORMAT DELIMITED describes, under Hive's keys.
-func NewHive(job files.Job, o *codec.Options, env plan.Env) *Hive {
+func NewHive(job format.Job, o *codec.Options, env plan.Env) *Hive {
 	h := &Hive{job: job, separators: []byte{1, 2, 3, 4, 5, 6, 7, 8}, null: o.Text(`\N`, "serialization.null.format"), env: env}
 	h.env.Mode = plan.Try
 	for level, key := range []string{"field.delim", "collection.delim", "mapkey.delim"} {
@@ -45,7 +45,7 @@ func NewHive(job files.Job, o *codec.Options, env plan.Env) *Hive {
 	return h
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (*Hive) Extension() string { return ".txt" }
 
 // Holds reports whether t is one of Hive's types, and nested no deeper than there are separators.
@@ -67,10 +67,10 @@ func depth(t *types.Type) (levels int) {
 }
 
 // Infer finds nothing: the files do not say what their columns are.
-func (*Hive) Infer([]files.File) ([]types.Field, error) { return nil, nil }
+func (*Hive) Infer([]format.File) ([]types.Field, error) { return nil, nil }
 
 // Open matches fields to the wanted columns by position.
-func (h *Hive) Open(f files.File, wanted []types.Field) (files.Part, error) {
+func (h *Hive) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	return lines.NewPart(h.job, f, wanted, h.framing, func(columns []int) lines.Decoder {
 		row := make([]any, len(columns))
 		return func(at *lines.Cursor, rows *lines.Rows) error {
@@ -144,11 +144,12 @@ func (h *Hive) unescape(text string) string {
 	return strings.NewReplacer(escape+escape, escape, escape, "").Replace(text)
 }
 
-// NewWriter implements files.Format.
-func (h *Hive) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (h *Hive) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
 	t := types.Struct(schema...)
+	spell := func(row []any) string { return h.spell(row, t, 0) }
 	// The rows follow as many empty lines as a reader will skip.
-	return lines.Framing{}.NewWriter(w, func(row []any) string { return h.spell(row, t, 0) }, make([]string, h.framing.Skip)...)
+	return lines.Framing{}.NewWriter(w, func() lines.Speller { return spell }, make([]string, h.framing.Skip)...)
 }
 
 func (h *Hive) spell(value any, t *types.Type, level int) string {

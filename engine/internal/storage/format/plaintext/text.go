@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -13,12 +13,12 @@ import (
 
 // Text is the format in which each line is a row of one string.
 type Text struct {
-	job     files.Job
+	job     format.Job
 	framing lines.Framing
 }
 
 // NewText returns the format that Spark's options describe.
-func NewText(job files.Job, o *codec.Options, strict bool) Text {
+func NewText(job format.Job, o *codec.Options, strict bool) Text {
 	t := Text{job, lines.Framing{Encoding: lines.Encoding(o), Break: lines.Break(o), Strict: strict}}
 	if o.Flag(false, "wholetext") {
 		t.framing.End = lines.WholeFile
@@ -26,14 +26,14 @@ func NewText(job files.Job, o *codec.Options, strict bool) Text {
 	return t
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (Text) Extension() string { return ".txt" }
 
 // Holds reports whether t is a string.
 func (Text) Holds(t *types.Type) bool { return t.Kind == types.StringKind }
 
 // Infer returns the one column.
-func (Text) Infer([]files.File) ([]types.Field, error) {
+func (Text) Infer([]format.File) ([]types.Field, error) {
 	return []types.Field{{Name: "value", Type: types.String, Nullable: true}}, nil
 }
 
@@ -44,8 +44,8 @@ func (t Text) check(schema []types.Field) error {
 	return nil
 }
 
-// Open implements files.Format.
-func (t Text) Open(f files.File, wanted []types.Field) (files.Part, error) {
+// Open implements format.Format.
+func (t Text) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	return lines.NewPart(t.job, f, wanted, t.framing, func([]int) lines.Decoder {
 		return func(c *lines.Cursor, rows *lines.Rows) error {
 			rows.Add([]any{c.Record})
@@ -54,13 +54,14 @@ func (t Text) Open(f files.File, wanted []types.Field) (files.Part, error) {
 	}), t.check(wanted)
 }
 
-// NewWriter implements files.Format.
-func (t Text) NewWriter(w io.Writer, schema []types.Field) (files.Writer, error) {
+// NewWriter implements format.Format.
+func (t Text) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
 	if err := t.check(schema); err != nil {
 		return nil, err
 	}
-	return t.framing.NewWriter(w, func(row []any) string {
+	spell := func(row []any) string {
 		text, _ := row[0].(string)
 		return text
-	})
+	}
+	return t.framing.NewWriter(w, func() lines.Speller { return spell })
 }

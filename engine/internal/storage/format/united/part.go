@@ -8,7 +8,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -16,17 +16,17 @@ import (
 
 // part is a file some of whose columns are widened as they are read.
 type part struct {
-	files.Part
-	file   files.File
+	format.Part
+	file   format.File
 	schema []types.Field
 	env    plan.Env
 }
 
-func newPart(f files.File, stored files.Part, wanted []types.Field, env plan.Env) part {
+func newPart(f format.File, stored format.Part, wanted []types.Field, env plan.Env) part {
 	p := part{Part: stored, file: f, schema: slices.Clone(stored.Schema()), env: env}
 	p.env.Mode = plan.ANSI
 	for i, column := range p.schema {
-		p.schema[i] = wanted[files.MatchField(wanted, i, column.Name)]
+		p.schema[i] = wanted[format.MatchField(wanted, i, column.Name)]
 	}
 	return p
 }
@@ -48,8 +48,13 @@ func (p part) Stats() source.Stats {
 }
 
 func (p part) Scan(request source.Request) source.Scan {
-	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(b source.Bound) bool { return p.widens(b.Column) })
-	return scan{p.Part.Scan(request), p, request.Columns}
+	request.Filter = request.Filter.Rewrite(func(test source.Predicate) source.Predicate {
+		if p.widens(test.Column) {
+			return source.Always
+		}
+		return test
+	})
+	return scan{p.Part.Scan(request), p, request.Columns()}
 }
 
 type scan struct {
@@ -65,9 +70,9 @@ type reader struct {
 	of scan
 }
 
-// FirstRow implements files.Numbered, for the formats that number their rows.
+// FirstRow implements format.Numbered, for the formats that number their rows.
 func (r reader) FirstRow() int64 {
-	if numbered, ok := r.Reader.(files.Numbered); ok {
+	if numbered, ok := r.Reader.(format.Numbered); ok {
 		return numbered.FirstRow()
 	}
 	return 0

@@ -6,26 +6,27 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 // Format widens the columns of another.
 type Format struct {
-	files.Format
+	format.Format
+	Job format.Job
 	Env plan.Env
 }
 
 // NullFinder is a format that can tell where a file has nothing but NULLs. Writers give such a column any type.
 type NullFinder interface {
 	// MarkNulls returns the columns of f with NULL's type in those places.
-	MarkNulls(f files.File, columns []types.Field) []types.Field
+	MarkNulls(f format.File, columns []types.Field) []types.Field
 }
 
 // columnsOf returns the columns of a file as they are stored, and with only the types that its values call for.
-func (u Format) columnsOf(f files.File) (stored, needed []types.Field, err error) {
-	stored, err = u.Format.Infer([]files.File{f})
+func (u Format) columnsOf(f format.File) (stored, needed []types.Field, err error) {
+	stored, err = u.Format.Infer([]format.File{f})
 	if finder, ok := u.Format.(NullFinder); ok && err == nil {
 		return stored, finder.MarkNulls(f, stored), nil
 	}
@@ -33,16 +34,20 @@ func (u Format) columnsOf(f files.File) (stored, needed []types.Field, err error
 }
 
 // Infer returns the columns of all the files.
-func (u Format) Infer(all []files.File) ([]types.Field, error) {
-	var schema []types.Field
+func (u Format) Infer(all []format.File) ([]types.Field, error) {
 	layouts := make([]*types.Type, len(all))
+	needs := make([][]types.Field, len(all))
+	err := u.Job.Each(all, func(i int) error {
+		stored, needed, err := u.columnsOf(all[i])
+		layouts[i], needs[i] = types.Struct(stored...), needed
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var schema []types.Field
 	for i, f := range all {
-		stored, needed, err := u.columnsOf(f)
-		if err != nil {
-			return nil, err
-		}
-		layouts[i] = types.Struct(stored...)
-		schema, err = files.MergeSchemas(f, schema, needed, wider)
+		schema, err = format.MergeSchemas(f, schema, needs[i], wider)
 		if err != nil {
 			return nil, err
 		}
@@ -60,14 +65,14 @@ func (u Format) Infer(all []files.File) ([]types.Field, error) {
 }
 
 // Open reads each wanted column as f stores it, and then widens it.
-func (u Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+func (u Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	stored, needed, err := u.columnsOf(f)
 	if err != nil {
 		return nil, err
 	}
 	asStored := slices.Clone(wanted)
 	for i, column := range wanted {
-		at := files.MatchField(stored, i, column.Name)
+		at := format.MatchField(stored, i, column.Name)
 		if at < 0 || stored[at].Type.Equal(column.Type) {
 			continue
 		}
@@ -88,8 +93,8 @@ func (u Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
 	return newPart(f, inner, wanted, u.Env), nil
 }
 
-// NumbersRows implements files.Numbering.
+// NumbersRows implements format.Numbering.
 func (u Format) NumbersRows() bool {
-	numbering, ok := u.Format.(files.Numbering)
+	numbering, ok := u.Format.(format.Numbering)
 	return ok && numbering.NumbersRows()
 }

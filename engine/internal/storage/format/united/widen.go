@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/data/decimal"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
@@ -55,7 +55,7 @@ func overlay(t, other *types.Type, pick func(t, other *types.Type) *types.Type) 
 	}
 	result.Fields = slices.Clone(t.Fields)
 	for i, field := range t.Fields {
-		if at := files.MatchField(other.Fields, i, field.Name); at >= 0 {
+		if at := format.MatchField(other.Fields, i, field.Name); at >= 0 {
 			result.Fields[i].Type = overlay(field.Type, other.Fields[at].Type, pick)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 )
 
@@ -22,8 +22,8 @@ const maxUnzippedBytes = 2 << 30
 
 // book is an open workbook: a zip file of XML parts, as ECMA-376 lays it out.
 type book struct {
-	file    files.File
-	content *files.Content
+	file    format.File
+	content *format.Content
 	parts   map[string]*zip.File // by their names in lower case
 
 	sheets  []sheet
@@ -70,8 +70,8 @@ type workbookPart struct {
 }
 
 // openBook reads all but the sheets. The caller must close the book.
-func openBook(ctx context.Context, f files.File) (*book, error) {
-	content, err := f.Open()
+func openBook(ctx context.Context, f format.File) (*book, error) {
+	content, err := f.Open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ package xlsx
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
@@ -23,7 +22,7 @@ import (
 
 // Format is one sheet of each workbook.
 type Format struct {
-	job      files.Job
+	job      format.Job
 	env      plan.Env
 	sheet    string
 	layout   grid.Options
@@ -33,7 +32,7 @@ type Format struct {
 }
 
 // New returns the format that the options describe. The schema is nil unless the user has listed the columns.
-func New(job files.Job, o *codec.Options, env plan.Env, schema []types.Field) *Format {
+func New(job format.Job, o *codec.Options, env plan.Env, schema []types.Field) *Format {
 	o.Exclude("CSV: a cell has its type already", "dateFormat", "timestampFormat", "timestampNTZFormat", "decimal", "dayFirst")
 	env = codec.ValuesOf(o, env).Env
 	return &Format{
@@ -42,7 +41,7 @@ func New(job files.Job, o *codec.Options, env plan.Env, schema []types.Field) *F
 	}
 }
 
-// Extension implements files.Format.
+// Extension implements format.Format.
 func (*Format) Extension() string { return ".xlsx" }
 
 // Holds reports whether a cell can be read as t.
@@ -50,19 +49,19 @@ func (*Format) Holds(t *types.Type) bool { return !t.IsNested() && t.Kind != typ
 
 func (x *Format) isNull(c cell) bool { return x.null != "" && c.Text == x.null }
 
-var surveys = files.NewMemo[*survey]()
+var surveys = format.NewMemo[*survey]()
 
-func (x *Format) surveyOf(f files.File) (*survey, error) {
+func (x *Format) surveyOf(f format.File) (*survey, error) {
 	return surveys.Get(f, x.key, func() (*survey, error) { return x.survey(f) })
 }
 
 // Infer returns the columns of all the files, matched by name.
-func (x *Format) Infer(all []files.File) ([]types.Field, error) {
+func (x *Format) Infer(all []format.File) ([]types.Field, error) {
 	return grid.Unite(x.job, all, x.surveyOf)
 }
 
 // Open finds the wanted columns in f.
-func (x *Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
+func (x *Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	s, err := x.surveyOf(f)
 	if err != nil {
 		return nil, err
@@ -75,7 +74,7 @@ func (x *Format) Open(f files.File, wanted []types.Field) (files.Part, error) {
 // part is a sheet, which is one morsel.
 type part struct {
 	format *Format
-	file   files.File
+	file   format.File
 	survey *survey
 	schema []types.Field
 	found  []int // which of the survey's columns each is
@@ -87,7 +86,7 @@ func (p *part) Stats() source.Stats {
 	return source.Stats{Rows: float64(p.survey.rows), Bytes: float64(p.file.Size)}
 }
 
-func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns} }
+func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns()} }
 
 type scan struct {
 	*part
@@ -116,8 +115,7 @@ type reader struct {
 
 func (r *reader) Open(int) (err error) {
 	r.Close()
-	// A table may outlive the statement that opened it, and whoever scans it sees to interrupts.
-	ctx := context.WithoutCancel(r.format.job.Context)
+	ctx := r.format.job.Context
 	if r.book, err = openBook(ctx, r.file); err != nil {
 		return err
 	}

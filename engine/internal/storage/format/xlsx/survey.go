@@ -9,7 +9,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/sqlerr"
 )
@@ -39,7 +39,7 @@ func hasValues(r row) bool {
 	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.Kind != grid.Empty })
 }
 
-func (x *Format) survey(f files.File) (_ *survey, err error) {
+func (x *Format) survey(f format.File) (_ *survey, err error) {
 	defer f.Recover(&err)
 	b, err := openBook(x.job.Context, f)
 	if err != nil {
@@ -105,7 +105,7 @@ func (x *Format) opening(b *book, s sheet) (opening []row, err error) {
 }
 
 // findTable sets where the rows start, and returns the header if there is one.
-func (x *Format) findTable(s *survey, opening []row, f files.File) ([]cell, error) {
+func (x *Format) findTable(s *survey, opening []row, f format.File) ([]cell, error) {
 	layout := grid.Layout{Header: x.layout.Header != "FALSE"}
 	if s.sheet.exported == 0 {
 		rows := layoutRows(opening)

@@ -18,7 +18,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/files"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -33,7 +33,7 @@ type writer struct {
 }
 
 // NewWriter starts an .xlsx file of one sheet, under a header. Text stays text, and is never a formula.
-func (x *Format) NewWriter(to io.Writer, columns []types.Field) (_ files.Writer, err error) {
+func (x *Format) NewWriter(to io.Writer, columns []types.Field) (_ format.Writer, err error) {
 	if len(columns) > maxColumns {
 		return nil, tooLarge("A sheet holds at most %d columns.", maxColumns)
 	}
@@ -157,7 +157,7 @@ func spellDays(clock time.Time) (text string, exact bool) {
 
 func (w *writer) addText(text, column string) error {
 	if !utf8.ValidString(text) {
-		return files.NotText(column)
+		return format.NotText(column)
 	}
 	if len(text) > maxCharacters && len(utf16.Encode([]rune(text))) > maxCharacters {
 		return tooLarge("A value of `%s` is longer than the %d characters that a cell holds.", column, maxCharacters)

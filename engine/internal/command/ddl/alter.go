@@ -1,0 +1,191 @@
+package ddl
+
+import (
+	"slices"
+
+	"matchbook/engine/types"
+
+	"matchbook/engine/internal/command/literal"
+	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/sqlerr"
+)
+
+func alterTable(scope *query.Scope, s *statement.AlterTable) (*outcome.Outcome, error) {
+	t, err := resolve.Table(scope, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	renaming, renames := s.Change.(statement.Rename)
+	switch {
+	case s.IsView && !t.IsView():
+		return nil, sqlerr.New("EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "`%s` is a table.", s.Table).
+			WithHint("Write ALTER TABLE.").At(s.Table.Span)
+	case !s.IsView && t.IsView() && (!renames || !t.Name.IsTemporary()), t.IsResult():
+		return nil, resolve.NotATable(s.Table, "ALTER TABLE")
+	case renames:
+		return rename(scope, t, renaming.To)
+	case t.Name.IsTemporary():
+		return nil, resolve.NotPermanent(s.Table, "This ALTER VIEW")
+	}
+	if _, err := scope.Catalog.Edit(scope.Context, t.Name.Catalog); err != nil { // before any file is touched
+		return nil, err
+	}
+	if err := apply(scope, t, s.Change); err != nil {
+		return nil, err
+	}
+	return outcome.ConfirmUnless(putTable(scope, t), "Altered %s", t.Name)
+}
+
+func apply(scope *query.Scope, t *catalog.Table, change statement.Change) error {
+	misplaced := sqlerr.New("PARSE_SYNTAX_ERROR", "That change does not apply to a %s.", noun(t))
+	switch c := change.(type) {
+	case statement.SetProperties:
+		t.Properties = changed(t.Properties, c.Properties, nil)
+	case statement.UnsetProperties:
+		t.Properties = changed(t.Properties, nil, c.Keys)
+	case statement.SetSchemaMode:
+		if !t.IsView() {
+			return misplaced
+		}
+		t.View.SchemaMode = c.Mode
+	default:
+		if t.IsView() {
+			return misplaced
+		}
+		return alterStorage(scope, t, change)
+	}
+	return nil
+}
+
+func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change) (err error) {
+	switch c := change.(type) {
+	case statement.SetOptions:
+		t.Storage.Options = changed(t.Storage.Options, c.Options, nil)
+		return checkStorage(scope, t)
+	case statement.SetLocation:
+		if c.Partition != nil {
+			return relocatePartition(scope, t, c)
+		}
+		t.Storage.Location, err = scope.Storage.Stores.Resolve(c.Location)
+		return err
+	case statement.AddColumns:
+		return addColumns(scope, t, c.Columns)
+	case statement.AlterColumns:
+		return alterColumns(scope, t, c.Columns)
+	case statement.AddPartitions:
+		return addPartitions(scope, t, c)
+	case statement.DropPartitions:
+		return dropPartitions(scope, t, c)
+	case statement.RenamePartition:
+		return renamePartition(scope, t, c)
+	default:
+		return sqlerr.NotImplemented("this change to a table")
+	}
+}
+
+func rename(scope *query.Scope, t *catalog.Table, to statement.Name) (*outcome.Outcome, error) {
+	former := t.Name
+	name, err := scope.Catalog.Qualify(to.Parts, former.Namespace())
+	if err != nil {
+		return nil, sqlerr.At(err, to.Span)
+	}
+	if name.Namespace() != former.Namespace() {
+		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1073", "A new name cannot move %s to another database.", former).
+			At(to.Span)
+	}
+	if existing, err := scope.Catalog.Tables.Get(scope.Context, name); existing != nil || err != nil {
+		return nil, alreadyExists(to)
+	}
+
+	t.Name = name
+	if t.IsManaged() {
+		if err := checkLocation(scope, t, false); err != nil {
+			return nil, err
+		}
+	}
+	if err := scope.Catalog.RenameTable(scope.Context, former, t); err != nil {
+		return nil, err
+	}
+	if entry := scope.Cache.Find(former.Parts()); entry != nil {
+		entry.Name = name.Parts()
+	}
+	return outcome.Confirm("Renamed %s to %s", former, name)
+}
+
+func addColumns(scope *query.Scope, t *catalog.Table, written []statement.Column) error {
+	added, err := declaredColumns(scope, written)
+	if err != nil {
+		return err
+	}
+	for i, c := range added {
+		if c.Default == "" {
+			continue
+		}
+		value, err := scope.ValueOf(c.Default, c.Type.Type)
+		if err != nil {
+			return err
+		}
+		added[i].Missing = literal.Of(value, c.Type.Type, scope.Env())
+	}
+	t.Columns = slices.Insert(t.Columns, len(t.Columns)-t.Storage.Partitioned, added...)
+	if err := resolve.CheckDistinct(scope, t.Columns); err != nil {
+		return err
+	}
+	return checkStorage(scope, t)
+}
+
+func checkStorage(scope *query.Scope, t *catalog.Table) error {
+	opened, err := scope.Open(t, nil)
+	if err != nil {
+		return err
+	}
+	return opened.Check(scope.Context)
+}
+
+func alterColumns(scope *query.Scope, t *catalog.Table, changes []statement.ColumnChange) error {
+	for _, change := range changes {
+		if err := alterColumn(scope, t, change); err != nil {
+			return sqlerr.At(err, change.Column.Span)
+		}
+	}
+	return nil
+}
+
+func alterColumn(scope *query.Scope, t *catalog.Table, change statement.ColumnChange) error {
+	path := change.Column.Parts
+	at := catalog.FindColumn(t.Columns, path[0])
+	if at < 0 {
+		return resolve.NoColumn(t, path[0])
+	}
+	if len(path) > 1 || change.Nullable != nil && !*change.Nullable {
+		return sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"Tables kept as files cannot change a nested field, or forbid NULL.")
+	}
+
+	c := &t.Columns[at]
+	if change.Type != nil {
+		if !sameStorage(c.Type.Type, change.Type) {
+			return sqlerr.New("NOT_SUPPORTED_CHANGE_COLUMN",
+				"`%s` is stored as %s, and cannot become %s.", c.Name, c.Type.SQL(), change.Type.SQL())
+		}
+		c.Type.Type = change.Type
+	}
+	if change.Comment != nil {
+		c.Comment = *change.Comment
+	}
+	if change.DropDefault {
+		c.Default = ""
+	}
+	return setDefault(scope, c, change.Default)
+}
+
+// sameStorage reports whether two types differ in nothing but their collations.
+func sameStorage(a, b *types.Type) bool {
+	uncollated := func(t *types.Type) { t.Collation = "" }
+	return coerce.MapStrings(a, uncollated).Equal(coerce.MapStrings(b, uncollated))
+}

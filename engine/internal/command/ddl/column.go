@@ -1,0 +1,151 @@
+package ddl
+
+import (
+	"slices"
+
+	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/session/variable"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/sqlerr"
+)
+
+// defineColumns takes a new table's columns from another table, its list of columns or its files.
+func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) (err error) {
+	switch {
+	case s.Like.Parts != nil:
+		err = copyLayout(scope, t, s)
+	case s.Columns != nil:
+		t.Columns, err = declaredColumns(scope, s.Columns)
+	default:
+		err = inferColumns(scope, t)
+	}
+	if err != nil {
+		return err
+	}
+	return arrangeColumns(scope, t, s)
+}
+
+func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) error {
+	model, err := resolve.CurrentTable(scope, s.Like)
+	if err != nil {
+		return err
+	}
+	t.Columns = model.Columns
+	if model.Storage == nil {
+		return nil
+	}
+	t.Storage.Partitioned = model.Storage.Partitioned
+	t.Storage.Buckets = model.Storage.Buckets
+	if s.Storage.Format == "" {
+		t.Storage.Format = model.Storage.Format
+		t.Storage.Options = model.Storage.Options
+		t.Storage.Hive = model.Storage.Hive
+	}
+	return nil
+}
+
+// inferColumns completes the columns of a table from the files at its Location.
+func inferColumns(scope *query.Scope, t *catalog.Table) error {
+	if t.Storage.Location == "" {
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s has neither columns nor files to take them from.", t.Name).
+			WithHint("List its columns, or give a path.")
+	}
+	inferred, err := scope.Infer(t)
+	if err != nil {
+		return err
+	}
+	t.Columns = catalog.Columns(inferred.Definition().Schema)
+	t.Storage.Partitioned = inferred.Definition().Partitioned
+	return nil
+}
+
+func declaredColumns(scope *query.Scope, written []statement.Column) ([]catalog.Column, error) {
+	columns := make([]catalog.Column, len(written))
+	for i, c := range written {
+		columns[i] = catalog.Column{Name: c.Name, Type: catalog.Type{Type: c.Type}, Comment: c.Comment}
+		if err := setDefault(scope, &columns[i], c.Default); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func setDefault(scope *query.Scope, c *catalog.Column, written *statement.Expression) error {
+	if written == nil {
+		return nil
+	}
+	refuse := func(class, problem string) error {
+		return sqlerr.New("INVALID_DEFAULT_VALUE."+class, "The default of `%s` %s", c.Name, problem).
+			At(written.Expr.Span())
+	}
+	if tree.Has[*plan.Subquery](written.Expr) {
+		return refuse("SUBQUERY_EXPRESSION", "cannot have a subquery.")
+	}
+	e, err := scope.Within(variable.NewSession()).Resolve(written.Expr)
+	if err != nil {
+		return refuse("UNRESOLVED_EXPRESSION", "is not valid. "+sqlerr.From(err).Message)
+	}
+	if !plan.Foldable(e) {
+		return refuse("NOT_CONSTANT", "must be a constant.")
+	}
+
+	_, err = scope.ValueOf(written.Text, c.Type.Type)
+	isNested := c.Type.IsNested() || e.Type().IsNested()
+	if err != nil || isNested && !coerce.Assignable(e.Type(), coerce.Unbounded(c.Type.Type)) {
+		return refuse("DATA_TYPE", "is not a value of the type "+c.Type.SQL()+".")
+	}
+	c.Default = written.Text
+	return nil
+}
+
+// arrangeColumns applies CLUSTERED BY and PARTITIONED BY to a new table's columns.
+func arrangeColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) error {
+	if err := resolve.CheckDistinct(scope, t.Columns); err != nil {
+		return err
+	}
+	if b := s.Buckets; b != nil {
+		t.Storage.Buckets = &catalog.Buckets{Count: b.Count, Columns: b.Columns, SortedBy: b.SortedBy}
+		if err := checkDefined(t, slices.Concat(b.Columns, b.SortedBy)); err != nil {
+			return err
+		}
+	}
+	if s.PartitionedBy != nil {
+		return partitionBy(scope, t, s.PartitionedBy)
+	}
+	return nil
+}
+
+func checkDefined(t *catalog.Table, columns []string) error {
+	for _, name := range columns {
+		if catalog.FindColumn(t.Columns, name) < 0 {
+			return sqlerr.New("COLUMN_NOT_DEFINED_IN_TABLE", "%s has no column `%s`.", t.Name, name).
+				Suggesting(name, catalog.ColumnNames(t.Columns))
+		}
+	}
+	return nil
+}
+
+// partitionBy moves the named columns to the end of t.
+func partitionBy(scope *query.Scope, t *catalog.Table, names []string) error {
+	if err := checkDefined(t, names); err != nil {
+		return err
+	}
+	if name, ok := resolve.Repeated(scope, names); ok {
+		return resolve.RepeatedColumn(name)
+	}
+	if len(names) == len(t.Columns) {
+		return sqlerr.New("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "A table needs a column that it is not partitioned by.")
+	}
+	for _, name := range names {
+		at := catalog.FindColumn(t.Columns, name)
+		moved := t.Columns[at]
+		t.Columns = append(slices.Delete(t.Columns, at, at+1), moved)
+	}
+	t.Storage.Partitioned = len(names)
+	return nil
+}

@@ -1,0 +1,171 @@
+package inspect
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+func showDatabases(scope *query.Scope, s *statement.ShowDatabases) (*outcome.Outcome, error) {
+	in, err := resolve.Namespace(scope, s.In)
+	if err != nil {
+		return nil, err
+	}
+	namesCatalog := len(s.In.Parts) == 1 && scope.Catalog.HasCatalog(s.In.Last())
+	if s.In.Parts != nil && !namesCatalog { // a database has none inside it
+		_, err := resolve.Database(scope, s.In)
+		return outcome.Column("namespace", nil), err
+	}
+	names, err := scope.Catalog.Databases(scope.Context, in.Catalog)
+	return outcome.Column("namespace", matching(s.Pattern, names)), err
+}
+
+// tablesIn returns the tables and views of a database, and then the temporary views, whose names fit a pattern.
+func tablesIn(scope *query.Scope, database statement.Name, pattern *string) ([]*catalog.Table, error) {
+	in, err := resolve.Namespace(scope, database)
+	if err != nil {
+		return nil, err
+	}
+	if in.Database != catalog.GlobalTemporary {
+		if _, err := resolve.Database(scope, database); err != nil {
+			return nil, err
+		}
+	}
+	stored, err := scope.Catalog.Tables.All(scope.Context, in)
+	temporary, _ := scope.Catalog.Tables.All(scope.Context, catalog.Namespace{}) // reads no file
+	fits := func(t *catalog.Table) bool { return matches(pattern, t.Name.Object) }
+	return slice.Keep(slices.Concat(stored, temporary), fits), err
+}
+
+func listingColumns(nameColumn string) []types.Field {
+	return append(outcome.Text("namespace", nameColumn), types.Field{Name: "isTemporary", Type: types.Boolean})
+}
+
+func listingRow(t *catalog.Table) []any {
+	return []any{t.Name.Database, t.Name.Object, t.Name.IsTemporary()}
+}
+
+func listing(nameColumn string, tables []*catalog.Table) *outcome.Outcome {
+	listed := outcome.Table(listingColumns(nameColumn), slice.Map(tables, listingRow))
+	listed.Style = backend.NamesOnly
+	return listed
+}
+
+func showTables(scope *query.Scope, s *statement.ShowTables) (*outcome.Outcome, error) {
+	tables, err := tablesIn(scope, s.In, s.Pattern)
+	return listing("tableName", tables), err
+}
+
+func showViews(scope *query.Scope, s *statement.ShowViews) (*outcome.Outcome, error) {
+	tables, err := tablesIn(scope, s.In, s.Pattern)
+	return listing("viewName", slice.Keep(tables, (*catalog.Table).IsView)), err
+}
+
+func showTableExtended(scope *query.Scope, s *statement.ShowTableExtended) (*outcome.Outcome, error) {
+	if s.Partition != nil {
+		name := statement.Name{Parts: append(slices.Clone(s.In.Parts), s.Pattern)}
+		if _, err := resolve.StoredTable(scope, name, "SHOW TABLE EXTENDED ... PARTITION"); err != nil {
+			return nil, err
+		}
+	}
+	tables, err := tablesIn(scope, s.In, &s.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]any
+	for _, t := range tables {
+		location, err := locationOf(scope, t, s.Partition)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, append(listingRow(t), information(scope, t, location)))
+	}
+	return outcome.Table(append(listingColumns("tableName"), outcome.Text("information")...), rows), nil
+}
+
+func information(scope *query.Scope, t *catalog.Table, location string) string {
+	var text strings.Builder
+	for _, d := range detailsOf(scope, t, location) {
+		fmt.Fprintf(&text, "%s: %s\n", d.label, d.value)
+	}
+	text.WriteString("Schema: root\n")
+	for _, c := range t.Columns {
+		fmt.Fprintf(&text, " |-- %s: %s (nullable = true)\n", c.Name, c.Type.Type)
+	}
+	return text.String()
+}
+
+func showProperties(scope *query.Scope, s *statement.ShowProperties) (*outcome.Outcome, error) {
+	t, err := resolve.Table(scope, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	properties := map[string]string{}
+	maps.Copy(properties, t.Properties)
+	if !t.IsView() {
+		for key, value := range t.Storage.Options {
+			properties["option."+key] = value
+		}
+	}
+	properties = scope.Settings.Redactor().Map(properties)
+	if s.Key != "" {
+		value, ok := properties[s.Key]
+		if !ok {
+			value = fmt.Sprintf("Table %s does not have property: %s", qualified(t.Name), s.Key)
+		}
+		properties = map[string]string{s.Key: value}
+	}
+
+	var rows [][]any
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		rows = append(rows, []any{key, properties[key]})
+	}
+	return outcome.Table(outcome.Text("key", "value"), rows), nil
+}
+
+func qualified(name catalog.Name) string { return strings.Join(name.Parts(), ".") }
+
+func showColumns(scope *query.Scope, s *statement.ShowColumns) (*outcome.Outcome, error) {
+	name := s.Table
+	if len(name.Parts) == 1 {
+		name.Parts = slices.Concat(s.In.Parts, name.Parts)
+	}
+	t, err := resolve.CurrentTable(scope, name)
+	if err != nil {
+		return nil, err
+	}
+	if s.In.Parts != nil && !strings.EqualFold(s.In.Last(), t.Name.Database) {
+		return nil, sqlerr.New("SHOW_COLUMNS_WITH_CONFLICT_NAMESPACE", "%s is not in the database `%s`.", t.Name, s.In).
+			At(s.In.Span)
+	}
+	return outcome.Column("col_name", catalog.ColumnNames(t.Columns)), nil
+}
+
+func showPartitions(scope *query.Scope, s *statement.ShowPartitions) (*outcome.Outcome, error) {
+	t, err := resolve.StoredTable(scope, s.Table, "SHOW PARTITIONS")
+	if err != nil {
+		return nil, err
+	}
+	if t.Storage.Partitioned == 0 {
+		return nil, sqlerr.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "%s is not partitioned.", t.Name).
+			At(s.Table.Span)
+	}
+	partitions, err := resolve.PartitionsOf(scope, t)
+	if err != nil {
+		return nil, err
+	}
+	found, err := partitions.Matching(s.Partition)
+	return outcome.Column("partition", slice.Map(found, func(p table.Partition) string { return p.Name })), err
+}

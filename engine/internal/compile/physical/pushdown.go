@@ -1,0 +1,130 @@
+package physical
+
+import (
+	"strings"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/source"
+)
+
+// PushedFilter is a condition in the form that a source takes.
+type PushedFilter struct {
+	source.Predicate
+	spell func(plan.Style) string // as Spark spells its sources' filters
+}
+
+// pushable returns the terms that a table of the given columns can be told of. Each holds wherever its term does.
+func pushable(terms []plan.Expr, columns []*plan.Attribute) (filters []PushedFilter) {
+	for _, term := range terms {
+		if filter, ok := translator(columns).translate(term); ok {
+			filters = append(filters, filter)
+		}
+	}
+	return filters
+}
+
+// translator is the columns of a table.
+type translator []*plan.Attribute
+
+func (t translator) translate(e plan.Expr) (PushedFilter, bool) {
+	switch e := e.(type) {
+	case *plan.Compare:
+		return t.comparison(e)
+	case *plan.In:
+		return t.in(e)
+	case *plan.IsNull:
+		return t.nullTest(e)
+	case *plan.And:
+		terms := pushable(plan.Conjuncts(e), t)
+		return combine("And", source.And, terms), len(terms) > 0
+	case *plan.Or:
+		alternatives := plan.Disjuncts(e)
+		terms := pushable(alternatives, t)
+		return combine("Or", source.Or, terms), len(terms) == len(alternatives)
+	default:
+		return PushedFilter{}, false
+	}
+}
+
+func combine(name string, op source.Op, terms []PushedFilter) PushedFilter {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	predicates := slice.Map(terms, func(term PushedFilter) source.Predicate { return term.Predicate })
+	return PushedFilter{source.Predicate{Op: op, Terms: predicates}, func(s plan.Style) string {
+		spelled := slice.Map(terms, func(term PushedFilter) string { return term.spell(s) })
+		return name + "(" + strings.Join(spelled, ",") + ")"
+	}}
+}
+
+// column returns the name and position of a bare column whose statistics are ordered as its values are.
+func (t translator) column(e plan.Expr) (name string, position int, ok bool) {
+	column, ok := e.(*plan.Attribute)
+	if !ok || column.T.Collation != "" || column.T.IsNested() {
+		return "", 0, false
+	}
+	return column.Name, plan.IndexOf(t, column.ID), true
+}
+
+var comparisonNames = map[plan.Op]string{
+	plan.Eq: "EqualTo",
+	plan.Lt: "LessThan",
+	plan.Le: "LessThanOrEqual",
+	plan.Gt: "GreaterThan",
+	plan.Ge: "GreaterThanOrEqual",
+}
+
+func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
+	left, op, right := e.Left, e.Op, e.Right
+	if _, isFlipped := left.(*plan.Literal); isFlipped {
+		left, op, right = right, op.Flip(), left
+	}
+	name, position, isColumn := t.column(left)
+	value, isConstant := right.(*plan.Literal)
+	if !isColumn || !isConstant || value.Value == nil || op == plan.EqNullSafe {
+		return PushedFilter{}, false
+	}
+
+	between := source.Predicate{Op: source.Between, Column: position}
+	if op != plan.Lt && op != plan.Le {
+		between.Min = value.Value
+	}
+	if op != plan.Gt && op != plan.Ge {
+		between.Max = value.Value
+	}
+	return PushedFilter{between, func(s plan.Style) string {
+		return comparisonNames[op] + "(" + name + "," + s.Write(value) + ")"
+	}}, true
+}
+
+func (t translator) in(e *plan.In) (PushedFilter, bool) {
+	name, position, isColumn := t.column(e.Value)
+	if !isColumn {
+		return PushedFilter{}, false
+	}
+	in := source.Predicate{Op: source.In, Column: position}
+	for _, item := range e.List {
+		value, isConstant := item.(*plan.Literal)
+		if !isConstant || !value.T.Equal(e.Value.Type()) {
+			return PushedFilter{}, false
+		}
+		if value.Value != nil {
+			in.Values = append(in.Values, value.Value)
+		}
+	}
+	return PushedFilter{in, func(s plan.Style) string {
+		return "In(" + name + ", [" + plan.Joined(s, e.List, ",") + "])"
+	}}, true
+}
+
+func (t translator) nullTest(e *plan.IsNull) (PushedFilter, bool) {
+	name, position, isColumn := t.column(e.Child)
+	test := source.Predicate{Op: source.IsNull, Column: position}
+	spelled := "IsNull(" + name + ")"
+	if e.Negated {
+		test.Op = source.IsNotNull
+		spelled = "IsNotNull(" + name + ")"
+	}
+	return PushedFilter{test, func(plan.Style) string { return spelled }}, isColumn
+}

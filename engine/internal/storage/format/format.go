@@ -1,0 +1,62 @@
+// Package format is the contract for rows in one file, with what the formats have in common.
+package format
+
+import (
+	"io"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Format reads and writes one kind of file, with its options already set.
+type Format interface {
+	// Infer returns the columns of files, of which there is at least one.
+	Infer(files []File) ([]types.Field, error)
+	// Open returns the rows of f. Their schema is those of the wanted columns that f has, in the same order.
+	// Several goroutines may call it at once.
+	Open(f File, wanted []types.Field) (Part, error)
+	// Holds reports whether the format can store values of a type.
+	Holds(t *types.Type) bool
+	// NewWriter starts a file.
+	NewWriter(w io.Writer, schema []types.Field) (Writer, error)
+	// Extension ends the names of the files that are written.
+	Extension() string
+}
+
+// CheckHolds reports an error unless the format of that name can store some columns.
+func CheckHolds(name string, f Format, columns []types.Field) error {
+	for _, column := range columns {
+		if !f.Holds(column.Type) {
+			return sqlerr.New("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+				"The format %s cannot hold the column `%s`, which is %s.", name, column.Name, column.Type.SQL())
+		}
+	}
+	return nil
+}
+
+// Numbering is a Format whose readers may be Numbered.
+type Numbering interface{ NumbersRows() bool }
+
+// Numbered is a source.Reader that knows where in its file the current run begins.
+type Numbered interface{ FirstRow() int64 }
+
+// NotText is the error for exporting bytes that a file of text cannot hold.
+func NotText(column string) error {
+	return sqlerr.New("INVALID_UTF8_STRING", "A value of `%s` is not UTF-8, so it could not be read back.", column).
+		WithHint("Export hex() or base64() of it, or export to .parquet.")
+}
+
+// Part is the rows of one file.
+type Part interface {
+	Schema() []types.Field
+	Stats() source.Stats
+	Scan(request source.Request) source.Scan
+}
+
+// Writer appends rows to a file. Close completes the file but leaves it open.
+type Writer interface {
+	Write(*vec.Batch) error
+	Close() error
+}

@@ -1,0 +1,63 @@
+package format
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Job is the statement for which a format reads files.
+type Job struct {
+	Context context.Context
+	Workers int
+	Warn    func(message string)
+
+	advised *sync.Map // the topics
+}
+
+// NewJob returns a job that has given no advice yet.
+func NewJob(ctx context.Context, workers int, warn func(string)) Job {
+	return Job{Context: ctx, Workers: workers, Warn: warn, advised: new(sync.Map)}
+}
+
+// LastResort is the topic of advice that is given only if no other has been, since any would explain it.
+const LastResort = "last resort"
+
+// Advise warns of one topic once, however many files and lines give cause.
+func (j Job) Advise(topic, format string, args ...any) {
+	if _, given := j.advised.Load(topic); given {
+		return
+	}
+	if _, given := j.advised.LoadOrStore(topic, true); !given {
+		j.advised.Store(LastResort, true)
+		j.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Each calls read for some files side by side. It returns the error of the first, in their order, that has one.
+func (j Job) Each(files []File, read func(i int) error) error {
+	failures := make([]error, len(files))
+	group, ctx := errgroup.WithContext(j.Context)
+	group.SetLimit(max(1, j.Workers))
+	for i, f := range files {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			func() {
+				defer f.Recover(&failures[i])
+				failures[i] = read(i)
+			}()
+			return failures[i]
+		})
+	}
+	_ = group.Wait() // it has whichever came soonest
+	for _, err := range failures {
+		if err != nil {
+			return err
+		}
+	}
+	return j.Context.Err()
+}

@@ -1,0 +1,96 @@
+package format
+
+import (
+	"slices"
+
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// MatchField is types.FindField for the i-th of other fields, among which a name may repeat.
+func MatchField(fields []types.Field, i int, name string) int {
+	if i < len(fields) && fields[i].Name == name {
+		return i
+	}
+	return types.FindField(fields, name)
+}
+
+// Widening returns a type for the values of two that differ and are not nested alike, or nil.
+type Widening func(a, b *types.Type) *types.Type
+
+// MergeSchemas adds the columns of f to those of earlier files, matching them and their fields by name.
+func MergeSchemas(f File, earlier, own []types.Field, wider Widening) ([]types.Field, error) {
+	merged := slices.Clone(earlier)
+	for i, field := range own {
+		at := MatchField(earlier, i, field.Name)
+		if at < 0 {
+			merged = append(merged, field)
+			continue
+		}
+		t, err := mergeTypes(f, field.Name, merged[at].Type, field.Type, wider)
+		if err != nil {
+			return nil, err
+		}
+		merged[at].Type = t
+	}
+	return merged, nil
+}
+
+func mergeTypes(f File, name string, earlier, own *types.Type, wider Widening) (_ *types.Type, err error) {
+	merged := *earlier
+	switch alike := earlier.Kind == own.Kind; {
+	case earlier.Equal(own), own.Kind == types.NullKind:
+		return earlier, nil
+	case earlier.Kind == types.NullKind:
+		return own, nil
+	case alike && own.Kind == types.StructKind:
+		merged.Fields, err = MergeSchemas(f, earlier.Fields, own.Fields, wider)
+	case alike && own.Kind == types.ArrayKind, alike && own.Kind == types.MapKind && earlier.Key.Equal(own.Key):
+		merged.Elem, err = mergeTypes(f, name, earlier.Elem, own.Elem, wider)
+	case wider(earlier, own) != nil:
+		return wider(earlier, own), nil
+	default:
+		err = sqlerr.New("CANNOT_MERGE_SCHEMAS", "`%s` is %s in %s, but %s in an earlier file.", name, own.SQL(), f.Path, earlier.SQL())
+	}
+	return &merged, err
+}
+
+// WiderDecimal is the only Widening that Spark makes.
+func WiderDecimal(a, b *types.Type) *types.Type {
+	if a.Kind != types.DecimalKind || b.Kind != types.DecimalKind || a.Scale != b.Scale {
+		return nil
+	}
+	return types.Decimal(max(a.Precision, b.Precision), a.Scale)
+}
+
+// AdviseOnLoss warns if f has a column, or a field of one, for which the table has no place.
+func AdviseOnLoss(job Job, f File, table, own []types.Field) {
+	if name := lostField(table, own); name != "" {
+		job.Advise("lost column", "%s has the column `%s`, which the first file lacks, so it is left out. The option mergeSchema true keeps it.", f.Path, name)
+	}
+}
+
+func lostField(table, own []types.Field) string {
+	for _, field := range own {
+		at := types.FindField(table, field.Name)
+		if at < 0 {
+			return field.Name
+		}
+		kept, stored := table[at].Type, field.Type
+		for kept != nil && stored != nil && kept.Elem != nil {
+			kept, stored = kept.Elem, stored.Elem
+		}
+		if kept == nil || stored == nil || kept.Kind != types.StructKind {
+			continue
+		}
+		if inner := lostField(kept.Fields, stored.Fields); inner != "" {
+			return field.Name + "." + inner
+		}
+	}
+	return ""
+}
+
+// AdviseOnNanoseconds warns that a column loses precision.
+func AdviseOnNanoseconds(job Job, column string) {
+	job.Advise("nanoseconds", "The column `%s` is stored in nanoseconds, and is read to the microsecond.", column)
+}

@@ -1,0 +1,42 @@
+// Package storage lists the stores, table formats and catalogs. The rest of the engine knows them only by their
+// contracts, so a new one is a package below this one and a line here. Formats of files are listed in format/formats.
+package storage
+
+import (
+	"context"
+
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/catalog/warehouse"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/store/local"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/folder"
+)
+
+// Registry is the storage that an engine can use.
+type Registry struct {
+	Stores store.Router
+	// TableFormats are asked in order. The last takes what none claims, and says what is wrong with it.
+	TableFormats []table.Provider
+	// Catalogs is by the value of spark.sql.catalog.NAME.
+	Catalogs map[string]catalog.Provider
+}
+
+// Builtin returns all that Matchbook has.
+func Builtin() Registry {
+	return Registry{
+		Stores:       store.Router{store.LocalScheme: local.Store{}},
+		TableFormats: []table.Provider{folder.Provider{}},
+		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open},
+	}
+}
+
+// TableFormat returns the provider of a table, and whether that claims it.
+func (r Registry) TableFormat(ctx context.Context, host table.Host, d table.Definition) (table.Provider, bool) {
+	for _, provider := range r.TableFormats {
+		if provider.Claims(ctx, host, d) {
+			return provider, true
+		}
+	}
+	return r.TableFormats[len(r.TableFormats)-1], false
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"io"
+
+	"matchbook/engine/sqlerr"
+)
+
+// FileSystem is a Store whose folders exist in their own right, and can be locked and changed all at once.
+// A plain folder can be written as a table only on one of these, since no log says which of its files count.
+type FileSystem interface {
+	Store
+	// MakeFolder makes a folder and those above it, unless they exist.
+	MakeFolder(ctx context.Context, path string) error
+	// DeleteIfEmpty removes an empty folder or a link, and fails for any other folder.
+	DeleteIfEmpty(ctx context.Context, path string) error
+	// Rename moves a folder, if it exists, to a path that is free or an empty folder.
+	Rename(ctx context.Context, from, to string) error
+	// Lock waits until nothing else, in any process, holds a folder.
+	Lock(ctx context.Context, folder string) (release func(), err error)
+	// LockShared keeps a folder as it is between two changes. The folder need not exist.
+	LockShared(ctx context.Context, folder string) (release func(), err error)
+	// Stage begins a change to a folder, which it makes if need be.
+	Stage(ctx context.Context, folder string) (Stage, error)
+}
+
+// Stage holds new files out of sight until they enter its folder together.
+type Stage interface {
+	// Create begins a file. Several goroutines may call it at once.
+	Create(name string) (StagedFile, error)
+	MakeFolder(name string) error
+	// Commit moves in the new files and folders, and takes out those that replaced names, all or none.
+	// It calls replaced, unless that is nil, while it holds the folder's lock.
+	Commit(ctx context.Context, replaced func() ([]string, error)) error
+	// Close deletes what was not committed, and what was replaced. No other call may be in progress.
+	Close()
+}
+
+// StagedFile is a file in a Stage. It must be closed before the stage is committed.
+type StagedFile = io.WriteCloser
+
+// Disk is a FileSystem of this machine's, which has links, permissions, and files that keep their identity.
+type Disk interface {
+	FileSystem
+	// Link makes path lead to a folder.
+	Link(folder, path string) error
+	// RealPath returns a path without the links on the way, or "" if nothing is there.
+	RealPath(path string) string
+	// Same reports whether two paths lead to one file or folder.
+	Same(a, b string) bool
+	// HoldsWorkingFolder reports whether this process runs in a folder, or below it.
+	HoldsWorkingFolder(folder string) bool
+	// MakePrivate takes from others the right to read a file, if that is allowed.
+	MakePrivate(path string)
+	// ID returns what a file keeps when it is renamed or written to, or "" if its path no longer leads to it.
+	ID(file Entry) string
+}
+
+// FileSystemOf returns the store of a path as a FileSystem, for a purpose that needs one.
+func FileSystemOf(s Store, path, purpose string) (FileSystem, error) {
+	if system, ok := s.(FileSystem); ok {
+		return system, nil
+	}
+	return nil, sqlerr.NotImplemented("%s at %s, where several files cannot change at once", purpose, path)
+}
+
+// LockShared is FileSystem.LockShared for any store. One without locks has no changes in progress either.
+func LockShared(ctx context.Context, s Store, folder string) (release func(), err error) {
+	if system, ok := s.(FileSystem); ok {
+		return system.LockShared(ctx, folder)
+	}
+	return func() {}, nil
+}
+
+// IsEmpty reports whether a folder is absent, or holds nothing.
+func IsEmpty(ctx context.Context, s Store, folder string) bool {
+	if release, err := LockShared(ctx, s, folder); err == nil {
+		defer release()
+	}
+	entries, _ := s.List(ctx, folder) // writing there reports what is wrong
+	return len(entries) == 0
+}

@@ -1,0 +1,106 @@
+package folder
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/types"
+)
+
+var metadataFields = []types.Field{
+	{Name: "file_path", Type: types.String},
+	{Name: "file_name", Type: types.String},
+	{Name: "file_size", Type: types.Long},
+	{Name: "file_block_start", Type: types.Long},
+	{Name: "file_block_length", Type: types.Long},
+	{Name: "file_modification_time", Type: types.Timestamp},
+	{Name: "row_index", Type: types.Long},
+}
+
+func (s *snapshot) With(column source.FileColumn) source.FileSnapshot {
+	wider := *s
+	wider.narrower = s
+	wider.identity += " " + string(column)
+	wider.fileColumns = append(slices.Clip(s.fileColumns), column)
+	wider.schema = append(slices.Clip(s.schema), types.Field{Name: string(column), Type: s.typeOf(column)})
+	wider.stats = func() source.Stats {
+		stats := s.Stats()
+		stats.Columns = append(slices.Clip(stats.Columns), source.ColumnStats{})
+		return stats
+	}
+	return &wider
+}
+
+func (s *snapshot) Without() (source.FileSnapshot, source.FileColumn) {
+	if s.narrower == nil {
+		return nil, ""
+	}
+	return s.narrower, s.fileColumns[len(s.fileColumns)-1]
+}
+
+func (s *snapshot) typeOf(column source.FileColumn) *types.Type {
+	switch column {
+	case source.FileName:
+		return types.String
+	case source.Metadata:
+		if numbering, ok := s.format.(format.Numbering); ok && numbering.NumbersRows() {
+			return types.Struct(metadataFields...)
+		}
+		return types.Struct(metadataFields[:len(metadataFields)-1]...)
+	default:
+		return types.Long
+	}
+}
+
+// valueOf returns a column of type t for a file, which counts as one block.
+func valueOf(column source.FileColumn, t *types.Type, f format.File) any {
+	switch column {
+	case source.FileName:
+		return uriOf(f, "file://")
+	case source.BlockStart:
+		return int64(0)
+	case source.BlockLength:
+		return f.Size
+	default:
+		uri := uriOf(f, "file:")
+		modified := f.Modified.Truncate(time.Millisecond).UnixMicro()
+		return []any{uri, path.Base(uri), f.Size, int64(0), f.Size, modified, int64(0)}[:len(t.Fields)]
+	}
+}
+
+// unsafeInURI follows Java, which leaves the letters of all alphabets as they are. net/url does not.
+var unsafeInURI = regexp.MustCompile(`[\p{Z}\p{Cc}"#%<>?\[\\\]^{|}` + "`]")
+
+// uriOf returns the address of a file. Spark begins that of a local one in two ways.
+func uriOf(f format.File, localPrefix string) string {
+	uri := f.Path
+	if store.IsLocal(f.Path) {
+		uri = localPrefix + path.Join("/", filepath.ToSlash(f.Path))
+	}
+	return unsafeInURI.ReplaceAllStringFunc(uri, func(character string) (escaped string) {
+		for _, b := range []byte(character) {
+			escaped += fmt.Sprintf("%%%02X", b)
+		}
+		return escaped
+	})
+}
+
+// numberRows sets the last field of the metadata of the listed rows of a run, or of all for nil.
+func numberRows(metadata *vec.Vector, first int64, rows []int32) {
+	if rows == nil {
+		rows = vec.Identity(metadata.Len())
+	}
+	metadata.Const = false
+	indexes := vec.Values[int64](metadata.Kids[len(metadataFields)-1])
+	for i, row := range rows {
+		indexes[i] = first + int64(row)
+	}
+}

@@ -1,0 +1,162 @@
+// Package folder is the table format of plain files: whatever lies under a path is the table's rows,
+// and folders named column=value are its partitions.
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/formats"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/listing"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Provider implements table.Provider.
+type Provider struct{}
+
+// Claims takes any location, and Spark's names for the formats of files.
+func (Provider) Claims(_ context.Context, _ table.Host, d table.Definition) bool {
+	return d.Format == "" || formats.IsSparks(d.Format)
+}
+
+// Open implements table.Provider.
+func (Provider) Open(_ context.Context, host table.Host, d table.Definition) (table.Table, error) {
+	return New(host, d)
+}
+
+// Infer implements table.Provider.
+func (Provider) Infer(ctx context.Context, host table.Host, d table.Definition) (table.Table, error) {
+	t, err := New(host, d)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.infer(ctx)
+}
+
+// Table is files of one format under one path.
+type Table struct {
+	host  table.Host
+	def   table.Definition
+	store store.Store
+
+	// What follows serves FROM 'path' and read_files.
+	detecting   bool
+	byExtension bool          // the format was told by the files, so those that tell none are passed over
+	declared    []types.Field // the columns, if an option lists them
+	vetted      string        // the version of the files that were last seen to fit the columns
+
+	// inferredFrom is kept for the first snapshot, so that the columns and the rows are of one version of the files.
+	inferredFrom []listing.File
+	wasRead      bool
+}
+
+var (
+	_ table.Writable     = (*Table)(nil)
+	_ table.Partitioned  = (*Table)(nil)
+	_ table.Checkpointed = (*Table)(nil)
+)
+
+// New returns a table as it is defined.
+func New(host table.Host, d table.Definition) (*Table, error) {
+	s, err := host.Stores.Of(d.Location)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{host: host, def: d, store: s, detecting: d.Format == ""}, nil
+}
+
+// Definition implements table.Table.
+func (t *Table) Definition() table.Definition { return t.def }
+
+// Snapshot takes a path that is gone for one without rows, except where a query has just named it.
+func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
+	listed, isFirst := t.inferredFrom, !t.wasRead
+	t.inferredFrom, t.wasRead = nil, true
+	if listed == nil {
+		var err error
+		listed, err = t.List(ctx)
+		isExcused := errors.Is(err, listing.ErrNotFound) && (t.def.InCatalog || !isFirst)
+		if err != nil && !isExcused {
+			return nil, err
+		}
+	}
+	s, err := t.newSnapshot(ctx, listed)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case !t.detecting:
+	case isFirst:
+		t.vetted = s.Version()
+		err = t.checkDeclared(s)
+	default:
+		err = t.checkStillFits(ctx, s, listed)
+	}
+	return s, err
+}
+
+// SnapshotOf returns the rows of some files, each up to the size that it is listed with.
+func (t *Table) SnapshotOf(ctx context.Context, files []listing.File) (source.Snapshot, error) {
+	return t.newSnapshot(ctx, files)
+}
+
+// Check implements table.Table.
+func (t *Table) Check(ctx context.Context) error {
+	f, err := t.format(ctx)
+	if err != nil {
+		return err
+	}
+	return t.checkTypes(f)
+}
+
+func (t *Table) checkTypes(f format.Format) error {
+	if err := format.CheckHolds(t.def.Format, f, t.def.DataColumns()); err != nil {
+		return err
+	}
+	for _, column := range t.def.PartitionColumns() {
+		if column.Type.IsNested() || column.Type.Kind == types.VariantKind {
+			return sqlerr.New("INVALID_PARTITION_COLUMN_DATA_TYPE",
+				"The partition column `%s` cannot be %s.", column.Name, column.Type.SQL())
+		}
+	}
+	return nil
+}
+
+func (t *Table) options() *codec.Options { return codec.NewOptions(t.def.Options) }
+
+// format returns that of the files, once all the options have been checked.
+func (t *Table) format(ctx context.Context) (format.Format, error) {
+	options := t.options()
+	t.selection(options)
+	writingOf(options)
+	f, err := formats.New(t.def.Format, formats.Settings{
+		Job: t.host.Job(ctx), Env: t.host.Env,
+		Detecting: t.detecting, Declared: t.declared, GuardFormulas: t.host.GuardFormulas,
+	}, options)
+	if err != nil {
+		return nil, err
+	}
+	return f, t.checkOptions(options)
+}
+
+// identity tells the table from those over other paths, or read in other ways.
+func (t *Table) identity() string {
+	d := t.def
+	return fmt.Sprintf("%s %t %t %q %q %s %s %v", d.Format, t.detecting, t.detecting && t.host.GuardFormulas,
+		d.Location, d.Options, types.Struct(d.Schema...), t.host.Env.Zone, d.Missing)
+}
+
+// env returns the statement's settings, with casts in some mode.
+func (t *Table) env(mode plan.Mode) plan.Env {
+	env := t.host.Env
+	env.Mode = mode
+	return env
+}

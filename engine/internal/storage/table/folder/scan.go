@@ -1,0 +1,183 @@
+package folder
+
+import (
+	"context"
+	"slices"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/source"
+)
+
+// Scan numbers the morsels of the files. It opens none in a partition that the filter rules out.
+func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
+	stored := len(s.def.DataColumns())
+	members := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool {
+		return request.Filter.Excludes(func(c int) source.Summary {
+			if c < stored {
+				return source.Summary{}
+			}
+			return s.summarize(m, c)
+		})
+	})
+	opened, err := s.openAll(members)
+	if err != nil {
+		return nil, err
+	}
+	all := &scan{snapshot: s, columns: request.Columns()}
+	for _, f := range opened {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		own := s.translate(request, f)
+		if own.Filter.Excludes(func(int) source.Summary { return source.Summary{} }) {
+			continue
+		}
+		all.bytes += f.Size
+		inner := &fileScan{openFile: f, Scan: f.part.Scan(own), requested: own.Columns()}
+		for number := range inner.Morsels() {
+			all.morsels = append(all.morsels, morsel{inner, number})
+		}
+	}
+	return all, nil
+}
+
+// constant returns the value that a column has throughout a file which does not hold it.
+func (s *snapshot) constant(m *member, c int) any {
+	stored, defined := len(s.def.DataColumns()), len(s.def.Schema)
+	switch {
+	case c < stored:
+		return s.def.Missing[s.schema[c].Name]
+	case c < defined:
+		return m.partition[c-stored]
+	default:
+		return valueOf(s.fileColumns[c-defined], s.schema[c].Type, m.File)
+	}
+}
+
+func (s *snapshot) summarize(m *member, c int) source.Summary {
+	return source.Constant(s.schema[c].Type, s.constant(m, c))
+}
+
+// position returns where a column of the snapshot is in the file.
+func (f *openFile) position(c int) int {
+	if c >= len(f.positions) {
+		return absent
+	}
+	return f.positions[c]
+}
+
+// translate returns a request in terms of the columns that a file holds.
+func (s *snapshot) translate(request source.Request, f *openFile) (own source.Request) {
+	for _, field := range request.Fields {
+		field.Column = f.position(field.Column)
+		if field.Column != absent {
+			own.Fields = append(own.Fields, field)
+		}
+	}
+	own.Filter = request.Filter.Rewrite(func(test source.Predicate) source.Predicate {
+		switch at := f.position(test.Column); {
+		case at != absent:
+			test.Column = at
+			return test
+		case test.Excludes(func(c int) source.Summary { return s.summarize(f.member, c) }):
+			return source.Never
+		default:
+			return source.Always
+		}
+	})
+	return own
+}
+
+type scan struct {
+	snapshot *snapshot
+	columns  []int
+	morsels  []morsel
+	bytes    int64
+}
+
+type fileScan struct {
+	*openFile
+	source.Scan
+	requested []int
+}
+
+type morsel struct {
+	of     *fileScan
+	number int
+}
+
+func (s *scan) Morsels() int { return len(s.morsels) }
+
+func (s *scan) Bytes() int64 { return s.bytes }
+
+func (s *scan) NewReader() source.Reader {
+	return &reader{scan: s, constants: make([]any, len(s.columns)), repeated: make([]vec.Vector, len(s.columns))}
+}
+
+type reader struct {
+	*scan
+	current *fileScan
+	inner   source.Reader
+	run     int
+	missing bool // the morsel's file is gone, and is passed over
+
+	// These are for the columns that the current file does not hold.
+	constants []any
+	repeated  []vec.Vector
+}
+
+func (r *reader) Open(number int) error {
+	m := r.morsels[number]
+	if m.of != r.current {
+		r.enter(m.of)
+	}
+	err := r.inner.Open(m.number)
+	r.missing = err != nil && r.snapshot.excuses(m.of.member)
+	if r.missing {
+		return nil
+	}
+	return err
+}
+
+func (r *reader) enter(file *fileScan) {
+	r.Close()
+	r.current, r.inner = file, file.NewReader()
+	for i, c := range r.columns {
+		if file.position(c) == absent {
+			r.constants[i] = r.snapshot.constant(file.member, c)
+		}
+	}
+}
+
+func (r *reader) Next(limit int) (n int, err error) {
+	if r.missing {
+		return 0, nil
+	}
+	r.run, err = r.inner.Next(limit)
+	return r.run, err
+}
+
+func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
+	c := r.columns[i]
+	if at := r.current.position(c); at != absent {
+		return r.inner.Column(slices.Index(r.current.requested, at), rows)
+	}
+	n := r.run
+	if rows != nil {
+		n = len(rows)
+	}
+	values := r.repeated[i].ResetAs(r.snapshot.schema[c].Type, 0).Fill(r.constants[i], n)
+	isMetadata := c >= len(r.snapshot.def.Schema) && len(values.Kids) == len(metadataFields)
+	if numbered, ok := r.inner.(format.Numbered); ok && isMetadata {
+		numberRows(values, numbered.FirstRow(), rows)
+	}
+	return values, nil
+}
+
+func (r *reader) Close() {
+	if r.inner != nil {
+		r.inner.Close()
+		r.current, r.inner = nil, nil
+	}
+}

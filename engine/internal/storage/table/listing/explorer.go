@@ -1,0 +1,58 @@
+package listing
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"matchbook/engine/internal/storage/store"
+)
+
+// explorer looks at the folders of a store, and asks it for each only once.
+type explorer struct {
+	ctx    context.Context
+	store  store.Store
+	listed map[string][]store.Entry
+}
+
+func newExplorer(ctx context.Context, s store.Store) explorer {
+	return explorer{ctx: ctx, store: s, listed: map[string][]store.Entry{}}
+}
+
+func (e explorer) list(folder string) ([]store.Entry, error) {
+	if entries, known := e.listed[folder]; known {
+		return entries, nil
+	}
+	if err := e.ctx.Err(); err != nil {
+		return nil, err
+	}
+	entries, err := e.store.List(e.ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	e.listed[folder] = entries
+	return entries, nil
+}
+
+func (e explorer) stat(path string) (store.Entry, error) {
+	siblings := e.listed[store.Dir(path)]
+	at, found := slices.BinarySearchFunc(siblings, store.Base(path), func(entry store.Entry, name string) int {
+		return strings.Compare(entry.Name(), name)
+	})
+	if found {
+		return siblings[at], nil
+	}
+	return e.store.Stat(e.ctx, path)
+}
+
+// exists counts a broken link too.
+func (e explorer) exists(path string) bool {
+	entry, err := e.stat(path)
+	return err == nil || entry.IsLink
+}
+
+// IsHidden reports whether a name is that of a marker or a file being written, such as _SUCCESS.
+func IsHidden(name string) bool {
+	isMarker := name[0] == '_' && !strings.Contains(name, "=")
+	return name[0] == '.' || isMarker || strings.HasSuffix(name, "._COPYING_")
+}
