@@ -53,7 +53,9 @@ var frontEndSees = []string{"engine/backend", "engine/types", "engine/sqlerr"}
 
 // storageContracts is all of storage that the rest of the engine may import. It names no store, table format or
 // catalog, so that a new one needs no change out there.
-var storageContracts = []string{"", "/source", "/store", "/format/formats", "/table", "/table/export", "/catalog", "/feed"}
+var storageContracts = []string{
+	"", "/source", "/store", "/format/formats", "/table", "/table/export", "/catalog", "/feed",
+}
 
 // layerOf goes by the longest prefix.
 func layerOf(path string) (layer int) {

@@ -27,7 +27,8 @@ func (r Runner) executeImmediate(s *statement.ExecuteImmediate) (*outcome.Outcom
 	// The statement sees the session's variables, and not a script's.
 	inner := Runner{Scope: r.Within(r.SessionVariables), Preview: r.Preview, depth: r.depth + 1}
 	if inner.depth > maxExecuteDepth {
-		return nil, sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED", "EXECUTE IMMEDIATE is nested more than %d deep.", maxExecuteDepth)
+		return nil, sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED",
+			"EXECUTE IMMEDIATE is nested more than %d deep.", maxExecuteDepth)
 	}
 	parsed, err := inner.Parser().Statement(sql)
 	if err != nil {
@@ -37,7 +38,8 @@ func (r Runner) executeImmediate(s *statement.ExecuteImmediate) (*outcome.Outcom
 	_, isScript := parsed.(*statement.Block)
 	switch {
 	case isScript:
-		return nil, sqlerr.New("SQL_SCRIPT_IN_EXECUTE_IMMEDIATE", "EXECUTE IMMEDIATE takes one statement, not a script.").At(s.SQL.Span())
+		return nil, sqlerr.New("SQL_SCRIPT_IN_EXECUTE_IMMEDIATE",
+			"EXECUTE IMMEDIATE takes one statement, not a script.").At(s.SQL.Span())
 	case into == nil:
 		return inner.Run(parsed)
 	case !isQuery:
@@ -52,7 +54,8 @@ func boundText(scope *query.Scope, s *statement.ExecuteImmediate) (string, error
 	arguments := make([]parser.Argument, len(s.Using))
 	for i, argument := range s.Using {
 		if tree.Has[*plan.Subquery](argument.Value) {
-			return "", sqlerr.New("UNSUPPORTED_EXPR_FOR_PARAMETER", "An argument cannot have a subquery.").At(argument.Value.Span())
+			return "", sqlerr.New("UNSUPPORTED_EXPR_FOR_PARAMETER", "An argument cannot have a subquery.").
+				At(argument.Value.Span())
 		}
 		value, err := scope.Value(argument.Value)
 		if err != nil {
@@ -65,7 +68,8 @@ func boundText(scope *query.Scope, s *statement.ExecuteImmediate) (string, error
 	case err != nil:
 		return "", err
 	case sql.T.Kind != types.StringKind:
-		return "", sqlerr.New("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE", "The statement must be a string, not %s.", sql.T.SQL()).At(s.SQL.Span())
+		return "", sqlerr.New("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE",
+			"The statement must be a string, not %s.", sql.T.SQL()).At(s.SQL.Span())
 	case sql.Value == nil:
 		return "", sqlerr.New("NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "The statement is NULL.").At(s.SQL.Span())
 	}

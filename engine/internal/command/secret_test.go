@@ -15,12 +15,14 @@ func TestSecretsAreRedacted(t *testing.T) {
 	s := sqltest.Open(t, sqltest.Default)
 	says := func(sql string) string { return strings.Join(sqltest.Answer(t, s, sql), "\n") }
 	says("CREATE DATABASE vault WITH DBPROPERTIES ('api.token' = 'sesame')")
-	says("CREATE TABLE t (n INT) USING csv TBLPROPERTIES ('db.Password' = 'sesame', 'link' = 'x?token=sesame', 'colour' = 'plum')")
+	says(`CREATE TABLE t (n INT) USING csv
+		TBLPROPERTIES ('db.Password' = 'sesame', 'link' = 'x?token=sesame', 'colour' = 'plum')`)
 	says("CREATE VIEW v TBLPROPERTIES ('client_secret' = 'sesame') AS SELECT 1")
 	for _, sql := range []string{
 		"SET db.password = sesame", "SET db.password", "SET db.url = //me:sesame@host", "SET",
 		"SET spark.sql.optimizer.excludedRules = secret.sesame", "SET -v",
-		"SHOW CREATE TABLE t", "SHOW TBLPROPERTIES t", "SHOW TBLPROPERTIES t ('link')", "DESCRIBE EXTENDED t", "SHOW TABLE EXTENDED LIKE 't'",
+		"SHOW CREATE TABLE t", "SHOW TBLPROPERTIES t", "SHOW TBLPROPERTIES t ('link')",
+		"DESCRIBE EXTENDED t", "SHOW TABLE EXTENDED LIKE 't'",
 		"SHOW CREATE TABLE v", "SHOW TBLPROPERTIES v", "DESCRIBE EXTENDED v", "DESCRIBE DATABASE EXTENDED vault",
 	} {
 		if got := says(sql); strings.Contains(got, "sesame") || !strings.Contains(got, secret.Redacted) {
@@ -55,8 +57,9 @@ func TestPlansAreRedacted(t *testing.T) {
 			t.Errorf("%s gave %s, %v", question.SQL, all, err)
 		}
 	}
-	wantRedacted(backend.Question{SQL: "SELECT * FROM read_files('t.csv', password => 'sesame')", Through: backend.Parsed})
+	wantRedacted(backend.Question{SQL: "FROM read_files('t.csv', password => 'sesame')", Through: backend.Parsed})
 	wantRedacted(backend.Question{SQL: "SET db.password = sesame", Tokens: true})
 	sqltest.Answer(t, s, "SET spark.sql.redaction.string.regex = ses.me")
-	wantRedacted(backend.Question{SQL: "SELECT word || 'sesame' FROM 't.csv' WHERE word <> 'sesame'", Through: backend.Physical})
+	const inText = "SELECT word || 'sesame' FROM 't.csv' WHERE word <> 'sesame'"
+	wantRedacted(backend.Question{SQL: inText, Through: backend.Physical})
 }

@@ -20,7 +20,8 @@ import (
 )
 
 func noVariable(name statement.Name) error {
-	return sqlerr.New("UNRESOLVED_VARIABLE", "`%s` is not the name of a variable.", name).WithHint("DECLARE a variable before you set it.").At(name.Span)
+	return sqlerr.New("UNRESOLVED_VARIABLE", "`%s` is not the name of a variable.", name).
+		WithHint("DECLARE a variable before you set it.").At(name.Span)
 }
 
 func declareVariable(scope *query.Scope, s *statement.DeclareVariable) (*outcome.Outcome, error) {
@@ -54,7 +55,8 @@ func declareVariable(scope *query.Scope, s *statement.DeclareVariable) (*outcome
 // initialValue computes a variable's default, in its declared type if it has one.
 func initialValue(scope *query.Scope, written plan.Expr, declared *types.Type) (*plan.Literal, error) {
 	if tree.Has[*plan.Subquery](written) {
-		return nil, sqlerr.New("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "A variable's default cannot have a subquery.").
+		return nil, sqlerr.New("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
+			"A variable's default cannot have a subquery.").
 			WithHint("Declare the variable, then SET it.").At(written.Span())
 	}
 	if declared != nil {
@@ -67,13 +69,17 @@ func checkDeclarable(scope *query.Scope, name statement.Name, replace bool) erro
 	local := !scope.Variables.IsSession()
 	switch {
 	case local && replace:
-		return sqlerr.New("INVALID_VARIABLE_DECLARATION.REPLACE_LOCAL_VARIABLE", "A script's variable cannot be replaced.").At(name.Span)
+		return sqlerr.New("INVALID_VARIABLE_DECLARATION.REPLACE_LOCAL_VARIABLE",
+			"A script's variable cannot be replaced.").At(name.Span)
 	case local && len(name.Parts) > 1:
-		return sqlerr.New("INVALID_VARIABLE_DECLARATION.QUALIFIED_LOCAL_VARIABLE", "A script's variable is declared by a plain name.").At(name.Span)
+		return sqlerr.New("INVALID_VARIABLE_DECLARATION.QUALIFIED_LOCAL_VARIABLE",
+			"A script's variable is declared by a plain name.").At(name.Span)
 	case !scope.Variables.Accepts(name.Parts):
-		return sqlerr.New("UNRESOLVED_VARIABLE", "A variable's name may be qualified only by session or system.session.").At(name.Span)
+		return sqlerr.New("UNRESOLVED_VARIABLE",
+			"A variable's name may be qualified only by session or system.session.").At(name.Span)
 	case !replace && scope.Variables.Own(name.Last()) != nil:
-		return sqlerr.New("VARIABLE_ALREADY_EXISTS", "The variable `%s` already exists.", name).WithHint("Write DECLARE OR REPLACE.").At(name.Span)
+		return sqlerr.New("VARIABLE_ALREADY_EXISTS", "The variable `%s` already exists.", name).
+			WithHint("Write DECLARE OR REPLACE.").At(name.Span)
 	default:
 		return nil
 	}
@@ -83,7 +89,8 @@ func dropVariable(scope *query.Scope, s *statement.DropVariable) (*outcome.Outco
 	session := scope.SessionVariables
 	switch {
 	case !scope.Variables.IsSession():
-		return nil, sqlerr.New("UNSUPPORTED_FEATURE.SQL_SCRIPTING_DROP_TEMPORARY_VARIABLE", "A script cannot drop a variable.").At(s.Span())
+		return nil, sqlerr.New("UNSUPPORTED_FEATURE.SQL_SCRIPTING_DROP_TEMPORARY_VARIABLE",
+			"A script cannot drop a variable.").At(s.Span())
 	case !session.Accepts(s.Variable.Parts):
 		return nil, noVariable(s.Variable)
 	case session.Own(s.Variable.Last()) == nil && !s.IfExists:
@@ -153,14 +160,16 @@ func assignRow(scope *query.Scope, variables []*variable.Variable, x *query.Exec
 		return nil, err
 	}
 	if given := len(analyzed.Output()); given != len(variables) {
-		return nil, sqlerr.New("ASSIGNMENT_ARITY_MISMATCH", "There are %d variables for %d values.", len(variables), given)
+		return nil, sqlerr.New("ASSIGNMENT_ARITY_MISMATCH",
+			"There are %d variables for %d values.", len(variables), given)
 	}
 	rows, err := x.Rows(2)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(rows) > 1:
-		return nil, sqlerr.New("ROW_SUBQUERY_TOO_MANY_ROWS", "The query gives more than the one row that variables can take.").At(x.Parsed.Span())
+		return nil, sqlerr.New("ROW_SUBQUERY_TOO_MANY_ROWS",
+			"The query gives more than the one row that variables can take.").At(x.Parsed.Span())
 	case len(rows) == 0:
 		rows = append(rows, make([]any, len(variables)))
 	}
@@ -168,14 +177,17 @@ func assignRow(scope *query.Scope, variables []*variable.Variable, x *query.Exec
 }
 
 // assign changes all the variables or none. Values are cast by the ANSI rules whatever the session's mode.
-func assign(scope *query.Scope, variables []*variable.Variable, values []any, given []*types.Type) (*outcome.Outcome, error) {
+func assign(
+	scope *query.Scope, variables []*variable.Variable, values []any, given []*types.Type,
+) (*outcome.Outcome, error) {
 	env := scope.Env()
 	env.Mode = plan.ANSI
 	assigned := make([]string, len(variables))
 	for i, v := range variables {
 		name := v.Name[len(v.Name)-1]
 		if !(coerce.Rules{ANSI: true}).Castable(given[i], v.Type) {
-			return nil, sqlerr.New("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "`%s` is %s, and cannot take %s.", name, v.Type.SQL(), given[i].SQL())
+			return nil, sqlerr.New("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+				"`%s` is %s, and cannot take %s.", name, v.Type.SQL(), given[i].SQL())
 		}
 		value, err := cast.Value(values[i], given[i], v.Type, env)
 		if err != nil {

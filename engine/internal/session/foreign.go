@@ -14,7 +14,9 @@ import (
 )
 
 // ExportRows is Export for rows that another engine computes.
-func (s *Session) ExportRows(ctx context.Context, rows *write.Rows, path string, replace bool) (*backend.Result, error) {
+func (s *Session) ExportRows(
+	ctx context.Context, rows *write.Rows, path string, replace bool,
+) (*backend.Result, error) {
 	return s.run(ctx, "", func(scope *query.Scope) (*outcome.Outcome, error) {
 		return write.ExportRows(scope, rows, write.File{Path: path, Replace: replace})
 	})

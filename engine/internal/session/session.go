@@ -73,7 +73,9 @@ func (s *Session) ExecuteParsed(
 }
 
 // execute has a query go on in the background if its analysis finds a stream.
-func (s *Session) execute(scope *query.Scope, parsed statement.Statement, request backend.Request) (*outcome.Outcome, error) {
+func (s *Session) execute(
+	scope *query.Scope, parsed statement.Statement, request backend.Request,
+) (*outcome.Outcome, error) {
 	runner := command.Runner{Scope: scope, Preview: request.Preview}
 	selection, isQuery := parsed.(*statement.Query)
 	if !isQuery {

@@ -66,7 +66,9 @@ func analyzeStreaming(scope *query.Scope, name string, s statement.Statement) (*
 }
 
 // startUnnamed starts a query that was not given a name, in the place of an earlier run of its text.
-func (s *Session) startUnnamed(scope *query.Scope, name string, x *query.Execution, text string) (*outcome.Outcome, error) {
+func (s *Session) startUnnamed(
+	scope *query.Scope, name string, x *query.Execution, text string,
+) (*outcome.Outcome, error) {
 	if earlier := s.streams[s.unnamed[text]]; earlier != nil && text != "" {
 		earlier.stop()
 	}
@@ -78,7 +80,9 @@ func (s *Session) startUnnamed(scope *query.Scope, name string, x *query.Executi
 }
 
 // start runs an analyzed query in the background, in the place of any other of its name.
-func (s *Session) start(scope *query.Scope, name string, x *query.Execution, config stream.Config) (*outcome.Outcome, error) {
+func (s *Session) start(
+	scope *query.Scope, name string, x *query.Execution, config stream.Config,
+) (*outcome.Outcome, error) {
 	if config.Sink == nil && isTaken(scope, name) {
 		return nil, sqlerr.New("TABLE_OR_VIEW_ALREADY_EXISTS",
 			"The result cannot be called `%s`, as a table, view or stream is.", name).WithHint("Choose another name.")

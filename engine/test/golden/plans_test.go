@@ -66,7 +66,7 @@ func plansOf(t *testing.T, session backend.Backend, path string) string {
 
 func TestPlans(t *testing.T) {
 	session := open(t)
-	for _, subject := range []string{"scan", "join", "subquery", "aggregate", "window", "combine"} {
+	for _, subject := range []string{"scan", "join", "subquery", "aggregate", "window", "combine", "write"} {
 		t.Run(subject, func(t *testing.T) {
 			stem := filepath.Join("testdata", subject)
 			got := plansOf(t, session, stem+".sql")

@@ -117,7 +117,9 @@ func truncateTable(scope *query.Scope, s *statement.TruncateTable) (*outcome.Out
 }
 
 // existingSpec returns the values of a clause that is absent, or matches some partition.
-func existingSpec(scope *query.Scope, t *catalog.Table, clause []statement.PartitionValue) (table.PartitionSpec, error) {
+func existingSpec(
+	scope *query.Scope, t *catalog.Table, clause []statement.PartitionValue,
+) (table.PartitionSpec, error) {
 	if clause == nil {
 		return nil, nil
 	}

@@ -95,7 +95,9 @@ func nameTaken(s *statement.CreateTable, name catalog.Name) (*outcome.Outcome, e
 }
 
 // defineTable returns the definition of a new table, and the analyzed write that fills it, if it has a query.
-func defineTable(scope *query.Scope, s *statement.CreateTable, name catalog.Name) (*catalog.Table, *query.Execution, error) {
+func defineTable(
+	scope *query.Scope, s *statement.CreateTable, name catalog.Name,
+) (*catalog.Table, *query.Execution, error) {
 	t, err := newTable(scope, s, name)
 	if err != nil {
 		return nil, nil, err

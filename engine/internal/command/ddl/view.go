@@ -18,7 +18,9 @@ import (
 )
 
 // viewName returns the name for a view, with what has that name now, if anything.
-func viewName(scope *query.Scope, written statement.Name, life statement.Lifetime) (catalog.Name, *catalog.Table, error) {
+func viewName(
+	scope *query.Scope, written statement.Name, life statement.Lifetime,
+) (catalog.Name, *catalog.Table, error) {
 	if life == statement.Permanent {
 		return newName(scope, written)
 	}

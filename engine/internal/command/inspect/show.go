@@ -159,7 +159,8 @@ func showPartitions(scope *query.Scope, s *statement.ShowPartitions) (*outcome.O
 		return nil, err
 	}
 	if t.Storage.Partitioned == 0 {
-		return nil, sqlerr.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "%s is not partitioned.", t.Name).
+		return nil, sqlerr.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
+			"%s is not partitioned.", t.Name).
 			At(s.Table.Span)
 	}
 	partitions, err := resolve.PartitionsOf(scope, t)

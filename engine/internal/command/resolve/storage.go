@@ -47,7 +47,9 @@ func OptionalPath(scope *query.Scope, written string) (string, error) {
 }
 
 // OpenAs opens a table for an operation that needs it to be a T, such as table.Writable.
-func OpenAs[T table.Table](scope *query.Scope, t *catalog.Table, options map[string]string, operation string) (T, error) {
+func OpenAs[T table.Table](
+	scope *query.Scope, t *catalog.Table, options map[string]string, operation string,
+) (T, error) {
 	var none T
 	opened, err := scope.Open(t, options)
 	if err != nil {

@@ -32,7 +32,9 @@ func layoutOf(name string, columns []catalog.Column) *plan.Layout {
 }
 
 // targetOf checks the change that an analyzed query makes to a table.
-func targetOf(scope *query.Scope, t table.Writable, name string, change table.Change, rows plan.Node) (plan.Target, error) {
+func targetOf(
+	scope *query.Scope, t table.Writable, name string, change table.Change, rows plan.Node,
+) (plan.Target, error) {
 	plan.WalkWithSubqueries(rows, func(n plan.Node) {
 		if relation, ok := n.(*plan.Relation); ok {
 			change.Inputs = append(change.Inputs, relation.Table)

@@ -66,7 +66,8 @@ func (s *Scope) resolvedOptions(d *catalog.Stream) (map[string]string, error) {
 			if value, _ := settings.Expand(written); value == "" || value == written { // its error comes below
 				return nil, sqlerr.New("INVALID_STREAM_DEFINITION",
 					"The option %s of %s refers to %s, which is not set.", key, d.Name, written).
-					WithHint("A stream keeps the reference, not the secret. Set it in each session that reads the stream.")
+					WithHint("A stream keeps the reference, not the secret. " +
+						"Set it in each session that reads the stream.")
 			}
 		}
 		value, err := settings.Expand(options[key])

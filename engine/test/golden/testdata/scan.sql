@@ -15,3 +15,5 @@ SELECT title, pages FROM book ORDER BY pages DESC, title LIMIT 5 OFFSET 2;
 SELECT pages + 1 AS a, a * 2 AS b, CASE WHEN 1 = 0 THEN 'x' ELSE genre END AS c FROM book LIMIT 3;
 
 SELECT a + 1 FROM VALUES (1), (2) AS t (a) WHERE a > 1;
+
+SELECT home.zip FROM reader WHERE (reader_id IN (1, 2, NULL) OR name IS NULL) AND home IS NOT NULL;

@@ -25,13 +25,15 @@ func expect(t *testing.T, s backend.Backend, sql, want string) {
 	}
 }
 
-// The warehouse in testdata was written by format 1, with the statements in written.sql. It must stay readable, and so must never be written again.
+// The warehouse in testdata was written by format 1, with the statements in written.sql.
+// It must stay readable, and so must never be written again.
 func TestFormat1StaysReadable(t *testing.T) {
 	s := open(t, "testdata/format1")
 	expect(t, s, "SELECT * FROM shop.item ORDER BY id", "1\tnail \t[1.50]\t7\tiron\n2\tnew  \tNULL\t8\tNULL")
 	expect(t, s, "SELECT * FROM taxed", "1.20\tNULL")
 	expect(t, s, "SELECT * FROM shop.numbers(2)", "0\n1")
-	expect(t, s, "SHOW CREATE TABLE shop.item", "CREATE TABLE spark_catalog.shop.item (\n  id INT COMMENT 'the key',\n  name CHAR(5) DEFAULT 'new',")
+	expect(t, s, "SHOW CREATE TABLE shop.item",
+		"CREATE TABLE spark_catalog.shop.item (\n  id INT COMMENT 'the key',\n  name CHAR(5) DEFAULT 'new',")
 }
 
 func TestSessionsShareAWarehouse(t *testing.T) {
@@ -74,10 +76,33 @@ func TestADefinitionThatCannotBeReadIsRefused(t *testing.T) {
 		`{"version": 2, "definition": []}`: "error UNSUPPORTED_CATALOG_VERSION",
 		`{"version": 1, "defin`:            "error FAILED_READ_FILE",
 	} {
-		if err := os.WriteFile(filepath.Join(warehouse, ".catalog/default/tables/t.json"), []byte(content), 0o600); err != nil {
+		path := filepath.Join(warehouse, ".catalog/default/tables/t.json")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		expect(t, s, "TABLE t", want)
 		expect(t, s, "CREATE TABLE t (n INT)", want)
 	}
+}
+
+func TestDefinitionsThatFormat1LeftBelowTheWorkingFolderAreFound(t *testing.T) {
+	home, working := t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	for _, copied := range [][2]string{
+		{"testdata/format1/shop.db", filepath.Join(home, "w/shop.db")},
+		{"testdata/format1/.catalog", filepath.Join(working, "~/w/.catalog")},
+	} {
+		if err := os.CopyFS(copied[1], os.DirFS(copied[0])); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(working)
+	expect(t, open(t, "~/w"), "SELECT count(*) FROM shop.item", "2")
+}
+
+func TestAWarehouseOutOfReachSparesOtherQueries(t *testing.T) {
+	s := open(t, "hdfs://cluster/warehouse")
+	expect(t, s, "CREATE TEMP VIEW v AS SELECT abs(id) AS n FROM range(2)", "")
+	expect(t, s, "SELECT max(n) FROM v", "1")
+	expect(t, s, "CREATE TABLE t (n INT)", "error NOT_IMPLEMENTED")
 }

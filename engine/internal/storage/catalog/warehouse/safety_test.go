@@ -65,7 +65,8 @@ func TestAKilledWriterLeavesEveryTableWhole(t *testing.T) {
 	// Each kill comes a little after the writer is seen to reach one of these.
 	stages := []string{
 		"t/.matchbook-draft-*/new", "t/.matchbook-journal", "t/.matchbook-draft-*/old-3", "appended/.matchbook-journal",
-		"made/.matchbook-draft-*/new", "made/.matchbook-journal", "made/p=3", ".catalog/.pending/table.json", ".catalog/default/tables/renamed.json",
+		"made/.matchbook-draft-*/new", "made/.matchbook-journal", "made/p=3",
+		".catalog/.pending/table.json", ".catalog/default/tables/renamed.json",
 	}
 	midway := 0
 	for round := range 4 * len(stages) {
@@ -74,7 +75,8 @@ func TestAKilledWriterLeavesEveryTableWhole(t *testing.T) {
 		if err := writer.Start(); err != nil {
 			t.Fatal(err)
 		}
-		for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Microsecond) {
+		deadline := time.Now().Add(10 * time.Second)
+		for ; time.Now().Before(deadline); time.Sleep(50 * time.Microsecond) {
 			if reached, _ := filepath.Glob(stage); reached != nil {
 				break
 			}
@@ -83,7 +85,8 @@ func TestAKilledWriterLeavesEveryTableWhole(t *testing.T) {
 		if writer.Process.Kill() != nil || writer.Wait() == nil || writer.ProcessState.Exited() {
 			t.Fatalf("the writer ended by itself before %s", stage)
 		}
-		if slices.ContainsFunc(leftovers(t, warehouse), func(path string) bool { return strings.HasSuffix(path, "journal") }) {
+		isJournal := func(path string) bool { return strings.HasSuffix(path, "journal") }
+		if slices.ContainsFunc(leftovers(t, warehouse), isJournal) {
 			midway++
 		}
 		expect(t, s, "SELECT count(*), count(DISTINCT id), count(DISTINCT generation) FROM t", "600\t600\t1")
@@ -102,7 +105,8 @@ func TestAKilledWriterLeavesEveryTableWhole(t *testing.T) {
 			t.Fatalf("after a kill at %s, later writes left %q", stage, found)
 		}
 	}
-	if t.Logf("%d kills fell between the renames of a commit", midway); midway == 0 {
+	t.Logf("%d kills fell between the renames of a commit", midway)
+	if midway == 0 {
 		t.Error("so recovery went untested")
 	}
 }
