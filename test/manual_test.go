@@ -83,6 +83,30 @@ func TestTheManualsSQLRuns(t *testing.T) {
 	}
 }
 
+func TestTheArchitecturesPlansAreReal(t *testing.T) {
+	page := read(t, "../docs/architecture.md")
+	setup, query, _ := strings.Cut(examples(sqlBlock, page)[0], ";")
+	t.Chdir(t.TempDir())
+	session, err := engine.NewSession(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var shown strings.Builder
+	if err := kernel.RunScript(t.Context(), session, setup+"; EXPLAIN EXTENDED"+query, &shown, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+
+	plans := examples(regexp.MustCompile("(?s)```text\n(.*?)\n```"), page)
+	if len(plans) != 4 {
+		t.Errorf("the page has %d plans", len(plans))
+	}
+	for _, plan := range plans {
+		if !strings.Contains(shown.String(), plan) {
+			t.Errorf("this is not among the query's plans:\n%s\nwhich are:\n%s", plan, &shown)
+		}
+	}
+}
+
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	for _, path := range pages() {
 		for _, match := range link.FindAllStringSubmatch(read(t, path), -1) {
