@@ -81,7 +81,7 @@ func (a analyzer) storedValues(n *plan.UnresolvedWrite, layout *plan.Layout, giv
 		} else if column.Fixed == nil {
 			value = a.over().expr(defaultOf(column))
 		}
-		value = a.assigned(n, value, column)
+		value = a.assigned(n.Child, value, column)
 		if same, ok := value.(*plan.Attribute); ok && same.Name == column.Name {
 			return same
 		}
