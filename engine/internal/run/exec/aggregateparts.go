@@ -34,9 +34,9 @@ func (a *aggregation) flushTable(t *aggregateTable, into *flushedGroups, worker,
 	held := &into.inMemory[worker]
 	states := make([]vec.Batch, len(a.calls))
 	var keys vec.Batch
-	for partition, members := range divide(t.keys, fanOut, level) {
+	for partition, members := range divide(t.Keys, fanOut, level) {
 		for rows := range slices.Chunk(members, blockRows) {
-			b := &vec.Batch{Cols: slices.Clone(keys.Gather(t.keys, rows).Cols), Len: len(rows)}
+			b := &vec.Batch{Cols: slices.Clone(keys.Gather(t.Keys, rows).Cols), Len: len(rows)}
 			for i, accumulator := range t.accumulators {
 				accumulator.State(rows, &states[i])
 				b.Cols = append(b.Cols, states[i].Cols...)
@@ -63,7 +63,7 @@ func (a *aggregation) spillIfShort(table **aggregateTable, into *flushedGroups, 
 		return nil
 	}
 	if t.charged > held.bytes {
-		if t.size() <= 1 || level > maxLevel {
+		if t.Len() <= 1 || level > maxLevel {
 			return a.account.Check("One group of an aggregation")
 		}
 		*table = nil
@@ -148,7 +148,7 @@ func (s *flushedGroups) heldRows(partition int) (rows int) {
 func (a *aggregation) mergePartition(from *flushedGroups, partition, level int, push consumer) error {
 	t := a.newTable()
 	deeper := newFlushedGroups(a.account, 1)
-	t.expect(min(from.heldRows(partition), flushAt))
+	t.Expect(min(from.heldRows(partition), flushAt))
 	err := from.drain(partition, func(b *vec.Batch) error {
 		if t == nil {
 			t = a.newTable()
@@ -164,7 +164,7 @@ func (a *aggregation) mergePartition(from *flushedGroups, partition, level int, 
 	}
 	if !deeper.used.Load() {
 		defer a.account.Charge(-t.charged)
-		return a.results(t, 0, t.size(), push)
+		return a.results(t, 0, t.Len(), push)
 	}
 
 	a.notes.add(noteRepartitioned)

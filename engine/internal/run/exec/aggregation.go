@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/grouping"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -43,7 +44,7 @@ type feed struct {
 
 // aggregateTable is groups, and each aggregate's state for them.
 type aggregateTable struct {
-	*groupTable
+	*grouping.Table
 	accumulators []fn.Accumulator
 	groups       []int32
 	charged      int64
@@ -56,7 +57,7 @@ type aggregateTable struct {
 }
 
 func (a *aggregation) newTable() *aggregateTable {
-	t := &aggregateTable{groupTable: newGroupTable(a.keys)}
+	t := &aggregateTable{Table: grouping.NewTable(a.keys)}
 	for _, call := range a.calls {
 		t.accumulators = append(t.accumulators, fn.Of(call.Call).Aggregate.New(call))
 	}
@@ -66,16 +67,16 @@ func (a *aggregation) newTable() *aggregateTable {
 // group returns the groups of n rows of keys, with room made for the new ones.
 func (t *aggregateTable) group(keys []*vec.Vector, n int) []int32 {
 	t.groups = vec.Resize(t.groups, n)
-	t.assign(keys, t.groups)
+	t.Assign(keys, t.groups)
 	for _, accumulator := range t.accumulators {
-		accumulator.Grow(t.size())
+		accumulator.Grow(t.Len())
 	}
 	return t.groups
 }
 
 // charge brings the account up to the table's size.
 func (t *aggregateTable) charge(account *mem.Account) {
-	size := t.bytes()
+	size := t.Bytes()
 	for _, accumulator := range t.accumulators {
 		size += accumulator.Bytes()
 	}
@@ -133,27 +134,27 @@ const (
 // outgrown reports, given the groups of a batch, whether t should be flushed.
 func (t *aggregateTable) outgrown(groups []int32) bool {
 	t.rows += len(groups)
-	if t.size() >= flushAt/2 {
-		old := int32(t.size() - 2*len(groups))
+	if t.Len() >= flushAt/2 {
+		old := int32(t.Len() - 2*len(groups))
 		for _, group := range groups {
 			t.revisits += vec.Bit(group < old)
 		}
 		t.watched += len(groups)
 	}
-	return t.size() >= flushAt && t.revisits*rowsPerRevisit < t.watched
+	return t.Len() >= flushAt && t.revisits*rowsPerRevisit < t.watched
 }
 
 // successor returns the table that follows t once that has been flushed.
 func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 	next := a.newTable()
 	next.passThroughLeft = t.passThroughLeft - 1
-	if !t.passThrough && t.rows < t.size()+t.size()/8 {
+	if !t.PassThrough && t.rows < t.Len()+t.Len()/8 {
 		a.notes.add(notePassThrough)
 		next.passThroughLeft = passThroughTables
 	}
-	next.passThrough = next.passThroughLeft > 0
-	if !next.passThrough {
-		next.expect(flushAt)
+	next.PassThrough = next.passThroughLeft > 0
+	if !next.PassThrough {
+		next.Expect(flushAt)
 	}
 	return next
 }
@@ -170,9 +171,9 @@ func (a *aggregation) emit(out sink) error {
 	}
 
 	// The largest comes first, but small tables keep the order of their workers.
-	weight := func(t *aggregateTable) int { return max(t.size(), vec.BatchSize) }
+	weight := func(t *aggregateTable) int { return max(t.Len(), vec.BatchSize) }
 	slices.SortStableFunc(tables, func(x, y *aggregateTable) int { return weight(y) - weight(x) })
-	if a.flushed.used.Load() || len(tables) > 1 && tables[1].size()*(len(tables)-1) >= flushAt {
+	if a.flushed.used.Load() || len(tables) > 1 && tables[1].Len()*(len(tables)-1) >= flushAt {
 		return a.emitPartitions(out)
 	}
 
@@ -183,9 +184,9 @@ func (a *aggregation) emit(out sink) error {
 	}
 
 	size := a.x.BatchSize * batchesPerMorsel
-	return a.x.run((tables[0].size()+size-1)/size, out, func(*worker) morselReader {
+	return a.x.run((tables[0].Len()+size-1)/size, out, func(*worker) morselReader {
 		return func(morsel int, push consumer) error {
-			return a.results(tables[0], morsel*size, min((morsel+1)*size, tables[0].size()), push)
+			return a.results(tables[0], morsel*size, min((morsel+1)*size, tables[0].Len()), push)
 		}
 	})
 }
@@ -193,11 +194,11 @@ func (a *aggregation) emit(out sink) error {
 func (a *aggregation) merge(into, from *aggregateTable) error {
 	var keys vec.Batch
 	states := make([]vec.Batch, len(a.calls))
-	for rows := range slices.Chunk(vec.Identity(from.size()), vec.BatchSize) {
+	for rows := range slices.Chunk(vec.Identity(from.Len()), vec.BatchSize) {
 		if err := a.x.ctx.Err(); err != nil {
 			return err
 		}
-		groups := into.group(keys.Gather(from.keys, rows).Cols, len(rows))
+		groups := into.group(keys.Gather(from.Keys, rows).Cols, len(rows))
 		for i, accumulator := range into.accumulators {
 			from.accumulators[i].State(rows, &states[i])
 			if err := accumulator.Merge(groups, states[i].Cols); err != nil {
@@ -218,7 +219,7 @@ func (a *aggregation) results(t *aggregateTable, from, to int, push consumer) er
 			groups = append(groups, int32(from+group))
 		}
 
-		for i, key := range t.keys.Cols {
+		for i, key := range t.Keys.Cols {
 			dropSignOfZero(b.Cols[i].Slice(key, from, from+b.Len))
 		}
 		for i, accumulator := range t.accumulators {

@@ -41,7 +41,14 @@ func Run(ctx context.Context, root plan.Node, options Options, emit func(*vec.Ba
 	if options.BatchSize <= 0 {
 		options.BatchSize = vec.BatchSize
 	}
-	x := &execution{Options: options, ctx: ctx, progress: backend.ProgressOf(ctx), tables: map[plan.ID]*commonTable{}, scalars: map[plan.ID]any{}}
+	x := &execution{
+		Options:  options,
+		ctx:      ctx,
+		progress: backend.ProgressOf(ctx),
+		tables:   map[plan.ID]*commonTable{},
+		scalars:  map[plan.ID]any{},
+	}
+
 	var emitting sync.Mutex
 	done := make(chan error, 1)
 	go func() {
@@ -54,6 +61,7 @@ func Run(ctx context.Context, root plan.Node, options Options, emit func(*vec.Ba
 			return emit(b)
 		})
 	}()
+
 	select {
 	case err := <-done:
 		return err
@@ -117,7 +125,8 @@ func (x *execution) operate(n plan.Node, d demand, out sink) error {
 	case *physical.Scan:
 		return x.scan(n, nil, d, out)
 	case *physical.LocalTableScan:
-		return x.scanAll(source.NewMemory(plan.Schema(n.Attrs), []*vec.Batch{vec.BatchOf(plan.Types(n.Attrs), n.Rows)}), n.Attrs, d, out)
+		rows := vec.BatchOf(plan.Types(n.Attrs), n.Rows)
+		return x.scanAll(source.NewMemory(plan.Schema(n.Attrs), []*vec.Batch{rows}), n.Attrs, d, out)
 	case *plan.OneRowRelation:
 		return x.alone(out, func(push consumer) error { return push(&vec.Batch{Len: 1}) })
 	case *plan.Range:

@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/grouping"
 )
 
 // maxLimitedPartitions is how many partitions a worker follows before it lets all rows through.
@@ -16,7 +17,7 @@ func (x *execution) groupLimit(n *plan.WindowGroupLimit, d demand, out sink) err
 	exprs := slices.Concat(plan.Exprs(d.columns), n.Partition, []plan.Expr{order.Child})
 	notes := x.notes()
 	return x.compute(exprs, n.Child, onPartitions(d.filters, n.Partition), func(w *worker) consumer {
-		l := &groupLimiter{WindowGroupLimit: n, notes: notes, table: newGroupTable(plan.Types(n.Partition))}
+		l := &groupLimiter{WindowGroupLimit: n, notes: notes, table: grouping.NewTable(plan.Types(n.Partition))}
 		keep := selecting(span(0, len(d.columns)), out(w))
 		return func(b *vec.Batch) error {
 			last := len(b.Cols) - 1
@@ -33,22 +34,22 @@ func onPartitions(filters []keyFilter, keys []plan.Expr) []keyFilter {
 type groupLimiter struct {
 	*plan.WindowGroupLimit
 	notes        *notes
-	table        *groupTable
+	table        *grouping.Table
 	best         [][]int64 // for each partition, the best keys so far in order
 	groups, rows []int32
 	words        []int64
 }
 
 func (l *groupLimiter) candidates(partition []*vec.Vector, key *vec.Vector) []int32 {
-	if key.Wide || l.table.size() > maxLimitedPartitions {
+	if key.Wide || l.table.Len() > maxLimitedPartitions {
 		l.notes.add(noteLimitLifted)
 		return vec.Identity(key.Len())
 	}
 
 	l.groups = vec.Resize(l.groups, key.Len())
 	l.rows = l.rows[:0]
-	l.table.assign(partition, l.groups)
-	l.best = append(l.best, make([][]int64, l.table.size()-len(l.best))...)
+	l.table.Assign(partition, l.groups)
+	l.best = append(l.best, make([][]int64, l.table.Len()-len(l.best))...)
 
 	flip := -int64(vec.Bit(l.Order[0].Descending))
 	for row, word := range vec.Words(key, &l.words) {

@@ -47,7 +47,7 @@ func NewGroups(keys []plan.Expr, calls []*plan.AggCall) *Groups {
 func (g *Groups) Inputs() []plan.Expr { return g.inputs }
 
 // Keys returns a row for each group. It is borrowed until the groups change.
-func (g *Groups) Keys() *vec.Batch { return g.table.keys }
+func (g *Groups) Keys() *vec.Batch { return g.table.Keys }
 
 // Add folds rows in, and returns their groups, which are borrowed.
 func (g *Groups) Add(b *vec.Batch) ([]int32, error) {
@@ -82,7 +82,7 @@ func (g *Groups) rowsFor(f feed, b *vec.Batch) []int32 {
 	}
 
 	candidates := &vec.Batch{Cols: slices.Concat(b.Cols[:len(g.keys)], slice.Pick(b.Cols, f.args)), Len: b.Len}
-	next := int32(seen.table.size())
+	next := int32(seen.table.Len())
 	fresh := rows[:0]
 	for i, group := range seen.table.group(new(vec.Batch).Gather(candidates, rows).Cols, len(rows)) {
 		if group == next {
@@ -97,7 +97,7 @@ func (g *Groups) rowsFor(f feed, b *vec.Batch) []int32 {
 func (g *Groups) Results(groups []int32) (*vec.Batch, error) {
 	b := vec.NewBatch(g.keys)
 	if len(groups) > 0 {
-		b.Append(g.table.keys, groups)
+		b.Append(g.table.Keys, groups)
 	}
 	for i, accumulator := range g.table.accumulators {
 		result := vec.New(g.calls[i].Type()).Reset(len(groups))
@@ -111,10 +111,10 @@ func (g *Groups) Results(groups []int32) (*vec.Batch, error) {
 
 // State returns, as batches, the groups that choose picks from a batch that begins with their keys.
 func (g *Groups) State(choose func(keys *vec.Batch) []int32) []*vec.Batch {
-	groups := choose(g.table.keys)
+	groups := choose(g.table.Keys)
 	state := []*vec.Batch{vec.NewBatch(g.keys)}
 	if len(groups) > 0 {
-		state[0].Append(g.table.keys, groups)
+		state[0].Append(g.table.Keys, groups)
 	}
 
 	for _, accumulator := range g.table.accumulators {
@@ -158,7 +158,7 @@ func (g *Groups) Restore(state []*vec.Batch) error {
 
 // Bytes estimates the memory held.
 func (g *Groups) Bytes() int64 {
-	size := g.table.bytes()
+	size := g.table.Bytes()
 	for i, accumulator := range g.table.accumulators {
 		size += accumulator.Bytes()
 		if g.seen[i] != nil {

@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // preservation says which rows of one side a join gives by themselves, apart from the pairs that they are in.
@@ -134,7 +135,8 @@ func (j *joiner) keyFilters(build *vec.Batch) (filters []keyFilter) {
 	for i, key := range j.probe.keys {
 		if column := sameWords(key); column != nil && vec.IsWhole(key.Type()) && !j.NullSafe[i] {
 			values := j.build.keysOf(build)[i]
-			filters = append(filters, keyFilter{column, newKeySet(vec.Words(values, new([]int64)), values.Nulls)})
+			keys := joinindex.NewKeySet(vec.Words(values, new([]int64)), values.Nulls)
+			filters = append(filters, keyFilter{column, keys})
 		}
 	}
 	return filters

@@ -25,7 +25,7 @@ func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
 // pairs puts rows of b beside rows of a table.
 func (a *assembler) pairs(b *vec.Batch, probeRows []int32, table *joinTable, tableRows []int32) *vec.Batch {
 	a.out.Len = len(probeRows)
-	isEachRowOnce := len(probeRows) == b.Len && table.index.next == nil
+	isEachRowOnce := len(probeRows) == b.Len && table.index.Next == nil
 	for i, column := range a.own.Cols {
 		a.out.Cols[i] = column
 		switch probed := a.fromProbe[i]; {

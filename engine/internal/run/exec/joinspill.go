@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/spill"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // spilledSide is one side of a join that has gone to disk.
@@ -29,7 +30,7 @@ func (j *joiner) spillable(side joinSide, account *mem.Account) (*spilledSide, *
 		}
 		return partition(batches)
 	}
-	return s, &collector{x: j.x, account: account, perRow: indexBytesPerRow, evict: evict}
+	return s, &collector{x: j.x, account: account, perRow: joinindex.BytesPerRow, evict: evict}
 }
 
 // joinSpilled divides the probing side as the build side has been, and joins partition with partition.
@@ -127,7 +128,7 @@ func (p *partitionJoin) probing(w *worker, table *joinTable, next consumer) cons
 // fitting returns the first blocks, at least one if there are any, that fit in memory as a join's table.
 func fitting(blocks []spill.Block, account *mem.Account) (_ []spill.Block, bytes int64) {
 	for i := range blocks {
-		size := footprint(blocks[i:i+1], indexBytesPerRow)
+		size := footprint(blocks[i:i+1], joinindex.BytesPerRow)
 		if i > 0 && !account.Fits(bytes+size) {
 			return blocks[:i], bytes
 		}

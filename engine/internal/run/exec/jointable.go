@@ -6,19 +6,20 @@ import (
 
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // joinTable is rows of a join's build side in memory, ready to be probed.
 type joinTable struct {
 	rows  *vec.Batch
-	index *joinIndex
+	index *joinindex.Index
 	// dictionaries has, for a text column, a view that is fit to be a Dict. What follows the
 	// join then works once for each of the table's rows, and not once for each pair.
 	dictionaries []*vec.Vector
 	matched      []atomic.Bool // for each row; nil unless the join preserves this side
 }
 
-func newJoinTable(rows *vec.Batch, index *joinIndex, matched []atomic.Bool) *joinTable {
+func newJoinTable(rows *vec.Batch, index *joinindex.Index, matched []atomic.Bool) *joinTable {
 	t := &joinTable{rows: rows, index: index, matched: matched, dictionaries: make([]*vec.Vector, len(rows.Cols))}
 	for i, column := range rows.Cols {
 		if vec.IsText(column.Type) && rows.Len > 0 {
@@ -80,13 +81,13 @@ func (j *joiner) tableJoin(d demand, out sink) error {
 
 func (j *joiner) buildTable(rows *vec.Batch) (*joinTable, error) {
 	if len(j.build.keys) == 0 {
-		return newJoinTable(rows, everyRow(rows.Len), j.matchFlags(rows.Len)), nil
+		return newJoinTable(rows, joinindex.EveryRow(rows.Len), j.matchFlags(rows.Len)), nil
 	}
 	parts := 1
 	if j.algorithm == physical.ShuffledHash {
 		parts = min(j.x.Workers, 1+rows.Len/j.x.BatchSize)
 	}
-	index, err := hashIndex(j.build.keysOf(rows), j.NullSafe, parts, j.x.each)
+	index, err := joinindex.Hashed(j.build.keysOf(rows), j.NullSafe, parts, j.x.each)
 	if err != nil {
 		return nil, err
 	}

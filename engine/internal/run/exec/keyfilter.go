@@ -2,12 +2,13 @@ package exec
 
 import (
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // keyFilter says that a join above drops every row whose column is not among its keys.
 type keyFilter struct {
 	column *plan.Attribute
-	keys   *keySet
+	keys   *joinindex.KeySet
 }
 
 // through returns the filters that hold for an operator's input, given that its columns are exprs.

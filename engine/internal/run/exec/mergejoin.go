@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // merge is a SortMergeJoin. Its two Sorts keep their rows, in memory or on disk. The join walks both in step, and
@@ -132,7 +133,7 @@ func (m *merger) probePiece(left, right rowRange, matched []atomic.Bool, push co
 }
 
 func (m *merger) tableOf(rows *vec.Batch, matched []atomic.Bool) *joinTable {
-	return newJoinTable(rows, mergeIndex(m.build.keysOf(rows), rows.Len, m.NullSafe), matched)
+	return newJoinTable(rows, joinindex.Sorted(m.build.keysOf(rows), rows.Len, m.NullSafe), matched)
 }
 
 func (m *merger) emitUnmatched(right rowRange, matched []atomic.Bool, push consumer) error {

@@ -12,6 +12,9 @@ const (
 	noteSortedOnDisk      = "merged sorted runs from disk"
 	noteKeptOnDisk        = "kept its rows on disk"
 
+	noteFiltersReordered = "reordered its filters"
+	noteKeyFilterDropped = "gave up a join's key filter"
+
 	noteProbeSkipped = "skipped one side as the other was empty"
 	noteKeyInPieces  = "took a frequent key in pieces"
 

@@ -1,6 +1,7 @@
 package exec_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -107,6 +108,28 @@ func TestOperatorsTellHowTheyChangedTheirMethod(t *testing.T) {
 		notes := operatorNamed(t, analyze(t, s, c.sql), c.operator).Metrics.Notes
 		if got := slices.Sorted(slices.Values(notes)); !slices.Equal(got, c.notes) {
 			t.Errorf("%s within %s: got %q, want %q", c.sql, c.limit, got, c.notes)
+		}
+	}
+}
+
+func TestAScanTellsHowItChangedItsFilters(t *testing.T) {
+	s := sessionWith(t, sqltest.Default,
+		"CREATE TABLE t USING parquet AS SELECT id % 100 AS a, id % 1000 AS b FROM range(400000)")
+	const join = "SELECT /*+ BROADCAST(r) */ count(b) FROM t JOIN range(%d) r ON a = r.id"
+	for sql, want := range map[string][]string{
+		"SELECT count(*) FROM t WHERE a = 7 AND b > 7": nil,
+		"SELECT count(*) FROM t WHERE a > 7 AND b = 8": {"reordered its filters"},
+		fmt.Sprintf(join, 10):                          nil,
+		fmt.Sprintf(join, 99):                          {"gave up a join's key filter"},
+	} {
+		var got []string
+		analyze(t, s, sql).Walk(func(n *backend.Node) {
+			if n.Metrics != nil {
+				got = append(got, n.Metrics.Notes...)
+			}
+		})
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", sql, got, want)
 		}
 	}
 }

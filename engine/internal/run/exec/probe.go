@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
+	"matchbook/engine/internal/run/exec/joinindex"
 )
 
 // prober is one worker's part of a join. It looks the rows of batches up in a table.
@@ -40,12 +41,12 @@ func (j *joiner) newProber(w *worker, table *joinTable, next consumer) *prober {
 // use turns to a table, whose index must be as exact as that of the first.
 func (p *prober) use(table *joinTable) {
 	p.table = table
-	p.find = table.index.finder()
+	p.find = table.index.Finder()
 }
 
 // residual returns what a pair that an index has found must still pass, or nil.
-func (j *joiner) residual(index *joinIndex) plan.Expr {
-	if index.exact {
+func (j *joiner) residual(index *joinindex.Index) plan.Expr {
+	if index.Exact {
 		return j.Rest
 	}
 	var terms []plan.Expr
@@ -130,7 +131,7 @@ func (p *prober) keepUnmatched(hits []bool) {
 func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
 	room := max(p.x.BatchSize, len(rows))
 	probeRows, tableRows := vec.Resize(p.probeRows, room), vec.Resize(p.tableRows, room)
-	next, matched := p.table.index.next, p.table.matched
+	next, matched := p.table.index.Next, p.table.matched
 	n := 0
 
 	if next == nil {

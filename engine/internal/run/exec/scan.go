@@ -14,7 +14,8 @@ import (
 
 // scanAll reads a table whose columns are those given.
 func (x *execution) scanAll(table source.Snapshot, columns []*plan.Attribute, d demand, out sink) error {
-	return x.scan(&physical.Scan{Table: table, Attrs: columns, Fields: source.Whole(span(0, len(columns))...)}, nil, d, out)
+	whole := &physical.Scan{Table: table, Attrs: columns, Fields: source.Whole(span(0, len(columns))...)}
+	return x.scan(whole, nil, d, out)
 }
 
 // scan reads the rows of a table for which terms hold. A column is decoded only for the rows
@@ -25,12 +26,17 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 	for _, f := range filters {
 		columns = columnsOf(columns, f.column)
 	}
-	request := source.Request{Fields: slice.Pick(n.Fields, positionsOf(columns, n.Attrs)), Filter: predicate(n, filters)}
+	request := source.Request{
+		Fields: slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
+		Filter: predicate(n, filters),
+	}
 	morsels, err := n.Table.Scan(x.ctx, request)
 	if err != nil {
 		return err
 	}
 	x.Profile.scanning(morsels.Morsels())
+
+	notes := x.notes()
 	readers := make([]source.Reader, x.Workers)
 	defer func() {
 		for _, reader := range readers {
@@ -42,15 +48,21 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 	return x.runOn(x.workersFor(morsels), morsels.Morsels(), out, func(w *worker) morselReader {
 		readers[w.id] = morsels.NewReader()
 		s := &scanner{
-			x: x, reader: readers[w.id], tests: x.scanTests(terms, filters, columns), wanted: positionsOf(d.columns, columns),
-			loaded: make([]loadedColumn, len(columns)), current: vec.Batch{Cols: make([]*vec.Vector, len(columns))},
-			out: vec.Batch{Cols: make([]*vec.Vector, len(d.columns))},
+			x:       x,
+			notes:   notes,
+			reader:  readers[w.id],
+			tests:   x.scanTests(terms, filters, columns),
+			wanted:  positionsOf(d.columns, columns),
+			loaded:  make([]loadedColumn, len(columns)),
+			current: vec.Batch{Cols: make([]*vec.Vector, len(columns))},
+			out:     vec.Batch{Cols: make([]*vec.Vector, len(d.columns))},
 		}
 		return s.read
 	})
 }
 
-// workersFor gives about a batch's worth of files to one worker, so that their groups and ties come in the same order each time.
+// workersFor gives about a batch's worth of files to one worker,
+// so that their groups and ties come in the same order each time.
 func (x *execution) workersFor(scan source.Scan) int {
 	const bytesPerRow = 128
 	if files, ok := scan.(source.Sized); ok && files.Bytes() <= int64(x.BatchSize)*bytesPerRow {
@@ -63,7 +75,7 @@ func (x *execution) workersFor(scan source.Scan) int {
 func predicate(n *physical.Scan, filters []keyFilter) source.Predicate {
 	terms := slice.Map(n.Pushed, func(f physical.PushedFilter) source.Predicate { return f.Predicate })
 	for _, f := range filters {
-		if least, greatest, ok := f.keys.boxedRange(f.column.T); ok {
+		if least, greatest, ok := f.keys.BoxedRange(f.column.T); ok {
 			field := n.Fields[plan.IndexOf(n.Attrs, f.column.ID)]
 			terms = append(terms, source.Predicate{Op: source.Between, Column: field.Column, Min: least, Max: greatest})
 		}
@@ -86,15 +98,26 @@ func (t *scanTest) rank() float64 {
 	return t.cost / (1.001 - float64(t.out+1)/float64(t.in+2))
 }
 
+// isWeak reports whether t is a key filter that has seen many rows, and dropped less than a sixteenth.
+func (t *scanTest) isWeak() bool {
+	return t.optional && t.in > 1<<18 && t.out > t.in-t.in/16
+}
+
 func (x *execution) scanTests(terms []plan.Expr, filters []keyFilter, layout []*plan.Attribute) (tests []*scanTest) {
 	for _, f := range filters {
-		position, test := plan.IndexOf(layout, f.column.ID), f.keys.tester()
-		tests = append(tests, &scanTest{columns: []int{position}, optional: true, cost: 1, passing: func(b *vec.Batch) ([]int32, error) {
-			return test(b.Cols[position]), nil
-		}})
+		position := plan.IndexOf(layout, f.column.ID)
+		members := f.keys.Tester()
+		tests = append(tests, &scanTest{
+			columns:  []int{position},
+			passing:  func(b *vec.Batch) ([]int32, error) { return members(b.Cols[position]), nil },
+			optional: true,
+			cost:     1,
+		})
 	}
+
 	for _, group := range groupTerms(terms) {
-		filter, columns := eval.CompileFilter(x.ctx, plan.AllOf(group...), layout), plan.References(group...)
+		filter := eval.CompileFilter(x.ctx, plan.AllOf(group...), layout)
+		columns := plan.References(group...)
 		test := &scanTest{columns: positionsOf(columns, layout), guarded: plan.CanFail(group...), cost: 0.5}
 		test.passing = func(b *vec.Batch) ([]int32, error) { return filter.Select(b, nil) }
 		for _, column := range columns {
@@ -118,7 +141,8 @@ func groupTerms(terms []plan.Expr) (groups [][]plan.Expr) {
 			return slices.EqualFunc(plan.Exprs(plan.References(group[0])), columns, plan.Equal)
 		})
 		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], term)
 	}
@@ -128,6 +152,7 @@ func groupTerms(terms []plan.Expr) (groups [][]plan.Expr) {
 // scanner is one worker's scan.
 type scanner struct {
 	x      *execution
+	notes  *notes
 	reader source.Reader
 	tests  []*scanTest
 	wanted []int
@@ -161,7 +186,8 @@ func (s *scanner) read(morsel int, push consumer) error {
 			return err
 		}
 		s.x.scanned(n)
-		if s.runs++; s.runs%reviewEvery == 2 {
+		s.runs++
+		if s.runs%reviewEvery == 2 {
 			s.review()
 		}
 		if err := s.readRun(n); err != nil {
@@ -175,35 +201,50 @@ func (s *scanner) read(morsel int, push consumer) error {
 
 // review reorders the tests by what they have done so far, and gives up key filters that drop too little.
 func (s *scanner) review() {
-	s.tests = slices.DeleteFunc(s.tests, func(t *scanTest) bool { return t.optional && t.in > 1<<18 && t.out > t.in-t.in/16 })
+	if slices.ContainsFunc(s.tests, (*scanTest).isWeak) {
+		s.tests = slices.DeleteFunc(s.tests, (*scanTest).isWeak)
+		s.notes.add(noteKeyFilterDropped)
+	}
+
 	free := slices.IndexFunc(s.tests, func(t *scanTest) bool { return t.guarded })
 	if free < 0 {
 		free = len(s.tests)
 	}
-	slices.SortStableFunc(s.tests[:free], func(a, b *scanTest) int { return cmp.Compare(a.rank(), b.rank()) })
+	byRank := func(a, b *scanTest) int { return cmp.Compare(a.rank(), b.rank()) }
+	if !slices.IsSortedFunc(s.tests[:free], byRank) {
+		slices.SortStableFunc(s.tests[:free], byRank)
+		s.notes.add(noteFiltersReordered)
+	}
 }
 
 func (s *scanner) readRun(n int) (err error) {
-	s.rows, s.current.Len = nil, n
+	s.rows = nil
+	s.current.Len = n
 	for i := range s.loaded {
 		s.loaded[i].values = nil
 	}
+	s.out.Len = 0
+
 	for _, test := range s.tests {
 		for _, column := range test.columns {
-			if s.current.Cols[column], err = s.column(column); err != nil {
+			s.current.Cols[column], err = s.column(column)
+			if err != nil {
 				return err
 			}
 		}
 		passed, err := test.passing(&s.current)
-		test.in, test.out = test.in+s.current.Len, test.out+len(passed)
-		if s.out.Len = 0; len(passed) == 0 || err != nil {
+		test.in += s.current.Len
+		test.out += len(passed)
+		if len(passed) == 0 || err != nil {
 			return err
 		}
 		s.narrow(passed)
 	}
+
 	s.out.Len = s.current.Len
 	for i, column := range s.wanted {
-		if s.out.Cols[i], err = s.column(column); err != nil {
+		s.out.Cols[i], err = s.column(column)
+		if err != nil {
 			return err
 		}
 	}
@@ -229,10 +270,12 @@ func (s *scanner) narrow(passed []int32) {
 		return
 	}
 	s.buffer = compose(s.buffer, s.rows != nil, passed)
-	s.rows, s.current.Len = s.buffer, len(passed)
+	s.rows = s.buffer
+	s.current.Len = len(passed)
 	for i := range s.loaded {
 		if c := &s.loaded[i]; c.values != nil {
-			c.standing, c.narrowed = compose(c.standing, c.narrowed, passed), true
+			c.standing = compose(c.standing, c.narrowed, passed)
+			c.narrowed = true
 		}
 	}
 }

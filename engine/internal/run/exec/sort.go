@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/radix"
 )
 
 func (x *execution) sort(n *plan.Sort, d demand, out sink) error {
@@ -32,7 +33,7 @@ func (x *execution) collectToSort(
 	input plan.Node, l layout, order []*plan.SortOrder, filters []keyFilter, account *mem.Account,
 ) (*vec.Batch, *sortedRuns, error) {
 	runs := x.newSortedRuns(l, order, account)
-	c := &collector{x: x, account: account, perRow: sortBytesPerRow, evict: runs.evict}
+	c := &collector{x: x, account: account, perRow: radix.BytesPerRow, evict: runs.evict}
 	batches, err := c.collect(l.unique, input, filters)
 	if err != nil {
 		return nil, nil, err
@@ -55,4 +56,9 @@ func sortValues(order []*plan.SortOrder) []plan.Expr {
 		values[i] = key.Child
 	}
 	return values
+}
+
+// order sorts with all workers.
+func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) ([]int32, error) {
+	return radix.Workers{Count: x.Workers, Run: x.each}.Sort(x.ctx, order, values, n)
 }

@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/spill"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/radix"
 	"matchbook/engine/types"
 )
 
@@ -64,7 +65,7 @@ func (r *sortedRuns) evict(batches []*vec.Batch) error {
 
 	// The sort is stable, so it need not look at the serial numbers.
 	keys := len(r.keys) - 1
-	order := sortAlone(r.x.ctx, r.order[:keys], slice.Pick(all.Cols, r.keys[:keys]), all.Len)
+	order := radix.Sort(r.x.ctx, r.order[:keys], slice.Pick(all.Cols, r.keys[:keys]), all.Len)
 	var b vec.Batch
 	for rows := range slices.Chunk(order, r.x.BatchSize) {
 		if err := r.write(b.Gather(all, rows)); err != nil {
@@ -89,7 +90,7 @@ func (r *sortedRuns) write(b *vec.Batch) error {
 // merge takes the blocks in the order of their first rows, some at a time. It sorts them with what
 // is left of earlier ones, and delivers the rows that come before the first block not yet taken.
 func (r *sortedRuns) merge(columns []int, out sink) error {
-	queue := sortAlone(r.x.ctx, r.order, slice.Pick(r.heads.Cols, r.keys), r.heads.Len)
+	queue := radix.Sort(r.x.ctx, r.order, slice.Pick(r.heads.Cols, r.keys), r.heads.Len)
 	rows := vec.NewBatch(r.types)
 	for len(queue) > 0 {
 		blocks := make([]spill.Block, min(len(queue), max(r.runs, batchesPerMorsel)))

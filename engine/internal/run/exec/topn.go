@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/radix"
 )
 
 func (x *execution) takeOrdered(n *physical.TakeOrdered, d demand, out sink) error {
@@ -81,6 +82,6 @@ func (t *topN) candidates(b *vec.Batch) []int32 {
 }
 
 func (t *topN) best() []int32 {
-	order := sortAlone(t.x.ctx, t.Order, t.rows.Cols[t.firstKey:], t.rows.Len)
+	order := radix.Sort(t.x.ctx, t.Order, t.rows.Cols[t.firstKey:], t.rows.Len)
 	return order[:min(t.Limit, t.rows.Len)]
 }

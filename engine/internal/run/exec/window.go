@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/radix"
 )
 
 // windowing is a Window and the Sort below it. Its batches hold the input's columns, then the
@@ -35,7 +36,7 @@ func (x *execution) window(n *plan.Window, d demand, out sink) error {
 	l := layoutOf(slices.Concat(plan.Exprs(w.input), sortValues(sort.Order)))
 	spilled := &partitions{account: account}
 	runs := x.newSortedRuns(l, sort.Order, account)
-	c := &collector{x: x, account: account, perRow: sortBytesPerRow, evict: runs.evict}
+	c := &collector{x: x, account: account, perRow: radix.BytesPerRow, evict: runs.evict}
 	if len(keys) > 0 {
 		c.evict = spilled.evicting(x, l.positions[len(w.input):][:len(keys)])
 	}

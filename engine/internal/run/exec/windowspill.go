@@ -5,6 +5,7 @@ import (
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/spill"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/exec/radix"
 )
 
 // overSpilled computes the calls over rows that were divided by their partition keys.
@@ -22,7 +23,7 @@ func (w windowing) overSpilled(spilled *partitions, l layout, out sink) error {
 	return nil
 }
 
-func sortFootprint(blocks []spill.Block) int64 { return footprint(blocks, sortBytesPerRow) }
+func sortFootprint(blocks []spill.Block) int64 { return footprint(blocks, radix.BytesPerRow) }
 
 func (w windowing) overLoaded(blocks []spill.Block, l layout, account *mem.Account, out sink) error {
 	rows := vec.NewBatch(plan.Types(l.unique))

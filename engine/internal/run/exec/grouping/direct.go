@@ -1,4 +1,4 @@
-package exec
+package grouping
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 	"matchbook/engine/types"
 )
 
-// The ways in this file for a groupTable to find groups index an array, and hash nothing.
+// The ways in this file for a Table to find groups index an array, and hash nothing.
 
 // A range may have slotsPerKey for each key seen, up to maxRange.
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // assignByRange serves one key of whole numbers for as long as they lie close together and none is NULL.
-func (t *groupTable) assignByRange(keys []*vec.Vector, groups []int32) bool {
+func (t *Table) assignByRange(keys []*vec.Vector, groups []int32) bool {
 	if !t.ranged {
 		return false
 	}
@@ -30,7 +30,7 @@ func (t *groupTable) assignByRange(keys []*vec.Vector, groups []int32) bool {
 	t.fresh = vec.Resize(t.fresh, len(words))
 	byRange, least := t.byRange, t.least
 	fresh := t.fresh
-	size := int32(t.size())
+	size := int32(t.Len())
 	added := int32(0)
 	for i, word := range words[:len(groups)] {
 		slot := &byRange[word-least]
@@ -46,17 +46,17 @@ func (t *groupTable) assignByRange(keys []*vec.Vector, groups []int32) bool {
 }
 
 // cover widens the range to hold words, and reports whether that is allowed.
-func (t *groupTable) cover(words []int64) bool {
-	least, greatest := rangeOf(words, nil)
+func (t *Table) cover(words []int64) bool {
+	least, greatest := vec.RangeOf(words, nil)
 	if least >= t.least && greatest < t.least+int64(len(t.byRange)) {
 		return true
 	}
 
-	known := vec.Words(t.keys.Cols[0], new([]int64))
-	knownLeast, knownGreatest := rangeOf(known, nil)
+	known := vec.Words(t.Keys.Cols[0], new([]int64))
+	knownLeast, knownGreatest := vec.RangeOf(known, nil)
 	least, greatest = min(least, knownLeast), max(greatest, knownGreatest)
 	span := uint64(greatest - least)
-	allowed := uint64(min(maxRange, slotsPerKey*(t.size()+len(words))))
+	allowed := uint64(min(maxRange, slotsPerKey*(t.Len()+len(words))))
 	if span >= allowed || least < math.MinInt64/2 || greatest > math.MaxInt64/2 {
 		return false
 	}
@@ -71,12 +71,12 @@ func (t *groupTable) cover(words []int64) bool {
 }
 
 // giveUpRange moves the groups to the slots, under the same numbers.
-func (t *groupTable) giveUpRange() {
-	keys := t.keys
+func (t *Table) giveUpRange() {
+	keys := t.Keys
 	t.ranged = false
 	t.byRange = nil
 	if keys.Len > 0 {
-		t.keys = vec.NewBatch([]*types.Type{keys.Cols[0].Type})
+		t.Keys = vec.NewBatch([]*types.Type{keys.Cols[0].Type})
 		t.assignByWords(keys.Cols, make([]int32, keys.Len))
 	}
 }
@@ -85,7 +85,7 @@ func (t *groupTable) giveUpRange() {
 const maxCombinations = 1 << 12
 
 // assignByCodes serves keys that all have small dictionaries and no NULLs, and reports whether these do.
-func (t *groupTable) assignByCodes(keys []*vec.Vector, groups []int32) bool {
+func (t *Table) assignByCodes(keys []*vec.Vector, groups []int32) bool {
 	combinations := 1
 	for _, key := range keys {
 		if key.Dict == nil || key.Nulls != nil || combinations*key.Dict.Len() > maxCombinations {

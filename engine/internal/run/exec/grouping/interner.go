@@ -1,4 +1,4 @@
-package exec
+package grouping
 
 import (
 	"github.com/zeebo/xxh3"
@@ -18,7 +18,7 @@ type interner struct {
 
 	ids, unknown []int32
 	hashes       []uint64
-	prefetched   uint64 // as in groupTable
+	prefetched   uint64 // as in Table
 	flat         vec.Vector
 	key          []byte
 }

@@ -1,4 +1,5 @@
-package exec
+// Package joinindex finds the rows of a join's build side that have a key, and tells which keys it lacks.
+package joinindex
 
 import (
 	"math/bits"
@@ -7,24 +8,24 @@ import (
 	"matchbook/engine/internal/data/vec"
 )
 
-// joinIndex finds the rows of a join's table that may match. Rows are numbered from one, so
+// Index finds the rows of a join's table that may match. Rows are numbered from one, so
 // that zero is none and fresh memory is an empty table.
-type joinIndex struct {
-	// next chains the rows that have one key, in their order. It is nil if no two have.
-	next []int32
-	// exact is whether the rows found have equal keys for certain, and not only equal hashes.
-	exact bool
-	// finder returns one worker's function that sets heads[i] to the first row for the keys' row i.
-	finder func() func(keys []*vec.Vector, heads []int32)
+type Index struct {
+	// Next chains the rows that have one key, in their order. It is nil if no two have.
+	Next []int32
+	// Exact is whether the rows found have equal keys for certain, and not only equal hashes.
+	Exact bool
+	// Finder returns one worker's function that sets heads[i] to the first row for the keys' row i.
+	Finder func() func(keys []*vec.Vector, heads []int32)
 }
 
-// everyRow is the index of a join without keys.
-func everyRow(rows int) *joinIndex {
-	index := &joinIndex{exact: true, next: make([]int32, rows+1)}
+// EveryRow is the index of a join without keys.
+func EveryRow(rows int) *Index {
+	index := &Index{Exact: true, Next: make([]int32, rows+1)}
 	for row := 1; row < rows; row++ {
-		index.next[row] = int32(row + 1)
+		index.Next[row] = int32(row + 1)
 	}
-	index.finder = func() func([]*vec.Vector, []int32) {
+	index.Finder = func() func([]*vec.Vector, []int32) {
 		return func(_ []*vec.Vector, heads []int32) {
 			for i := range heads {
 				heads[i] = int32(min(rows, 1))
@@ -34,17 +35,17 @@ func everyRow(rows int) *joinIndex {
 	return index
 }
 
-// mergeIndex is the index of a table that is sorted by its keys. Each worker's keys must ascend too.
-func mergeIndex(table []*vec.Vector, rows int, nullSafe []bool) *joinIndex {
-	index := &joinIndex{exact: true, next: make([]int32, rows+1)}
+// Sorted is the index of a table that is sorted by its keys. Each worker's keys must ascend too.
+func Sorted(table []*vec.Vector, rows int, nullSafe []bool) *Index {
+	index := &Index{Exact: true, Next: make([]int32, rows+1)}
 	compare := vec.RowComparer(table, table)
 	for row := 1; row < rows; row++ {
 		if compare(row-1, row) == 0 {
-			index.next[row] = int32(row + 1)
+			index.Next[row] = int32(row + 1)
 		}
 	}
 
-	index.finder = func() func([]*vec.Vector, []int32) {
+	index.Finder = func() func([]*vec.Vector, []int32) {
 		cursor := 0
 		return func(keys []*vec.Vector, heads []int32) {
 			compare := vec.RowComparer(table, keys)
@@ -85,7 +86,7 @@ func newKeyCoder(table []*vec.Vector, nullSafe []bool) keyCoder {
 		if !vec.IsWhole(key.Type) {
 			return keyCoder{nullSafe: nullSafe}
 		}
-		least, greatest := rangeOf(vec.Words(key, new([]int64)), key.Nulls)
+		least, greatest := vec.RangeOf(vec.Words(key, new([]int64)), key.Nulls)
 		if least > greatest {
 			least, greatest = 0, 0
 		}
@@ -147,30 +148,30 @@ const (
 	directPerRow = 8
 )
 
-// indexBytesPerRow is about the memory of an index, and of the codes that it is built from.
-const indexBytesPerRow = 12 + 4*directPerRow
+// BytesPerRow is about the memory of an index, and of the codes that it is built from.
+const BytesPerRow = 12 + 4*directPerRow
 
-// scheduler runs n tasks, side by side as far as it can.
-type scheduler func(n int, task func(i int) error) error
+// Scheduler runs n tasks, side by side as far as it can.
+type Scheduler func(n int, task func(i int) error) error
 
-// hashIndex indexes a table by its keys' codes. The table is built in the given number of parts at once.
-func hashIndex(table []*vec.Vector, nullSafe []bool, parts int, each scheduler) (*joinIndex, error) {
+// Hashed indexes a table by its keys' codes. The table is built in the given number of parts at once.
+func Hashed(table []*vec.Vector, nullSafe []bool, parts int, each Scheduler) (*Index, error) {
 	coder := newKeyCoder(table, nullSafe)
 	rows := table[0].Len()
 	codes := coder.encode(table, nil, new([]int64))
 	slots := newCodeTable(coder, codes, parts)
 
-	index := &joinIndex{exact: coder.spans != nil, next: make([]int32, rows+1)}
+	index := &Index{Exact: coder.spans != nil, Next: make([]int32, rows+1)}
 	repeats := make([]bool, parts)
 	err := each(parts, func(part int) error {
-		repeats[part] = slots.insert(codes, index.next, part, parts)
+		repeats[part] = slots.insert(codes, index.Next, part, parts)
 		return nil
 	})
 	if !slices.Contains(repeats, true) {
-		index.next = nil
+		index.Next = nil
 	}
 
-	index.finder = func() func([]*vec.Vector, []int32) {
+	index.Finder = func() func([]*vec.Vector, []int32) {
 		var codes []uint64
 		var words []int64
 		return func(keys []*vec.Vector, heads []int32) {

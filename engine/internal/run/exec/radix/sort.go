@@ -1,4 +1,5 @@
-package exec
+// Package radix finds the order of rows by a stable radix sort, most significant word first.
+package radix
 
 import (
 	"context"
@@ -33,8 +34,8 @@ type sortEntry struct {
 // sortTask is a run of entries that are equal before the given key, or before the given byte of it.
 type sortTask struct{ from, to, key, offset int }
 
-// sortBytesPerRow is the memory that sorting needs beside the rows.
-const sortBytesPerRow = 44
+// BytesPerRow is the memory that sorting needs beside the rows.
+const BytesPerRow = 44
 
 func newSorter(ctx context.Context, order []*plan.SortOrder, values []*vec.Vector, n int) *sorter {
 	s := &sorter{ctx: ctx, entries: vec.Make[sortEntry](n, n), spare: vec.Make[sortEntry](n, n)}
@@ -51,21 +52,28 @@ func newSorter(ctx context.Context, order []*plan.SortOrder, values []*vec.Vecto
 	return s
 }
 
-func sortAlone(ctx context.Context, order []*plan.SortOrder, values []*vec.Vector, n int) []int32 {
+// Sort returns the numbers of n rows in the order of their values. It is of no use once ctx is cancelled.
+func Sort(ctx context.Context, order []*plan.SortOrder, values []*vec.Vector, n int) []int32 {
 	s := newSorter(ctx, order, values, n)
 	s.finish(sortTask{to: n})
 	return s.rows()
 }
 
-// order sorts with all workers.
-func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) ([]int32, error) {
-	s := newSorter(x.ctx, order, values, n)
+// Workers share a sort.
+type Workers struct {
+	Count int
+	Run   func(tasks int, task func(i int) error) error // side by side
+}
+
+// Sort is the package's Sort, with all the workers.
+func (w Workers) Sort(ctx context.Context, order []*plan.SortOrder, values []*vec.Vector, n int) ([]int32, error) {
+	s := newSorter(ctx, order, values, n)
 
 	// Take the largest runs apart here until there are enough for the workers to share.
 	var tasks []sortTask
 	var divide func(sortTask)
 	divide = func(t sortTask) {
-		if x.Workers > 1 && t.to-t.from > max(n/x.Workers, 1<<14) {
+		if w.Count > 1 && t.to-t.from > max(n/w.Count, 1<<14) {
 			s.refine(t, divide)
 		} else {
 			tasks = append(tasks, t)
@@ -73,8 +81,8 @@ func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) 
 	}
 	divide(sortTask{to: n})
 
-	shares := min(len(tasks), 16*x.Workers)
-	err := x.each(shares, func(share int) error {
+	shares := min(len(tasks), 16*w.Count)
+	err := w.Run(shares, func(share int) error {
 		for _, t := range tasks[share*len(tasks)/shares : (share+1)*len(tasks)/shares] {
 			s.finish(t)
 		}
@@ -83,7 +91,7 @@ func (x *execution) order(order []*plan.SortOrder, values []*vec.Vector, n int) 
 	if err != nil {
 		return nil, err
 	}
-	return s.rows(), x.ctx.Err()
+	return s.rows(), ctx.Err()
 }
 
 func (s *sorter) rows() []int32 {

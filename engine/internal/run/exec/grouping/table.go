@@ -1,4 +1,5 @@
-package exec
+// Package grouping is the hash table of an aggregate: it tells which group each row of keys belongs to.
+package grouping
 
 import (
 	"math/bits"
@@ -8,12 +9,12 @@ import (
 	"matchbook/engine/types"
 )
 
-// groupTable numbers the different keys that it is shown, from zero, in order of appearance.
+// Table numbers the different keys that it is shown, from zero, in order of appearance.
 //
 // A key is packed into a few words: a number as it is, and anything else as the id that an
 // interner gives it. So the table itself holds no pointers and compares only words.
-type groupTable struct {
-	keys     *vec.Batch // the first row seen of each group
+type Table struct {
+	Keys     *vec.Batch // the first row seen of each group
 	fields   []keyField
 	width    int // words in a key
 	expected int
@@ -21,8 +22,8 @@ type groupTable struct {
 	slots []uint64 // the upper half of the hash, and the group's number plus one
 	words []uint64 // each group's key
 
-	// passThrough makes a group of every row, for keys that have been seen not to repeat.
-	passThrough bool
+	// PassThrough makes a group of every row, for keys that have been seen not to repeat.
+	PassThrough bool
 
 	ranged  bool // whether the groups are in byRange, and not in the slots
 	least   int64
@@ -46,8 +47,9 @@ type keyField struct {
 
 type bitPlace struct{ word, shift int }
 
-func newGroupTable(columns []*types.Type) *groupTable {
-	t := &groupTable{keys: vec.NewBatch(columns), slots: make([]uint64, 64), fields: make([]keyField, len(columns))}
+// NewTable returns an empty table for keys of these types.
+func NewTable(columns []*types.Type) *Table {
+	t := &Table{Keys: vec.NewBatch(columns), slots: make([]uint64, 64), fields: make([]keyField, len(columns))}
 	var used []int
 	place := func(size int) bitPlace {
 		word := slices.IndexFunc(used, func(taken int) bool { return taken+size <= 64 })
@@ -83,18 +85,20 @@ func newGroupTable(columns []*types.Type) *groupTable {
 	return t
 }
 
-func (t *groupTable) size() int { return t.keys.Len }
+// Len returns the number of groups.
+func (t *Table) Len() int { return t.Keys.Len }
 
-// expect makes room in an empty table for a number of groups.
-func (t *groupTable) expect(groups int) {
+// Expect makes room in an empty table for a number of groups.
+func (t *Table) Expect(groups int) {
 	t.expected = groups
-	for _, key := range t.keys.Cols {
+	for _, key := range t.Keys.Cols {
 		key.Expect(groups, 0)
 	}
 }
 
-func (t *groupTable) bytes() int64 {
-	size := t.keys.Bytes() + int64(8*(len(t.slots)+cap(t.words))+4*len(t.byRange))
+// Bytes returns the memory that the table holds.
+func (t *Table) Bytes() int64 {
+	size := t.Keys.Bytes() + int64(8*(len(t.slots)+cap(t.words))+4*len(t.byRange))
 	for _, f := range t.fields {
 		if f.interner != nil {
 			size += f.interner.bytes()
@@ -103,18 +107,18 @@ func (t *groupTable) bytes() int64 {
 	return size
 }
 
-// assign sets groups[i] to the group of the keys' row i, and adds the groups that are new.
-func (t *groupTable) assign(keys []*vec.Vector, groups []int32) {
+// Assign sets groups[i] to the group of the keys' row i, and adds the groups that are new.
+func (t *Table) Assign(keys []*vec.Vector, groups []int32) {
 	if t.width == 0 {
 		clear(groups)
-		t.keys.Len = 1
+		t.Keys.Len = 1
 		return
 	}
-	if t.passThrough {
+	if t.PassThrough {
 		for i := range groups {
-			groups[i] = int32(t.size() + i)
+			groups[i] = int32(t.Len() + i)
 		}
-		t.keys.Append(&vec.Batch{Cols: keys, Len: len(groups)}, nil)
+		t.Keys.Append(&vec.Batch{Cols: keys, Len: len(groups)}, nil)
 		return
 	}
 	if !t.assignByRange(keys, groups) && !t.assignByCodes(keys, groups) {
@@ -122,13 +126,13 @@ func (t *groupTable) assign(keys []*vec.Vector, groups []int32) {
 	}
 }
 
-func (t *groupTable) assignByWords(keys []*vec.Vector, groups []int32) {
-	if t.size() == 0 && t.expected > 0 {
+func (t *Table) assignByWords(keys []*vec.Vector, groups []int32) {
+	if t.Len() == 0 && t.expected > 0 {
 		t.slots = vec.Resize[uint64](nil, 1<<bits.Len(uint(2*t.expected)))
 		t.words = vec.Make[uint64](0, t.expected*t.width)
 	}
 	t.pack(keys, len(groups))
-	for 2*(t.size()+len(groups)) > len(t.slots) {
+	for 2*(t.Len()+len(groups)) > len(t.slots) {
 		t.slots = grown(t.slots)
 	}
 
@@ -153,18 +157,18 @@ func (t *groupTable) assignByWords(keys []*vec.Vector, groups []int32) {
 	t.keepFresh(keys, len(groups))
 }
 
-func (t *groupTable) keepFresh(keys []*vec.Vector, n int) {
+func (t *Table) keepFresh(keys []*vec.Vector, n int) {
 	if len(t.fresh) == n {
-		t.keys.Append(&vec.Batch{Cols: keys, Len: n}, nil)
+		t.Keys.Append(&vec.Batch{Cols: keys, Len: n}, nil)
 	} else if len(t.fresh) > 0 {
-		t.keys.Append(&vec.Batch{Cols: keys}, t.fresh)
+		t.Keys.Append(&vec.Batch{Cols: keys}, t.fresh)
 	}
 }
 
 // cachedSlots is how many slots the CPU's nearer caches are taken to hold.
 const cachedSlots = 1 << 15
 
-func (t *groupTable) pack(keys []*vec.Vector, n int) {
+func (t *Table) pack(keys []*vec.Vector, n int) {
 	t.packed, t.hashes = vec.Resize(t.packed, n*t.width), vec.Resize(t.hashes, n)
 	clear(t.packed)
 	for k, key := range keys {
@@ -188,7 +192,7 @@ func (t *groupTable) pack(keys []*vec.Vector, n int) {
 	}
 }
 
-func packValues[T int32 | int64](t *groupTable, f keyField, values []T, nulls []bool) {
+func packValues[T int32 | int64](t *Table, f keyField, values []T, nulls []bool) {
 	words := t.packed[f.value.word:]
 	width := t.width
 	shift := f.value.shift & 63
@@ -226,8 +230,8 @@ func grown(slots []uint64) []uint64 {
 }
 
 // lookUp finds or adds keys of a few words, which it compares as arrays.
-func lookUp[K [1]uint64 | [2]uint64 | [3]uint64](t *groupTable, groups []int32) {
-	count := t.size()
+func lookUp[K [1]uint64 | [2]uint64 | [3]uint64](t *Table, groups []int32) {
+	count := t.Len()
 	t.words = vec.Reserve(t.words, len(t.packed))
 	packed, known := vec.Reinterpret[K](t.packed), vec.Reinterpret[K](t.words[:cap(t.words)])
 	slots, mask := t.slots, uint64(len(t.slots)-1)
@@ -251,7 +255,7 @@ func lookUp[K [1]uint64 | [2]uint64 | [3]uint64](t *groupTable, groups []int32) 
 	t.words = t.words[:count*t.width]
 }
 
-func (t *groupTable) lookUpWide(groups []int32) {
+func (t *Table) lookUpWide(groups []int32) {
 	t.words = vec.Reserve(t.words, len(t.packed))
 	width, mask := t.width, uint64(len(t.slots)-1)
 	for i, hash := range t.hashes {

@@ -1,4 +1,4 @@
-package exec
+package joinindex
 
 import (
 	"math"
@@ -8,9 +8,9 @@ import (
 	"matchbook/engine/types"
 )
 
-// keySet is the whole numbers in one key of a join's table: their range, and a bit for each
+// KeySet is the whole numbers in one key of a join's table: their range, and a bit for each
 // number in it or, where they lie too far apart, a Bloom filter.
-type keySet struct {
+type KeySet struct {
 	least, greatest int64
 	bits            []uint64
 	shift           uint // of a hash, to give its word in a Bloom filter; zero for exact bits
@@ -22,20 +22,10 @@ const (
 	bitsPerKey = 256
 )
 
-// rangeOf returns the least and the greatest of the words that are not NULL. Of none, least is the greater.
-func rangeOf(words []int64, nulls []bool) (least, greatest int64) {
-	least, greatest = math.MaxInt64, math.MinInt64
-	for i, word := range words {
-		if nulls == nil || !nulls[i] {
-			least, greatest = min(least, word), max(greatest, word)
-		}
-	}
-	return least, greatest
-}
-
-func newKeySet(words []int64, nulls []bool) *keySet {
-	s := &keySet{}
-	s.least, s.greatest = rangeOf(words, nulls)
+// NewKeySet returns the set of the words that are not NULL.
+func NewKeySet(words []int64, nulls []bool) *KeySet {
+	s := &KeySet{}
+	s.least, s.greatest = vec.RangeOf(words, nulls)
 	if s.least > s.greatest {
 		s.least, s.greatest = 0, 0
 	}
@@ -63,8 +53,8 @@ func newKeySet(words []int64, nulls []bool) *keySet {
 
 func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) | 1<<(hash>>20&63) }
 
-// boxedRange returns the set's range as values of a column's type, where that is simple.
-func (s *keySet) boxedRange(t *types.Type) (least, greatest any, ok bool) {
+// BoxedRange returns the set's range as values of a column's type, where that is simple.
+func (s *KeySet) BoxedRange(t *types.Type) (least, greatest any, ok bool) {
 	switch t.Kind {
 	case types.IntKind, types.DateKind:
 		narrow := func(word int64) int32 { return int32(min(max(word, math.MinInt32), math.MaxInt32)) }
@@ -76,8 +66,8 @@ func (s *keySet) boxedRange(t *types.Type) (least, greatest any, ok bool) {
 	}
 }
 
-// tester returns one worker's function that lists the rows of a column that may be in the set.
-func (s *keySet) tester() func(*vec.Vector) []int32 {
+// Tester returns one worker's function that lists the rows of a column that may be in the set.
+func (s *KeySet) Tester() func(*vec.Vector) []int32 {
 	var words []int64
 	var rows []int32
 	return func(v *vec.Vector) []int32 {
@@ -99,7 +89,7 @@ func (s *keySet) tester() func(*vec.Vector) []int32 {
 	}
 }
 
-func selectMembers[T int32 | int64](s *keySet, words []T, rows []int32) []int32 {
+func selectMembers[T int32 | int64](s *KeySet, words []T, rows []int32) []int32 {
 	set := s.bits
 	n := 0
 	if s.shift != 0 {

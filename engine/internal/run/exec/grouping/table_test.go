@@ -1,4 +1,4 @@
-package exec
+package grouping
 
 import (
 	"math/rand/v2"
@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/test/keysample"
 	"matchbook/engine/types"
 )
 
@@ -13,13 +14,13 @@ import (
 type plainGroups map[string]int32
 
 // check gives a table the keys of flat in some form, and compares its groups with the map's.
-func (known plainGroups) check(t *testing.T, name string, table *groupTable, flat *vec.Batch, form []*vec.Vector) {
+func (known plainGroups) check(t *testing.T, name string, table *Table, flat *vec.Batch, form []*vec.Vector) {
 	t.Helper()
 	groups := make([]int32, flat.Len)
-	table.assign(form, groups)
+	table.Assign(form, groups)
 
 	encoders := slice.Map(flat.Cols, vec.KeyEncoder)
-	compare := vec.RowComparer(table.keys.Cols, flat.Cols)
+	compare := vec.RowComparer(table.Keys.Cols, flat.Cols)
 	for row, got := range groups {
 		var key []byte
 		for _, encode := range encoders {
@@ -36,13 +37,13 @@ func (known plainGroups) check(t *testing.T, name string, table *groupTable, fla
 	}
 }
 
-func tableFor(key []sample) *groupTable {
-	return newGroupTable(slice.Map(key, func(s sample) *types.Type { return s.t }))
+func tableFor(key []keysample.Column) *Table {
+	return NewTable(slice.Map(key, func(s keysample.Column) *types.Type { return s.Type }))
 }
 
 func TestPackedKeysGroupAsAMapDoes(t *testing.T) {
 	widths := map[int]bool{}
-	forEachKey(func(name string, key []sample, rows func(int) *vec.Batch) {
+	keysample.ForEach(func(name string, key []keysample.Column, rows func(int) *vec.Batch) {
 		table := tableFor(key)
 		known := plainGroups{}
 		for range 12 {
@@ -59,11 +60,11 @@ func TestPackedKeysGroupAsAMapDoes(t *testing.T) {
 func TestGroupsKeepTheirNumbersWhenKeysLeaveTheirRange(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	around := func(middle int64, nullChance float64) *vec.Batch {
-		near := sample{t: types.Long, value: func(r *rand.Rand) any { return middle + r.Int64N(100) }}
-		return sampleRows(r, []sample{near}, 200, nullChance)
+		near := keysample.Column{Type: types.Long, Value: func(r *rand.Rand) any { return middle + r.Int64N(100) }}
+		return keysample.Rows(r, []keysample.Column{near}, 200, nullChance)
 	}
 	for name, stray := range map[string]*vec.Batch{"far": around(1<<50, 0), "NULL": around(0, 0.1)} {
-		table := tableFor([]sample{farLongs})
+		table := tableFor([]keysample.Column{keysample.FarLongs})
 		known := plainGroups{}
 		for i, b := range []*vec.Batch{around(0, 0), around(900, 0), around(-900, 0), stray, around(0, 0)} {
 			known.check(t, name, table, b, b.Cols)
@@ -76,17 +77,18 @@ func TestGroupsKeepTheirNumbersWhenKeysLeaveTheirRange(t *testing.T) {
 
 func TestDictionariesAndConstantsGroupAsTheirValuesDo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
-	key := []sample{shortTexts, longTexts}
+	key := []keysample.Column{keysample.ShortTexts, keysample.LongTexts}
 	table := tableFor(key)
 	known := plainGroups{}
 	check := func(name string, form []*vec.Vector) {
-		flat := &vec.Batch{Cols: new(flattener).flatten(form), Len: form[0].Len()}
+		flatten := func(v *vec.Vector) *vec.Vector { return new(vec.Vector).Flatten(v) }
+		flat := &vec.Batch{Cols: slice.Map(form, flatten), Len: form[0].Len()}
 		known.check(t, name, table, flat, form)
 	}
 
 	// Small dictionaries index an array by their codes. Large ones, and any with NULLs, are interned.
 	for _, entries := range []int{8, 500, 9} {
-		dictionaries := sampleRows(r, key, entries, 0).Cols
+		dictionaries := keysample.Rows(r, key, entries, 0).Cols
 		for batch := range 4 {
 			form := slice.Map(dictionaries, func(dictionary *vec.Vector) *vec.Vector {
 				v := vec.New(types.String)
@@ -109,13 +111,13 @@ func TestDictionariesAndConstantsGroupAsTheirValuesDo(t *testing.T) {
 }
 
 func BenchmarkGrouping(b *testing.B) {
-	for _, s := range []sample{closeInts, farLongs, longTexts} {
-		rows := sampleRows(rand.New(rand.NewPCG(1, 0)), []sample{s}, vec.BatchSize, 0)
-		table := tableFor([]sample{s})
+	for _, s := range []keysample.Column{keysample.CloseInts, keysample.FarLongs, keysample.LongTexts} {
+		rows := keysample.Rows(rand.New(rand.NewPCG(1, 0)), []keysample.Column{s}, vec.BatchSize, 0)
+		table := tableFor([]keysample.Column{s})
 		groups := make([]int32, rows.Len)
-		b.Run(s.name, func(b *testing.B) {
+		b.Run(s.Name, func(b *testing.B) {
 			for b.Loop() {
-				table.assign(rows.Cols, groups)
+				table.Assign(rows.Cols, groups)
 			}
 		})
 	}
