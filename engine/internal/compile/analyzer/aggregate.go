@@ -25,6 +25,9 @@ func (a analyzer) aggregate(n *plan.Aggregate, having plan.Expr, input rel) rel 
 	outputs, groups, input = a.timeWindows(outputs, groups, input)
 	s := a.over(input)
 	s.selected = s.selectList(outputs)
+	if anyHas[*plan.Subquery](groups) { // one key must serve each copy of its subquery
+		s.selected = slice.Map(s.selected, s.withSelectedSubqueries)
+	}
 	if slices.ContainsFunc(outputs, isStar) && anyHas[*plan.Ordinal](groups) {
 		reject(n, "STAR_GROUP_BY_POS", "GROUP BY cannot count positions in a SELECT list that has a *.")
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/canonical"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/types"
 )
@@ -133,22 +134,19 @@ func (s scope) membership(sub *plan.Subquery, values []plan.Expr) {
 	sub.Plan = s.conformed(sub.Plan, common)
 }
 
-// withSelectedSubqueries makes each subquery of a grouping key the very one that the SELECT list has,
-// if it is written the same.
-func (s scope) withSelectedSubqueries(key plan.Expr) plan.Expr {
+// withSelectedSubqueries makes each subquery of e the very one that the SELECT list has first, if that is the same.
+func (s scope) withSelectedSubqueries(e plan.Expr) plan.Expr {
+	if !tree.Has[*plan.Subquery](e) {
+		return e
+	}
 	selected := plan.Subqueries(&plan.Project{List: s.selected})
-	return tree.Up(key, func(e plan.Expr) plan.Expr {
+	return tree.Up(e, func(e plan.Expr) plan.Expr {
 		if sub, ok := e.(*plan.Subquery); ok {
-			alike := func(other *plan.Subquery) bool { return writtenAlike(sub, other) }
-			if i := slices.IndexFunc(selected, alike); i >= 0 {
+			same := func(other *plan.Subquery) bool { return canonical.SameSubquery(sub, other) }
+			if i := slices.IndexFunc(selected, same); i >= 0 {
 				return selected[i]
 			}
 		}
 		return e
 	})
-}
-
-func writtenAlike(a, b *plan.Subquery) bool {
-	sameText := !a.At.IsZero() && !b.At.IsZero() && a.At.Fragment() == b.At.Fragment()
-	return a.Kind == b.Kind && sameText && slices.EqualFunc(a.Children(), b.Children(), plan.Equal)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/canonical"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/storage/source"
@@ -41,7 +42,7 @@ type outline struct {
 }
 
 func outlineOf(n plan.Node) outline {
-	return outline{reflect.TypeOf(core(n)), len(n.Output())}
+	return outline{reflect.TypeOf(canonical.Core(n)), len(n.Output())}
 }
 
 // Entries returns what is pinned, oldest first.
@@ -114,7 +115,7 @@ func label(name []string) string { return strings.Join(name[max(0, len(name)-2):
 
 func (e *Entry) describe(analyzed plan.Node) {
 	e.outline = outlineOf(analyzed)
-	e.key = keyOf(analyzed)
+	e.key = canonical.Key(analyzed)
 	e.volatile = isVolatile(analyzed)
 	e.inputs = inputsOf(analyzed)
 	e.views = viewsOf(analyzed)
@@ -122,7 +123,7 @@ func (e *Entry) describe(analyzed plan.Node) {
 
 // Staleness says why e's rows are not those of the plan as it is now analyzed, and is empty if they are.
 func (e *Entry) Staleness(analyzed plan.Node) string {
-	differs := e.outline != outlineOf(analyzed) || e.key != keyOf(analyzed)
+	differs := e.outline != outlineOf(analyzed) || e.key != canonical.Key(analyzed)
 	if differs {
 		if view := redefined(e.views, viewsOf(analyzed)); view != nil {
 			return "the definition of " + label(view) + " changed"
@@ -272,7 +273,7 @@ func (c *Cache) match(n plan.Node) *Entry {
 			return e
 		}
 	}
-	if onlyNames(n) {
+	if canonical.OnlyNames(n) {
 		return nil // so that the names stay in the plan, above the match
 	}
 	shape := outlineOf(n)
@@ -282,7 +283,7 @@ func (c *Cache) match(n plan.Node) *Entry {
 			continue
 		}
 		if key == "" {
-			key = keyOf(n)
+			key = canonical.Key(n)
 		}
 		if e.key == key {
 			return e

@@ -24,7 +24,7 @@ func Equal(a, b Expr) bool {
 	}
 	left, right := a.Children(), b.Children()
 	return len(left) == len(right) &&
-		(slices.EqualFunc(left, right, Equal) || commutes(a) && Equal(left[0], right[1]) && Equal(left[1], right[0])) &&
+		(slices.EqualFunc(left, right, Equal) || Commutes(a) && Equal(left[0], right[1]) && Equal(left[1], right[0])) &&
 		signature(a) == signature(b)
 }
 
@@ -37,7 +37,8 @@ func plainlyDiffer(a, b Expr) bool {
 	return !x.T.IsNested() && !x.T.IsFloating() && x.Value != b.(*Literal).Value
 }
 
-func commutes(e Expr) bool {
+// Commutes reports whether e is arithmetic whose two operands may change places.
+func Commutes(e Expr) bool {
 	call, ok := e.(*Call)
 	return ok && (call.Traits.Name == "+" || call.Traits.Name == "*") && call.T.IsNumeric()
 }
@@ -69,7 +70,7 @@ func writeKey(b *strings.Builder, e Expr) {
 	e = meaning(e)
 	b.WriteString(signature(e))
 	b.WriteByte('(')
-	if operands := e.Children(); commutes(e) {
+	if operands := e.Children(); Commutes(e) {
 		x, y := shortKey(operands[0]), shortKey(operands[1])
 		b.WriteString(min(x, y) + max(x, y))
 	} else {

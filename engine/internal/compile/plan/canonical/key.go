@@ -1,9 +1,10 @@
-package cache
+// Package canonical tells whether analyzed plans give the same rows, however they were written.
+package canonical
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 
 	"matchbook/engine/internal/compile/plan"
@@ -11,15 +12,16 @@ import (
 	"matchbook/engine/types"
 )
 
-// core returns n without the nodes at its top that only name things.
-func core(n plan.Node) plan.Node {
-	for onlyNames(n) {
+// Core returns n without the nodes at its top that only name things.
+func Core(n plan.Node) plan.Node {
+	for OnlyNames(n) {
 		n = n.Children()[0]
 	}
 	return n
 }
 
-func onlyNames(n plan.Node) bool {
+// OnlyNames reports whether n passes on its input's columns as they are, but for their names.
+func OnlyNames(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.SubqueryAlias, *plan.View:
 		return true
@@ -44,20 +46,24 @@ func withoutIdleCast(e plan.Expr) plan.Expr {
 	return e
 }
 
-// keyOf returns text that is equal for analyzed plans that give the same rows from the same data.
+// Key returns text that is equal for analyzed plans that give the same rows from the same data.
 // It reads every field by reflection, so that a new node or field cannot be forgotten and make
 // two different plans match. What is left out is listed: places, names, the values of ids, the
 // clock, and the seeds that analysis draws.
-func keyOf(n plan.Node) string {
+func Key(n plan.Node) string {
 	k := keyWriter{numbers: map[plan.ID]int{}}
 	k.node(n)
 	return k.String()
 }
 
 type keyWriter struct {
-	strings.Builder
+	bytes.Buffer
 	numbers map[plan.ID]int // in order of first appearance
 	count   int
+
+	// withinStatement is for two parts of one statement. The order of commutative operands is then left out,
+	// and a sample's drawn seed is not.
+	withinStatement bool
 }
 
 func (k *keyWriter) number(id plan.ID) int {
@@ -74,7 +80,7 @@ var (
 )
 
 func (k *keyWriter) node(n plan.Node) {
-	if onlyNames(n) {
+	if OnlyNames(n) {
 		child := n.Children()[0]
 		k.node(child)
 		input := child.Output()
@@ -83,7 +89,7 @@ func (k *keyWriter) node(n plan.Node) {
 		}
 		return
 	}
-	if sample, ok := n.(*plan.Sample); ok && !sample.Seeded {
+	if sample, ok := n.(*plan.Sample); ok && !sample.Seeded && !k.withinStatement {
 		n = plan.Edit(sample, func(s *plan.Sample) { s.Seed = 0 })
 	}
 	fmt.Fprintf(k, "%T(", n)
@@ -104,6 +110,10 @@ func (k *keyWriter) node(n plan.Node) {
 }
 
 func (k *keyWriter) value(v reflect.Value) {
+	if k.withinStatement && k.commutative(v.Interface()) {
+		k.WriteByte(',')
+		return
+	}
 	switch x := v.Interface().(type) {
 	case nil, plan.Origin, plan.Function:
 	case plan.ID:
