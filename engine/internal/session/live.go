@@ -82,7 +82,7 @@ func problem(status stream.Status) string {
 	if e := status.Failure; e != nil {
 		return strings.TrimSpace(fmt.Sprintf("[%s] %s %s", e.Class, e.Message, e.Hint))
 	}
-	return status.Trouble
+	return status.Outage
 }
 
 // result returns what a query that runs in the background shows. It touches nothing of the session's.

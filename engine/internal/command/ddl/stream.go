@@ -70,7 +70,7 @@ func putStream(scope *query.Scope, d *catalog.Stream, written statement.Storage)
 	if err != nil {
 		return err
 	}
-	schema, err := definition.Complete()
+	schema, err := definition.Check(scope.Context)
 	if err != nil {
 		return err
 	}

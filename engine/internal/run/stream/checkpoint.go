@@ -37,7 +37,8 @@ type savedInput struct {
 }
 
 func mismatch(format string, args ...any) error {
-	return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The table has a checkpoint under this name, %s.", fmt.Sprintf(format, args...)).
+	reason := fmt.Sprintf(format, args...)
+	return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The table has a checkpoint under this name, %s.", reason).
 		WithHint("Run the query that wrote it, or start from the beginning under a new name.")
 }
 
@@ -48,15 +49,22 @@ func (q *Query) checkpoint() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.Inputs = append(c.Inputs, savedInput{Origin: in.origin, Folder: in.Definition.Folder(), Position: position, Latest: in.latest})
+		c.Inputs = append(c.Inputs, savedInput{
+			Origin:   in.origin,
+			Folder:   in.Definition.Folder(),
+			Position: position,
+			Latest:   in.latest,
+		})
 	}
+
 	for _, s := range q.stages {
 		for _, b := range s.state() {
 			encoded, err := encode(b)
 			if err != nil {
 				return nil, err
 			}
-			c.Query, c.State = q.text, append(c.State, encoded)
+			c.Query = q.text
+			c.State = append(c.State, encoded)
 		}
 	}
 	return json.Marshal(c)
@@ -75,6 +83,7 @@ func (q *Query) resume() (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	for i, in := range q.inputs {
 		switch saved := c.Inputs[i]; {
 		case saved.Origin != in.origin:
@@ -92,14 +101,15 @@ func (q *Query) load(content []byte) (*checkpoint, error) {
 	err := json.Unmarshal(content, c)
 	switch {
 	case c.Version > checkpointVersion:
-		return nil, sqlerr.New("UNSUPPORTED_CHECKPOINT_VERSION", "The checkpoint is in format %d, and this Matchbook reads up to format %d.", c.Version, checkpointVersion).
+		return nil, sqlerr.New("UNSUPPORTED_CHECKPOINT_VERSION",
+			"The checkpoint is in format %d, and this Matchbook reads up to format %d.", c.Version, checkpointVersion).
 			WithHint("Upgrade Matchbook.")
 	case err != nil:
 		return nil, mismatch("which cannot be read: %v", err)
 	case len(c.Inputs) != len(q.inputs):
 		return nil, mismatch("for a query that reads %d streams, not %d", len(c.Inputs), len(q.inputs))
-	case c.Query != "" && regular(c.Query) != q.text:
-		return nil, mismatch("with the state of another query: %s", regular(c.Query))
+	case c.Query != "" && normalizeSQL(c.Query) != q.text:
+		return nil, mismatch("with the state of another query: %s", normalizeSQL(c.Query))
 	case c.Query == "" && len(q.stages) > 0:
 		return nil, mismatch("for a query that keeps no state")
 	default:
@@ -117,7 +127,8 @@ func (q *Query) restore(c *checkpoint) error {
 				return mismatch("with less state than this query keeps")
 			}
 			var err error
-			if state[i], err = decode(saved[0], typesOf(model)); err != nil {
+			state[i], err = decode(saved[0], typesOf(model))
+			if err != nil {
 				return err
 			}
 			saved = saved[1:]
@@ -155,6 +166,7 @@ func decode(encoded []byte, columns []*types.Type) (*vec.Batch, error) {
 		return nil, mismatch("which cannot be read: %v", err)
 	}
 	defer r.Release()
+
 	sameType := func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) }
 	if !slices.EqualFunc(r.Schema().Fields(), schemaOf(columns).Fields(), sameType) || !r.Next() {
 		return nil, mismatch("whose state has other types than this query's")

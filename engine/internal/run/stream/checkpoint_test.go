@@ -13,7 +13,8 @@ import (
 
 const (
 	victimFolder = "MATCHBOOK_TEST_VICTIM"
-	perSecond    = "INSERT INTO out SELECT second(window.start), count(*), sum(n) FROM (TABLE filed UNION ALL TABLE sent) GROUP BY window(ts, '1 second')"
+	perSecond    = "INSERT INTO out SELECT second(window.start), count(*), sum(n) " +
+		"FROM (TABLE filed UNION ALL TABLE sent) GROUP BY window(ts, '1 second')"
 )
 
 // TestVictim is the process that TestKill kills.
@@ -29,7 +30,8 @@ func TestKill(t *testing.T) {
 	u, k := newUser(t, t.TempDir()), newTopic(t)
 	const definition = " (ts TIMESTAMP, n INT) WATERMARK ts DELAY OF INTERVAL 0 SECONDS"
 	u.sql("CREATE STREAM filed"+definition+" USING json OPTIONS (path 'DIR/in', maxFilesPerTrigger 1)",
-		"CREATE STREAM sent"+definition+k.using(", maxOffsetsPerTrigger 2"), "CREATE TABLE out (second INT, n BIGINT, total BIGINT)")
+		"CREATE STREAM sent"+definition+k.using(", maxOffsetsPerTrigger 2"),
+		"CREATE TABLE out (second INT, n BIGINT, total BIGINT)")
 	event := func(tenth int) string {
 		return fmt.Sprintf(`{"ts": "2025-01-01T00:00:%02d.%dZ", "n": %d}`, tenth/10, tenth%10, tenth)
 	}
@@ -46,9 +48,11 @@ func TestKill(t *testing.T) {
 			values = append(values, event(tenth))
 		}
 		k.send(values...)
-		victim, before := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVictim$"), checkpoint()
-		if victim.Env = append(os.Environ(), victimFolder+"="+u.dir); victim.Start() != nil {
-			t.Fatal("the victim did not start")
+		before := checkpoint()
+		victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVictim$")
+		victim.Env = append(os.Environ(), victimFolder+"="+u.dir)
+		if err := victim.Start(); err != nil {
+			t.Fatal(err)
 		}
 		for deadline := time.Now().Add(time.Minute); checkpoint() == before && time.Now().Before(deadline); {
 			time.Sleep(2 * time.Millisecond)
@@ -60,13 +64,15 @@ func TestKill(t *testing.T) {
 		}
 	}
 	u.once(perSecond)
-	u.equal(u.sql("TABLE out"), u.sql(fmt.Sprintf("SELECT id DIV 10, 2 * count(*), 2 * sum(id) FROM range(%d) GROUP BY 1", rounds*tenths-10)))
+	want := fmt.Sprintf("SELECT id DIV 10, 2 * count(*), 2 * sum(id) FROM range(%d) GROUP BY 1", rounds*tenths-10)
+	u.equal(u.sql("TABLE out"), u.sql(want))
 	if killed == 0 {
 		t.Error("every victim ended before it was killed")
 	}
 }
 
-const fixtureQuery = `INSERT INTO out SELECT minute(window.start), count(DISTINCT s), sum(v), avg(k), min(s), round(stddev(k), 2)
+const fixtureQuery = `INSERT INTO out SELECT minute(window.start), count(DISTINCT s), sum(v),
+	avg(k), min(s), round(stddev(k), 2)
 	FROM events GROUP BY window(ts, '1 minute')`
 
 func withFixtureStream(t *testing.T) user {

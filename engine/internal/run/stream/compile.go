@@ -21,36 +21,38 @@ type Program struct {
 	inputs []*input
 	stages []stage // each after those that it reads
 	limit  *limit  // that ends the query, if there is one
-	latest *retained
+	latest *memorySink
 
 	ids     *plan.IDs
 	appends bool
 	times   eventTimes
 }
 
-// A change is how the rows of a plan behave from one trigger to the next.
-type change uint8
+// outputMode is how the rows of a plan behave from one trigger to the next.
+type outputMode uint8
 
 const (
-	static   change = iota // it reads no stream
-	appended               // each trigger gives only new rows
-	revised                // each trigger gives all the rows, some of them changed
+	static       outputMode = iota // it reads no stream
+	appendMode                     // each trigger gives only new rows
+	completeMode                   // each trigger gives all the rows, some of them changed
 )
 
 // Compile cuts up an analyzed plan. One that writes gives a program that appends: each row once, when it is final.
 func Compile(analyzed plan.Node, ids *plan.IDs) (*Program, error) {
 	_, appends := analyzed.(*plan.Write)
 	p := &Program{schema: plan.Schema(analyzed.Output()), ids: ids, appends: appends, times: eventTimes{}}
-	root, how, err := p.compile(inlineCTEs(analyzed, ids))
+	inlined := inlineCTEs(analyzed, ids)
+	root, mode, err := p.compile(inlined)
 	if err != nil {
 		return nil, err
 	}
+
 	p.Root = root
-	if how == appended && endsInLimit(analyzed) {
+	if mode == appendMode && endsInLimit(inlined) {
 		p.limit, _ = p.stages[len(p.stages)-1].(*limit)
 	}
-	if how == appended && !appends {
-		p.latest, p.Root = p.retain(root)
+	if mode == appendMode && !appends {
+		p.latest, p.Root = p.newMemorySink(root)
 	}
 	return p, nil
 }
@@ -71,6 +73,7 @@ func inlineCTEs(root plan.Node, ids *plan.IDs) plan.Node {
 			definitions[definition.ID] = definition.Child
 		}
 	})
+
 	var inline func(plan.Node) plan.Node
 	inline = func(n plan.Node) plan.Node {
 		switch n := n.(type) {
@@ -105,108 +108,128 @@ func refuse(n plan.Node, reason, hint string) error {
 
 const queryTheResult = "Run the rest as `%stream NAME`, and apply this to the table NAME."
 
-func (p *Program) compile(n plan.Node) (plan.Node, change, error) {
+func (p *Program) compile(n plan.Node) (plan.Node, outputMode, error) {
 	if !readsStream(n) {
 		return n, static, nil
 	}
 	if slices.ContainsFunc(plan.InnerPlans(n), readsStream) {
-		return nil, 0, refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.", "Join the stream instead.")
+		return nil, 0, refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.",
+			"Join the stream instead.")
 	}
 	if call, ok := plan.FindInputFile(n); ok {
 		return nil, 0, sqlerr.NotImplemented("`%s` over a stream", call.Name).At(call.At)
 	}
 	switch n := n.(type) {
 	case *plan.Relation:
-		return p.read(n), appended, nil
+		return p.read(n), appendMode, nil
 	case *plan.Aggregate:
 		if opening, _ := sessionSteps(n); opening != nil {
 			return p.sessions(n)
 		}
 	}
-	children, changes := slices.Clone(n.Children()), make([]change, len(n.Children()))
+
+	children := slices.Clone(n.Children())
+	modes := make([]outputMode, len(children))
 	for i, child := range children {
 		var err error
-		if children[i], changes[i], err = p.compile(child); err != nil {
+		children[i], modes[i], err = p.compile(child)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
-	switch n = n.WithChildren(children); {
-	case !slices.Contains(changes, appended):
-		return n, revised, nil
-	case slices.Contains(changes, revised):
-		return nil, 0, refuse(n, "The rows of a stream cannot be combined with an aggregate of a stream, which is still changing.", queryTheResult)
-	case slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, startsOver) }):
+	n = n.WithChildren(children)
+
+	switch {
+	case !slices.Contains(modes, appendMode):
+		return n, completeMode, nil
+	case slices.Contains(modes, completeMode):
+		return nil, 0, refuse(n,
+			"The rows of a stream cannot be combined with an aggregate of a stream, which is still changing.",
+			queryTheResult)
+	case slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, restartsEachBatch) }):
 		return nil, 0, sqlerr.NotImplemented("numbering a stream's rows, or seeding their random values").At(n.Span())
 	default:
-		return p.incremental(n, changes)
+		return p.incremental(n, modes)
 	}
 }
 
-// startsOver reports whether e is a sequence that would begin again in each batch.
-func startsOver(e plan.Expr) bool {
+// restartsEachBatch reports whether e is a sequence that would begin again in each batch.
+func restartsEachBatch(e plan.Expr) bool {
 	call, ok := e.(*plan.Call)
 	if !ok || !call.Traits.Random {
 		return false
 	}
-	unseeded := map[string]int{"randstr": 1, "shuffle": 1}[call.Traits.Name]
-	return len(call.Args) > unseeded && slices.Contains([]string{"rand", "randn", "uuid", "randstr", "shuffle"}, call.Traits.Name) ||
-		call.Traits.Name == "monotonically_increasing_id"
+	switch call.Traits.Name {
+	case "rand", "randn", "uuid":
+		return len(call.Args) > 0 // the seed
+	case "randstr", "shuffle":
+		return len(call.Args) > 1
+	default:
+		return call.Traits.Name == "monotonically_increasing_id"
+	}
 }
 
 // incremental compiles an operator that is given new rows only.
-func (p *Program) incremental(n plan.Node, inputs []change) (plan.Node, change, error) {
+func (p *Program) incremental(n plan.Node, inputs []outputMode) (plan.Node, outputMode, error) {
 	switch n := n.(type) {
 	case *plan.Project, *plan.Filter, *plan.Generate, *plan.Expand, *plan.SubqueryAlias, *plan.View,
 		*plan.ResolvedHint, *plan.RepartitionByExpression, *plan.LateralJoin:
 		p.times.follow(n)
-		return n, appended, nil
+		return n, appendMode, nil
 	case *plan.Write:
-		return n, appended, nil
+		return n, appendMode, nil
 	case *plan.LocalLimit:
-		return n.Child, appended, nil
+		return n.Child, appendMode, nil
 	case *plan.Union:
 		if slices.Contains(inputs, static) {
-			return nil, 0, refuse(n, "A stream cannot be in a UNION with a table, whose rows would come again in each batch.", queryTheResult)
+			return nil, 0, refuse(n,
+				"A stream cannot be in a UNION with a table, whose rows would come again in each batch.",
+				queryTheResult)
 		}
 		p.times.follow(n)
-		return n, appended, nil
+		return n, appendMode, nil
 	case *plan.Join:
 		return p.join(n, inputs[0], inputs[1])
 	case *plan.GlobalLimit:
-		return p.first(n), appended, nil
+		return p.globalLimit(n), appendMode, nil
 	case *plan.Distinct:
-		return p.distinct(n), appended, nil
+		return p.distinct(n), appendMode, nil
 	case *plan.Aggregate:
 		return p.aggregate(n)
 	case *plan.Sort:
-		return nil, 0, refuse(n, "A stream cannot be sorted, since its first row may be yet to come.", "Sort an aggregate of it. "+queryTheResult)
+		return nil, 0, refuse(n, "A stream cannot be sorted, since its first row may be yet to come.",
+			"Sort an aggregate of it. "+queryTheResult)
 	case *plan.Window:
-		return nil, 0, refuse(n, "A function with OVER cannot run on a stream, since later rows would change its value.", "Group by window(...). "+queryTheResult)
+		return nil, 0, refuse(n,
+			"A function with OVER cannot run on a stream, since later rows would change its value.",
+			"Group by window(...). "+queryTheResult)
 	default:
 		return nil, 0, refuse(n, strings.Fields(plan.Label(n))[0]+" cannot run on a stream.", queryTheResult)
 	}
 }
 
 func (p *Program) read(n *plan.Relation) plan.Node {
-	in := &input{Leaf: n.Table.(*Leaf), latest: never}
+	in := &input{Leaf: n.Table.(*Leaf), latest: noTime}
 	operator := fmt.Sprintf("MicroBatchScan %s %s%s", in.Definition.Format, in.Name, plan.List(plan.PlanStyle, n.Attrs))
 	if in.EventTime >= 0 {
 		p.times[n.Attrs[in.EventTime].ID] = instant
-		operator += fmt.Sprintf(", EventTimeWatermark %s, %s", plan.Text(n.Attrs[in.EventTime]), time.Duration(in.Delay)*time.Microsecond)
+		delay := time.Duration(in.Delay) * time.Microsecond
+		operator += fmt.Sprintf(", EventTimeWatermark %s, %s", plan.Text(n.Attrs[in.EventTime]), delay)
 	}
 	slot, rows := newSlot(operator, n.Attrs)
-	in.slot, p.inputs = slot, append(p.inputs, in)
+	in.slot = slot
+	p.inputs = append(p.inputs, in)
 	return rows
 }
 
-// finals completes an operator that closes its groups as the watermark passes: closed gives those that
+// closedAndOpen completes an operator that closes its groups as the watermark passes: closed gives those that
 // have just closed, and open the others. A live result shows both.
-func (p *Program) finals(closed, open plan.Node) (plan.Node, change, error) {
+func (p *Program) closedAndOpen(closed, open plan.Node) (plan.Node, outputMode, error) {
 	if p.appends {
-		return closed, appended, nil
+		return closed, appendMode, nil
 	}
-	_, kept := p.retain(closed)
-	return &plan.Union{Inputs: []plan.Node{kept, plan.Renumber(open, p.ids.Next)}}, revised, nil
+	_, kept := p.newMemorySink(closed)
+	return &plan.Union{Inputs: []plan.Node{kept, plan.Renumber(open, p.ids.Next)}}, completeMode, nil
 }
 
 func neverFinal(n plan.Node) error {

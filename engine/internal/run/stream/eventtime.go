@@ -34,7 +34,8 @@ func (t eventTimes) follow(n plan.Node) {
 		}
 	case *plan.Union:
 		for i, column := range n.Output() {
-			if slices.ContainsFunc(n.Inputs, func(in plan.Node) bool { return t[in.Output()[i].ID] != t[column.ID] }) {
+			differs := func(in plan.Node) bool { return t[in.Output()[i].ID] != t[column.ID] }
+			if slices.ContainsFunc(n.Inputs, differs) {
 				delete(t, column.ID)
 			}
 		}
@@ -60,32 +61,34 @@ func (t eventTimes) computes(e plan.Expr, function string) bool {
 	})
 }
 
-// clockIn returns the first of the columns that tells the time.
-func (t eventTimes) clockIn(columns []plan.Expr) clock {
+// timeColumnIn returns the globalLimit of the columns that tells the time.
+func (t eventTimes) timeColumnIn(columns []plan.Expr) timeColumn {
 	for i, column := range columns {
 		if kind := t.of(column); kind != untimed {
-			return clock{i, kind}
+			return timeColumn{i, kind}
 		}
 	}
-	return clock{}
+	return timeColumn{}
 }
 
-// clock is the column of a batch that tells when its rows are past.
-type clock struct {
+// timeColumn is the column of a batch that tells when its rows are past.
+type timeColumn struct {
 	column int
 	kind   timeKind
 }
 
 // split divides rows by whether a watermark has passed them. It never passes a NULL.
-func (c clock) split(b *vec.Batch, watermark int64) (past, current []int32) {
-	if c.kind == untimed || watermark == never {
+func (c timeColumn) split(b *vec.Batch, watermark int64) (past, current []int32) {
+	if c.kind == untimed || watermark == noTime {
 		return nil, vec.Identity(b.Len)
 	}
 	column := new(vec.Vector).Flatten(b.Cols[c.column])
 	times := column
 	if c.kind == window {
-		times, watermark = column.Kids[1], min(watermark, math.MaxInt64-1)+1
+		times = column.Kids[1]                          // the ends
+		watermark = min(watermark, math.MaxInt64-1) + 1 // which are past once it reaches them
 	}
+
 	current = make([]int32, 0, b.Len)
 	for row, at := range vec.Values[int64](times)[:b.Len] {
 		if at < watermark && !column.IsNull(row) {

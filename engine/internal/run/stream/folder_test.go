@@ -16,7 +16,8 @@ type inbox struct{ user }
 
 func newInbox(t *testing.T, options string) inbox {
 	u := newUser(t, t.TempDir())
-	u.sql("CREATE STREAM s (id INT, word STRING) USING csv OPTIONS (path 'DIR/in'"+options+")", "CREATE TABLE out (id INT, word STRING)")
+	u.sql("CREATE STREAM s (id INT, word STRING) USING csv OPTIONS (path 'DIR/in'"+options+")",
+		"CREATE TABLE out (id INT, word STRING)")
 	return inbox{u}
 }
 
@@ -36,7 +37,8 @@ func (in inbox) rows(table string) string {
 func (in inbox) path(name string) string { return filepath.Join(in.dir, "in", name) }
 
 func (in inbox) check(err error) {
-	if in.Helper(); err != nil {
+	in.Helper()
+	if err != nil {
 		in.Fatal(err)
 	}
 }
@@ -65,9 +67,11 @@ func TestAFileIsKnownByItsContentAndIdentity(t *testing.T) {
 		"replaced by less":    {func(in inbox) { in.replaceA("2,\n") }, "1a 2NULL"},
 		"saved with a line":   {func(in inbox) { in.replaceA("1,a\n2,b\n") }, "1a 2b"},
 		"written over":        {func(in inbox) { in.overwrite("a", "22,b\n3,c\n") }, "1a 22b 3c"},
-		"touched":             {func(in inbox) { in.check(os.Chtimes(in.path("a"), time.Time{}, time.Now().Add(time.Hour))) }, "1a"},
-		"delivered twice":     {func(in inbox) { in.add("b", "1,a\n") }, "1a 1a"},
-		"linked":              {func(in inbox) { in.check(os.Link(in.path("a"), in.path("b"))) }, "1a 1a"},
+		"touched": {func(in inbox) {
+			in.check(os.Chtimes(in.path("a"), time.Time{}, time.Now().Add(time.Hour)))
+		}, "1a"},
+		"delivered twice": {func(in inbox) { in.add("b", "1,a\n") }, "1a 1a"},
+		"linked":          {func(in inbox) { in.check(os.Link(in.path("a"), in.path("b"))) }, "1a 1a"},
 		"rotated": {func(in inbox) {
 			in.add("a", "2,b\n")
 			in.rename("a", "a.1")
@@ -169,10 +173,16 @@ func TestWhatIsAddedToAFileIsReadAsItsStartWas(t *testing.T) {
 		"a comment above the header": {"a", ", header true, comment '#'", "# note\nid,word\n1,a\n", "2,b\n", "1a 2b"},
 		"carriage returns":           {"a", ", header true", "id,word\r1,a\r", "2,b\r", "1a 2b"},
 		"a late line break":          {"a", "", "1,a", "\r\n2,b", "1a 2b"},
-		"Latin-1":                    {"a", ", header true, encoding 'latin1'", "id,w\xf6rd\n1,a\n", "2,\xe9\n", "1a 2é"},
-		"UTF-16":                     {"a", ", header true", "\xff\xfe" + wide("id,word\n1,a\n"), wide("2,b\n"), "1a 2b"},
-		"gzip":                       {"a.gz", ", header true", gzipped("id,word\n1,a\n"), gzipped("2,b\n"), "1a 2b"},
-		"records of several lines":   {"a", ", header true, multiLine true", "id,\"wo\nrd\"\n1,a\n", "2,\"b\nc\"\n", "1a 2b c"},
+		"Latin-1": {
+			"a", ", header true, encoding 'latin1'", "id,w\xf6rd\n1,a\n", "2,\xe9\n", "1a 2é",
+		},
+		"UTF-16": {
+			"a", ", header true", "\xff\xfe" + wide("id,word\n1,a\n"), wide("2,b\n"), "1a 2b",
+		},
+		"gzip": {"a.gz", ", header true", gzipped("id,word\n1,a\n"), gzipped("2,b\n"), "1a 2b"},
+		"records of several lines": {
+			"a", ", header true, multiLine true", "id,\"wo\nrd\"\n1,a\n", "2,\"b\nc\"\n", "1a 2b c",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := newInbox(t, c.options)
@@ -180,7 +190,8 @@ func TestWhatIsAddedToAFileIsReadAsItsStartWas(t *testing.T) {
 			in.load("1a")
 			in.add(c.file, c.second)
 			in.once(loadInbox)
-			in.equal(in.sql("SELECT array_join(sort_array(collect_list(id || replace(word, '\n', ' '))), ' ') FROM out"), c.rows)
+			got := in.sql("SELECT array_join(sort_array(collect_list(id || replace(word, '\n', ' '))), ' ') FROM out")
+			in.equal(got, c.rows)
 		})
 	}
 }

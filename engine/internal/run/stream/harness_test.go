@@ -32,7 +32,8 @@ func sorted(r *backend.Result) string {
 }
 
 func (u user) must(r *backend.Result, err error) *backend.Result {
-	if u.Helper(); err != nil {
+	u.Helper()
+	if err != nil {
 		u.Fatal(err)
 	}
 	return r
@@ -77,13 +78,15 @@ func (u user) append(name, text string) {
 }
 
 func (u user) equal(got, want string) {
-	if u.Helper(); got != want {
+	u.Helper()
+	if got != want {
 		u.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
 func (u user) fails(class string, _ *backend.Result, err error) {
-	if u.Helper(); err == nil || sqlerr.From(err).Class != class {
+	u.Helper()
+	if err == nil || sqlerr.From(err).Class != class {
 		u.Errorf("got %v, want %s", err, class)
 	}
 }

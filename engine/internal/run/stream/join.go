@@ -12,15 +12,18 @@ import (
 	"matchbook/engine/types"
 )
 
-func (p *Program) join(n *plan.Join, left, right change) (plan.Node, change, error) {
-	inner := n.Kind == plan.Inner || n.Kind == plan.Cross
+func (p *Program) join(n *plan.Join, left, right outputMode) (plan.Node, outputMode, error) {
+	followsLeft := n.Kind != plan.RightOuter && n.Kind != plan.FullOuter
 	switch {
-	case left == appended && right == appended:
+	case left == appendMode && right == appendMode:
 		return p.joinStreams(n)
-	case inner, left == appended && n.Kind != plan.RightOuter && n.Kind != plan.FullOuter, right == appended && n.Kind == plan.RightOuter:
-		return n, appended, nil
+	case n.Kind == plan.Inner || n.Kind == plan.Cross,
+		left == appendMode && followsLeft,
+		right == appendMode && n.Kind == plan.RightOuter:
+		return n, appendMode, nil
 	default:
-		return nil, 0, refuse(n, "This join needs to know of each row of the table whether the stream will ever match it.",
+		return nil, 0, refuse(n,
+			"This join needs to know of each row of the table whether the stream will ever match it.",
 			"Use an inner join, or put the stream on the side whose rows are kept.")
 	}
 }
@@ -37,20 +40,20 @@ type joinSide struct {
 	rows, arrived *vec.Batch // before this step, and in it
 	fresh, known  *Slot
 
-	arrival clock // by which a row is late, if the other side counts on that
-	expiry  clock // by which a row can match no more, once the watermark is horizon later
-	horizon int64
+	arrival   timeColumn // by which a row is late, if the other side counts on that
+	expiry    timeColumn // by which a row can match no more, once the watermark is later by retention
+	retention int64
 }
 
 func givesPairs(n *plan.Join) bool { return n.Kind != plan.LeftSemi && n.Kind != plan.LeftAnti }
 
-func (p *Program) joinStreams(n *plan.Join) (plan.Node, change, error) {
+func (p *Program) joinStreams(n *plan.Join) (plan.Node, outputMode, error) {
 	j := &symmetricJoin{left: joinSide{input: n.Left}, right: joinSide{input: n.Right}, pairs: givesPairs(n)}
 	if n.Cond != nil {
 		for _, term := range plan.Conjuncts(expanded(n.Cond)) {
 			if c, ok := term.(*plan.Compare); ok {
-				p.bound(j, c.Op, c.Left, c.Right)
-				p.bound(j, c.Op.Flip(), c.Right, c.Left)
+				p.noteTimeBound(j, c.Op, c.Left, c.Right)
+				p.noteTimeBound(j, c.Op.Flip(), c.Right, c.Left)
 			}
 		}
 	}
@@ -58,22 +61,29 @@ func (p *Program) joinStreams(n *plan.Join) (plan.Node, change, error) {
 	for _, column := range n.Output() {
 		delete(p.times, column.ID) // a row may be given long after its time
 	}
-	closed, open := j.pairings(n), []plan.Node(nil)
+
+	closed := j.pairings(n)
+	var open []plan.Node
 	for _, sides := range j.preserved(n.Kind) {
-		u, settled, waiting := newUnmatched(n, sides[0], sides[1])
-		if j.unmatched = append(j.unmatched, u); n.Kind == plan.LeftSemi {
-			return settled, appended, nil
+		u, final, waiting := newUnmatched(n, sides[0], sides[1])
+		j.unmatched = append(j.unmatched, u)
+		if n.Kind == plan.LeftSemi {
+			return final, appendMode, nil
 		}
 		if p.appends && u.side.expiry.kind == untimed {
-			return nil, 0, refuse(n, "A row of this join may match at any later time, so it can never be appended without its match.",
-				"Give both streams a WATERMARK, and bound their times in ON: b.ts BETWEEN a.ts AND a.ts + INTERVAL 1 MINUTE.")
+			return nil, 0, refuse(n,
+				"A row of this join may match at any later time, so it can never be appended without its match.",
+				"Give both streams a WATERMARK, and bound their times in ON: "+
+					"b.ts BETWEEN a.ts AND a.ts + INTERVAL 1 MINUTE.")
 		}
-		closed, open = append(closed, alone(n, settled, u.side == &j.left)), append(open, alone(n, waiting, u.side == &j.left))
+		isLeft := u.side == &j.left
+		closed = append(closed, paddedWithNulls(n, final, isLeft))
+		open = append(open, paddedWithNulls(n, waiting, isLeft))
 	}
 	if open == nil {
-		return p.union(closed), appended, nil
+		return p.union(closed), appendMode, nil
 	}
-	return p.finals(p.union(closed), p.union(open))
+	return p.closedAndOpen(p.union(closed), p.union(open))
 }
 
 // preserved returns each side whose rows are given by whether they match, with its other side.
@@ -99,7 +109,10 @@ func (j *symmetricJoin) pairings(n *plan.Join) []plan.Node {
 		return nil
 	}
 	pair := func(left, right plan.Node) plan.Node {
-		return plan.Edit(n, func(n *plan.Join) { n.Kind, n.Left, n.Right = plan.Inner, left, right })
+		return plan.Edit(n, func(n *plan.Join) {
+			n.Kind = plan.Inner
+			n.Left, n.Right = left, right
+		})
 	}
 	return []plan.Node{pair(freshLeft, knownRight), pair(knownLeft, freshRight)}
 }
@@ -113,28 +126,32 @@ func (p *Program) union(inputs []plan.Node) plan.Node {
 	return &plan.Union{Inputs: append(inputs[:1:1], others...)}
 }
 
-// bound notes a term that says one side's time is no earlier than the other's, give or take an interval.
-func (p *Program) bound(j *symmetricJoin, op plan.Op, later, earlier plan.Expr) {
-	laterTime, ahead := p.shifted(later)
-	earlierTime, behind := p.shifted(earlier)
+// noteTimeBound notes a term that says one side's time is no earlier than the other's, give or take an interval.
+func (p *Program) noteTimeBound(j *symmetricJoin, op plan.Op, later, earlier plan.Expr) {
+	laterTime, ahead := p.timeWithOffset(later)
+	earlierTime, behind := p.timeWithOffset(earlier)
 	if laterTime == nil || earlierTime == nil || !slices.Contains([]plan.Op{plan.Eq, plan.Ge, plan.Gt}, op) {
 		return
 	}
-	horizon := ahead - behind
+
+	retention := ahead - behind
 	if max(ahead, -ahead, behind, -behind) >= datetime.Day {
-		horizon += 2 * datetime.Hour // a day is longer or shorter when the clocks change
+		retention += 2 * datetime.Hour // a day is longer or shorter when the clocks change
 	}
 	for _, sides := range [][2]*joinSide{{&j.left, &j.right}, {&j.right, &j.left}} {
 		own, other := sides[0], sides[1]
-		ownTime, otherTime := plan.IndexOf(own.input.Output(), laterTime.ID), plan.IndexOf(other.input.Output(), earlierTime.ID)
-		if ownTime >= 0 && otherTime >= 0 && (own.expiry.kind == untimed || horizon < own.horizon) {
-			own.expiry, own.horizon, other.arrival = clock{ownTime, instant}, horizon, clock{otherTime, instant}
+		ownTime := plan.IndexOf(own.input.Output(), laterTime.ID)
+		otherTime := plan.IndexOf(other.input.Output(), earlierTime.ID)
+		if ownTime >= 0 && otherTime >= 0 && (own.expiry.kind == untimed || retention < own.retention) {
+			own.expiry = timeColumn{ownTime, instant}
+			own.retention = retention
+			other.arrival = timeColumn{otherTime, instant}
 		}
 	}
 }
 
-// shifted takes e for an event's time plus some microseconds. The column is nil if it is anything else.
-func (p *Program) shifted(e plan.Expr) (column *plan.Attribute, by int64) {
+// timeWithOffset takes e for an event's time plus some microseconds. The column is nil if it is anything else.
+func (p *Program) timeWithOffset(e plan.Expr) (column *plan.Attribute, by int64) {
 	if column, ok := e.(*plan.Attribute); ok && p.times[column.ID] == instant {
 		return column, 0
 	}
@@ -142,17 +159,20 @@ func (p *Program) shifted(e plan.Expr) (column *plan.Attribute, by int64) {
 	if !ok || len(call.Args) != 2 || call.Args[1].Type().Kind != types.DayTimeKind || !plan.Foldable(call.Args[1]) {
 		return nil, 0
 	}
+
 	value, _ := eval.Constant(context.Background(), call.Args[1]) // the join itself raises any error
 	interval, known := value.(int64)
 	sign := map[string]int64{"timestamp+": 1, "timestamp-": -1}[call.Traits.Name]
-	if column, by = p.shifted(call.Args[0]); !known || sign == 0 {
+	column, by = p.timeWithOffset(call.Args[0])
+	if !known || sign == 0 {
 		return nil, 0
 	}
 	return column, by + sign*interval
 }
 
 func (side *joinSide) slots() (fresh, known plan.Node) {
-	columns, operator := side.input.Output(), "StreamingSymmetricHashJoin, a side's earlier rows"
+	columns := side.input.Output()
+	operator := "StreamingSymmetricHashJoin, a side's earlier rows"
 	if side.expiry.kind != untimed {
 		operator += ", freed by the watermark"
 	}
@@ -165,7 +185,8 @@ func (side *joinSide) slots() (fresh, known plan.Node) {
 func (j *symmetricJoin) advance(s *step) (err error) {
 	left, right := &j.left, &j.right
 	for _, side := range []*joinSide{left, right} {
-		if side.arrived, err = s.collect(side.input, side.arrival); err != nil {
+		side.arrived, err = s.collect(side.input, side.arrival)
+		if err != nil {
 			return err
 		}
 	}
@@ -174,6 +195,7 @@ func (j *symmetricJoin) advance(s *step) (err error) {
 			return err
 		}
 	}
+
 	if j.pairs {
 		left.fresh.fill(left.arrived)
 		right.known.fill(right.rows, right.arrived)
@@ -190,8 +212,8 @@ func (side *joinSide) split(b *vec.Batch, watermark int64) (expired, current []i
 	if b.Len == 0 || side.expiry.kind == untimed {
 		return nil, vec.Identity(b.Len)
 	}
-	if watermark != never {
-		watermark -= side.horizon
+	if watermark != noTime {
+		watermark -= side.retention
 	}
 	expired, unexpired := side.expiry.split(b, watermark)
 	for _, row := range unexpired {
@@ -233,7 +255,8 @@ func (j *symmetricJoin) restore(state []*vec.Batch) error {
 
 func (j *symmetricJoin) size() (rows int, bytes int64) {
 	for _, b := range j.state() {
-		rows, bytes = rows+b.Len, bytes+b.Bytes()
+		rows += b.Len
+		bytes += b.Bytes()
 	}
 	return rows, bytes
 }

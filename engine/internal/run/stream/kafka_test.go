@@ -47,7 +47,8 @@ func newTopic(t *testing.T) topic {
 }
 
 func topicAt(t *testing.T, brokers string) topic {
-	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(brokers, ",")...), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(brokers, ",")...),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +63,12 @@ func topicAt(t *testing.T, brokers string) topic {
 func (k topic) send(values ...string) {
 	records := make([]*kgo.Record, len(values))
 	for i, value := range values {
-		records[i] = &kgo.Record{Topic: k.name, Partition: int32(i % 3), Key: fmt.Append(nil, "k", i), Value: []byte(value)}
+		records[i] = &kgo.Record{
+			Topic:     k.name,
+			Partition: int32(i % 3),
+			Key:       fmt.Append(nil, "k", i),
+			Value:     []byte(value),
+		}
 	}
 	if err := k.producer.ProduceSync(k.Context(), records...).FirstErr(); err != nil {
 		k.Fatal(err)
@@ -70,17 +76,21 @@ func (k topic) send(values ...string) {
 }
 
 func (k topic) using(options string) string {
-	return fmt.Sprintf(" USING kafka OPTIONS (kafka.bootstrap.servers '%s', subscribe '%s' %s)", k.brokers, k.name, options)
+	return fmt.Sprintf(" USING kafka OPTIONS (kafka.bootstrap.servers '%s', subscribe '%s' %s)",
+		k.brokers, k.name, options)
 }
 
-func TestKafkaValuesAndFacts(t *testing.T) {
+func TestKafkaValuesAndMetadata(t *testing.T) {
 	u, k := newUser(t, t.TempDir()), newTopic(t)
 	k.send(`{"n": 1}`, "a 2", "b,3", "{\n\"n\": 4}")
-	u.sql("CREATE STREAM raw"+k.using(""), "CREATE STREAM objects (n INT, _key STRING, _offset BIGINT)"+k.using(", format 'json'"),
+	u.sql("CREATE STREAM raw"+k.using(""),
+		"CREATE STREAM objects (n INT, _key STRING, _offset BIGINT)"+k.using(", format 'json'"),
 		"CREATE STREAM commas (s STRING, n INT)"+k.using(", format 'csv', mode 'DROPMALFORMED'"),
 		"CREATE STREAM later"+k.using(`, startingOffsets '{"`+k.name+`": {"0": 1, "1": -1, "2": -2}}'`),
-		"CREATE STREAM hive (key STRING, value INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ' ' LOCATION 'kafka://"+k.brokers+"/topic="+k.name+"/group=aa'")
-	u.equal(u.once("SELECT string(key), partition, offset FROM raw WHERE timestamp <= now()"), "k0\t0\t0\nk1\t1\t0\nk2\t2\t0\nk3\t0\t1")
+		"CREATE STREAM hive (key STRING, value INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ' ' "+
+			"LOCATION 'kafka://"+k.brokers+"/topic="+k.name+"/group=aa'")
+	u.equal(u.once("SELECT string(key), partition, offset FROM raw WHERE timestamp <= now()"),
+		"k0\t0\t0\nk1\t1\t0\nk2\t2\t0\nk3\t0\t1")
 	u.equal(u.once("SELECT * FROM objects WHERE n > 0")+" "+u.status("q", "malformed"), "1\tk0\t0\n4\tk3\t1 2")
 	u.equal(u.once("TABLE commas"), "b\t3")
 	u.equal(u.once("SELECT string(key) FROM later"), "k2\nk3")
@@ -92,7 +102,8 @@ func TestKafkaOutageIsShownAndOutlived(t *testing.T) {
 	k := topicAt(t, cluster.ListenAddrs()[0])
 	var down atomic.Bool
 	cluster.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
-		if cluster.KeepControl(); down.Load() {
+		cluster.KeepControl()
+		if down.Load() {
 			return nil, net.ErrClosed, true
 		}
 		return nil, nil, false
@@ -125,9 +136,12 @@ func TestKafkaOverTLS(t *testing.T) {
 
 func TestKafkaLogin(t *testing.T) {
 	u := newUser(t, t.TempDir())
-	cluster := fakeCluster(t, kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "ann", "hunter2"), kfake.SeedTopics(1, "t"))
+	cluster := fakeCluster(t,
+		kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "ann", "hunter2"), kfake.SeedTopics(1, "t"))
 	login := func(password string) string {
-		return topic{name: "t", brokers: cluster.ListenAddrs()[0]}.using(", kafka.security.protocol 'SASL_PLAINTEXT', kafka.sasl.mechanism 'SCRAM-SHA-256', " +
+		k := topic{name: "t", brokers: cluster.ListenAddrs()[0]}
+		return k.using(", kafka.security.protocol 'SASL_PLAINTEXT', " +
+			"kafka.sasl.mechanism 'SCRAM-SHA-256', " +
 			`kafka.sasl.jaas.config 'ScramLoginModule required username="ann" password="` + password + `";'`)
 	}
 	u.sql("CREATE STREAM good"+login("hunter2"), "CREATE STREAM bad"+login("guess"))
@@ -142,7 +156,8 @@ func (k topic) transaction(values ...string) (end func(kgo.TransactionEndTry)) {
 			k.Fatal(err)
 		}
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(k.brokers, ",")...), kgo.TransactionalID(uuid.NewString()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(k.brokers, ",")...),
+		kgo.TransactionalID(uuid.NewString()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	check(err)
 	k.Cleanup(client.Close)
 	check(client.BeginTransaction())

@@ -27,7 +27,8 @@ func TestKafkaRecordsFromAnotherProducer(t *testing.T) {
 			t.Fatalf("kcat with %s: %v\n%s", codec, err, output)
 		}
 	}
-	u.sql("CREATE STREAM raw"+k.using(""), "CREATE STREAM objects (n INT, word STRING, _key STRING, _partition INT)"+k.using(""))
+	u.sql("CREATE STREAM raw"+k.using(""),
+		"CREATE STREAM objects (n INT, word STRING, _key STRING, _partition INT)"+k.using(""))
 	u.equal(u.once("SELECT _key, _partition, count(*), sum(n) FROM objects WHERE word = 'é' GROUP BY ALL"),
 		"gzip\t1\t500\t124750\nlz4\t0\t500\t124750\nnone\t0\t500\t124750\nsnappy\t2\t500\t124750\nzstd\t1\t500\t124750")
 	u.equal(u.once("SELECT string(key), count(*) FROM raw WHERE value IS NULL GROUP BY ALL"), "deleted\t5")

@@ -21,7 +21,8 @@ import (
 
 // ErrUnbounded is the error for a statement that needs all the rows of a stream.
 var ErrUnbounded = sqlerr.New("STREAM_HAS_NO_END", "This needs all the rows of a stream, which has no end.").
-	WithHint("Run `%%stream NAME [--once] SQL` and use the table NAME, or `%%stream NAME INSERT INTO ...` to fill a table.")
+	WithHint("Run `%%stream NAME [--once] SQL` and use the table NAME, " +
+		"or `%%stream NAME INSERT INTO ...` to fill a table.")
 
 // Leaf is a stream as a table, for the analyzer. It has columns, but cannot be scanned.
 type Leaf struct {
@@ -70,20 +71,22 @@ func newSlot(operator string, columns []*plan.Attribute, inputs ...plan.Node) (*
 // fill takes batches, which must not change afterwards.
 func (s *Slot) fill(batches ...*vec.Batch) {
 	rows := source.NewMemory(s.schema, batches)
-	if s.table, s.rows = rows, float64(rows.Len()); s.rows == 0 {
+	s.table = rows
+	s.rows = float64(rows.Len())
+	if s.rows == 0 {
 		s.table = nil
 	}
 }
 
-// never is the watermark of a stream that has had no rows.
-const never = math.MinInt64
+// noTime is the watermark of a stream that has had no rows.
+const noTime = math.MinInt64
 
 // input is one reading of a stream.
 type input struct {
 	*Leaf
 	slot   *Slot
 	feed   feed.Feed
-	origin string
+	origin string // what the feed's positions refer to
 	batch  feed.Batch
 
 	mutex  sync.Mutex
@@ -91,32 +94,32 @@ type input struct {
 	latest int64 // of the event times
 }
 
-// describe learns what the input's positions refer to.
-func (in *input) describe() (err error) {
-	in.origin, err = in.Definition.Origin()
-	return err
-}
-
 // next puts what has arrived in the slot.
-func (in *input) next(ctx context.Context) (err error) {
+func (in *input) next(ctx context.Context) error {
+	in.slot.table = nil
 	if in.batch.Ended {
 		in.batch = feed.Batch{Ended: true}
-	} else if in.batch, err = in.feed.Next(ctx); err != nil {
+		return nil
+	}
+
+	batch, err := in.feed.Next(ctx)
+	in.batch = batch
+	if err != nil || batch.Table == nil {
 		return err
 	}
-	if in.slot.table = nil; in.batch.Table != nil {
-		in.slot.table = feed.Watched{Snapshot: in.batch.Table, Column: in.EventTime, See: in.see}
-		if rows, ok := in.batch.Table.(*source.Memory); ok {
-			in.slot.rows = float64(rows.Len())
-		} else {
-			in.slot.rows = in.batch.Table.Stats().Rows
-		}
+
+	in.slot.table = feed.Observed{Snapshot: batch.Table, Column: in.EventTime, Observe: in.observe}
+	if rows, ok := batch.Table.(*source.Memory); ok {
+		in.slot.rows = float64(rows.Len())
+	} else {
+		in.slot.rows = batch.Table.Stats().Rows
 	}
 	return nil
 }
 
-func (in *input) see(times *vec.Vector, n int) []int32 {
-	latest := int64(never)
+// observe counts rows as they are scanned, and notes their latest event time. It keeps them all.
+func (in *input) observe(times *vec.Vector, n int) []int32 {
+	latest := int64(noTime)
 	if times != nil {
 		for row, at := range vec.Values[int64](times) {
 			if at > latest && !times.IsNull(row) {
@@ -124,22 +127,27 @@ func (in *input) see(times *vec.Vector, n int) []int32 {
 			}
 		}
 	}
+
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	in.rows, in.latest = in.rows+int64(n), max(in.latest, latest)
+	in.rows += int64(n)
+	in.latest = max(in.latest, latest)
 	return nil
 }
 
 // watermarkOf returns the least watermark of the inputs that have one.
 func watermarkOf(inputs []*input) int64 {
-	least, found := int64(math.MaxInt64), false
+	least := int64(math.MaxInt64)
+	found := false
 	for _, in := range inputs {
 		if in.EventTime >= 0 {
-			least, found = min(least, max(in.latest, never+in.Delay)-in.Delay), true
+			latest := max(in.latest, noTime+in.Delay) // so that the difference does not overflow
+			least = min(least, latest-in.Delay)
+			found = true
 		}
 	}
 	if !found {
-		return never
+		return noTime
 	}
 	return least
 }

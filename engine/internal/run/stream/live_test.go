@@ -10,7 +10,8 @@ import (
 func TestWhatReadsALiveResultFollowsIt(t *testing.T) {
 	u := newUser(t, t.TempDir())
 	u.append("in/a.csv", "1\n")
-	u.sql("CREATE STREAM numbers (n INT) USING csv OPTIONS (path 'DIR/in')", "CREATE STREAM asked (n INT) USING csv OPTIONS (path 'DIR/asked')")
+	u.sql("CREATE STREAM numbers (n INT) USING csv OPTIONS (path 'DIR/in')",
+		"CREATE STREAM asked (n INT) USING csv OPTIONS (path 'DIR/asked')")
 	u.start("SELECT sum(n) AS total FROM numbers")
 	u.eventually("1")
 	u.sql("CREATE TEMP VIEW viewed AS TABLE q")
@@ -40,7 +41,9 @@ func TestAQueryStopsWhenAJoinedFileOutgrowsItsTypes(t *testing.T) {
 	u.eventually("20")
 	u.append("prices.csv", "3,0.75\n")
 	u.append("in/a.csv", "3\n")
-	u.await("the failure", func() bool { return strings.Contains(u.status("q", "problem"), "no longer has the column `price`") })
+	u.await("the failure", func() bool {
+		return strings.Contains(u.status("q", "problem"), "no longer has the column `price`")
+	})
 }
 
 func TestAQueryThatIsStoppedInABacklogReportsWhatItHolds(t *testing.T) {
@@ -53,7 +56,9 @@ func TestAQueryThatIsStoppedInABacklogReportsWhatItHolds(t *testing.T) {
 		table := fmt.Sprint("t", round)
 		u.sql("CREATE TABLE " + table + " (n INT)")
 		for query, count := range map[string]string{
-			"SELECT count(*) FROM s": "TABLE q", "TABLE s": "SELECT count(*) FROM q", "INSERT INTO " + table + " TABLE s": "SELECT count(*) FROM " + table,
+			"SELECT count(*) FROM s":            "TABLE q",
+			"TABLE s":                           "SELECT count(*) FROM q",
+			"INSERT INTO " + table + " TABLE s": "SELECT count(*) FROM " + table,
 		} {
 			u.start(query)
 			time.Sleep(time.Duration(round*round) * 5 * time.Millisecond)

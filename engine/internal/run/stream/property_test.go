@@ -24,15 +24,22 @@ var finalQueries = []string{
 	"SELECT DISTINCT k, s FROM $a",
 	"SELECT DISTINCT ts, k FROM $a",
 	"SELECT k FROM $a UNION SELECT k + 2 FROM $b",
-	"SELECT window(ts, '1 minute') AS w, name, count(*) AS n, sum(v) AS total FROM $a JOIN names USING (k) GROUP BY ALL",
-	"SELECT window.start, k, count(DISTINCT s) AS d, avg(v) AS mean, max(s) FILTER (WHERE v > 30) AS m FROM $a GROUP BY window(ts, '1 minute', '20 seconds'), k",
-	"SELECT window.end, median(k) AS m, sort_array(collect_list(s)) AS l, round(stddev(k), 6) AS d, min_by(k, v) AS b, bool_or(k = 1) AS o, approx_count_distinct(s) AS c " +
+	"SELECT window(ts, '1 minute') AS w, name, count(*) AS n, sum(v) AS total " +
+		"FROM $a JOIN names USING (k) GROUP BY ALL",
+	"SELECT window.start, k, count(DISTINCT s) AS d, avg(v) AS mean, max(s) FILTER (WHERE v > 30) AS m " +
+		"FROM $a GROUP BY window(ts, '1 minute', '20 seconds'), k",
+	"SELECT window.end, median(k) AS m, sort_array(collect_list(s)) AS l, round(stddev(k), 6) AS d, " +
+		"min_by(k, v) AS b, bool_or(k = 1) AS o, approx_count_distinct(s) AS c " +
 		"FROM (SELECT * FROM $a UNION ALL SELECT * FROM $b) GROUP BY window(ts, '45 seconds') HAVING count(*) > 1",
-	"SELECT session_window.start, session_window.end, k, count(*) AS n FROM $a GROUP BY session_window(ts, '15 seconds'), k",
-	"SELECT a.v, b.v AS w FROM $a a JOIN $b b ON a.k = b.k AND b.ts BETWEEN a.ts - INTERVAL 5 SECONDS AND a.ts + INTERVAL 20 SECONDS",
-	"SELECT a.v, b.v AS w FROM $a a LEFT JOIN $b b ON a.k = b.k AND b.ts BETWEEN a.ts AND a.ts + INTERVAL 10 SECONDS AND b.s <> ''",
+	"SELECT session_window.start, session_window.end, k, count(*) AS n " +
+		"FROM $a GROUP BY session_window(ts, '15 seconds'), k",
+	"SELECT a.v, b.v AS w FROM $a a JOIN $b b " +
+		"ON a.k = b.k AND b.ts BETWEEN a.ts - INTERVAL 5 SECONDS AND a.ts + INTERVAL 20 SECONDS",
+	"SELECT a.v, b.v AS w FROM $a a LEFT JOIN $b b " +
+		"ON a.k = b.k AND b.ts BETWEEN a.ts AND a.ts + INTERVAL 10 SECONDS AND b.s <> ''",
 	"SELECT a.v, b.v AS w FROM $a a RIGHT JOIN $b b ON a.k < b.k AND a.ts BETWEEN b.ts - INTERVAL 3 SECONDS AND b.ts",
-	"SELECT a.v, b.v AS w FROM $a a FULL JOIN $b b ON a.k = b.k AND a.s <> b.s AND b.ts BETWEEN a.ts - INTERVAL 5 SECONDS AND a.ts + INTERVAL 20 SECONDS",
+	"SELECT a.v, b.v AS w FROM $a a FULL JOIN $b b " +
+		"ON a.k = b.k AND a.s <> b.s AND b.ts BETWEEN a.ts - INTERVAL 5 SECONDS AND a.ts + INTERVAL 20 SECONDS",
 	"SELECT v FROM $a a SEMI JOIN $b b ON a.k = b.k AND b.ts BETWEEN a.ts AND a.ts + INTERVAL 30 SECONDS",
 	"SELECT v FROM $a a ANTI JOIN $b b ON a.k = b.k AND b.ts BETWEEN a.ts AND a.ts + INTERVAL 30 SECONDS",
 	"WITH c AS (SELECT * FROM $a WHERE k < 3) SELECT x.v, y.v AS w FROM c x JOIN c y USING (s, k)",
@@ -47,7 +54,8 @@ var runningQueries = []string{
 	"SELECT k, s, sum(v), grouping(s) FROM $a GROUP BY ROLLUP (k, s)",
 	"SELECT s, sum(v) AS total, rank() OVER (ORDER BY sum(v)) FROM $a GROUP BY s ORDER BY total DESC, s LIMIT 3",
 	"SELECT max(n), count(*) FROM (SELECT count(*) AS n FROM $a GROUP BY window(ts, '30 seconds'), k)",
-	"SELECT window(a.ts, '1 minute'), count(*) FROM $a a JOIN $b b ON a.k = b.k AND a.ts <= b.ts AND b.ts < a.ts + INTERVAL 1 MINUTE GROUP BY 1",
+	"SELECT window(a.ts, '1 minute'), count(*) FROM $a a JOIN $b b " +
+		"ON a.k = b.k AND a.ts <= b.ts AND b.ts < a.ts + INTERVAL 1 MINUTE GROUP BY 1",
 }
 
 // events returns lines of JSON that are at most 20 seconds out of order, cut into pieces.
@@ -59,8 +67,9 @@ func events(r *rand.Rand, pieces int) []string {
 		if r.IntN(100-i) < pieces-1-piece {
 			piece++
 		}
+		ts := at.Add(-time.Duration(r.IntN(21)) * time.Second).Format(time.RFC3339)
 		cut[piece] += fmt.Sprintf(`{"ts": %q, "k": %s, "v": %d.%02d, "s": %q}`+"\n",
-			at.Add(-time.Duration(r.IntN(21))*time.Second).Format(time.RFC3339), k, v, r.IntN(100), []string{"ab", "c", "de", ""}[r.IntN(4)])
+			ts, k, v, r.IntN(100), []string{"ab", "c", "de", ""}[r.IntN(4)])
 	}
 	return cut
 }
@@ -68,7 +77,8 @@ func events(r *rand.Rand, pieces int) []string {
 func defineBoth(u user) (streams, tables *strings.Replacer) {
 	u.sql("CREATE TABLE names AS SELECT * FROM VALUES (0, 'zero'), (1, 'one'), (1, 'uno'), (7, 'seven') AS t(k, name)")
 	for _, name := range []string{"a", "b"} {
-		u.sql("CREATE STREAM "+name+columns+" WATERMARK ts DELAY OF INTERVAL 20 SECONDS USING json OPTIONS (path 'DIR/"+name+"', maxFilesPerTrigger 1)",
+		u.sql("CREATE STREAM "+name+columns+" WATERMARK ts DELAY OF INTERVAL 20 SECONDS "+
+			"USING json OPTIONS (path 'DIR/"+name+"', maxFilesPerTrigger 1)",
 			"CREATE TABLE all_"+name+columns+" USING json LOCATION 'DIR/"+name+"'")
 	}
 	return strings.NewReplacer("$", ""), strings.NewReplacer("$", "all_")

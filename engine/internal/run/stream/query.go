@@ -48,7 +48,7 @@ type Query struct {
 	began     time.Time                           // the trigger
 	tables    map[source.Snapshot]source.Snapshot // as they are in this trigger
 	progress  Status
-	settled   Status // the progress when the result or the sink last held all that had been read
+	committed Status // the progress when the result or the sink last held all that had been read
 	shown     time.Time
 	stale     bool
 
@@ -62,13 +62,13 @@ func Open(ctx context.Context, p *Program, config Config) (*Query, error) {
 	q := &Query{
 		Program:   p,
 		Config:    config,
-		text:      regular(config.Text),
+		text:      normalizeSQL(config.Text),
 		ctx:       ctx,
 		account:   config.Memory.Open(),
-		watermark: never,
+		watermark: noTime,
 		changed:   make(chan struct{}),
 	}
-	if err := guarded(q.open); err != nil {
+	if err := recovering(q.open); err != nil {
 		q.close()
 		return nil, err
 	}
@@ -77,26 +77,31 @@ func Open(ctx context.Context, p *Program, config Config) (*Query, error) {
 
 func (q *Query) open() error {
 	for _, in := range q.inputs {
-		in.Definition.Context = q.ctx
-		if err := in.describe(); err != nil {
+		origin, err := in.Definition.Origin(q.ctx)
+		if err != nil {
 			return err
 		}
+		in.origin = origin
 	}
 	saved, err := q.resume()
 	if err != nil {
 		return err
 	}
+
 	for i, in := range q.inputs {
 		start := feed.Start{Once: q.Once, Now: q.Now}
 		if saved != nil {
-			start.Position, start.Format, in.latest = saved.Inputs[i].Position, saved.Version, saved.Inputs[i].Latest
+			start.Position = saved.Inputs[i].Position
+			start.Version = saved.Version
+			in.latest = saved.Inputs[i].Latest
 		}
-		opened, err := in.Definition.Open(start)
+		opened, err := in.Definition.Open(q.ctx, start)
 		if err != nil {
 			return err
 		}
 		in.feed = opened
 	}
+
 	q.beginTrigger()
 	// Where the query starts must outlive it, and so must what it has learnt of the sources in an older checkpoint.
 	if q.Sink != nil && (saved == nil || saved.Version < checkpointVersion) {
@@ -105,7 +110,9 @@ func (q *Query) open() error {
 			return err
 		}
 	}
-	q.progress.Began, q.stale = q.began, true
+
+	q.progress.Began = q.began
+	q.stale = true
 	if err := q.refresh(); err != nil {
 		return err
 	}
@@ -124,12 +131,13 @@ func (q *Query) close() {
 
 // Run takes in batches until the streams end, the query fails or its context is cancelled.
 func (q *Query) Run() {
-	err := guarded(q.loop)
+	err := recovering(q.loop)
 	if err == nil {
-		err = guarded(q.refresh)
+		err = recovering(q.refresh)
 	}
 	q.close()
-	q.progress = q.settled // rows that did not reach the result are not reported
+
+	q.progress = q.committed // rows that did not reach the result are not reported
 	switch {
 	case err == nil:
 		q.publish(Finished, nil)
@@ -140,7 +148,8 @@ func (q *Query) Run() {
 	}
 }
 
-func guarded(act func() error) (err error) {
+// recovering turns a panic into an error.
+func recovering(act func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = sqlerr.Internal(cause)
@@ -161,11 +170,12 @@ func (q *Query) loop() error {
 		if err := q.trigger(); err != nil {
 			return err
 		}
-		if q.limit != nil && q.limit.left == 0 || !slices.ContainsFunc(q.inputs, func(in *input) bool { return !in.batch.Ended }) {
+		if q.hasEnded() {
 			return nil
 		}
+
 		pause := interval - q.Now().Sub(q.began)
-		if (q.Once || q.progress.Lag > 0) && q.progress.Trouble == "" {
+		if (q.Once || q.progress.Lag > 0) && q.progress.Outage == "" {
 			pause = 0
 		}
 		if !q.Once && (pause > 0 || q.Now().Sub(q.shown) >= liveInterval) {
@@ -181,63 +191,83 @@ func (q *Query) loop() error {
 	}
 }
 
-func (q *Query) beginTrigger() { q.began, q.tables = q.Now(), map[source.Snapshot]source.Snapshot{} }
+// hasEnded reports whether the query's LIMIT is reached, or every stream has ended.
+func (q *Query) hasEnded() bool {
+	if q.limit != nil && q.limit.left == 0 {
+		return true
+	}
+	return !slices.ContainsFunc(q.inputs, func(in *input) bool { return !in.batch.Ended })
+}
+
+func (q *Query) beginTrigger() {
+	q.began = q.Now()
+	q.tables = map[source.Snapshot]source.Snapshot{}
+}
 
 // trigger takes in what has arrived.
 func (q *Query) trigger() error {
 	q.beginTrigger()
-	q.progress.Lag, q.progress.Trouble = 0, ""
+	q.progress.Lag = 0
+	q.progress.Outage = ""
 	arrived := false
 	for _, in := range q.inputs {
 		if err := in.next(q.ctx); err != nil {
 			return err
 		}
 		q.progress.Lag += in.batch.Lag
-		q.progress.Trouble = cmp.Or(q.progress.Trouble, in.batch.Trouble)
+		q.progress.Outage = cmp.Or(q.progress.Outage, in.batch.Outage)
 		arrived = arrived || in.batch.Table != nil || in.batch.Moved && q.Sink != nil
 	}
 	if !arrived && q.nextWatermark() == q.watermark {
 		return nil
 	}
+
 	if q.Sink == nil {
 		q.stale = true
 		return q.advance(nil)
 	}
-	err := q.Sink.append(q.ctx, func(write func(*vec.Batch) error) ([]byte, error) {
-		err := q.advance(func(b *vec.Batch) error {
-			q.progress.Written += int64(b.Len)
-			return write(b)
-		})
-		if err != nil {
-			return nil, err
-		}
-		return q.checkpoint()
-	})
-	if err == nil {
-		q.settle()
+	if err := q.Sink.append(q.ctx, q.writeBatch); err != nil {
+		return err
 	}
-	return err
+	q.markCommitted()
+	return nil
+}
+
+// writeBatch is the producer of a trigger's rows for the sink.
+func (q *Query) writeBatch(write func(*vec.Batch) error) (checkpoint []byte, err error) {
+	err = q.advance(func(b *vec.Batch) error {
+		q.progress.Written += int64(b.Len)
+		return write(b)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return q.checkpoint()
 }
 
 func (q *Query) nextWatermark() int64 {
-	if slices.ContainsFunc(q.inputs, func(in *input) bool { return in.batch.Uneven }) {
+	if slices.ContainsFunc(q.inputs, func(in *input) bool { return in.batch.Skewed }) {
 		return q.watermark
 	}
 	return max(q.watermark, watermarkOf(q.inputs))
 }
 
-// advance takes the new rows through the stages. Only then is the watermark known, so a second step closes what it has passed.
+// advance takes the new rows through the stages.
+// Only then is the watermark known, so a second step closes what it has passed.
 func (q *Query) advance(write func(*vec.Batch) error) error {
 	if err := q.step(q.watermark, write); err != nil {
 		return err
 	}
+
 	q.progress.Read = 0
 	for _, in := range q.inputs {
-		if in.slot.table = nil; in.batch.Malformed != nil {
+		in.slot.table = nil
+		if in.batch.Malformed != nil {
 			q.progress.Malformed += in.batch.Malformed()
 		}
 		q.progress.Read += in.rows
 	}
+
 	if next := q.nextWatermark(); next > q.watermark {
 		return q.step(next, write)
 	}
@@ -245,16 +275,20 @@ func (q *Query) advance(write func(*vec.Batch) error) error {
 }
 
 func (q *Query) step(watermark int64, write func(*vec.Batch) error) error {
-	s := &step{run: q.run, fits: q.checkMemory, start: q.watermark, end: watermark}
-	q.progress.StateRows, q.progress.StateBytes = 0, 0
+	s := &step{run: q.run, checkMemory: q.checkMemory, start: q.watermark, end: watermark}
+	q.progress.StateRows = 0
+	q.progress.StateBytes = 0
 	for _, stage := range q.stages {
 		if err := stage.advance(s); err != nil {
 			return err
 		}
 		rows, bytes := stage.size()
-		q.progress.StateRows, q.progress.StateBytes = q.progress.StateRows+int64(rows), q.progress.StateBytes+bytes
+		q.progress.StateRows += int64(rows)
+		q.progress.StateBytes += bytes
 	}
-	q.watermark, q.progress.Late = watermark, q.progress.Late+s.late
+	q.watermark = watermark
+	q.progress.Late += s.late
+
 	q.account.Charge(q.progress.StateBytes - q.account.Held())
 	if err := q.checkMemory(0); err != nil {
 		return err
@@ -270,7 +304,9 @@ func (q *Query) checkMemory(more int64) error {
 	q.account.Charge(more)
 	defer q.account.Charge(-more)
 	if err := q.account.Check("The state of the streaming query"); err != nil {
-		return sqlerr.From(err).WithHint("Let a WATERMARK free it, by a window or a bound on the join's times, or raise matchbook.memory.limit.")
+		return sqlerr.From(err).
+			WithHint("Let a WATERMARK free it, by a window or a bound on the join's times, " +
+				"or raise matchbook.memory.limit.")
 	}
 	return nil
 }

@@ -12,16 +12,21 @@ import (
 func withClicks(t *testing.T) user {
 	u := newUser(t, t.TempDir())
 	u.append("in/0.csv", "ts,k\n")
-	u.sql("CREATE STREAM clicks (ts TIMESTAMP, k INT) WATERMARK ts DELAY OF INTERVAL 10 SECONDS USING csv OPTIONS (path 'DIR/in', header true, maxFilesPerTrigger 1)")
+	u.sql("CREATE STREAM clicks (ts TIMESTAMP, k INT) WATERMARK ts DELAY OF INTERVAL 10 SECONDS " +
+		"USING csv OPTIONS (path 'DIR/in', header true, maxFilesPerTrigger 1)")
 	return u
 }
 
 func TestDefinitions(t *testing.T) {
 	u := withClicks(t)
-	u.sql("CREATE STREAM IF NOT EXISTS src (key STRING, value INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ' ' LOCATION 'kafka://127.0.0.1:1/topic=test/group=aa'",
-		"ALTER STREAM src SET OPTIONS (kafka.security.protocol 'SASL_SSL', kafka.sasl.username 'ann', kafka.sasl.password 'hunter2')", "ALTER STREAM src RENAME TO renamed")
+	u.sql("CREATE STREAM IF NOT EXISTS src (key STRING, value INT) "+
+		"ROW FORMAT DELIMITED FIELDS TERMINATED BY ' ' LOCATION 'kafka://127.0.0.1:1/topic=test/group=aa'",
+		"ALTER STREAM src SET OPTIONS (kafka.security.protocol 'SASL_SSL', "+
+			"kafka.sasl.username 'ann', kafka.sasl.password 'hunter2')",
+		"ALTER STREAM src RENAME TO renamed")
 	u.equal(newUser(t, u.dir).sql("SHOW STREAMS"), "default\tclicks\tcsv\ndefault\trenamed\ttextfile")
-	if described := u.sql("DESCRIBE EXTENDED renamed"); strings.Contains(described, "hunter2") || !strings.Contains(described, "username=ann") {
+	described := u.sql("DESCRIBE EXTENDED renamed")
+	if strings.Contains(described, "hunter2") || !strings.Contains(described, "username=ann") {
 		t.Error(described)
 	}
 	u.equal(u.sql("DROP STREAM renamed", "DROP STREAM IF EXISTS renamed", "SHOW STREAMS LIKE 'r*'"), "")
@@ -43,13 +48,20 @@ func TestShapesThatCannotRunAreRefused(t *testing.T) {
 	u := withClicks(t)
 	u.sql("CREATE TABLE t (k BIGINT)")
 	for _, sql := range []string{
-		"SELECT * FROM clicks ORDER BY k", "SELECT rank() OVER (ORDER BY k) FROM clicks", "SELECT * FROM t LEFT JOIN clicks USING (k)",
-		"SELECT * FROM t WHERE k IN (SELECT k FROM clicks)", "SELECT k FROM clicks UNION ALL TABLE t", "SELECT k FROM clicks EXCEPT TABLE t",
-		"INSERT INTO t SELECT count(*) FROM clicks", "INSERT OVERWRITE t SELECT k FROM clicks", "SELECT * FROM clicks, (SELECT count(*) FROM clicks)",
+		"SELECT * FROM clicks ORDER BY k",
+		"SELECT rank() OVER (ORDER BY k) FROM clicks",
+		"SELECT * FROM t LEFT JOIN clicks USING (k)",
+		"SELECT * FROM t WHERE k IN (SELECT k FROM clicks)",
+		"SELECT k FROM clicks UNION ALL TABLE t",
+		"SELECT k FROM clicks EXCEPT TABLE t",
+		"INSERT INTO t SELECT count(*) FROM clicks",
+		"INSERT OVERWRITE t SELECT k FROM clicks",
+		"SELECT * FROM clicks, (SELECT count(*) FROM clicks)",
 	} {
 		u.refuses("UNSUPPORTED_STREAMING_OPERATION", "q", sql)
 	}
-	u.refuses("UNSUPPORTED_STREAMING_OPERATION", "q", "INSERT INTO t SELECT k FROM clicks a LEFT JOIN clicks b USING (k)")
+	u.refuses("UNSUPPORTED_STREAMING_OPERATION", "q",
+		"INSERT INTO t SELECT k FROM clicks a LEFT JOIN clicks b USING (k)")
 	u.refuses("NOT_IMPLEMENTED", "q", "SELECT input_file_name() FROM clicks")
 	u.refuses("TABLE_OR_VIEW_ALREADY_EXISTS", "t", "SELECT * FROM clicks")
 }
@@ -67,8 +79,10 @@ func TestWatermarksDropLateRowsAndFreeState(t *testing.T) {
 	for i, second := range []string{"00:05", "01:09", "00:50", "01:10", "00:55", "03:00"} {
 		u.append(fmt.Sprintf("in/%d.csv", i+1), "ts,k\n2025-01-01 00:"+second+",1\n")
 	}
-	u.equal(u.once("SELECT minute(window.start), count(*) FROM clicks GROUP BY window(ts, '1 minute')"), "0\t2\n1\t2\n3\t1")
-	u.equal(u.status("q", "late")+" "+u.status("q", "state_rows")+" "+u.status("q", "watermark"), "1 1 2025-01-01 00:02:50")
+	u.equal(u.once("SELECT minute(window.start), count(*) FROM clicks GROUP BY window(ts, '1 minute')"),
+		"0\t2\n1\t2\n3\t1")
+	u.equal(u.status("q", "late")+" "+u.status("q", "state_rows")+" "+u.status("q", "watermark"),
+		"1 1 2025-01-01 00:02:50")
 	u.once("SELECT * FROM clicks a JOIN clicks b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL 5 SECONDS")
 	u.equal(u.status("q", "state_rows"), "2")
 	u.once("SELECT count(*) FROM clicks GROUP BY session_window(ts, '5 seconds')")
@@ -78,7 +92,8 @@ func TestWatermarksDropLateRowsAndFreeState(t *testing.T) {
 func TestAnOuterJoinGivesARowAloneOnceItCanMatchNoMore(t *testing.T) {
 	u := withClicks(t)
 	u.sql("CREATE TABLE followed (k INT, next INT)")
-	const pairs = "SELECT a.k, b.k FROM clicks a LEFT JOIN clicks b ON b.ts > a.ts AND b.ts <= a.ts + INTERVAL 5 SECONDS"
+	const pairs = "SELECT a.k, b.k FROM clicks a LEFT JOIN clicks b " +
+		"ON b.ts > a.ts AND b.ts <= a.ts + INTERVAL 5 SECONDS"
 	u.append("in/0.csv", "2025-01-01 00:00:00,1\n2025-01-01 00:00:04,2\n,3\n")
 	u.equal(u.once(pairs), "1\t2\n2\tNULL\n3\tNULL")
 	u.once("INSERT INTO followed " + pairs)
@@ -130,7 +145,8 @@ func TestAFailureShows(t *testing.T) {
 	for shown.Live.Next != nil {
 		shown = u.must(shown.Live.Next(t.Context()))
 	}
-	if !strings.Contains(shown.Live.Status, "DIVIDE_BY_ZERO") || !strings.Contains(u.status("query_1", "problem"), "DIVIDE_BY_ZERO") {
+	if !strings.Contains(shown.Live.Status, "DIVIDE_BY_ZERO") ||
+		!strings.Contains(u.status("query_1", "problem"), "DIVIDE_BY_ZERO") {
 		t.Error(shown.Live.Status)
 	}
 	u.start("SELECT value FROM ticks LIMIT 3")
@@ -151,14 +167,16 @@ func TestSocket(t *testing.T) {
 			_ = client.Close()
 		}
 	}()
-	u.sql(fmt.Sprintf("CREATE STREAM s USING socket OPTIONS (host '127.0.0.1', port %d)", server.Addr().(*net.TCPAddr).Port))
+	port := server.Addr().(*net.TCPAddr).Port
+	u.sql(fmt.Sprintf("CREATE STREAM s USING socket OPTIONS (host '127.0.0.1', port %d)", port))
 	u.start("SELECT word, count(*) FROM (SELECT explode(split(value, ' ')) AS word FROM s) GROUP BY word")
 	u.eventually("a\t5000\nb\t5001")
 }
 
 func TestExplainShowsTheStages(t *testing.T) {
 	u := withClicks(t)
-	e, err := u.Explain(t.Context(), backend.Question{SQL: "SELECT count(*) FROM clicks GROUP BY window(ts, '1 minute')", Through: backend.Physical})
+	const perMinute = "SELECT count(*) FROM clicks GROUP BY window(ts, '1 minute')"
+	e, err := u.Explain(t.Context(), backend.Question{SQL: perMinute, Through: backend.Physical})
 	if err != nil {
 		t.Fatal(err)
 	}

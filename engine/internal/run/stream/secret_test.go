@@ -12,9 +12,11 @@ import (
 
 // withLogin returns how a stream reads a topic whose password is it's-hush.
 func withLogin(t *testing.T) func(options string) string {
-	cluster := fakeCluster(t, kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "it's-hush"), kfake.SeedTopics(1, "t"))
+	cluster := fakeCluster(t,
+		kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "it's-hush"), kfake.SeedTopics(1, "t"))
 	return func(options string) string {
-		return topic{name: "t", brokers: cluster.ListenAddrs()[0]}.using(", kafka.security.protocol 'SASL_PLAINTEXT', " + options)
+		k := topic{name: "t", brokers: cluster.ListenAddrs()[0]}
+		return k.using(", kafka.security.protocol 'SASL_PLAINTEXT', " + options)
 	}
 }
 
@@ -34,8 +36,10 @@ func TestAPasswordIsStoredAsItsReference(t *testing.T) {
 	t.Setenv("KAFKA_PW", "it's-hush")
 	u.sql("SET who = ann", "SET pw = wrong",
 		"CREATE STREAM by_setting"+using("kafka.sasl.username '${who}', 'kafka.sasl.password' = '${pw}'"),
-		"CREATE STREAM by_jaas"+using(`kafka.sasl.jaas.config 'PlainLoginModule required username="ann" password="${env:KAFKA_PW}";'`),
-		"CREATE STREAM altered"+using("kafka.sasl.username 'ann'"), "ALTER STREAM altered SET OPTIONS (kafka.sasl.password '${env:KAFKA_PW}')")
+		"CREATE STREAM by_jaas"+using(
+			`kafka.sasl.jaas.config 'PlainLoginModule required username="ann" password="${env:KAFKA_PW}";'`),
+		"CREATE STREAM altered"+using("kafka.sasl.username 'ann'"),
+		"ALTER STREAM altered SET OPTIONS (kafka.sasl.password '${env:KAFKA_PW}')")
 	u.refuses("STREAM_SOURCE_UNAVAILABLE", "q", "TABLE by_setting")
 
 	later := newUser(t, u.dir)
@@ -50,10 +54,13 @@ func TestAPasswordIsStoredAsItsReference(t *testing.T) {
 func TestALiteralPasswordIsItsOwnersAlone(t *testing.T) {
 	u, using := newUser(t, t.TempDir()), withLogin(t)
 	const password = `kafka.sasl.password "it's-hush"`
-	u.sql("CREATE STREAM s"+using("kafka.sasl.username 'ann'"), "ALTER STREAM s SET OPTIONS ("+password+")", "CREATE TABLE out (value BINARY)")
+	u.sql("CREATE STREAM s"+using("kafka.sasl.username 'ann'"),
+		"ALTER STREAM s SET OPTIONS ("+password+")",
+		"CREATE TABLE out (value BINARY)")
 	u.equal(u.filesWith("hush"), "s.json -rw-------")
 
-	if err := os.Chmod(filepath.Join(u.dir, "warehouse/.catalog/default/streams/s.json"), 0o644); err != nil { // as it once was written
+	stored := filepath.Join(u.dir, "warehouse/.catalog/default/streams/s.json")
+	if err := os.Chmod(stored, 0o644); err != nil { // as it once was written
 		t.Fatal(err)
 	}
 	for range 2 {

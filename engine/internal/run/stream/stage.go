@@ -22,18 +22,19 @@ type stage interface {
 // step is one pass through the stages. Rows that are past at its start are late, and
 // groups that are past at its end close, so what one stage closes is never late for the next.
 type step struct {
-	run        func(plan.Node, func(*vec.Batch) error) error
-	fits       func(bytes int64) error // says whether so much more could be held
-	start, end int64                   // watermarks
-	late       int64
+	run         func(plan.Node, func(*vec.Batch) error) error
+	checkMemory func(bytes int64) error // says whether so much more could be held
+	start, end  int64                   // watermarks
+	late        int64
 }
 
-// each passes on the rows of a plan that are not late by the clock.
-func (s *step) each(n plan.Node, c clock, emit func(*vec.Batch) error) error {
+// each passes on the rows of a plan that are not late by the time column.
+func (s *step) each(n plan.Node, c timeColumn, emit func(*vec.Batch) error) error {
 	var timely vec.Batch
 	return s.run(n, func(b *vec.Batch) error {
 		late, rows := c.split(b, s.start)
-		switch s.late += int64(len(late)); {
+		s.late += int64(len(late))
+		switch {
 		case len(rows) == 0:
 			return nil
 		case len(late) == 0:
@@ -44,17 +45,17 @@ func (s *step) each(n plan.Node, c clock, emit func(*vec.Batch) error) error {
 	})
 }
 
-// collect returns the rows of a plan that are not late by the clock.
-func (s *step) collect(n plan.Node, c clock) (*vec.Batch, error) {
+// collect returns the rows of a plan that are not late by the time column.
+func (s *step) collect(n plan.Node, c timeColumn) (*vec.Batch, error) {
 	rows := vec.NewBatch(plan.Types(n.Output()))
 	return rows, s.gather(n, c, rows)
 }
 
-// gather adds to rows those of a plan that are not late by the clock.
-func (s *step) gather(n plan.Node, c clock, rows *vec.Batch) error {
+// gather adds to rows those of a plan that are not late by the time column.
+func (s *step) gather(n plan.Node, c timeColumn, rows *vec.Batch) error {
 	return s.each(n, c, func(b *vec.Batch) error {
 		rows.Append(b, nil)
-		return s.fits(rows.Bytes())
+		return s.checkMemory(rows.Bytes())
 	})
 }
 
@@ -82,7 +83,7 @@ type limit struct {
 	left  int
 }
 
-func (p *Program) first(n *plan.GlobalLimit) plan.Node {
+func (p *Program) globalLimit(n *plan.GlobalLimit) plan.Node {
 	out, rows := newSlot("StreamingGlobalLimit "+plan.Text(n.N), n.Output(), n.Child)
 	p.stages = append(p.stages, &limit{input: n.Child, out: out, left: plan.Count(n.N)})
 	return rows
@@ -116,12 +117,12 @@ func (*limit) size() (int, int64) { return 0, 0 }
 
 // The most that a live result keeps of the rows that are final.
 const (
-	retainedRows  = 1_000_000
-	retainedBytes = 64 << 20
+	maxResultRows  = 1_000_000
+	maxResultBytes = 64 << 20
 )
 
-// retained keeps the latest rows of a live result. No checkpoint holds them.
-type retained struct {
+// memorySink keeps the latest rows of a live result. No checkpoint holds them.
+type memorySink struct {
 	input   plan.Node
 	out     *Slot
 	batches []*vec.Batch // that never change, since results share them
@@ -130,35 +131,39 @@ type retained struct {
 	dropped int64
 }
 
-func (p *Program) retain(n plan.Node) (*retained, plan.Node) {
+func (p *Program) newMemorySink(n plan.Node) (*memorySink, plan.Node) {
 	out, rows := newSlot("MemorySink", n.Output(), n)
-	r := &retained{input: n, out: out}
-	p.stages = append(p.stages, r)
-	return r, rows
+	m := &memorySink{input: n, out: out}
+	p.stages = append(p.stages, m)
+	return m, rows
 }
 
-func (r *retained) advance(s *step) error {
-	return s.run(r.input, func(b *vec.Batch) error {
+func (m *memorySink) advance(s *step) error {
+	return s.run(m.input, func(b *vec.Batch) error {
 		own := vec.NewBatch(typesOf(b))
-		if last := len(r.batches) - 1; last >= 0 && r.batches[last].Len+b.Len <= vec.BatchSize {
-			own.Append(r.batches[last], nil)
-			r.release(last)
+		if last := len(m.batches) - 1; last >= 0 && m.batches[last].Len+b.Len <= vec.BatchSize {
+			own.Append(m.batches[last], nil)
+			m.release(last)
 		}
 		own.Append(b, nil)
-		r.batches, r.rows, r.bytes = append(r.batches, own), r.rows+own.Len, r.bytes+own.Bytes()
-		for len(r.batches) > 1 && (r.rows > retainedRows || r.bytes > retainedBytes) {
-			r.dropped += int64(r.batches[0].Len)
-			r.release(0)
+		m.batches = append(m.batches, own)
+		m.rows += own.Len
+		m.bytes += own.Bytes()
+
+		for len(m.batches) > 1 && (m.rows > maxResultRows || m.bytes > maxResultBytes) {
+			m.dropped += int64(m.batches[0].Len)
+			m.release(0)
 		}
 		return nil
 	})
 }
 
-func (r *retained) release(i int) {
-	r.rows, r.bytes = r.rows-r.batches[i].Len, r.bytes-r.batches[i].Bytes()
-	r.batches = slices.Delete(r.batches, i, i+1)
+func (m *memorySink) release(i int) {
+	m.rows -= m.batches[i].Len
+	m.bytes -= m.batches[i].Bytes()
+	m.batches = slices.Delete(m.batches, i, i+1)
 }
 
-func (*retained) state() []*vec.Batch        { return nil }
-func (*retained) restore([]*vec.Batch) error { return nil }
-func (*retained) size() (int, int64)         { return 0, 0 }
+func (*memorySink) state() []*vec.Batch        { return nil }
+func (*memorySink) restore([]*vec.Batch) error { return nil }
+func (*memorySink) size() (int, int64)         { return 0, 0 }

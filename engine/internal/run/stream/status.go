@@ -23,14 +23,15 @@ const (
 type Status struct {
 	Phase   Phase
 	Failure *sqlerr.Error
-	Trouble string // why a source cannot be reached, for now
+	Outage  string // why a source cannot be reached, for now
 
 	Rows    *source.Memory // the result; nil if the query has a sink
 	Appends bool           // the latest rows come last, and no row changes
 	Dropped int64          // the earliest rows, which the result no longer holds
 
-	Began                               time.Time
-	Rate                                float64 // rows read a second: lately or, once it has finished, over the whole run
+	Began time.Time
+	Rate  float64 // rows read a second: lately or, once it has finished, over the whole run
+
 	Read, Written, Late, Malformed, Lag int64
 	StateRows, StateBytes               int64
 	Watermark                           any // a boxed TIMESTAMP
@@ -51,16 +52,16 @@ func (q *Query) refresh() error {
 		}
 	}
 	q.stale = false
-	q.settle()
+	q.markCommitted()
 	return nil
 }
 
-// settle notes that the result, or the sink, holds all that has been read.
-func (q *Query) settle() {
-	if q.watermark != never {
+// markCommitted notes that the result, or the sink, holds all that has been read.
+func (q *Query) markCommitted() {
+	if q.watermark != noTime {
 		q.progress.Watermark = q.watermark
 	}
-	q.settled = q.progress
+	q.committed = q.progress
 }
 
 func (q *Query) computeResult() error {
@@ -71,20 +72,24 @@ func (q *Query) computeResult() error {
 			if err := s.preview(); err != nil {
 				return err
 			}
-		case *retained:
+		case *memorySink:
 			s.out.fill(s.batches...)
 			q.progress.Dropped += s.dropped
 		}
 	}
-	if q.progress.Appends = q.latest != nil; q.progress.Appends {
+
+	q.progress.Appends = q.latest != nil
+	if q.progress.Appends {
 		q.progress.Rows = source.NewMemory(q.schema, q.latest.batches)
 		return nil
 	}
-	rows, err := (&step{run: q.run, fits: q.checkMemory}).collect(q.Root, clock{})
-	if err == nil {
-		q.progress.Rows = source.NewMemory(q.schema, []*vec.Batch{rows})
+	s := &step{run: q.run, checkMemory: q.checkMemory}
+	rows, err := s.collect(q.Root, timeColumn{})
+	if err != nil {
+		return err
 	}
-	return err
+	q.progress.Rows = source.NewMemory(q.schema, []*vec.Batch{rows})
+	return nil
 }
 
 // ratePeriod is about how far back the rate looks.
@@ -93,8 +98,11 @@ const ratePeriod = 2 * time.Second
 func (q *Query) publish(phase Phase, failure *sqlerr.Error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	now, s := q.Now(), &q.progress
-	s.Phase, s.Failure = phase, failure
+
+	now := q.Now()
+	s := &q.progress
+	s.Phase = phase
+	s.Failure = failure
 	switch elapsed := now.Sub(q.shown); {
 	case phase == Finished:
 		s.Rate = float64(s.Read) / max(now.Sub(s.Began), time.Microsecond).Seconds()
@@ -104,8 +112,11 @@ func (q *Query) publish(phase Phase, failure *sqlerr.Error) {
 		weight := min(1, elapsed.Seconds()/min(ratePeriod, now.Sub(s.Began)).Seconds())
 		s.Rate += weight * (float64(s.Read-q.status.Read)/elapsed.Seconds() - s.Rate)
 	}
-	if q.shown = now; *s != q.status {
+	q.shown = now
+
+	if *s != q.status {
 		close(q.changed)
-		q.status, q.changed = *s, make(chan struct{})
+		q.status = *s
+		q.changed = make(chan struct{})
 	}
 }

@@ -7,8 +7,9 @@ import (
 	"matchbook/internal/secret"
 )
 
-// regular returns SQL as a checkpoint has it: without comments, layout and secrets, and in lower case outside quotes.
-func regular(sql string) string {
+// normalizeSQL returns SQL as a checkpoint has it:
+// without comments, layout and secrets, and in lower case outside quotes.
+func normalizeSQL(sql string) string {
 	tokens := syntax.TokensOf(sql)
 	for _, at := range syntax.SecretValues(tokens, "WITH") {
 		tokens[at].Text = "'" + secret.Redacted + "'"

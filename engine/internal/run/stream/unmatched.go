@@ -12,35 +12,37 @@ type unmatched struct {
 	side, other *joinSide
 	rows        *vec.Batch
 
-	tried, against *Slot
-	missed, met    plan.Node // the tried rows that match none, and those that do; met is nil but for a semi join
+	probe, candidates *Slot
+	missed, matched   plan.Node // the probe rows that match none, and those that do; matched is nil but for a semi join
 
-	settled, waiting *Slot
+	final, waiting *Slot
 }
 
-// newUnmatched also returns the rows whose fate has just been settled, and those that still wait.
-func newUnmatched(n *plan.Join, side, other *joinSide) (u *unmatched, settled, waiting plan.Node) {
+// newUnmatched also returns the rows that the join gives in this step, and those that still wait.
+func newUnmatched(n *plan.Join, side, other *joinSide) (u *unmatched, final, waiting plan.Node) {
 	columns := side.input.Output()
 	u = &unmatched{side: side, other: other, rows: vec.NewBatch(plan.Types(columns))}
-	var tried, against plan.Node
-	u.tried, tried = newSlot("", columns)
-	u.against, against = newSlot("", other.input.Output())
-	u.missed = &plan.Join{Origin: n.Origin, Kind: plan.LeftAnti, Left: tried, Right: against, Cond: n.Cond}
-	operator, inputs := "StreamingSymmetricHashJoin, rows that can match no more", []plan.Node(nil)
+	var probe, candidates plan.Node
+	u.probe, probe = newSlot("", columns)
+	u.candidates, candidates = newSlot("", other.input.Output())
+	u.missed = &plan.Join{Origin: n.Origin, Kind: plan.LeftAnti, Left: probe, Right: candidates, Cond: n.Cond}
+
+	operator := "StreamingSymmetricHashJoin, rows that can match no more"
 	if n.Kind == plan.LeftSemi {
-		u.met = n.WithChildren([]plan.Node{tried, against})
+		u.matched = n.WithChildren([]plan.Node{probe, candidates})
 		operator = "StreamingSymmetricHashJoin, rows at their first match"
 	}
+	var inputs []plan.Node
 	if !givesPairs(n) { // no other slot shows the inputs
 		inputs = []plan.Node{side.input, other.input}
 	}
-	u.settled, settled = newSlot(operator, columns, inputs...)
+	u.final, final = newSlot(operator, columns, inputs...)
 	u.waiting, waiting = newSlot("StreamingSymmetricHashJoin, rows with no match so far", columns)
-	return u, settled, waiting
+	return u, final, waiting
 }
 
-// alone returns what n gives for rows of one side when the other has none: the rows, beside NULLs.
-func alone(n *plan.Join, rows plan.Node, isLeft bool) plan.Node {
+// paddedWithNulls returns what n gives for rows of one side when the other has none: the rows, beside NULLs.
+func paddedWithNulls(n *plan.Join, rows plan.Node, isLeft bool) plan.Node {
 	if isLeft {
 		return n.WithChildren([]plan.Node{rows, build.Empty(n.Right)})
 	}
@@ -49,36 +51,38 @@ func alone(n *plan.Join, rows plan.Node, isLeft bool) plan.Node {
 
 // advance must run before the sides keep their new rows.
 func (u *unmatched) advance(s *step) error {
-	earlier, met := u.rows, vec.NewBatch(typesOf(u.rows))
+	earlier := u.rows
+	matched := vec.NewBatch(typesOf(earlier))
 	u.rows = vec.NewBatch(typesOf(earlier))
-	if err := u.try(s, met, earlier, u.other.arrived); err != nil {
+	if err := u.match(s, matched, earlier, u.other.arrived); err != nil {
 		return err
 	}
-	if err := u.try(s, met, u.side.arrived, u.other.rows, u.other.arrived); err != nil {
+	if err := u.match(s, matched, u.side.arrived, u.other.rows, u.other.arrived); err != nil {
 		return err
 	}
+
 	expired, current := u.side.split(u.rows, s.end)
-	if u.met != nil {
-		u.settled.fill(met)
+	if u.matched != nil {
+		u.final.fill(matched)
 	} else {
-		u.settled.fill(copyOf(u.rows, expired))
+		u.final.fill(copyOf(u.rows, expired))
 	}
 	u.rows = copyOf(u.rows, current)
 	u.waiting.fill(u.rows)
 	return nil
 }
 
-// try adds each of some rows to met or to those that wait, by whether it matches one of the others.
-func (u *unmatched) try(s *step, met, rows *vec.Batch, others ...*vec.Batch) error {
+// match adds each of some rows to matched or to those that wait, by whether it matches one of the others.
+func (u *unmatched) match(s *step, matched, rows *vec.Batch, others ...*vec.Batch) error {
 	if rows.Len == 0 {
 		return nil
 	}
-	u.tried.fill(rows)
-	u.against.fill(others...)
-	if u.met != nil {
-		if err := s.gather(u.met, clock{}, met); err != nil {
+	u.probe.fill(rows)
+	u.candidates.fill(others...)
+	if u.matched != nil {
+		if err := s.gather(u.matched, timeColumn{}, matched); err != nil {
 			return err
 		}
 	}
-	return s.gather(u.missed, clock{}, u.rows)
+	return s.gather(u.missed, timeColumn{}, u.rows)
 }

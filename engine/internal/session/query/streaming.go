@@ -28,7 +28,6 @@ func (s *Scope) Feed(d *catalog.Stream) (feed.Definition, error) {
 		Format:   d.Format,
 		Path:     d.Location,
 		Options:  options,
-		Context:  s.Context,
 		Host:     s.Host(),
 		SpoolDir: s.Settings.SpillDir,
 	}

@@ -20,9 +20,8 @@ type Definition struct {
 	Format  string
 	Path    string // of a folder, or a kafka:// address
 	Options map[string]string
-	Schema  []types.Field // nil until it is completed
+	Schema  []types.Field // nil to leave the columns to the source
 
-	Context context.Context
 	table.Host
 	SpoolDir string
 }
@@ -31,7 +30,7 @@ type Definition struct {
 type Start struct {
 	Once     bool            // only what is there now is wanted
 	Position json.RawMessage // where an earlier run left off; nil for none
-	Format   int             // the version of the checkpoint that Position is from
+	Version  int             // of the checkpoint that Position is from
 	Now      func() time.Time
 }
 
@@ -51,9 +50,9 @@ type Batch struct {
 	Malformed func() int64
 	Moved     bool   // the position has changed, even if there are no rows
 	Lag       int64  // the records or files that wait
-	Uneven    bool   // some partitions have been read further than others, so the batch says little of the time
+	Skewed    bool   // some partitions have been read further than others, so the batch says little of the time
 	Ended     bool   // nothing will follow
-	Trouble   string // why the source cannot be reached, for now
+	Outage    string // why the source cannot be reached, for now
 }
 
 // opener has read and checked a definition's options.
@@ -61,24 +60,24 @@ type opener interface {
 	schema() []types.Field
 	// origin is what the feed's positions refer to.
 	origin() string
-	open(Start) (Feed, error)
+	open(context.Context, Start) (Feed, error)
 }
 
 var fileFormats = []string{"csv", "json", "parquet", "text", "textfile"}
 
-func (d Definition) opener() (o opener, err error) {
+func (d Definition) opener(ctx context.Context) (o opener, err error) {
 	options := codec.NewOptions(d.Options)
 	switch {
 	case slices.Contains(fileFormats, d.Format) && !IsKafkaAddress(d.Path):
-		return newFolder(d, options)
+		return newFolder(ctx, d, options)
 	case d.Format == "kafka" || slices.Contains(fileFormats, d.Format):
-		o, err = newKafka(d, options)
+		o, err = newKafka(ctx, d, options)
 	case d.Path != "" && (d.Format == "rate" || d.Format == "socket"):
 		err = invalid("A %s stream has no path.", d.Format)
 	case d.Format == "rate":
 		o, err = newRate(d, options)
 	case d.Format == "socket":
-		o, err = newSocket(d, options)
+		o, err = newSocket(ctx, d, options)
 	default:
 		err = sqlerr.New("DATA_SOURCE_NOT_FOUND", "A stream cannot be read from `%s`.", d.Format).
 			WithHint("The choice is csv, json, parquet, text, kafka, socket and rate.")
@@ -86,6 +85,7 @@ func (d Definition) opener() (o opener, err error) {
 	if err != nil {
 		return nil, err
 	}
+
 	options.Exclude("writing", "quoteAll", "escapeQuotes", "guardFormulas", "ignoreNullFields", "pretty")
 	if unread := options.Unread(); len(unread) > 0 {
 		return nil, sqlerr.NotImplemented("the option `%s` of a %s stream", unread[0], d.Format)
@@ -101,9 +101,9 @@ func (d Definition) Folder() string {
 	return d.Path
 }
 
-// Complete checks the definition, without reaching for a server, and returns its columns.
-func (d Definition) Complete() ([]types.Field, error) {
-	o, err := d.opener()
+// Check checks the definition, without reaching for a server, and returns its columns.
+func (d Definition) Check(ctx context.Context) ([]types.Field, error) {
+	o, err := d.opener(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -111,27 +111,28 @@ func (d Definition) Complete() ([]types.Field, error) {
 }
 
 // Origin is equal for definitions that can take up each other's positions.
-func (d Definition) Origin() (string, error) {
-	o, err := d.opener()
+func (d Definition) Origin(ctx context.Context) (string, error) {
+	o, err := d.opener(ctx)
 	if err != nil {
 		return "", err
 	}
 	return o.origin(), nil
 }
 
-// Open starts to read.
-func (d Definition) Open(start Start) (Feed, error) {
-	o, err := d.opener()
+// Open starts to read. The feed lasts no longer than ctx.
+func (d Definition) Open(ctx context.Context, start Start) (Feed, error) {
+	o, err := d.opener(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return o.open(start)
+	return o.open(ctx, start)
 }
 
 // resume loads the position, if there is one.
 func (s Start) resume(position any) error {
 	if s.Position != nil && json.Unmarshal(s.Position, position) != nil {
-		return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The checkpoint was written for another kind of source.").WithHint("Give the query a new name.")
+		return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The checkpoint was written for another kind of source.").
+			WithHint("Give the query a new name.")
 	}
 	return nil
 }
@@ -144,7 +145,7 @@ func unreachable(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New("STREAM_SOURCE_UNAVAILABLE", format, args...)
 }
 
-func positive(o *codec.Options, fallback int64, key string) int64 {
+func positiveOption(o *codec.Options, fallback int64, key string) int64 {
 	written, given := o.Lookup(key)
 	if !given {
 		return fallback

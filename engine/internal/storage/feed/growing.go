@@ -14,8 +14,8 @@ import (
 	"matchbook/engine/internal/storage/format/lines"
 )
 
-// settling is how long a file must lie unchanged before an end that cannot be told from a pause is taken for its end.
-const settling = 5 * time.Second
+// idleTimeout is how long a file must lie unchanged before its writer is taken to have finished.
+const idleTimeout = 5 * time.Second
 
 // layout is what must be known of a format to read a file while it is being written.
 type layout struct {
@@ -39,7 +39,9 @@ func layoutOf(d Definition, o *codec.Options) layout {
 		l.framing.Skip, _ = strconv.Atoi(o.Text("0", "skip.header.line.count")) // the format checks the number
 	case "csv":
 		comment := o.Character("", "comment")
-		l.framing.Ignore = func(record string) bool { return lines.IsBlank(record) || comment != 0 && record[0] == comment }
+		l.framing.Ignore = func(record string) bool {
+			return lines.IsBlank(record) || comment != 0 && record[0] == comment
+		}
 		if o.Flag(false, "header") {
 			l.framing.Skip = 1
 		}
@@ -51,8 +53,8 @@ func layoutOf(d Definition, o *codec.Options) layout {
 	return l
 }
 
-// isBare reports whether a file's line breaks are the bytes that they are in ASCII.
-func (l layout) isBare(f format.File, content io.ReaderAt) bool {
+// hasPlainLineBreaks reports whether a file's line breaks are the bytes that they are in ASCII.
+func (l layout) hasPlainLineBreaks(f format.File, content io.ReaderAt) bool {
 	_, compression := format.Extensions(f.Path)
 	mark := byteOrderMark(io.NewSectionReader(content, 0, f.Size))
 	return !l.whole && !l.wide && compression == nil && (mark == "" || mark == utf8Mark)
@@ -65,15 +67,18 @@ func (l layout) readable(ctx context.Context, f format.File, from int64, start S
 		return 0, err
 	}
 	defer content.Close()
-	idle := start.Now().Sub(f.Modified).Abs() >= settling
-	end, complete := from, idle || start.Once
+
+	idle := start.Now().Sub(f.Modified).Abs() >= idleTimeout
+	end := from
+	complete := idle || start.Once
 	switch {
 	case l.format == "parquet":
 		magic := make([]byte, 4)
 		_, err := content.ReadAt(magic, f.Size-4)
 		complete = err == nil && f.Size > 8 && string(magic) == "PAR1" || idle && start.Once
-	case l.framing.End == nil && l.isBare(f, content):
-		if end, err = lastLineStart(content, from, f.Size); err != nil {
+	case l.framing.End == nil && l.hasPlainLineBreaks(f, content):
+		end, err = lastLineStart(content, from, f.Size)
+		if err != nil {
 			return 0, err
 		}
 		if l.format == "json" { // an object shows whether it is finished
@@ -110,7 +115,7 @@ func (l layout) endsRecord(ctx context.Context, f format.File, offset int64) (bo
 		return false, err
 	}
 	defer content.Close()
-	if f.Size <= offset || offset == 0 || !l.isBare(f, content) {
+	if f.Size <= offset || offset == 0 || !l.hasPlainLineBreaks(f, content) {
 		return f.Size == offset, nil
 	}
 	_, ends := l.resumeAt(f, content, offset)
@@ -120,12 +125,13 @@ func (l layout) endsRecord(ctx context.Context, f format.File, offset int64) (bo
 // resumeAt returns where the records start that follow the first bytes of a file: past the
 // line break of a line that was taken before that came. It returns false if the line itself goes on.
 func (l layout) resumeAt(f format.File, content io.ReaderAt, read int64) (int64, bool) {
-	if !l.isBare(f, content) {
+	if !l.hasPlainLineBreaks(f, content) {
 		return read, true
 	}
 	var buffer [3]byte
 	n, _ := content.ReadAt(buffer[:], read-1) // there may be fewer
-	last, rest := buffer[0], string(buffer[1:max(1, n)])
+	last := buffer[0]
+	rest := string(buffer[1:max(1, n)])
 	switch {
 	case last == '\n' || rest == "":
 		return read, true
@@ -137,7 +143,7 @@ func (l layout) resumeAt(f format.File, content io.ReaderAt, read int64) (int64,
 		return read + 2, true
 	case rest[0] == '\r':
 		return read + 1, true
-	default:
-		return read, l.format == "json" && strings.IndexByte("}] \t", last) >= 0 // an object was taken once it was whole
+	default: // an object was taken once it was whole
+		return read, l.format == "json" && strings.IndexByte("}] \t", last) >= 0
 	}
 }

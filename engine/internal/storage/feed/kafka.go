@@ -27,7 +27,6 @@ const (
 // at the end of a round have all partitions been read up to the same moment.
 type kafka struct {
 	*decoder
-	ctx           context.Context
 	servers       string
 	topics        []string
 	options       []kgo.Opt
@@ -49,8 +48,10 @@ func (k *kafka) origin() string        { return "Kafka " + strings.Join(k.topics
 func (k *kafka) Position() any         { return k.kafkaPosition }
 func (k *kafka) Close()                { k.client.Close() }
 
-func (k *kafka) open(start Start) (_ Feed, err error) {
-	k.start, k.ends, k.progressed = start, offsets{}, start.Now()
+func (k *kafka) open(ctx context.Context, start Start) (_ Feed, err error) {
+	k.start = start
+	k.ends = offsets{}
+	k.progressed = start.Now()
 	k.kafkaPosition = kafkaPosition{TopicIDs: map[string]string{}, Offsets: offsets{}}
 	switch {
 	case start.Position != nil:
@@ -62,10 +63,12 @@ func (k *kafka) open(start Start) (_ Feed, err error) {
 	case k.startAt == 0:
 		k.startAt = latest
 	}
-	if k.client, err = k.connect(); err != nil {
+
+	k.client, err = k.connect()
+	if err != nil {
 		return nil, invalid("The options do not describe a Kafka client: %v.", err)
 	}
-	if err := k.beginFirstRound(); err != nil {
+	if err := k.beginFirstRound(ctx); err != nil {
 		k.Close()
 		return nil, err
 	}
@@ -74,26 +77,32 @@ func (k *kafka) open(start Start) (_ Feed, err error) {
 }
 
 func (k *kafka) connect() (*kgo.Client, error) {
-	onLoss, isolation := kgo.NewOffset().AtStart(), kgo.ReadUncommitted()
+	onLoss := kgo.NewOffset().AtStart()
 	if k.failOnLoss {
 		onLoss = kgo.NoResetOffset()
 	}
+	isolation := kgo.ReadUncommitted()
 	if k.committedOnly {
 		isolation = kgo.ReadCommitted()
 	}
 	return kgo.NewClient(append(k.options,
-		kgo.ConsumeResetOffset(onLoss), kgo.FetchIsolationLevel(isolation), kgo.KeepControlRecords(), kgo.FetchMaxWait(pollWait),
-		kgo.FetchMaxBytes(maxBatchBytes/2), kgo.MetadataMinAge(time.Second), kgo.RetryTimeout(connectTimeout/5),
+		kgo.ConsumeResetOffset(onLoss),
+		kgo.FetchIsolationLevel(isolation),
+		kgo.KeepControlRecords(),
+		kgo.FetchMaxWait(pollWait),
+		kgo.FetchMaxBytes(maxBatchBytes/2),
+		kgo.MetadataMinAge(time.Second),
+		kgo.RetryTimeout(connectTimeout/5),
 	)...)
 }
 
-func (k *kafka) beginFirstRound() error {
-	err := k.beginRound(k.ctx)
+func (k *kafka) beginFirstRound(ctx context.Context) error {
+	err := k.beginRound(ctx)
 	switch {
-	case k.ctx.Err() != nil:
-		return k.ctx.Err()
+	case ctx.Err() != nil:
+		return ctx.Err()
 	case isOutage(err):
-		return unreachable("%s", k.trouble(err))
+		return unreachable("%s", k.describeOutage(err))
 	case err != nil:
 		return err
 	default:
@@ -107,8 +116,10 @@ func isOutage(err error) bool {
 	return err != nil && !isOurs
 }
 
-func (k *kafka) trouble(cause error) string {
-	return fmt.Sprintf("%s cannot be read from %s: %s.", strings.Join(k.topics, ", "), k.servers, strings.TrimSuffix(cause.Error(), "."))
+// describeOutage says why the topics cannot be read.
+func (k *kafka) describeOutage(cause error) string {
+	reason := strings.TrimSuffix(cause.Error(), ".")
+	return fmt.Sprintf("%s cannot be read from %s: %s.", strings.Join(k.topics, ", "), k.servers, reason)
 }
 
 // lag returns how many offsets of the round are still to be read.
@@ -125,59 +136,71 @@ func (k *kafka) Next(ctx context.Context) (Batch, error) {
 	if k.lag() == 0 && !k.start.Once {
 		err := k.beginRound(ctx)
 		if isOutage(err) {
-			return Batch{Trouble: k.trouble(err)}, ctx.Err()
+			return Batch{Outage: k.describeOutage(err)}, ctx.Err()
 		}
 		if err != nil {
 			return Batch{}, err
 		}
 		k.progressed = k.start.Now()
 	}
+
 	before := k.lag()
-	trouble, err := k.poll(ctx)
+	outage, err := k.poll(ctx)
 	if err != nil {
 		return Batch{}, err
 	}
-	if k.committedOnly && trouble == "" && before > 0 && k.lag() == before {
+	if k.committedOnly && outage == "" && before > 0 && k.lag() == before {
 		if err := k.skipAborted(ctx); err != nil {
-			trouble = k.trouble(err)
+			outage = k.describeOutage(err)
 		}
 	}
+
 	batch := k.take()
-	batch.Lag, batch.Trouble = k.lag(), trouble
-	batch.Uneven, batch.Ended = batch.Lag > 0, k.start.Once && batch.Lag == 0
+	batch.Lag = k.lag()
+	batch.Outage = outage
+	batch.Skewed = batch.Lag > 0
+	batch.Ended = k.start.Once && batch.Lag == 0
+
 	stalled := k.start.Now().Sub(k.progressed)
 	if batch.Lag > 0 && stalled > connectTimeout {
-		batch.Trouble = cmp.Or(trouble, k.trouble(errors.New("the brokers do not answer")))
+		batch.Outage = cmp.Or(outage, k.describeOutage(errors.New("the brokers do not answer")))
 	}
 	if batch.Lag > 0 && k.start.Once && stalled > maxOutage {
-		return Batch{}, unreachable("%s", batch.Trouble)
+		return Batch{}, unreachable("%s", batch.Outage)
 	}
 	return batch, ctx.Err()
 }
 
 // poll decodes records until the round is over, the batch is full or a short while has passed.
-func (k *kafka) poll(ctx context.Context) (trouble string, err error) {
+func (k *kafka) poll(ctx context.Context) (outage string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pollWait)
 	defer cancel()
-	room, size := min(cmp.Or(k.maxRecords, maxBatchRecords), maxBatchRecords), 0
-	for first := true; (first || k.lag() > 0) && room > 0 && size < maxBatchBytes && ctx.Err() == nil; first = false {
+
+	room := min(cmp.Or(k.maxRecords, maxBatchRecords), maxBatchRecords)
+	size := 0
+	for ctx.Err() == nil {
 		fetches := k.client.PollRecords(ctx, int(room))
 		for _, failure := range fetches.Errors() {
 			if errors.Is(failure.Err, kerr.OffsetOutOfRange) {
 				return "", offsetLost(failure.Topic, failure.Partition, k.Offsets[failure.Topic][failure.Partition])
 			}
 			if ctx.Err() == nil {
-				trouble = k.trouble(failure.Err)
+				outage = k.describeOutage(failure.Err)
 			}
 		}
 		for r := range fetches.RecordsAll() {
-			room, size, k.progressed = room-1, size+len(r.Key)+len(r.Value), k.start.Now()
+			room--
+			size += len(r.Key) + len(r.Value)
+			k.progressed = k.start.Now()
 			if err := k.receive(r); err != nil {
 				return "", err
 			}
 		}
+		if k.lag() == 0 || room <= 0 || size >= maxBatchBytes {
+			break
+		}
 	}
-	return trouble, nil
+	return outage, nil
 }
 
 func (k *kafka) receive(r *kgo.Record) error {
@@ -189,7 +212,9 @@ func (k *kafka) receive(r *kgo.Record) error {
 	if r.Attrs.IsControl() {
 		return nil
 	}
-	return k.add(r.Value, boxed(r.Key), boxed(r.Value), r.Topic, r.Partition, r.Offset, r.Timestamp.UnixMicro(), int32(r.Attrs.TimestampType()))
+	return k.add(r.Value,
+		boxed(r.Key), boxed(r.Value), r.Topic, r.Partition, r.Offset,
+		r.Timestamp.UnixMicro(), int32(r.Attrs.TimestampType()))
 }
 
 func boxed(content []byte) any {

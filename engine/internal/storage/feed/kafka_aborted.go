@@ -41,18 +41,30 @@ func (k *kafka) skipAborted(ctx context.Context) error {
 func (k *kafka) nextVisible(ctx context.Context, id kadm.TopicID, p kadm.PartitionDetail) (int64, error) {
 	from := k.Offsets[p.Topic][p.Partition]
 	wanted := kmsg.NewFetchRequestTopicPartition()
-	wanted.Partition, wanted.FetchOffset, wanted.PartitionMaxBytes = p.Partition, from, 1<<20
+	wanted.Partition = p.Partition
+	wanted.FetchOffset = from
+	wanted.PartitionMaxBytes = 1 << 20
 	request := kmsg.NewPtrFetchRequest()
 	request.IsolationLevel = 1 // read_committed
-	request.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: id, Partitions: []kmsg.FetchRequestTopicPartition{wanted}}}
+	request.Topics = []kmsg.FetchRequestTopic{{
+		Topic:      p.Topic,
+		TopicID:    id,
+		Partitions: []kmsg.FetchRequestTopicPartition{wanted},
+	}}
 	response, err := request.RequestWith(ctx, k.client.Broker(int(p.Leader)))
 	if err != nil || len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
 		return from, err
 	}
+
 	options := kgo.ProcessFetchPartitionOpts{
-		Topic: p.Topic, Partition: p.Partition, Offset: from, IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true,
+		Topic:              p.Topic,
+		Partition:          p.Partition,
+		Offset:             from,
+		IsolationLevel:     kgo.ReadCommitted(),
+		KeepControlRecords: true,
 	}
-	fetched, next := kgo.ProcessFetchPartition(options, &response.Topics[0].Partitions[0], kgo.DefaultDecompressor(), nil)
+	partition := &response.Topics[0].Partitions[0]
+	fetched, next := kgo.ProcessFetchPartition(options, partition, kgo.DefaultDecompressor(), nil)
 	if len(fetched.Records) > 0 {
 		return fetched.Records[0].Offset, nil
 	}

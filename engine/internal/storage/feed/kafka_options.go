@@ -25,10 +25,15 @@ const kafkaScheme = "kafka://"
 // IsKafkaAddress reports whether a LOCATION has the form kafka://HOST:PORT/topic=NAME/group=NAME.
 func IsKafkaAddress(location string) bool { return strings.HasPrefix(location, kafkaScheme) }
 
-// kafkaFacts are the columns that Spark gives a record.
-var kafkaFacts = []types.Field{
-	field("key", types.Binary), field("value", types.Binary), field("topic", types.String), field("partition", types.Int),
-	field("offset", types.Long), field("timestamp", types.Timestamp), field("timestampType", types.Int),
+// kafkaMetadata are the columns that Spark gives a record.
+var kafkaMetadata = []types.Field{
+	field("key", types.Binary),
+	field("value", types.Binary),
+	field("topic", types.String),
+	field("partition", types.Int),
+	field("offset", types.Long),
+	field("timestamp", types.Timestamp),
+	field("timestampType", types.Int),
 }
 
 // The offsets that stand for the ends of a partition, in Spark's startingOffsets.
@@ -54,35 +59,44 @@ func AddressOptions(address string) (map[string]string, error) {
 	return options, nil
 }
 
-func newKafka(d Definition, o *codec.Options) (_ opener, err error) {
+func newKafka(ctx context.Context, d Definition, o *codec.Options) (_ opener, err error) {
 	var addressed map[string]string
 	if d.Path != "" {
-		if addressed, err = AddressOptions(d.Path); err != nil {
+		addressed, err = AddressOptions(d.Path)
+		if err != nil {
 			return nil, err
 		}
 	}
 	setting := func(fallback, key string) string {
-		inAddress, value := addressed[key], o.Text(addressed[key], key)
+		inAddress := addressed[key]
+		value := o.Text(inAddress, key)
 		if inAddress != "" && value != inAddress {
 			o.Refuse(key, value, "left out, since the stream's LOCATION says '"+inAddress+"'")
 		}
 		return cmp.Or(value, fallback)
 	}
+
 	k := &kafka{
-		ctx: d.Context, servers: setting("", "kafka.bootstrap.servers"),
-		topics:     slices.Compact(slices.Sorted(slices.Values(commaSeparated(setting("", "subscribe"))))),
-		maxRecords: positive(o, 0, "maxOffsetsPerTrigger"), failOnLoss: o.Flag(true, "failOnDataLoss"),
+		servers:       setting("", "kafka.bootstrap.servers"),
+		topics:        slices.Compact(slices.Sorted(slices.Values(commaSeparated(setting("", "subscribe"))))),
+		maxRecords:    positiveOption(o, 0, "maxOffsetsPerTrigger"),
+		failOnLoss:    o.Flag(true, "failOnDataLoss"),
 		committedOnly: o.Choice("kafka.isolation.level", "READ_COMMITTED", "READ_UNCOMMITTED") == "READ_COMMITTED",
 	}
-	if len(commaSeparated(k.servers)) == 0 || len(k.topics) == 0 {
-		return nil, invalid("A Kafka stream needs brokers and a topic.").WithHint("Add OPTIONS (kafka.bootstrap.servers 'localhost:9092', subscribe 'topic').")
+	brokers := commaSeparated(k.servers)
+	if len(brokers) == 0 || len(k.topics) == 0 {
+		return nil, invalid("A Kafka stream needs brokers and a topic.").
+			WithHint("Add OPTIONS (kafka.bootstrap.servers 'localhost:9092', subscribe 'topic').")
 	}
 	k.readStartingOffsets(o)
-	if k.options, err = security(d.Context, o); err != nil {
+
+	k.options, err = security(ctx, o)
+	if err != nil {
 		return nil, err
 	}
-	k.options = append(k.options, kgo.SeedBrokers(commaSeparated(k.servers)...), kgo.ClientID(setting("matchbook", "kafka.group.id")))
-	k.decoder, err = newDecoder(d, o, kafkaFacts)
+	k.options = append(k.options, kgo.SeedBrokers(brokers...), kgo.ClientID(setting("matchbook", "kafka.group.id")))
+
+	k.decoder, err = newDecoder(ctx, d, o, kafkaMetadata)
 	return k, err
 }
 
@@ -124,15 +138,12 @@ func security(ctx context.Context, o *codec.Options) (options []kgo.Opt, err err
 	if !strings.HasPrefix(protocol, "SASL") {
 		return options, nil
 	}
+
 	jaas := o.Text("", "kafka.sasl.jaas.config")
-	credential := func(name string) string {
-		var inJAAS string
-		if match := regexp.MustCompile(`\b` + name + `\s*=\s*"((?:[^"\\]|\\.)*)"`).FindStringSubmatch(jaas); match != nil {
-			inJAAS = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(match[1])
-		}
-		return o.Text(inJAAS, "kafka.sasl."+name)
+	login := scram.Auth{
+		User: o.Text(jaasValue(jaas, "username"), "kafka.sasl.username"),
+		Pass: o.Text(jaasValue(jaas, "password"), "kafka.sasl.password"),
 	}
-	login := scram.Auth{User: credential("username"), Pass: credential("password")}
 	if login.User == "" {
 		return nil, invalid("SASL needs kafka.sasl.username and kafka.sasl.password, or kafka.sasl.jaas.config.")
 	}
@@ -146,6 +157,15 @@ func security(ctx context.Context, o *codec.Options) (options []kgo.Opt, err err
 	return append(options, kgo.SASL(mechanism)), nil
 }
 
+// jaasValue returns the value of name="value" in a JAAS configuration, or "".
+func jaasValue(config, name string) string {
+	match := regexp.MustCompile(`\b` + name + `\s*=\s*"((?:[^"\\]|\\.)*)"`).FindStringSubmatch(config)
+	if match == nil {
+		return ""
+	}
+	return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(match[1])
+}
+
 func tlsConfig(ctx context.Context, o *codec.Options) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if path := o.Text("", "kafka.ssl.ca.location", "kafka.ssl.truststore.location"); path != "" {
@@ -157,7 +177,8 @@ func tlsConfig(ctx context.Context, o *codec.Options) (*tls.Config, error) {
 		}
 	}
 	if path := o.Text("", "kafka.ssl.certificate.location"); path != "" {
-		identity, err := readKeyPair(ctx, path, cmp.Or(o.Text("", "kafka.ssl.key.location"), path))
+		keyPath := o.Text("", "kafka.ssl.key.location")
+		identity, err := readKeyPair(ctx, path, cmp.Or(keyPath, path))
 		if err != nil {
 			return nil, invalid("The client's certificate cannot be read: %v.", err)
 		}

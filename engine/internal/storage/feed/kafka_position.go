@@ -33,13 +33,15 @@ type kafkaPosition struct {
 func (k *kafka) resume() error {
 	saved := kafkaPosition{TopicIDs: map[string]string{}}
 	var target any = &saved
-	if k.start.Format == 1 { // it has offsets alone, which are taken to be those of the cluster in use
+	if k.start.Version == 1 { // it has offsets alone, which are taken to be those of the cluster in use
 		target = &saved.Offsets
 	}
 	if err := k.start.resume(target); err != nil {
 		return err
 	}
-	k.Cluster, k.startAt, k.given = saved.Cluster, earliest, saved.Offsets
+	k.Cluster = saved.Cluster
+	k.startAt = earliest
+	k.given = saved.Offsets
 	maps.Copy(k.TopicIDs, saved.TopicIDs)
 	return nil
 }
@@ -48,17 +50,21 @@ func (k *kafka) resume() error {
 func (k *kafka) identify(metadata kadm.Metadata) error {
 	cluster := cmp.Or(metadata.Cluster, "at "+k.servers)
 	if k.Cluster != "" && k.Cluster != cluster {
-		return sqlerr.New("STREAM_CHECKPOINT_MISMATCH", "The query's offsets are those of the Kafka cluster %s, and %s is in the cluster %s.", k.Cluster, k.servers, cluster).
+		return sqlerr.New("STREAM_CHECKPOINT_MISMATCH",
+			"The query's offsets are those of the Kafka cluster %s, and %s is in the cluster %s.",
+			k.Cluster, k.servers, cluster).
 			WithHint("Point the stream at the first cluster, or start from the beginning under a new name.")
 	}
 	k.Cluster = cluster
+
 	for name, topic := range metadata.Topics {
 		if topic.ID == (kadm.TopicID{}) { // as before Kafka 2.8
 			continue
 		}
 		if id, known := k.TopicIDs[name]; known && id != topic.ID.String() {
 			if k.failOnLoss {
-				return dataLoss("The topic %s at %s is not the one that the query has read, but another of that name.", name, k.servers)
+				return dataLoss("The topic %s at %s is not the one that the query has read, but another of that name.",
+					name, k.servers)
 			}
 			k.client.PurgeTopicsFromClient(name)
 			delete(k.Offsets, name)
@@ -71,17 +77,21 @@ func (k *kafka) identify(metadata kadm.Metadata) error {
 }
 
 func dataLoss(format string, args ...any) error {
-	return sqlerr.New("KAFKA_DATA_LOSS", format, args...).WithHint("To go on regardless, set the option failOnDataLoss to false.")
+	return sqlerr.New("KAFKA_DATA_LOSS", format, args...).
+		WithHint("To go on regardless, set the option failOnDataLoss to false.")
 }
 
 func offsetLost(topic string, partition int32, offset int64) error {
-	return dataLoss("Partition %d of %s does not have the offset %d, at which the query is to go on.", partition, topic, offset)
+	return dataLoss("Partition %d of %s does not have the offset %d, at which the query is to go on.",
+		partition, topic, offset)
 }
 
-// extent is the offsets that a partition has.
-type extent struct {
-	first   int64
-	visible int64 // where the records end that may be read: before the first open transaction, unless uncommitted ones count
+// offsetRange is the offsets that a partition has.
+type offsetRange struct {
+	first int64
+	// visible is where the records end that may be read:
+	// before the first open transaction, unless uncommitted ones count.
+	visible int64
 	end     int64
 }
 
@@ -89,6 +99,7 @@ type extent struct {
 func (k *kafka) beginRound(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
+
 	admin := kadm.NewClient(k.client)
 	metadata, err := admin.Metadata(ctx, k.topics...)
 	if err != nil {
@@ -97,6 +108,7 @@ func (k *kafka) beginRound(ctx context.Context) error {
 	if err := k.identify(metadata); err != nil {
 		return err
 	}
+
 	listVisible := admin.ListEndOffsets
 	if k.committedOnly {
 		listVisible = admin.ListCommittedOffsets
@@ -113,9 +125,15 @@ func (k *kafka) beginRound(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
 	for topic, partitions := range firsts {
 		for partition, first := range partitions {
-			if err := k.track(topic, partition, extent{first.Offset, visibles[topic][partition].Offset, ends[topic][partition].Offset}); err != nil {
+			has := offsetRange{
+				first:   first.Offset,
+				visible: visibles[topic][partition].Offset,
+				end:     ends[topic][partition].Offset,
+			}
+			if err := k.track(topic, partition, has); err != nil {
 				return err
 			}
 		}
@@ -123,7 +141,10 @@ func (k *kafka) beginRound(ctx context.Context) error {
 	return nil
 }
 
-func (k *kafka) listOffsets(ctx context.Context, list func(context.Context, ...string) (kadm.ListedOffsets, error)) (kadm.ListedOffsets, error) {
+// offsetLister asks the brokers for one kind of offset of each partition.
+type offsetLister func(ctx context.Context, topics ...string) (kadm.ListedOffsets, error)
+
+func (k *kafka) listOffsets(ctx context.Context, list offsetLister) (kadm.ListedOffsets, error) {
 	listed, err := list(ctx, k.topics...)
 	if err != nil {
 		return nil, err
@@ -132,7 +153,7 @@ func (k *kafka) listOffsets(ctx context.Context, list func(context.Context, ...s
 }
 
 // track sets where a partition's round ends and, if the partition is new, where its reading starts.
-func (k *kafka) track(topic string, partition int32, has extent) error {
+func (k *kafka) track(topic string, partition int32, has offsetRange) error {
 	k.ends.set(topic, partition, has.visible)
 	if at, known := k.Offsets[topic][partition]; known {
 		if !k.failOnLoss {
@@ -140,6 +161,7 @@ func (k *kafka) track(topic string, partition int32, has extent) error {
 		}
 		return nil
 	}
+
 	at, given := k.given[topic][partition]
 	if !given {
 		at = k.startAt
@@ -167,7 +189,8 @@ func (k *kafka) checkGiven() error {
 			switch _, exists := k.Offsets[topic][partition]; {
 			case exists:
 			case k.start.Position == nil:
-				return invalid("The option startingOffsets names partition %d of %s, which has no such partition.", partition, topic)
+				return invalid("The option startingOffsets names partition %d of %s, which has no such partition.",
+					partition, topic)
 			case k.failOnLoss:
 				return offsetLost(topic, partition, k.given[topic][partition])
 			}

@@ -28,11 +28,12 @@ type ratePosition struct {
 }
 
 func newRate(d Definition, o *codec.Options) (opener, error) {
-	positive(o, 1, "numPartitions") // changes no row
-	r := &rate{perSecond: positive(o, 1, "rowsPerSecond")}
+	positiveOption(o, 1, "numPartitions") // changes no row
+	r := &rate{perSecond: positiveOption(o, 1, "rowsPerSecond")}
 	same := func(a, b types.Field) bool { return strings.EqualFold(a.Name, b.Name) && a.Type.Equal(b.Type) }
 	if d.Schema != nil && !slices.EqualFunc(d.Schema, r.schema(), same) {
-		return nil, invalid("The columns of a rate stream are `timestamp TIMESTAMP, value BIGINT`.").WithHint("Leave the list of columns out.")
+		return nil, invalid("The columns of a rate stream are `timestamp TIMESTAMP, value BIGINT`.").
+			WithHint("Leave the list of columns out.")
 	}
 	return r, nil
 }
@@ -45,8 +46,9 @@ func (*rate) origin() string  { return "rate" }
 func (r *rate) Position() any { return r.at }
 func (*rate) Close()          {}
 
-func (r *rate) open(start Start) (Feed, error) {
-	r.start, r.at.Began = start, start.Now().UnixMicro()
+func (r *rate) open(_ context.Context, start Start) (Feed, error) {
+	r.start = start
+	r.at.Began = start.Now().UnixMicro()
 	err := start.resume(&r.at)
 	r.until = r.at.Next + r.perSecond
 	return r, err
@@ -61,6 +63,7 @@ func (r *rate) Next(context.Context) (Batch, error) {
 	if n <= 0 {
 		return Batch{}, nil
 	}
+
 	rows := &vec.Batch{Len: int(n), Cols: []*vec.Vector{vec.New(types.Timestamp), vec.New(types.Long)}}
 	for _, column := range rows.Cols {
 		column.Reset(rows.Len)
@@ -71,5 +74,10 @@ func (r *rate) Next(context.Context) (Batch, error) {
 		times[i] = r.at.Began + int64(float64(values[i])*1e6/float64(r.perSecond))
 	}
 	r.at.Next += n
-	return Batch{Table: source.NewMemory(r.schema(), []*vec.Batch{rows}), Lag: due - r.at.Next, Ended: r.start.Once && r.at.Next == due}, nil
+
+	return Batch{
+		Table: source.NewMemory(r.schema(), []*vec.Batch{rows}),
+		Lag:   due - r.at.Next,
+		Ended: r.start.Once && r.at.Next == due,
+	}, nil
 }

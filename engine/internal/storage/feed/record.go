@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -21,10 +22,11 @@ const (
 	maxRecordBytes  = 64 << 20
 )
 
-// decoder turns the records of Kafka or a socket into rows. A record is a value and some facts about it.
+// decoder turns the records of Kafka or a socket into rows.
+// A record is a value and its metadata, such as its key, offset and timestamp.
 type decoder struct {
 	columns []types.Field
-	facts   []int // for each column, which fact it shows, or else one of the constants below
+	sources []int // for each column, its place in the metadata, or else one of the constants below
 	parse   valueParser
 	width   int // of a parsed value
 	mode    lines.Mode
@@ -33,7 +35,7 @@ type decoder struct {
 	malformed int64
 }
 
-// What a column shows that shows no fact.
+// The sources of a column that is not metadata.
 const (
 	nextField     = -1 // of the value
 	malformedText = -2 // the value, if it does not fit the columns
@@ -42,50 +44,35 @@ const (
 // valueParser passes emit each row in a record's value.
 type valueParser func(value string, emit func(row []any, clean bool))
 
-// newDecoder takes the columns for facts if all are named as facts are, and no format is given.
-// Otherwise a fact's name has an underscore before it, and the other columns are read from the value.
-func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, error) {
+// newDecoder takes the columns for metadata if all have the names of metadata, and no format is given.
+// Otherwise such a name has an underscore before it, and the other columns are read from the value.
+func newDecoder(ctx context.Context, d Definition, o *codec.Options, metadata []types.Field) (*decoder, error) {
 	policy := lines.PolicyOf(o)
 	dec := &decoder{columns: d.Schema, mode: policy.Mode}
 	if dec.columns == nil {
-		dec.columns = facts
+		dec.columns = metadata
 	}
-	factNamed := func(name string) int {
-		return slices.IndexFunc(facts, func(f types.Field) bool { return strings.EqualFold(f.Name, name) })
-	}
-	format := strings.ToLower(o.Text("", "format"))
-	if slices.Contains(fileFormats, d.Format) {
-		if format != "" && format != d.Format {
-			o.Refuse("format", format, "left out, since the stream's format is "+d.Format)
-		}
-		format = d.Format
-	}
-	raw := format == "" && !slices.ContainsFunc(dec.columns, func(c types.Field) bool { return factNamed(c.Name) < 0 })
+
+	format := valueFormat(d, o)
+	isField := func(c types.Field) bool { return indexOf(metadata, c.Name) < 0 }
+	isRaw := format == "" && !slices.ContainsFunc(dec.columns, isField)
 	var fields []types.Field
 	for _, column := range dec.columns {
-		fact := nextField
-		if name, marked := strings.CutPrefix(column.Name, "_"); raw || marked {
-			fact = factNamed(name)
+		from, err := sourceOf(column, metadata, isRaw, policy.Column)
+		if err != nil {
+			return nil, err
 		}
-		switch {
-		case fact >= 0:
-			if t := facts[fact].Type; t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
-				return nil, invalid("The column `%s` must be %s.", column.Name, t.SQL()).WithHint("To read it from the value, add the option format.")
-			}
-		case column.Name != policy.Column:
+		if from == nextField {
 			fields = append(fields, column)
-		case column.Type.Kind == types.StringKind:
-			fact = malformedText
-		default:
-			return nil, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
 		}
-		dec.facts = append(dec.facts, fact)
+		dec.sources = append(dec.sources, from)
 	}
 	dec.width = len(fields)
+
 	switch {
 	case d.Schema == nil && format != "":
 		return nil, invalid("A stream of %s values needs a list of columns.", format)
-	case raw:
+	case isRaw:
 		dec.parse = func(_ string, emit func([]any, bool)) { emit(nil, true) }
 	case format == "json" || format == "":
 		dec.parse = jsonValues(codec.JSONOf(o, d.Env), fields)
@@ -95,12 +82,51 @@ func newDecoder(d Definition, o *codec.Options, facts []types.Field) (*decoder, 
 		dec.parse = csvValues(codec.CSVOf(o, d.Env), fields)
 	case format == "textfile":
 		o.Exclude("files", "skip.header.line.count")
-		hive := plaintext.NewHive(d.Job(d.Context), o, d.Env)
+		hive := plaintext.NewHive(d.Job(ctx), o, d.Env)
 		dec.parse = func(value string, emit func([]any, bool)) { emit(hive.Row(value, fields)) }
 	default:
 		return nil, sqlerr.NotImplemented("values in the format %s", format)
 	}
 	return dec, nil
+}
+
+// valueFormat returns the format of the records' values, or "" if the definition names none.
+func valueFormat(d Definition, o *codec.Options) string {
+	format := strings.ToLower(o.Text("", "format"))
+	if !slices.Contains(fileFormats, d.Format) {
+		return format
+	}
+	if format != "" && format != d.Format {
+		o.Refuse("format", format, "left out, since the stream's format is "+d.Format)
+	}
+	return d.Format
+}
+
+// sourceOf returns a column's entry in a decoder's sources.
+func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptColumn string) (int, error) {
+	name, hasUnderscore := strings.CutPrefix(column.Name, "_")
+	if i := indexOf(metadata, name); i >= 0 && (isRaw || hasUnderscore) {
+		t := metadata[i].Type
+		if t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
+			return 0, invalid("The column `%s` must be %s.", column.Name, t.SQL()).
+				WithHint("To read it from the value, add the option format.")
+		}
+		return i, nil
+	}
+
+	switch {
+	case column.Name != corruptColumn:
+		return nextField, nil
+	case column.Type.Kind == types.StringKind:
+		return malformedText, nil
+	default:
+		return 0, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
+	}
+}
+
+// indexOf finds a column by its name in any case, or returns -1.
+func indexOf(columns []types.Field, name string) int {
+	return slices.IndexFunc(columns, func(c types.Field) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func jsonValues(j codec.JSON, fields []types.Field) valueParser {
@@ -129,7 +155,8 @@ func csvValues(c codec.CSV, fields []types.Field) valueParser {
 	}
 	return func(value string, emit func([]any, bool)) {
 		texts, _ := c.Reading.Fields(value, nil)
-		row, clean := make([]any, len(fields)), len(texts) == len(fields)
+		row := make([]any, len(fields))
+		clean := len(texts) == len(fields)
 		for i, text := range texts[:min(len(texts), len(row))] {
 			if !c.IsNull(text) {
 				row[i] = parsers[i](text.Text)
@@ -141,23 +168,25 @@ func csvValues(c codec.CSV, fields []types.Field) valueParser {
 }
 
 // add appends a record's rows. A nil value, such as a tombstone of Kafka's, gives NULLs.
-func (d *decoder) add(value []byte, facts ...any) (err error) {
+func (d *decoder) add(value []byte, metadata ...any) (err error) {
 	if d.rows == nil {
 		d.rows = new(vec.Batch)
 		for _, column := range d.columns {
 			d.rows.Cols = append(d.rows.Cols, vec.New(column.Type))
 		}
 	}
+
 	text := strings.ToValidUTF8(strings.TrimRight(string(value), "\r\n"), "\uFFFD")
 	emit := func(row []any, clean bool) {
 		d.malformed += int64(vec.Bit(!clean))
 		switch {
 		case clean:
-			d.append(row, facts, nil)
+			d.append(row, metadata, nil)
 		case d.mode == lines.Permissive:
-			d.append(row, facts, text)
+			d.append(row, metadata, text)
 		case d.mode == lines.FailFast:
-			err = sqlerr.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "The record %.200q does not fit the columns.", value)
+			err = sqlerr.New("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+				"The record %.200q does not fit the columns.", value)
 		}
 	}
 	if value == nil {
@@ -168,16 +197,16 @@ func (d *decoder) add(value []byte, facts ...any) (err error) {
 	return err
 }
 
-func (d *decoder) append(row, facts []any, malformed any) {
+func (d *decoder) append(row, metadata []any, malformed any) {
 	for i, column := range d.rows.Cols {
-		switch fact := d.facts[i]; fact {
+		switch from := d.sources[i]; from {
 		case nextField:
 			column.AppendValue(row[0])
 			row = row[1:]
 		case malformedText:
 			column.AppendValue(malformed)
 		default:
-			column.AppendValue(facts[fact])
+			column.AppendValue(metadata[from])
 		}
 	}
 	d.rows.Len++
@@ -186,9 +215,13 @@ func (d *decoder) append(row, facts []any, malformed any) {
 // take returns the rows that were added since the last call.
 func (d *decoder) take() Batch {
 	rows, malformed := d.rows, d.malformed
-	d.rows, d.malformed = nil, 0
+	d.rows = nil
+	d.malformed = 0
 	if rows == nil {
 		return Batch{}
 	}
-	return Batch{Table: source.NewMemory(d.columns, []*vec.Batch{rows}), Malformed: func() int64 { return malformed }}
+	return Batch{
+		Table:     source.NewMemory(d.columns, []*vec.Batch{rows}),
+		Malformed: func() int64 { return malformed },
+	}
 }

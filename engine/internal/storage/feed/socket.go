@@ -21,7 +21,6 @@ const (
 // when a batch is wanted, so a server that sends faster is made to wait.
 type socket struct {
 	*decoder
-	ctx     context.Context
 	address string
 
 	start      Start
@@ -31,23 +30,30 @@ type socket struct {
 	stop       context.CancelFunc
 }
 
-func newSocket(d Definition, o *codec.Options) (_ opener, err error) {
-	host, port := o.Text("", "host"), positive(o, 0, "port")
+func newSocket(ctx context.Context, d Definition, o *codec.Options) (_ opener, err error) {
+	host := o.Text("", "host")
+	port := positiveOption(o, 0, "port")
 	if host == "" || port == 0 {
-		return nil, invalid("A socket stream needs a host and a port.").WithHint("Add OPTIONS (host 'localhost', port 9999).")
+		return nil, invalid("A socket stream needs a host and a port.").
+			WithHint("Add OPTIONS (host 'localhost', port 9999).")
 	}
-	const timestampFact = 1
-	facts := []types.Field{field("value", types.String), field("timestamp", types.Timestamp)}
+
+	const timestampPlace = 1
+	metadata := []types.Field{field("value", types.String), field("timestamp", types.Timestamp)}
 	stamped := o.Flag(false, "includeTimestamp")
 	if !stamped && d.Schema == nil {
-		facts = facts[:timestampFact]
+		metadata = metadata[:timestampPlace]
 	}
-	s := &socket{ctx: d.Context, address: net.JoinHostPort(host, strconv.FormatInt(port, 10))}
-	if s.decoder, err = newDecoder(d, o, facts); err != nil {
+	s := &socket{address: net.JoinHostPort(host, strconv.FormatInt(port, 10))}
+	s.decoder, err = newDecoder(ctx, d, o, metadata)
+	if err != nil {
 		return nil, err
 	}
-	if written, given := o.Lookup("includeTimestamp"); given && stamped != slices.Contains(s.facts, timestampFact) {
-		o.Refuse("includeTimestamp", written, "true just if the columns have the time of arrival, as timestamp or _timestamp")
+
+	written, given := o.Lookup("includeTimestamp")
+	if given && stamped != slices.Contains(s.sources, timestampPlace) {
+		o.Refuse("includeTimestamp", written,
+			"true just if the columns have the time of arrival, as timestamp or _timestamp")
 	}
 	return s, nil
 }
@@ -56,24 +62,28 @@ func (s *socket) schema() []types.Field { return s.columns }
 func (*socket) origin() string          { return "socket" }
 func (*socket) Position() any           { return nil }
 
-func (s *socket) open(start Start) (_ Feed, err error) {
-	if s.connection, err = (&net.Dialer{Timeout: connectTimeout}).DialContext(s.ctx, "tcp", s.address); err != nil {
+func (s *socket) open(ctx context.Context, start Start) (_ Feed, err error) {
+	dialer := net.Dialer{Timeout: connectTimeout}
+	s.connection, err = dialer.DialContext(ctx, "tcp", s.address)
+	if err != nil {
 		return nil, unreachable("Nothing answers at %s: %v.", s.address, err).WithHint("Start the server first.")
 	}
-	s.start, s.lines = start, make(chan string, 1024)
-	s.ctx, s.stop = context.WithCancel(s.ctx)
-	go s.receive()
+
+	s.start = start
+	s.lines = make(chan string, 1024)
+	ctx, s.stop = context.WithCancel(ctx)
+	go s.receive(ctx)
 	return s, nil
 }
 
-func (s *socket) receive() {
+func (s *socket) receive(ctx context.Context) {
 	defer close(s.lines)
 	scanner := bufio.NewScanner(s.connection)
 	scanner.Buffer(nil, 1<<20)
 	for scanner.Scan() {
 		select {
 		case s.lines <- scanner.Text():
-		case <-s.ctx.Done():
+		case <-ctx.Done():
 			return
 		}
 	}
@@ -86,15 +96,17 @@ func (s *socket) Close() {
 }
 
 func (s *socket) Next(ctx context.Context) (Batch, error) {
-	patience := 50 * time.Millisecond
+	timeout := 50 * time.Millisecond
 	if s.start.Once {
-		patience = socketSilence
+		timeout = socketSilence
 	}
-	timer := time.NewTimer(patience)
+	timer := time.NewTimer(timeout)
 	defer timer.Stop()
+
 	taken := func(ended bool) (Batch, error) {
 		batch := s.take()
-		batch.Lag, batch.Ended = int64(len(s.lines)), ended
+		batch.Lag = int64(len(s.lines))
+		batch.Ended = ended
 		return batch, ctx.Err()
 	}
 	for records, size := 0, 0; records < maxBatchRecords && size < maxBatchBytes; records++ {
@@ -102,7 +114,8 @@ func (s *socket) Next(ctx context.Context) (Batch, error) {
 		case line, open := <-s.lines:
 			if !open && s.failure != nil && records == 0 {
 				return Batch{}, unreachable("Reading from %s failed: %v.", s.address, s.failure)
-			} else if !open {
+			}
+			if !open {
 				return taken(s.failure == nil)
 			}
 			if err := s.add([]byte(line), line, s.start.Now().UnixMicro()); err != nil {

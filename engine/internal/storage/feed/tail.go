@@ -33,37 +33,44 @@ func (l layout) copyTail(w io.Writer, job format.Job, f format.File, read int64)
 		return err
 	}
 	defer content.Close()
+
 	from, ok := l.resumeAt(f, content, read)
 	if l.whole || !ok {
-		return sqlerr.New("FAILED_READ_FILE.NO_HINT", "The last record of %s was read before it was finished, and has since grown.", f.Path).
-			WithHint("Correct its row, and move the file away. Write a file under a name that starts with a dot, and rename it when it is whole.")
+		return sqlerr.New("FAILED_READ_FILE.NO_HINT",
+			"The last record of %s was read before it was finished, and has since grown.", f.Path).
+			WithHint("Correct its row, and move the file away. " +
+				"Write a file under a name that starts with a dot, and rename it when it is whole.")
 	}
 	header, err := l.header(job, f.Head(read))
 	if err != nil {
 		return err
 	}
-	head, err := unpacked(f, content, 0)
+
+	head, err := decompressed(f, content, 0)
 	if err != nil {
 		return err
 	}
 	defer head.Close()
-	tail, err := unpacked(f, content, from)
+	tail, err := decompressed(f, content, from)
 	if err != nil {
 		return err
 	}
 	defer tail.Close()
+
 	var decoder transform.Transformer = transform.Nop
 	if l.framing.Encoding != nil {
 		decoder = l.framing.Encoding.NewDecoder()
 	}
 	marked := io.MultiReader(strings.NewReader(byteOrderMark(head)), tail)
-	_, err = io.Copy(w, io.MultiReader(strings.NewReader(utf8Mark+header), transform.NewReader(marked, unicode.BOMOverride(decoder))))
+	records := transform.NewReader(marked, unicode.BOMOverride(decoder))
+	_, err = io.Copy(w, io.MultiReader(strings.NewReader(utf8Mark+header), records))
 	return err
 }
 
 // header returns as many of the records before the first row as f has.
 func (l layout) header(job format.Job, f format.File) (string, error) {
-	framing, left := l.framing, l.framing.Skip
+	framing := l.framing
+	left := framing.Skip
 	if left == 0 {
 		return "", nil
 	}
@@ -77,11 +84,12 @@ func (l layout) header(job format.Job, f format.File) (string, error) {
 	return header.String(), err
 }
 
-// unpacked returns a file's bytes from an offset on. What is added to a compressed file can be unpacked by itself.
-func unpacked(f format.File, content io.ReaderAt, from int64) (io.ReadCloser, error) {
-	packed := io.NewSectionReader(content, from, f.Size-from)
+// decompressed returns a file's bytes from an offset on.
+// What is added to a compressed file can be decompressed by itself.
+func decompressed(f format.File, content io.ReaderAt, from int64) (io.ReadCloser, error) {
+	compressed := io.NewSectionReader(content, from, f.Size-from)
 	if _, compression := format.Extensions(f.Path); compression != nil {
-		return compression.Unpack(packed)
+		return compression.Unpack(compressed)
 	}
-	return io.NopCloser(packed), nil
+	return io.NopCloser(compressed), nil
 }

@@ -10,7 +10,7 @@ import (
 // The operators that find a table's sessions run over those rows, and the aggregate over each whole session.
 type sessions struct {
 	input, marking plan.Node // the rows with their spans, and those that wait with their sessions
-	spans, marks   clock
+	spans, marks   timeColumn
 	rows           *vec.Batch
 
 	waiting, closed, open *Slot
@@ -18,24 +18,19 @@ type sessions struct {
 
 // sessionSteps finds, below an aggregate, the analyzer's Projects that give each row its span and its session.
 func sessionSteps(n *plan.Aggregate) (opening, marking *plan.Project) {
-	adds := func(n plan.Node, name string) *plan.Project {
-		if project, ok := n.(*plan.Project); ok && len(project.List) > 0 {
-			if alias, ok := project.List[len(project.List)-1].(*plan.Alias); ok && alias.Name == name {
-				return project
-			}
-		}
-		return nil
+	below := n.Child
+	marking = projectAdding(below, "session_window")
+	if marking == nil && len(below.Children()) == 1 {
+		marking = projectAdding(below.Children()[0], "session_window")
 	}
-	below, merges := n.Child, false
-	if marking = adds(below, "session_window"); marking == nil && len(below.Children()) == 1 {
-		marking = adds(below.Children()[0], "session_window")
-	}
+
+	merges := false
 	for ; marking != nil && opening == nil; below = below.Children()[0] {
 		switch below.(type) {
 		case *plan.Window:
 			merges = true
 		case *plan.Project, *plan.Filter:
-			opening = adds(below, "span")
+			opening = projectAdding(below, "span")
 		default:
 			return nil, nil
 		}
@@ -46,19 +41,35 @@ func sessionSteps(n *plan.Aggregate) (opening, marking *plan.Project) {
 	return opening, marking
 }
 
-func (p *Program) sessions(n *plan.Aggregate) (plan.Node, change, error) {
-	opening, marking := sessionSteps(n)
-	child, how, err := p.compile(opening.Child)
-	if err != nil || how == revised {
-		return substitute(n, opening.Child, child), revised, err
+// projectAdding returns n if it is a Project whose last column is defined under a name, and otherwise nil.
+func projectAdding(n plan.Node, name string) *plan.Project {
+	project, ok := n.(*plan.Project)
+	if !ok || len(project.List) == 0 {
+		return nil
 	}
+	if alias, ok := project.List[len(project.List)-1].(*plan.Alias); !ok || alias.Name != name {
+		return nil
+	}
+	return project
+}
+
+func (p *Program) sessions(n *plan.Aggregate) (plan.Node, outputMode, error) {
+	opening, marking := sessionSteps(n)
+	child, mode, err := p.compile(opening.Child)
+	if err != nil || mode == completeMode {
+		return substitute(n, opening.Child, child), completeMode, err
+	}
+
 	s := &sessions{input: opening.WithChildren([]plan.Node{child}), rows: vec.NewBatch(plan.Types(opening.Output()))}
 	span, mark := len(opening.List)-1, len(marking.List)-1
-	if parts := expanded(plan.Unalias(opening.List[span])).Children(); len(parts) > 1 && p.times.of(parts[1]) == instant {
-		s.spans, s.marks = clock{span, window}, clock{mark, window}
+	parts := expanded(plan.Unalias(opening.List[span])).Children()
+	if len(parts) > 1 && p.times.of(parts[1]) == instant {
+		s.spans = timeColumn{span, window}
+		s.marks = timeColumn{mark, window}
 	} else if p.appends {
 		return nil, 0, neverFinal(n)
 	}
+
 	var waiting, closed, open plan.Node
 	s.waiting, waiting = newSlot("StreamingSessionRows", opening.Output(), s.input)
 	s.marking = substitute(marking, opening, waiting)
@@ -68,11 +79,13 @@ func (p *Program) sessions(n *plan.Aggregate) (plan.Node, change, error) {
 	for _, column := range n.Output() {
 		delete(p.times, column.ID) // a session may close long after the times of its rows
 	}
-	return p.finals(substitute(n, marking, closed), substitute(n, marking, open))
+	return p.closedAndOpen(substitute(n, marking, closed), substitute(n, marking, open))
 }
 
 func substitute(root, old, replacement plan.Node) plan.Node {
-	return tree.Replace(root, func(n plan.Node) (plan.Node, bool) { return replacement, n == old && replacement != nil })
+	return tree.Replace(root, func(n plan.Node) (plan.Node, bool) {
+		return replacement, n == old && replacement != nil
+	})
 }
 
 func (w *sessions) advance(s *step) error {
@@ -81,10 +94,11 @@ func (w *sessions) advance(s *step) error {
 		return err
 	}
 	w.waiting.fill(w.rows, fresh)
-	marked, err := s.collect(w.marking, clock{})
+	marked, err := s.collect(w.marking, timeColumn{})
 	if err != nil {
 		return err
 	}
+
 	past, current := w.marks.split(marked, s.end)
 	open := copyOf(marked, current)
 	w.closed.fill(copyOf(marked, past))

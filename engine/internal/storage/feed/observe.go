@@ -9,43 +9,43 @@ import (
 	"matchbook/engine/types"
 )
 
-// Watched is a table that shows every row to See as it is scanned, whatever the query wants of it.
-type Watched struct {
+// Observed is a table that shows every row to Observe as it is scanned, whatever the query wants of it.
+type Observed struct {
 	source.Snapshot
-	Column int // what See is given; -1 for no column
-	// See is called by several workers at once. It returns the rows to keep, or nil for all.
-	See func(column *vec.Vector, rows int) (kept []int32)
+	Column int // what Observe is given; -1 for no column
+	// Observe is called by several workers at once. It returns the rows to keep, or nil for all.
+	Observe func(column *vec.Vector, rows int) (kept []int32)
 }
 
 // Scan drops the request's filter, which would hide rows.
-func (w Watched) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
+func (w Observed) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
 	columns := request.Columns()
 	if w.Column >= 0 && !slices.Contains(columns, w.Column) {
 		columns = append(slices.Clip(columns), w.Column)
 	}
 	inner, err := w.Snapshot.Scan(ctx, source.Request{Fields: source.Whole(columns...)})
-	return watchedScan{inner, w, slices.Index(columns, w.Column)}, err
+	return observedScan{inner, w, slices.Index(columns, w.Column)}, err
 }
 
-type watchedScan struct {
+type observedScan struct {
 	source.Scan
-	table Watched
+	table Observed
 	place int // of the column in the request
 }
 
-func (s watchedScan) NewReader() source.Reader {
-	return &watchedReader{Reader: s.Scan.NewReader(), scan: s}
+func (s observedScan) NewReader() source.Reader {
+	return &observedReader{Reader: s.Scan.NewReader(), scan: s}
 }
 
-type watchedReader struct {
+type observedReader struct {
 	source.Reader
-	scan           watchedScan
+	scan           observedScan
 	seen           *vec.Vector
 	kept, composed []int32
 	flat, picked   vec.Vector
 }
 
-func (r *watchedReader) Next(limit int) (int, error) {
+func (r *observedReader) Next(limit int) (int, error) {
 	for {
 		n, err := r.Reader.Next(limit)
 		if n == 0 || err != nil {
@@ -58,15 +58,18 @@ func (r *watchedReader) Next(limit int) (int, error) {
 			}
 			r.seen = r.flat.Flatten(column)
 		}
-		if r.kept = r.scan.table.See(r.seen, n); r.kept == nil {
+
+		r.kept = r.scan.table.Observe(r.seen, n)
+		if r.kept == nil {
 			return n, nil
-		} else if len(r.kept) > 0 {
+		}
+		if len(r.kept) > 0 {
 			return len(r.kept), nil
 		}
 	}
 }
 
-func (r *watchedReader) Column(i int, rows []int32) (*vec.Vector, error) {
+func (r *observedReader) Column(i int, rows []int32) (*vec.Vector, error) {
 	if rows == nil {
 		rows = r.kept
 	} else if r.kept != nil {
@@ -86,22 +89,22 @@ func (r *watchedReader) Column(i int, rows []int32) (*vec.Vector, error) {
 	}
 }
 
-// without is a table less one of its columns.
-type without struct {
+// withoutColumn is a table less one of its columns.
+type withoutColumn struct {
 	source.Snapshot
 	column int
 }
 
-func (w without) Schema() []types.Field {
+func (w withoutColumn) Schema() []types.Field {
 	return slices.Delete(slices.Clone(w.Snapshot.Schema()), w.column, w.column+1)
 }
 
-func (w without) Stats() source.Stats {
+func (w withoutColumn) Stats() source.Stats {
 	stats := w.Snapshot.Stats()
 	return source.Stats{Rows: stats.Rows, Bytes: stats.Bytes}
 }
 
-func (w without) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
+func (w withoutColumn) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
 	columns := request.Columns()
 	for i, column := range columns {
 		columns[i] += vec.Bit(column >= w.column)
