@@ -14,7 +14,8 @@ import (
 )
 
 // reachesOut matches whatever could name a host or a file outside the working folder, or spell such a name indirectly.
-var reachesOut = regexp.MustCompile(`(?i)stream|location|directory|options|properties|read_files|identifier|immediate|warehouse|spill|\$\{|[~\\]|(^|[^ ])/|/([^ ]|$)|\.['"` + "`" + `\s]*\.`)
+var reachesOut = regexp.MustCompile(`(?i)stream|location|directory|options|properties|read_files|identifier|` +
+	`immediate|warehouse|spill|\$\{|[~\\]|(^|[^ ])/|/([^ ]|$)|\.['"` + "`" + `\s]*\.`)
 
 var (
 	word      = regexp.MustCompile(`\w?'[^']*'|[\w.]+|[<>=!|:-]+|\S`)
@@ -59,7 +60,8 @@ func FuzzStatement(f *testing.F) {
 			if reachesOut.MatchString(c.SQL) {
 				continue
 			}
-			if vocabulary = append(vocabulary, word.FindAllString(c.SQL, -1)...); strings.HasPrefix(c.SQL, "CREATE") {
+			vocabulary = append(vocabulary, word.FindAllString(c.SQL, -1)...)
+			if strings.HasPrefix(c.SQL, "CREATE") {
 				sqltest.Survive(f, s, c.SQL)
 			}
 			if n%(1+len(script.Cases)/seedsPerScript) == 0 {
@@ -93,8 +95,10 @@ func FuzzStatement(f *testing.F) {
 func FuzzSyntax(f *testing.F) {
 	for _, sql := range []string{
 		`SELECT /*+ BROADCAST(t) */ 'a\u00e9\101' "b", r'\', X'4', 1e3BD, 2Y, -.5F, ` + "`a``b`" + ` FROM t -- end`,
-		"SELECT INTERVAL '1 2:3' DAY TO MINUTE, INTERVAL -1.5 SECOND, DATE '2020-1-1', v:a[0]['b']::DECIMAL(3, 1), :p, ?",
-		"CREATE STREAM s (a MAP<INT, STRUCT<b: CHAR(2)>>) WATERMARK a DELAY OF INTERVAL 1 DAY USING json OPTIONS (path 'x')",
+		"SELECT INTERVAL '1 2:3' DAY TO MINUTE, INTERVAL -1.5 SECOND, DATE '2020-1-1', " +
+			"v:a[0]['b']::DECIMAL(3, 1), :p, ?",
+		"CREATE STREAM s (a MAP<INT, STRUCT<b: CHAR(2)>>) WATERMARK a DELAY OF INTERVAL 1 DAY " +
+			"USING json OPTIONS (path 'x')",
 		"BEGIN DECLARE EXIT HANDLER FOR SQLSTATE '22012' SELECT 1; l: LOOP LEAVE l; END LOOP; END",
 		"FROM t TABLESAMPLE (BUCKET 1 OUT OF 2) |> WHERE a LIKE 'x' ESCAPE '!' |> AGGREGATE sum(a) GROUP BY b",
 		"SET a.b = c", "ALTER TABLE t ADD PARTITION (p = 1) LOCATION 'x'",

@@ -35,12 +35,14 @@ func TestAnInterruptEndsWhatIsComputedWhilePlanning(t *testing.T) {
 		"SELECT regexp_count(repeat('x', 2000000), 'x*y|x')",
 		"SELECT regexp_count(repeat('x', 2000000), 'x(?=x*$)')",
 		"SELECT repeat('x', 9000000) LIKE '%' || repeat('x_', 90000) || 'y%'",
-		"SELECT levenshtein(repeat('x', 1000), repeat('y', 1000)) + levenshtein(repeat('x', 2000000), repeat('y', 2000000))",
+		"SELECT levenshtein(repeat('x', 1000), repeat('y', 1000)) + " +
+			"levenshtein(repeat('x', 2000000), repeat('y', 2000000))",
 		"SELECT instr(repeat('x', 900000) COLLATE UNICODE_CI, repeat('y', 900))",
 		"SELECT translate(repeat('x', 9000000), repeat('y', 900000), 'z')",
 		"SELECT btrim(repeat('x', 9000000), repeat('y', 900000) || 'x')",
 		"SELECT xpath_int('<r>' || repeat('<x/>', 20000) || '</r>', 'count(//x[count(//x[count(//x) > 1]) > 1])')",
-		"SELECT aggregate(sequence(1, 900000), 0L, (total, x) -> total + size(filter(sequence(1, 900000), y -> y > x)))",
+		"SELECT aggregate(sequence(1, 900000), 0L, " +
+			"(total, x) -> total + size(filter(sequence(1, 900000), y -> y > x)))",
 		"BEGIN spin: LOOP ITERATE spin; END LOOP; END",
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -66,8 +68,10 @@ func (f *fuse) Err() error {
 func TestAnInterruptAtAnyStageOfPlanningIsReportedAsOne(t *testing.T) {
 	s := Open(t, Default)
 	for _, query := range []string{
-		"SELECT " + repeated(12, "(SELECT max(b.id) + %d FROM range(9) b WHERE b.id = a.id + %d)", ", ") + " FROM range(9) a",
-		"WITH c0 AS (FROM range(9)), " + repeated(12, "c%[2]d AS (SELECT id + 1 AS id FROM c%[1]d)", ", ") + " FROM c12",
+		"SELECT " + repeated(12, "(SELECT max(b.id) + %d FROM range(9) b WHERE b.id = a.id + %d)", ", ") +
+			" FROM range(9) a",
+		"WITH c0 AS (FROM range(9)), " + repeated(12, "c%[2]d AS (SELECT id + 1 AS id FROM c%[1]d)", ", ") +
+			" FROM c12",
 		"SELECT count(*) FROM range(9000) t0 " + repeated(8, "JOIN range(9000) t%[2]d ON t%[1]d.id = t%[2]d.id", " "),
 	} {
 		sql := "EXPLAIN EXTENDED " + query

@@ -2,6 +2,7 @@ package sqltest
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,13 +34,16 @@ var RequiredRulesOnly = Condition{Name: "required rules only", Tuning: query.Tun
 
 // ShuffledJoins builds no join's table with one worker.
 var ShuffledJoins = Condition{
-	Name: "shuffled joins", Tuning: query.Tuning{BatchSize: 2},
+	Name:     "shuffled joins",
+	Tuning:   query.Tuning{BatchSize: 2},
 	Settings: map[string]string{"spark.sql.autoBroadcastJoinThreshold": "-1", "matchbook.threads": "3"},
 }
 
 // AlwaysSpill makes every operator spill that can.
 var AlwaysSpill = Condition{
-	Name: "always spill", Tuning: query.Tuning{BatchSize: 64, AlwaysSpill: true}, Settings: map[string]string{"matchbook.threads": "2"},
+	Name:     "always spill",
+	Tuning:   query.Tuning{BatchSize: 64, AlwaysSpill: true},
+	Settings: map[string]string{"matchbook.threads": "2"},
 }
 
 // InMemory keeps the warehouse in a store that has no disk.
@@ -56,7 +60,11 @@ func BatchSize(n int) Condition {
 
 // Workers runs with n workers, and with batches so small that each gets some.
 func Workers(n int) Condition {
-	return Condition{Name: fmt.Sprint(n, " workers"), Settings: map[string]string{"matchbook.threads": fmt.Sprint(n)}, Tuning: query.Tuning{BatchSize: 1}}
+	return Condition{
+		Name:     fmt.Sprint(n, " workers"),
+		Settings: map[string]string{"matchbook.threads": fmt.Sprint(n)},
+		Tuning:   query.Tuning{BatchSize: 1},
+	}
 }
 
 func optionalRules() (names []string) {
@@ -74,17 +82,22 @@ func Run(t *testing.T, pattern string, conditions ...Condition) {
 		for _, condition := range conditions {
 			t.Run(filepath.Base(script.Path)+"/"+condition.Name, func(t *testing.T) {
 				t.Parallel()
-				s := Open(t, condition)
-				for _, c := range script.Cases {
-					place := fmt.Sprintf("%s:%d\n%s\n", script.Path, c.Line, c.SQL)
-					if got := Answer(t, s, c.SQL); c.IsQuery() && !c.Accepts(got) || !c.IsQuery() && isError(got) {
-						t.Errorf("%sgot:\n%s\nwant:\n%s", place, strings.Join(got, "\n"), strings.Join(c.Want, "\n"))
-					}
-					if condition.Name == Default.Name {
-						checkRules(t, s, c, place)
-					}
-				}
+				runScript(t, script, condition)
 			})
+		}
+	}
+}
+
+func runScript(t *testing.T, script *Script, condition Condition) {
+	s := Open(t, condition)
+	for _, c := range script.Cases {
+		place := fmt.Sprintf("%s:%d\n%s\n", script.Path, c.Line, c.SQL)
+		got := Answer(t, s, c.SQL)
+		if c.IsQuery() && !c.Accepts(got) || !c.IsQuery() && isError(got) {
+			t.Errorf("%sgot:\n%s\nwant:\n%s", place, strings.Join(got, "\n"), strings.Join(c.Want, "\n"))
+		}
+		if condition.Name == Default.Name {
+			checkRules(t, s, c, place)
 		}
 	}
 }
@@ -108,15 +121,17 @@ func Scripts(t testing.TB, pattern string) (scripts []*Script) {
 // Open returns a session that validates every plan, and keeps its files in the test's own folders.
 func Open(t testing.TB, condition Condition) *session.Session {
 	settings := map[string]string{
-		"matchbook.threads": "1", "matchbook.spill.dir": t.TempDir(), "spark.sql.warehouse.dir": t.TempDir(), "spark.sql.session.timeZone": "UTC",
+		"matchbook.threads":          "1",
+		"matchbook.spill.dir":        t.TempDir(),
+		"spark.sql.warehouse.dir":    t.TempDir(),
+		"spark.sql.session.timeZone": "UTC",
 	}
-	for key, value := range condition.Settings {
-		settings[key] = value
-	}
+	maps.Copy(settings, condition.Settings)
 	registry := storage.Builtin()
 	if condition.Register != nil {
 		condition.Register(&registry)
 	}
+
 	e, err := session.NewEngine(settings, registry)
 	if err != nil {
 		t.Fatal(err)

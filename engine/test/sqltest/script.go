@@ -50,20 +50,24 @@ func Load(path string) (*Script, error) {
 	if err != nil {
 		return nil, err
 	}
-	script, line := &Script{Path: path}, 1
+
+	script := &Script{Path: path}
+	line := 1
 	for block := range strings.SplitSeq(strings.TrimRight(string(content), "\n"), "\n\n") {
 		lines := strings.Split(block, "\n")
 		header := slices.IndexFunc(lines, func(l string) bool { return !strings.HasPrefix(l, "#") })
 		if header < 0 || !strings.HasPrefix(lines[header], "exec") && !strings.HasPrefix(lines[header], "query") {
 			return nil, fmt.Errorf("%s:%d: a case starts with exec or query", path, line)
 		}
+
 		c := &Case{Line: line + header, Comments: lines[:header], Header: strings.Fields(lines[header])}
 		body := lines[header+1:]
 		if end := slices.Index(body, divider); end >= 0 {
 			body, c.Want = body[:end], body[end+1:]
 		}
 		c.SQL = strings.Join(body, "\n")
-		script.Cases, line = append(script.Cases, c), line+len(lines)+1
+		script.Cases = append(script.Cases, c)
+		line += len(lines) + 1
 	}
 	return script, nil
 }
@@ -102,7 +106,8 @@ func (c *Case) rules(option string) (names []string) {
 func (c *Case) Accepts(got []string) bool {
 	if wantClass, wantPlace, ok := parseError(c.Want); ok {
 		class, place, failed := parseError(got)
-		return failed && strings.HasPrefix(class+".", wantClass+".") && (wantPlace == "" || place == "" || place == wantPlace)
+		isInPlace := wantPlace == "" || place == "" || place == wantPlace
+		return failed && strings.HasPrefix(class+".", wantClass+".") && isInPlace
 	}
 	if c.Has("ordered") {
 		return slices.Equal(got, c.Want)

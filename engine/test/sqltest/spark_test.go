@@ -75,9 +75,14 @@ func runSpark(t *testing.T, sql string) string {
 			t.Fatal(err)
 		}
 	}
-	spark := exec.CommandContext(t.Context(), "spark-sql", "--silent", "--master", "local[1]", "--hiveconf", "hive.cli.errors.ignore=true",
-		"--conf", "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.sql.shuffle.partitions=1",
-		"--conf", "spark.sql.catalogImplementation=in-memory", "--conf", "spark.sql.session.timeZone=UTC", "-f", "all.sql")
+	spark := exec.CommandContext(t.Context(), "spark-sql", "--silent", "--master", "local[1]",
+		"--hiveconf", "hive.cli.errors.ignore=true",
+		"--conf", "spark.ui.enabled=false",
+		"--conf", "spark.driver.host=127.0.0.1",
+		"--conf", "spark.sql.shuffle.partitions=1",
+		"--conf", "spark.sql.catalogImplementation=in-memory",
+		"--conf", "spark.sql.session.timeZone=UTC",
+		"-f", "all.sql")
 	spark.Dir, spark.Env = folder, append(os.Environ(), "SPARK_CONF_DIR="+folder)
 	output, err := spark.CombinedOutput()
 	if err != nil && !strings.Contains(string(output), "mark\tbegin") {

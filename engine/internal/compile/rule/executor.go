@@ -54,14 +54,16 @@ func (x Executor) Run(c *Ctx, root plan.Node) (plan.Node, error) {
 	declined := map[string]plan.Node{}
 	for _, batch := range x.Batches {
 		var err error
-		if root, err = x.runBatch(c, batch, root, declined); err != nil {
+		root, err = x.runBatch(c, batch, root, declined)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return root, nil
 }
 
-// runBatch keeps in declined the last plan that each rule left as it was, and spares it a second look at that plan.
+// runBatch keeps in declined the last plan that each rule left as it was,
+// and spares it a second look at that plan.
 func (x Executor) runBatch(c *Ctx, batch Batch, root plan.Node, declined map[string]plan.Node) (plan.Node, error) {
 	for iteration := 1; iteration <= int(batch.Strategy); iteration++ {
 		start := root
@@ -78,7 +80,8 @@ func (x Executor) runBatch(c *Ctx, batch Batch, root plan.Node, declined map[str
 				Before:    root,
 			}
 			var err error
-			if root, err = c.apply(r, step); err != nil {
+			root, err = c.apply(r, step)
+			if err != nil {
 				return nil, err
 			}
 			if root == step.Before {

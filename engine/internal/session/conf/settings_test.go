@@ -20,9 +20,11 @@ func TestValuesAreParsed(t *testing.T) {
 	s := launched(t, map[string]string{
 		"matchbook.memory.limit":               "2G",
 		"spark.sql.autoBroadcastJoinThreshold": "-1",
-		"spark.sql.optimizer.excludedRules":    "org.apache.spark.sql.catalyst.optimizer.ConstantFolding, ColumnPruning",
+		"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.ConstantFolding, " +
+			"ColumnPruning",
 	})
-	if s.MemoryLimit != 2<<30 || s.BroadcastThreshold != -1 || !slices.Equal(s.ExcludedRules, []string{"ConstantFolding", "ColumnPruning"}) {
+	if s.MemoryLimit != 2<<30 || s.BroadcastThreshold != -1 ||
+		!slices.Equal(s.ExcludedRules, []string{"ConstantFolding", "ColumnPruning"}) {
 		t.Errorf("got %+v", s.Options)
 	}
 }

@@ -50,7 +50,8 @@ func (s *Settings) expand(text string, expanding []string) (expanded string, err
 			return match
 		}
 		value, err = s.expand(value, append(expanding, match))
-		if grown += len(value); grown > maxSubstitution {
+		grown += len(value)
+		if grown > maxSubstitution {
 			err = sqlerr.New("INVALID_CONF_VALUE.REQUIREMENT", "The value of %s is longer than 16 MiB.", match)
 		}
 		return value
