@@ -25,7 +25,11 @@ type chunkRange struct {
 }
 
 func (p *part) Stats() source.Stats {
-	stats := source.Stats{Rows: float64(p.metadata.NumRows), Bytes: float64(p.file.Size), Columns: make([]source.ColumnStats, len(p.schema))}
+	stats := source.Stats{
+		Rows:    float64(p.metadata.NumRows),
+		Bytes:   float64(p.file.Size),
+		Columns: make([]source.ColumnStats, len(p.schema)),
+	}
 	for i, column := range p.stored {
 		if p.comparable(i) {
 			stats.Columns[i] = p.statsOf(column)
@@ -68,11 +72,20 @@ func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error
 	if err != nil || stats == nil {
 		return r, err
 	}
-	r.nulls, r.distinct = stats.NullCount(), stats.DistinctCount()
-	// The library gives a count of zero where the file has none.
-	r.countsNulls = ft.metadata.RowGroups[group].Columns[c.field.ColIndex].MetaData.Statistics.IsSetNullCount()
-	if stats.HasMinMax() {
-		r.least, r.greatest = decodeBound(stats.EncodeMin(), stats.Descr(), c.natural), decodeBound(stats.EncodeMax(), stats.Descr(), c.natural)
+
+	// The library gives a count of zero, or an empty bound, where the file has none.
+	recorded := ft.metadata.RowGroups[group].Columns[c.field.ColIndex].MetaData.Statistics
+	r.nulls = stats.NullCount()
+	r.countsNulls = recorded.IsSetNullCount()
+	r.distinct = stats.DistinctCount()
+
+	hasBounds := recorded.IsSetMin() && recorded.IsSetMax()
+	if stats.Descr().ColumnOrder() == pq.ColumnOrders.TypeDefinedOrder {
+		hasBounds = recorded.IsSetMinValue() && recorded.IsSetMaxValue()
+	}
+	if hasBounds && stats.HasMinMax() {
+		r.least = decodeBound(stats.EncodeMin(), stats.Descr(), c.natural)
+		r.greatest = decodeBound(stats.EncodeMax(), stats.Descr(), c.natural)
 	}
 	return r, nil
 }
@@ -141,8 +154,11 @@ func possibleValues(stats source.ColumnStats) float64 {
 // A run of equal values counts as one draw, so that a column stored in its own order is not taken for a small set.
 func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values float64) float64 {
 	only := &part{
-		footer: ft, ctx: ctx,
-		schema: []types.Field{{Name: c.name, Type: c.natural}}, stored: []*storedColumn{c}, rebasers: []*rebaser{nil},
+		footer:   ft,
+		ctx:      ctx,
+		schema:   []types.Field{{Name: c.name, Type: c.natural}},
+		stored:   []*storedColumn{c},
+		rebasers: []*rebaser{nil},
 	}
 	scan := only.Scan(source.Request{Fields: source.Whole(0)})
 	reader := scan.NewReader()
@@ -162,10 +178,12 @@ func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values fl
 		if sample.IsNull(i) {
 			continue
 		}
-		if sampled++; sampled == 1 || hash != previous {
+		sampled++
+		if sampled == 1 || hash != previous {
 			draws++
 		}
-		seen[hash], previous = true, hash
+		seen[hash] = true
+		previous = hash
 	}
 	if sampled == 0 || sampled >= values {
 		return float64(len(seen))
@@ -173,7 +191,8 @@ func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values fl
 	return population(float64(len(seen)), draws, draws*values/sampled)
 }
 
-// population returns how many equally likely values, up to limit, would show the given number of distinct ones in so many draws.
+// population returns how many equally likely values, up to limit,
+// would show the given number of distinct ones in so many draws.
 func population(distinct, draws, limit float64) float64 {
 	low, high := distinct, limit
 	for high-low > 0.01*low {

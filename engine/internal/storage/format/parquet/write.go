@@ -27,10 +27,14 @@ var codecs = map[string]struct {
 	compress.Compression
 	extension string
 }{
-	"SNAPPY": {compress.Codecs.Snappy, ".snappy"}, "ZSTD": {compress.Codecs.Zstd, ".zstd"},
-	"GZIP": {compress.Codecs.Gzip, ".gz"}, "BROTLI": {compress.Codecs.Brotli, ".br"},
-	"LZ4": {compress.Codecs.Lz4Raw, ".lz4raw"}, "LZ4_RAW": {compress.Codecs.Lz4Raw, ".lz4raw"},
-	"NONE": {compress.Codecs.Uncompressed, ""}, "UNCOMPRESSED": {compress.Codecs.Uncompressed, ""},
+	"SNAPPY":       {compress.Codecs.Snappy, ".snappy"},
+	"ZSTD":         {compress.Codecs.Zstd, ".zstd"},
+	"GZIP":         {compress.Codecs.Gzip, ".gz"},
+	"BROTLI":       {compress.Codecs.Brotli, ".br"},
+	"LZ4":          {compress.Codecs.Lz4Raw, ".lz4raw"},
+	"LZ4_RAW":      {compress.Codecs.Lz4Raw, ".lz4raw"},
+	"NONE":         {compress.Codecs.Uncompressed, ""},
+	"UNCOMPRESSED": {compress.Codecs.Uncompressed, ""},
 }
 
 // writer has the library write each row group as a file of its own, so that several can be encoded at once.
@@ -105,6 +109,7 @@ func (w *writer) Append(file []byte) error {
 	if err != nil {
 		return err
 	}
+	dropHalfRanges(footer)
 	shiftOffsets(footer, w.written-int64(len(magic)))
 	if w.footer == nil {
 		w.footer = footer
@@ -158,6 +163,19 @@ func endingOf(footer *metadata.FileMetaData) ([]byte, error) {
 	}
 	length := binary.LittleEndian.AppendUint32(nil, uint32(encoded.Len()))
 	return slices.Concat(encoded.Bytes(), length, []byte(magic)), nil
+}
+
+// dropHalfRanges mends the statistics in which the library has left out one bound for its length.
+// Readers, the library's own among them, take that bound for an empty string, and so skip rows that they want.
+func dropHalfRanges(footer *metadata.FileMetaData) {
+	for _, group := range footer.RowGroups {
+		for _, chunk := range group.Columns {
+			stats := chunk.MetaData.Statistics
+			if stats != nil && stats.IsSetMinValue() != stats.IsSetMaxValue() {
+				stats.Min, stats.Max, stats.MinValue, stats.MaxValue = nil, nil, nil, nil
+			}
+		}
+	}
 }
 
 // shiftOffsets has a footer point to pages that lie further on in another file.
