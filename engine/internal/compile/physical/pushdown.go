@@ -86,7 +86,7 @@ func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
 		return PushedFilter{}, false
 	}
 
-	between := source.Predicate{Op: source.Between, Column: position}
+	between := source.Predicate{Op: source.Between, Column: position, Exclusive: op == plan.Lt || op == plan.Gt}
 	if op != plan.Lt && op != plan.Le {
 		between.Min = value.Value
 	}

@@ -14,9 +14,10 @@ type Predicate struct {
 
 	Terms []Predicate // of And and Or
 
-	Column   int   // position in the schema, for the other operators
-	Min, Max any   // of Between; boxed as in package vec, and nil for an open end
-	Values   []any // of In; none is nil
+	Column    int   // position in the schema, for the other operators
+	Min, Max  any   // of Between; boxed as in package vec, and nil for an open end
+	Exclusive bool  // of Between: Min and Max themselves are not wanted
+	Values    []any // of In; none is nil
 }
 
 // Op is the operator of a Predicate.
@@ -33,7 +34,10 @@ const (
 )
 
 // Always and Never are the predicates without terms.
-var Always, Never = Predicate{Op: And}, Predicate{Op: Or}
+var (
+	Always = Predicate{Op: And}
+	Never  = Predicate{Op: Or}
+)
 
 // Summary is what is known of a column in some rows. The zero Summary knows nothing.
 type Summary struct {
@@ -64,18 +68,24 @@ func (p Predicate) excludes(s Summary) bool {
 	case IsNull:
 		return s.NoNull
 	case Between:
-		return s.OnlyNull || !s.overlaps(p.Min, p.Max)
+		return s.OnlyNull || !s.overlaps(p.Min, p.Max, p.Exclusive)
 	case In:
-		return s.OnlyNull || !slices.ContainsFunc(p.Values, func(value any) bool { return s.overlaps(value, value) })
+		mayOccur := func(value any) bool { return s.overlaps(value, value, false) }
+		return s.OnlyNull || !slices.ContainsFunc(p.Values, mayOccur)
 	default:
 		return s.OnlyNull
 	}
 }
 
-func (s Summary) overlaps(least, greatest any) bool {
-	isAbove := greatest != nil && s.Min != nil && vec.CompareValues(s.Type, s.Min, greatest) > 0
-	isBelow := least != nil && s.Max != nil && vec.CompareValues(s.Type, s.Max, least) < 0
-	return !isAbove && !isBelow
+func (s Summary) overlaps(least, greatest any, exclusive bool) bool {
+	isBeyond := func(a, b any) bool {
+		if a == nil || b == nil {
+			return false
+		}
+		order := vec.CompareValues(s.Type, a, b)
+		return order > 0 || order == 0 && exclusive
+	}
+	return !isBeyond(s.Min, greatest) && !isBeyond(least, s.Max)
 }
 
 // Rewrite returns p with each test of a column replaced.
