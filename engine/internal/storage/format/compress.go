@@ -25,12 +25,14 @@ type Compression struct {
 // Compressions includes those that Matchbook lacks, so that such a file is refused and not read as text.
 var Compressions = []*Compression{
 	{
-		Name: "gzip", extensions: []string{".gz", ".gzip"},
-		reader: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
-		writer: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
+		Name:       "gzip",
+		extensions: []string{".gz", ".gzip"},
+		reader:     func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
+		writer:     func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
 	},
 	{
-		Name: "zstd", extensions: []string{".zst", ".zstd"},
+		Name:       "zstd",
+		extensions: []string{".zst", ".zstd"},
 		reader: func(r io.Reader) (io.ReadCloser, error) {
 			decoder, err := zstd.NewReader(r)
 			if err != nil {
@@ -41,8 +43,9 @@ var Compressions = []*Compression{
 		writer: func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) },
 	},
 	{
-		Name: "bzip2", extensions: []string{".bz2"},
-		reader: func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
+		Name:       "bzip2",
+		extensions: []string{".bz2"},
+		reader:     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
 	},
 	{Name: "deflate", extensions: []string{".deflate"}},
 	{Name: "lz4", extensions: []string{".lz4"}},

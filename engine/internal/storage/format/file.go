@@ -24,7 +24,8 @@ func Unstored(name string, content io.ReaderAt, size int64) File {
 
 // Head returns the first bytes of a file to which more may be added while they are read.
 func (f File) Head(size int64) File {
-	f.Size, f.Growing = size, true
+	f.Size = size
+	f.Growing = true
 	return f
 }
 

@@ -38,7 +38,8 @@ func MergeSchemas(f File, earlier, own []types.Field, wider Widening) ([]types.F
 
 func mergeTypes(f File, name string, earlier, own *types.Type, wider Widening) (_ *types.Type, err error) {
 	merged := *earlier
-	switch alike := earlier.Kind == own.Kind; {
+	alike := earlier.Kind == own.Kind
+	switch {
 	case earlier.Equal(own), own.Kind == types.NullKind:
 		return earlier, nil
 	case earlier.Kind == types.NullKind:
@@ -50,7 +51,8 @@ func mergeTypes(f File, name string, earlier, own *types.Type, wider Widening) (
 	case wider(earlier, own) != nil:
 		return wider(earlier, own), nil
 	default:
-		err = sqlerr.New("CANNOT_MERGE_SCHEMAS", "`%s` is %s in %s, but %s in an earlier file.", name, own.SQL(), f.Path, earlier.SQL())
+		err = sqlerr.New("CANNOT_MERGE_SCHEMAS",
+			"`%s` is %s in %s, but %s in an earlier file.", name, own.SQL(), f.Path, earlier.SQL())
 	}
 	return &merged, err
 }
@@ -66,7 +68,8 @@ func WiderDecimal(a, b *types.Type) *types.Type {
 // AdviseOnLoss warns if f has a column, or a field of one, for which the table has no place.
 func AdviseOnLoss(job Job, f File, table, own []types.Field) {
 	if name := lostField(table, own); name != "" {
-		job.Advise("lost column", "%s has the column `%s`, which the first file lacks, so it is left out. The option mergeSchema true keeps it.", f.Path, name)
+		job.Advise("lost column", "%s has the column `%s`, which the first file lacks, so it is left out. "+
+			"The option mergeSchema true keeps it.", f.Path, name)
 	}
 }
 

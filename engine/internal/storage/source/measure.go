@@ -15,7 +15,8 @@ func newTableMeter(columns int) tableMeter { return tableMeter{columns: make([]c
 
 // add returns the ranges of the batch's own columns.
 func (m *tableMeter) add(b *vec.Batch) []ColumnStats {
-	m.rows, m.bytes = m.rows+float64(b.Len), m.bytes+float64(b.Bytes())
+	m.rows += float64(b.Len)
+	m.bytes += float64(b.Bytes())
 	ranges := make([]ColumnStats, len(m.columns))
 	for c := range m.columns {
 		ranges[c] = m.columns[c].add(b.Cols[c])
@@ -55,7 +56,9 @@ func (m *columnMeter) add(v *vec.Vector) (own ColumnStats) {
 		}
 		sketch.Add(h)
 	}
-	if own.Min, own.Max = m.extremes(v); own.Min == nil {
+
+	own.Min, own.Max = m.extremes(v)
+	if own.Min == nil {
 		return own
 	}
 	if m.stats.Min == nil || vec.CompareValues(v.Type, own.Min, m.stats.Min) < 0 {
@@ -72,7 +75,8 @@ func (m *columnMeter) extremes(v *vec.Vector) (least, greatest any) {
 	if !v.Type.IsNumeric() && !v.Type.IsDatetime() || v.Wide {
 		return nil, nil
 	}
-	words, low, high := vec.Words(v, &m.words), -1, -1
+	words := vec.Words(v, &m.words)
+	low, high := -1, -1
 	for i, word := range words {
 		switch {
 		case v.IsNull(i):

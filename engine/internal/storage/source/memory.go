@@ -121,7 +121,8 @@ type columnViews struct {
 }
 
 func (r *memoryReader) Open(morsel int) error {
-	r.morsel, r.from, r.to = r.morsels[morsel], 0, 0
+	r.morsel = r.morsels[morsel]
+	r.from, r.to = 0, 0
 	for i := range r.views {
 		r.views[i].whole = nil
 		if r.morsel.rows != nil {

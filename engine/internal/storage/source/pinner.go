@@ -24,12 +24,18 @@ func NewPinner(schema []types.Field, account *mem.Account) *Pinner {
 	for i, field := range schema {
 		columns[i] = field.Type
 	}
-	return &Pinner{table: NewMemory(schema, nil), account: account, pending: vec.NewBatch(columns), meter: newTableMeter(len(schema))}
+	return &Pinner{
+		table:   NewMemory(schema, nil),
+		account: account,
+		pending: vec.NewBatch(columns),
+		meter:   newTableMeter(len(schema)),
+	}
 }
 
 // Add copies a batch to the end of the table.
 func (p *Pinner) Add(b *vec.Batch) error {
-	if p.pending.Append(b, nil); p.pending.Len < pinnedRows && p.account.Fits(p.pending.Bytes()) {
+	p.pending.Append(b, nil)
+	if p.pending.Len < pinnedRows && p.account.Fits(p.pending.Bytes()) {
 		return nil
 	}
 	return p.seal()
@@ -51,13 +57,15 @@ func (p *Pinner) seal() error {
 	morsel := storedMorsel{ranges: p.meter.add(p.pending), rows: &vec.Batch{Len: p.pending.Len}}
 	if !p.account.Fits(p.pending.Bytes()) {
 		block, err := p.account.Spill(p.pending)
-		morsel.rows, morsel.block = nil, block
+		morsel.rows = nil
+		morsel.block = block
 		p.table.morsels = append(p.table.morsels, morsel)
 		return err
 	}
 	for _, column := range p.pending.Cols {
 		compact := compacted(column)
-		if p.account.Charge(compact.Bytes()); compact.Dict != nil {
+		p.account.Charge(compact.Bytes())
+		if compact.Dict != nil {
 			p.account.Charge(compact.Dict.Bytes())
 		}
 		morsel.rows.Cols = append(morsel.rows.Cols, compact)
@@ -73,14 +81,18 @@ func compacted(v *vec.Vector) *vec.Vector {
 	if !vec.IsText(v.Type) {
 		return v.Clone()
 	}
-	encoded, entries, known := new(vec.Vector), vec.New(v.Type), map[string]int32{}
+
+	encoded := new(vec.Vector)
+	entries := vec.New(v.Type)
+	known := map[string]int32{}
 	codes := encoded.ResetDict(entries, v.Len())
 	for i := range codes {
 		code, seen := known[v.Str(i)]
 		if !seen {
-			if code = int32(len(known)); len(known) >= v.Len()/rowsPerEntry {
+			if len(known) >= v.Len()/rowsPerEntry {
 				return v.Clone()
 			}
+			code = int32(len(known))
 			known[v.Str(i)] = code
 			entries.SetStr(entries.Extend(1), v.Str(i))
 		}

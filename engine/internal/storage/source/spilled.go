@@ -9,7 +9,12 @@ import (
 // Spilled returns the same table with all its rows in an account's file.
 func (m *Memory) Spilled(account *mem.Account) (*Memory, error) {
 	stats := m.Stats()
-	spilled := &Memory{schema: m.schema, morsels: slices.Clone(m.morsels), serial: m.serial, stats: func() Stats { return stats }}
+	spilled := &Memory{
+		schema:  m.schema,
+		morsels: slices.Clone(m.morsels),
+		serial:  m.serial,
+		stats:   func() Stats { return stats },
+	}
 	for i, morsel := range m.morsels {
 		if morsel.rows == nil {
 			continue

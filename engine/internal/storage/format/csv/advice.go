@@ -22,12 +22,14 @@ func (f *Format) adviseOnQuotes(at *lines.Cursor) {
 	if _, regular := doubling.Fields(at.Record, nil); regular {
 		f.job.Advise("quotes", `%s doubles its quotes, which is read right only with the option escape '"'.`, at.Place)
 	} else if f.framing.End == nil && doubling.RecordEnd(at.Record+"\n") < 0 {
-		f.job.Advise("line breaks", "%s ends inside quotes. If a value has a line break, add the option multiLine true.", at.Place)
+		f.job.Advise("line breaks",
+			"%s ends inside quotes. If a value has a line break, add the option multiLine true.", at.Place)
 	}
 }
 
 func (f *Format) adviseOnZeros(at *lines.Cursor, text string) {
-	f.job.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. To keep them, list the columns in place of the option inferSchema.", at.Place, text)
+	f.job.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. "+
+		"To keep them, list the columns in place of the option inferSchema.", at.Place, text)
 }
 
 // headerSample is how many lines are looked at for a mere warning.
@@ -48,18 +50,21 @@ func (f *Format) adviseOnHeader(file format.File, columns []types.Field) error {
 		var rows []grid.Row
 		err := f.framing.Each(f.job, file, func(c *lines.Cursor) (bool, error) {
 			fields, _ := f.Reading.Fields(c.Record, nil)
-			rows = append(rows, grid.Row{Cells: slice.Map(fields, func(field codec.Field) grid.Cell { return f.cellOf(field, allNotations) })})
+			cells := slice.Map(fields, func(field codec.Field) grid.Cell { return f.cellOf(field, allNotations) })
+			rows = append(rows, grid.Row{Cells: cells})
 			return len(rows) < headerSample, nil
 		})
 		return len(rows) > 1 && seemsHeader(rows, names), err
 	})
 	if seems {
-		f.job.Advise("header", "The first line of %s is read as a row. If it names the columns, add the option header true.", file.Path)
+		f.job.Advise("header",
+			"The first line of %s is read as a row. If it names the columns, add the option header true.", file.Path)
 	}
 	return err
 }
 
-// seemsHeader reports whether the first row stands above other values than its own, or is words that name the columns or head unnamed ones.
+// seemsHeader reports whether the first row stands above other values than its own,
+// or is words that name the columns or head unnamed ones.
 func seemsHeader(rows []grid.Row, names []string) bool {
 	layout, err := grid.Find(rows, grid.Options{}, strconv.Itoa)
 	if err != nil || !layout.Header {

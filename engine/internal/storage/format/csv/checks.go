@@ -32,7 +32,11 @@ func checksOf(o *codec.Options) checks {
 		}
 		return n
 	}
-	c := checks{header: !o.Flag(true, "enforceSchema"), columns: limit("maxColumns"), characters: limit("maxCharsPerColumn")}
+	c := checks{
+		header:     !o.Flag(true, "enforceSchema"),
+		columns:    limit("maxColumns"),
+		characters: limit("maxCharsPerColumn"),
+	}
 	c.limited = min(c.columns, c.characters) < math.MaxInt
 	return c
 }

@@ -19,7 +19,7 @@ func readISO(text string) (value, bool) {
 		return value{}, false
 	}
 	_, ok := datetime.ParseTimestamp(text, time.UTC)
-	return value{plain: text, evidence: certain}, ok
+	return value{plain: text, confidence: certain}, ok
 }
 
 // startsAsISO reports whether text is a whole date, alone or before hours and minutes. A cast takes much more.
@@ -49,7 +49,7 @@ func dates(layouts ...string) func(string) (value, bool) {
 		if !ok {
 			return value{}, false
 		}
-		v := value{plain: date.Format(time.DateOnly), evidence: certain}
+		v := value{plain: date.Format(time.DateOnly), confidence: certain}
 		if clock == "" {
 			return v, true
 		}

@@ -32,7 +32,8 @@ type givenOptions struct {
 	guarded             bool // an apostrophe before a formula is not part of the text
 }
 
-// NewDetecting returns a format that surveys each file before it reads it. The schema is nil unless the user has listed the columns.
+// NewDetecting returns a format that infers the dialect and types of each file before it reads it.
+// The schema is nil unless the user has listed the columns.
 func NewDetecting(job format.Job, o *codec.Options, env plan.Env, schema []types.Field, guarded bool) *Detecting {
 	d := &Detecting{Format: New(job, o, env), given: givenOptions{
 		layout:      grid.OptionsOf(o, schema),
@@ -67,9 +68,12 @@ func (d *Detecting) openNotations(dayIsFirst string) (open []*notation) {
 		}
 	}
 	ruledOut := map[*notation]bool{
-		plainNumbers: d.given.decimal == ",", pointNumbers: d.given.decimal == ",", commaNumbers: d.given.decimal == ".",
-		dayFirst: dayIsFirst == "FALSE" || open != nil, monthFirst: dayIsFirst == "TRUE" || open != nil,
-		yearFirst: dayIsFirst != "" || open != nil,
+		plainNumbers: d.given.decimal == ",",
+		pointNumbers: d.given.decimal == ",",
+		commaNumbers: d.given.decimal == ".",
+		dayFirst:     dayIsFirst == "FALSE" || open != nil,
+		monthFirst:   dayIsFirst == "TRUE" || open != nil,
+		yearFirst:    dayIsFirst != "" || open != nil,
 	}
 	return append(open, slices.DeleteFunc(slices.Clone(allNotations), func(n *notation) bool { return ruledOut[n] })...)
 }
@@ -77,48 +81,54 @@ func (d *Detecting) openNotations(dayIsFirst string) (open []*notation) {
 func (d *Detecting) patternNotation(t *types.Type) *notation {
 	parse := d.Parser(t)
 	spell := d.exactValues().Speller(t)
-	return &notation{kind: grid.Moment, given: true, read: func(text string) (value, bool) {
+	return &notation{kind: grid.Datetime, given: true, read: func(text string) (value, bool) {
 		parsed := parse(text)
 		if parsed == nil {
 			return value{}, false
 		}
-		return value{plain: spell(parsed), evidence: certain}, true
+		return value{plain: spell(parsed), confidence: certain}, true
 	}}
 }
 
-var surveys = format.NewMemo[*survey]()
+var inferences = format.NewMemo[*inference]()
 
-func (d *Detecting) surveyOf(f format.File) (*survey, error) {
-	return surveys.Get(f, d.key, func() (*survey, error) { return d.survey(f) })
+func (d *Detecting) inferenceOf(f format.File) (*inference, error) {
+	return inferences.Get(f, d.key, func() (*inference, error) { return d.inferFile(f) })
 }
 
 // Infer returns the columns of all the files, matched by name.
 func (d *Detecting) Infer(all []format.File) ([]types.Field, error) {
-	return grid.Unite(d.job, all, d.surveyOf)
+	return grid.Unite(d.job, all, d.inferenceOf)
 }
 
 // Open finds the wanted columns in f.
 func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, error) {
-	s, err := d.surveyOf(f)
+	s, err := d.inferenceOf(f)
 	if err != nil {
 		return nil, err
 	}
 	schema, found := s.Match(wanted, d.given.layout.Schema != nil)
 	for i, column := range schema {
-		if doubt := s.verdicts[found[i]].doubt; doubt != "" && !vec.IsText(column.Type) {
-			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The column `%s` of %s cannot be read as %s, because %s", column.Name, f.Path, column.Type.SQL(), doubt)
+		if ambiguity := s.decisions[found[i]].ambiguity; ambiguity != "" && !vec.IsText(column.Type) {
+			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT",
+				"The column `%s` of %s cannot be read as %s, because %s",
+				column.Name, f.Path, column.Type.SQL(), ambiguity)
 		}
 	}
 	return lines.NewPart(d.job, f, schema, s.framing, func(columns []int) lines.Decoder {
 		slots := make([]slot, len(columns))
 		for i, c := range columns {
-			slots[i] = slot{column: i, field: s.Columns[found[c]].Position, set: d.setter(s.verdicts[found[c]].notation, schema[c].Type)}
+			slots[i] = slot{
+				column: i,
+				field:  s.Columns[found[c]].Position,
+				set:    d.setter(s.decisions[found[c]].notation, schema[c].Type),
+			}
 		}
 		return d.decoder(s, slots)
 	}), nil
 }
 
-func (d *Detecting) decoder(s *survey, slots []slot) lines.Decoder {
+func (d *Detecting) decoder(s *inference, slots []slot) lines.Decoder {
 	needed := 1
 	for _, slot := range slots {
 		needed = max(needed, slot.field+1)
@@ -138,11 +148,12 @@ func (d *Detecting) decoder(s *survey, slots []slot) lines.Decoder {
 			if slot.field < len(fields) {
 				field = fields[slot.field]
 			}
-			switch v := rows.Cols[slot.column]; {
+			v := rows.Cols[slot.column]
+			switch {
 			case d.hasValue(field) && slot.set(v, row, field.Text):
 			case field.Text == "" && field.Quoted && s.quoting != habitual && vec.IsText(v.Type):
 				v.SetStr(row, "")
-			case !d.hasValue(field) || grid.IsMark(field.Text):
+			case !d.hasValue(field) || grid.IsNullMarker(field.Text):
 				v.SetNull(row)
 			default:
 				return malformed(at.Place, "has %.60q, which is not of the type %s", field.Text, v.Type.SQL())

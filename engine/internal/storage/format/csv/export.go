@@ -74,7 +74,8 @@ func (e *exporter) BlockRows() int {
 func (e *exporter) Encode(b *vec.Batch) ([]byte, error) {
 	var block bytes.Buffer
 	own := e.newExporter(&block, e.schema)
-	own.exact, own.marked = true, slices.Repeat([]bool{true}, len(e.schema))
+	own.exact = true
+	own.marked = slices.Repeat([]bool{true}, len(e.schema))
 	err := own.Write(b)
 	return block.Bytes(), err
 }
@@ -93,8 +94,9 @@ func (e *exporter) guard(text string) string {
 	if !e.guards || !needsGuard(text) {
 		return text
 	}
-	e.job.Advise("formulas", "Text that a spreadsheet would compute, such as %.40q, was written with an apostrophe in front. "+
-		"FROM takes it off again. To write it unchanged, SET matchbook.export.guardFormulas = false.", text)
+	e.job.Advise("formulas",
+		"Text that a spreadsheet would compute, such as %.40q, was written with an apostrophe in front. "+
+			"FROM takes it off again. To write it unchanged, SET matchbook.export.guardFormulas = false.", text)
 	return "'" + text
 }
 
@@ -162,17 +164,20 @@ func (e *exporter) Close() error {
 func (e *exporter) couldBeMisread() bool {
 	for c, column := range e.schema {
 		isLongNumber := column.Type.Kind == types.DecimalKind && column.Type.Scale == 0 && column.Type.Precision > 18
-		if isLongNumber || kindOf(e.header[c], allNotations) != grid.Word || vec.IsText(column.Type) && e.looksTyped(c) {
+		hasOddName := kindOf(e.header[c], allNotations) != grid.Word
+		if isLongNumber || hasOddName || vec.IsText(column.Type) && e.looksTyped(c) {
 			return true
 		}
 	}
 	return strings.HasPrefix(e.header[0], "sep=") || slices.ContainsFunc(e.held, func(row []*string) bool {
 		isEmpty := !slices.ContainsFunc(row, func(text *string) bool { return text != nil })
-		return isEmpty || slices.EqualFunc(row, e.header, func(text *string, name string) bool { return text != nil && *text == name })
+		isName := func(text *string, name string) bool { return text != nil && *text == name }
+		return isEmpty || slices.EqualFunc(row, e.header, isName)
 	})
 }
 
-// looksTyped reports whether a column has values that look like numbers or dates, and no word to show that they are not.
+// looksTyped reports whether a column has values that look like numbers or dates,
+// and no word to show that they are not.
 func (e *exporter) looksTyped(column int) (typed bool) {
 	for _, row := range e.held {
 		if row[column] == nil {
@@ -219,7 +224,8 @@ func (e *exporter) writeRow(row []*string) error {
 	return err
 }
 
-// quotes reports whether a value is put in quotes. In an exact file, one value is enough to show that its column is text.
+// quotes reports whether a value is put in quotes.
+// In an exact file, one value is enough to show that its column is text.
 func (e *exporter) quotes(column int, text string) bool {
 	if !vec.IsText(e.schema[column].Type) {
 		return false

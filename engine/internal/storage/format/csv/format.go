@@ -35,15 +35,22 @@ type Format struct {
 // New returns the format that Spark's options describe.
 func New(job format.Job, o *codec.Options, env plan.Env) *Format {
 	f := &Format{
-		CSV: codec.CSVOf(o, env), job: job, policy: lines.PolicyOf(o),
-		header: o.Flag(false, "header"), infer: o.Flag(false, "inferSchema"), key: o.String(), checks: checksOf(o),
+		CSV:    codec.CSVOf(o, env),
+		job:    job,
+		policy: lines.PolicyOf(o),
+		header: o.Flag(false, "header"),
+		infer:  o.Flag(false, "inferSchema"),
+		key:    o.String(),
+		checks: checksOf(o),
 	}
 	_, f.headerChosen = o.Lookup("header")
 	comment := o.Character("", "comment")
 	f.framing = lines.Framing{Encoding: lines.Encoding(o), Break: lines.Break(o), Ignore: func(record string) bool {
 		return lines.IsBlank(record) || comment != 0 && record[0] == comment
 	}}
-	f.Reading.Break, f.Writing.Break, f.Writing.Comment = f.framing.Break, f.framing.Break, comment
+	f.Reading.Break = f.framing.Break
+	f.Writing.Break = f.framing.Break
+	f.Writing.Comment = comment
 	if o.Flag(false, "multiLine") {
 		f.framing.End = f.Reading.RecordEnd
 	}
@@ -55,7 +62,8 @@ func (*Format) Extension() string { return ".csv" }
 
 // Holds reports whether t is a plain value.
 func (*Format) Holds(t *types.Type) bool {
-	return !t.IsNested() && !slices.Contains([]types.Kind{types.NullKind, types.VariantKind, types.CalendarIntervalKind}, t.Kind)
+	lacking := []types.Kind{types.NullKind, types.VariantKind, types.CalendarIntervalKind}
+	return !t.IsNested() && !slices.Contains(lacking, t.Kind)
 }
 
 func (f *Format) rows() lines.Framing {
@@ -81,10 +89,12 @@ func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 			return false, nil
 		})
 	}
+
 	found := make([]*types.Type, len(schema))
+	readTypes := func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, len(schema)), nil }
 	for i := 0; i < len(all) && f.infer && err == nil; i++ {
 		var sections [][]*types.Type
-		sections, err = lines.Survey(f.job, new(f.rows()), all[i], func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, len(schema)), nil })
+		sections, err = lines.ReadSections(f.job, new(f.rows()), all[i], readTypes)
 		for _, section := range sections {
 			for c, t := range section {
 				if t != nil {
@@ -101,9 +111,11 @@ func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 
 // typesIn returns the type of each column, or nil for one without values.
 func (f *Format) typesIn(at *lines.Cursor, width int) []*types.Type {
-	found, typeOf := make([]*types.Type, width), f.Classifier()
+	found := make([]*types.Type, width)
+	typeOf := f.Classifier()
 	var fields []codec.Field
-	for at.Lend(); at.Next(); {
+	at.Lend()
+	for at.Next() {
 		fields, _ = f.Reading.Leading(at.Record, fields[:0], width)
 		for c, value := range fields {
 			if found[c] != types.String && !f.IsNull(value) {
@@ -119,7 +131,8 @@ func (f *Format) Open(file format.File, wanted []types.Field) (format.Part, erro
 	if err := f.checkHeader(file, wanted); err != nil {
 		return nil, err
 	}
-	part := lines.NewPart(f.job, file, wanted, f.rows(), func(columns []int) lines.Decoder { return f.decoder(wanted, columns) })
+	newDecoder := func(columns []int) lines.Decoder { return f.decoder(wanted, columns) }
+	part := lines.NewPart(f.job, file, wanted, f.rows(), newDecoder)
 	return part, f.adviseOnHeader(file, wanted)
 }
 
@@ -132,21 +145,28 @@ type slot struct {
 
 // decoder reads some columns of a schema. The one for the text of malformed records, if any, stands for no field.
 func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
-	corrupt := slices.IndexFunc(schema, func(c types.Field) bool { return c.Name == f.policy.Column && c.Type.Kind == types.StringKind })
-	shownAt, width, needed := slices.Index(columns, corrupt), len(schema)-vec.Bit(corrupt >= 0), 0
+	corrupt := slices.IndexFunc(schema, func(c types.Field) bool {
+		return c.Name == f.policy.Column && c.Type.Kind == types.StringKind
+	})
+	shownAt := slices.Index(columns, corrupt)
+	width := len(schema) - vec.Bit(corrupt >= 0)
+
+	needed := 0
 	var slots []slot
 	for i, c := range columns {
 		if t := schema[c].Type; c != corrupt {
 			field := c - vec.Bit(corrupt >= 0 && c > corrupt)
-			slots, needed = append(slots, slot{i, field, f.Setter(t), f.infer && t.IsNumeric()}), max(needed, field+1)
+			slots = append(slots, slot{i, field, f.Setter(t), f.infer && t.IsNumeric()})
+			needed = max(needed, field+1)
 		}
 	}
+
 	// Spark counts the fields of a record only if it reads them all, or the record may span lines.
 	multiLine := f.framing.End != nil
 	counts := len(columns) >= width || multiLine
 	var fields []codec.Field
 	return func(at *lines.Cursor, rows *lines.Rows) error {
-		most, regular := needed, false
+		most := needed
 		if counts || f.checks.limited || strings.IndexByte(at.Record, f.Reading.Quote) >= 0 {
 			most = math.MaxInt
 		}
@@ -154,15 +174,21 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 		if multiLine && at.CRLF && f.framing.Break == "" {
 			record = strings.ReplaceAll(record, "\r\n", "\n")
 		}
-		if fields, regular = f.Reading.Leading(record, fields[:0], most); !regular {
+
+		var regular bool
+		fields, regular = f.Reading.Leading(record, fields[:0], most)
+		if !regular {
 			f.adviseOnQuotes(at)
 		}
 		if err := f.checks.checkSize(at, fields); err != nil {
 			return err
 		}
-		row, malformed := rows.Next(), counts && len(fields) != width
+
+		row := rows.Next()
+		malformed := counts && len(fields) != width
 		for _, s := range slots {
-			switch v := rows.Cols[s.column]; {
+			v := rows.Cols[s.column]
+			switch {
 			case s.field >= len(fields) || f.IsNull(fields[s.field]):
 				v.SetNull(row)
 			case !s.set(v, row, fields[s.field].Text):

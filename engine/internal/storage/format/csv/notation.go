@@ -20,9 +20,9 @@ type notation struct {
 
 // value is what a notation makes of a field.
 type value struct {
-	plain    string // as CAST would take it
-	currency string
-	evidence confidence
+	plain      string // as CAST would take it
+	currency   string
+	confidence confidence
 }
 
 // confidence is how surely a value shows its column to be in a notation, and not a code or a list that happens to fit.
@@ -39,33 +39,56 @@ var (
 	plainNumbers = &notation{kind: grid.Number, read: readPlainNumber, option: "decimal => '.'"}
 	pointNumbers = &notation{kind: grid.Number, read: groupedNumbers(",", "."), option: "decimal => '.'"}
 	commaNumbers = &notation{kind: grid.Number, read: groupedNumbers(".", ","), option: "decimal => ','"}
-	isoDates     = &notation{kind: grid.Moment, read: readISO}
-	dayFirst     = &notation{kind: grid.Moment, read: dates("2/1/2006", "2.1.2006", "2-1-2006", "2/1/06"), option: "dayFirst => true"}
-	monthFirst   = &notation{kind: grid.Moment, read: dates("1/2/2006", "1-2-2006", "1/2/06"), option: "dayFirst => false"}
-	yearFirst    = &notation{kind: grid.Moment, read: dates("06/01/02"), option: "dateFormat => 'yy/MM/dd'"}
-	otherDates   = &notation{kind: grid.Moment, read: dates("2006/1/2", "2006.01.02", "2006-1-2", "2 Jan 2006", "2-Jan-2006", "2-Jan-06",
-		"2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006", "Mon, 2 Jan 2006", "Monday, January 2, 2006")}
+	isoDates     = &notation{kind: grid.Datetime, read: readISO}
+
+	dayFirst = &notation{
+		kind:   grid.Datetime,
+		read:   dates("2/1/2006", "2.1.2006", "2-1-2006", "2/1/06"),
+		option: "dayFirst => true",
+	}
+	monthFirst = &notation{
+		kind:   grid.Datetime,
+		read:   dates("1/2/2006", "1-2-2006", "1/2/06"),
+		option: "dayFirst => false",
+	}
+	yearFirst  = &notation{kind: grid.Datetime, read: dates("06/01/02"), option: "dateFormat => 'yy/MM/dd'"}
+	otherDates = &notation{kind: grid.Datetime, read: dates(
+		"2006/1/2", "2006.01.02", "2006-1-2",
+		"2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006",
+		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
+		"Mon, 2 Jan 2006", "Monday, January 2, 2006",
+	)}
 )
 
 // allNotations is in order of preference.
-var allNotations = []*notation{booleans, plainNumbers, pointNumbers, commaNumbers, isoDates, dayFirst, monthFirst, yearFirst, otherDates}
+var allNotations = []*notation{
+	booleans,
+	plainNumbers, pointNumbers, commaNumbers,
+	isoDates, dayFirst, monthFirst, yearFirst, otherDates,
+}
 
 // rivals are the notations that one file seldom mixes.
-var rivals = map[*notation]*notation{pointNumbers: commaNumbers, commaNumbers: pointNumbers, dayFirst: monthFirst, monthFirst: dayFirst}
+var rivals = map[*notation]*notation{
+	pointNumbers: commaNumbers,
+	commaNumbers: pointNumbers,
+	dayFirst:     monthFirst,
+	monthFirst:   dayFirst,
+}
 
 func readBoolean(text string) (value, bool) {
-	return value{plain: text, evidence: certain}, strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+	return value{plain: text, confidence: certain}, strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
 var code = regexp.MustCompile(`^\+?\d+$`)
 
-// kindOf returns what a field looks like on its own. A code such as 007 looks like a number, though it is not read as one.
+// kindOf returns what a field looks like on its own.
+// A code such as 007 looks like a number, though it is not read as one.
 func kindOf(text string, notations []*notation) grid.Kind {
 	switch {
 	case text == "":
 		return grid.Empty
-	case grid.IsMark(text):
-		return grid.Mark
+	case grid.IsNullMarker(text):
+		return grid.NullMarker
 	case !strings.ContainsAny(text, "0123456789"): // which spares most text the patterns of dates
 		notations = []*notation{booleans, plainNumbers}
 	case code.MatchString(text):

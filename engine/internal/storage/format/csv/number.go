@@ -19,7 +19,7 @@ func readPlainNumber(text string) (value, bool) {
 	isCode := codec.HasLeadingZero(unsigned) ||
 		text[0] == '+' && whole == len(unsigned) ||
 		whole > 1 && whole < len(unsigned) && unsigned[whole] != '.'
-	return value{plain: text, evidence: likely}, !isCode
+	return value{plain: text, confidence: likely}, !isCode
 }
 
 var (
@@ -41,7 +41,8 @@ func cutCurrency(text string) (amount, sign string) {
 
 // groupedNumbers reads numbers with the given decimal mark, whose thousands may be set apart, and amounts of money.
 func groupedNumbers(group, mark string) func(string) (value, bool) {
-	shape := regexp.MustCompile(`^(-?)(\d+|[1-9]\d{0,2}(?:([` + group + ` '\x{2019}\x{a0}\x{202f}])\d{3})+)(?:[` + mark + `](\d+))?([eE][-+]?\d+)?$`)
+	whole := `(\d+|[1-9]\d{0,2}(?:([` + group + ` '\x{2019}\x{a0}\x{202f}])\d{3})+)`
+	shape := regexp.MustCompile(`^(-?)` + whole + `(?:[` + mark + `](\d+))?([eE][-+]?\d+)?$`)
 	return func(text string) (value, bool) {
 		amount, currency := cutCurrency(text)
 		if negative := accountingNegative.FindStringSubmatch(amount); negative != nil {
@@ -57,9 +58,10 @@ func groupedNumbers(group, mark string) func(string) (value, bool) {
 			plain += "." + n.fraction
 		}
 		v, ok := readPlainNumber(plain + parts[5])
-		v.currency, v.evidence = currency, n.evidence()
+		v.currency = currency
+		v.confidence = n.confidence()
 		if amount != text || parts[1]+parts[5] != "" { // neither a list nor a code has a sign
-			v.evidence = max(v.evidence, likely)
+			v.confidence = max(v.confidence, likely)
 		}
 		return v, ok
 	}
@@ -68,7 +70,7 @@ func groupedNumbers(group, mark string) func(string) (value, bool) {
 // grouped is the parts of a number as it is written.
 type grouped struct{ whole, group, mark, fraction string }
 
-func (n grouped) evidence() confidence {
+func (n grouped) confidence() confidence {
 	switch {
 	case n.group != "" && n.fraction != "":
 		return certain

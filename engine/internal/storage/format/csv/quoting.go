@@ -17,8 +17,8 @@ const (
 	asNeeded quoting = iota
 	// habitual is quotes around all text or all values, which then say nothing.
 	habitual
-	// exact is how %export writes what would otherwise be misread. The first line is the header, with each name in quotes.
-	// Every later line is a row, even an empty one. A column is text if any of its values is in quotes.
+	// exact is how %export writes what would otherwise be misread. The first line is the header, with each name
+	// in quotes. Every later line is a row, even an empty one. A column is text if any of its values is in quotes.
 	exact
 )
 
@@ -32,7 +32,7 @@ func allQuoted(fields []codec.Field) bool {
 	return !slices.ContainsFunc(fields, func(f codec.Field) bool { return !f.Quoted })
 }
 
-func (o opening) findQuoting() quoting {
+func (o sample) findQuoting() quoting {
 	if len(o.records) == 0 {
 		return asNeeded
 	}

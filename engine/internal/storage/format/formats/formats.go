@@ -43,7 +43,9 @@ type constructor func(Settings, *codec.Options) format.Format
 
 // ofSpark are the formats that a table may have.
 var ofSpark = map[string]constructor{
-	"parquet": func(s Settings, o *codec.Options) format.Format { return s.unite(parquet.New(s.Job, o, s.Env.Zone), o) },
+	"parquet": func(s Settings, o *codec.Options) format.Format {
+		return s.unite(parquet.New(s.Job, o, s.Env.Zone), o)
+	},
 	"csv": func(s Settings, o *codec.Options) format.Format {
 		if s.Detecting {
 			return packed(csv.NewDetecting(s.Job, o, s.Env, s.Declared, s.GuardFormulas), o)

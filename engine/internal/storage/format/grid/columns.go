@@ -34,7 +34,9 @@ func TotalNotes(last []string, path string) []Note {
 	if len(last) == 0 || !totalLabel.MatchString(last[0]) {
 		return nil
 	}
-	return []Note{{"total", fmt.Sprintf("The last row of %s looks like a total, and is read like the others: %.60q. Leave it out with WHERE.", path, strings.Join(last, ", "))}}
+	text := fmt.Sprintf("The last row of %s looks like a total, and is read like the others: %.60q. "+
+		"Leave it out with WHERE.", path, strings.Join(last, ", "))
+	return []Note{{"total", text}}
 }
 
 // Needs is what a type must offer to hold the values of a column unchanged.
@@ -54,9 +56,10 @@ func NeedsOf(kind Kind, plain string, zone *time.Location) (Needs, bool) {
 	switch {
 	case kind == Number:
 		n.Digits, ok = codec.DigitsOf(plain)
-	case kind == Moment && strings.Contains(plain, ":"):
+	case kind == Datetime && strings.Contains(plain, ":"):
 		local, zoneless := parseZoneless(plain)
-		n.clock, n.zoned = true, !zoneless
+		n.clock = true
+		n.zoned = !zoneless
 		n.skipped = zoneless && datetime.ToLocal(datetime.FromLocal(local, zone), zone) != local
 	}
 	return n, ok
@@ -80,7 +83,9 @@ func (n *Needs) Merge(other Needs) {
 	default:
 		n.Digits.Merge(other.Digits)
 		n.Currency = max(n.Currency, other.Currency)
-		n.clock, n.zoned, n.skipped = n.clock || other.clock, n.zoned || other.zoned, n.skipped || other.skipped
+		n.clock = n.clock || other.clock
+		n.zoned = n.zoned || other.zoned
+		n.skipped = n.skipped || other.skipped
 	}
 }
 
@@ -91,7 +96,7 @@ func (n Needs) Type() *types.Type {
 		return types.Boolean
 	case n.Kind == Number && n.Digits.Type() != nil:
 		return n.Digits.Type()
-	case n.Kind != Moment, n.skipped && n.zoned:
+	case n.Kind != Datetime, n.skipped && n.zoned:
 		return types.String
 	case n.skipped:
 		return types.TimestampNTZ
@@ -109,26 +114,28 @@ type Column struct {
 	Needs    Needs
 }
 
-// Survey is what it has shown about all.
-type Survey struct {
+// Inference is what it has shown about all.
+type Inference struct {
 	Columns []Column
 	Header  bool
 	Notes   []Note
 }
 
-// surveyed is a format's own survey, which embeds a Survey.
-type surveyed interface{ common() *Survey }
+// inferred is a format's own inference, which embeds an Inference.
+type inferred interface{ common() *Inference }
 
-func (s *Survey) common() *Survey { return s }
+func (s *Inference) common() *Inference { return s }
 
 // Unite returns the columns of several files, matched by name, and passes on their notes.
-func Unite[S surveyed](job format.Job, all []format.File, surveyOf func(format.File) (S, error)) ([]types.Field, error) {
+func Unite[S inferred](
+	job format.Job, all []format.File, inferenceOf func(format.File) (S, error),
+) ([]types.Field, error) {
 	var schema []types.Field
 	var needs []Needs
 	var notes []Note
 	positions := map[string]int{}
 	for _, f := range all {
-		found, err := surveyOf(f)
+		found, err := inferenceOf(f)
 		if err != nil {
 			return nil, err
 		}
@@ -139,19 +146,24 @@ func Unite[S surveyed](job format.Job, all []format.File, surveyOf func(format.F
 			if !known {
 				at = len(schema)
 				positions[strings.ToLower(c.Name)] = at
-				schema, needs = append(schema, types.Field{Name: c.Name, Nullable: true}), append(needs, Needs{})
+				schema = append(schema, types.Field{Name: c.Name, Nullable: true})
+				needs = append(needs, Needs{})
 			}
 			earlier := needs[at]
 			needs[at].Merge(c.Needs)
 			if needs[at].Kind == Word && earlier.Kind > Word && c.Needs.Kind > Word {
-				notes = append(notes, TextNote(c.Name, fmt.Sprintf("its values in %s are of another kind or currency than in an earlier file.", f.Path)))
+				reason := fmt.Sprintf("its values in %s are of another kind or currency than in an earlier file.",
+					f.Path)
+				notes = append(notes, TextNote(c.Name, reason))
 			}
 		}
 	}
 	for i, n := range needs {
 		schema[i].Type = n.Type()
 		if n.Currency != "" && schema[i].Type.IsNumeric() {
-			notes = append(notes, Note{"column " + schema[i].Name, fmt.Sprintf("The column `%s` is read as numbers, without its %s signs.", schema[i].Name, n.Currency)})
+			name := schema[i].Name
+			text := fmt.Sprintf("The column `%s` is read as numbers, without its %s signs.", name, n.Currency)
+			notes = append(notes, Note{"column " + name, text})
 		}
 	}
 	for _, note := range notes {
@@ -162,7 +174,7 @@ func Unite[S surveyed](job format.Job, all []format.File, surveyOf func(format.F
 
 // Match returns those of the wanted columns that a file has, and which of its own each is. Columns that the user
 // has listed go by position if the file has no header, or if that gives each a column and none another's.
-func (s Survey) Match(wanted []types.Field, listed bool) (schema []types.Field, found []int) {
+func (s Inference) Match(wanted []types.Field, listed bool) (schema []types.Field, found []int) {
 	named := make([]int, len(wanted))
 	inOrder := len(wanted) == len(s.Columns)
 	for i, field := range wanted {
@@ -177,7 +189,8 @@ func (s Survey) Match(wanted []types.Field, listed bool) (schema []types.Field, 
 			at = i
 		}
 		if at >= 0 {
-			schema, found = append(schema, wanted[i]), append(found, at)
+			schema = append(schema, wanted[i])
+			found = append(found, at)
 		}
 	}
 	return schema, found

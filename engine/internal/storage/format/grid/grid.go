@@ -1,5 +1,6 @@
-// Package grid finds the table in the first rows of a CSV file or a sheet: where it starts, and whether it has a header.
-// A wrong guess would lose a row or count one too many, so where two layouts are plausible it names the row and stops.
+// Package grid finds the table in the first rows of a CSV file or a sheet: where it starts, and whether it has
+// a header. A wrong guess would lose a row or count one too many, so where two layouts are plausible it names
+// the row and stops.
 package grid
 
 import (
@@ -14,21 +15,21 @@ const Rows = 200
 // Kind is the sort of value in a cell.
 type Kind uint8
 
-// A Mark stands for no value, as N/A does. A Word is any text that is nothing else.
+// A NullMarker stands for no value, as N/A does. A Word is any text that is nothing else.
 const (
 	Empty Kind = iota
-	Mark
+	NullMarker
 	Word
 	Number
-	Moment
+	Datetime
 	Boolean
 )
 
-var marks = []string{"NULL", "NA", "N/A", "#N/A", "NONE", "-", `\N`}
+var nullMarkers = []string{"NULL", "NA", "N/A", "#N/A", "NONE", "-", `\N`}
 
-// IsMark reports whether text is a usual mark for no value. It is NULL only in a column that is not text.
-func IsMark(text string) bool {
-	return len(text) <= len("#N/A") && slices.Contains(marks, strings.ToUpper(text))
+// IsNullMarker reports whether text is a usual mark for no value. It is NULL only in a column that is not text.
+func IsNullMarker(text string) bool {
+	return len(text) <= len("#N/A") && slices.Contains(nullMarkers, strings.ToUpper(text))
 }
 
 // Cell is one value, as the file spells it.
@@ -80,8 +81,9 @@ func (r Row) String() string { return strings.Join(r.values(), ", ") }
 func kindOf(rows []Row, column int) Kind {
 	shared := Empty
 	for _, row := range rows {
-		switch kind := row.Cell(column).Kind; {
-		case kind == Empty || kind == Mark:
+		kind := row.Cell(column).Kind
+		switch {
+		case kind == Empty || kind == NullMarker:
 		case shared == Empty:
 			shared = kind
 		case kind != shared:

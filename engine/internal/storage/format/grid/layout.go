@@ -25,7 +25,8 @@ func OptionsOf(o *codec.Options, schema []types.Field) Options {
 	options := Options{Header: o.Choice("header", "", "TRUE", "FALSE"), Skip: -1, Schema: schema}
 	if written, given := o.Lookup("skipRows"); given {
 		var err error
-		if options.Skip, err = strconv.Atoi(written); err != nil || options.Skip < 0 {
+		options.Skip, err = strconv.Atoi(written)
+		if err != nil || options.Skip < 0 {
 			o.Refuse("skipRows", written, "a number of lines")
 		}
 	}
@@ -96,14 +97,17 @@ func (o Options) start(rows []Row, place func(line int) string) (int, error) {
 	case found < assumed && (start == 1 || above[0].filled() > 1): // a row like the others, if a wider one
 		return 0, nil
 	default:
-		return 0, unclearAt(place(rows[0].Line), "may start the table, or be a title above line "+strconv.Itoa(first.Line), rows[0]).
-			WithHint("Say how many lines stand above the table: read_files(path, skipRows => %d), or skipRows => 0.", first.Line-1)
+		problem := "may start the table, or be a title above line " + strconv.Itoa(first.Line)
+		return 0, unclearAt(place(rows[0].Line), problem, rows[0]).
+			WithHint("Say how many lines stand above the table: read_files(path, skipRows => %d), or skipRows => 0.",
+				first.Line-1)
 	}
 }
 
 // firstFull returns the position of the first row that is about as full as most.
 func firstFull(rows []Row) int {
-	extent, filled := commonest(rows, Row.extent), commonest(rows, Row.filled)
+	extent := commonest(rows, Row.extent)
+	filled := commonest(rows, Row.filled)
 	return max(0, slices.IndexFunc(rows, func(row Row) bool {
 		return row.extent() >= extent && row.filled() >= min(2, filled) || 4*row.filled() >= 3*filled
 	}))
@@ -148,17 +152,20 @@ func standsApart(title Row, table []Row) bool {
 	return table[0].Line > title.Line+1 && (len(table) == 1 || table[1].Line == table[0].Line+1)
 }
 
-func unclearAt(place, doubt string, row Row) *sqlerr.Error {
-	return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s %s: %.80q.", place, doubt, row)
+func unclearAt(place, problem string, row Row) *sqlerr.Error {
+	return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s %s: %.80q.", place, problem, row)
 }
 
 // Notes returns what the user is to be told about a layout that was found in a file.
 func (l Layout) Notes(rows []Row, o Options, path string) (notes []Note) {
 	if l.Start > 0 {
-		notes = append(notes, Note{"title", fmt.Sprintf("What stands above the table in %s was passed over: %.60q.", path, rows[0])})
+		text := fmt.Sprintf("What stands above the table in %s was passed over: %.60q.", path, rows[0])
+		notes = append(notes, Note{"title", text})
 	}
 	if !l.Header && o.Header == "" && o.Schema == nil && len(rows) > 0 {
-		notes = append(notes, Note{"header", fmt.Sprintf("The first line of %s looks like a row. If it is a header, use read_files(path, header => true).", path)})
+		text := fmt.Sprintf("The first line of %s looks like a row. "+
+			"If it is a header, use read_files(path, header => true).", path)
+		notes = append(notes, Note{"header", text})
 	}
 	return notes
 }

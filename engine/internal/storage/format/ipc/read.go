@@ -38,7 +38,7 @@ func hasFooter(r io.ReaderAt) bool {
 	return err == nil && bytes.Equal(start, ipc.Magic)
 }
 
-func vet(ctx context.Context, f format.File) (err error) {
+func validate(ctx context.Context, f format.File) (err error) {
 	defer f.Recover(&err)
 	handle, err := f.Open(ctx)
 	if err != nil {
@@ -46,15 +46,16 @@ func vet(ctx context.Context, f format.File) (err error) {
 	}
 	defer handle.Close()
 	if c := (content{handle.SectionReader}); hasFooter(c) {
-		c.vetFile()
+		c.validateFile()
 	} else {
-		c.vetStream()
+		c.validateStream()
 	}
 	return nil
 }
 
 func open(ctx context.Context, f format.File) (o opened, err error) {
-	if o.handle, err = f.Open(ctx); err != nil {
+	o.handle, err = f.Open(ctx)
+	if err != nil {
 		return o, err
 	}
 	// Some writers put a whole table in one batch, which is more than the library takes by default.
@@ -89,7 +90,7 @@ var outlines = format.NewMemo[*outline]()
 func outlineOf(ctx context.Context, f format.File) (*outline, error) {
 	return outlines.Get(f, "", func() (_ *outline, err error) {
 		defer f.Recover(&err)
-		if err := vet(ctx, f); err != nil {
+		if err := validate(ctx, f); err != nil {
 			return nil, err
 		}
 		o, err := open(ctx, f)
@@ -99,9 +100,11 @@ func outlineOf(ctx context.Context, f format.File) (*outline, error) {
 		defer o.close()
 		found := new(outline)
 		if o.seekable != nil {
-			found.columns, found.morsels = found.Fields(o.seekable.Schema().Fields()), o.seekable.NumRecords()
+			found.columns = found.Fields(o.seekable.Schema().Fields())
+			found.morsels = o.seekable.NumRecords()
 		} else {
-			found.columns, found.morsels = found.Fields(o.stream.Schema().Fields()), 1
+			found.columns = found.Fields(o.stream.Schema().Fields())
+			found.morsels = 1
 		}
 		return found, found.Err
 	})
@@ -139,7 +142,8 @@ func (a Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	p := &part{ctx: a.job.Context, file: f, morsels: o.morsels}
 	for i, field := range wanted {
 		if at := format.MatchField(o.columns, i, field.Name); at >= 0 {
-			p.schema, p.stored = append(p.schema, field), append(p.stored, at)
+			p.schema = append(p.schema, field)
+			p.stored = append(p.stored, at)
 		}
 	}
 	return p, nil
@@ -186,7 +190,8 @@ type reader struct {
 func (r *reader) Open(morsel int) (err error) {
 	defer r.file.Recover(&err)
 	if r.handle == nil {
-		if r.opened, err = open(r.ctx, r.file); err != nil {
+		r.opened, err = open(r.ctx, r.file)
+		if err != nil {
 			return err
 		}
 	}
@@ -212,7 +217,7 @@ func (r *reader) Next(limit int) (_ int, err error) {
 		if errors.Is(err, io.EOF) {
 			return 0, nil
 		}
-		if err = r.begin(batch, err); err != nil {
+		if err := r.begin(batch, err); err != nil {
 			return 0, err
 		}
 	}
@@ -224,7 +229,7 @@ func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
 	defer r.file.Recover(&err)
 	if c := r.columns[i]; r.whole[i] == nil {
 		column := r.batch.Column(r.stored[c])
-		if err := validate(column); err != nil {
+		if err := validateColumn(column); err != nil {
 			return nil, r.file.Unreadable(err)
 		}
 		r.whole[i] = arrowvec.Import(column, r.schema[c].Type)
@@ -236,7 +241,7 @@ func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
 	return new(vec.Vector).Gather(run, rows), nil
 }
 
-func validate(column arrow.Array) error {
+func validateColumn(column arrow.Array) error {
 	if column.DataType().ID() == arrow.NULL { // it has no buffer to check, and the library expects one
 		return nil
 	}

@@ -37,7 +37,8 @@ func newFlatReader(j codec.JSON, fields []types.Field) *flatReader {
 	r := &flatReader{columns: make([]flatColumn, len(fields)), positions: map[string]int{}, key: j.Key}
 	for i, f := range fields {
 		c := &r.columns[i]
-		c.read, r.positions[j.Key(f.Name)] = j.Reader(f.Type), i
+		c.read = j.Reader(f.Type)
+		r.positions[j.Key(f.Name)] = i
 		switch {
 		case f.Type.Kind == types.StringKind:
 			c.set, c.direct = j.Setter(f.Type), json.String
@@ -58,7 +59,8 @@ func (r *flatReader) split(record string) bool {
 	rest, ok := cutMark(record, '{')
 	for member := 0; ok; member++ {
 		var key string
-		if key, rest, ok = cutString(rest); ok {
+		key, rest, ok = cutString(rest)
+		if ok {
 			rest, ok = cutMark(rest, ':')
 		}
 		if !ok {
@@ -70,9 +72,12 @@ func (r *flatReader) split(record string) bool {
 			break
 		}
 		if at >= 0 {
-			r.columns[at].kind, r.columns[at].text, r.columns[at].seen = kind, text, true
+			c := &r.columns[at]
+			c.kind, c.text = kind, text
+			c.seen = true
 		}
-		if rest, ok = cutMark(after, ','); !ok {
+		rest, ok = cutMark(after, ',')
+		if !ok {
 			rest, ok = cutMark(after, '}')
 			return ok && rest == ""
 		}
@@ -96,7 +101,8 @@ func (r *flatReader) columnOf(member int, key string) int {
 
 // store adds the row that split found, and reports whether every value fits its column.
 func (r *flatReader) store(rows *lines.Rows) (clean bool) {
-	row, clean := rows.Next(), true
+	row := rows.Next()
+	clean = true
 	for i := range r.columns {
 		c, column := &r.columns[i], rows.Cols[i]
 		if !c.seen {
@@ -134,14 +140,17 @@ func cutString(text string) (content, rest string, ok bool) {
 }
 
 func cutScalar(text string) (kind json.Kind, spelled, rest string, ok bool) {
-	if spelled, rest, ok = cutString(text); ok {
+	spelled, rest, ok = cutString(text)
+	if ok {
 		return json.String, spelled, rest, true
 	}
 	end := 0
 	for end < len(text) && text[end] != ',' && text[end] != '}' {
 		end++
 	}
-	switch spelled, rest = text[:end], text[end:]; spelled {
+
+	spelled, rest = text[:end], text[end:]
+	switch spelled {
 	case "null":
 		return json.Null, "", rest, true
 	case "true", "false":
@@ -149,7 +158,8 @@ func cutScalar(text string) (kind json.Kind, spelled, rest string, ok bool) {
 	}
 	digits := strings.TrimPrefix(spelled, "-")
 	_, scale, ok := codec.ShortNumber(spelled)
-	if kind = json.Integer; scale > 0 {
+	kind = json.Integer
+	if scale > 0 {
 		kind = json.Float
 	}
 	return kind, spelled, rest, ok && digits != "" && !codec.HasLeadingZero(digits)

@@ -22,20 +22,24 @@ type Format struct {
 	framing   lines.Framing
 	policy    lines.Policy
 	multiLine bool
-	guessing  bool // it serves FROM 'path'
+	detecting bool // it serves FROM 'path'
 	anyLayout bool
-	key       string // all options, to tell surveys apart
+	key       string // all options, to tell apart what is inferred from a file
 }
 
-// New returns the format that Spark's options describe. If it is guessing, an object may span lines, and
+// New returns the format that Spark's options describe. If it is detecting, an object may span lines, and
 // so what is malformed cannot be set aside line by line: unless the option mode says otherwise, it is an error.
-func New(job format.Job, o *codec.Options, env plan.Env, guessing bool) *Format {
+func New(job format.Job, o *codec.Options, env plan.Env, detecting bool) *Format {
 	f := &Format{
-		JSON: codec.JSONOf(o, env), job: job, framing: lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: guessing},
-		policy: lines.PolicyOf(o), multiLine: o.Flag(false, "multiLine"), guessing: guessing,
-		key: fmt.Sprint(o, guessing, env.Zone, env.CaseSensitive),
+		JSON:      codec.JSONOf(o, env),
+		job:       job,
+		framing:   lines.Framing{Encoding: lines.Encoding(o), Ignore: lines.IsBlank, Strict: detecting},
+		policy:    lines.PolicyOf(o),
+		multiLine: o.Flag(false, "multiLine"),
+		detecting: detecting,
+		key:       fmt.Sprint(o, detecting, env.Zone, env.CaseSensitive),
 	}
-	f.anyLayout = guessing && !f.policy.Chosen
+	f.anyLayout = detecting && !f.policy.Chosen
 	if f.anyLayout {
 		f.policy.Mode = lines.FailFast
 		o.Exclude("a mode that keeps malformed records", "columnNameOfCorruptRecord")
@@ -43,12 +47,12 @@ func New(job format.Job, o *codec.Options, env plan.Env, guessing bool) *Format 
 	if f.anyLayout || f.multiLine {
 		o.Exclude("USING json without multiLine", "lineSep")
 	}
-	if guessing && !o.Flag(true, "mergeSchema") {
+	if detecting && !o.Flag(true, "mergeSchema") {
 		o.Refuse("mergeSchema", "false", "true, since the keys of all files are read")
 	}
 	f.framing.Break = lines.Break(o)
-	f.Verbatim = guessing || f.framing.Encoding == nil
-	f.AnyCase = guessing && !env.CaseSensitive
+	f.Verbatim = detecting || f.framing.Encoding == nil
+	f.AnyCase = detecting && !env.CaseSensitive
 	if f.multiLine && !f.anyLayout {
 		f.framing.End = lines.WholeFile
 	}
@@ -66,21 +70,24 @@ func (*Format) Holds(t *types.Type) bool {
 // objects returns the rows in a record, which is an object or an array of them.
 func (f *Format) objects(record string) (objects []json.Value, ok bool) {
 	v, rest, ok := f.Syntax.Parse(record)
-	if objects = []json.Value{v}; v.Kind == json.Array {
+	objects = []json.Value{v}
+	if v.Kind == json.Array {
 		objects = v.Elems
 	}
 	// Spark passes over what follows the first value.
 	whole := !f.anyLayout || strings.TrimSpace(rest) == ""
-	return objects, ok && whole && !slices.ContainsFunc(objects, func(v json.Value) bool { return v.Kind != json.Object })
+	isOther := func(v json.Value) bool { return v.Kind != json.Object }
+	return objects, ok && whole && !slices.ContainsFunc(objects, isOther)
 }
 
 // Open matches keys to the wanted columns by name.
 func (f *Format) Open(file format.File, wanted []types.Field) (_ format.Part, err error) {
-	s := &survey{framing: f.framing}
+	s := &inference{framing: f.framing}
 	// Spark shows the whole of a file as the text of one malformed record, and drops it whole.
 	wholeFile := f.policy.Mode == lines.Drop || slices.ContainsFunc(wanted, f.showsMalformed)
 	if f.anyLayout || f.multiLine && !wholeFile {
-		if s, err = f.surveyOf(file); err != nil {
+		s, err = f.inferenceOf(file)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,12 +105,14 @@ func (f *Format) showsMalformed(column types.Field) bool {
 }
 
 func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
-	read, shownAt := f.Reader(types.Struct(fields...)), slices.IndexFunc(fields, f.showsMalformed)
+	read := f.Reader(types.Struct(fields...))
+	shownAt := slices.IndexFunc(fields, f.showsMalformed)
 	flat := newFlatReader(f.JSON, fields)
 	return func(c *lines.Cursor, rows *lines.Rows) error {
 		text := c.Record
 		if byObject {
-			if _, text = cutObject(text); text == "" {
+			_, text = cutObject(text)
+			if text == "" {
 				return nil
 			}
 		}
@@ -120,7 +129,8 @@ func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
 		}
 		for _, object := range objects {
 			row, clean := read(object)
-			if rows.Add(row.([]any)); clean {
+			rows.Add(row.([]any))
+			if clean {
 				continue
 			}
 			if err := f.policy.Malformed(c, rows, shownAt); err != nil {

@@ -2,149 +2,129 @@ package jsonl
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 	"strings"
+	"unicode/utf8"
 
-	"matchbook/engine/internal/data/json"
-	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
-	"matchbook/engine/sqlerr"
+	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
 )
 
-// inferred is what objects have shown of their columns: by Spark's rules, or for FROM 'path' as a shape.
-type inferred struct {
-	row   *types.Type // nil until there is an object
-	shape shape
-	// ordered is set if a line has an export's mark, and declared if that lists the columns.
-	ordered  bool
-	declared []*types.Type
+// inference is what reading the whole of a file has shown about it.
+type inference struct {
+	framing  lines.Framing
+	byObject bool // its records are those of objectEnd
+	inferred
+	malformed *lines.Place // the first record that is
 }
 
-func (in *inferred) noteMark(line string) {
-	marked, declared := readMark(line)
-	in.ordered = in.ordered || marked
-	if declared != nil {
-		in.declared = append(in.declared, declared)
-	}
-}
+var (
+	inferences  = format.NewMemo[*inference]()
+	errNotLines = errors.New("the objects are not one to a line")
+)
 
-// agreedColumns returns the columns that every file declares alike, or nil.
-func agreedColumns(surveys []*survey) []types.Field {
-	for _, s := range surveys {
-		if s.declared == nil || slices.ContainsFunc(s.declared, func(t *types.Type) bool { return !t.Equal(surveys[0].declared[0]) }) {
-			return nil
+// inferenceOf tries lines first, since workers can share them.
+func (f *Format) inferenceOf(file format.File) (*inference, error) {
+	return inferences.Get(file, f.key, func() (*inference, error) {
+		if !f.anyLayout && !f.multiLine {
+			return f.inferRecords(file)
 		}
-	}
-	return slices.Clone(surveys[0].declared[0].Fields)
-}
-
-func (f *Format) add(to *inferred, object json.Value) {
-	if f.guessing {
-		f.addValue(&to.shape, object)
-		return
-	}
-	f.mergeRow(to, f.JSON.Infer(object))
-}
-
-func (f *Format) merge(to, other *inferred) {
-	f.mergeShape(&to.shape, &other.shape)
-	to.ordered = to.ordered || other.ordered
-	to.declared = append(to.declared, other.declared...)
-	if other.row != nil {
-		f.mergeRow(to, other.row)
-	}
-}
-
-func (f *Format) mergeRow(to *inferred, row *types.Type) {
-	switch {
-	case to.row == nil:
-		to.row = codec.MergeInferred(types.Struct(), row)
-	case to.row.Equal(row):
-	case f.Env.CaseSensitive:
-		to.row = codec.MergeInferred(to.row, row)
-	default:
-		to.row = codec.MergeInferred(to.row, respelled(to.row, row))
-	}
-}
-
-// Infer returns the keys of all objects.
-func (f *Format) Infer(all []format.File) ([]types.Field, error) {
-	var whole inferred
-	var surveyed []*survey
-	for _, file := range all {
-		s, err := f.surveyOf(file)
+		first, err := f.firstCharacter(file)
 		if err != nil {
 			return nil, err
 		}
-		if key := s.shape.repeated; key != "" {
-			return nil, sqlerr.New("COLUMN_ALREADY_EXISTS", "An object in %s has the key `%s` twice.", file.Path, key).
-				WithHint("If the two differ in letter case, SET spark.sql.caseSensitive = true.")
+		if f.anyLayout && first != '[' {
+			if s, err := f.inferRecords(file); !errors.Is(err, errNotLines) {
+				return s, err
+			}
 		}
-		f.merge(&whole, &s.inferred)
-		surveyed = append(surveyed, s)
-		if s.malformed != nil && !f.policy.Chosen && !f.multiLine {
-			f.job.Advise("layout", "%s is not a whole JSON object. If objects span lines, add the option multiLine true.", s.malformed)
+		s, oneArray, err := f.inferObjects(file)
+		if f.anyLayout || oneArray {
+			return s, err
 		}
-	}
-	fields := f.fieldsOf(&whole.shape)
-	if whole.row != nil {
-		fields = append(fields, whole.row.Fields...)
-	}
-	row := cmp.Or(f.Settled(types.Struct(fields...)), types.Struct())
-	switch {
-	case f.guessing && whole.ordered:
-		return f.withUndeclared(agreedColumns(surveyed), row.Fields), nil
-	default:
-		return sorted(row).Fields, nil
-	}
+		return f.inferRecords(file)
+	})
 }
 
-// withUndeclared adds the columns of lines that were appended to an export.
-func (f *Format) withUndeclared(declared, found []types.Field) []types.Field {
-	known := map[string]bool{}
-	for _, column := range declared {
-		known[f.Key(column.Name)] = true
-	}
-	return append(declared, slices.DeleteFunc(found, func(column types.Field) bool { return known[f.Key(column.Name)] })...)
-}
-
-// respelled returns b with the names of a wherever Spark takes two structs for one: they differ in nothing but letter case and the width of numbers.
-func respelled(a, b *types.Type) *types.Type {
-	switch {
-	case a.Kind != b.Kind:
-		return b
-	case a.Kind == types.ArrayKind:
-		return types.Array(respelled(a.Elem, b.Elem), true)
-	case a.Kind != types.StructKind || !slices.EqualFunc(a.Fields, b.Fields, areAlike):
-		return b
-	}
-	fields := slices.Clone(a.Fields)
-	for i := range fields {
-		fields[i].Type = respelled(a.Fields[i].Type, b.Fields[i].Type)
-	}
-	return types.Struct(fields...)
-}
-
-func areAlike(a, b types.Field) bool {
-	unknown := a.Type.Kind == types.NullKind || b.Type.Kind == types.NullKind
-	return strings.EqualFold(a.Name, b.Name) && (unknown || a.Type.Kind == b.Type.Kind || a.Type.IsNumeric() && b.Type.IsNumeric())
-}
-
-func byName(a, b types.Field) int { return strings.Compare(a.Name, b.Name) }
-
-// sorted returns t with the fields of each struct in order of name.
-func sorted(t *types.Type) *types.Type {
-	switch t.Kind {
-	case types.ArrayKind:
-		return types.Array(sorted(t.Elem), true)
-	case types.StructKind:
-		fields := slices.SortedFunc(slices.Values(t.Fields), byName)
-		for i := range fields {
-			fields[i].Type = sorted(fields[i].Type)
+func (f *Format) firstCharacter(file format.File) (first byte, err error) {
+	byCharacter := lines.Framing{Encoding: f.framing.Encoding, Ignore: lines.IsBlank, End: func(text string) int {
+		if _, size := utf8.DecodeRuneInString(text); utf8.FullRuneInString(text) {
+			return size
 		}
-		return types.Struct(fields...)
-	default:
-		return t
+		return -1
+	}}
+	err = byCharacter.Each(f.job, file, func(c *lines.Cursor) (bool, error) {
+		first = c.Record[0]
+		return false, nil
+	})
+	return first, err
+}
+
+func (f *Format) inferRecords(file format.File) (*inference, error) {
+	whole := &inference{framing: f.framing}
+	sections, err := lines.ReadSections(f.job, &whole.framing, file, func(c *lines.Cursor) (inference, error) {
+		var s inference
+		for c.Next() {
+			objects, ok := f.objects(c.Record)
+			switch {
+			case ok:
+				s.noteMark(c.Record)
+				for _, object := range objects {
+					f.add(&s.inferred, object)
+				}
+			case f.anyLayout:
+				return s, errNotLines
+			case f.policy.Mode == lines.FailFast:
+				return s, notAnObject(c.Place, c.Record)
+			case f.policy.Mode == lines.Permissive && s.malformed == nil:
+				s.malformed = new(c.Place)
+				corrupt := types.Field{Name: f.policy.Column, Type: types.String, Nullable: true}
+				f.mergeRow(&s.inferred, types.Struct(corrupt))
+			}
+		}
+		return s, nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	for _, s := range sections {
+		f.merge(&whole.inferred, &s.inferred)
+		whole.malformed = cmp.Or(whole.malformed, s.malformed)
+	}
+	return whole, nil
+}
+
+func notAnObject(at lines.Place, text string) error {
+	return at.Errorf("starts with %.40q, which is not a well-formed JSON object", text).
+		WithHint("Each row is an object, alone or in one array. " +
+			"Look there for a missing or extra comma, quote or bracket.")
+}
+
+func (f *Format) inferObjects(file format.File) (s *inference, oneArray bool, err error) {
+	s = &inference{framing: f.framing, byObject: true}
+	s.framing.End = objectEnd
+	var brackets outline
+	_, err = lines.ReadSections(f.job, &s.framing, file, func(c *lines.Cursor) (none struct{}, _ error) {
+		for c.Next() {
+			before, text := cutObject(c.Record)
+			at := c.Place.Below(strings.Count(before, "\n"))
+			if !brackets.follow(before, text != "") {
+				return none, notAnObject(c.Place, strings.TrimSpace(c.Record))
+			}
+			if text == "" {
+				continue
+			}
+			objects, ok := f.objects(text)
+			if !ok {
+				return none, notAnObject(at, text)
+			}
+			f.add(&s.inferred, objects[0])
+		}
+		if brackets.inArray {
+			return none, c.Place.Errorf("is the last, but the array is not closed: the file may be cut short")
+		}
+		return none, nil
+	})
+	return s, err == nil && brackets.isOneArray(), err
 }

@@ -11,7 +11,7 @@ import (
 // shape is what the values at one place in the objects have shown. Spark's inference rounds long numbers and drops
 // empty strings and objects; a shape gives a type that holds every value, or else STRING for their very text.
 type shape struct {
-	sorts   sorts
+	kinds   kinds
 	digits  codec.Digits
 	element *shape
 	members []*member // in the order of their first appearance
@@ -27,11 +27,11 @@ type member struct {
 	object int // the last that had it
 }
 
-// sorts is a set of the sorts of value.
-type sorts uint8
+// kinds is a set of the kinds of value.
+type kinds uint8
 
 const (
-	text sorts = 1 << iota
+	text kinds = 1 << iota
 	boolean
 	number
 	nonFinite // a string such as "NaN", which is how JSON spells those numbers
@@ -44,12 +44,12 @@ func (f *Format) addValue(s *shape, v json.Value) {
 	switch v.Kind {
 	case json.Null:
 	case json.Array:
-		s.sorts |= array
+		s.kinds |= array
 		for _, element := range v.Elems {
 			f.addValue(s.elements(), element)
 		}
 	case json.Object:
-		s.sorts |= object
+		s.kinds |= object
 		s.objects++
 		for i, key := range v.Keys {
 			m := f.member(s, i, key)
@@ -60,11 +60,11 @@ func (f *Format) addValue(s *shape, v json.Value) {
 			f.addValue(&m.shape, v.Elems[i])
 		}
 	default:
-		s.sorts |= f.addScalar(s, v)
+		s.kinds |= f.addScalar(s, v)
 	}
 }
 
-func (f *Format) addScalar(s *shape, v json.Value) sorts {
+func (f *Format) addScalar(s *shape, v json.Value) kinds {
 	if v.Kind == json.String && codec.IsNonFinite(v.Text) {
 		s.digits.Merge(nonFiniteDigits)
 		return nonFinite
@@ -114,7 +114,7 @@ func (f *Format) member(s *shape, i int, key string) *member {
 }
 
 func (f *Format) mergeShape(s, other *shape) {
-	s.sorts |= other.sorts
+	s.kinds |= other.kinds
 	s.digits.Merge(other.digits)
 	s.repeated = max(s.repeated, other.repeated)
 	if other.element != nil {
@@ -127,7 +127,7 @@ func (f *Format) mergeShape(s, other *shape) {
 
 // typeOf is NULL's type where no value tells, as that of codec.JSON.Infer is.
 func (f *Format) typeOf(s *shape) *types.Type {
-	switch s.sorts {
+	switch s.kinds {
 	case 0:
 		return types.Null
 	case boolean:

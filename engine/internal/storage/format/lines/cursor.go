@@ -41,7 +41,8 @@ func (p Place) String() string {
 	line := p.Line()
 	if handle, err := p.file.Open(context.Background()); err == nil {
 		defer handle.Close()
-		before, block := io.LimitReader(handle, p.offset), make([]byte, blockBytes)
+		before := io.LimitReader(handle, p.offset)
+		block := make([]byte, blockBytes)
 		for n, _ := before.Read(block); n > 0; n, _ = before.Read(block) {
 			line += bytes.Count(block[:n], []byte("\n"))
 		}
@@ -83,13 +84,14 @@ func (c *Cursor) open(fr Framing, f format.File, s section) error {
 		c.framing.Skip = 0
 	}
 	handle, err := f.Open(c.job.Context)
-	if err = c.use(handle, err); err != nil {
+	if err := c.use(handle, err); err != nil {
 		return err
 	}
 	if !s.exact {
 		s.from, s.to = lineStart(handle, s.from, f.Size), lineStart(handle, s.to, f.Size)
 	}
-	c.content, c.next.offset = io.NewSectionReader(handle, s.from, s.to-s.from), s.from
+	c.content = io.NewSectionReader(handle, s.from, s.to-s.from)
+	c.next.offset = s.from
 	if _, compression := format.Extensions(f.Path); compression != nil && f.Size > 0 {
 		if err := c.use(compression.Unpack(c.content)); err != nil {
 			return err
@@ -112,7 +114,8 @@ func (c *Cursor) use(content io.ReadCloser, err error) error {
 	if err != nil {
 		return c.file.Unreadable(err)
 	}
-	c.content, c.opened = content, append(c.opened, content)
+	c.content = content
+	c.opened = append(c.opened, content)
 	return nil
 }
 
@@ -140,7 +143,8 @@ func (c *Cursor) Next() bool {
 		if !utf8.ValidString(c.Record) {
 			c.repair()
 		}
-		if c.framing.Skip--; c.framing.Skip < 0 {
+		c.framing.Skip--
+		if c.framing.Skip < 0 {
 			return c.err == nil
 		}
 	}
@@ -155,8 +159,10 @@ func (c *Cursor) IsByLine() bool { return c.framing.End == nil }
 
 func (c *Cursor) cut() bool {
 	end := c.recordEnd()
-	for c.content != nil && (end < 0 || end+max(1, len(c.framing.Break)) >= len(c.unread)) { // a line break may go on in the next block
-		if c.err = c.refill(); c.err != nil {
+	// A line break may go on in the next block.
+	for c.content != nil && (end < 0 || end+max(1, len(c.framing.Break)) >= len(c.unread)) {
+		c.err = c.refill()
+		if c.err != nil {
 			return false
 		}
 		end = c.recordEnd()
@@ -167,15 +173,23 @@ func (c *Cursor) cut() bool {
 	if end < 0 {
 		end = len(c.unread)
 	}
+
 	rest := strings.TrimPrefix(strings.TrimPrefix(c.unread[end:], "\r"), "\n")
-	c.Record, c.Place, c.CRLF = c.unread[:end], c.next, c.CRLF || len(c.unread)-len(rest) == end+2
+	c.Record = c.unread[:end]
+	c.Place = c.next
+	c.CRLF = c.CRLF || len(c.unread)-len(rest) == end+2
 	if c.framing.Break != "" {
 		rest = strings.TrimPrefix(c.unread[end:], c.framing.Break)
 		c.next.breaks += strings.Count(c.unread[:len(c.unread)-len(rest)], "\n")
-	} else if c.next.breaks += vec.Bit(end+len(rest) < len(c.unread)); c.framing.End != nil {
-		c.next.breaks += strings.Count(c.Record, "\n")
+	} else {
+		c.next.breaks += vec.Bit(end+len(rest) < len(c.unread))
+		if c.framing.End != nil {
+			c.next.breaks += strings.Count(c.Record, "\n")
+		}
 	}
-	c.offset, c.unread = c.offset+int64(len(c.unread)-len(rest)), rest
+
+	c.offset += int64(len(c.unread) - len(rest))
+	c.unread = rest
 	return true
 }
 
@@ -195,7 +209,8 @@ func (c *Cursor) refill() error {
 		return err
 	}
 	if len(c.unread) >= maxRecordBytes {
-		return c.next.Errorf("starts a record that is longer than 64 MiB, perhaps because a quote or a bracket is not closed")
+		return c.next.Errorf("starts a record that is longer than 64 MiB, " +
+			"perhaps because a quote or a bracket is not closed")
 	}
 	if c.offset >= int64(len(c.marks)+1)*sectionBytes {
 		c.marks = append(c.marks, c.offset)
@@ -206,7 +221,8 @@ func (c *Cursor) refill() error {
 	filled := copy(c.buffer, c.unread)
 	for filled < len(c.buffer) && c.content != nil {
 		n, err := c.content.Read(c.buffer[filled:])
-		if filled += n; errors.Is(err, io.EOF) {
+		filled += n
+		if errors.Is(err, io.EOF) {
 			c.content = nil
 		} else if changed, ok := errors.AsType[*sqlerr.Error](err); ok {
 			return changed
@@ -222,11 +238,14 @@ func (c *Cursor) repair() {
 	decoded := string([]rune(c.Record))
 	before, _, _ := strings.Cut(decoded, "\uFFFD")
 	place := c.Place.Below(strings.Count(before, "\n"))
-	if c.Record = decoded; c.framing.Strict {
-		c.err = place.Errorf("is not UTF-8").WithHint("Name the file's encoding: read_files(path, encoding => 'windows-1252').")
+	c.Record = decoded
+	if c.framing.Strict {
+		c.err = place.Errorf("is not UTF-8").
+			WithHint("Name the file's encoding: read_files(path, encoding => 'windows-1252').")
 		return
 	}
-	c.job.Advise("encoding", "%s is not UTF-8, so some characters are lost. Name the file's encoding with an option such as encoding 'windows-1252'.", place)
+	c.job.Advise("encoding", "%s is not UTF-8, so some characters are lost. "+
+		"Name the file's encoding with an option such as encoding 'windows-1252'.", place)
 }
 
 func (c *Cursor) close() {

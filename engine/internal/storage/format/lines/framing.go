@@ -40,7 +40,7 @@ type Framing struct {
 	Ignore func(record string) bool
 	Skip   int // of the other records, how many come before the first row
 
-	entries []int64 // where records start, a section apart, once Survey has found out
+	entries []int64 // where records start, a section apart, once ReadSections has found out
 }
 
 // Encoding returns the encoding that the options name, or nil for UTF-8.
@@ -99,7 +99,8 @@ func readHead(ctx context.Context, f format.File) []byte {
 	return head
 }
 
-// isBare reports whether the bytes of a file, which starts with head, are its text as they stand. In UTF-16, zero bytes give it away.
+// isBare reports whether the bytes of a file, which starts with head, are its text as they stand.
+// In UTF-16, zero bytes give it away.
 func isBare(f format.File, head []byte) bool {
 	_, compression := format.Extensions(f.Path)
 	return compression == nil && bytes.IndexByte(head, 0) < 0
@@ -111,12 +112,15 @@ func (fr Framing) sections(ctx context.Context, f format.File) (all []section) {
 	}
 	from := int64(0)
 	for _, entry := range fr.entries {
-		all, from = append(all, section{from, entry, true}), entry
+		all = append(all, section{from, entry, true})
+		from = entry
 	}
+
 	_, singleBytes := fr.Encoding.(*charmap.Charmap)
 	head := readHead(ctx, f)
 	byLine := fr.End == nil && (fr.Break == "" || fr.Break == "\n")
-	if byLine && isBare(f, head) && bytes.IndexByte(head, '\n') >= 0 && (fr.Encoding == nil || singleBytes && !bytes.HasPrefix(head, []byte(utf8Mark))) {
+	decodesAnywhere := fr.Encoding == nil || singleBytes && !bytes.HasPrefix(head, []byte(utf8Mark))
+	if byLine && decodesAnywhere && isBare(f, head) && bytes.IndexByte(head, '\n') >= 0 {
 		for ; from+sectionBytes < f.Size; from += sectionBytes {
 			all = append(all, section{from: from, to: from + sectionBytes})
 		}
@@ -139,11 +143,12 @@ func (fr Framing) Each(job format.Job, f format.File, visit func(*Cursor) (more 
 	return c.err
 }
 
-// Survey has workers read all of f, and returns what study makes of each section, or else the earliest error.
+// ReadSections has workers read all of f, and returns what read makes of each section, or else the earliest error.
 // If one worker had to read it all, the framing learns where later ones may enter.
-func Survey[T any](job format.Job, fr *Framing, f format.File, study func(*Cursor) (T, error)) ([]T, error) {
+func ReadSections[T any](job format.Job, fr *Framing, f format.File, read func(*Cursor) (T, error)) ([]T, error) {
 	sections := fr.sections(job.Context, f)
-	found, failures := make([]T, len(sections)), make([]error, len(sections))
+	found := make([]T, len(sections))
+	failures := make([]error, len(sections))
 	var workers errgroup.Group
 	var failed atomic.Bool
 	workers.SetLimit(max(1, job.Workers))
@@ -153,11 +158,14 @@ func Survey[T any](job format.Job, fr *Framing, f format.File, study func(*Curso
 			defer c.close()
 			defer func() { failed.CompareAndSwap(false, failures[i] != nil) }()
 			defer f.Recover(&failures[i])
-			if failures[i] = c.open(*fr, f, sections[i]); failures[i] != nil {
+
+			failures[i] = c.open(*fr, f, sections[i])
+			if failures[i] != nil {
 				return nil
 			}
-			result, err := study(c)
-			found[i], failures[i] = result, cmp.Or(c.err, err)
+			result, err := read(c)
+			found[i] = result
+			failures[i] = cmp.Or(c.err, err)
 			if len(sections) == 1 && fr.End != nil && fr.Encoding == nil {
 				fr.learnEntries(job.Context, f, c.marks)
 			}

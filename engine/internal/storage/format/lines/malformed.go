@@ -26,7 +26,8 @@ type Policy struct {
 func PolicyOf(o *codec.Options) Policy {
 	_, chosen := o.Lookup("mode")
 	return Policy{
-		Mode: Mode(o.Choice("mode", string(Permissive), string(Drop), string(FailFast))), Chosen: chosen,
+		Mode:   Mode(o.Choice("mode", string(Permissive), string(Drop), string(FailFast))),
+		Chosen: chosen,
 		Column: o.Text("_corrupt_record", "columnNameOfCorruptRecord"),
 	}
 }

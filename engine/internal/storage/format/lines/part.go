@@ -65,15 +65,19 @@ type part struct {
 }
 
 // NewPart returns the rows of a file. Each worker calls newDecoder, with positions in schema.
-func NewPart(job format.Job, f format.File, schema []types.Field, framing Framing, newDecoder func(columns []int) Decoder) format.Part {
+func NewPart(
+	job format.Job, f format.File, schema []types.Field, framing Framing, newDecoder func(columns []int) Decoder,
+) format.Part {
 	return &part{job, f, schema, framing, newDecoder}
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats {
-	size, head := float64(p.file.Size), readHead(p.job.Context, p.file)
-	return source.Stats{Bytes: size, Rows: size * float64(max(1, bytes.Count(head, []byte("\n")))) / float64(max(1, len(head)))}
+	size := float64(p.file.Size)
+	head := readHead(p.job.Context, p.file)
+	linesInHead := max(1, bytes.Count(head, []byte("\n")))
+	return source.Stats{Bytes: size, Rows: size * float64(linesInHead) / float64(max(1, len(head)))}
 }
 
 func (p *part) Scan(request source.Request) source.Scan {
@@ -89,7 +93,12 @@ type scan struct {
 func (s scan) Morsels() int { return len(s.sections) }
 
 func (s scan) NewReader() source.Reader {
-	r := &reader{scan: s, cursor: Cursor{job: s.job, lends: true}, decode: s.newDecoder(s.columns), picked: make([]vec.Vector, len(s.columns))}
+	r := &reader{
+		scan:   s,
+		cursor: Cursor{job: s.job, lends: true},
+		decode: s.newDecoder(s.columns),
+		picked: make([]vec.Vector, len(s.columns)),
+	}
 	for _, c := range s.columns {
 		r.rows.Cols = append(r.rows.Cols, vec.New(s.schema[c].Type))
 	}

@@ -70,9 +70,11 @@ func (p *part) rebaserFor(column *storedColumn) *rebaser {
 	if r.dates == corrected && p.calendar.int96 == corrected || column.natural == nil {
 		return nil
 	}
-	if !column.natural.Contains(func(t *types.Type) bool { return t.Kind == types.DateKind || t.Kind == types.TimestampKind }) {
+	isRebased := func(t *types.Type) bool { return t.Kind == types.DateKind || t.Kind == types.TimestampKind }
+	if !column.natural.Contains(isRebased) {
 		return nil
 	}
+
 	leaves := map[int]bool{}
 	collectLeaves(column.field, leaves)
 	for leaf := range leaves {
@@ -120,7 +122,8 @@ func rebase[T int32 | int64](v *vec.Vector, mode rebaseMode, before T, convert f
 			counts[row] = convert(count)
 		default:
 			return sqlerr.New("INCONSISTENT_BEHAVIOR_CROSS_VERSION.READ_ANCIENT_DATETIME",
-				"A Parquet file has a date before 1582-10-15 or a time before 1900, and does not say in which calendar.").
+				"A Parquet file has a date before 1582-10-15 or a time before 1900, "+
+					"and does not say in which calendar.").
 				WithHint("Set the options datetimeRebaseMode and int96RebaseMode to LEGACY or CORRECTED.")
 		}
 	}

@@ -34,14 +34,18 @@ func (c hadoopLZ4) DecodeWithError(dst, src []byte) ([]byte, error) {
 	const headerSize = 8
 	written := 0
 	for rest := src; len(rest) > headerSize; {
-		size, end := int(binary.BigEndian.Uint32(rest)), headerSize+int(binary.BigEndian.Uint32(rest[4:]))
+		size := int(binary.BigEndian.Uint32(rest))
+		end := headerSize + int(binary.BigEndian.Uint32(rest[4:]))
 		if end > len(rest) {
 			break
 		}
 		if n, err := lz4.UncompressBlock(rest[headerSize:end], dst[written:]); err != nil || n != size {
 			break
 		}
-		if written, rest = written+size, rest[end:]; len(rest) == 0 {
+
+		written += size
+		rest = rest[end:]
+		if len(rest) == 0 {
 			return dst[:written], nil
 		}
 	}

@@ -24,7 +24,8 @@ func (d *definedBits) read(levels *hybrid, n int) error {
 				return err
 			}
 		}
-		length, set := min(n-at, levels.left, 64), -uint64(levels.value&1)
+		length := min(n-at, levels.left, 64)
+		set := -uint64(levels.value & 1)
 		if !levels.repeated {
 			length = min(length, bitsPerLoad)
 			set = uint64(unpackOne(levels.packed, levels.bit, bitsPerLoad))
@@ -33,7 +34,8 @@ func (d *definedBits) read(levels *hybrid, n int) error {
 		set &= 1<<length - 1
 		d.words[at/64] |= set << (at % 64)
 		d.words[at/64+1] |= set >> (64 - at%64)
-		at, levels.left = at+length, levels.left-length
+		at += length
+		levels.left -= length
 	}
 	d.before = append(d.before[:0], 0)
 	for i, word := range d.words {
@@ -49,14 +51,19 @@ func (d *definedBits) count() int { return int(d.before[len(d.words)]) }
 func (d *definedBits) locate(n int, rows, picks []int32, nulls []bool) ([]int32, []bool) {
 	last := int32(max(d.count()-1, 0))
 	if rows != nil {
-		picks, nulls = vec.Resize(picks, len(rows)), vec.Resize(nulls, len(rows))
+		picks = vec.Resize(picks, len(rows))
+		nulls = vec.Resize(nulls, len(rows))
 		for i, row := range rows {
-			word, bit := d.words[uint32(row)/64], uint64(1)<<(uint32(row)%64)
-			picks[i], nulls[i] = min(d.before[uint32(row)/64]+int32(bits.OnesCount64(word&(bit-1))), last), word&bit == 0
+			word := d.words[uint32(row)/64]
+			bit := uint64(1) << (uint32(row) % 64)
+			picks[i] = min(d.before[uint32(row)/64]+int32(bits.OnesCount64(word&(bit-1))), last)
+			nulls[i] = word&bit == 0
 		}
 		return picks, nulls
 	}
-	picks, nulls = vec.Resize(picks, n+8), vec.Resize(nulls, n+8)
+
+	picks = vec.Resize(picks, n+8)
+	nulls = vec.Resize(nulls, n+8)
 	seen := int32(0)
 	for at := 0; at < n; at += 8 {
 		eight := &eightRows[byte(d.words[at/64]>>(at%64))]
@@ -79,7 +86,9 @@ var eightRows = func() (table [256]struct {
 }) {
 	for set := range table {
 		for row := range 8 {
-			table[set].nulls[row], table[set].before[row+1] = set>>row&1 == 0, table[set].before[row]+int32(set>>row&1)
+			bit := int32(set >> row & 1)
+			table[set].nulls[row] = bit == 0
+			table[set].before[row+1] = table[set].before[row] + bit
 		}
 	}
 	return table

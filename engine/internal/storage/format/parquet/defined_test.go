@@ -30,7 +30,8 @@ func TestDefinedBitsAgreeWithPlainLevels(t *testing.T) {
 				if rows != nil {
 					row = int(rows[i])
 				}
-				earlier := len(slices.DeleteFunc(slices.Clone(levels[:row]), func(level int32) bool { return level == 0 }))
+				isNull := func(level int32) bool { return level == 0 }
+				earlier := len(slices.DeleteFunc(slices.Clone(levels[:row]), isNull))
 				if nulls[i] != (levels[row] == 0) || int(picks[i]) != min(earlier, max(defined.count()-1, 0)) {
 					t.Fatalf("row %d of %d: NULL is %t and the pick %d", row, n, nulls[i], picks[i])
 				}

@@ -15,7 +15,11 @@ const sparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata"
 type object = map[string]any
 
 var sparkNames = map[types.Kind]string{
-	types.ByteKind: "byte", types.ShortKind: "short", types.IntKind: "integer", types.LongKind: "long", types.StringKind: "string",
+	types.ByteKind:   "byte",
+	types.ShortKind:  "short",
+	types.IntKind:    "integer",
+	types.LongKind:   "long",
+	types.StringKind: "string",
 }
 
 // sparkSchema describes a type as Spark's JSON does.
@@ -24,14 +28,20 @@ func sparkSchema(t *types.Type) any {
 	case t.Kind == types.ArrayKind:
 		return object{"type": "array", "elementType": sparkSchema(t.Elem), "containsNull": true}
 	case t.Kind == types.MapKind:
-		return object{"type": "map", "keyType": sparkSchema(t.Key), "valueType": sparkSchema(t.Elem), "valueContainsNull": true}
+		return object{
+			"type":              "map",
+			"keyType":           sparkSchema(t.Key),
+			"valueType":         sparkSchema(t.Elem),
+			"valueContainsNull": true,
+		}
 	case t.Kind == types.StructKind:
 		fields := make([]object, len(t.Fields))
 		for i, f := range t.Fields {
 			metadata, collations := object{}, object{}
 			mapStrings(f.Name, f.Type, func(path string, t *types.Type) *types.Type {
 				if t.Collation != "" {
-					metadata[collationsKey], collations[path] = collations, provider(t.Collation)+"."+t.Collation
+					collations[path] = provider(t.Collation) + "." + t.Collation
+					metadata[collationsKey] = collations
 				}
 				return t
 			})
@@ -93,8 +103,10 @@ func (ft *footer) readDeclaredFields() []types.Field {
 	for i, c := range ft.columns {
 		fields[i] = types.Field{Name: c.name, Type: c.natural, Nullable: true}
 	}
+
+	recorded := ft.metadata.KeyValueMetadata().FindValue(sparkSchemaKey)
 	var described any
-	if recorded := ft.metadata.KeyValueMetadata().FindValue(sparkSchemaKey); recorded == nil || json.Unmarshal([]byte(*recorded), &described) != nil {
+	if recorded == nil || json.Unmarshal([]byte(*recorded), &described) != nil {
 		return fields
 	}
 	return asDescribed(types.Struct(fields...), described).Fields
@@ -116,7 +128,9 @@ func asDescribed(stored *types.Type, described any) *types.Type {
 	parts, _ := described.(object)
 	fields, _ := parts["fields"].([]any)
 	t := *stored
-	t.Key, t.Elem = asDescribed(t.Key, parts["keyType"]), asDescribed(asDescribed(t.Elem, parts["elementType"]), parts["valueType"])
+	t.Key = asDescribed(t.Key, parts["keyType"])
+	t.Elem = asDescribed(t.Elem, parts["elementType"])
+	t.Elem = asDescribed(t.Elem, parts["valueType"])
 	if len(fields) == len(stored.Fields) {
 		t.Fields = nil
 		for i, f := range stored.Fields {

@@ -30,7 +30,8 @@ func (r *reader) openArrowChunk(column *storedColumn, t, pruned *types.Type) (ch
 	if err != nil {
 		return nil, err
 	}
-	reader, err := pqarrow.NewFileReader(library, pqarrow.ArrowReadProperties{BatchSize: vec.BatchSize}, memory.DefaultAllocator)
+	properties := pqarrow.ArrowReadProperties{BatchSize: vec.BatchSize}
+	reader, err := pqarrow.NewFileReader(library, properties, memory.DefaultAllocator)
 	if err != nil {
 		return nil, err
 	}

@@ -49,8 +49,11 @@ type valueDecoder interface {
 }
 
 func (c *flatChunk) begin(pages file.PageReader, leaf *schema.Column, t *types.Type) {
-	c.pages, c.t, c.optional = pages, t, leaf.MaxDefinitionLevel() > 0
-	c.position, c.left, c.dictionary.entries = 0, 0, nil
+	c.pages = pages
+	c.t = t
+	c.optional = leaf.MaxDefinitionLevel() > 0
+	c.position, c.left = 0, 0
+	c.dictionary.entries = nil
 	c.plain.prepare(leaf, t)
 }
 
@@ -84,7 +87,8 @@ func (c *flatChunk) read(start, n int, rows []int32) (*vec.Vector, error) {
 // skipTo moves forward to a row, and loads the page that holds it.
 func (c *flatChunk) skipTo(row int) error {
 	for c.position+c.left <= row {
-		c.position, c.left = c.position+c.left, 0
+		c.position += c.left
+		c.left = 0
 		if err := c.nextPage(); err != nil {
 			return err
 		}
@@ -99,7 +103,8 @@ func (c *flatChunk) skipTo(row int) error {
 
 // decode consumes n rows of the current page.
 func (c *flatChunk) decode(n int, rows []int32) (*vec.Vector, error) {
-	c.position, c.left = c.position+n, c.left-n
+	c.position += n
+	c.left -= n
 	if !c.optional || c.levels.skipRepeats(1, n) {
 		return c.values.decode(n, rows)
 	}
@@ -128,7 +133,8 @@ func (c *flatChunk) nextPage() error {
 		return cmp.Or(c.pages.Err(), errCorruptPage)
 	}
 	page := c.pages.Page()
-	data, levels := page.Data(), []byte(nil)
+	data := page.Data()
+	var levels []byte
 	switch page := page.(type) {
 	case *file.DictionaryPage:
 		return c.readDictionary(page)
@@ -143,7 +149,8 @@ func (c *flatChunk) nextPage() error {
 		data = data[page.RepetitionLevelByteLen():]
 		levels, data = data[:page.DefinitionLevelByteLen()], data[page.DefinitionLevelByteLen():]
 	}
-	c.left, c.levels = int(page.NumValues()), newHybrid(levels, 1)
+	c.left = int(page.NumValues())
+	c.levels = newHybrid(levels, 1)
 	return c.beginValues(pq.Encoding(page.Encoding()), data)
 }
 

@@ -37,8 +37,11 @@ type Format struct {
 // New returns the format that Spark's options describe.
 func New(job format.Job, o *codec.Options, zone *time.Location) Format {
 	return Format{
-		job: job, merges: o.Flag(false, "mergeSchema"), assumed: calendarOf(o, zone),
-		compression: o.Choice("compression", "SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
+		job:     job,
+		merges:  o.Flag(false, "mergeSchema"),
+		assumed: calendarOf(o, zone),
+		compression: o.Choice("compression",
+			"SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
 	}
 }
 
@@ -93,14 +96,17 @@ func readFooter(ctx context.Context, f format.File) (*footer, error) {
 		defer handle.Close()
 		reader, err := file.NewParquetReader(handle)
 		if err != nil {
-			return nil, sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "%s is not a Parquet file, or is cut short: %v.", f.Path, err)
+			return nil, sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER",
+				"%s is not a Parquet file, or is cut short: %v.", f.Path, err)
 		}
+
 		ft = &footer{file: f, metadata: reader.MetaData()}
 		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
 		ft.forLibrary = sync.OnceValues(ft.disguiseInt96)
 		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
 		// An embedded Arrow schema is left out, as Spark leaves it out.
-		if ft.manifest, err = pqarrow.NewSchemaManifest(ft.metadata.Schema, nil, &pqarrow.ArrowReadProperties{}); err != nil {
+		ft.manifest, err = pqarrow.NewSchemaManifest(ft.metadata.Schema, nil, &pqarrow.ArrowReadProperties{})
+		if err != nil {
 			return nil, f.Unreadable(err)
 		}
 		for i := range ft.manifest.Fields {
@@ -144,7 +150,8 @@ func (p Format) Infer(all []format.File) (schema []types.Field, err error) {
 				return nil, c.unsupported
 			}
 		}
-		if schema, err = format.MergeSchemas(f, schema, ft.declaredFields(), format.WiderDecimal); err != nil {
+		schema, err = format.MergeSchemas(f, schema, ft.declaredFields(), format.WiderDecimal)
+		if err != nil {
 			return nil, err
 		}
 		if name, ok := ft.nanosecondColumn(); ok {
@@ -161,13 +168,16 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 		return nil, err
 	}
 	opened := &part{footer: ft, ctx: p.job.Context}
-	if opened.calendar, err = ft.calendar(p.assumed); err != nil {
+	opened.calendar, err = ft.calendar(p.assumed)
+	if err != nil {
 		return nil, err
 	}
 	for _, field := range wanted {
 		at := slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return c.name == field.Name })
 		if at < 0 {
-			at = slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return strings.EqualFold(c.name, field.Name) })
+			at = slices.IndexFunc(ft.columns, func(c *storedColumn) bool {
+				return strings.EqualFold(c.name, field.Name)
+			})
 		}
 		if at >= 0 {
 			opened.schema = append(opened.schema, field)

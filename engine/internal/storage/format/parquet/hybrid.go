@@ -25,7 +25,9 @@ func newHybrid(data []byte, width uint) hybrid { return hybrid{data: data, width
 func (h *hybrid) nextRun() error {
 	if data := h.data; len(data) > 4 && data[0] < 0x80 && data[0]&1 == 0 && data[0] > 0 && h.width <= 32 {
 		// Short repeats are the commonest runs.
-		h.left, h.repeated, h.data = int(data[0]>>1), true, data[1+(h.width+7)/8:]
+		h.left = int(data[0] >> 1)
+		h.repeated = true
+		h.data = data[1+(h.width+7)/8:]
 		h.value = int32(uint64(binary.LittleEndian.Uint32(data[1:])) & (1<<h.width - 1))
 		return nil
 	}
@@ -33,14 +35,17 @@ func (h *hybrid) nextRun() error {
 	if n <= 0 || header>>1 == 0 || header>>32 != 0 || h.width > 32 {
 		return errCorruptPage
 	}
-	h.data, h.left, h.repeated = h.data[n:], int(header>>1), header&1 == 0
+	h.data = h.data[n:]
+	h.left = int(header >> 1)
+	h.repeated = header&1 == 0
 	if h.repeated {
 		var value [4]byte
 		size := int(h.width+7) / 8
 		if copy(value[:size], h.data) < size {
 			return errCorruptPage
 		}
-		h.data, h.value = h.data[size:], int32(binary.LittleEndian.Uint32(value[:]))
+		h.data = h.data[size:]
+		h.value = int32(binary.LittleEndian.Uint32(value[:]))
 		return nil
 	}
 	size := h.left * int(h.width)
@@ -49,7 +54,8 @@ func (h *hybrid) nextRun() error {
 		size = len(h.data)
 		h.left = size * 8 / int(h.width)
 	}
-	h.packed, h.bit, h.data = h.data, 0, h.data[size:]
+	h.packed, h.bit = h.data, 0
+	h.data = h.data[size:]
 	return nil
 }
 
@@ -95,11 +101,14 @@ func (h *hybrid) pick(out []int32, n int, picks []int32) error {
 		}
 		length := min(n-start, h.left)
 		for ; next < len(picks) && int(picks[next]) < start+length; next++ {
-			if out[next] = h.value; !h.repeated {
+			out[next] = h.value
+			if !h.repeated {
 				out[next] = unpackOne(h.packed, h.bit+uint(int(picks[next])-start)*h.width, h.width)
 			}
 		}
-		h.bit, h.left, start = h.bit+uint(length)*h.width, h.left-length, start+length
+		h.bit += uint(length) * h.width
+		h.left -= length
+		start += length
 	}
 	return nil
 }

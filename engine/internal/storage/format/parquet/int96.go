@@ -31,7 +31,8 @@ func (ft *footer) disguiseInt96() (libraryFooter, error) {
 	}
 	for _, element := range disguised.FileMetaData.Schema {
 		if element.Type != nil && *element.Type == int96 {
-			*element.Type, element.TypeLength = fixedLenByteArray, new(int32(pq.Int96SizeBytes))
+			*element.Type = fixedLenByteArray
+			element.TypeLength = new(int32(pq.Int96SizeBytes))
 		}
 	}
 	for _, group := range disguised.RowGroups {
@@ -41,7 +42,9 @@ func (ft *footer) disguiseInt96() (libraryFooter, error) {
 			}
 		}
 	}
-	if disguised, err = reread(disguised); err != nil {
+
+	disguised, err = reread(disguised)
+	if err != nil {
 		return libraryFooter{}, err
 	}
 	disguised.SetSourceFileSize(ft.file.Size)

@@ -50,8 +50,11 @@ func (p *part) summarize(column, group int) source.Summary {
 	}
 	r := p.stored[column].ranges()[group]
 	s := source.Summary{
-		Type: p.schema[column].Type, Min: r.least, Max: r.greatest,
-		NoNull: r.countsNulls && r.nulls == 0, OnlyNull: r.nulls == p.metadata.RowGroups[group].NumRows,
+		Type:     p.schema[column].Type,
+		Min:      r.least,
+		Max:      r.greatest,
+		NoNull:   r.countsNulls && r.nulls == 0,
+		OnlyNull: r.nulls == p.metadata.RowGroups[group].NumRows,
 	}
 	if s.Type.IsFloating() {
 		s.Max = nil // writers leave out NaN, which Spark puts above all numbers
@@ -98,16 +101,20 @@ type reader struct {
 
 func (r *reader) Open(morsel int) (err error) {
 	r.closeChunks()
-	r.group, r.start, r.end = r.groups[morsel], 0, 0
+	r.group = r.groups[morsel]
+	r.start, r.end = 0, 0
 	if r.handle != nil || len(r.fields) == 0 {
 		return nil
 	}
-	if r.handle, err = r.file.Open(r.ctx); err != nil {
+
+	r.handle, err = r.file.Open(r.ctx)
+	if err != nil {
 		return err
 	}
 	properties := pq.NewReaderProperties(&pageBuffers)
 	properties.BufferedStreamEnabled = true // or else each chunk is read whole, into memory that is not pooled
-	if r.library, err = file.NewParquetReader(r.handle, file.WithMetadata(r.metadata), file.WithReadProps(properties)); err != nil {
+	r.library, err = file.NewParquetReader(r.handle, file.WithMetadata(r.metadata), file.WithReadProps(properties))
+	if err != nil {
 		return r.file.Unreadable(err)
 	}
 	return nil
@@ -130,15 +137,18 @@ func (r *reader) FirstRow() int64 {
 func (r *reader) Column(i int, rows []int32) (v *vec.Vector, err error) {
 	defer r.file.Recover(&err)
 	if r.open[i] == nil {
-		if r.open[i], err = r.openChunk(i); err != nil {
-			r.open[i] = nil
+		chunk, err := r.openChunk(i)
+		if err != nil {
 			return nil, r.file.Unreadable(err)
 		}
 		if rebaser := r.rebasers[r.fields[i].Column]; rebaser != nil {
-			r.open[i] = rebasedChunk{r.open[i], rebaser}
+			chunk = rebasedChunk{chunk, rebaser}
 		}
+		r.open[i] = chunk
 	}
-	if v, err = r.open[i].read(r.start, r.end-r.start, rows); err != nil {
+
+	v, err = r.open[i].read(r.start, r.end-r.start, rows)
+	if err != nil {
 		return nil, r.file.Unreadable(err)
 	}
 	return v, nil
@@ -152,7 +162,8 @@ func (r *reader) openChunk(i int) (chunkReader, error) {
 	}
 	if !readableAs(column.natural, wanted) {
 		return nil, sqlerr.New("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
-			"The column `%s` is declared as %s, but %s stores it as %s.", column.name, wanted.SQL(), r.file.Path, column.natural.SQL())
+			"The column `%s` is declared as %s, but %s stores it as %s.",
+			column.name, wanted.SQL(), r.file.Path, column.natural.SQL())
 	}
 	if len(column.field.Children) > 0 || wanted.Kind == types.NullKind {
 		return r.openArrowChunk(column, wanted, r.fields[i].Pruned)

@@ -16,9 +16,14 @@ import (
 
 var (
 	physicalTypes = map[pq.Type]*types.Type{
-		pq.Types.Boolean: types.Boolean, pq.Types.Int32: types.Int, pq.Types.Int64: types.Long,
-		pq.Types.Int96: types.Timestamp, pq.Types.Float: types.Float, pq.Types.Double: types.Double,
-		pq.Types.ByteArray: types.Binary, pq.Types.FixedLenByteArray: types.Binary,
+		pq.Types.Boolean:           types.Boolean,
+		pq.Types.Int32:             types.Int,
+		pq.Types.Int64:             types.Long,
+		pq.Types.Int96:             types.Timestamp,
+		pq.Types.Float:             types.Float,
+		pq.Types.Double:            types.Double,
+		pq.Types.ByteArray:         types.Binary,
+		pq.Types.FixedLenByteArray: types.Binary,
 	}
 	signedTypes   = map[int8]*types.Type{8: types.Byte, 16: types.Short, 32: types.Int, 64: types.Long}
 	unsignedTypes = map[int8]*types.Type{8: types.Short, 16: types.Int, 32: types.Long, 64: types.Decimal(20, 0)}
@@ -34,8 +39,10 @@ func (ft *footer) sparkType(field *pqarrow.SchemaField) (*types.Type, error) {
 		if t := leafType(leaf); t != nil {
 			return t, nil
 		}
-		return nil, sqlerr.New("PARQUET_TYPE_ILLEGAL", "The column `%s` of %s has the Parquet type %s, which Spark SQL lacks.",
-			leaf.Path(), ft.file.Path, leaf.LogicalType()).WithHint("Declare a schema that leaves the column out.")
+		return nil, sqlerr.New("PARQUET_TYPE_ILLEGAL",
+			"The column `%s` of %s has the Parquet type %s, which Spark SQL lacks.",
+			leaf.Path(), ft.file.Path, leaf.LogicalType()).
+			WithHint("Declare a schema that leaves the column out.")
 	}
 	children := make([]types.Field, len(field.Children))
 	for i := range field.Children {
@@ -156,7 +163,9 @@ func readableAs(stored, wanted *types.Type) bool {
 // isVariantGroup reports whether t is how Spark 4.0, which marks it in no other way, stores a VARIANT.
 func isVariantGroup(t *types.Type) bool {
 	has := func(name string) bool {
-		return slices.ContainsFunc(t.Fields, func(f types.Field) bool { return f.Name == name && f.Type.Kind == types.BinaryKind })
+		return slices.ContainsFunc(t.Fields, func(f types.Field) bool {
+			return f.Name == name && f.Type.Kind == types.BinaryKind
+		})
 	}
 	return has("metadata") && has("value")
 }

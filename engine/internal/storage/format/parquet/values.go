@@ -26,10 +26,14 @@ type plainDecoder struct {
 }
 
 func (d *plainDecoder) prepare(leaf *schema.Column, t *types.Type) {
-	d.physical, d.size, d.t = leaf.PhysicalType(), leaf.TypeLength(), t
-	d.rawType, d.convert = physicalTypes[d.physical], converterFor(leaf, t)
+	d.physical = leaf.PhysicalType()
+	d.size = leaf.TypeLength()
+	d.t = t
+	d.rawType = physicalTypes[d.physical]
+	d.convert = converterFor(leaf, t)
 	if d.physical == pq.Types.Int96 {
-		d.rawType, d.size = types.Binary, pq.Int96SizeBytes
+		d.rawType = types.Binary
+		d.size = pq.Int96SizeBytes
 	}
 	if d.convert == nil {
 		d.rawType = t
@@ -102,7 +106,8 @@ func (d *plainDecoder) decodeByteArrays(n int) *vec.Vector {
 		spans[i] = vec.Span{Off: uint32(at + 4), Len: length}
 		at += 4 + int(length)
 	}
-	d.at, d.raw.Heap = at, data[:at]
+	d.at = at
+	d.raw.Heap = data[:at]
 	return &d.raw
 }
 

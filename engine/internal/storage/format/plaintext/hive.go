@@ -28,7 +28,12 @@ type Hive struct {
 
 // NewHive returns the format that ROW FORMAT DELIMITED describes, under Hive's keys.
 func NewHive(job format.Job, o *codec.Options, env plan.Env) *Hive {
-	h := &Hive{job: job, separators: []byte{1, 2, 3, 4, 5, 6, 7, 8}, null: o.Text(`\N`, "serialization.null.format"), env: env}
+	h := &Hive{
+		job:        job,
+		separators: []byte{1, 2, 3, 4, 5, 6, 7, 8},
+		null:       o.Text(`\N`, "serialization.null.format"),
+		env:        env,
+	}
 	h.env.Mode = plan.Try
 	for level, key := range []string{"field.delim", "collection.delim", "mapkey.delim"} {
 		h.separators[level] = (o.Text("", key) + string(h.separators[level]))[0]
@@ -39,7 +44,8 @@ func NewHive(job format.Job, o *codec.Options, env plan.Env) *Hive {
 	}
 	var err error
 	skipped := o.Text("0", "skip.header.line.count")
-	if h.framing.Skip, err = strconv.Atoi(skipped); err != nil || h.framing.Skip < 0 {
+	h.framing.Skip, err = strconv.Atoi(skipped)
+	if err != nil || h.framing.Skip < 0 {
 		o.Refuse("skip.header.line.count", skipped, "a whole number")
 	}
 	return h
@@ -50,7 +56,8 @@ func (*Hive) Extension() string { return ".txt" }
 
 // Holds reports whether t is one of Hive's types, and nested no deeper than there are separators.
 func (h *Hive) Holds(t *types.Type) bool {
-	return depth(t) < len(h.separators) && !t.Contains(func(t *types.Type) bool { return t.IsInterval() || t.Kind == types.VariantKind })
+	isLacking := func(t *types.Type) bool { return t.IsInterval() || t.Kind == types.VariantKind }
+	return depth(t) < len(h.separators) && !t.Contains(isLacking)
 }
 
 func depth(t *types.Type) (levels int) {
@@ -88,7 +95,8 @@ func (h *Hive) split(text string, level int) (parts []string) {
 	start := 0
 	for i := 0; i < len(text); i++ {
 		if text[i] == h.separators[level] {
-			parts, start = append(parts, text[start:i]), i+1
+			parts = append(parts, text[start:i])
+			start = i + 1
 		} else if h.escape != 0 && text[i] == h.escape {
 			i++
 		}
@@ -113,7 +121,8 @@ func (h *Hive) member(parts []string, i int, t *types.Type, level int) any {
 		for _, entry := range members {
 			pair := h.split(entry, level+1)
 			if key := h.member(pair, 0, t.Key, level+2); key != nil {
-				m.Keys, m.Values = append(m.Keys, key), append(m.Values, h.member(pair, 1, t.Elem, level+2))
+				m.Keys = append(m.Keys, key)
+				m.Values = append(m.Values, h.member(pair, 1, t.Elem, level+2))
 			}
 		}
 		return m
@@ -163,7 +172,8 @@ func (h *Hive) spell(value any, t *types.Type, level int) string {
 		}
 	case vec.Map:
 		for i, key := range v.Keys {
-			members = append(members, h.spell(key, t.Key, level+2)+string(h.separators[level+1])+h.spell(v.Values[i], t.Elem, level+2))
+			pair := []string{h.spell(key, t.Key, level+2), h.spell(v.Values[i], t.Elem, level+2)}
+			members = append(members, strings.Join(pair, string(h.separators[level+1])))
 		}
 	default:
 		if t.Kind == types.BinaryKind {

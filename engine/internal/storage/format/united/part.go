@@ -87,7 +87,8 @@ func (r reader) Column(i int, rows []int32) (*vec.Vector, error) {
 	stored = new(vec.Vector).Flatten(stored)
 	column := p.schema[c]
 	if number := p.firstRounded(stored, column.Type); number != "" {
-		return nil, sqlerr.New("CANNOT_MERGE_SCHEMAS", "`%s` is read as DOUBLE, which cannot hold the value %s in %s.", column.Name, number, p.file.Path).
+		return nil, sqlerr.New("CANNOT_MERGE_SCHEMAS",
+			"`%s` is read as DOUBLE, which cannot hold the value %s in %s.", column.Name, number, p.file.Path).
 			WithHint("Read the files of each type on their own, and cast them.")
 	}
 	widened := vec.New(column.Type)

@@ -39,7 +39,8 @@ func (u Format) Infer(all []format.File) ([]types.Field, error) {
 	needs := make([][]types.Field, len(all))
 	err := u.Job.Each(all, func(i int) error {
 		stored, needed, err := u.columnsOf(all[i])
-		layouts[i], needs[i] = types.Struct(stored...), needed
+		layouts[i] = types.Struct(stored...)
+		needs[i] = needed
 		return err
 	})
 	if err != nil {
@@ -83,7 +84,8 @@ func (u Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 		})
 		if !fits {
 			return nil, sqlerr.New("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
-				"The column `%s` is declared as %s, but %s stores it as %s.", column.Name, column.Type.SQL(), f.Path, stored[at].Type.SQL())
+				"The column `%s` is declared as %s, but %s stores it as %s.",
+				column.Name, column.Type.SQL(), f.Path, stored[at].Type.SQL())
 		}
 	}
 	inner, err := u.Format.Open(f, asStored)

@@ -8,7 +8,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// wider returns a type for the values of two that differ, or nil. Only DOUBLE may fail to hold one, which reading reports.
+// wider returns a type for the values of two that differ, or nil.
+// Only DOUBLE may fail to hold one, which reading reports.
 func wider(a, b *types.Type) *types.Type {
 	switch {
 	case a.IsIntegral() && b.IsIntegral():
@@ -34,7 +35,8 @@ func wider(a, b *types.Type) *types.Type {
 
 // holds reports whether a column of type t can take values that are stored as another.
 func holds(t, stored *types.Type) bool {
-	if stored.Kind == types.NullKind || stored.Equal(t) || t.Kind == types.StringKind && stored.Kind == types.StringKind {
+	areStrings := t.Kind == types.StringKind && stored.Kind == types.StringKind
+	if stored.Kind == types.NullKind || stored.Equal(t) || areStrings {
 		return true
 	}
 	both := wider(t, stored)

@@ -153,7 +153,8 @@ func (b *book) loadSheets(ctx context.Context, main string, related relationship
 	if err := b.decode(ctx, main, &workbook); err != nil {
 		return err
 	}
-	b.epoch, b.uncomputed = epoch1900, workbook.Calculation.OnLoad
+	b.uncomputed = workbook.Calculation.OnLoad
+	b.epoch = epoch1900
 	if workbook.Properties.Date1904 {
 		b.epoch = epoch1904
 	}
@@ -162,9 +163,14 @@ func (b *book) loadSheets(ctx context.Context, main string, related relationship
 		if at < 0 {
 			return fmt.Errorf("the sheet %s is missing", listed.Name)
 		}
-		s := sheet{name: listed.Name, part: related.All[at].Target, hidden: listed.State != "" && listed.State != "visible"}
+		s := sheet{
+			name:   listed.Name,
+			part:   related.All[at].Target,
+			hidden: listed.State != "" && listed.State != "visible",
+		}
 		for _, defined := range workbook.Names {
-			if match := exportedRange.FindStringSubmatch(defined.Range); defined.Name == resultName && match != nil && match[1] == s.name {
+			match := exportedRange.FindStringSubmatch(defined.Range)
+			if defined.Name == resultName && match != nil && match[1] == s.name {
 				s.exported, _ = strconv.Atoi(match[2]) // one out of range marks nothing
 			}
 		}

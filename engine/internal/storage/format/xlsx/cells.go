@@ -71,7 +71,8 @@ func (r *rowReader) read() (found row, err error) {
 		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "row" {
 			return found, nil
 		}
-		switch start, _ := token.(xml.StartElement); start.Name.Local {
+		start, _ := token.(xml.StartElement)
+		switch start.Name.Local {
 		case "row":
 			r.line++
 			if number := attribute(start, "r"); number != "" {
@@ -144,8 +145,10 @@ func (r *rowReader) readStored(start xml.StartElement) (storedCell, error) {
 func (r *rowReader) interpret(stored storedCell) (cell, error) {
 	switch {
 	case stored.hasFormula && (!stored.hasValue || r.uncomputed && stored.value == "0"):
-		return cell{}, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The cell %s of the sheet '%s' in %s has a formula, and no result is stored for it.",
-			stored.reference, r.sheet.name, r.file.Path).WithHint("Open the workbook in a spreadsheet program and save it, which computes it.")
+		return cell{}, sqlerr.New("FAILED_READ_FILE.NO_HINT",
+			"The cell %s of the sheet '%s' in %s has a formula, and no result is stored for it.",
+			stored.reference, r.sheet.name, r.file.Path).
+			WithHint("Open the workbook in a spreadsheet program and save it, which computes it.")
 	case !stored.hasValue, stored.kind == "str" && stored.value == "": // which is how a formula shows nothing
 		return cell{}, nil
 	}
@@ -161,7 +164,8 @@ func (r *rowReader) interpret(stored storedCell) (cell, error) {
 	case "inlineStr", "e":
 		return textCell(stored.value), nil
 	case "b":
-		return cell{Cell: grid.Cell{Text: strconv.FormatBool(stored.value == "1" || stored.value == "true"), Kind: grid.Boolean}}, nil
+		isTrue := stored.value == "1" || stored.value == "true"
+		return cell{Cell: grid.Cell{Text: strconv.FormatBool(isTrue), Kind: grid.Boolean}}, nil
 	case "d":
 		return isoCell(stored.value), nil
 	default:
@@ -174,8 +178,8 @@ func textCell(text string) cell {
 	switch {
 	case strings.TrimSpace(text) == "":
 		c.Kind = grid.Empty
-	case grid.IsMark(text):
-		c.Kind = grid.Mark
+	case grid.IsNullMarker(text):
+		c.Kind = grid.NullMarker
 	}
 	return c
 }
@@ -190,7 +194,8 @@ func isoCell(text string) cell {
 }
 
 func momentCell(moment time.Time) cell {
-	return cell{Cell: grid.Cell{Text: strings.TrimSuffix(moment.Format(time.DateTime+".999999"), " 00:00:00"), Kind: grid.Moment}}
+	text := strings.TrimSuffix(moment.Format(time.DateTime+".999999"), " 00:00:00")
+	return cell{Cell: grid.Cell{Text: text, Kind: grid.Datetime}}
 }
 
 var (
@@ -237,7 +242,8 @@ func spellNumber(number float64) string {
 	return strconv.FormatFloat(number, 'f', -1, 64)
 }
 
-// resolution returns how finely a count of days is meant. A sheet keeps milliseconds, but an export spells enough digits for more.
+// resolution returns how finely a count of days is meant.
+// A sheet keeps milliseconds, but an export spells enough digits for more.
 func (r *rowReader) resolution(days string) time.Duration {
 	if r.sheet.exported > 0 && len(days) > codec.DoubleDigits+len(".") {
 		return time.Microsecond
@@ -258,9 +264,11 @@ func afterDays(epoch time.Time, days float64, resolution time.Duration) time.Tim
 }
 
 func spellClock(days float64) string {
-	sign, millis := "", int64(math.Round(math.Abs(days)*float64(day.Milliseconds())))
+	millis := int64(math.Round(math.Abs(days) * float64(day.Milliseconds())))
+	sign := ""
 	if days < 0 {
 		sign = "-"
 	}
-	return fmt.Sprintf("%s%d%s", sign, millis/time.Hour.Milliseconds(), time.UnixMilli(millis).UTC().Format(":04:05.999"))
+	hours := millis / time.Hour.Milliseconds()
+	return fmt.Sprintf("%s%d%s", sign, hours, time.UnixMilli(millis).UTC().Format(":04:05.999"))
 }

@@ -7,7 +7,8 @@ const (
 	relationshipML = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	contentType    = "application/vnd.openxmlformats-officedocument.spreadsheetml."
 
-	startOfRelationships = xml.Header + `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
+	startOfRelationships = xml.Header +
+		`<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
 )
 
 // These are the positions of the cell formats in the styles below.
@@ -34,7 +35,10 @@ var fixedParts = []struct{ name, content string }{
 <Relationship Id="rId2" Type="` + relationshipML + `/styles" Target="styles.xml"/>
 </Relationships>`},
 	{"xl/styles.xml", xml.Header + `<styleSheet xmlns="` + spreadsheetML + `">
-<numFmts count="2"><numFmt numFmtId="164" formatCode="yyyy-mm-dd"/><numFmt numFmtId="165" formatCode="yyyy-mm-dd hh:mm:ss"/></numFmts>
+<numFmts count="2">
+<numFmt numFmtId="164" formatCode="yyyy-mm-dd"/>
+<numFmt numFmtId="165" formatCode="yyyy-mm-dd hh:mm:ss"/>
+</numFmts>
 <fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
 <fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
 <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
@@ -56,7 +60,8 @@ const startOfSheet = xml.Header + `<worksheet xmlns="` + spreadsheetML + `">
 
 const endOfSheet = `</sheetData></worksheet>`
 
-// resultName is defined as the range of an exported result. It says that the first row is the header, and that empty rows are rows.
+// resultName is defined as the range of an exported result.
+// It says that the first row is the header, and that empty rows are rows.
 const resultName = "MatchbookResult"
 
 // workbookOfResult takes the last column and the last row.

@@ -1,6 +1,8 @@
-// Package xlsx reads and writes Excel's workbooks. A cell is read as what it is stored as: text is never taken for a number or a date.
+// Package xlsx reads and writes Excel's workbooks.
+// A cell is read as what it is stored as: text is never taken for a number or a date.
 //
-// The XML is handled here because excelize streams a sheet's cells only as text, without their types, and replaces control characters.
+// The XML is handled here because excelize streams a sheet's cells only as text, without their types,
+// and replaces control characters.
 package xlsx
 
 import (
@@ -28,16 +30,22 @@ type Format struct {
 	layout   grid.Options
 	null     string
 	textOnly bool
-	key      string // all options, to tell surveys apart
+	key      string // all options, to tell apart what is inferred from a file
 }
 
 // New returns the format that the options describe. The schema is nil unless the user has listed the columns.
 func New(job format.Job, o *codec.Options, env plan.Env, schema []types.Field) *Format {
-	o.Exclude("CSV: a cell has its type already", "dateFormat", "timestampFormat", "timestampNTZFormat", "decimal", "dayFirst")
+	o.Exclude("CSV: a cell has its type already",
+		"dateFormat", "timestampFormat", "timestampNTZFormat", "decimal", "dayFirst")
 	env = codec.ValuesOf(o, env).Env
 	return &Format{
-		job: job, env: env, sheet: o.Text("", "sheet"), layout: grid.OptionsOf(o, schema),
-		null: o.Text("", "nullValue"), textOnly: !o.Flag(true, "inferSchema"), key: fmt.Sprint(o, env.Zone),
+		job:      job,
+		env:      env,
+		sheet:    o.Text("", "sheet"),
+		layout:   grid.OptionsOf(o, schema),
+		null:     o.Text("", "nullValue"),
+		textOnly: !o.Flag(true, "inferSchema"),
+		key:      fmt.Sprint(o, env.Zone),
 	}
 }
 
@@ -49,41 +57,41 @@ func (*Format) Holds(t *types.Type) bool { return !t.IsNested() && t.Kind != typ
 
 func (x *Format) isNull(c cell) bool { return x.null != "" && c.Text == x.null }
 
-var surveys = format.NewMemo[*survey]()
+var inferences = format.NewMemo[*inference]()
 
-func (x *Format) surveyOf(f format.File) (*survey, error) {
-	return surveys.Get(f, x.key, func() (*survey, error) { return x.survey(f) })
+func (x *Format) inferenceOf(f format.File) (*inference, error) {
+	return inferences.Get(f, x.key, func() (*inference, error) { return x.inferFile(f) })
 }
 
 // Infer returns the columns of all the files, matched by name.
 func (x *Format) Infer(all []format.File) ([]types.Field, error) {
-	return grid.Unite(x.job, all, x.surveyOf)
+	return grid.Unite(x.job, all, x.inferenceOf)
 }
 
 // Open finds the wanted columns in f.
 func (x *Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
-	s, err := x.surveyOf(f)
+	s, err := x.inferenceOf(f)
 	if err != nil {
 		return nil, err
 	}
-	p := &part{format: x, file: f, survey: s}
+	p := &part{format: x, file: f, inference: s}
 	p.schema, p.found = s.Match(wanted, x.layout.Schema != nil)
 	return p, nil
 }
 
 // part is a sheet, which is one morsel.
 type part struct {
-	format *Format
-	file   format.File
-	survey *survey
-	schema []types.Field
-	found  []int // which of the survey's columns each is
+	format    *Format
+	file      format.File
+	inference *inference
+	schema    []types.Field
+	found     []int // which of the inference's columns each is
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats {
-	return source.Stats{Rows: float64(p.survey.rows), Bytes: float64(p.file.Size)}
+	return source.Stats{Rows: float64(p.inference.rows), Bytes: float64(p.file.Size)}
 }
 
 func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns()} }
@@ -93,7 +101,7 @@ type scan struct {
 	columns []int
 }
 
-func (s scan) Morsels() int { return min(1, s.survey.rows) }
+func (s scan) Morsels() int { return min(1, s.inference.rows) }
 
 func (s scan) NewReader() source.Reader {
 	r := &reader{scan: s}
@@ -116,10 +124,11 @@ type reader struct {
 func (r *reader) Open(int) (err error) {
 	r.Close()
 	ctx := r.format.job.Context
-	if r.book, err = openBook(ctx, r.file); err != nil {
+	r.book, err = openBook(ctx, r.file)
+	if err != nil {
 		return err
 	}
-	r.rows, err = r.book.rows(ctx, r.survey.sheet)
+	r.rows, err = r.book.rows(ctx, r.inference.sheet)
 	return err
 }
 
@@ -135,7 +144,7 @@ func (r *reader) Next(limit int) (n int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		if !r.survey.isRow(next) {
+		if !r.inference.isRow(next) {
 			continue
 		}
 		for i, column := range r.run {
@@ -152,25 +161,29 @@ func (r *reader) Next(limit int) (n int, err error) {
 
 // value returns a row's value for the i-th of the columns that are read.
 func (r *reader) value(from row, i int) (any, error) {
-	column, at := r.schema[r.columns[i]], r.found[r.columns[i]]
+	column := r.schema[r.columns[i]]
+	at := r.found[r.columns[i]]
 	var c cell
-	if position := r.survey.Columns[at].Position; position < len(from.cells) {
+	if position := r.inference.Columns[at].Position; position < len(from.cells) {
 		c = from.cells[position]
 	}
 	switch {
 	case c == cell{} || r.format.isNull(c):
 		return nil, nil
-	case vec.IsText(column.Type) && r.survey.padded[at]:
+	case vec.IsText(column.Type) && r.inference.padded[at]:
 		return cmp.Or(c.padded, c.Text), nil
 	case vec.IsText(column.Type):
 		return c.Text, nil
-	case c.Kind <= grid.Mark:
+	case c.Kind <= grid.NullMarker:
 		return nil, nil
 	}
-	if value := r.parsers[i](c.Text); value != nil && !strings.Contains(c.Text, ",") { // Spark's parser reads 1,5 as 15
+
+	value := r.parsers[i](c.Text)
+	if value != nil && !strings.Contains(c.Text, ",") { // Spark's parser reads 1,5 as 15
 		return value, nil
 	}
-	return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.", from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
+	return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.",
+		from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
 }
 
 func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {

@@ -7,7 +7,8 @@ import (
 	"github.com/xuri/nfp"
 )
 
-// style is what a cell's format says about its number. A date is stored as a count of days, and only this tells the two apart.
+// style is what a cell's format says about its number.
+// A date is stored as a count of days, and only this tells the two apart.
 type style struct {
 	moment bool // a date, perhaps with a time
 	clock  bool // a time of day, or a duration
@@ -59,7 +60,8 @@ func customStyle(format string) style {
 	if strings.Trim(format, "0") == "" {
 		return style{digits: len(format)}
 	}
-	parser, units := nfp.NumberFormatParser(), ""
+	parser := nfp.NumberFormatParser()
+	units := ""
 	for _, section := range parser.Parse(format) {
 		for _, token := range section.Items {
 			if token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes {

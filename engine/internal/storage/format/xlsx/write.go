@@ -43,7 +43,9 @@ func (x *Format) NewWriter(to io.Writer, columns []types.Field) (_ format.Writer
 			return nil, err
 		}
 	}
-	if w.sheet, err = w.beginPart("xl/worksheets/sheet1.xml", fmt.Sprintf(startOfSheet, len(columns))); err != nil {
+
+	w.sheet, err = w.beginPart("xl/worksheets/sheet1.xml", fmt.Sprintf(startOfSheet, len(columns)))
+	if err != nil {
 		return nil, err
 	}
 	names := make([]any, len(columns))
@@ -97,7 +99,8 @@ func (w *writer) addRow(values []any, typeOf func(column int) *types.Type) error
 	return err
 }
 
-// addValue goes on with a cell: as a spreadsheet's own number, date or truth value if it can hold it exactly, and otherwise as text.
+// addValue goes on with a cell: as a spreadsheet's own number, date or truth value if it can hold it exactly,
+// and otherwise as text.
 func (w *writer) addValue(value any, t *types.Type, column string) error {
 	text := cast.Text(value, t, w.env)
 	switch {
@@ -123,7 +126,8 @@ func (w *writer) addValue(value any, t *types.Type, column string) error {
 	return w.addText(text, column)
 }
 
-// isRepeatedHour reports whether the clocks showed the time of an instant once before, so that only its offset tells it apart.
+// isRepeatedHour reports whether the clocks showed the time of an instant once before,
+// so that only its offset tells it apart.
 func (w *writer) isRepeatedHour(instant int64) bool {
 	return datetime.FromLocal(datetime.ToLocal(instant, w.env.Zone), w.env.Zone) != instant
 }
@@ -140,7 +144,8 @@ func (w *writer) addMoment(days string, t *types.Type) {
 	}
 }
 
-// spellDays returns a time as a count of days, and reports whether it is read back the same. A double has the digits for microseconds until 2079.
+// spellDays returns a time as a count of days, and reports whether it is read back the same.
+// A double has the digits for microseconds until 2079.
 func spellDays(clock time.Time) (text string, exact bool) {
 	date, micros := datetime.Split(clock.UnixMicro() - epoch1900.UnixMicro())
 	days := float64(date) + float64(micros)/float64(datetime.Day)
@@ -172,7 +177,8 @@ func (w *writer) Close() error {
 	if _, err := io.WriteString(w.sheet, endOfSheet); err != nil {
 		return err
 	}
-	if _, err := w.beginPart("xl/workbook.xml", fmt.Sprintf(workbookOfResult, columnName(len(w.columns)), w.rows)); err != nil {
+	workbook := fmt.Sprintf(workbookOfResult, columnName(len(w.columns)), w.rows)
+	if _, err := w.beginPart("xl/workbook.xml", workbook); err != nil {
 		return err
 	}
 	return w.archive.Close()

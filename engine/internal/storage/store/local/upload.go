@@ -27,7 +27,8 @@ func (Store) Create(ctx context.Context, path string, mode store.Mode) (_ store.
 		return nil, fs.ErrExist
 	}
 	if mode == store.Replace {
-		if path, err = followLinks(path); err != nil {
+		path, err = followLinks(path)
+		if err != nil {
 			return nil, err
 		}
 	}

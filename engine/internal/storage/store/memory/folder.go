@@ -115,7 +115,8 @@ func (s *stage) Commit(_ context.Context, replaced func() ([]string, error)) (er
 	}
 	var names []string
 	if replaced != nil {
-		if names, err = replaced(); err != nil {
+		names, err = replaced()
+		if err != nil {
 			return err
 		}
 	}

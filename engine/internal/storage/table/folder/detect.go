@@ -44,13 +44,14 @@ func (t *Table) detect(ctx context.Context) ([]listing.File, error) {
 	}
 }
 
-func (t *Table) detectFormat(found survey) error {
+func (t *Table) detectFormat(found formatListing) error {
 	t.def.Format = found.formats[found.Files[0].Path]
 	for _, f := range found.Files {
 		if other := found.formats[f.Path]; other != t.def.Format {
 			return sqlerr.New("DATA_SOURCE_NOT_FOUND",
 				"The files at %s are of several formats: %s and %s.", t.def.Location, t.def.Format, other).
-				WithHint("Pick some with a glob, or with read_files(path, pathGlobFilter => '*%s').", filepath.Ext(f.Path))
+				WithHint("Pick some with a glob, or with read_files(path, pathGlobFilter => '*%s').",
+					filepath.Ext(f.Path))
 		}
 	}
 	if found.foreign != "" {
@@ -60,7 +61,7 @@ func (t *Table) detectFormat(found survey) error {
 	return nil
 }
 
-func (t *Table) detectWithoutFiles(found survey) error {
+func (t *Table) detectWithoutFiles(found formatListing) error {
 	path := t.def.Location
 	switch {
 	case found.PassedOver != "":
@@ -111,7 +112,7 @@ func (t *Table) checkDeclared(s *snapshot) error {
 	if t.declared == nil {
 		return nil
 	}
-	opened, err := s.openAll(s.members)
+	opened, err := s.openAll(s.files)
 	if err != nil || len(opened) == 0 {
 		return err
 	}
@@ -129,7 +130,7 @@ func (t *Table) checkDeclared(s *snapshot) error {
 // so it stops if the files no longer fit those that were inferred.
 func (t *Table) checkStillFits(ctx context.Context, s *snapshot, listed []listing.File) error {
 	version := s.Version()
-	if version == t.vetted || version == "" {
+	if version == t.checkedVersion || version == "" {
 		return nil
 	}
 	now := *t
@@ -145,6 +146,6 @@ func (t *Table) checkStillFits(ctx context.Context, s *snapshot, listed []listin
 				t.def.Location, column.Name, column.Type.SQL()).WithHint("Start the query again.")
 		}
 	}
-	t.vetted = version
+	t.checkedVersion = version
 	return t.checkDeclared(s)
 }

@@ -48,10 +48,10 @@ type Table struct {
 	store store.Store
 
 	// What follows serves FROM 'path' and read_files.
-	detecting   bool
-	byExtension bool          // the format was told by the files, so those that tell none are passed over
-	declared    []types.Field // the columns, if an option lists them
-	vetted      string        // the version of the files that were last seen to fit the columns
+	detecting      bool
+	byExtension    bool          // the format was told by the files, so those that tell none are passed over
+	declared       []types.Field // the columns, if an option lists them
+	checkedVersion string        // the version of the files that were last seen to fit the columns
 
 	// inferredFrom is kept for the first snapshot, so that the columns and the rows are of one version of the files.
 	inferredFrom []listing.File
@@ -78,13 +78,15 @@ func (t *Table) Definition() table.Definition { return t.def }
 
 // Snapshot takes a path that is gone for one without rows, except where a query has just named it.
 func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
-	listed, isFirst := t.inferredFrom, !t.wasRead
-	t.inferredFrom, t.wasRead = nil, true
+	listed := t.inferredFrom
+	isFirst := !t.wasRead
+	t.inferredFrom = nil
+	t.wasRead = true
 	if listed == nil {
 		var err error
 		listed, err = t.List(ctx)
-		isExcused := errors.Is(err, listing.ErrNotFound) && (t.def.InCatalog || !isFirst)
-		if err != nil && !isExcused {
+		meansNoRows := errors.Is(err, listing.ErrNotFound) && (t.def.InCatalog || !isFirst)
+		if err != nil && !meansNoRows {
 			return nil, err
 		}
 	}
@@ -95,7 +97,7 @@ func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
 	switch {
 	case !t.detecting:
 	case isFirst:
-		t.vetted = s.Version()
+		t.checkedVersion = s.Version()
 		err = t.checkDeclared(s)
 	default:
 		err = t.checkStillFits(ctx, s, listed)
@@ -137,10 +139,14 @@ func (t *Table) format(ctx context.Context) (format.Format, error) {
 	options := t.options()
 	t.selection(options)
 	writingOf(options)
-	f, err := formats.New(t.def.Format, formats.Settings{
-		Job: t.host.Job(ctx), Env: t.host.Env,
-		Detecting: t.detecting, Declared: t.declared, GuardFormulas: t.host.GuardFormulas,
-	}, options)
+	settings := formats.Settings{
+		Job:           t.host.Job(ctx),
+		Env:           t.host.Env,
+		Detecting:     t.detecting,
+		Declared:      t.declared,
+		GuardFormulas: t.host.GuardFormulas,
+	}
+	f, err := formats.New(t.def.Format, settings, options)
 	if err != nil {
 		return nil, err
 	}

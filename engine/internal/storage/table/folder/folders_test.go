@@ -46,14 +46,17 @@ func TestWhichFilesOfAFolderAreRead(t *testing.T) {
 	}
 	table, told := read(t, map[string]string{"t/a.csv": "n\n1", "t/k=1/b.csv": "n\n2"}, "SELECT * FROM 't'")
 	check(t, "beside the partitions", table, told, structures, "a.csv")
-	table, told = read(t, named("t/k=1/union/a", "t/old/k=2/b"), "CREATE TABLE t (s STRING, k INT) USING text PARTITIONED BY (k) LOCATION 't'", "TABLE t")
+	table, told = read(t, named("t/k=1/union/a", "t/old/k=2/b"),
+		"CREATE TABLE t (s STRING, k INT) USING text PARTITIONED BY (k) LOCATION 't'", "TABLE t")
 	check(t, "declared", table, told, "s string, k int\na|1", "")
-	table, told = read(t, map[string]string{"t/0.parquet": ""}, "%export t/1.parquet SELECT 1 AS n", "SELECT * FROM parquet.t")
+	table, told = read(t, map[string]string{"t/0.parquet": ""},
+		"%export t/1.parquet SELECT 1 AS n", "SELECT * FROM parquet.t")
 	check(t, "empty", table, told, "n int\n1", "")
 }
 
 func TestGlobs(t *testing.T) {
-	contents := named("x[1]/a.txt", "x[1]/b.txt", "x[1]/c.txt", "x[1]/p/d.txt", "x[1]/p/q/e.txt", "x[1]/.ipynb_checkpoints/f.txt")
+	contents := named(
+		"x[1]/a.txt", "x[1]/b.txt", "x[1]/c.txt", "x[1]/p/d.txt", "x[1]/p/q/e.txt", "x[1]/.ipynb_checkpoints/f.txt")
 	for from, want := range map[string]string{
 		"text.`x[1]/[!b].txt`":                                              "a c",
 		"text.`x[1]/[^b].txt`":                                              "a c",
@@ -76,10 +79,16 @@ func TestLakeTablesAreRefused(t *testing.T) {
 		"t/delta_0000001_0000001_0000/bucket": "Hive",
 	} {
 		for _, sql := range []string{
-			"SELECT * FROM 't'", "SELECT * FROM csv.t", "SELECT * FROM 't/k=1'", "SELECT * FROM 't/*/*.csv'", "SELECT * FROM '**/*.csv'",
-			"SELECT * FROM read_files('.', recursiveFileLookup => true)", "INSERT OVERWRITE DIRECTORY 't' USING csv SELECT 1",
+			"SELECT * FROM 't'",
+			"SELECT * FROM csv.t",
+			"SELECT * FROM 't/k=1'",
+			"SELECT * FROM 't/*/*.csv'",
+			"SELECT * FROM '**/*.csv'",
+			"SELECT * FROM read_files('.', recursiveFileLookup => true)",
+			"INSERT OVERWRITE DIRECTORY 't' USING csv SELECT 1",
 			"CREATE TABLE u (n INT) USING csv LOCATION 't/k=1'; INSERT INTO u VALUES (1)",
-			"CREATE TABLE u (n INT, k INT) USING csv PARTITIONED BY (k) LOCATION 't'; ALTER TABLE u PARTITION (k = 1) RENAME TO PARTITION (k = 2)",
+			"CREATE TABLE u (n INT, k INT) USING csv PARTITIONED BY (k) LOCATION 't'; " +
+				"ALTER TABLE u PARTITION (k = 1) RENAME TO PARTITION (k = 2)",
 		} {
 			table, told := read(t, map[string]string{marker: "{}", "t/k=1/a.csv": "n\n1"}, strings.Split(sql, "; ")...)
 			check(t, marker+": "+sql, table, told, "NOT_IMPLEMENTED", format)
@@ -108,27 +117,51 @@ func TestTheLogOfAStreamingSink(t *testing.T) {
 
 func TestTheFilesOfAFolderAreUnited(t *testing.T) {
 	for _, c := range []struct{ first, second, table, told string }{
-		{"1 a, struct(1 x) s", "struct(2 y) s, 2 B", "a int, s struct<x:int,y:int>, B int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2", ""},
+		{
+			"1 a, struct(1 x) s",
+			"struct(2 y) s, 2 B",
+			"a int, s struct<x:int,y:int>, B int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2",
+			"",
+		},
 		{"1 v", "5000000000 v", "v bigint\n1\n5000000000", ""},
 		{"1L v", "0.5D v", "v double\n1.0\n0.5", ""},
 		{"12.5 v", "0.125 v", "v decimal(5,3)\n12.500\n0.125", ""},
-		{"array(struct(1 x)) v", "array(struct(1.5 x, 'z' y)) v", "v array<struct<x:decimal(11,1),y:string>>\n[{\"x\":1.0,\"y\":null}]\n[{\"x\":1.5,\"y\":\"z\"}]", ""},
-		{"DATE '2024-05-06' v", "TIMESTAMP_NTZ '2024-05-06 07:08:09' v", "v timestamp_ntz\n2024-05-06 00:00:00\n2024-05-06 07:08:09", ""},
+		{
+			"array(struct(1 x)) v",
+			"array(struct(1.5 x, 'z' y)) v",
+			"v array<struct<x:decimal(11,1),y:string>>\n[{\"x\":1.0,\"y\":null}]\n[{\"x\":1.5,\"y\":\"z\"}]",
+			"",
+		},
+		{
+			"DATE '2024-05-06' v",
+			"TIMESTAMP_NTZ '2024-05-06 07:08:09' v",
+			"v timestamp_ntz\n2024-05-06 00:00:00\n2024-05-06 07:08:09",
+			"",
+		},
 		{"NULL v", "'x' v", "v string\nNULL\nx", ""},
 		{"array(9007199254740993) v", "array(0.5D) v", "CANNOT_MERGE_SCHEMAS", "9007199254740993"},
 		{"1 v", "'x' v", "CANNOT_MERGE_SCHEMAS", "`v`"},
 	} {
 		for _, format := range []string{"parquet", "arrow"} {
-			table, told := read(t, nil, "%export t/1."+format+" SELECT "+c.first, "%export t/2."+format+" SELECT "+c.second, "SELECT * FROM 't'")
+			table, told := read(t, nil,
+				"%export t/1."+format+" SELECT "+c.first,
+				"%export t/2."+format+" SELECT "+c.second,
+				"SELECT * FROM 't'",
+			)
 			check(t, format+c.first, table, told, c.table, c.told)
 		}
 	}
 	first, second := "%export t/1.parquet SELECT 1 a, double(NULL) b", "%export t/2.parquet SELECT 2L a, 'x' b, 3 c"
 	for sql, want := range map[string][2]string{
-		"SELECT a, b, _metadata.row_index FROM 't' WHERE a < 2":      {"a bigint, b string, row_index bigint\n1|NULL|0"},
+		"SELECT a, b, _metadata.row_index FROM 't' WHERE a < 2": {
+			"a bigint, b string, row_index bigint\n1|NULL|0",
+		},
 		"SELECT * FROM read_files('t', schema => 'a DECIMAL(22,1)')": {"a decimal(22,1)\n1.0\n2.0"},
-		"SELECT * FROM read_files('t', schema => 'a INT')":           {"FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", "BIGINT"},
-		"SELECT c FROM read_files('t', mergeSchema => false)":        {"UNRESOLVED_COLUMN.WITH_SUGGESTION", "`c`"},
+		"SELECT * FROM read_files('t', schema => 'a INT')": {
+			"FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
+			"BIGINT",
+		},
+		"SELECT c FROM read_files('t', mergeSchema => false)": {"UNRESOLVED_COLUMN.WITH_SUGGESTION", "`c`"},
 	} {
 		table, told := read(t, nil, first, second, sql)
 		check(t, sql, table, told, want[0], want[1])
@@ -137,7 +170,8 @@ func TestTheFilesOfAFolderAreUnited(t *testing.T) {
 
 func TestParquetIsKnownByItsContent(t *testing.T) {
 	read(t, nil, "%export t.parquet SELECT 1 AS n")
-	table, told := read(t, map[string]string{"out/000000_0": string(must(os.ReadFile("t.parquet")))}, "SELECT * FROM 'out'")
+	table, told := read(t, map[string]string{"out/000000_0": string(must(os.ReadFile("t.parquet")))},
+		"SELECT * FROM 'out'")
 	check(t, "no extension", table, told, "n int\n1", "")
 }
 

@@ -22,11 +22,15 @@ func must[T any](value T, err error) T {
 }
 
 func TestAnExportKeepsItsTypes(t *testing.T) {
-	const flat = `SELECT 1 id, '00421' zip, 'a,"b"\nc' note, 0.125D share, true paid, DATE '2024-02-29' day, TIMESTAMP '2024-03-01 12:30:45.25' at
+	const flat = `SELECT 1 id, '00421' zip, 'a,"b"\nc' note, 0.125D share, true paid, DATE '2024-02-29' day,
+	  TIMESTAMP '2024-03-01 12:30:45.25' at
 	  UNION ALL SELECT 2, NULL, NULL, NULL, NULL, NULL, NULL`
-	const nested = `SELECT *, 12.5BD price, array(id, NULL) list, map('k', struct(day)) nest, X'00' bytes, make_dt_interval(id) span,
+	const nested = `SELECT *, 12.5BD price, array(id, NULL) list, map('k', struct(day)) nest, X'00' bytes,
+	  make_dt_interval(id) span,
 	  parse_json(CASE id WHEN 1 THEN 'null' END) loose, array(parse_json('{"a": [1]}')) inner_loose FROM (` + flat + ")"
-	for path, rows := range map[string]string{"t.csv": flat, "t.tsv.gz": flat, "T.CSV.zst": flat, "t.xlsx": flat, "t.arrow": nested, "t.parquet": nested} {
+	for path, rows := range map[string]string{
+		"t.csv": flat, "t.tsv.gz": flat, "T.CSV.zst": flat, "t.xlsx": flat, "t.arrow": nested, "t.parquet": nested,
+	} {
 		want, _ := read(t, nil, rows)
 		table, told := read(t, nil, "%export "+path+" "+rows, "SELECT * FROM '"+path+"'")
 		check(t, path, table, told, want, "")
@@ -87,16 +91,26 @@ func TestAWorkbookAsPeopleKeepIt(t *testing.T) {
 	must(book.NewSheet("Notes"))
 	for cell, row := range map[string][]any{
 		"B1": {"Orders in March"}, "B3": {"zip", "day", "amount", "opens"},
-		"B4": {421, time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC), 1234.567, 0.375}, "B6": {90210, time.Date(2024, 3, 5, 0, 0, 0, 0, time.UTC), "#N/A"},
+		"B4": {421, time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC), 1234.567, 0.375},
+		"B6": {90210, time.Date(2024, 3, 5, 0, 0, 0, 0, time.UTC), "#N/A"},
 	} {
 		must(0, book.SetSheetRow("Orders", cell, &row))
 	}
-	for column, style := range map[string]excelize.Style{"B": {CustomNumFmt: new("00000")}, "C": {NumFmt: 14}, "D": {CustomNumFmt: new(`#,##0 "days"`)}, "E": {NumFmt: 20}} {
+	for column, style := range map[string]excelize.Style{
+		"B": {CustomNumFmt: new("00000")},
+		"C": {NumFmt: 14},
+		"D": {CustomNumFmt: new(`#,##0 "days"`)},
+		"E": {NumFmt: 20},
+	} {
 		must(0, book.SetCellStyle("Orders", column+"4", column+"6", must(book.NewStyle(&style))))
 	}
 	saved := map[string]string{"My Book.XLSX": must(book.WriteToBuffer()).String(), "cut.xlsx": "PK"}
 	table, told := read(t, saved, "SELECT * FROM 'My Book.XLSX'")
-	check(t, "first sheet", table, told, "zip string, day date, amount double, opens string\n00421|2024-03-04|1234.567|9:00:00\n90210|2024-03-05|NULL|NULL", "sheet => 'Notes'")
+	check(t, "first sheet", table, told,
+		"zip string, day date, amount double, opens string\n00421|2024-03-04|1234.567|9:00:00\n"+
+			"90210|2024-03-05|NULL|NULL",
+		"sheet => 'Notes'",
+	)
 	table, told = read(t, saved, "SELECT * FROM read_files('My Book.XLSX', sheet => 'Order')")
 	check(t, "no such sheet", table, told, "INVALID_OPTIONS.INVALID_VALUE", `"Orders"`)
 	table, told = read(t, saved, "SELECT * FROM 'cut.xlsx'")
@@ -105,22 +119,36 @@ func TestAWorkbookAsPeopleKeepIt(t *testing.T) {
 
 func TestAnArrowStreamFromAnotherWriter(t *testing.T) {
 	schema := arrow.NewSchema([]arrow.Field{
-		{Name: "coded", Type: &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}, Nullable: true},
+		{
+			Name:     "coded",
+			Type:     &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String},
+			Nullable: true,
+		},
 		{Name: "view", Type: arrow.BinaryTypes.StringView}, {Name: "big", Type: arrow.PrimitiveTypes.Uint32},
-		{Name: "list", Type: arrow.LargeListOf(arrow.BinaryTypes.LargeString)}, {Name: "at", Type: &arrow.TimestampType{Unit: arrow.Nanosecond}},
+		{Name: "list", Type: arrow.LargeListOf(arrow.BinaryTypes.LargeString)},
+		{Name: "at", Type: &arrow.TimestampType{Unit: arrow.Nanosecond}},
 	}, nil)
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(
-		`[{"coded": "x", "view": "v", "big": 4000000000, "list": ["a"], "at": 1999}, {"coded": null, "view": "", "big": 0, "list": [], "at": 0}]`))
+		`[{"coded": "x", "view": "v", "big": 4000000000, "list": ["a"], "at": 1999}, `+
+			`{"coded": null, "view": "", "big": 0, "list": [], "at": 0}]`))
 	var stream bytes.Buffer
 	w := ipc.NewWriter(&stream, ipc.WithSchema(schema), ipc.WithZstd())
 	must(0, err)
 	must(0, w.Write(batch))
 	must(0, w.Write(batch))
 	must(0, w.Close())
-	saved := map[string]string{"t.arrows": stream.String(), "cut.arrows": stream.String()[:stream.Len()-40], "text.arrow": "a,b\n1,2\n"}
+	saved := map[string]string{
+		"t.arrows":   stream.String(),
+		"cut.arrows": stream.String()[:stream.Len()-40],
+		"text.arrow": "a,b\n1,2\n",
+	}
 	table, told := read(t, saved, "SELECT * FROM 't.arrows' LIMIT 3")
 	const first = `x|v|4000000000|["a"]|1970-01-01 00:00:00.000001`
-	check(t, "stream", table, told, "coded string, view string, big bigint, list array<string>, at timestamp_ntz\n"+first+"\nNULL||0|[]|1970-01-01 00:00:00\n"+first, "nanoseconds")
+	check(t, "stream", table, told,
+		"coded string, view string, big bigint, list array<string>, at timestamp_ntz\n"+first+"\n"+
+			"NULL||0|[]|1970-01-01 00:00:00\n"+first,
+		"nanoseconds",
+	)
 	for _, name := range []string{"cut.arrows", "text.arrow"} {
 		table, told = read(t, saved, "SELECT * FROM '"+name+"'")
 		check(t, name, table, told, "FAILED_READ_FILE.NO_HINT", name)
@@ -131,12 +159,19 @@ func TestSparkMergesSchemasOnlyWhenAsked(t *testing.T) {
 	first, second := "%export t/1.parquet SELECT 1 a, struct(1 x) s", "%export t/2.parquet SELECT struct(2 y) s, 2 b"
 	table, told := read(t, nil, first, second, "SELECT * FROM parquet.t")
 	check(t, "first file", table, told, "a int, s struct<x:int>\n1|{\"x\":1}\nNULL|{\"x\":null}", "`s.y`")
-	table, told = read(t, nil, first, second, "CREATE TEMP VIEW v USING parquet OPTIONS (path 't', mergeSchema true)", "TABLE v")
-	check(t, "merged", table, told, "a int, s struct<x:int,y:int>, b int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2", "")
+	table, told = read(t, nil,
+		first, second, "CREATE TEMP VIEW v USING parquet OPTIONS (path 't', mergeSchema true)", "TABLE v")
+	check(t, "merged", table, told,
+		"a int, s struct<x:int,y:int>, b int\n1|{\"x\":1,\"y\":null}|NULL\nNULL|{\"x\":null,\"y\":2}|2",
+		"",
+	)
 }
 
 func TestAFolderOfVariousFiles(t *testing.T) {
-	saved := map[string]string{"t/a.csv": "n\n1\n", "t/README": "about", "t/old/b.csv": "n\n2\n", "u/a.csv": "n\n1\n", "u/a.json": "{}", "z/zip=00421/a.csv": "n\n1\n"}
+	saved := map[string]string{
+		"t/a.csv": "n\n1\n", "t/README": "about", "t/old/b.csv": "n\n2\n", "u/a.csv": "n\n1\n", "u/a.json": "{}",
+		"z/zip=00421/a.csv": "n\n1\n",
+	}
 	for from, want := range map[string][2]string{
 		"'t'": {"n int\n1", "recursiveFileLookup"},
 		"read_files('t', recursiveFileLookup => true)": {"n int\n1\n2", "README"},

@@ -34,33 +34,54 @@ func fuzzFile(f *testing.F, extension string, readings []string, seeds ...string
 }
 
 func declared(columns, format, options string) string {
-	return fmt.Sprintf("CREATE OR REPLACE TEMP VIEW v %s USING %s OPTIONS (path 'PATH'%s); TABLE v", columns, format, options)
+	return fmt.Sprintf(
+		"CREATE OR REPLACE TEMP VIEW v %s USING %s OPTIONS (path 'PATH'%s); TABLE v", columns, format, options)
 }
 
 func FuzzCSV(f *testing.F) {
 	const columns = "(n INT, s STRING, d DATE, p DECIMAL(5, 2), _corrupt_record STRING)"
 	fuzzFile(f, ".csv", []string{
-		"FROM 'PATH'", "FROM read_files('PATH', escape => '\\\\', comment => '#', decimal => ',', header => false)", "SELECT count(*) FROM 'PATH'",
-		declared("", "csv", ", header true, inferSchema true"), declared(columns, "csv", ", multiLine true, escape '\"'"),
+		"FROM 'PATH'",
+		"FROM read_files('PATH', escape => '\\\\', comment => '#', decimal => ',', header => false)",
+		"SELECT count(*) FROM 'PATH'",
+		declared("", "csv", ", header true, inferSchema true"),
+		declared(columns, "csv", ", multiLine true, escape '\"'"),
 		declared(columns, "csv", ", sep '||', mode 'DROPMALFORMED', ignoreLeadingWhiteSpace true, encoding 'UTF-16'"),
 	},
-		"n,s,d,p\r\n1,\"a\"\"\nb\",2024-01-31,1.5\r\n", "Title;;\n\nn;d;p\n(1);31.1.2024 1:02 PM;1.234,5 €\nTotal;;N/A", "\xff\xfea\x00\t\x00b\x00\n\x001\x00")
+		"n,s,d,p\r\n1,\"a\"\"\nb\",2024-01-31,1.5\r\n",
+		"Title;;\n\nn;d;p\n(1);31.1.2024 1:02 PM;1.234,5 €\nTotal;;N/A",
+		"\xff\xfea\x00\t\x00b\x00\n\x001\x00",
+	)
 }
 
 func FuzzJSON(f *testing.F) {
 	const columns = "(n INT, s STRING, t TIMESTAMP, p DECIMAL(5, 2))"
 	fuzzFile(f, ".json", []string{
-		"FROM 'PATH'", declared("", "json", ", prefersDecimal true, inferTimestamp true"), declared("", "json", ", multiLine true"), declared(columns, "json", ""),
-		declared("(a ARRAY<STRUCT<b: MAP<STRING, DOUBLE>>>, n VARIANT, _corrupt_record STRING)", "json", ", allowComments true"),
+		"FROM 'PATH'",
+		declared("", "json", ", prefersDecimal true, inferTimestamp true"),
+		declared("", "json", ", multiLine true"),
+		declared(columns, "json", ""),
+		declared(
+			"(a ARRAY<STRUCT<b: MAP<STRING, DOUBLE>>>, n VARIANT, _corrupt_record STRING)",
+			"json",
+			", allowComments true",
+		),
 	},
-		`{"n": 1, "s": "\u00e9\n", "t": "2024-01-31T01:02:03Z", "p": -1.5e1}`+"\n"+`{"n": null, "N": true}`, "[\n{\"a\": [{\"b\": {\"c\": 1}}]},\n {\"a\": []}]")
+		`{"n": 1, "s": "\u00e9\n", "t": "2024-01-31T01:02:03Z", "p": -1.5e1}`+"\n"+`{"n": null, "N": true}`,
+		"[\n{\"a\": [{\"b\": {\"c\": 1}}]},\n {\"a\": []}]",
+	)
 }
 
-var columnarReadings = []string{"FROM 'PATH'", "SELECT s, flag, few, wide FROM 'PATH' WHERE n IN (2, 7)", "SELECT few, count(*), max(s) FROM 'PATH' WHERE s > 'a' GROUP BY few"}
+var columnarReadings = []string{
+	"FROM 'PATH'",
+	"SELECT s, flag, few, wide FROM 'PATH' WHERE n IN (2, 7)",
+	"SELECT few, count(*), max(s) FROM 'PATH' WHERE s > 'a' GROUP BY few",
+}
 
 // manyTypes has NULLs and repeats too.
-const manyTypes = `SELECT int(id) n, nullif(id % 3, 1) few, id % 2 = 0 flag, nullif('s' || id % 2, 's1') s, id * 1.5 p, id * 1e15BD wide,
-  timestamp_micros(id) t, array(id, NULL) list, map('k', struct(id)) nest, parse_json('[1, {"a": "b"}]') v FROM range(9)`
+const manyTypes = `SELECT int(id) n, nullif(id % 3, 1) few, id % 2 = 0 flag, nullif('s' || id % 2, 's1') s, id * 1.5 p,
+  id * 1e15BD wide, timestamp_micros(id) t, array(id, NULL) list, map('k', struct(id)) nest,
+  parse_json('[1, {"a": "b"}]') v FROM range(9)`
 
 func contentOf(f *testing.F, pattern string) string {
 	paths, _ := filepath.Glob(pattern)
@@ -78,7 +99,8 @@ func FuzzParquet(f *testing.F) {
 	s, seeds := sqltest.Open(f, sqltest.Default), []string(nil)
 	for _, codec := range []string{"none", "snappy"} {
 		folder := filepath.Join(f.TempDir(), codec)
-		sqltest.Answer(f, s, fmt.Sprintf("INSERT OVERWRITE DIRECTORY '%s' USING parquet OPTIONS (compression '%s') %s", folder, codec, manyTypes))
+		const insert = "INSERT OVERWRITE DIRECTORY '%s' USING parquet OPTIONS (compression '%s') %s"
+		sqltest.Answer(f, s, fmt.Sprintf(insert, folder, codec, manyTypes))
 		seeds = append(seeds, contentOf(f, folder+"/*.parquet"))
 	}
 	fuzzFile(f, ".parquet", columnarReadings, seeds...)
@@ -96,7 +118,9 @@ func FuzzArrow(f *testing.F) {
 
 func FuzzHiveText(f *testing.F) {
 	fuzzFile(f, ".txt", []string{
-		`DROP TABLE IF EXISTS t; CREATE TABLE t (n INT, a ARRAY<DATE>, m MAP<STRING, STRUCT<b: BINARY, p: DECIMAL(3, 1)>>) ROW FORMAT DELIMITED
-		 FIELDS TERMINATED BY ',' ESCAPED BY '\\' COLLECTION ITEMS TERMINATED BY '|' MAP KEYS TERMINATED BY ':' LOCATION 'PATH'; TABLE t`,
+		`DROP TABLE IF EXISTS t;
+		 CREATE TABLE t (n INT, a ARRAY<DATE>, m MAP<STRING, STRUCT<b: BINARY, p: DECIMAL(3, 1)>>)
+		 ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'
+		 COLLECTION ITEMS TERMINATED BY '|' MAP KEYS TERMINATED BY ':' LOCATION 'PATH'; TABLE t`,
 	}, "1,2024-01-31|\\N,k\\,:QQ==\x041.5|l:\n")
 }

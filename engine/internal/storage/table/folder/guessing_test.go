@@ -72,10 +72,16 @@ func TestTheFilesOfAFolderAgreeOnAType(t *testing.T) {
 		{"9007199254740993", "0.5", "x decimal(17,1)\n9007199254740993.0\n0.5", ""},
 		{"2024-05-06", "7", "x string\n2024-05-06\n7", "another kind"},
 	} {
-		table, told := read(t, map[string]string{"d/1.csv": "x\n" + c.first, "d/2.csv": "X\n" + c.second}, "SELECT * FROM 'd'")
+		table, told := read(t, map[string]string{"d/1.csv": "x\n" + c.first, "d/2.csv": "X\n" + c.second},
+			"SELECT * FROM 'd'")
 		check(t, c.first+c.second, table, told, c.table, c.told)
 	}
-	for folder, want := range map[string]string{"v=1.10": "string\n1|1.10", "v=5d": "string\n1|5d", "v=1.5": "double\n1|1.5", "v=+7": "string\n1|+7"} {
+	for folder, want := range map[string]string{
+		"v=1.10": "string\n1|1.10",
+		"v=5d":   "string\n1|5d",
+		"v=1.5":  "double\n1|1.5",
+		"v=+7":   "string\n1|+7",
+	} {
 		table, told := read(t, map[string]string{"d/" + folder + "/1.csv": "x\n1"}, "SELECT * FROM 'd'")
 		check(t, folder, table, told, "x int, v "+want, "")
 	}
@@ -86,8 +92,18 @@ func TestNoRowIsTakenForATitle(t *testing.T) {
 		{"item,qty\nnut,1\nbolt,2,kg\npin,3,kg\nrod,4,kg\n", "", "MALFORMED_CSV_RECORD", "Line 3 "},
 		{"item,bin\nnut,a\nbolt,b,x\npin,c,y\nrod,d,z\n", "", unclear, "Line 1 "},
 		{"Account,77\nOwner,Kim\n\nday,text,sum\n2024-05-06,rent,5\n2024-05-07,tea,6\n", "", unclear, "skipRows => 3"},
-		{"Account,77\nOwner,Kim\n\nday,text,sum\n2024-05-06,rent,5\n", ", skipRows => 3", "day date, text string, sum int\n2024-05-06|rent|5", ""},
-		{"Stock, May\nitem,bin,qty\nnut,a,1\nbolt,b,2\n", "", "item string, bin string, qty int\nnut|a|1\nbolt|b|2", "Stock, May"},
+		{
+			"Account,77\nOwner,Kim\n\nday,text,sum\n2024-05-06,rent,5\n",
+			", skipRows => 3",
+			"day date, text string, sum int\n2024-05-06|rent|5",
+			"",
+		},
+		{
+			"Stock, May\nitem,bin,qty\nnut,a,1\nbolt,b,2\n",
+			"",
+			"item string, bin string, qty int\nnut|a|1\nbolt|b|2",
+			"Stock, May",
+		},
 		{"Stock\nin May\nitem;qty\nnut;1\nbolt;2\n", "", "item string, qty int\nnut|1\nbolt|2", "Stock"},
 		{"Stock list\n\nitem,bin\nnut,a\nbolt,b\n", "", "item string, bin string\nnut|a\nbolt|b", "Stock list"},
 		{"Stock list\nitem,bin\nnut,a\nbolt,b\n", "", unclear, "skipRows => 1"},
@@ -103,7 +119,14 @@ func TestNoRowIsTakenForATitle(t *testing.T) {
 }
 
 func TestOneColumnIsNotDivided(t *testing.T) {
-	for _, values := range []string{"red;blue\ngreen;grey\n", "a|b\nc\nd|e\nf|g\n", "Lee, Kim\nCher\nRay, Al\nFox, Jo\n", "7,8,9\n10,11,12\n", "Lee, Kim\nRay, Al\n", "one\ntwo\nthree, four\n"} {
+	for _, values := range []string{
+		"red;blue\ngreen;grey\n",
+		"a|b\nc\nd|e\nf|g\n",
+		"Lee, Kim\nCher\nRay, Al\nFox, Jo\n",
+		"7,8,9\n10,11,12\n",
+		"Lee, Kim\nRay, Al\n",
+		"one\ntwo\nthree, four\n",
+	} {
 		table, _ := read(t, map[string]string{"t.csv": "v\n" + values}, "SELECT * FROM 't.csv'")
 		check(t, values, table, "", "v string\n"+strings.TrimSpace(values), "")
 	}
@@ -114,7 +137,12 @@ func TestAHeaderOfNumbers(t *testing.T) {
 		{"land,2019,2020\nFI,3,4\n", "", "land string, 2019 int, 2020 int\nFI|3|4", ""},
 		{"land,2010,2015,2020\nFI,3.5,4,5\n", "", "land string, 2010 double, 2015 int, 2020 int\nFI|3.5|4|5", ""},
 		{"land,2024-05-01\nFI,3\n", "", "land string, 2024-05-01 int\nFI|3", ""},
-		{"Kim,2019,2020\nAl,2001,2002\n", "", "_c0 string, _c1 int, _c2 int\nKim|2019|2020\nAl|2001|2002", "header => true"},
+		{
+			"Kim,2019,2020\nAl,2001,2002\n",
+			"",
+			"_c0 string, _c1 int, _c2 int\nKim|2019|2020\nAl|2001|2002",
+			"header => true",
+		},
 		{"Kim,2000\nAl,15\n", "", unclear, "Line 1 "},
 		{"shop,1,2,3\nx,9,4,7\n", "", unclear, "header => true"},
 		{"shop,1,2,3\nx,9,4,7\n", ", header => true", "shop string, 1 int, 2 int, 3 int\nx|9|4|7", ""},
@@ -148,7 +176,12 @@ func TestOptionsOfReadFilesAreHonouredOrRefused(t *testing.T) {
 		{"s\n\"x\ny\"\n", ", multiLine => false", "MALFORMED_CSV_RECORD", "Line 2 "},
 		{"s\n'=x\n", ", guardFormulas => false", "s string\n'=x", ""},
 		{"s\nx\n", ", heder => true", "INVALID_OPTIONS.INVALID_KEY", "header"},
-		{"s\nx\n", ", sep => ',', SEP => ';'", "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "twice"},
+		{
+			"s\nx\n",
+			", sep => ',', SEP => ';'",
+			"DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
+			"twice",
+		},
 		{"s\nx\n", ", nullValue => NULL", "UNEXPECTED_INPUT_TYPE", "NULL"},
 		{"s\nx\n", ", quoteAll => true", invalid, "writing"},
 		{"s\nx\n", ", sheet => 'a'", "INVALID_OPTIONS.INVALID_KEY", "sheet"},
@@ -163,6 +196,7 @@ func TestOptionsOfReadFilesAreHonouredOrRefused(t *testing.T) {
 }
 
 func TestSparkTakesKeysInAnotherCaseForOneColumn(t *testing.T) {
-	table, told := read(t, map[string]string{"t.json": `{"zipCode":1}` + "\n" + `{"zipcode":2}`}, "SELECT * FROM json.`t.json`")
+	table, told := read(t, map[string]string{"t.json": `{"zipCode":1}` + "\n" + `{"zipcode":2}`},
+		"SELECT * FROM json.`t.json`")
 	check(t, "case", table, told, "zipCode bigint\n1\nNULL", "")
 }

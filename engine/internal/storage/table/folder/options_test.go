@@ -18,7 +18,9 @@ func TestOptionsThatPickFiles(t *testing.T) {
 		"path 't/year=2024', modifiedBefore '2001-02-03'": "UNABLE_TO_INFER_SCHEMA",
 		"path 't/year=2024', modifiedBefore 'noon'":       "INVALID_OPTIONS.INVALID_VALUE",
 	} {
-		if table, _ := read(t, folders, "CREATE TEMP VIEW v USING text OPTIONS ("+options+")", "TABLE v"); table != want {
+		table, _ := read(t, folders,
+			"CREATE TEMP VIEW v USING text OPTIONS ("+options+")", "TABLE v")
+		if table != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", options, table, want)
 		}
 	}
@@ -35,14 +37,30 @@ func TestRecordsWithAnotherSeparatorReadBack(t *testing.T) {
 
 func TestTypesAndValuesAsSparkFindsThem(t *testing.T) {
 	for _, c := range []struct{ path, content, using, table string }{
-		{"t/a", "7\n12345678901234567890\n", "csv OPTIONS (inferSchema true,", "_c0 decimal(20,0)\n7\n12345678901234567890"},
-		{"t/a", "2024-01-05\n", "csv OPTIONS (inferSchema true, preferDate false,", "_c0 timestamp\n2024-01-05 00:00:00"},
-		{"t/sim=89014103211118510720/a", "x\n", "text OPTIONS (", "value string, sim decimal(20,0)\nx|89014103211118510720"},
+		{
+			"t/a",
+			"7\n12345678901234567890\n",
+			"csv OPTIONS (inferSchema true,",
+			"_c0 decimal(20,0)\n7\n12345678901234567890",
+		},
+		{
+			"t/a",
+			"2024-01-05\n",
+			"csv OPTIONS (inferSchema true, preferDate false,",
+			"_c0 timestamp\n2024-01-05 00:00:00",
+		},
+		{
+			"t/sim=89014103211118510720/a",
+			"x\n",
+			"text OPTIONS (",
+			"value string, sim decimal(20,0)\nx|89014103211118510720",
+		},
 		{"t/a", `{"a":1.50}` + "\n" + `{"a": { "b" : 1e3 }}`, "json OPTIONS (", "a string\n1.50\n" + `{ "b" : 1e3 }`},
 		{"t/a", `{"a":[],"b":null,"c":1}`, "json OPTIONS (dropFieldIfAllNull true,", "c bigint\n1"},
 		{"t/a", `{"a":"1,000.5"}`, "json OPTIONS (prefersDecimal true,", "a decimal(5,1)\n1000.5"},
 	} {
-		table, told := read(t, map[string]string{c.path: c.content}, "CREATE TEMP VIEW v USING "+c.using+" path 't')", "TABLE v")
+		table, told := read(t, map[string]string{c.path: c.content},
+			"CREATE TEMP VIEW v USING "+c.using+" path 't')", "TABLE v")
 		check(t, c.content, table, told, c.table, "")
 	}
 }
@@ -50,23 +68,30 @@ func TestTypesAndValuesAsSparkFindsThem(t *testing.T) {
 func TestRecordsThatSpanLinesAreCountedWhateverIsSelected(t *testing.T) {
 	for options, want := range map[string]string{"multiLine false": "a int\n1\n3", "multiLine true": "a int\n1"} {
 		table, told := read(t, map[string]string{"t.csv": "1,2\n3\n"},
-			"CREATE TEMP VIEW v (a INT, b INT) USING csv OPTIONS (path 't.csv', mode 'DROPMALFORMED', "+options+")", "SELECT a FROM v")
+			"CREATE TEMP VIEW v (a INT, b INT) USING csv OPTIONS (path 't.csv', mode 'DROPMALFORMED', "+options+")",
+			"SELECT a FROM v",
+		)
 		check(t, options, table, told, want, "")
 	}
 }
 
 func TestARowIsNotWrittenAsAComment(t *testing.T) {
-	table, told := read(t, nil, "CREATE TABLE t (tag STRING) USING csv OPTIONS (comment '#')", "INSERT INTO t VALUES ('#1')", "TABLE t")
+	table, told := read(t, nil,
+		"CREATE TABLE t (tag STRING) USING csv OPTIONS (comment '#')", "INSERT INTO t VALUES ('#1')", "TABLE t")
 	check(t, "comment", table, told, "tag string\n#1", "")
 }
 
 func TestOnlySparksDoorIsStrictAboutInfinity(t *testing.T) {
+	const view = "CREATE TEMP VIEW v USING csv OPTIONS (path 't.csv', header true, inferSchema true"
 	for sql, want := range map[string]string{
-		"CREATE TEMP VIEW v USING csv OPTIONS (path 't.csv', header true, inferSchema true); TABLE v":                    "x string\n1.5\ninf",
-		"CREATE TEMP VIEW v USING csv OPTIONS (path 't.csv', header true, inferSchema true, positiveInf 'inf'); TABLE v": "x double\n1.5\nInfinity",
-		"SELECT * FROM read_files('t.csv', positiveInf => 'inf')":                                                        "INVALID_OPTIONS.INVALID_VALUE",
+		view + "); TABLE v":                    "x string\n1.5\ninf",
+		view + ", positiveInf 'inf'); TABLE v": "x double\n1.5\nInfinity",
+
+		"SELECT * FROM read_files('t.csv', positiveInf => 'inf')": "INVALID_OPTIONS.INVALID_VALUE",
 	} {
-		if table, _ := read(t, map[string]string{"t.csv": "x\n1.5\ninf\n"}, strings.Split(sql, "; ")...); table != want {
+		table, _ := read(t, map[string]string{"t.csv": "x\n1.5\ninf\n"},
+			strings.Split(sql, "; ")...)
+		if table != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", sql, table, want)
 		}
 	}

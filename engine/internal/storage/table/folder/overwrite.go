@@ -51,8 +51,8 @@ func (t *Table) readsOverwritten(ctx context.Context, change table.Change) (bool
 	if err != nil {
 		return false, err
 	}
-	doomed, err := t.contents(ctx, found)
-	if err != nil || len(doomed) == 0 {
+	deleted, err := t.contents(ctx, found)
+	if err != nil || len(deleted) == 0 {
 		return false, err
 	}
 	inputs := map[string]bool{}
@@ -63,7 +63,7 @@ func (t *Table) readsOverwritten(ctx context.Context, change table.Change) (bool
 			}
 		}
 	}
-	return slices.ContainsFunc(doomed, func(name string) bool {
+	return slices.ContainsFunc(deleted, func(name string) bool {
 		return inputs[t.realPath(store.Join(t.def.Location, name))]
 	}), nil
 }

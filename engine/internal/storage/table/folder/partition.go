@@ -55,7 +55,9 @@ func (t *Table) matching(ctx context.Context, spec table.PartitionSpec) ([]listi
 			continue
 		}
 		wanted := folderOf(column, value, t.host.Env).Folder()
-		found = slices.DeleteFunc(found, func(p listing.Partition) bool { return t.respelled(p)[level].Folder() != wanted })
+		found = slices.DeleteFunc(found, func(p listing.Partition) bool {
+			return t.respelled(p)[level].Folder() != wanted
+		})
 	}
 	return found, err
 }

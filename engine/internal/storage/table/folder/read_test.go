@@ -60,16 +60,24 @@ func check(t *testing.T, name, table, told, wantTable, wantTold string) {
 
 func TestOneTableSavedInManyWays(t *testing.T) {
 	const clean = "zip,day,amount,note\n01234,2024-01-05,1234.5,\"6\"\" nail, zinc\"\n90210,2024-02-17,-8,\n"
-	const want = "zip string, day date, amount double, note string\n01234|2024-01-05|1234.5|6\" nail, zinc\n90210|2024-02-17|-8.0|NULL"
+	const want = "zip string, day date, amount double, note string\n01234|2024-01-05|1234.5|6\" nail, zinc\n" +
+		"90210|2024-02-17|-8.0|NULL"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, c := range map[string]struct{ content, told string }{
-		"clean":       {content: clean},
-		"Windows":     {content: "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n")},
-		"old Mac":     {content: strings.ReplaceAll(clean, "\n", "\r")},
-		"UTF-16":      {content: utf16},
-		"German":      {content: "zip;day;amount;note\n01234;05.01.2024;1.234,50;\"6\"\" nail, zinc\"\n90210;17.02.2024;-8;"},
-		"American":    {content: "zip\tday\tamount\tnote\n01234\t1/5/2024\t1,234.50\t6\" nail, zinc\n90210\t2/17/2024\t(8)\t\n"},
-		"spaced":      {content: "zip | day | amount | note\n\n01234 | 5 Jan 2024 | 1234.5 | 6\" nail, zinc\n90210 | 17 Feb 2024 | -8 |\n"},
+		"clean":   {content: clean},
+		"Windows": {content: "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n")},
+		"old Mac": {content: strings.ReplaceAll(clean, "\n", "\r")},
+		"UTF-16":  {content: utf16},
+		"German": {
+			content: "zip;day;amount;note\n01234;05.01.2024;1.234,50;\"6\"\" nail, zinc\"\n90210;17.02.2024;-8;",
+		},
+		"American": {
+			content: "zip\tday\tamount\tnote\n01234\t1/5/2024\t1,234.50\t6\" nail, zinc\n90210\t2/17/2024\t(8)\t\n",
+		},
+		"spaced": {
+			content: "zip | day | amount | note\n\n01234 | 5 Jan 2024 | 1234.5 | 6\" nail, zinc\n" +
+				"90210 | 17 Feb 2024 | -8 |\n",
+		},
 		"paged":       {content: strings.Replace(clean, "90210", "zip,day,amount,note\n90210", 1)},
 		"spreadsheet": {"Orders,,,,\n,,,,\n" + strings.ReplaceAll(clean, "\n", ",\n") + ",,,,\n", "Orders"},
 	} {
@@ -133,7 +141,8 @@ func TestCSVAsSparkReadsIt(t *testing.T) {
 		{"1,abc\n", ", maxCharsPerColumn 2", "FAILED_READ_FILE.NO_HINT", "maxCharsPerColumn"},
 		{broken, ", heder true", "n int, s string\n1|a\nNULL|b", "heder"},
 	} {
-		table, told := read(t, map[string]string{"t.csv": c.content}, "CREATE TEMP VIEW v (n INT, s STRING) USING csv OPTIONS (path 't.csv'"+c.options+")", "TABLE v")
+		table, told := read(t, map[string]string{"t.csv": c.content},
+			"CREATE TEMP VIEW v (n INT, s STRING) USING csv OPTIONS (path 't.csv'"+c.options+")", "TABLE v")
 		check(t, c.content+c.options, table, told, c.table, c.told)
 	}
 }
@@ -150,13 +159,17 @@ func TestWorkersShareALargeFileWithoutLosingALine(t *testing.T) {
 	if _, err := zipper.Write([]byte(content.String())); err != nil || zipper.Close() != nil {
 		t.Fatal(err)
 	}
-	table, told := read(t, map[string]string{"t/a.csv": content.String(), "t/b.csv.gz": compressed.String()}, "SELECT count(*) n, count(DISTINCT id) ids FROM 't'")
+	table, told := read(t, map[string]string{"t/a.csv": content.String(), "t/b.csv.gz": compressed.String()},
+		"SELECT count(*) n, count(DISTINCT id) ids FROM 't'")
 	check(t, "two copies", table, told, fmt.Sprintf("n bigint, ids bigint\n%d|%d", 2*rows, rows), "")
 }
 
 func TestJSON(t *testing.T) {
 	const want = "a bigint, b array<string>\n1|NULL\n2|[\"x\"]"
-	for _, content := range []string{"{\"a\":1}\n\n{\"b\":[\"x\"],\"a\":2}", "[\n  {\"a\": 1},\n  {\"a\": 2,\n   \"b\": [\"x\"]}\n]\n"} {
+	for _, content := range []string{
+		"{\"a\":1}\n\n{\"b\":[\"x\"],\"a\":2}",
+		"[\n  {\"a\": 1},\n  {\"a\": 2,\n   \"b\": [\"x\"]}\n]\n",
+	} {
 		table, told := read(t, map[string]string{"t.json": content}, "SELECT * FROM 't.json'")
 		check(t, content, table, told, want, "")
 	}
@@ -172,7 +185,8 @@ func TestJSON(t *testing.T) {
 func TestHiveText(t *testing.T) {
 	table, told := read(t, map[string]string{"t/old": "id\n1,a|b,k:2,x\\,y\n\\N,,,\n"},
 		`CREATE EXTERNAL TABLE t (id INT, tags ARRAY<STRING>, m MAP<STRING, INT>, s STRING)
-		 ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\' COLLECTION ITEMS TERMINATED BY '|' MAP KEYS TERMINATED BY ':'
+		 ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'
+		 COLLECTION ITEMS TERMINATED BY '|' MAP KEYS TERMINATED BY ':'
 		 LOCATION 't' TBLPROPERTIES ('skip.header.line.count' = '1')`,
 		`INSERT INTO t VALUES (3, array('p|q', NULL), map('a', 1, 'b', 2), NULL)`, "TABLE t")
 	check(t, "textfile", table, told, "id int, tags array<string>, m map<string,int>, s string\n"+
@@ -180,31 +194,46 @@ func TestHiveText(t *testing.T) {
 }
 
 func TestFoldersNameColumns(t *testing.T) {
-	table, told := read(t, map[string]string{"t/year=2023/a.txt": "x\n", "t/year=2024/a.txt": "y\n", "t/_SUCCESS": "", "t/year=2024/.hidden": "z"},
+	table, told := read(t, map[string]string{
+		"t/year=2023/a.txt":   "x\n",
+		"t/year=2024/a.txt":   "y\n",
+		"t/_SUCCESS":          "",
+		"t/year=2024/.hidden": "z",
+	},
 		"SELECT * FROM text.t WHERE year > 2023")
 	check(t, "partitions", table, told, "value string, year int\ny|2024", "")
 }
 
 func TestRowsOfParquetAreNumberedAcrossRowGroups(t *testing.T) {
 	table, told := read(t, nil, "%export n.parquet SELECT id FROM range(300000)",
-		"SELECT count(*) AS n, count_if(id = _metadata.row_index) AS alike FROM 'n.parquet' WHERE id > 140000 AND id % 10 = 3")
+		"SELECT count(*) AS n, count_if(id = _metadata.row_index) AS alike "+
+			"FROM 'n.parquet' WHERE id > 140000 AND id % 10 = 3")
 	check(t, "row_index", table, told, "n bigint, alike bigint\n16000|16000", "")
 }
 
 func TestAViewOfFilesHasNoMetadata(t *testing.T) {
-	table, told := read(t, map[string]string{"a.txt": "x\n"}, "CREATE TEMP VIEW v USING text OPTIONS (path 'a.txt')", "SELECT _metadata FROM v")
+	table, told := read(t, map[string]string{"a.txt": "x\n"},
+		"CREATE TEMP VIEW v USING text OPTIONS (path 'a.txt')", "SELECT _metadata FROM v")
 	check(t, "view", table, told, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "A table or a path has _metadata")
 }
 
 func TestParquetKeepsEveryType(t *testing.T) {
-	const rows = `SELECT id, tinyint(id % 100) b, id % 2 = 0 flag, float(id) f, nullif(id % 7, 3) * 1.25 price, id * 12345678901234567890.5 wide,
-	  nullif('few ' || id % 5, 'few 1') few, 'many ' || id many, date_from_unix_date(int(id)) day, timestamp_micros(id) instant, make_dt_interval(0, 0, 0, id) span,
-	  if(id % 3 = 0, NULL, array(id, NULL)) list, map('k', named_struct('m', make_ym_interval(0, int(id)))) nest FROM range(20000)`
+	const rows = `SELECT id, tinyint(id % 100) b, id % 2 = 0 flag, float(id) f,
+	  nullif(id % 7, 3) * 1.25 price, id * 12345678901234567890.5 wide,
+	  nullif('few ' || id % 5, 'few 1') few, 'many ' || id many, date_from_unix_date(int(id)) day,
+	  timestamp_micros(id) instant, make_dt_interval(0, 0, 0, id) span,
+	  if(id % 3 = 0, NULL, array(id, NULL)) list,
+	  map('k', named_struct('m', make_ym_interval(0, int(id)))) nest FROM range(20000)`
 	const digest = "SELECT count(*), sum(hash(to_json(struct(*)))), typeof(first(struct(*))) FROM t WHERE id %% %d = 0"
 	for _, every := range []int{1, 3, 1000} {
 		want, _ := read(t, nil, "CREATE TEMP VIEW t AS "+rows, fmt.Sprintf(digest, every))
-		table, told := read(t, nil, "INSERT OVERWRITE DIRECTORY 'out' USING parquet "+rows, "CREATE TEMP VIEW t AS SELECT * FROM 'out'", fmt.Sprintf(digest, every))
-		if check(t, fmt.Sprint("one row in ", every), table, told, want, ""); !strings.Contains(want, "interval day to second") {
+		table, told := read(t, nil,
+			"INSERT OVERWRITE DIRECTORY 'out' USING parquet "+rows,
+			"CREATE TEMP VIEW t AS SELECT * FROM 'out'",
+			fmt.Sprintf(digest, every),
+		)
+		check(t, fmt.Sprint("one row in ", every), table, told, want, "")
+		if !strings.Contains(want, "interval day to second") {
 			t.Errorf("the rows were not computed: %s", want)
 		}
 	}

@@ -11,27 +11,49 @@ import (
 )
 
 var awkwardTexts = []string{
-	"", " ", " x", "x ", "\u00a0", "\u2003", "\uFEFFx", "plain", "two words", "é😀", "a;b", "a|b", "a,b", "a\tb", "a\nb", "a\r\nb", "\r", "\n", `"`, `"q"`, `a"b`, `\`, `\N`,
-	"1", "-2", "007", "1.10", "1.1", "1e5", "1,5", "1,234", "1,234.50", "101,102,103", "10.100.100.100", "$5", "5 €", "(3)", "12345678901234567890123",
-	"true", "FALSE", "NULL", "NA", "-", "#N/A", "NaN", "2022", "2023", "2024-05-06", "1/2/2024", "May 6, 2024", "2024-05-06 07:08:09",
-	"=1+1", "+x", "@x", "'", "'x", "'=x", "''=x", "Total", "sep=;", "#x", "c0", "c1", "_x0041_", "_x005F_x0041_", "\x01", "<&>", "{}", "[1]",
+	"", " ", " x", "x ", "\u00a0", "\u2003", "\uFEFFx", "plain", "two words", "é😀", "a;b", "a|b", "a,b", "a\tb", "a\nb",
+	"a\r\nb", "\r", "\n", `"`, `"q"`, `a"b`, `\`, `\N`,
+	"1", "-2", "007", "1.10", "1.1", "1e5", "1,5", "1,234", "1,234.50", "101,102,103", "10.100.100.100", "$5", "5 €",
+	"(3)", "12345678901234567890123",
+	"true", "FALSE", "NULL", "NA", "-", "#N/A", "NaN", "2022", "2023", "2024-05-06", "1/2/2024", "May 6, 2024",
+	"2024-05-06 07:08:09",
+	"=1+1", "+x", "@x", "'", "'x", "'=x", "''=x", "Total", "sep=;", "#x", "c0", "c1", "_x0041_", "_x005F_x0041_",
+	"\x01", "<&>", "{}", "[1]",
 }
 
 // awkwardValues are expressions for each type.
 var awkwardValues = map[string][]string{
-	"INT":            {"0", "-1", "2022", "2023", "2147483647"},
-	"BIGINT":         {"7", "9007199254740993", "-9223372036854775807"},
-	"DOUBLE":         {"0.1", "1.25", "1.125", "'NaN'", "'-Infinity'", "0.30000000000000004", "1e300", "5e-324", "123456789012345680000D", "3"},
+	"INT":    {"0", "-1", "2022", "2023", "2147483647"},
+	"BIGINT": {"7", "9007199254740993", "-9223372036854775807"},
+	"DOUBLE": {
+		"0.1", "1.25", "1.125", "'NaN'", "'-Infinity'", "0.30000000000000004", "1e300", "5e-324",
+		"123456789012345680000D", "3",
+	},
 	"DECIMAL(9,3)":   {"1.250", "-0.001", "999999.999"},
 	"DECIMAL(30,10)": {"1.5", "12345678901234567890.0123456789", "0"},
 	"DECIMAL(38,0)":  {"1", "12345678901234567890123456789012345678"},
 	"BOOLEAN":        {"true", "false"},
 	"DATE":           {"'2024-02-29'", "'1900-02-28'", "'0001-01-01'", "'9999-12-31'", "'+10000-01-01'"},
-	"TIMESTAMP":      {"'2024-05-06'", "'2024-05-06 07:08:09.123456'", "'2024-05-06 07:08:09.25'", "'2024-10-27 02:30:00+01:00'", "'2024-10-27 02:30:00+02:00'", "'1850-01-01 12:00:00'"},
-	"TIMESTAMP_NTZ":  {"'2024-03-31 02:30:00'", "'2024-05-06 07:08:09.000001'", "'9000-01-01 00:00:00.000001'", "'9999-12-31 23:59:59.999'"},
+	"TIMESTAMP": {
+		"'2024-05-06'",
+		"'2024-05-06 07:08:09.123456'",
+		"'2024-05-06 07:08:09.25'",
+		"'2024-10-27 02:30:00+01:00'",
+		"'2024-10-27 02:30:00+02:00'",
+		"'1850-01-01 12:00:00'",
+	},
+	"TIMESTAMP_NTZ": {
+		"'2024-03-31 02:30:00'",
+		"'2024-05-06 07:08:09.000001'",
+		"'9000-01-01 00:00:00.000001'",
+		"'9999-12-31 23:59:59.999'",
+	},
 }
 
-var awkwardTypes = []string{"INT", "BIGINT", "DOUBLE", "DECIMAL(9,3)", "DECIMAL(30,10)", "DECIMAL(38,0)", "BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP_NTZ"}
+var awkwardTypes = []string{
+	"INT", "BIGINT", "DOUBLE", "DECIMAL(9,3)", "DECIMAL(30,10)", "DECIMAL(38,0)", "BOOLEAN", "DATE", "TIMESTAMP",
+	"TIMESTAMP_NTZ",
+}
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
@@ -41,7 +63,9 @@ func randomTable(r *rand.Rand) (query string, columnTypes []string) {
 	var pools [][]string
 	for c := range 1 + r.IntN(4) {
 		name := fmt.Sprint("c", c)
-		if odd := pick(r, awkwardTexts); r.IntN(4) == 0 && odd != "" && !strings.Contains(strings.ToLower(strings.Join(names, "")+"`c1``c2``c3`"), "`"+strings.ToLower(odd)+"`") {
+		odd := pick(r, awkwardTexts)
+		taken := strings.ToLower(strings.Join(names, "") + "`c1``c2``c3`")
+		if r.IntN(4) == 0 && odd != "" && !strings.Contains(taken, "`"+strings.ToLower(odd)+"`") {
 			name = odd
 		}
 		t, pool := "STRING", []string{"NULL"}
@@ -65,10 +89,12 @@ func randomTable(r *rand.Rand) (query string, columnTypes []string) {
 		}
 		rows[i] = "(" + strings.Join(values, ", ") + ")"
 	}
-	return fmt.Sprintf("SELECT * FROM VALUES %s AS t(%s)", strings.Join(rows, ", "), strings.Join(names, ", ")), columnTypes
+	query = fmt.Sprintf("SELECT * FROM VALUES %s AS t(%s)", strings.Join(rows, ", "), strings.Join(names, ", "))
+	return query, columnTypes
 }
 
-// A format of text cannot say whether a number was an INT or a DECIMAL, so values are compared as their first type. Text must come back as text.
+// A format of text cannot say whether a number was an INT or a DECIMAL, so values are compared as their first type.
+// Text must come back as text.
 func TestWhateverIsExportedReadsBack(t *testing.T) {
 	t.Chdir(t.TempDir())
 	s := sqltest.Open(t, sqltest.Condition{Settings: map[string]string{"spark.sql.session.timeZone": "Europe/Paris"}})
@@ -92,7 +118,9 @@ func TestWhateverIsExportedReadsBack(t *testing.T) {
 		for _, column := range run(query).Columns {
 			names = append(names, column.Name)
 		}
-		rows := run(fmt.Sprintf("SELECT %s FROM (%s) AS t(%s)", strings.Join(values, ", "), query, strings.Join(aliases, ", ")))
+		rows := run(
+			fmt.Sprintf("SELECT %s FROM (%s) AS t(%s)", strings.Join(values, ", "), query, strings.Join(aliases, ", ")),
+		)
 		return fmt.Sprintf("%q\n%s", names, rows.TSV())
 	}
 	for seed := range uint64(150) {
@@ -127,7 +155,8 @@ func TestNestedValuesAndBytesReadBack(t *testing.T) {
 		first, second := pick(r, disguisedValues), pick(r, disguisedValues)
 		rows := []string{fmt.Sprintf("(%s, 0.1D, %s)", first[0], second[0])}
 		for range r.IntN(5) {
-			rows = append(rows, fmt.Sprintf("(%s, NULL, %s)", pick(r, append(first, "NULL")), pick(r, append(second, "NULL"))))
+			row := fmt.Sprintf("(%s, NULL, %s)", pick(r, append(first, "NULL")), pick(r, append(second, "NULL")))
+			rows = append(rows, row)
 		}
 		r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		query := "SELECT * FROM VALUES " + strings.Join(rows, ", ") + " t(z, n, `a b`)"
@@ -141,26 +170,30 @@ func TestNestedValuesAndBytesReadBack(t *testing.T) {
 }
 
 func TestAMarkedExportIsStillJSON(t *testing.T) {
-	table, told := read(t, nil, "%export t.jsonl SELECT map(7, X'41') AS m", "SELECT trim(BOTH ' \\t' FROM value) AS line FROM text.`t.jsonl`")
+	table, told := read(t, nil,
+		"%export t.jsonl SELECT map(7, X'41') AS m", "SELECT trim(BOTH ' \\t' FROM value) AS line FROM text.`t.jsonl`")
 	check(t, "marked", table, told, "line string\n"+`{"m":{"7":"QQ=="}}`, "")
 }
 
 func TestAnExportWithoutRowsReadsBack(t *testing.T) {
 	for _, extension := range []string{"csv", "tsv.gz", "jsonl", "jsonl.gz", "xlsx", "parquet", "arrow"} {
 		path := "t." + extension
-		table, _ := read(t, nil, "%export "+path+" SELECT 1 AS n, 'x' AS s WHERE false", "SELECT count(*) AS n FROM '"+path+"'")
+		table, _ := read(t, nil,
+			"%export "+path+" SELECT 1 AS n, 'x' AS s WHERE false", "SELECT count(*) AS n FROM '"+path+"'")
 		check(t, path, table, "", "n bigint\n0", "")
 	}
 }
 
 func TestWhatOnlyTheEndOfALongExportShows(t *testing.T) {
 	const rows = "SELECT if(id = 299990, NULL, id) AS n, if(id >= 299995, '1.10', NULL) AS version FROM range(300000)"
-	table, told := read(t, nil, "%export t.csv "+rows, "SELECT count(*) AS n, count(n) AS ids, max(version) AS version FROM 't.csv'")
+	table, told := read(t, nil,
+		"%export t.csv "+rows, "SELECT count(*) AS n, count(n) AS ids, max(version) AS version FROM 't.csv'")
 	check(t, "long", table, told, "n bigint, ids bigint, version string\n300000|299999|1.10", "")
 }
 
 func TestAnOrdinaryExportIsPlain(t *testing.T) {
-	table, told := read(t, nil, "%export t.csv SELECT * FROM VALUES (1, 'nut'), (2, '7'), (3, NULL) t(n, item)", "SELECT * FROM text.`t.csv`")
+	table, told := read(t, nil,
+		"%export t.csv SELECT * FROM VALUES (1, 'nut'), (2, '7'), (3, NULL) t(n, item)", "SELECT * FROM text.`t.csv`")
 	check(t, "plain", table, told, "value string\nn,item\n1,nut\n2,7\n3,", "")
 }
 

@@ -25,7 +25,7 @@ type route struct {
 	below  map[any]*route // by the value in the next column
 }
 
-// maxRoutes bounds what a router remembers.
+// maxRoutes bounds what a router refiles.
 const maxRoutes = 1 << 16
 
 func (t *Table) newRouter() *router {

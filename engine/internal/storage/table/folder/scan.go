@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
@@ -12,7 +13,7 @@ import (
 // Scan numbers the morsels of the files. It opens none in a partition that the filter rules out.
 func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
 	stored := len(s.def.DataColumns())
-	members := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool {
+	files := slices.DeleteFunc(slices.Clone(s.files), func(m *dataFile) bool {
 		return request.Filter.Excludes(func(c int) source.Summary {
 			if c < stored {
 				return source.Summary{}
@@ -20,7 +21,7 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 			return s.summarize(m, c)
 		})
 	})
-	opened, err := s.openAll(members)
+	opened, err := s.openAll(files)
 	if err != nil {
 		return nil, err
 	}
@@ -43,19 +44,19 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 }
 
 // constant returns the value that a column has throughout a file which does not hold it.
-func (s *snapshot) constant(m *member, c int) any {
+func (s *snapshot) constant(m *dataFile, c int) any {
 	stored, defined := len(s.def.DataColumns()), len(s.def.Schema)
 	switch {
 	case c < stored:
-		return s.def.Missing[s.schema[c].Name]
+		return padValue(s.def.Missing[s.schema[c].Name], s.schema[c].Type)
 	case c < defined:
-		return m.partition[c-stored]
+		return padValue(m.partition[c-stored], s.schema[c].Type)
 	default:
 		return valueOf(s.fileColumns[c-defined], s.schema[c].Type, m.File)
 	}
 }
 
-func (s *snapshot) summarize(m *member, c int) source.Summary {
+func (s *snapshot) summarize(m *dataFile, c int) source.Summary {
 	return source.Constant(s.schema[c].Type, s.constant(m, c))
 }
 
@@ -76,11 +77,14 @@ func (s *snapshot) translate(request source.Request, f *openFile) (own source.Re
 		}
 	}
 	own.Filter = request.Filter.Rewrite(func(test source.Predicate) source.Predicate {
-		switch at := f.position(test.Column); {
+		at := f.position(test.Column)
+		switch {
+		case at != absent && hasChar(s.schema[test.Column].Type): // its statistics are of unpadded values
+			return source.Always
 		case at != absent:
 			test.Column = at
 			return test
-		case test.Excludes(func(c int) source.Summary { return s.summarize(f.member, c) }):
+		case test.Excludes(func(c int) source.Summary { return s.summarize(f.dataFile, c) }):
 			return source.Never
 		default:
 			return source.Always
@@ -112,11 +116,17 @@ func (s *scan) Morsels() int { return len(s.morsels) }
 func (s *scan) Bytes() int64 { return s.bytes }
 
 func (s *scan) NewReader() source.Reader {
-	return &reader{scan: s, constants: make([]any, len(s.columns)), repeated: make([]vec.Vector, len(s.columns))}
+	return &reader{
+		scan:      s,
+		padded:    slice.Map(s.columns, func(c int) bool { return hasChar(s.snapshot.schema[c].Type) }),
+		constants: make([]any, len(s.columns)),
+		repeated:  make([]vec.Vector, len(s.columns)),
+	}
 }
 
 type reader struct {
 	*scan
+	padded  []bool // for each column, whether it holds a CHAR
 	current *fileScan
 	inner   source.Reader
 	run     int
@@ -133,7 +143,7 @@ func (r *reader) Open(number int) error {
 		r.enter(m.of)
 	}
 	err := r.inner.Open(m.number)
-	r.missing = err != nil && r.snapshot.excuses(m.of.member)
+	r.missing = err != nil && r.snapshot.ignoresMissing(m.of.dataFile)
 	if r.missing {
 		return nil
 	}
@@ -142,10 +152,11 @@ func (r *reader) Open(number int) error {
 
 func (r *reader) enter(file *fileScan) {
 	r.Close()
-	r.current, r.inner = file, file.NewReader()
+	r.current = file
+	r.inner = file.NewReader()
 	for i, c := range r.columns {
 		if file.position(c) == absent {
-			r.constants[i] = r.snapshot.constant(file.member, c)
+			r.constants[i] = r.snapshot.constant(file.dataFile, c)
 		}
 	}
 }
@@ -161,8 +172,13 @@ func (r *reader) Next(limit int) (n int, err error) {
 func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
 	c := r.columns[i]
 	if at := r.current.position(c); at != absent {
-		return r.inner.Column(slices.Index(r.current.requested, at), rows)
+		values, err := r.inner.Column(slices.Index(r.current.requested, at), rows)
+		if err == nil && r.padded[i] {
+			values = padVector(values, r.snapshot.schema[c].Type)
+		}
+		return values, err
 	}
+
 	n := r.run
 	if rows != nil {
 		n = len(rows)

@@ -26,8 +26,10 @@ type selection struct {
 
 func (t *Table) selection(o *codec.Options) selection {
 	picked := selection{
-		recursive: o.Flag(false, "recursiveFileLookup"), pattern: o.Text("*", "pathGlobFilter"),
-		after: t.moment(o, "modifiedAfter"), before: t.moment(o, "modifiedBefore"),
+		recursive:    o.Flag(false, "recursiveFileLookup"),
+		pattern:      o.Text("*", "pathGlobFilter"),
+		after:        t.moment(o, "modifiedAfter"),
+		before:       t.moment(o, "modifiedBefore"),
 		skipsMissing: o.Flag(false, "ignoreMissingFiles"),
 	}
 	if !doublestar.ValidatePattern(picked.pattern) {
@@ -72,8 +74,12 @@ func (t *Table) lister() (listing.Lister, error) {
 	options := t.options()
 	picked := t.selection(options)
 	return listing.Lister{
-		Store: t.store, Admits: picked.admits, Recursive: picked.recursive, Base: picked.base,
-		InCatalog: t.def.InCatalog, Detecting: t.detecting,
+		Store:     t.store,
+		Admits:    picked.admits,
+		Recursive: picked.recursive,
+		Base:      picked.base,
+		InCatalog: t.def.InCatalog,
+		Detecting: t.detecting,
 	}, options.Err()
 }
 
@@ -83,15 +89,15 @@ func (t *Table) List(ctx context.Context) ([]listing.File, error) {
 	return found.Files, err
 }
 
-// survey is a listing, with what it showed of the formats if the files are to tell them.
-type survey struct {
+// formatListing is a listing, with what it showed of the formats if the files are to tell them.
+type formatListing struct {
 	listing.Listing
 	formats map[string]string // by path
 	foreign string            // one of the files, if any, that were passed over since nothing tells their format
 }
 
-func (t *Table) list(ctx context.Context) (survey, error) {
-	found := survey{formats: map[string]string{}}
+func (t *Table) list(ctx context.Context) (formatListing, error) {
+	found := formatListing{formats: map[string]string{}}
 	lister, err := t.lister()
 	if err != nil {
 		return found, err

@@ -23,7 +23,7 @@ type snapshot struct {
 	identity string
 	format   format.Format
 	job      format.Job
-	members  []*member
+	files    []*dataFile
 	stats    func() source.Stats
 	// skipsMissing has a file that is deleted before it is read give no rows.
 	skipsMissing bool
@@ -34,16 +34,16 @@ type snapshot struct {
 	narrower    *snapshot // the one that lacks the last of them
 }
 
-// member is a file of a snapshot.
-type member struct {
+// dataFile is a file of a snapshot.
+type dataFile struct {
 	format.File
 	partition []any // its value in each partition column
 	open      func() (*openFile, error)
 }
 
-// openFile is a member whose footer or header has been read.
+// openFile is a file whose footer or header has been read.
 type openFile struct {
-	*member
+	*dataFile
 	part      format.Part
 	positions []int // for each data column, where it is in the part
 }
@@ -57,7 +57,11 @@ func (t *Table) newSnapshot(ctx context.Context, files []listing.File) (*snapsho
 		return nil, err
 	}
 	s := &snapshot{
-		def: t.def, identity: t.identity(), schema: t.def.Schema, format: f, job: t.host.Job(ctx),
+		def:          t.def,
+		identity:     t.identity(),
+		schema:       t.def.Schema,
+		format:       f,
+		job:          t.host.Job(ctx),
 		skipsMissing: t.selection(t.options()).skipsMissing,
 	}
 	s.stats = sync.OnceValue(s.estimate)
@@ -65,12 +69,13 @@ func (t *Table) newSnapshot(ctx context.Context, files []listing.File) (*snapsho
 		if t.def.Partitioned > 0 && file.Partition == nil {
 			continue // as in Spark, a file beside the partitions' folders is in none
 		}
-		m := &member{File: file.File}
-		if m.partition, err = t.partitionValues(file); err != nil {
+		m := &dataFile{File: file.File}
+		m.partition, err = t.partitionValues(file)
+		if err != nil {
 			return nil, err
 		}
 		m.open = sync.OnceValues(func() (*openFile, error) { return s.open(m) })
-		s.members = append(s.members, m)
+		s.files = append(s.files, m)
 	}
 	return s, nil
 }
@@ -99,15 +104,16 @@ func (t *Table) partitionValues(f listing.File) ([]any, error) {
 	return values, nil
 }
 
-func (s *snapshot) open(m *member) (_ *openFile, err error) {
+func (s *snapshot) open(m *dataFile) (_ *openFile, err error) {
 	defer m.Recover(&err)
 	wanted := s.def.DataColumns()
 	part, err := s.format.Open(m.File, wanted)
 	if err != nil {
 		return nil, err
 	}
-	f := &openFile{member: m, part: part, positions: slices.Repeat([]int{absent}, len(wanted))}
-	present, next := part.Schema(), 0
+	f := &openFile{dataFile: m, part: part, positions: slices.Repeat([]int{absent}, len(wanted))}
+	present := part.Schema()
+	next := 0
 	for c, column := range wanted {
 		if next < len(present) && present[next].Name == column.Name {
 			f.positions[c] = next
@@ -117,13 +123,13 @@ func (s *snapshot) open(m *member) (_ *openFile, err error) {
 	return f, nil
 }
 
-// openAll opens some members side by side. It leaves out those that are gone, if it may.
-func (s *snapshot) openAll(members []*member) ([]*openFile, error) {
-	opened := make([]*openFile, len(members))
-	files := slice.Map(members, func(m *member) format.File { return m.File })
-	err := s.job.Each(files, func(i int) (err error) {
-		opened[i], err = members[i].open()
-		if err != nil && s.excuses(members[i]) {
+// openAll opens some files side by side. It leaves out those that are gone, if it may.
+func (s *snapshot) openAll(files []*dataFile) ([]*openFile, error) {
+	opened := make([]*openFile, len(files))
+	listed := slice.Map(files, func(m *dataFile) format.File { return m.File })
+	err := s.job.Each(listed, func(i int) (err error) {
+		opened[i], err = files[i].open()
+		if err != nil && s.ignoresMissing(files[i]) {
 			return nil
 		}
 		return err
@@ -131,8 +137,8 @@ func (s *snapshot) openAll(members []*member) ([]*openFile, error) {
 	return slices.DeleteFunc(opened, func(f *openFile) bool { return f == nil }), err
 }
 
-// excuses reports whether a file that could not be read is to be passed over.
-func (s *snapshot) excuses(m *member) bool {
+// ignoresMissing reports whether a file that could not be read is to be passed over.
+func (s *snapshot) ignoresMissing(m *dataFile) bool {
 	return s.skipsMissing && m.Store != nil && store.IsAbsent(s.job.Context, m.Store, m.Path)
 }
 
@@ -141,10 +147,10 @@ func (s *snapshot) Identity() string      { return s.identity }
 func (s *snapshot) Stats() source.Stats   { return s.stats() }
 
 func (s *snapshot) Paths() []string {
-	return slice.Map(s.members, func(m *member) string { return m.Path })
+	return slice.Map(s.files, func(m *dataFile) string { return m.Path })
 }
 
 // Version lists the files with their own, one on a line.
 func (s *snapshot) Version() string {
-	return strings.Join(slice.Map(s.members, func(m *member) string { return m.Identity() }), "\n")
+	return strings.Join(slice.Map(s.files, func(m *dataFile) string { return m.Identity() }), "\n")
 }

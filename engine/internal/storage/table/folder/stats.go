@@ -27,7 +27,7 @@ func (s *snapshot) estimate() source.Stats {
 			}
 		}
 	}
-	for _, m := range s.members {
+	for _, m := range s.files {
 		stats.Bytes += float64(m.Size)
 	}
 	scale := stats.Bytes / max(sampledBytes, 1)
@@ -47,14 +47,14 @@ func (s *snapshot) estimate() source.Stats {
 	return stats
 }
 
-// sample returns the first and last members and some between them, which shows the range of a sorted column.
-func (s *snapshot) sample() []*member {
-	if len(s.members) <= statsSample {
-		return s.members
+// sample returns the first and last files and some between them, which shows the range of a sorted column.
+func (s *snapshot) sample() []*dataFile {
+	if len(s.files) <= statsSample {
+		return s.files
 	}
-	sample := make([]*member, statsSample)
+	sample := make([]*dataFile, statsSample)
 	for i := range sample {
-		sample[i] = s.members[i*(len(s.members)-1)/(statsSample-1)]
+		sample[i] = s.files[i*(len(s.files)-1)/(statsSample-1)]
 	}
 	return sample
 }
@@ -62,7 +62,7 @@ func (s *snapshot) sample() []*member {
 func (s *snapshot) measurePartitions(c int) source.ColumnStats {
 	var stats source.ColumnStats
 	seen := map[any]bool{}
-	for _, m := range s.members {
+	for _, m := range s.files {
 		value := s.constant(m, c)
 		seen[value] = true
 		merge(&stats, source.ColumnStats{Min: value, Max: value}, s.schema[c].Type)

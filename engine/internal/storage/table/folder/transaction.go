@@ -62,9 +62,9 @@ func (tx *transaction) Commit() error {
 	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, tx.replaced))
 }
 
-// closePatience is how long an interrupted statement waits for its stage to be deleted.
+// closeTimeout is how long an interrupted statement waits for its stage to be deleted.
 // Thousands of partitions take seconds, and the rest of them go in the background.
-const closePatience = 300 * time.Millisecond
+const closeTimeout = 300 * time.Millisecond
 
 func (tx *transaction) Close() {
 	tx.writer.close()
@@ -80,6 +80,6 @@ func (tx *transaction) Close() {
 	}
 	select {
 	case <-closed:
-	case <-time.After(closePatience):
+	case <-time.After(closeTimeout):
 	}
 }

@@ -96,7 +96,8 @@ func (t *Table) checkWritable(ctx context.Context, f format.Format) error {
 	}
 	sample := format.File{Entry: store.Entry{Path: newFileName(f), Modified: time.Now()}}
 	if !picked.admits(sample) {
-		return sqlerr.NotImplemented("writing to a table whose options would pass over a new file such as %s", sample.Path)
+		return sqlerr.NotImplemented(
+			"writing to a table whose options would pass over a new file such as %s", sample.Path)
 	}
 	return t.checkFolder(ctx)
 }
@@ -126,13 +127,13 @@ func (t *Table) Truncate(ctx context.Context, spec table.PartitionSpec) error {
 	})
 }
 
-// deleteAtOnce deletes the files and folders that doomed names, all or none.
-func (t *Table) deleteAtOnce(ctx context.Context, doomed func() ([]string, error)) error {
+// deleteAtOnce deletes the files and folders that deleted names, all or none.
+func (t *Table) deleteAtOnce(ctx context.Context, deleted func() ([]string, error)) error {
 	tx, err := t.begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer tx.Close()
-	tx.replaced = doomed
+	tx.replaced = deleted
 	return tx.Commit()
 }

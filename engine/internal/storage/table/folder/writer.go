@@ -42,10 +42,16 @@ type writer struct {
 
 func (t *Table) newWriter(ctx context.Context, stage store.Stage, f format.Format) *writer {
 	w := &writer{
-		ctx: ctx, stage: stage, format: f, columns: t.def.DataColumns(),
-		rowsPerFile: writingOf(t.options()).rowsPerFile, workers: max(1, t.host.Workers),
-		encoding: t.host.Memory.Open(), open: map[string]*partitionWriter{}, touched: map[string]bool{},
-		backlog: backlog{account: t.host.Memory.Open(), partitions: map[string]*waiting{}},
+		ctx:         ctx,
+		stage:       stage,
+		format:      f,
+		columns:     t.def.DataColumns(),
+		rowsPerFile: writingOf(t.options()).rowsPerFile,
+		workers:     max(1, t.host.Workers),
+		encoding:    t.host.Memory.Open(),
+		open:        map[string]*partitionWriter{},
+		touched:     map[string]bool{},
+		backlog:     backlog{account: t.host.Memory.Open(), partitions: map[string]*waiting{}},
 	}
 	w.encoders = format.NewEncoders(w.workers, w.encoding)
 	if t.def.Partitioned > 0 {
@@ -168,7 +174,10 @@ func (p *partitionWriter) makeRoom() error {
 	if err != nil {
 		return err
 	}
-	p.file, p.encoder, p.rows = file, p.encoders.Parallel(encoder), 0
+
+	p.file = file
+	p.encoder = p.encoders.Parallel(encoder)
+	p.rows = 0
 	return nil
 }
 

@@ -41,7 +41,9 @@ func (w *walk) discover() (Listing, error) {
 func (w *walk) rebase() {
 	for i := range w.found {
 		f := &w.found[i]
-		f.partition, f.base, f.split = nil, w.Base, false
+		f.partition = nil
+		f.base = w.Base
+		f.split = false
 		for folder := store.Dir(f.Path); len(folder) > len(w.Base); folder = store.Dir(folder) {
 			if value, ok := parseFolder(store.Base(folder)); ok {
 				f.partition = slices.Insert(f.partition, 0, value)

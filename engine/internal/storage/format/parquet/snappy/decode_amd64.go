@@ -19,7 +19,8 @@ var elements = func() (table [256]element) {
 	for tag := range table {
 		switch upper := uint32(tag >> 2); tag & 3 {
 		case 0:
-			if table[tag].length = upper + 1; upper < 60 {
+			table[tag].length = upper + 1
+			if upper < 60 {
 				table[tag].base = 64
 			}
 		case 1:
@@ -38,7 +39,8 @@ var elements = func() (table [256]element) {
 //go:noescape
 func run(dst, src []byte, written, read int, table *[256]element) (nowWritten, nowRead int)
 
-// regular is the ratio of compression past which tags, as of sorted keys, are predictable enough for the library to be faster.
+// regular is the ratio of compression past which tags, as of sorted keys,
+// are predictable enough for the library to be faster.
 const regular = 4
 
 // Decode decompresses a block into dst's memory, if that has room.
@@ -51,10 +53,13 @@ func Decode(dst, src []byte) ([]byte, error) {
 		return library.Decode(dst, src)
 	}
 	_, read := binary.Uvarint(src)
-	dst, written := dst[:size], 0
+	dst = dst[:size]
+	written := 0
 	for read < len(src) {
-		if written, read = run(dst, src, written, read, &elements); read < len(src) {
-			if written, read = step(dst, src, written, read); written < 0 {
+		written, read = run(dst, src, written, read, &elements)
+		if read < len(src) {
+			written, read = step(dst, src, written, read)
+			if written < 0 {
 				return nil, library.ErrCorrupt
 			}
 		}

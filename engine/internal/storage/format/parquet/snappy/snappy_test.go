@@ -20,7 +20,14 @@ func samples() map[string][]byte {
 		text = append(append(text, words[random.IntN(len(words))]...), ' ')
 		noise = append(noise, byte(random.Uint32()))
 	}
-	return map[string][]byte{"prices": prices, "keys": keys, "text": text, "noise": noise, "zeros": make([]byte, 50_000), "empty": nil}
+	return map[string][]byte{
+		"prices": prices,
+		"keys":   keys,
+		"text":   text,
+		"noise":  noise,
+		"zeros":  make([]byte, 50_000),
+		"empty":  nil,
+	}
 }
 
 func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
@@ -45,7 +52,8 @@ func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
 func BenchmarkDecode(b *testing.B) {
 	for name, sample := range samples() {
 		block, out := library.Encode(nil, sample), make([]byte, len(sample))
-		for decoder, decode := range map[string]func(dst, src []byte) ([]byte, error){"ours": Decode, "library": library.Decode} {
+		decoders := map[string]func(dst, src []byte) ([]byte, error){"ours": Decode, "library": library.Decode}
+		for decoder, decode := range decoders {
 			b.Run(name+"/"+decoder, func(b *testing.B) {
 				b.SetBytes(int64(len(sample)))
 				for b.Loop() {

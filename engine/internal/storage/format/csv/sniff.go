@@ -21,8 +21,8 @@ var separators = []string{"\t", ";", "|", ","}
 // noSeparator is that of a file of one column: no field has it outside quotes.
 const noSeparator = "\n"
 
-// opening is the first records of a file that hold any value, as one dialect divides them.
-type opening struct {
+// sample is the first records of a file that hold any value, as one dialect divides them.
+type sample struct {
 	dialect codec.Dialect
 	records []record
 	rows    []grid.Row // the same records
@@ -47,11 +47,14 @@ func (d *Detecting) framingFor(dialect codec.Dialect) lines.Framing {
 // separatorLine is how a file tells Excel its separator.
 var separatorLine = regexp.MustCompile(`^sep=(.)$`)
 
-// divide reads the opening with a separator, which the options or the file may have named.
-func (d *Detecting) divide(f format.File, separator string, named bool) (opening, error) {
-	o := opening{dialect: codec.Dialect{
-		Separator: separator, Quote: d.Reading.Quote, Escape: cmp.Or(d.given.escape, d.Reading.Quote),
-		TrimLeft: d.given.trimLeft, TrimRight: d.given.trimRight,
+// readSample reads the first records with a separator, which the options or the file may have named.
+func (d *Detecting) readSample(f format.File, separator string, named bool) (sample, error) {
+	o := sample{dialect: codec.Dialect{
+		Separator: separator,
+		Quote:     d.Reading.Quote,
+		Escape:    cmp.Or(d.given.escape, d.Reading.Quote),
+		TrimLeft:  d.given.trimLeft,
+		TrimRight: d.given.trimRight,
 	}}
 	before := 0
 	err := d.framingFor(o.dialect).Each(d.job, f, func(c *lines.Cursor) (bool, error) {
@@ -69,15 +72,17 @@ func (d *Detecting) divide(f format.File, separator string, named bool) (opening
 
 // evenness returns the share of the records that have the usual number of fields, if that is more than one.
 // Quotes in the midst of a field count a little against it.
-func (o opening) evenness() float64 {
-	shares, usual := map[int]float64{}, 0
+func (o sample) evenness() float64 {
+	hasStrayQuote := func(f codec.Field) bool { return !f.Quoted && strings.IndexByte(f.Text, o.dialect.Quote) >= 0 }
+	shares := map[int]float64{}
+	usual := 0
 	for _, r := range o.records {
 		if !r.regular {
 			continue
 		}
 		width := len(r.fields)
 		shares[width]++
-		if slices.ContainsFunc(r.fields, func(f codec.Field) bool { return !f.Quoted && strings.IndexByte(f.Text, o.dialect.Quote) >= 0 }) {
+		if slices.ContainsFunc(r.fields, hasStrayQuote) {
 			shares[width] -= 0.5 / grid.Rows
 		}
 		if shares[width] >= shares[usual] {
@@ -90,39 +95,44 @@ func (o opening) evenness() float64 {
 	return shares[usual] / float64(len(o.records))
 }
 
-// open finds the dialect and the layout of a file.
-func (d *Detecting) open(f format.File) (opening, error) {
+// sniff finds the dialect and the layout of a file.
+func (d *Detecting) sniff(f format.File) (sample, error) {
 	o, named, err := d.findSeparator(f)
 	if err != nil {
 		return o, err
 	}
-	unclear := d.arrange(&o, f)
+	unclear := d.findLayout(&o, f)
 	if named || len(o.records) == 0 || len(o.records[0].fields) > 1 || !o.isOneColumn(unclear) {
 		return o, unclear
 	}
-	if o, err = d.divide(f, noSeparator, false); err != nil {
+
+	o, err = d.readSample(f, noSeparator, false)
+	if err != nil {
 		return o, err
 	}
-	return o, d.arrange(&o, f)
+	return o, d.findLayout(&o, f)
 }
 
-// findSeparator picks the one that gives the most records the same number of fields, unless the options or the file name one.
-func (d *Detecting) findSeparator(f format.File) (best opening, named bool, err error) {
+// findSeparator picks the one that gives the most records the same number of fields,
+// unless the options or the file name one.
+func (d *Detecting) findSeparator(f format.File) (best sample, named bool, err error) {
 	if d.given.separator != "" {
-		best, err = d.divide(f, d.given.separator, true)
+		best, err = d.readSample(f, d.given.separator, true)
 		return best, true, err
 	}
-	var o opening
+	var o sample
 	rival := "" // a separator that does as well as the best
 	for _, separator := range separators {
-		if o, err = d.divide(f, separator, false); err != nil || len(o.records) == 0 {
+		o, err = d.readSample(f, separator, false)
+		if err != nil || len(o.records) == 0 {
 			return o, false, err
 		}
 		if match := separatorLine.FindStringSubmatch(o.records[0].text); match != nil {
-			best, err = d.divide(f, match[1], true)
+			best, err = d.readSample(f, match[1], true)
 			return best, true, err
 		}
-		switch evenness := o.evenness(); {
+		evenness := o.evenness()
+		switch {
 		case evenness > best.evenness():
 			best, rival = o, ""
 		case evenness == 1 && best.dialect.Separator != "\t" && !isPunctuation(separator, o.records):
@@ -130,7 +140,9 @@ func (d *Detecting) findSeparator(f format.File) (best opening, named bool, err 
 		}
 	}
 	if rival != "" {
-		return best, false, sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Line %d of %s, like the others, divides at both %q and %q.", best.records[0].line, f.Path, best.dialect.Separator, rival).
+		return best, false, sqlerr.New("UNABLE_TO_INFER_SCHEMA",
+			"Line %d of %s, like the others, divides at both %q and %q.",
+			best.records[0].line, f.Path, best.dialect.Separator, rival).
 			WithHint("Name the separator: read_files(path, sep => '%s').", rival)
 	}
 	if best.records == nil {
@@ -146,8 +158,9 @@ func isPunctuation(separator string, records []record) bool {
 	return separator == "," && !strings.Contains(commaInValue.ReplaceAllString(records[0].text, ""), ",")
 }
 
-// isOneColumn reports whether a first line without the separator heads values that have it, and is no title above a table.
-func (o opening) isOneColumn(unclear error) bool {
+// isOneColumn reports whether a first line without the separator heads values that have it,
+// and is no title above a table.
+func (o sample) isOneColumn(unclear error) bool {
 	if unclear == nil && (o.layout.Start == 0 || o.layout.Proven) {
 		return o.layout.Start == 0
 	}
@@ -168,13 +181,13 @@ func (o opening) isOneColumn(unclear error) bool {
 
 func (f *Format) cellOf(field codec.Field, notations []*notation) grid.Cell {
 	if field.Text != "" && !f.hasValue(field) {
-		return grid.Cell{Text: field.Text, Kind: grid.Mark}
+		return grid.Cell{Text: field.Text, Kind: grid.NullMarker}
 	}
 	return grid.Cell{Text: field.Text, Kind: kindOf(field.Text, notations)}
 }
 
-// arrange finds out what the quotes of a file mean, and where its table starts.
-func (d *Detecting) arrange(o *opening, f format.File) (err error) {
+// findLayout finds out what the quotes of a file mean, and where its table starts.
+func (d *Detecting) findLayout(o *sample, f format.File) (err error) {
 	notations := slices.Concat(d.notations, allNotations)
 	for _, r := range o.records {
 		cells := slice.Map(r.fields, func(field codec.Field) grid.Cell { return d.cellOf(field, notations) })
@@ -188,6 +201,8 @@ func (d *Detecting) arrange(o *opening, f format.File) (err error) {
 		o.layout = grid.Layout{Header: true, Proven: true}
 		return nil
 	}
-	o.layout, err = grid.Find(o.rows, d.given.layout, func(line int) string { return fmt.Sprintf("Line %d of %s", line, f.Path) })
+
+	place := func(line int) string { return fmt.Sprintf("Line %d of %s", line, f.Path) }
+	o.layout, err = grid.Find(o.rows, d.given.layout, place)
 	return err
 }

@@ -15,17 +15,17 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// survey is what reading the whole of a file has shown about it.
-type survey struct {
-	grid.Survey
-	verdicts []verdict // for each of its columns
-	dialect  codec.Dialect
-	quoting  quoting
-	framing  lines.Framing
-	repeat   string // the header, if it cannot be a row: reports have it on every page
+// inference is what reading the whole of a file has shown about it.
+type inference struct {
+	grid.Inference
+	decisions []decision // for each of its columns
+	dialect   codec.Dialect
+	quoting   quoting
+	framing   lines.Framing
+	repeat    string // the header, if it cannot be a row: reports have it on every page
 }
 
-func (s *survey) isRow(record string, fields []codec.Field) bool {
+func (s *inference) isRow(record string, fields []codec.Field) bool {
 	switch {
 	case s.quoting == exact:
 		return true
@@ -48,21 +48,22 @@ func texts(fields []codec.Field) []string {
 	return slice.Map(fields, func(f codec.Field) string { return strings.Clone(f.Text) })
 }
 
-func (d *Detecting) survey(f format.File) (*survey, error) {
-	o, err := d.open(f)
+func (d *Detecting) inferFile(f format.File) (*inference, error) {
+	o, err := d.sniff(f)
 	if err != nil || len(o.records) == 0 {
-		return &survey{dialect: o.dialect, framing: d.framing}, err
+		return &inference{dialect: o.dialect, framing: d.framing}, err
 	}
-	s := d.beginSurvey(o)
+	s := d.newInference(o)
 	s.Notes = o.layout.Notes(o.rows, d.given.layout, f.Path)
-	first, rows := o.records[o.layout.Start], o.rows[o.layout.Start:]
+	first := o.records[o.layout.Start]
+	rows := o.rows[o.layout.Start:]
 	header := make([]string, len(first.fields))
 	if s.Header {
 		header = slice.Map(texts(first.fields), d.unguard)
 		rows = grid.WithoutRepeats(rows[1:], rows[0])
 	}
 	spansLines := slices.ContainsFunc(o.records, func(r record) bool { return lines.LineEnd(r.text) >= 0 })
-	all, err := d.tallyFile(f, s, len(header), spansLines)
+	all, err := d.measureFile(f, s, len(header), spansLines)
 	if err != nil {
 		return nil, err
 	}
@@ -72,20 +73,22 @@ func (d *Detecting) survey(f format.File) (*survey, error) {
 			s.Columns = append(s.Columns, grid.Column{Name: name, Position: i})
 		}
 	}
-	d.conclude(s, all.columns, rows)
+	d.decideColumns(s, all.columns, rows)
 	if all.firstShort != nil {
-		s.Notes = append(s.Notes, grid.Note{Topic: "short", Text: fmt.Sprintf("%s has fewer values than the table has columns; the rest are NULL.", all.firstShort)})
+		text := fmt.Sprintf("%s has fewer values than the table has columns; the rest are NULL.", all.firstShort)
+		s.Notes = append(s.Notes, grid.Note{Topic: "short", Text: text})
 	}
 	last, _ := s.dialect.Fields(string(all.last), nil)
 	s.Notes = append(s.Notes, grid.TotalNotes(texts(last), f.Path)...)
 	return s, nil
 }
 
-// beginSurvey returns how the rows of a file are told apart.
-func (d *Detecting) beginSurvey(o opening) *survey {
+// newInference returns how the rows of a file are told apart.
+func (d *Detecting) newInference(o sample) *inference {
 	first := o.records[o.layout.Start]
-	s := &survey{dialect: o.dialect, quoting: o.quoting, framing: d.framingFor(o.dialect)}
-	s.Header, s.framing.Skip = o.layout.Header, first.before
+	s := &inference{dialect: o.dialect, quoting: o.quoting, framing: d.framingFor(o.dialect)}
+	s.Header = o.layout.Header
+	s.framing.Skip = first.before
 	if s.Header {
 		s.framing.Skip++
 	}
@@ -101,26 +104,27 @@ func (d *Detecting) beginSurvey(o opening) *survey {
 	return s
 }
 
-// tally is what the rows in a section of a file show.
-type tally struct {
-	columns    []*evidence
+// sectionStats is what the rows in a section of a file show.
+type sectionStats struct {
+	columns    []*columnStats
 	firstShort *lines.Place
 	last       []byte
 }
 
-// tallyFile checks every record. Workers share the lines, unless quotes are known or found to hold line breaks.
-func (d *Detecting) tallyFile(f format.File, s *survey, width int, spansLines bool) (all tally, err error) {
-	study := func(c *lines.Cursor) (tally, error) { return d.tallySection(c, s, width) }
-	var sections []tally
+// measureFile checks every record. Workers share the lines, unless quotes are known or found to hold line breaks.
+func (d *Detecting) measureFile(f format.File, s *inference, width int, spansLines bool) (all sectionStats, err error) {
+	read := func(c *lines.Cursor) (sectionStats, error) { return d.measureSection(c, s, width) }
+	var sections []sectionStats
 	if !spansLines {
 		byLine := s.framing
 		byLine.End = nil
-		if sections, err = lines.Survey(d.job, &byLine, f, study); err == nil {
+		sections, err = lines.ReadSections(d.job, &byLine, f, read)
+		if err == nil {
 			s.framing = byLine
 		}
 	}
 	if spansLines || errors.Is(err, errStrayQuote) {
-		sections, err = lines.Survey(d.job, &s.framing, f, study)
+		sections, err = lines.ReadSections(d.job, &s.framing, f, read)
 	}
 	if err != nil {
 		return all, err
@@ -144,9 +148,9 @@ func malformed(at lines.Place, problem string, args ...any) *sqlerr.Error {
 	return sqlerr.New("MALFORMED_CSV_RECORD", "%s %s.", at, fmt.Sprintf(problem, args...))
 }
 
-func (d *Detecting) tallySection(at *lines.Cursor, s *survey, width int) (t tally, err error) {
+func (d *Detecting) measureSection(at *lines.Cursor, s *inference, width int) (t sectionStats, err error) {
 	for range width {
-		t.columns = append(t.columns, newEvidence(d.notations, d.Env.Zone))
+		t.columns = append(t.columns, newColumnStats(d.notations, d.Env.Zone))
 	}
 	at.Lend()
 	var fields []codec.Field
@@ -158,26 +162,30 @@ func (d *Detecting) tallySection(at *lines.Cursor, s *survey, width int) (t tall
 			return t, errStrayQuote
 		case !regular:
 			return t, malformed(at.Place, "has a quote that is not closed, or text after one").
-				WithHint(`If quotes are written \", use read_files(path, escape => '\\'); if they mean nothing, quote => ''.`)
+				WithHint(`If quotes are written \", use read_files(path, escape => '\\'); ` +
+					`if they mean nothing, quote => ''.`)
 		case d.given.singleLines && !at.IsByLine() && lines.LineEnd(at.Record) >= 0:
-			return t, malformed(at.Place, "has a line break inside quotes").WithHint("Leave out the option multiLine => false.")
+			return t, malformed(at.Place, "has a line break inside quotes").
+				WithHint("Leave out the option multiLine => false.")
 		case !s.isRow(at.Record, fields):
 			continue
 		case extent(fields) > width:
 			return t, malformed(at.Place, "has %d values, and the table has %d columns", extent(fields), width).
-				WithHint("Put quotes around a value that has %q in it. Or name the separator, or the lines above the table: "+
+				WithHint("Put quotes around a value that has %q in it. "+
+					"Or name the separator, or the lines above the table: "+
 					"read_files(path, sep => ';', skipRows => 1).", s.dialect.Separator)
 		case len(fields) < width && t.firstShort == nil:
 			t.firstShort = new(at.Place)
 		}
 		t.last = append(t.last[:0], at.Record...)
 		for c, field := range fields[:extent(fields)] {
-			switch e := t.columns[c]; {
+			e := t.columns[c]
+			switch {
 			case !d.hasValue(field):
 			case field.Quoted && s.quoting == exact:
 				e.declareText()
-			case !e.absorb(field.Text):
-				e.weigh(field.Text)
+			case !e.observeFamiliar(field.Text):
+				e.observe(field.Text)
 			}
 		}
 	}

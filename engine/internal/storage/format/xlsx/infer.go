@@ -14,9 +14,9 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// survey is what reading the whole of a sheet has shown about it.
-type survey struct {
-	grid.Survey
+// inference is what reading the whole of a sheet has shown about it.
+type inference struct {
+	grid.Inference
 	sheet     sheet
 	firstLine int
 	repeat    []cell // the header, if it cannot be a row: reports have it on every page
@@ -24,7 +24,7 @@ type survey struct {
 	rows      int
 }
 
-func (s *survey) isRow(r row) bool {
+func (s *inference) isRow(r row) bool {
 	switch {
 	case r.line < s.firstLine:
 		return false
@@ -39,19 +39,19 @@ func hasValues(r row) bool {
 	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.Kind != grid.Empty })
 }
 
-func (x *Format) survey(f format.File) (_ *survey, err error) {
+func (x *Format) inferFile(f format.File) (_ *inference, err error) {
 	defer f.Recover(&err)
 	b, err := openBook(x.job.Context, f)
 	if err != nil {
 		return nil, err
 	}
 	defer b.close()
-	s := new(survey)
-	opening, err := x.chooseSheet(b, s)
-	if err != nil || len(opening) == 0 {
+	s := new(inference)
+	sample, err := x.chooseSheet(b, s)
+	if err != nil || len(sample) == 0 {
 		return s, err
 	}
-	header, err := x.findTable(s, opening, f)
+	header, err := x.findTable(s, sample, f)
 	if err != nil {
 		return nil, err
 	}
@@ -59,67 +59,71 @@ func (x *Format) survey(f format.File) (_ *survey, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, x.tally(s, rows, header)
+	return s, x.inferColumns(s, rows, header)
 }
 
 // chooseSheet picks the one that the option names, or else the first that shows any value, and returns its first rows.
-func (x *Format) chooseSheet(b *book, s *survey) ([]row, error) {
+func (x *Format) chooseSheet(b *book, s *inference) ([]row, error) {
 	candidates := slices.DeleteFunc(slices.Clone(b.sheets), func(one sheet) bool {
 		return x.sheet == "" && one.hidden || x.sheet != "" && !strings.EqualFold(one.name, x.sheet)
 	})
 	names := func(sheets []sheet) []string { return slice.Map(sheets, func(one sheet) string { return one.name }) }
 	if x.sheet != "" && len(candidates) == 0 {
-		return nil, sqlerr.New("INVALID_OPTIONS.INVALID_VALUE", "%s has no sheet '%s'. Its sheets are %q.", b.file.Path, x.sheet, names(b.sheets))
+		return nil, sqlerr.New("INVALID_OPTIONS.INVALID_VALUE",
+			"%s has no sheet '%s'. Its sheets are %q.", b.file.Path, x.sheet, names(b.sheets))
 	}
 	for i, one := range candidates {
-		opening, err := x.opening(b, one)
+		sample, err := x.readSample(b, one)
 		if err != nil {
 			return nil, err
 		}
-		if len(opening) == 0 {
+		if len(sample) == 0 {
 			continue
 		}
 		s.sheet = one
 		if i+1 < len(candidates) {
-			text := fmt.Sprintf("Of the sheets %q in %s, '%s' is read. Choose with read_files(path, sheet => '%s').", names(candidates), b.file.Path, one.name, candidates[i+1].name)
+			text := fmt.Sprintf("Of the sheets %q in %s, '%s' is read. Choose with read_files(path, sheet => '%s').",
+				names(candidates), b.file.Path, one.name, candidates[i+1].name)
 			s.Notes = append(s.Notes, grid.Note{Topic: "sheet", Text: text})
 		}
-		return opening, nil
+		return sample, nil
 	}
 	return nil, nil
 }
 
-func (x *Format) opening(b *book, s sheet) (opening []row, err error) {
+func (x *Format) readSample(b *book, s sheet) (sample []row, err error) {
 	rows, err := b.rows(x.job.Context, s)
-	for err == nil && len(opening) < grid.Rows {
+	for err == nil && len(sample) < grid.Rows {
 		var r row
 		r, err = rows.next()
 		if err == nil && r.line > x.layout.Skip && (hasValues(r) || r.line <= s.exported) {
-			opening = append(opening, r)
+			sample = append(sample, r)
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		return opening, nil
+		return sample, nil
 	}
-	return opening, err
+	return sample, err
 }
 
 // findTable sets where the rows start, and returns the header if there is one.
-func (x *Format) findTable(s *survey, opening []row, f format.File) ([]cell, error) {
+func (x *Format) findTable(s *inference, sample []row, f format.File) ([]cell, error) {
 	layout := grid.Layout{Header: x.layout.Header != "FALSE"}
 	if s.sheet.exported == 0 {
-		rows := layoutRows(opening)
+		rows := layoutRows(sample)
 		place := func(line int) string {
 			return fmt.Sprintf("Row %d of the sheet '%s' in %s", line, s.sheet.name, f.Path)
 		}
 		var err error
-		if layout, err = grid.Find(rows, x.layout, place); err != nil {
+		layout, err = grid.Find(rows, x.layout, place)
+		if err != nil {
 			return nil, err
 		}
 		s.Notes = append(s.Notes, layout.Notes(rows, x.layout, f.Path)...)
 	}
-	first := opening[layout.Start]
-	s.Header, s.firstLine = layout.Header, first.line
+	first := sample[layout.Start]
+	s.Header = layout.Header
+	s.firstLine = first.line
 	if !s.Header {
 		return nil, nil
 	}
@@ -131,9 +135,9 @@ func (x *Format) findTable(s *survey, opening []row, f format.File) ([]cell, err
 }
 
 // layoutRows returns rows that are all of one width, as those of a sheet are.
-func layoutRows(opening []row) []grid.Row {
-	widest := slices.MaxFunc(opening, func(a, b row) int { return len(a.cells) - len(b.cells) })
-	return slice.Map(opening, func(r row) grid.Row {
+func layoutRows(sample []row) []grid.Row {
+	widest := slices.MaxFunc(sample, func(a, b row) int { return len(a.cells) - len(b.cells) })
+	return slice.Map(sample, func(r row) grid.Row {
 		cells := make([]grid.Cell, len(widest.cells))
 		for i, c := range r.cells {
 			cells[i] = c.Cell
@@ -142,8 +146,8 @@ func layoutRows(opening []row) []grid.Row {
 	})
 }
 
-// tally is what the cells of a column have shown.
-type tally struct {
+// columnStats is what the cells of a column have shown.
+type columnStats struct {
 	needs          grid.Needs
 	filled, padded bool
 	typed, words   int
@@ -151,8 +155,8 @@ type tally struct {
 	nonFinite      bool   // it has text such as NaN, which is how a sheet holds those numbers
 }
 
-func (x *Format) tally(s *survey, rows *rowReader, header []cell) error {
-	tallies := make([]tally, len(header))
+func (x *Format) inferColumns(s *inference, rows *rowReader, header []cell) error {
+	stats := make([]columnStats, len(header))
 	var last row
 	for {
 		r, err := rows.next()
@@ -167,12 +171,12 @@ func (x *Format) tally(s *survey, rows *rowReader, header []cell) error {
 		}
 		s.rows++
 		last = r
-		tallies = append(tallies, make([]tally, max(0, len(r.cells)-len(tallies)))...)
+		stats = append(stats, make([]columnStats, max(0, len(r.cells)-len(stats)))...)
 		for i, c := range r.cells {
-			x.weigh(&tallies[i], c)
+			x.observe(&stats[i], c)
 		}
 	}
-	names := make([]string, len(tallies))
+	names := make([]string, len(stats))
 	for i, c := range header {
 		names[i] = c.Text
 		if s.sheet.exported == 0 {
@@ -180,21 +184,23 @@ func (x *Format) tally(s *survey, rows *rowReader, header []cell) error {
 		}
 	}
 	for i, name := range grid.ColumnNames(names) {
-		if tallies[i].filled || names[i] != "" || i < len(header) && s.sheet.exported > 0 {
-			x.addColumn(s, grid.Column{Name: name, Position: i}, tallies[i])
+		if stats[i].filled || names[i] != "" || i < len(header) && s.sheet.exported > 0 {
+			x.addColumn(s, grid.Column{Name: name, Position: i}, stats[i])
 		}
 	}
-	s.Notes = append(s.Notes, grid.TotalNotes(slice.Map(last.cells, func(c cell) string { return c.Text }), rows.file.Path)...)
+
+	lastTexts := slice.Map(last.cells, func(c cell) string { return c.Text })
+	s.Notes = append(s.Notes, grid.TotalNotes(lastTexts, rows.file.Path)...)
 	return nil
 }
 
-func (x *Format) weigh(t *tally, c cell) {
+func (x *Format) observe(t *columnStats, c cell) {
 	if c.Kind == grid.Empty || x.isNull(c) {
 		return
 	}
 	t.filled = true
 	switch {
-	case c.Kind == grid.Mark:
+	case c.Kind == grid.NullMarker:
 	case c.Kind == grid.Word && codec.IsNonFinite(c.Text):
 		t.nonFinite = true
 	case c.Kind == grid.Word:
@@ -211,7 +217,7 @@ func (x *Format) weigh(t *tally, c cell) {
 	}
 }
 
-func (x *Format) addColumn(s *survey, c grid.Column, t tally) {
+func (x *Format) addColumn(s *inference, c grid.Column, t columnStats) {
 	// A format of zeros makes codes only of a column of whole numbers.
 	padded := t.padded && !t.needs.Digits.IsFractional()
 	c.Needs = t.needs
@@ -222,7 +228,10 @@ func (x *Format) addColumn(s *survey, c grid.Column, t tally) {
 		needs, _ := grid.NeedsOf(grid.Number, "NaN", x.env.Zone)
 		c.Needs.Merge(needs)
 	case t.words > 0 && t.typed >= t.words:
-		s.Notes = append(s.Notes, grid.TextNote(c.Name, fmt.Sprintf("%.60q is stored as text, and other values are not. Use try_cast to read them.", t.word)))
+		reason := fmt.Sprintf("%.60q is stored as text, and other values are not. Use try_cast to read them.", t.word)
+		s.Notes = append(s.Notes, grid.TextNote(c.Name, reason))
 	}
-	s.Columns, s.padded = append(s.Columns, c), append(s.padded, padded)
+
+	s.Columns = append(s.Columns, c)
+	s.padded = append(s.padded, padded)
 }

@@ -12,39 +12,39 @@ import (
 	"matchbook/engine/types"
 )
 
-// evidence is what a column's values have shown so far: the notations that fit them all.
-type evidence struct {
-	fitting  []reading
+// columnStats is what a column's values have shown so far: the notations that fit them all.
+type columnStats struct {
+	fitting  []candidate
 	zone     *time.Location
 	familiar shape
 	filled   bool   // it has a value
 	seen     bool   // it has one that is not a mark for none
-	spoiler  string // the value that the last of them did not fit
+	misfit   string // the value that the last of them did not fit
 	odd      string // a value that is not spelled plainly
 	// disputed has, for a pair of notations, a value that they read differently.
 	disputed map[[2]*notation]string
 }
 
-// reading is a column in one notation.
-type reading struct {
+// candidate is a column in one notation.
+type candidate struct {
 	*notation
-	needs    grid.Needs
-	evidence confidence
-	plain    string // of the latest value
+	needs      grid.Needs
+	confidence confidence
+	plain      string // of the latest value
 }
 
-func newEvidence(notations []*notation, zone *time.Location) *evidence {
-	e := &evidence{zone: zone, disputed: map[[2]*notation]string{}}
+func newColumnStats(notations []*notation, zone *time.Location) *columnStats {
+	e := &columnStats{zone: zone, disputed: map[[2]*notation]string{}}
 	for _, n := range notations {
-		e.fitting = append(e.fitting, reading{notation: n})
+		e.fitting = append(e.fitting, candidate{notation: n})
 	}
 	return e
 }
 
-// weigh drops the notations that a value does not fit.
-func (e *evidence) weigh(text string) {
+// observe drops the notations that a value does not fit.
+func (e *columnStats) observe(text string) {
 	e.filled = true
-	if len(e.fitting) == 0 || grid.IsMark(text) {
+	if len(e.fitting) == 0 || grid.IsNullMarker(text) {
 		return
 	}
 	text = strings.Clone(text) // it may be kept, and its record is only lent
@@ -57,7 +57,8 @@ func (e *evidence) weigh(text string) {
 		needs, _ := grid.NeedsOf(r.kind, v.plain, e.zone) // the notation has checked it
 		needs.Currency = v.currency
 		r.needs.Merge(needs)
-		r.evidence, r.plain = max(r.evidence, v.evidence), v.plain
+		r.confidence = max(r.confidence, v.confidence)
+		r.plain = v.plain
 		for _, other := range kept {
 			if other.plain != r.plain {
 				e.disputed[[2]*notation{other.notation, r.notation}] = text
@@ -68,36 +69,41 @@ func (e *evidence) weigh(text string) {
 	if len(kept) > 0 && kept[0].plain != text {
 		e.odd = text
 	}
-	e.fitting, e.seen, e.spoiler = kept, true, text
+	e.fitting = kept
+	e.seen = true
+	e.misfit = text
 	e.familiar = e.familiarShape()
 }
 
 // declareText records that the file itself says that the column is text.
-func (e *evidence) declareText() {
-	*e = evidence{filled: true, seen: true, familiar: anyShape, disputed: e.disputed}
+func (e *columnStats) declareText() {
+	*e = columnStats{filled: true, seen: true, familiar: anyShape, disputed: e.disputed}
 }
 
 // merge adds what a later section of the file shows.
-func (e *evidence) merge(later *evidence) {
+func (e *columnStats) merge(later *columnStats) {
 	e.filled = e.filled || later.filled
 	if !later.seen || len(e.fitting) == 0 {
 		return
 	}
 	kept := e.fitting[:0]
 	for _, r := range e.fitting {
-		if other := later.reading(r.notation); other != nil {
+		if other := later.candidate(r.notation); other != nil {
 			r.needs.Merge(other.needs)
-			r.evidence = max(r.evidence, other.evidence)
+			r.confidence = max(r.confidence, other.confidence)
 			kept = append(kept, r)
 		}
 	}
-	e.fitting, e.seen, e.spoiler, e.odd = kept, true, later.spoiler, cmp.Or(e.odd, later.odd)
+	e.fitting = kept
+	e.seen = true
+	e.misfit = later.misfit
+	e.odd = cmp.Or(e.odd, later.odd)
 	maps.Copy(e.disputed, later.disputed)
 }
 
-// reading returns the column in a notation, or nil if it does not fit.
-func (e *evidence) reading(n *notation) *reading {
-	at := slices.IndexFunc(e.fitting, func(r reading) bool { return r.notation == n })
+// candidate returns the column in a notation, or nil if it does not fit.
+func (e *columnStats) candidate(n *notation) *candidate {
+	at := slices.IndexFunc(e.fitting, func(r candidate) bool { return r.notation == n })
 	if at < 0 || !e.seen {
 		return nil
 	}
@@ -115,11 +121,12 @@ const (
 	dateShape
 )
 
-func (e *evidence) familiarShape() shape {
+func (e *columnStats) familiarShape() shape {
 	if len(e.fitting) == 0 {
 		return anyShape
 	}
-	switch best := e.fitting[0]; {
+	best := e.fitting[0]
+	switch {
 	case best.notation == isoDates:
 		return dateShape
 	case best.notation != plainNumbers:
@@ -131,33 +138,33 @@ func (e *evidence) familiarShape() shape {
 	}
 }
 
-// absorb takes in a value of the familiar shape, and reports whether it is one.
-func (e *evidence) absorb(text string) bool {
+// observeFamiliar takes in a value of the familiar shape, and reports whether it is one.
+func (e *columnStats) observeFamiliar(text string) bool {
 	switch e.familiar {
 	case integerShape, decimalShape:
-		return e.absorbNumber(text)
+		return e.observeNumber(text)
 	case dateShape:
 		_, ok := codec.ShortDate(text)
-		return ok || e.absorbTimestamp(text)
+		return ok || e.observeTimestamp(text)
 	default:
 		return e.familiar == anyShape
 	}
 }
 
-func (e *evidence) absorbTimestamp(text string) bool {
+func (e *columnStats) observeTimestamp(text string) bool {
 	_, rest, ok := codec.ShortLocal(text)
 	// The other notations that may still fit know neither T nor Z.
 	if !ok || rest != "" && rest != "Z" || len(e.fitting) > 1 && strings.ContainsAny(text, "TZ") {
 		return false
 	}
-	needs, _ := grid.NeedsOf(grid.Moment, text, e.zone) // only numbers can fail
+	needs, _ := grid.NeedsOf(grid.Datetime, text, e.zone) // only numbers can fail
 	for i := range e.fitting {
 		e.fitting[i].needs.Merge(needs)
 	}
 	return true
 }
 
-func (e *evidence) absorbNumber(text string) bool {
+func (e *columnStats) observeNumber(text string) bool {
 	unsigned := strings.TrimPrefix(text, "-")
 	whole, scale := codec.LeadingDigits(unsigned), 0
 	if whole == 0 || whole > 1 && unsigned[0] == '0' {
@@ -182,7 +189,8 @@ func (e *evidence) absorbNumber(text string) bool {
 	return true
 }
 
-// isLongCode reports whether a reading is of runs of digits too long for BIGINT, which are ids more often than amounts.
-func (r reading) isLongCode() bool {
+// isLongCode reports whether a candidate is of runs of digits too long for BIGINT,
+// which are ids more often than amounts.
+func (r candidate) isLongCode() bool {
 	return r.kind == grid.Number && !r.needs.Digits.IsFractional() && r.needs.Type().Kind == types.DecimalKind
 }

@@ -77,16 +77,16 @@ func (t table) items(field, size int) (places []flatbuffers.UOffsetT) {
 	return places
 }
 
-// vetFields checks a schema or a field, and the fields in it.
-func (t table) vetFields(fields, properties, depth int) {
+// validateFields checks a schema or a field, and the fields in it.
+func (t table) validateFields(fields, properties, depth int) {
 	require(depth <= maxNesting)
 	t.items(properties, flatbuffers.SizeUOffsetT)
 	for _, place := range t.items(fields, flatbuffers.SizeUOffsetT) {
-		t.at(place).vetFields(fieldChildren, fieldProperties, depth+1)
+		t.at(place).validateFields(fieldChildren, fieldProperties, depth+1)
 	}
 }
 
-func (t table) vetBatch() {
+func (t table) validateBatch() {
 	const pairSize = 2 * flatbuffers.SizeInt64
 	for _, node := range t.items(batchNodes, pairSize) {
 		require(t.GetUint64(node) <= maxArrayLength)
@@ -113,47 +113,50 @@ func (c content) int32(at int64) int64 {
 	return int64(int32(binary.LittleEndian.Uint32(c.bytes(at, flatbuffers.SizeInt32))))
 }
 
-// vetMessage returns where the next message of a stream would start.
-func (c content) vetMessage(at int64) (next int64) {
+// validateMessage returns where the next message of a stream would start.
+func (c content) validateMessage(at int64) (next int64) {
 	const continuation = -1 // which older writers leave out
 	if c.int32(at) == continuation {
 		at += flatbuffers.SizeInt32
 	}
 	size := c.int32(at)
-	if at += flatbuffers.SizeInt32; size == 0 {
+	at += flatbuffers.SizeInt32
+	if size == 0 {
 		return c.Size()
 	}
 	message := root(c.bytes(at, size))
 	message.items(messageProperties, flatbuffers.SizeUOffsetT)
-	switch header := message.child(messageHeader); message.GetByteSlot(slot(messageKind), 0) {
+	header := message.child(messageHeader)
+	switch message.GetByteSlot(slot(messageKind), 0) {
 	case schemaMessage:
-		header.vetFields(schemaFields, schemaProperties, 0)
+		header.validateFields(schemaFields, schemaProperties, 0)
 	case dictionaryMessage:
-		header.child(dictionaryBatch).vetBatch()
+		header.child(dictionaryBatch).validateBatch()
 	default:
 		require(message.GetByteSlot(slot(messageKind), 0) == batchMessage)
-		header.vetBatch()
+		header.validateBatch()
 	}
 	body := message.GetInt64Slot(slot(messageBodySize), 0)
 	require(body >= 0 && body <= c.Size())
 	return at + size + body
 }
 
-func (c content) vetStream() {
+func (c content) validateStream() {
 	for at := int64(0); at < c.Size(); {
-		at = c.vetMessage(at)
+		at = c.validateMessage(at)
 	}
 }
 
-func (c content) vetFile() {
+func (c content) validateFile() {
 	const blockSize = 3 * flatbuffers.SizeInt64
 	end := c.Size() - int64(len(ipc.Magic)) - flatbuffers.SizeInt32
 	size := c.int32(end)
 	footer := root(c.bytes(end-size, size))
 	footer.items(footerProperties, flatbuffers.SizeUOffsetT)
-	footer.child(footerSchema).vetFields(schemaFields, schemaProperties, 0)
-	for _, block := range append(footer.items(footerDictionaries, blockSize), footer.items(footerBatches, blockSize)...) {
-		c.vetMessage(footer.GetInt64(block))
+	footer.child(footerSchema).validateFields(schemaFields, schemaProperties, 0)
+	blocks := append(footer.items(footerDictionaries, blockSize), footer.items(footerBatches, blockSize)...)
+	for _, block := range blocks {
+		c.validateMessage(footer.GetInt64(block))
 	}
 }
 
