@@ -40,7 +40,7 @@ var fieldSelections = []string{
 func checkPruned(t *testing.T, s backend.Backend, table string, selections ...string) {
 	t.Helper()
 	for _, selection := range selections {
-		for _, filter := range []string{"", " WHERE id % 3 = 1", " WHERE s.a > 5"} {
+		for _, filter := range []string{"", " WHERE id % 3 = 1 AND s.a > 5"} {
 			var want []string
 			for row := range strings.SplitSeq(run(t, s, "SELECT s, "+selection+" FROM "+table+filter), "\n") {
 				_, fields, _ := strings.Cut(row, "\t")

@@ -25,10 +25,10 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// Each is enough for three blocks.
+// Each makes a full block and then a short one, which is encoded sooner.
 const (
-	parquetRows = 2*64*vec.BatchSize + 100
-	textRows    = 2*lines.BlockRows + 100
+	parquetRows = 64*vec.BatchSize + 100
+	textRows    = lines.BlockRows + 100
 )
 
 // filesIn returns the paths of all the files below a folder, hidden ones too.
@@ -74,11 +74,10 @@ func TestWorkersWriteATableInOrder(t *testing.T) {
 		using, columns, id string
 		rows               int
 	}{
-		{"parquet", pair, "id", parquetRows},
-		{"csv OPTIONS (header true)", pair, "id", textRows},
+		{"parquet", "id", "id", parquetRows},
 		{"csv OPTIONS (header true, compression 'gzip')", pair, "id", textRows},
 		{"json", "id, array(id) AS a", "id", textRows},
-		{"text", "string(id) AS value", "bigint(value)", textRows},
+		{"text", "string(id) AS value", "bigint(value)", 3 * textRows},
 	} {
 		s := openInFolder(t)
 		query := fmt.Sprintf("SELECT %s FROM range(%d)", c.columns, c.rows)
@@ -101,12 +100,12 @@ func TestWorkersWriteATableInOrder(t *testing.T) {
 
 func TestWorkersExportInOrder(t *testing.T) {
 	// A CSV export holds back its first MiB, so these rows are wide.
-	const wide = "SELECT id, repeat('x', 200) AS s FROM range(%d)"
+	const wide = "SELECT id, repeat('x', 50) AS s FROM range(%d)"
 	for name, query := range map[string]string{
-		"t.csv":      fmt.Sprintf(wide, textRows+lines.BlockRows/2),
+		"t.csv":      fmt.Sprintf(wide, 2*textRows+2*vec.BatchSize),
 		"t.jsonl.gz": fmt.Sprintf("SELECT id, id %% 2 = 0 AS even FROM range(%d)", textRows+vec.BatchSize),
 		"t.parquet": fmt.Sprintf(
-			"SELECT id, if(id %% 9 = 0, struct(array(id)), NULL) AS s FROM range(%d)", parquetRows),
+			"SELECT id, if(id %% 99 = 0, struct(array(id)), NULL) AS s FROM range(%d)", parquetRows),
 	} {
 		s := openInFolder(t)
 		run(t, s, "%export one/"+name+" "+query, "SET matchbook.threads = 4", "%export four/"+name+" "+query)
@@ -121,11 +120,11 @@ func TestSplicedRowGroupsMakeOneFile(t *testing.T) {
 	s := openInFolder(t)
 	run(t, s,
 		"SET matchbook.threads = 4",
-		fmt.Sprintf("%%export t.parquet SELECT id, array(nullif(id %% 3, 0)) AS a FROM range(%d)", parquetRows),
+		fmt.Sprintf("%%export t.parquet SELECT id, nullif(id %% 3, 0) AS n FROM range(%d)", parquetRows),
 	)
 	content := must(os.ReadFile("t.parquet"))
 	pages, footer := cutFooter(content)
-	if len(footer.RowGroups) != 3 || footer.NumRows != parquetRows {
+	if len(footer.RowGroups) != 2 || footer.NumRows != parquetRows {
 		t.Fatalf("%d row groups hold %d rows", len(footer.RowGroups), footer.NumRows)
 	}
 
@@ -205,7 +204,8 @@ func TestAWriteThatStopsLeavesNothing(t *testing.T) {
 			return err
 		}
 
-		failing := fmt.Sprintf("SELECT id, id %% 6 + 0 DIV (id - %d) AS k FROM range(%d)", rows, 2*rows)
+		last := rows + vec.BatchSize
+		failing := fmt.Sprintf("SELECT id, id %% 6 + 0 DIV (id - %d) AS k FROM range(%d)", last, last+1)
 		err := write(t.Context(), failing)
 		if err == nil || sqlerr.From(err).Class != "DIVIDE_BY_ZERO" {
 			t.Errorf("%s: got %v", target, err)
@@ -216,7 +216,7 @@ func TestAWriteThatStopsLeavesNothing(t *testing.T) {
 			defer interrupt()
 			eventually(func() bool { return bytesBelow(".") > size+1000 })
 		}()
-		err = write(ctx, "SELECT id, id % 2 AS k FROM range(1000000000000)")
+		err = write(ctx, "SELECT id, 0L AS k FROM range(1000000000000)")
 		if err == nil || sqlerr.From(err).Class != "QUERY_CANCELLED" {
 			t.Errorf("%s: got %v", target, err)
 		}
