@@ -38,6 +38,7 @@ func TestCompletion(t *testing.T) {
 		"SELECT * FROM 'ord|":                                   "orders.csv",
 		"SELECT 1; %%su|":                                       "summary",
 		"SET matchbook.th|":                                     "matchbook.threads",
+		"USE CATALOG sp|":                                       "spark_catalog",
 		"SELECT o.place.at.| FROM orders o WHERE":               "lat",
 		"SELECT xs.| FROM (SELECT array(struct(1 AS n)) AS xs)": "n",
 		"SELECT f.| FROM 'orders.csv' f":                        "when what",

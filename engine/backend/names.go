@@ -4,7 +4,8 @@ import "matchbook/engine/types"
 
 // Names is all that a statement could name now, for completion and help.
 type Names struct {
-	Databases []string
+	Catalogs  []string
+	Databases []string // of the current catalog
 	Tables    []Table
 	Functions []Function
 	Variables []types.Field

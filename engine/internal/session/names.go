@@ -33,6 +33,7 @@ func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
 		return nil, sqlerr.From(err)
 	}
 	return &backend.Names{
+		Catalogs:  s.Catalog.Names(),
 		Databases: databases,
 		Tables:    tables,
 		Functions: functions,

@@ -37,9 +37,10 @@ var (
 	atChannel = regexp.MustCompile(`^%%?plot\s+\w+\s+(?:\w+=\S+\s+)*\w+=(\w*)$`)
 	atSubject = regexp.MustCompile(
 		`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|plot|pull)\s+\S+(?:\s+\w+=\S+)*)\s+(\w*)$`)
-	atUse    = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
-	atMember = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
-	atWord   = regexp.MustCompile(`(` + wordPattern + `*)$`)
+	atCatalog = regexp.MustCompile(`(?i)^(?:use|set)\s+catalog\s+(\w*)$`)
+	atUse     = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
+	atMember  = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
+	atWord    = regexp.MustCompile(`(` + wordPattern + `*)$`)
 
 	restWord     = regexp.MustCompile(`^` + wordPattern + `*`)
 	restChannels = regexp.MustCompile(`^\S*(?:\s+\w+=\S+)*`)
@@ -91,6 +92,8 @@ func Complete(
 		matches = slices.Concat(c.describe(ctx, "column", subject), c.describe(ctx, "column", "SELECT * FROM "+subject))
 	case c.clause == "" && ends(atSubject):
 		matches = append(c.tables(), keywords([]string{"SELECT", "WITH"}, typed)...)
+	case ends(atCatalog):
+		matches = plain("namespace", names.Catalogs)
 	case ends(atUse):
 		matches = plain("namespace", names.Databases)
 	case c.previous() == "." && ends(atMember):
