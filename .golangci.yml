@@ -10,6 +10,7 @@ linters:
     - errorlint
     - gocritic
     - gocyclo
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -18,8 +19,13 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    gocritic:
+      enabled-checks: [initClause]
     gocyclo:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

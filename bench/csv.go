@@ -27,7 +27,7 @@ func compareCSV(ctx context.Context, o options) error {
 	}
 
 	from := "'" + path + "'"
-	// Matchbook surveys all of a file that it has not seen, where DuckDB takes a sample.
+	// Matchbook infers types from all of a file that it has not seen, where DuckDB takes a sample.
 	unseen := query{"first summary", fmt.Sprintf(summary, from)}
 	once := *c
 	once.runs = 1

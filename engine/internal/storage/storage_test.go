@@ -157,7 +157,8 @@ func TestASecondWarehouseIsACatalog(t *testing.T) {
 	folder := t.TempDir()
 	named := func(name string) backend.Backend {
 		key := "spark.sql.catalog." + name
-		return sqltest.Open(t, sqltest.Condition{Settings: map[string]string{key: "warehouse", key + ".warehouse": folder}})
+		settings := map[string]string{key: "warehouse", key + ".warehouse": folder}
+		return sqltest.Open(t, sqltest.Condition{Settings: settings})
 	}
 	run(t, named("lake"),
 		"SHOW CATALOGS", "lake\nspark_catalog",
