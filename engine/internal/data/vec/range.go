@@ -12,4 +12,3 @@ func RangeOf(words []int64, nulls []bool) (least, greatest int64) {
 	}
 	return least, greatest
 }
-
