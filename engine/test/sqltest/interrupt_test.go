@@ -73,6 +73,8 @@ func TestAnInterruptAtAnyStageOfPlanningIsReportedAsOne(t *testing.T) {
 		"WITH c0 AS (FROM range(9)), " + repeated(12, "c%[2]d AS (SELECT id + 1 AS id FROM c%[1]d)", ", ") +
 			" FROM c12",
 		"SELECT count(*) FROM range(9000) t0 " + repeated(8, "JOIN range(9000) t%[2]d ON t%[1]d.id = t%[2]d.id", " "),
+		// The rows of so long a text are read from their tokens.
+		"VALUES " + repeated(70, "(%d, %d, '"+strings.Repeat("x", 1000)+"')", ", "),
 	} {
 		sql := "EXPLAIN EXTENDED " + query
 		explain := func(looks int64) (left int64, err error) {
@@ -91,8 +93,11 @@ func TestAnInterruptAtAnyStageOfPlanningIsReportedAsOne(t *testing.T) {
 			needed = plenty - left
 		}
 		for looks := int64(0); looks < needed; looks += needed/60 + 1 {
-			_, err := explain(looks)
+			left, err := explain(looks)
 			wantCancelled(t, sql, err)
+			if left < -100 {
+				t.Errorf("%.200s: went on for %d more looks after look %d", sql, -left, looks)
+			}
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/antlr4-go/antlr/v4"
+import (
+	"github.com/antlr4-go/antlr/v4"
+
+	g "matchbook/engine/internal/compile/parser/generated"
+)
 
 // ANTLR takes no context, but every step of its lexer and of its parser consumes input.
 
@@ -18,6 +22,18 @@ type watchedCharacters struct {
 func (w watchedCharacters) Consume() {
 	w.source.poll()
 	w.CharStream.Consume()
+}
+
+// watchedLexer looks again after each token, since ANTLR's lexer swallows a panic and returns what it has read.
+type watchedLexer struct {
+	*g.SqlLexer
+	source *Source
+}
+
+func (w watchedLexer) NextToken() antlr.Token {
+	token := w.SqlLexer.NextToken()
+	w.source.poll()
+	return token
 }
 
 type watchedTokens struct {

@@ -13,7 +13,7 @@ import (
 
 // TokensOf returns the first MaxTokens tokens of any text, as plain data.
 func TokensOf(text string) (tokens []backend.Token) {
-	lexer := (&Source{characters: antlr.NewInputStream(text)}).lexerAt(0)
+	lexer := (&Source{ctx: context.Background(), characters: antlr.NewInputStream(text)}).lexerAt(0)
 	for len(tokens) < MaxTokens {
 		token := lexer.NextToken()
 		if token.GetTokenType() == antlr.TokenEOF {

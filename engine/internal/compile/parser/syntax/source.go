@@ -62,11 +62,11 @@ func LexUntil(ctx context.Context, text string) *Source {
 	return s
 }
 
-func (s *Source) lexerAt(character int) *g.SqlLexer {
+func (s *Source) lexerAt(character int) watchedLexer {
 	s.characters.Seek(character)
 	lexer := g.NewSqlLexer(s.characters)
 	lexer.RemoveErrorListeners()
-	return lexer
+	return watchedLexer{lexer, s}
 }
 
 // Tokens returns every token but the final EOF, hidden ones included.
