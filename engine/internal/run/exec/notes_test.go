@@ -104,7 +104,8 @@ func TestOperatorsTellHowTheyChangedTheirMethod(t *testing.T) {
 			[]string{"kept its rows on disk"},
 		},
 	} {
-		s := sqltest.Open(t, limited(t, c.limit, t.TempDir()))
+		// With several workers, what fits depends on how they take turns.
+		s := sessionWith(t, limited(t, c.limit, t.TempDir()), "SET matchbook.threads = 1")
 		notes := operatorNamed(t, analyze(t, s, c.sql), c.operator).Metrics.Notes
 		if got := slices.Sorted(slices.Values(notes)); !slices.Equal(got, c.notes) {
 			t.Errorf("%s within %s: got %q, want %q", c.sql, c.limit, got, c.notes)
