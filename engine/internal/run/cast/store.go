@@ -25,35 +25,57 @@ func inColumn(c *plan.Cast, err error) error {
 		"A value is too large for the column `%s`. %s", c.IntoColumn, sqlerr.From(err).Message)
 }
 
-// Fit pads the CHARs in a boxed value, which it may change, and drops spaces past the end of a CHAR or VARCHAR.
-func Fit(value any, t *types.Type) (any, error) {
+// Fit returns a boxed value as a column of type t stores it: with its CHARs padded, and without the spaces
+// past the end of a CHAR or VARCHAR.
+func Fit(value any, t *types.Type) (any, error) { return mapStrings(value, t, fitString) }
+
+// Pad returns a boxed value with its CHARs padded. As in Spark, text that is too long stays as it is.
+func Pad(value any, t *types.Type) any {
+	padded, _ := mapStrings(value, t, func(s string, t *types.Type) (string, error) { return padString(s, t), nil })
+	return padded
+}
+
+type stringChange func(string, *types.Type) (string, error)
+
+// mapStrings returns a copy of a boxed value, with each string in it changed.
+func mapStrings(value any, t *types.Type, change stringChange) (any, error) {
 	switch v := value.(type) {
 	case string:
-		return fitString(v, t)
+		return change(v, t)
 	case []any:
-		return v, fitEach(v, func(i int) *types.Type { return MemberType(t, i) })
+		return mapMembers(v, func(i int) *types.Type { return MemberType(t, i) }, change)
 	case vec.Map:
-		if err := fitEach(v.Keys, func(int) *types.Type { return t.Key }); err != nil {
+		keys, err := mapMembers(v.Keys, func(int) *types.Type { return t.Key }, change)
+		if err != nil {
 			return nil, err
 		}
-		return v, fitEach(v.Values, func(int) *types.Type { return t.Elem })
+		values, err := mapMembers(v.Values, func(int) *types.Type { return t.Elem }, change)
+		return vec.Map{Keys: keys, Values: values}, err
 	default:
 		return value, nil
 	}
 }
 
-func fitEach(values []any, typeOf func(i int) *types.Type) error {
-	for i, value := range values {
-		fitted, err := Fit(value, typeOf(i))
+func mapMembers(members []any, typeOf func(i int) *types.Type, change stringChange) ([]any, error) {
+	changed := make([]any, len(members))
+	for i, member := range members {
+		value, err := mapStrings(member, typeOf(i), change)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		values[i] = fitted
+		changed[i] = value
 	}
-	return nil
+	return changed, nil
 }
 
-func fitString(s string, t *types.Type) (any, error) {
+func padString(s string, t *types.Type) string {
+	if t.Bound != types.CharBound {
+		return s
+	}
+	return s + strings.Repeat(" ", max(0, t.Length-utf8.RuneCountInString(s)))
+}
+
+func fitString(s string, t *types.Type) (string, error) {
 	if t.Bound == types.Unbounded {
 		return s, nil
 	}
@@ -61,12 +83,10 @@ func fitString(s string, t *types.Type) (any, error) {
 	trailingSpaces := len(s) - len(strings.TrimRight(s, " "))
 	switch {
 	case excess > trailingSpaces:
-		return nil, sqlerr.New("EXCEED_LIMIT_LENGTH", "'%s' is too long for %s.", s, t.SQL())
+		return "", sqlerr.New("EXCEED_LIMIT_LENGTH", "'%s' is too long for %s.", s, t.SQL())
 	case excess > 0:
 		return s[:len(s)-excess], nil
-	case t.Bound == types.CharBound:
-		return s + strings.Repeat(" ", -excess), nil
 	default:
-		return s, nil
+		return padString(s, t), nil
 	}
 }

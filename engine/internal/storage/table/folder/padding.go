@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/data/vec"
@@ -23,7 +22,7 @@ func padVector(v *vec.Vector, t *types.Type) *vec.Vector {
 	}
 	padded := vec.New(v.Type)
 	for row := range v.Len() {
-		padded.AppendValue(padValue(v.Get(row), t))
+		padded.AppendValue(cast.Pad(v.Get(row), t))
 	}
 	return padded
 }
@@ -45,30 +44,4 @@ func hasShortText(v *vec.Vector, length int) bool {
 		}
 	}
 	return false
-}
-
-// padValue returns a boxed value of type t with its CHARs padded. It does not change the original.
-func padValue(value any, t *types.Type) any {
-	switch v := value.(type) {
-	case string:
-		if t.Bound == types.CharBound {
-			return v + strings.Repeat(" ", max(0, t.Length-utf8.RuneCountInString(v)))
-		}
-	case []any:
-		return padEach(v, func(i int) *types.Type { return cast.MemberType(t, i) })
-	case vec.Map:
-		return vec.Map{
-			Keys:   padEach(v.Keys, func(int) *types.Type { return t.Key }),
-			Values: padEach(v.Values, func(int) *types.Type { return t.Elem }),
-		}
-	}
-	return value
-}
-
-func padEach(values []any, typeOf func(i int) *types.Type) []any {
-	padded := make([]any, len(values))
-	for i, value := range values {
-		padded[i] = padValue(value, typeOf(i))
-	}
-	return padded
 }

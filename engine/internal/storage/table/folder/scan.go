@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 )
@@ -48,9 +49,9 @@ func (s *snapshot) constant(m *dataFile, c int) any {
 	stored, defined := len(s.def.DataColumns()), len(s.def.Schema)
 	switch {
 	case c < stored:
-		return padValue(s.def.Missing[s.schema[c].Name], s.schema[c].Type)
+		return cast.Pad(s.def.Missing[s.schema[c].Name], s.schema[c].Type)
 	case c < defined:
-		return padValue(m.partition[c-stored], s.schema[c].Type)
+		return cast.Pad(m.partition[c-stored], s.schema[c].Type)
 	default:
 		return valueOf(s.fileColumns[c-defined], s.schema[c].Type, m.File)
 	}
