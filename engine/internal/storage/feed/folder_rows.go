@@ -59,7 +59,7 @@ func (f *folder) splitColumns(partition listing.Partition) (stored, partitioning
 		switch {
 		case last > 0 && strings.EqualFold(stored[last].Name, level.Column):
 			stored, partitioning = f.columns[:last], f.columns[last:]
-		case len(partitioning) > 0 || indexOf(stored, level.Column) >= 0:
+		case len(partitioning) > 0 || types.FindField(stored, level.Column) >= 0:
 			return nil, nil, invalid("The files in %s lie in folders by `%s`.", f.definition.Location, level.Column).
 				WithHint("List the columns that folders name last, in their order.")
 		}

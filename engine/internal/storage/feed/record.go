@@ -54,7 +54,7 @@ func newDecoder(ctx context.Context, d Definition, o *codec.Options, metadata []
 	}
 
 	format := valueFormat(d, o)
-	isField := func(c types.Field) bool { return indexOf(metadata, c.Name) < 0 }
+	isField := func(c types.Field) bool { return types.FindField(metadata, c.Name) < 0 }
 	isRaw := format == "" && !slices.ContainsFunc(dec.columns, isField)
 	var fields []types.Field
 	for _, column := range dec.columns {
@@ -105,7 +105,7 @@ func valueFormat(d Definition, o *codec.Options) string {
 // sourceOf returns a column's entry in a decoder's sources.
 func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptColumn string) (int, error) {
 	name, hasUnderscore := strings.CutPrefix(column.Name, "_")
-	if i := indexOf(metadata, name); i >= 0 && (isRaw || hasUnderscore) {
+	if i := types.FindField(metadata, name); i >= 0 && (isRaw || hasUnderscore) {
 		t := metadata[i].Type
 		if t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
 			return 0, invalid("The column `%s` must be %s.", column.Name, t.SQL()).
@@ -122,11 +122,6 @@ func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptCol
 	default:
 		return 0, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
 	}
-}
-
-// indexOf finds a column by its name in any case, or returns -1.
-func indexOf(columns []types.Field, name string) int {
-	return slices.IndexFunc(columns, func(c types.Field) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func jsonValues(j codec.JSON, fields []types.Field) valueParser {

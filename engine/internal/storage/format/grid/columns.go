@@ -180,7 +180,7 @@ func (s Inference) Match(wanted []types.Field, listed bool) (schema []types.Fiel
 	for i, field := range wanted {
 		named[i] = i
 		if i >= len(s.Columns) || s.Columns[i].Name != field.Name {
-			named[i] = slices.IndexFunc(s.Columns, func(c Column) bool { return strings.EqualFold(c.Name, field.Name) })
+			named[i] = types.FindByName(s.Columns, field.Name, func(c Column) string { return c.Name })
 		}
 		inOrder = inOrder && (named[i] < 0 || named[i] == i)
 	}

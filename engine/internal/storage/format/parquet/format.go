@@ -7,8 +7,6 @@ package parquet
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -173,12 +171,7 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 		return nil, err
 	}
 	for _, field := range wanted {
-		at := slices.IndexFunc(ft.columns, func(c *storedColumn) bool { return c.name == field.Name })
-		if at < 0 {
-			at = slices.IndexFunc(ft.columns, func(c *storedColumn) bool {
-				return strings.EqualFold(c.name, field.Name)
-			})
-		}
+		at := types.FindByName(ft.columns, field.Name, func(c *storedColumn) string { return c.name })
 		if at >= 0 {
 			opened.schema = append(opened.schema, field)
 			opened.stored = append(opened.stored, ft.columns[at])
