@@ -16,6 +16,11 @@ type moment struct {
 
 // Format spells an instant as zone's clocks show it. For a local time or a date's midnight, pass UTC.
 func (p *Pattern) Format(instant int64, zone *time.Location) string {
+	return string(p.Append(make([]byte, 0, 40), instant, zone))
+}
+
+// Append appends what Format returns.
+func (p *Pattern) Append(b []byte, instant int64, zone *time.Location) []byte {
 	m := moment{instant: instant, zone: zone, offset: Offset(instant, zone)}
 	m.date, m.clock = Split(instant + m.offset)
 	m.year, m.month, m.day = Civil(m.date)
@@ -23,7 +28,7 @@ func (p *Pattern) Format(instant int64, zone *time.Location) string {
 		m.year = 1 - m.year
 		m.beforeEra = true
 	}
-	return string(m.appendParts(make([]byte, 0, 40), p.parts))
+	return m.appendParts(b, p.parts)
 }
 
 func (m *moment) appendParts(b []byte, parts []part) []byte {

@@ -3,6 +3,7 @@ package decimal
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -108,20 +109,26 @@ func (x Int128) String() string {
 }
 
 // Format spells x with scale digits after the point, and no exponent.
-func Format(x Int128, scale int) string {
-	if scale == 0 {
-		return x.String()
-	}
-	digits := x.Abs().String()
-	sign := ""
+func Format(x Int128, scale int) string { return string(Append(make([]byte, 0, 48), x, scale)) }
+
+// Append appends what Format returns.
+func Append(b []byte, x Int128, scale int) []byte {
+	first := len(b)
 	if x.Hi < 0 {
-		sign = "-"
+		first++ // for the sign
 	}
-	if len(digits) <= scale {
-		digits = strings.Repeat("0", scale+1-len(digits)) + digits
+	if x.IsInt64() {
+		b = strconv.AppendInt(b, int64(x.Lo), 10)
+	} else {
+		b = x.Big().Append(b, 10)
 	}
-	point := len(digits) - scale
-	return sign + digits[:point] + "." + digits[point:]
+	if scale == 0 {
+		return b
+	}
+	for len(b)-first <= scale {
+		b = slices.Insert(b, first, '0')
+	}
+	return slices.Insert(b, len(b)-scale, '.')
 }
 
 // FormatScientific spells x as Java's BigDecimal.toString does: with an exponent below 0.000001.

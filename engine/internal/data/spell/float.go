@@ -8,25 +8,31 @@ import (
 )
 
 // Double spells f as Java 17 does: 1.0, 0.001, 1.0E7, NaN, -Infinity.
-func Double(f float64) string { return floating(f, 64) }
+func Double(f float64) string { return string(AppendDouble(make([]byte, 0, 32), f)) }
 
 // Float is Double with the digits that identify a FLOAT.
-func Float(f float32) string { return floating(float64(f), 32) }
+func Float(f float32) string { return string(AppendFloat(make([]byte, 0, 32), f)) }
 
-func floating(f float64, bitSize int) string {
+// AppendDouble appends what Double returns.
+func AppendDouble(b []byte, f float64) []byte { return appendFloating(b, f, 64) }
+
+// AppendFloat appends what Float returns.
+func AppendFloat(b []byte, f float32) []byte { return appendFloating(b, float64(f), 32) }
+
+func appendFloating(b []byte, f float64, bitSize int) []byte {
 	switch magnitude := math.Abs(f); {
 	case math.IsNaN(f):
-		return "NaN"
+		return append(b, "NaN"...)
 	case math.IsInf(f, 1):
-		return "Infinity"
+		return append(b, "Infinity"...)
 	case math.IsInf(f, -1):
-		return "-Infinity"
+		return append(b, "-Infinity"...)
 	case f == 0 || magnitude >= 1e-3 && magnitude < 1e7:
-		s := strconv.FormatFloat(f, 'f', -1, bitSize)
-		if !strings.Contains(s, ".") {
-			s += ".0"
+		b = strconv.AppendFloat(b, f, 'f', -1, bitSize)
+		if f == math.Trunc(f) {
+			b = append(b, ".0"...)
 		}
-		return s
+		return b
 	}
 
 	s := Scientific(f, bitSize)
@@ -35,8 +41,9 @@ func floating(f float64, bitSize int) string {
 		s = strconv.FormatFloat(f, 'E', 1, bitSize)
 	}
 	mantissa, exponent, _ := strings.Cut(s, "E")
-	power, _ := strconv.Atoi(exponent)
-	return mantissa + "E" + strconv.Itoa(power)
+	power, _ := strconv.ParseInt(exponent, 10, 64)
+	b = append(append(b, mantissa...), 'E')
+	return strconv.AppendInt(b, power, 10)
 }
 
 // Scientific writes a finite number with an exponent, in the digits that Java 17 chooses. They are the fewest that
