@@ -16,22 +16,22 @@ func Matcher(compile func(pattern string) (func(string) bool, error)) Impl {
 		body := total(func(in Input, out *vec.Vector) error {
 			out.AddNulls(in.Args...)
 			texts := in.Args[0]
+			spans := vec.Values[vec.Span](texts)
 			patterns := in.Args[1]
 			results := vec.Values[bool](out)
 			var matches func(string) bool
 
-			for i, span := range vec.Values[vec.Span](texts) {
-				if out.IsNull(i) || in.Interrupted() {
-					continue
-				}
-				if matches == nil || !patterns.Const {
-					var err error
-					matches, err = compiled(patterns.Str(i))
-					if err != nil {
-						return err
+			for from, to := range in.stretches(out) {
+				for i := from; i < to; i++ {
+					if matches == nil || !patterns.Const {
+						var err error
+						matches, err = compiled(patterns.Str(i))
+						if err != nil {
+							return err
+						}
 					}
+					results[i] = matches(texts.Text(spans[i]))
 				}
-				results[i] = matches(texts.Text(span))
 			}
 			return nil
 		})
