@@ -71,7 +71,7 @@ func TestExamplesOverColumns(t *testing.T) {
 
 // lifted is an example in which columns stand for every argument that need not be a constant.
 type lifted struct {
-	*testing.T
+	testing.TB
 	expr    plan.Expr // unresolved, but for the columns
 	columns []*plan.Attribute
 	values  []any
@@ -82,7 +82,7 @@ type noNames struct{ analyzer.Catalog }
 func (noNames) Routine([]string) (*analyzer.Routine, error) { return nil, nil }
 func (noNames) Variable([]string) *analyzer.Variable        { return nil }
 
-func resolve(t *testing.T, e plan.Expr) (plan.Expr, error) {
+func resolve(t testing.TB, e plan.Expr) (plan.Expr, error) {
 	c := &rule.Ctx{Context: t.Context(), IDs: new(plan.IDs), Env: plan.Env{ANSI: true, Zone: time.UTC}}
 	return analyzer.Expr(c, noNames{}, analyzer.Options{}, e)
 }
@@ -91,22 +91,31 @@ func replaced(in, old, replacement plan.Expr) plan.Expr {
 	return tree.Replace(in, func(e plan.Expr) (plan.Expr, bool) { return replacement, e == old })
 }
 
-func lift(t *testing.T, def *fn.Def, example string) *lifted {
+// parseExample returns an example, and the call of def within it.
+func parseExample(t testing.TB, def *fn.Def, example string) (parsed, call plan.Expr) {
 	parsed, err := parser.Parser{}.Expression(example)
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	l := &lifted{T: t, expr: parsed}
-	call := parsed
+	call = parsed
 	tree.Walk(parsed, func(e plan.Expr) bool {
 		if c, ok := e.(*plan.UnresolvedCall); ok && slices.Contains(def.Names(), strings.ToLower(c.Name[0])) {
 			call = c
 		}
 		return true
 	})
+	return parsed, call
+}
 
-	for i, arg := range call.Children() {
+func lift(t testing.TB, def *fn.Def, example string) *lifted {
+	parsed, call := parseExample(t, def, example)
+	return liftArguments(t, parsed, call.Children())
+}
+
+func liftArguments(t testing.TB, parsed plan.Expr, args []plan.Expr) *lifted {
+	l := &lifted{TB: t, expr: parsed}
+	for i, arg := range args {
 		resolved, err := resolve(t, arg)
 		if _, named := arg.(*plan.Alias); err != nil || named || !plan.Deterministic(resolved) {
 			continue
@@ -188,7 +197,7 @@ func asDictionary(flat *vec.Vector) *vec.Vector {
 
 // check evaluates rows in every form, apart from those that are an error as constants.
 func (l *lifted) check(candidates [][]any) {
-	expr, err := resolve(l.T, l.expr)
+	expr, err := resolve(l.TB, l.expr)
 	if err != nil {
 		l.Fatal(err)
 	}
