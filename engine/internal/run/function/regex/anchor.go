@@ -3,6 +3,8 @@ package regex
 import (
 	"strings"
 	"unicode/utf8"
+
+	"matchbook/engine/internal/data/vec"
 )
 
 // Java's anchors need to look around, which the linear engine cannot. It gets its own, which mean
@@ -22,16 +24,19 @@ const otherLineEnds = "\r\u0085\u2028\u2029"
 
 // holdIn reports whether the anchors all mean in s what Java's do.
 func (a approximations) holdIn(s string) bool {
+	if a == 0 {
+		return true
+	}
 	last, _ := utf8.DecodeLastRuneInString(s)
 	switch {
-	case a&textEnd != 0 && javaLineEnds.contains(last):
+	case a&textEnd != 0 && (last < ' ' || last >= utf8.RuneSelf) && javaLineEnds.contains(last):
 		return false
 	case a&lineStart != 0 && (s == "" || last == '\n'):
 		return false
 	case a&lineFeedOnly != 0 && strings.ContainsAny(s, otherLineEnds):
 		return false
 	default:
-		return a&asciiWords == 0 || !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+		return a&asciiWords == 0 || vec.IsASCII(s)
 	}
 }
 

@@ -37,13 +37,13 @@ func TestLikeAgreesWithARegularExpression(t *testing.T) {
 }
 
 func TestSplitAtALiteralAgreesWithSplitAtAGroup(t *testing.T) {
-	literal, _ := Compile("aa")
-	group, _ := Compile("(aa)")
+	literal, _ := Compile("a")
+	group, _ := Compile("(a)")
 	for _, s := range words("ab", 6) {
 		for limit := -1; limit <= 3; limit++ {
-			got, _ := literal.split(t.Context(), s, limit)
-			if want, _ := group.split(t.Context(), s, limit); !slices.Equal(got, want) {
-				t.Fatalf("split(%q, 'aa', %d): got %q, want %q", s, limit, got, want)
+			got, _ := literal.appendSplit(t.Context(), nil, s, limit)
+			if want, _ := group.appendSplit(t.Context(), nil, s, limit); !slices.Equal(got, want) {
+				t.Fatalf("split(%q, 'a', %d): got %v, want %v", s, limit, got, want)
 			}
 		}
 	}

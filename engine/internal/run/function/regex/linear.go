@@ -9,8 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-// linearMatcher runs a pattern on Go's engine, whose work is at most the pattern's size for each byte.
+// linearMatcher runs a pattern in work that is at most the pattern's size for each byte.
+// The backtracker has the first try, and Go's engine takes over a text on which that gives up.
 type linearMatcher struct {
+	quick     *backtracker // may be nil
 	re        *regexp.Regexp
 	prefilter *prefilter // may be nil
 	size      int        // in instructions
@@ -40,13 +42,12 @@ func newLinearMatcher(source string) *linearMatcher {
 	m := &linearMatcher{
 		prefilter:    newPrefilter(tree, program),
 		size:         len(program.Inst),
+		literal:      plainText(tree),
 		anchored:     program.StartCond()&syntax.EmptyBeginText != 0,
 		looksBack:    anyPart(tree, looksBack),
 		repeatsEmpty: anyPart(tree, repeatsEmpty),
 	}
-	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
-		m.literal = string(tree.Rune)
-	}
+	m.quick = newBacktracker(tree, m.anchored)
 
 	m.re, err = regexp.Compile(source)
 	if err != nil {
@@ -97,6 +98,13 @@ func (m *linearMatcher) matches(ctx context.Context, s string) (bool, error) {
 	if m.literal != "" {
 		return strings.Contains(s, m.literal), nil
 	}
+	if m.quick != nil {
+		m.quick.begin(s)
+		if v := m.quick.search(ctx, s, 0); v != unsure {
+			return v == present, nil
+		}
+	}
+
 	verdict, from := m.prefilter.scan(s)
 	switch {
 	case verdict != unsure:
@@ -110,6 +118,9 @@ func (m *linearMatcher) matches(ctx context.Context, s string) (bool, error) {
 
 // each passes the matches to visit, until it returns false.
 func (m *linearMatcher) each(ctx context.Context, s string, visit func(match) bool) error {
+	if m.quick != nil {
+		m.quick.begin(s)
+	}
 	for from := 0; from <= len(s); {
 		found := m.next(ctx, s, from)
 		if err := ctx.Err(); err != nil {
@@ -130,12 +141,13 @@ func (m *linearMatcher) each(ctx context.Context, s string, visit func(match) bo
 
 // next returns the first match that starts at from or later.
 func (m *linearMatcher) next(ctx context.Context, s string, from int) match {
-	if m.literal != "" {
-		at := strings.Index(s[from:], m.literal)
-		if at < 0 {
+	if m.quick != nil && !m.quick.gaveUp {
+		switch m.quick.search(ctx, s, from) {
+		case present:
+			return m.quick.found
+		case absent:
 			return nil
 		}
-		return match{from + at, from + at + len(m.literal)}
 	}
 
 	verdict, skipped := m.prefilter.scan(s[from:])

@@ -3,13 +3,14 @@ package regex
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
 func allMatches(t *testing.T, p *Pattern, s string) (all []match) {
 	t.Helper()
 	err := p.each(t.Context(), s, func(m match) bool {
-		all = append(all, m)
+		all = append(all, slices.Clone(m))
 		return true
 	})
 	if err != nil {
@@ -35,6 +36,9 @@ func TestBothEnginesFindTheSameMatches(t *testing.T) {
 		}
 		if round%2 == 0 {
 			p.linear.size = maxUnwatchedSteps // so that every text is long
+		}
+		if round%3 == 0 {
+			p.linear.quick = nil
 		}
 		plain := *p
 		plain.linear = nil

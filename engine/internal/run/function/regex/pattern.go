@@ -3,14 +3,13 @@ package regex
 
 import (
 	"context"
-	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
-	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/sqlerr"
 )
 
@@ -31,6 +30,8 @@ type Pattern struct {
 
 	backtracking   *regexp2.Regexp // nil until it is needed
 	foldsASCIIOnly bool
+
+	template template // the latest replacement
 }
 
 // match is where each group starts and ends, in bytes, or -1 twice. Group 0 is the whole.
@@ -74,7 +75,7 @@ func (p *Pattern) compileBacktracking() error {
 // linearServes reports whether Go's engine agrees with Java's on whether s has a match.
 func (p *Pattern) linearServes(s string) bool { return p.linear != nil && p.approximate.holdIn(s) }
 
-// Matches reports whether p matches some part of s.
+// Matches reports whether p matches some part of s, which is valid UTF-8.
 func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
 	if p.linearServes(s) {
 		return p.linear.matches(ctx, s)
@@ -86,7 +87,7 @@ func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
 	return found, p.gaveUp(ctx, err)
 }
 
-// each passes the matches to visit in order, until it returns false.
+// each passes the matches to visit in order, until it returns false. A match is borrowed until the return.
 func (p *Pattern) each(ctx context.Context, s string, visit func(match) bool) error {
 	if p.linearServes(s) && !p.linear.repeatsEmpty {
 		return p.linear.each(ctx, s, visit)
@@ -147,106 +148,16 @@ func (p *Pattern) gaveUp(ctx context.Context, err error) error {
 		p.text, matchTimeLimit)
 }
 
-// split cuts s around the matches of p, into at most limit parts if that is positive.
-func (p *Pattern) split(ctx context.Context, s string, limit int) (parts []string, err error) {
-	if limit <= 0 || limit > fn.MaxElements {
-		limit = fn.MaxElements + 1
-	}
-	switch {
-	case p.text == "" && s != "":
-		parts = strings.SplitN(s, "", limit)
-	case p.linear != nil && p.linear.literal != "":
-		parts = strings.SplitN(s, p.linear.literal, min(limit, strings.Count(s, p.linear.literal)+1))
-	default:
-		from := 0
-		err = p.each(ctx, s, func(m match) bool {
-			if m[1] > 0 && len(parts)+1 < limit {
-				parts = append(parts, s[from:m[0]])
-				from = m[1]
-			}
-			return len(parts)+1 < limit
-		})
-		parts = append(parts, s[from:])
-	}
-	if len(parts) > fn.MaxElements {
-		return nil, fn.ErrTooManyElements
-	}
-	return parts, err
-}
-
-// extract returns a group of each match, up to a limit.
-func (p *Pattern) extract(ctx context.Context, s string, group, limit int) (texts []string, err error) {
+// eachGroup passes where a group of each match lies to visit, until it returns false.
+func (p *Pattern) eachGroup(ctx context.Context, s string, group int, visit func(vec.Span) bool) error {
 	var noGroup bool
-	err = p.each(ctx, s, func(m match) bool {
-		noGroup = group < 0 || group > p.groups
-		if noGroup {
-			return false
-		}
-		texts = append(texts, m.text(s, group))
-		return len(texts) < limit
-	})
-	switch {
-	case noGroup:
-		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "'%s' has no group %d.", p.text, group).
-			WithHint("Group 0 is the whole match, and each pair of parentheses adds one.")
-	case len(texts) > fn.MaxElements:
-		return nil, fn.ErrTooManyElements
-	}
-	return texts, err
-}
-
-func (p *Pattern) replace(ctx context.Context, s, replacement string) (string, error) {
-	var replaced []byte
-	from := 0
-	wellFormed := true
 	err := p.each(ctx, s, func(m match) bool {
-		replaced = append(replaced, s[from:m[0]]...)
-		replaced, wellFormed = p.expand(replaced, replacement, s, m)
-		from = m[1]
-		return wellFormed && len(replaced) <= fn.MaxTextBytes
+		noGroup = group < 0 || group > p.groups
+		return !noGroup && visit(spanOf(max(m[2*group], 0), max(m[2*group+1], 0)))
 	})
-	switch {
-	case !wellFormed:
-		return "", sqlerr.New("INVALID_REGEXP_REPLACE",
-			"The replacement '%s' has a stray \\ or names no group of '%s'.", replacement, p.text)
-	case len(replaced) > fn.MaxTextBytes:
-		return "", fn.ErrTooLong
+	if noGroup {
+		return sqlerr.New("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "'%s' has no group %d.", p.text, group).
+			WithHint("Group 0 is the whole match, and each pair of parentheses adds one.")
 	}
-	return string(replaced) + s[from:], err
-}
-
-// expand appends a replacement, in which $1 and ${name} stand for groups and \ escapes.
-func (p *Pattern) expand(b []byte, replacement, s string, m match) ([]byte, bool) {
-	for {
-		i := strings.IndexAny(replacement, `\$`)
-		if i < 0 || i == len(replacement)-1 {
-			return append(b, replacement...), i < 0
-		}
-		b = append(b, replacement[:i]...)
-		if replacement[i] == '\\' {
-			b = append(b, replacement[i+1])
-			replacement = replacement[i+2:]
-			continue
-		}
-		group, rest, ok := p.reference(replacement[i+1:])
-		if !ok {
-			return b, false
-		}
-		b = append(b, m.text(s, group)...)
-		replacement = rest
-	}
-}
-
-// reference reads what follows a $, taking as many digits as still name a group.
-func (p *Pattern) reference(text string) (group int, rest string, ok bool) {
-	if text[0] == '{' {
-		name, rest, closed := strings.Cut(text[1:], "}")
-		return p.names[name], rest, closed && p.names[name] > 0
-	}
-	for text != "" && text[0]-'0' <= 9 && group*10+int(text[0]-'0') <= p.groups {
-		group = group*10 + int(text[0]-'0')
-		text = text[1:]
-		ok = true
-	}
-	return group, text, ok
+	return err
 }

@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"math"
 	"strings"
 	"testing"
 
@@ -28,9 +27,12 @@ func TestJavaSyntax(t *testing.T) {
 			t.Error(err)
 			continue
 		}
-		found, err := p.extract(t.Context(), c.text, 0, math.MaxInt)
-		if got := strings.Join(found, "|"); err != nil || got != c.want {
-			t.Errorf("%s finds %q in %q, %v; want %q", c.pattern, got, c.text, err, c.want)
+		var found []string
+		for _, m := range allMatches(t, p, c.text) {
+			found = append(found, m.text(c.text, 0))
+		}
+		if got := strings.Join(found, "|"); got != c.want {
+			t.Errorf("%s finds %q in %q; want %q", c.pattern, got, c.text, c.want)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func newPrefilter(tree *syntax.Regexp, program *syntax.Prog) *prefilter {
 	return s
 }
 
-// verdict is what a prefilter knows of a text.
+// verdict is what is known of a match in a text.
 type verdict uint8
 
 const (

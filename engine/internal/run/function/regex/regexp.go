@@ -1,13 +1,12 @@
 package regex
 
 import (
-	"context"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
 )
@@ -27,16 +26,7 @@ var Defs = []*fn.Def{
 		Spelling: func(c *plan.Call, args []string, style plan.Style) string {
 			return fn.Named(strings.ToUpper(c.Name))(c, args, style)
 		},
-		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
-			compiled := compiler(c)
-			return fn.Checked2(func(s, pattern string) (bool, error) {
-				p, err := compiled(pattern)
-				if err != nil {
-					return false, err
-				}
-				return p.Matches(ctx, cast.ValidUTF8(s))
-			}).Total()
-		}),
+		Impl: matching(func(r *cursor) (bool, error) { return r.pattern.Matches(r.ctx, r.text) }),
 	},
 	{
 		Name:      "regexp_extract",
@@ -46,9 +36,13 @@ var Defs = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireMatchable,
 		Result:    fn.SameAs(0),
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
-			groups, err := p.extract(ctx, s, int(more[0].(int32)), 1)
-			return strings.Join(groups, ""), err
+		Impl: matching(func(r *cursor) (string, error) {
+			var first vec.Span
+			err := r.pattern.eachGroup(r.ctx, r.text, r.number(2), func(group vec.Span) bool {
+				first = group
+				return false
+			})
+			return textOf(r.text, first), err
 		}),
 	},
 	{
@@ -59,9 +53,13 @@ var Defs = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireMatchable,
 		Result:    arrayOfParts,
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
-			groups, err := p.extract(ctx, s, int(more[0].(int32)), fn.MaxElements+1)
-			return fn.Strings(groups), err
+		Impl: cutting(func(groups []vec.Span, r *cursor) ([]vec.Span, error) {
+			most := len(groups) + fn.MaxElements
+			err := r.pattern.eachGroup(r.ctx, r.text, r.number(2), func(group vec.Span) bool {
+				groups = append(groups, group)
+				return len(groups) <= most
+			})
+			return groups, err
 		}),
 	},
 	{
@@ -81,9 +79,8 @@ var Defs = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireMatchable,
 		Result:    fn.Returns(types.Int),
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, _ []any) (any, error) {
-			var count int32
-			err := p.each(ctx, s, func(match) bool {
+		Impl: matching(func(r *cursor) (count int32, err error) {
+			err = r.pattern.each(r.ctx, r.text, func(match) bool {
 				count++
 				return true
 			})
@@ -98,10 +95,12 @@ var Defs = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireMatchable,
 		Result:    fn.Returns(types.Int),
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, _ []any) (any, error) {
-			var position int32
-			err := p.each(ctx, s, func(m match) bool {
-				position = int32(len(utf16.Encode([]rune(s[:m[0]]))) + 1) // Java counts in UTF-16
+		Impl: matching(func(r *cursor) (position int32, err error) {
+			err = r.pattern.each(r.ctx, r.text, func(m match) bool {
+				position = 1
+				for _, c := range r.text[:m[0]] {
+					position += int32(utf16.RuneLen(c)) // Java counts in UTF-16
+				}
 				return false
 			})
 			return position, err
@@ -121,17 +120,22 @@ var Defs = []*fn.Def{
 			}
 			return requireMatchable(s)
 		},
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
-			from := 0
-			for position := more[1].(int32); position > 1; position-- {
-				_, size := utf8.DecodeRuneInString(s[from:])
-				from += size
-				if from == len(s) {
-					return s, nil
+		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
+			var scratch fn.Scratch
+			return matching(func(r *cursor) (string, error) {
+				s := r.text
+				from := 0
+				for range r.number(3) - 1 {
+					_, size := utf8.DecodeRuneInString(s[from:])
+					from += size
+					if from == len(s) {
+						return s, nil
+					}
 				}
-			}
-			rest, err := p.replace(ctx, s[from:], more[0].(string))
-			return s[:from] + rest, err
+				kept := append(scratch.Empty(), s[:from]...)
+				replaced, err := r.pattern.appendReplaced(r.ctx, kept, s[from:], r.args[2].Str(r.index))
+				return scratch.Text(replaced), err
+			})
 		}),
 	},
 	{
@@ -143,9 +147,8 @@ var Defs = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireMatchable,
 		Result:    arrayOfParts,
-		Impl: matching(func(ctx context.Context, p *Pattern, s string, more []any) (any, error) {
-			parts, err := p.split(ctx, s, int(more[0].(int32)))
-			return fn.Strings(parts), err
+		Impl: cutting(func(parts []vec.Span, r *cursor) ([]vec.Span, error) {
+			return r.pattern.appendSplit(r.ctx, parts, r.text, r.number(2))
 		}),
 	},
 	{
@@ -170,55 +173,4 @@ func requireMatchable(s *fn.Site) error {
 		return s.WrongType(0, "a string collated as UTF8_BINARY or UTF8_LCASE")
 	}
 	return nil
-}
-
-func compiler(c *plan.Call) func(string) (*Pattern, error) {
-	ignoresCase := fn.CollationOf(c.Args[0].Type()).IgnoresCase
-	return fn.Memo(func(pattern string) (*Pattern, error) {
-		if ignoresCase && pattern != "" {
-			pattern = "(?iu)" + pattern
-		}
-		return Compile(cast.ValidUTF8(pattern))
-	})
-}
-
-// matching lifts a function of a string, a regular expression and perhaps more arguments.
-func matching(f func(ctx context.Context, p *Pattern, s string, more []any) (any, error)) fn.Impl {
-	return fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
-		compiled := compiler(c)
-		return fn.Boxed(func(args []any) (any, error) {
-			p, err := compiled(args[1].(string))
-			if err != nil {
-				return nil, err
-			}
-			return f(ctx, p, cast.ValidUTF8(args[0].(string)), args[2:])
-		}).Total()
-	})
-}
-
-var splitEntries = &fn.Def{
-	Name: "split_entries",
-	Args: fn.Args(types.String, types.String, types.String),
-	Result: func(s *fn.Site) *types.Type {
-		key := types.Field{Name: "key", Type: s.Type(0)}
-		value := types.Field{Name: "value", Type: s.Type(0), Nullable: true}
-		return types.Array(types.Struct(key, value), false)
-	},
-	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-		compiled := compiler(c)
-		return matching(func(ctx context.Context, between *Pattern, s string, more []any) (any, error) {
-			within, err := compiled(more[0].(string))
-			if err != nil {
-				return nil, err
-			}
-			texts, err := between.split(ctx, s, -1)
-			entries := make([]any, len(texts))
-			for i := 0; i < len(texts) && err == nil; i++ {
-				var pair []string
-				pair, err = within.split(ctx, texts[i], 2)
-				entries[i] = append(fn.Strings(pair), nil)[:2]
-			}
-			return entries, err
-		})
-	}),
 }
