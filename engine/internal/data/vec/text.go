@@ -16,8 +16,16 @@ const HighBits = 0x8080808080808080
 
 // IsASCII reports whether each byte of s is a character.
 func IsASCII(s string) bool {
-	var seen uint64
 	b := Raw(s)
+	var seen uint64
+	if len(b) < 8 {
+		for _, c := range b {
+			seen |= uint64(c)
+		}
+		return seen < utf8.RuneSelf
+	}
+
+	seen = binary.LittleEndian.Uint64(b[len(b)-8:])
 	for ; len(b) >= 32 && seen&HighBits == 0; b = b[32:] {
 		seen |= binary.LittleEndian.Uint64(b) | binary.LittleEndian.Uint64(b[8:])
 		seen |= binary.LittleEndian.Uint64(b[16:]) | binary.LittleEndian.Uint64(b[24:])
@@ -25,13 +33,7 @@ func IsASCII(s string) bool {
 	for ; len(b) >= 8 && seen&HighBits == 0; b = b[8:] {
 		seen |= binary.LittleEndian.Uint64(b)
 	}
-	if seen&HighBits != 0 {
-		return false
-	}
-	for _, c := range b {
-		seen |= uint64(c)
-	}
-	return seen < utf8.RuneSelf
+	return seen&HighBits == 0
 }
 
 // KnownASCII reports that every row of a flat vector of text is ASCII, where one pass over the Heap can tell.
@@ -57,6 +59,12 @@ func (v *Vector) BorrowHeap(src *Vector) {
 		v.own.heapUsed = false
 	}
 	v.Heap = slices.Clip(src.Heap)
+}
+
+// SetAppended makes row i of a built vector the bytes that were appended to its Heap to give longer.
+func (v *Vector) SetAppended(i int, longer []byte) {
+	Values[Span](v)[i] = span(len(v.Heap), len(longer)-len(v.Heap))
+	v.Heap = longer
 }
 
 // TextWriter sets rows of text in ascending order. While each is a piece of the source's Heap, it copies nothing.
