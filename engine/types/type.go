@@ -160,6 +160,21 @@ func (t *Type) IsInterval() bool { return t.Kind >= YearMonthKind && t.Kind <= C
 // IsNested reports whether t is an ARRAY, MAP or STRUCT.
 func (t *Type) IsNested() bool { return t.Kind >= ArrayKind && t.Kind <= StructKind }
 
+// Children returns the type of an ARRAY's elements, those of a MAP's keys and values, or those of a STRUCT's fields.
+func (t *Type) Children() []*Type {
+	switch t.Kind {
+	case ArrayKind:
+		return []*Type{t.Elem}
+	case MapKind:
+		return []*Type{t.Key, t.Elem}
+	}
+	children := make([]*Type, len(t.Fields))
+	for i, field := range t.Fields {
+		children[i] = field.Type
+	}
+	return children
+}
+
 // Contains reports whether match holds for t or for a type nested in it.
 func (t *Type) Contains(match func(*Type) bool) bool {
 	if match(t) || t.Key != nil && t.Key.Contains(match) || t.Elem != nil && t.Elem.Contains(match) {

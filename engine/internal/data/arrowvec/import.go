@@ -29,12 +29,7 @@ func Import(a arrow.Array, t *types.Type) *vec.Vector {
 		return importDictionary(coded, t)
 	}
 
-	if stored, ok := a.(*array.FixedSizeBinary); ok && t.Kind == types.TimestampKind { // Parquet's INT96
-		fill(v, func(i int) int64 { return datetime.FromInt96(stored.Value(i)) })
-	} else {
-		importValues(v, a)
-	}
-
+	importValues(v, a)
 	for i := 0; i < a.Len() && a.NullN() > 0; i++ {
 		if a.IsNull(i) {
 			v.SetNull(i)
@@ -185,10 +180,6 @@ func importStruct(v *vec.Vector, a *array.Struct) {
 		fill(v, func(i int) datetime.Interval {
 			return datetime.Interval{Months: months.Value(i), Days: days.Value(i), Micros: micros.Value(i)}
 		})
-		return
-	}
-	if v.Type.Kind == types.ArrayKind { // a list that its reader wrapped in a struct
-		importValues(v, a.Field(0))
 		return
 	}
 	stored := a.DataType().(*arrow.StructType).Fields()

@@ -127,6 +127,9 @@ func (v *Vector) appendAll(values []any) Span {
 
 // Fill makes v a constant vector of n copies of a boxed value, and returns v.
 func (v *Vector) Fill(value any, n int) *Vector {
+	if value == nil {
+		return v.ResetNull(v.Type, n)
+	}
 	one := New(v.Type)
 	one.AppendValue(value)
 	return v.Repeat(one, 0, n)

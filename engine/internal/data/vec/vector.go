@@ -28,6 +28,9 @@ import (
 // BatchSize is the usual number of rows in a batch.
 const BatchSize = 2048
 
+// BatchBytes is the size at which a batch of large rows ends early. One row may be larger.
+const BatchBytes = 4 << 20
+
 // Span is a run of a vector's Heap or of its Kids' rows.
 type Span struct{ Off, Len uint32 }
 
@@ -59,6 +62,7 @@ type Vector struct {
 type buffers struct {
 	words    []uint64
 	scratch  []uint64 // for the rows that Append picks
+	rows     []int32
 	nulls    []bool
 	heap     []byte
 	kids     []*Vector
@@ -128,6 +132,34 @@ func (v *Vector) ResetDict(dict *Vector, n int) []int32 {
 	v.Dict = dict
 	v.allocate(n)
 	return Values[int32](v)
+}
+
+// ResetNull makes v a constant vector of n NULLs.
+func (v *Vector) ResetNull(t *types.Type, n int) *Vector {
+	v.begin(t)
+	v.allocate(n)
+	clear(v.bytes())
+	if t.IsNested() {
+		children := t.Children()
+		for i, kid := range v.ownKids(len(children)) {
+			kid.ResetNull(children[i], n*Bit(t.Kind == types.StructKind))
+		}
+	}
+
+	nulls := v.MutableNulls()
+	for i := range nulls {
+		nulls[i] = true
+	}
+	v.Const = true
+	return v
+}
+
+// ResetLists makes v a vector of n arrays or maps whose members are the rows of kids. Its spans wait to be set.
+func (v *Vector) ResetLists(t *types.Type, kids []*Vector, n int) *Vector {
+	v.begin(t)
+	v.Kids = kids
+	v.allocate(n)
+	return v
 }
 
 // MutableNulls returns Nulls, first allocating it, all false, if it is nil.

@@ -38,6 +38,23 @@ func (v *Vector) Alias(src *Vector) *Vector {
 	return v
 }
 
+// ViewBytes makes v a view of the elements of t that lie in bytes, and returns v.
+func (v *Vector) ViewBytes(t *types.Type, bytes []byte) *Vector {
+	v.begin(t)
+	v.width = Width(t)
+	v.len = len(bytes) / v.width
+	v.data = unsafe.Pointer(unsafe.SliceData(bytes))
+	return v
+}
+
+// ViewFields makes v a view of n structs with the given fields, and returns v. It may be given NULLs.
+func (v *Vector) ViewFields(t *types.Type, fields []*Vector, n int) *Vector {
+	v.begin(t)
+	v.Kids = fields
+	v.allocate(n)
+	return v
+}
+
 // Gather makes v a view of the listed rows of src, in src's form, and returns v.
 func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 	v.view(src)
@@ -62,7 +79,11 @@ func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 	}
 	if src.isStruct() {
 		for i, kid := range v.ownKids(len(src.Kids)) {
-			kid.Gather(src.Kids[i], rows)
+			if field := src.Kids[i]; field.Const && len(rows) <= field.len { // as a field that was not read is
+				kid.Slice(field, 0, len(rows))
+			} else {
+				kid.Gather(field, rows)
+			}
 		}
 	}
 	return v
@@ -71,17 +92,22 @@ func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 // GatherOrNull is Gather where a negative row stands for NULL.
 func (v *Vector) GatherOrNull(src *Vector, rows []int32) *Vector {
 	if src.len == 0 {
-		return v.ResetAs(src.Type, 0).Fill(nil, len(rows))
+		return v.ResetNull(src.Type, len(rows))
 	}
-	present := make([]int32, len(rows))
+	present := v.scratchRows(len(rows))
+	var signs int32
 	for i, row := range rows {
 		present[i] = max(row, 0)
+		signs |= row
 	}
 	v.Gather(src, present).Const = false
+	if signs >= 0 {
+		return v
+	}
+
+	nulls := v.MutableNulls()
 	for i, row := range rows {
-		if row < 0 {
-			v.SetNull(i)
-		}
+		nulls[i] = Bit(nulls[i])|Bit(row < 0) != 0
 	}
 	return v
 }
@@ -99,10 +125,10 @@ func (v *Vector) Flatten(src *Vector) *Vector {
 
 // Repeat makes v a constant view of n copies of src's row, and returns v.
 func (v *Vector) Repeat(src *Vector, row, n int) *Vector {
-	rows := make([]int32, n)
+	rows := v.scratchRows(n)
 	if src.Dict != nil {
 		if src.IsNull(row) {
-			return v.ResetAs(src.Type, 0).Fill(nil, n)
+			return v.ResetNull(src.Type, n)
 		}
 		row = int(Values[int32](src)[row])
 		src = src.Dict
@@ -121,6 +147,12 @@ func (v *Vector) view(src *Vector) {
 	v.Dict = src.Dict
 	v.Const = src.Const
 	v.Wide = src.Wide
+}
+
+// scratchRows returns n arbitrary rows, in memory that v keeps.
+func (v *Vector) scratchRows(n int) []int32 {
+	v.own.rows = Resize(v.own.rows, n)
+	return v.own.rows
 }
 
 func (v *Vector) isStruct() bool { return v.Type.Kind == types.StructKind && v.Dict == nil }

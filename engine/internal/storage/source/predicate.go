@@ -14,10 +14,11 @@ type Predicate struct {
 
 	Terms []Predicate // of And and Or
 
-	Column    int   // position in the schema, for the other operators
-	Min, Max  any   // of Between; boxed as in package vec, and nil for an open end
-	Exclusive bool  // of Between: Min and Max themselves are not wanted
-	Values    []any // of In; none is nil
+	Column    int      // position in the schema, for the other operators
+	Path      []string // the names of the fields that lead from a STRUCT column to what is tested
+	Min, Max  any      // of Between; boxed as in package vec, and nil for an open end
+	Exclusive bool     // of Between: Min and Max themselves are not wanted
+	Values    []any    // of In; none is nil
 }
 
 // Op is the operator of a Predicate.
@@ -44,6 +45,18 @@ type Summary struct {
 	Type             *types.Type
 	Min, Max         any // nil when unknown
 	NoNull, OnlyNull bool
+	Field            func(name string) Summary // of a STRUCT; nil when unknown
+}
+
+// at returns the summary of a field, at any depth.
+func (s Summary) at(path []string) Summary {
+	for _, name := range path {
+		if s.Field == nil {
+			return Summary{OnlyNull: s.OnlyNull}
+		}
+		s = s.Field(name)
+	}
+	return s
 }
 
 // Constant returns the summary of a column that has one value.
@@ -59,7 +72,7 @@ func (p Predicate) Excludes(summarize func(column int) Summary) bool {
 	case Or:
 		return !slices.ContainsFunc(p.Terms, func(term Predicate) bool { return !term.Excludes(summarize) })
 	default:
-		return p.excludes(summarize(p.Column))
+		return p.excludes(summarize(p.Column).at(p.Path))
 	}
 }
 

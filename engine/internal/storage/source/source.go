@@ -43,7 +43,7 @@ type Request struct {
 // Field is a column, or the part of one that is wanted.
 type Field struct {
 	Column int // position in the schema
-	// Pruned, if set, is the column's STRUCT with only the wanted fields, at any depth.
+	// Pruned, if set, is the column's type with only the wanted fields of its structs, in their order, at any depth.
 	// Vectors still have the column's whole type, and the other fields may hold anything.
 	Pruned *types.Type
 }

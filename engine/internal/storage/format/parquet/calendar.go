@@ -67,18 +67,16 @@ type rebaser struct {
 // rebaserFor returns nil for a column whose values are right as they are stored.
 func (p *part) rebaserFor(column *storedColumn) *rebaser {
 	r := &rebaser{dates: p.calendar.datetimes, timestamps: p.calendar.datetimes}
-	if r.dates == corrected && p.calendar.int96 == corrected || column.natural == nil {
+	if r.dates == corrected && p.calendar.int96 == corrected || column.node == nil {
 		return nil
 	}
 	isRebased := func(t *types.Type) bool { return t.Kind == types.DateKind || t.Kind == types.TimestampKind }
-	if !column.natural.Contains(isRebased) {
+	if !column.node.Type.Contains(isRebased) {
 		return nil
 	}
 
-	leaves := map[int]bool{}
-	collectLeaves(column.field, leaves)
-	for leaf := range leaves {
-		if p.metadata.Schema.Column(leaf).PhysicalType() == pq.Types.Int96 {
+	for leaf := range column.node.Leaves() {
+		if leaf.Leaf.PhysicalType() == pq.Types.Int96 {
 			r.timestamps = p.calendar.int96
 		}
 	}
@@ -128,19 +126,4 @@ func rebase[T int32 | int64](v *vec.Vector, mode rebaseMode, before T, convert f
 		}
 	}
 	return nil
-}
-
-// rebasedChunk reads a column in today's calendar.
-type rebasedChunk struct {
-	chunkReader
-	*rebaser
-}
-
-func (c rebasedChunk) read(start, n int, rows []int32) (*vec.Vector, error) {
-	stored, err := c.chunkReader.read(start, n, rows)
-	if err != nil {
-		return nil, err
-	}
-	own := stored.Clone()
-	return own, c.apply(own)
 }

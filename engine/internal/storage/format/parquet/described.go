@@ -101,7 +101,10 @@ func withCollations(f types.Field, described object) *types.Type {
 func (ft *footer) readDeclaredFields() []types.Field {
 	fields := make([]types.Field, len(ft.columns))
 	for i, c := range ft.columns {
-		fields[i] = types.Field{Name: c.name, Type: c.natural, Nullable: true}
+		fields[i] = types.Field{Name: c.name, Nullable: true}
+		if c.node != nil {
+			fields[i].Type = c.node.Type
+		}
 	}
 
 	recorded := ft.metadata.KeyValueMetadata().FindValue(sparkSchemaKey)

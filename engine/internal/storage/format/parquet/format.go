@@ -1,8 +1,7 @@
 // Package parquet reads and writes Parquet files.
 //
-// The library supplies footers and decompressed pages. The common encodings of
-// flat columns are decoded here, straight into vectors, which is several times
-// faster than going through Arrow; nested columns and rare encodings do go through it.
+// The library parses footers. Pages are read by the package page, and decoded straight into vectors by
+// column, which is several times faster than going through Arrow.
 package parquet
 
 import (
@@ -13,10 +12,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -62,24 +61,20 @@ func Is(ctx context.Context, f format.File) bool {
 type footer struct {
 	file     format.File
 	metadata *metadata.FileMetaData
-	manifest *pqarrow.SchemaManifest
 	columns  []*storedColumn
 
 	declaredFields func() []types.Field
-	forLibrary     func() (libraryFooter, error)
+	leafRanges     sync.Map // of []chunkRange, by the index of each leaf that has been asked about
 }
 
 // storedColumn is a top-level column of a file.
 type storedColumn struct {
-	name     string
-	position int
-	field    *pqarrow.SchemaField
-	// natural is the type that Spark gives the column, or nil with the reason in unsupported.
-	natural     *types.Type
+	name string
+	// node is nil if Spark cannot read the column, with the reason in unsupported.
+	node        *column.Node
 	unsupported error
 
-	ranges func() []chunkRange                // by row group
-	stats  atomic.Pointer[source.ColumnStats] // once they have been measured
+	stats atomic.Pointer[source.ColumnStats] // once they have been measured
 }
 
 var footers = format.NewMemo[*footer]()
@@ -100,26 +95,24 @@ func readFooter(ctx context.Context, f format.File) (*footer, error) {
 
 		ft = &footer{file: f, metadata: reader.MetaData()}
 		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
-		ft.forLibrary = sync.OnceValues(ft.disguiseInt96)
 		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
-		// An embedded Arrow schema is left out, as Spark leaves it out.
-		ft.manifest, err = pqarrow.NewSchemaManifest(ft.metadata.Schema, nil, &pqarrow.ArrowReadProperties{})
-		if err != nil {
-			return nil, f.Unreadable(err)
-		}
-		for i := range ft.manifest.Fields {
-			ft.columns = append(ft.columns, ft.describe(i))
-		}
+		ft.describeColumns()
 		return ft, nil
 	})
 }
 
-func (ft *footer) describe(position int) *storedColumn {
-	field := &ft.manifest.Fields[position]
-	c := &storedColumn{name: field.Field.Name, position: position, field: field}
-	c.natural, c.unsupported = ft.sparkType(field)
-	c.ranges = sync.OnceValue(func() []chunkRange { return ft.readRanges(c) })
-	return c
+// describeColumns leaves out an embedded Arrow schema, as Spark does.
+func (ft *footer) describeColumns() {
+	stored := ft.metadata.Schema
+	nodes := column.NewSchema(ft.file.Path, stored)
+	for i := range stored.Root().NumFields() {
+		node, err := nodes.Column(i)
+		c := &storedColumn{name: stored.Root().Field(i).Name(), node: node}
+		if err != nil {
+			c.unsupported = ft.file.Unreadable(err)
+		}
+		ft.columns = append(ft.columns, c)
+	}
 }
 
 // Infer returns the columns of the first file, or with mergeSchema those of all.

@@ -3,10 +3,10 @@ package parquet
 import (
 	"slices"
 
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/types"
 )
 
@@ -16,28 +16,25 @@ func (p Format) MarkNulls(f format.File, columns []types.Field) []types.Field {
 	if err != nil {
 		return columns // opening the file says what is wrong
 	}
-	return ft.markFields(ft.manifest.Fields, columns)
-}
-
-func (ft *footer) markFields(stored []pqarrow.SchemaField, fields []types.Field) []types.Field {
-	marked := slices.Clone(fields)
-	for i := range marked {
-		marked[i].Type = ft.markNulls(&stored[i], marked[i].Type)
+	marked := slices.Clone(columns)
+	for i, c := range ft.columns {
+		marked[i].Type = ft.markNulls(c.node, marked[i].Type)
 	}
 	return marked
 }
 
-func (ft *footer) markNulls(field *pqarrow.SchemaField, t *types.Type) *types.Type {
+func (ft *footer) markNulls(node *column.Node, t *types.Type) *types.Type {
 	marked := *t
 	switch {
-	case len(field.Children) == 0 && ft.isAllNull(field.ColIndex):
+	case node.Leaf != nil && ft.isAllNull(node.Index):
 		return types.Null
 	case t.Kind == types.StructKind:
-		marked.Fields = ft.markFields(field.Children, t.Fields)
-	case t.Kind == types.ArrayKind && !ft.isOldInnerList(field):
-		marked.Elem = ft.markNulls(&field.Children[0], t.Elem)
-	case t.Kind == types.MapKind:
-		marked.Elem = ft.markNulls(&field.Children[0].Children[1], t.Elem)
+		marked.Fields = slices.Clone(t.Fields)
+		for i, kid := range node.Kids {
+			marked.Fields[i].Type = ft.markNulls(kid, t.Fields[i].Type)
+		}
+	case t.Elem != nil:
+		marked.Elem = ft.markNulls(node.Kids[len(node.Kids)-1], t.Elem)
 	default:
 		return t
 	}

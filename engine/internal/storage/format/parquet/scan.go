@@ -2,13 +2,13 @@ package parquet
 
 import (
 	"context"
-	"slices"
 
-	pq "github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/parquet/column"
+	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -29,7 +29,7 @@ func (p *part) Schema() []types.Field { return p.schema }
 func (p *part) Scan(request source.Request) source.Scan {
 	s := &scan{part: p, fields: request.Fields}
 	for group, metadata := range p.metadata.RowGroups {
-		summarize := func(column int) source.Summary { return p.summarize(column, group) }
+		summarize := func(c int) source.Summary { return p.summarize(c, group) }
 		if metadata.NumRows > 0 && !request.Filter.Excludes(summarize) {
 			s.groups = append(s.groups, group)
 		}
@@ -38,32 +38,44 @@ func (p *part) Scan(request source.Request) source.Scan {
 }
 
 // comparable reports whether a column's recorded ranges hold for the type that it is read as.
-func (p *part) comparable(column int) bool {
-	natural := p.stored[column].natural
-	return natural != nil && natural.Equal(p.schema[column].Type)
+func (p *part) comparable(c int) bool {
+	node := p.stored[c].node
+	return node != nil && node.Type.Equal(p.schema[c].Type)
 }
 
 // summarize returns what the footer says of a column in a row group.
-func (p *part) summarize(column, group int) source.Summary {
-	if !p.comparable(column) {
+func (p *part) summarize(c, group int) source.Summary {
+	isRebased := p.rebasers[c] != nil
+	return p.summarizeNode(p.stored[c].node, p.schema[c].Type, group, isRebased)
+}
+
+// summarizeNode does so for a column or a field that is read as a t.
+func (p *part) summarizeNode(node *column.Node, t *types.Type, group int, isRebased bool) source.Summary {
+	if node != nil && t.Kind == types.StructKind {
+		return source.Summary{Field: func(name string) source.Summary {
+			wanted := t.Fields[types.FindByName(t.Fields, name, func(f types.Field) string { return f.Name })]
+			s := p.summarizeNode(node.Field(name), wanted.Type, group, isRebased)
+			s.NoNull = false // some writers do not count the rows in which a struct around it is NULL
+			return s
+		}}
+	}
+	if node == nil || node.Leaf == nil || !node.Type.Equal(t) {
 		return source.Summary{}
 	}
-	r := p.stored[column].ranges()[group]
+
+	r := p.ranges(node)[group]
 	s := source.Summary{
-		Type:     p.schema[column].Type,
+		Type:     t,
 		Min:      r.least,
 		Max:      r.greatest,
 		NoNull:   r.countsNulls && r.nulls == 0,
 		OnlyNull: r.nulls == p.metadata.RowGroups[group].NumRows,
 	}
-	if s.Type.IsFloating() {
+	if t.IsFloating() {
 		s.Max = nil // writers leave out NaN, which Spark puts above all numbers
 	}
-	if p.rebasers[column] != nil && isAncient(r.least) {
+	if isRebased && t.IsDatetime() && isAncient(r.least) {
 		s.Min, s.Max = nil, nil
-	}
-	if s.Type.Kind == types.NullKind || s.Type.Kind == types.VariantKind {
-		s.NoNull = false // what is stored may be read as NULL
 	}
 	return s
 }
@@ -76,52 +88,82 @@ type scan struct {
 
 func (s *scan) Morsels() int { return len(s.groups) }
 
-func (s *scan) NewReader() source.Reader {
-	return &reader{scan: s, open: make([]chunkReader, len(s.fields)), flat: make([]flatChunk, len(s.fields))}
-}
+func (s *scan) NewReader() source.Reader { return &reader{scan: s} }
 
-// chunkReader decodes one column of one row group, from front to back.
-type chunkReader interface {
-	// read returns the listed rows, or all for nil, of the n rows that begin at start.
-	read(start, n int, rows []int32) (*vec.Vector, error)
-	close()
-}
-
-// reader opens a column's chunk only when the first of its values is asked for.
+// reader reads a column's pages only when one of their values is asked for.
 type reader struct {
 	*scan
 	handle  *format.Content
-	library *file.Reader
+	columns []*column.Reader
 
 	group      int
+	pace       pace
 	start, end int // of the current run
-	open       []chunkReader
-	flat       []flatChunk // kept from one row group to the next, for their buffers
 }
 
 func (r *reader) Open(morsel int) (err error) {
-	r.closeChunks()
+	defer r.file.Recover(&err)
 	r.group = r.groups[morsel]
+	r.pace = pace{}
 	r.start, r.end = 0, 0
-	if r.handle != nil || len(r.fields) == 0 {
-		return nil
+	if r.handle == nil && len(r.fields) > 0 {
+		if err := r.openFile(); err != nil {
+			return err
+		}
 	}
 
-	r.handle, err = r.file.Open(r.ctx)
-	if err != nil {
-		return err
-	}
-	properties := pq.NewReaderProperties(&pageBuffers)
-	properties.BufferedStreamEnabled = true // or else each chunk is read whole, into memory that is not pooled
-	r.library, err = file.NewParquetReader(r.handle, file.WithMetadata(r.metadata), file.WithReadProps(properties))
-	if err != nil {
-		return r.file.Unreadable(err)
+	for _, c := range r.columns {
+		if err := c.Open(r.locate); err != nil {
+			return r.file.Unreadable(err)
+		}
 	}
 	return nil
 }
 
+func (r *reader) openFile() (err error) {
+	r.columns = make([]*column.Reader, 0, len(r.fields))
+	for _, field := range r.fields {
+		stored, wanted := r.stored[field.Column], r.schema[field.Column].Type
+		if stored.unsupported != nil {
+			return stored.unsupported
+		}
+		if !readableAs(stored.node.Type, wanted) {
+			return sqlerr.New("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
+				"The column `%s` is declared as %s, but %s stores it as %s.",
+				stored.name, wanted.SQL(), r.file.Path, stored.node.Type.SQL())
+		}
+		r.columns = append(r.columns, column.NewReader(stored.node, wanted, field.Pruned))
+	}
+	r.handle, err = r.file.Open(r.ctx)
+	return err
+}
+
+// locate returns a leaf's chunk in the current row group, and counts it towards the size of a run.
+func (r *reader) locate(leaf *column.Node) (page.Chunk, error) {
+	group := r.metadata.RowGroups[r.group]
+	if group.Columns[leaf.Index].CryptoMetadata != nil {
+		return page.Chunk{}, sqlerr.NotImplemented("encrypted Parquet columns, such as `%s`", leaf.Leaf.Path())
+	}
+
+	stored := group.Columns[leaf.Index].MetaData
+	chunk := page.Chunk{
+		File:        r.handle,
+		Start:       stored.DataPageOffset,
+		Values:      stored.NumValues,
+		Compression: compress.Compression(stored.Codec),
+	}
+	if dictionary := stored.GetDictionaryPageOffset(); dictionary > 0 && dictionary < chunk.Start {
+		chunk.Start = dictionary
+	}
+	const uncountedHeader = 100 // early writers left the dictionary's out of the size
+	chunk.End = min(chunk.Start+stored.TotalCompressedSize+uncountedHeader, r.file.Size)
+	return chunk, r.pace.add(chunk, stored.TotalUncompressedSize, group.NumRows)
+}
+
 func (r *reader) Next(limit int) (int, error) {
-	r.start, r.end = r.end, min(r.end+limit, int(r.metadata.RowGroups[r.group].NumRows))
+	r.start = r.end
+	left := int(r.metadata.RowGroups[r.group].NumRows) - r.start
+	r.end += r.pace.limit(r.start, min(limit, left))
 	return r.end - r.start, nil
 }
 
@@ -136,65 +178,21 @@ func (r *reader) FirstRow() int64 {
 
 func (r *reader) Column(i int, rows []int32) (v *vec.Vector, err error) {
 	defer r.file.Recover(&err)
-	if r.open[i] == nil {
-		chunk, err := r.openChunk(i)
-		if err != nil {
-			return nil, r.file.Unreadable(err)
-		}
-		if rebaser := r.rebasers[r.fields[i].Column]; rebaser != nil {
-			chunk = rebasedChunk{chunk, rebaser}
-		}
-		r.open[i] = chunk
-	}
-
-	v, err = r.open[i].read(r.start, r.end-r.start, rows)
+	v, err = r.columns[i].Read(r.start, r.end-r.start, rows)
 	if err != nil {
 		return nil, r.file.Unreadable(err)
+	}
+	if rebaser := r.rebasers[r.fields[i].Column]; rebaser != nil {
+		v = v.Clone()
+		return v, rebaser.apply(v)
 	}
 	return v, nil
 }
 
-func (r *reader) openChunk(i int) (chunkReader, error) {
-	column := r.stored[r.fields[i].Column]
-	wanted := r.schema[r.fields[i].Column].Type
-	if column.unsupported != nil {
-		return nil, column.unsupported
-	}
-	if !readableAs(column.natural, wanted) {
-		return nil, sqlerr.New("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
-			"The column `%s` is declared as %s, but %s stores it as %s.",
-			column.name, wanted.SQL(), r.file.Path, column.natural.SQL())
-	}
-	if len(column.field.Children) > 0 || wanted.Kind == types.NullKind {
-		return r.openArrowChunk(column, wanted, r.fields[i].Pruned)
-	}
-	group := r.library.RowGroup(r.group)
-	chunk, err := group.MetaData().ColumnChunk(column.field.ColIndex)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(chunk.Encodings(), isRare) {
-		return r.openArrowChunk(column, wanted, r.fields[i].Pruned)
-	}
-	pages, err := group.GetColumnPageReader(column.field.ColIndex)
-	if err != nil {
-		return nil, err
-	}
-	r.flat[i].begin(pages, r.metadata.Schema.Column(column.field.ColIndex), wanted)
-	return &r.flat[i], nil
-}
-
-func (r *reader) closeChunks() {
-	for i, chunk := range r.open {
-		if chunk != nil {
-			chunk.close()
-			r.open[i] = nil
-		}
-	}
-}
-
 func (r *reader) Close() {
-	r.closeChunks()
+	for _, c := range r.columns {
+		c.Close()
+	}
 	if r.handle != nil {
 		_ = r.handle.Close()
 		r.handle = nil

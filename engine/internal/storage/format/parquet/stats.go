@@ -2,14 +2,13 @@ package parquet
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
@@ -30,42 +29,44 @@ func (p *part) Stats() source.Stats {
 		Bytes:   float64(p.file.Size),
 		Columns: make([]source.ColumnStats, len(p.schema)),
 	}
-	for i, column := range p.stored {
+	for i, c := range p.stored {
 		if p.comparable(i) {
-			stats.Columns[i] = p.statsOf(column)
+			stats.Columns[i] = p.statsOf(c)
 		}
 	}
 	return stats
 }
 
-func (p *part) statsOf(column *storedColumn) source.ColumnStats {
-	if known := column.stats.Load(); known != nil {
+func (p *part) statsOf(c *storedColumn) source.ColumnStats {
+	if known := c.stats.Load(); known != nil {
 		return *known
 	}
-	measured := p.measure(p.ctx, column)
+	measured := p.measure(p.ctx, c)
 	if p.ctx.Err() == nil {
-		column.stats.Store(&measured)
+		c.stats.Store(&measured)
 	}
 	return measured
 }
 
-func (ft *footer) readRanges(c *storedColumn) []chunkRange {
-	ranges := make([]chunkRange, len(ft.metadata.RowGroups))
-	if len(c.field.Children) > 0 {
-		return ranges
+// ranges returns those of a leaf, by row group.
+func (ft *footer) ranges(leaf *column.Node) []chunkRange {
+	if known, ok := ft.leafRanges.Load(leaf.Index); ok {
+		return known.([]chunkRange)
 	}
+	ranges := make([]chunkRange, len(ft.metadata.RowGroups))
 	for group := range ranges {
-		if r, err := ft.readRange(c, group); err == nil { // without its range, a chunk is merely read
+		if r, err := ft.readRange(leaf, group); err == nil { // without its range, a chunk is merely read
 			ranges[group] = r
 		}
 	}
+	ft.leafRanges.Store(leaf.Index, ranges)
 	return ranges
 }
 
-func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error) {
+func (ft *footer) readRange(leaf *column.Node, group int) (r chunkRange, err error) {
 	defer ft.file.Recover(&err)
 	var stats metadata.TypedStatistics
-	chunk, err := ft.metadata.RowGroup(group).ColumnChunk(c.field.ColIndex)
+	chunk, err := ft.metadata.RowGroup(group).ColumnChunk(leaf.Index)
 	if err == nil {
 		stats, err = chunk.Statistics()
 	}
@@ -74,7 +75,7 @@ func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error
 	}
 
 	// The library gives a count of zero, or an empty bound, where the file has none.
-	recorded := ft.metadata.RowGroups[group].Columns[c.field.ColIndex].MetaData.Statistics
+	recorded := ft.metadata.RowGroups[group].Columns[leaf.Index].MetaData.Statistics
 	r.nulls = stats.NullCount()
 	r.countsNulls = recorded.IsSetNullCount()
 	r.distinct = stats.DistinctCount()
@@ -84,24 +85,14 @@ func (ft *footer) readRange(c *storedColumn, group int) (r chunkRange, err error
 		hasBounds = recorded.IsSetMinValue() && recorded.IsSetMaxValue()
 	}
 	if hasBounds && stats.HasMinMax() {
-		r.least = decodeBound(stats.EncodeMin(), stats.Descr(), c.natural)
-		r.greatest = decodeBound(stats.EncodeMax(), stats.Descr(), c.natural)
+		r.least = decodeBound(stats.EncodeMin(), leaf)
+		r.greatest = decodeBound(stats.EncodeMax(), leaf)
 	}
 	return r, nil
 }
 
-func decodeBound(encoded []byte, leaf *schema.Column, t *types.Type) any {
-	if leaf.PhysicalType() == pq.Types.ByteArray {
-		encoded = append(binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), encoded...)
-	}
-	var decoder plainDecoder
-	decoder.prepare(leaf, t)
-	decoder.begin(encoded)
-	v, err := decoder.decode(1, nil)
-	if err != nil {
-		return nil
-	}
-	bound := v.Get(0)
+func decodeBound(encoded []byte, leaf *column.Node) any {
+	bound := column.DecodeBound(encoded, leaf.Leaf, leaf.Type)
 	if isNaN(bound) {
 		return nil
 	}
@@ -116,16 +107,16 @@ func isNaN(value any) bool {
 
 func (ft *footer) measure(ctx context.Context, c *storedColumn) source.ColumnStats {
 	var stats source.ColumnStats
-	if len(c.field.Children) > 0 {
+	if c.node.Leaf == nil {
 		return stats
 	}
-	for _, r := range c.ranges() {
+	for _, r := range ft.ranges(c.node) {
 		stats.Nulls += float64(r.nulls)
 		stats.Distinct = max(stats.Distinct, float64(r.distinct))
-		if r.least != nil && (stats.Min == nil || vec.CompareValues(c.natural, r.least, stats.Min) < 0) {
+		if r.least != nil && (stats.Min == nil || vec.CompareValues(c.node.Type, r.least, stats.Min) < 0) {
 			stats.Min = r.least
 		}
-		if r.greatest != nil && (stats.Max == nil || vec.CompareValues(c.natural, r.greatest, stats.Max) > 0) {
+		if r.greatest != nil && (stats.Max == nil || vec.CompareValues(c.node.Type, r.greatest, stats.Max) > 0) {
 			stats.Max = r.greatest
 		}
 	}
@@ -156,7 +147,7 @@ func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values fl
 	only := &part{
 		footer:   ft,
 		ctx:      ctx,
-		schema:   []types.Field{{Name: c.name, Type: c.natural}},
+		schema:   []types.Field{{Name: c.name, Type: c.node.Type}},
 		stored:   []*storedColumn{c},
 		rebasers: []*rebaser{nil},
 	}

@@ -43,31 +43,25 @@ func run(dst, src []byte, written, read int, table *[256]element) (nowWritten, n
 // are predictable enough for the library to be faster.
 const regular = 4
 
-// Decode decompresses a block into dst's memory, if that has room.
-func Decode(dst, src []byte) ([]byte, error) {
-	size, err := library.DecodedLen(src)
-	if err != nil {
-		return nil, err
-	}
-	if size > cap(dst) || size > regular*len(src) {
-		return library.Decode(dst, src)
+func decode(dst, src []byte) error {
+	if len(dst) > regular*len(src) {
+		return decodeByLibrary(dst, src)
 	}
 	_, read := binary.Uvarint(src)
-	dst = dst[:size]
 	written := 0
 	for read < len(src) {
 		written, read = run(dst, src, written, read, &elements)
 		if read < len(src) {
 			written, read = step(dst, src, written, read)
 			if written < 0 {
-				return nil, library.ErrCorrupt
+				return library.ErrCorrupt
 			}
 		}
 	}
-	if written != size {
-		return nil, library.ErrCorrupt
+	if written != len(dst) {
+		return library.ErrCorrupt
 	}
-	return dst, nil
+	return nil
 }
 
 // step decodes one element of any kind. If it is corrupt, the count written is negative.

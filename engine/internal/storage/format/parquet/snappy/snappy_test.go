@@ -42,7 +42,8 @@ func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
 			return
 		}
 		want, wantErr := library.DecodeStrict(nil, block)
-		got, err := Decode(make([]byte, size), block)
+		got := make([]byte, size)
+		err = Decode(got, block)
 		if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
 			t.Errorf("got %d bytes and %v, want %d and %v", len(got), err, len(want), wantErr)
 		}
@@ -52,12 +53,12 @@ func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
 func BenchmarkDecode(b *testing.B) {
 	for name, sample := range samples() {
 		block, out := library.Encode(nil, sample), make([]byte, len(sample))
-		decoders := map[string]func(dst, src []byte) ([]byte, error){"ours": Decode, "library": library.Decode}
+		decoders := map[string]func(dst, src []byte) error{"ours": Decode, "library": decodeByLibrary}
 		for decoder, decode := range decoders {
 			b.Run(name+"/"+decoder, func(b *testing.B) {
 				b.SetBytes(int64(len(sample)))
 				for b.Loop() {
-					if _, err := decode(out, block); err != nil {
+					if err := decode(out, block); err != nil {
 						b.Fatal(err)
 					}
 				}

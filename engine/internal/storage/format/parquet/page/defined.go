@@ -1,4 +1,4 @@
-package parquet
+package page
 
 import (
 	"math/bits"
@@ -6,8 +6,8 @@ import (
 	"matchbook/engine/internal/data/vec"
 )
 
-// definedBits has a bit for each row of a run, set where the row is not NULL.
-type definedBits struct {
+// Defined has a bit for each row of a run, set where the row is not NULL.
+type Defined struct {
 	words  []uint64
 	before []int32 // how many are set in the words before each, and then in all
 }
@@ -15,7 +15,8 @@ type definedBits struct {
 // bitsPerLoad is how many bits of a packed run one load yields, wherever they start.
 const bitsPerLoad = 31
 
-func (d *definedBits) read(levels *hybrid, n int) error {
+// Read takes the next n levels, which are one bit wide.
+func (d *Defined) Read(levels *Runs, n int) error {
 	d.words = vec.Resize(d.words, n/64+2)
 	clear(d.words)
 	for at := 0; at < n; {
@@ -37,19 +38,34 @@ func (d *definedBits) read(levels *hybrid, n int) error {
 		at += length
 		levels.left -= length
 	}
+	d.countWords()
+	return nil
+}
+
+// Match takes a row for each level, which is not NULL if it has the given one.
+func (d *Defined) Match(levels []byte, present byte) {
+	d.words = vec.Resize(d.words, len(levels)/64+2)
+	clear(d.words)
+	for i, level := range levels {
+		d.words[i/64] |= uint64(vec.Bit(level == present)) << (i % 64)
+	}
+	d.countWords()
+}
+
+func (d *Defined) countWords() {
 	d.before = append(d.before[:0], 0)
 	for i, word := range d.words {
 		d.before = append(d.before, d.before[i]+int32(bits.OnesCount64(word)))
 	}
-	return nil
 }
 
-func (d *definedBits) count() int { return int(d.before[len(d.words)]) }
+// Count returns how many rows are not NULL.
+func (d *Defined) Count() int { return int(d.before[len(d.words)]) }
 
-// locate finds, for each wanted row or for all n, where among the page's values its own lies, and
+// Locate finds, for each wanted row or for all n, where among the page's values its own lies, and
 // whether it is NULL. A NULL row picks a neighbour's.
-func (d *definedBits) locate(n int, rows, picks []int32, nulls []bool) ([]int32, []bool) {
-	last := int32(max(d.count()-1, 0))
+func (d *Defined) Locate(n int, rows, picks []int32, nulls []bool) ([]int32, []bool) {
+	last := int32(max(d.Count()-1, 0))
 	if rows != nil {
 		picks = vec.Resize(picks, len(rows))
 		nulls = vec.Resize(nulls, len(rows))

@@ -1,4 +1,4 @@
-package parquet
+package page
 
 import (
 	"math/rand/v2"
@@ -16,15 +16,15 @@ func TestDefinedBitsAgreeWithPlainLevels(t *testing.T) {
 			runs = append(runs, 2<<1|1, byte(random.Uint32()), byte(random.Uint32()))
 		}
 	}
-	plain, fast := newHybrid(runs, 1), newHybrid(runs, 1)
-	var defined definedBits
+	plain, fast := NewRuns(runs, 1), NewRuns(runs, 1)
+	var defined Defined
 	for _, n := range []int{1, 63, 64, 65, 700, 2048} {
 		levels := make([]int32, n)
-		if plain.read(levels) != nil || defined.read(&fast, n) != nil {
+		if plain.Read(levels) != nil || defined.Read(&fast, n) != nil {
 			t.Fatal("the runs ended early")
 		}
 		for _, rows := range [][]int32{nil, {0, int32(n / 2), int32(n - 1)}} {
-			picks, nulls := defined.locate(n, rows, nil, nil)
+			picks, nulls := defined.Locate(n, rows, nil, nil)
 			for i := range picks {
 				row := i
 				if rows != nil {
@@ -32,7 +32,7 @@ func TestDefinedBitsAgreeWithPlainLevels(t *testing.T) {
 				}
 				isNull := func(level int32) bool { return level == 0 }
 				earlier := len(slices.DeleteFunc(slices.Clone(levels[:row]), isNull))
-				if nulls[i] != (levels[row] == 0) || int(picks[i]) != min(earlier, max(defined.count()-1, 0)) {
+				if nulls[i] != (levels[row] == 0) || int(picks[i]) != min(earlier, max(defined.Count()-1, 0)) {
 					t.Fatalf("row %d of %d: NULL is %t and the pick %d", row, n, nulls[i], picks[i])
 				}
 			}

@@ -1,4 +1,4 @@
-package parquet
+package column
 
 import (
 	pq "github.com/apache/arrow-go/v18/parquet"

@@ -1,4 +1,4 @@
-package parquet
+package page
 
 import (
 	"encoding/binary"
@@ -23,11 +23,8 @@ func TestPagesThatTheLibraryCannotDecompress(t *testing.T) {
 		"Hadoop blocks": {compress.Codecs.Lz4, slices.Concat(sizes, block, sizes, block), text + text},
 		"a bare block":  {compress.Codecs.Lz4, block, text},
 	} {
-		codec, err := compress.GetCodec(c.compression)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := compress.Decode(codec, make([]byte, len(c.want)), c.page); err != nil || string(got) != c.want {
+		got := make([]byte, len(c.want))
+		if err := decompress(c.compression, got, c.page); err != nil || string(got) != c.want {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}

@@ -1,17 +1,17 @@
-package parquet
+package column
 
 import (
 	"encoding/binary"
-	"unsafe"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/types"
 )
 
-// plainDecoder decodes values that are stored one after another. Text stays in the page.
+// plainDecoder decodes values that are stored one after another. They stay in the page.
 type plainDecoder struct {
 	physical pq.Type
 	size     int         // of a fixed-length value
@@ -27,16 +27,27 @@ type plainDecoder struct {
 
 func (d *plainDecoder) prepare(leaf *schema.Column, t *types.Type) {
 	d.physical = leaf.PhysicalType()
-	d.size = leaf.TypeLength()
+	d.size = valueSize(leaf)
 	d.t = t
 	d.rawType = physicalTypes[d.physical]
 	d.convert = converterFor(leaf, t)
 	if d.physical == pq.Types.Int96 {
 		d.rawType = types.Binary
-		d.size = pq.Int96SizeBytes
 	}
 	if d.convert == nil {
 		d.rawType = t
+	}
+}
+
+// valueSize returns the bytes that each of a leaf's values takes, or 0 if they differ or take less.
+func valueSize(leaf *schema.Column) int {
+	switch physical := leaf.PhysicalType(); physical {
+	case pq.Types.Boolean, pq.Types.ByteArray:
+		return 0
+	case pq.Types.FixedLenByteArray:
+		return leaf.TypeLength()
+	default:
+		return physical.ByteSize()
 	}
 }
 
@@ -44,20 +55,21 @@ func (d *plainDecoder) begin(data []byte) { d.data, d.at = data[:len(data):len(d
 
 func (d *plainDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	if n > 8*len(d.data) {
-		return nil, errCorruptPage
+		return nil, page.ErrCorrupt
 	}
 	var v *vec.Vector
 	switch d.physical {
-	case pq.Types.Int32, pq.Types.Float:
-		v = decodeNumbers[uint32](d, n, picks)
-	case pq.Types.Int64, pq.Types.Double:
-		v = decodeNumbers[uint64](d, n, picks)
+	case pq.Types.Int32, pq.Types.Float, pq.Types.Int64, pq.Types.Double:
+		v = d.decodeNumbers(n)
 	case pq.Types.Boolean:
-		v = d.pick(d.decodeBits(n), picks)
+		v = d.decodeBits(n)
 	case pq.Types.ByteArray:
-		v = d.pick(d.decodeByteArrays(n), picks)
+		v = d.decodeByteArrays(n)
 	default:
-		v = d.pick(d.decodeFixedArrays(n), picks)
+		v = d.decodeFixedArrays(n)
+	}
+	if picks != nil {
+		v = d.picked.Gather(v, picks)
 	}
 	if d.convert == nil {
 		return v, nil
@@ -66,27 +78,11 @@ func (d *plainDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	return &d.converted, nil
 }
 
-func (d *plainDecoder) pick(v *vec.Vector, picks []int32) *vec.Vector {
-	if picks == nil {
-		return v
-	}
-	return d.picked.Gather(v, picks)
-}
-
 // decodeNumbers reads the page in place: Parquet is little-endian, like every machine that Matchbook runs on.
-func decodeNumbers[T uint32 | uint64](d *plainDecoder, n int, picks []int32) *vec.Vector {
-	bytes := d.data[d.at : d.at+n*int(unsafe.Sizeof(T(0)))]
+func (d *plainDecoder) decodeNumbers(n int) *vec.Vector {
+	bytes := d.data[d.at : d.at+n*d.size]
 	d.at += len(bytes)
-	stored := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), n)
-	if picks == nil {
-		copy(vec.Values[T](d.raw.ResetAs(d.rawType, n)), stored)
-		return &d.raw
-	}
-	values := vec.Values[T](d.raw.ResetAs(d.rawType, len(picks)))
-	for i, pick := range picks[:len(values)] {
-		values[i] = stored[pick]
-	}
-	return &d.raw
+	return d.raw.ViewBytes(d.rawType, bytes)
 }
 
 func (d *plainDecoder) decodeBits(n int) *vec.Vector {
@@ -124,7 +120,7 @@ func (d *plainDecoder) decodeFixedArrays(n int) *vec.Vector {
 // dictionaryDecoder decodes codes. Text stays encoded; numbers are looked up, which costs no more than their codes.
 type dictionaryDecoder struct {
 	entries *vec.Vector
-	codes   hybrid
+	codes   page.Runs
 
 	all, picked  []int32
 	numbers, out vec.Vector
@@ -134,7 +130,7 @@ func (d *dictionaryDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	isText := vec.IsText(d.entries.Type)
 	if isText && picks == nil {
 		codes := d.out.ResetDict(d.entries, n)
-		if err := d.codes.read(codes); err != nil {
+		if err := d.codes.Read(codes); err != nil {
 			return nil, err
 		}
 		return &d.out, d.check(codes)
@@ -156,10 +152,10 @@ const sparse = 4
 func (d *dictionaryDecoder) pickCodes(n int, picks []int32) ([]int32, error) {
 	if picks != nil && len(picks)*sparse <= n {
 		d.picked = vec.Resize(d.picked, len(picks))
-		return d.picked, d.codes.pick(d.picked, n, picks)
+		return d.picked, d.codes.Pick(d.picked, n, picks)
 	}
 	d.all = vec.Resize(d.all, n)
-	if err := d.codes.read(d.all); err != nil || picks == nil {
+	if err := d.codes.Read(d.all); err != nil || picks == nil {
 		return d.all, err
 	}
 	d.picked = vec.Resize(d.picked, len(picks))
@@ -176,21 +172,21 @@ func (d *dictionaryDecoder) check(codes []int32) error {
 		outside |= code | (last - code)
 	}
 	if outside < 0 {
-		return errCorruptPage
+		return page.ErrCorrupt
 	}
 	return nil
 }
 
 // booleanDecoder decodes booleans that are stored as runs.
 type booleanDecoder struct {
-	bits        hybrid
+	bits        page.Runs
 	buffer      []int32
 	all, picked vec.Vector
 }
 
 func (d *booleanDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	d.buffer = vec.Resize(d.buffer, n)
-	if err := d.bits.read(d.buffer); err != nil {
+	if err := d.bits.Read(d.buffer); err != nil {
 		return nil, err
 	}
 	values := vec.Values[bool](d.all.ResetAs(types.Boolean, n))
@@ -201,4 +197,19 @@ func (d *booleanDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 		return &d.all, nil
 	}
 	return d.picked.Gather(&d.all, picks), nil
+}
+
+// DecodeBound returns the least or the greatest value that a footer records, as a t, or nil if it is malformed.
+func DecodeBound(encoded []byte, leaf *schema.Column, t *types.Type) any {
+	if leaf.PhysicalType() == pq.Types.ByteArray {
+		encoded = append(binary.LittleEndian.AppendUint32(nil, uint32(len(encoded))), encoded...)
+	}
+	var decoder plainDecoder
+	decoder.prepare(leaf, t)
+	decoder.begin(encoded)
+	v, err := decoder.decode(1, nil)
+	if err != nil {
+		return nil
+	}
+	return v.Get(0)
 }

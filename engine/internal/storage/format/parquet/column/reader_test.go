@@ -1,0 +1,243 @@
+package column
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	pq "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format/parquet/page"
+	"matchbook/engine/types"
+)
+
+func structOf(fieldTypes ...*types.Type) *types.Type {
+	var fields []types.Field
+	for i, t := range fieldTypes {
+		fields = append(fields, types.Field{Name: string(rune('a' + i)), Type: t, Nullable: true})
+	}
+	return types.Struct(fields...)
+}
+
+func arrayOf(t *types.Type) *types.Type { return types.Array(t, true) }
+
+var shapes = []*types.Type{
+	types.Long,
+	types.String,
+	arrayOf(types.Int),
+	arrayOf(arrayOf(types.String)),
+	structOf(types.Double, structOf(types.String, types.Boolean)),
+	structOf(arrayOf(types.Long), types.Int),
+	arrayOf(structOf(types.Long, arrayOf(types.Boolean), structOf(types.String))),
+	types.Map(types.String, structOf(types.Int, types.Map(types.Long, types.String, true)), true),
+}
+
+// randomValue is NULL about once in rarity.
+func randomValue(random *rand.Rand, t *types.Type, rarity int) any {
+	if random.IntN(rarity) == 0 {
+		return nil
+	}
+	members := func(t *types.Type, n, rarity int) []any {
+		values := make([]any, n)
+		for i := range values {
+			values[i] = randomValue(random, t, rarity)
+		}
+		return values
+	}
+	switch t.Kind {
+	case types.BooleanKind:
+		return random.IntN(2) == 0
+	case types.IntKind:
+		return int32(random.Uint32()) >> random.IntN(32)
+	case types.LongKind:
+		return int64(random.Uint64()) >> random.IntN(64)
+	case types.DoubleKind:
+		return random.Float64()
+	case types.StringKind:
+		return strings.Repeat("ab", random.IntN(9)) + fmt.Sprint(random.IntN(30))
+	case types.ArrayKind:
+		return members(t.Elem, random.IntN(5), rarity)
+	case types.MapKind:
+		n := random.IntN(4)
+		return vec.Map{Keys: members(t.Key, n, 1<<60), Values: members(t.Elem, n, rarity)}
+	}
+	var fields []any
+	for _, field := range t.Fields {
+		fields = append(fields, randomValue(random, field.Type, rarity))
+	}
+	return fields
+}
+
+// stored is a column as the Arrow library writes it.
+type stored struct {
+	*file.Reader
+	content []byte
+}
+
+func store(t *testing.T, values *vec.Vector, options ...pq.WriterProperty) stored {
+	schema := arrowvec.Schema(structOf(values.Type).Fields)
+	var content bytes.Buffer
+	w, err := pqarrow.NewFileWriter(schema, &content, pq.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Write(arrowvec.Export(schema, &vec.Batch{Cols: []*vec.Vector{values}, Len: values.Len()})); err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	r, err := file.NewParquetReader(bytes.NewReader(content.Bytes()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return stored{r, content.Bytes()}
+}
+
+// open returns a reader, and the paths of the leaves that it reads.
+func (s stored) open(t *testing.T, as, pruned *types.Type) (*Reader, []string) {
+	node, err := NewSchema("test", s.MetaData().Schema).Column(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var paths []string
+	r := NewReader(node, as, pruned)
+	t.Cleanup(r.Close)
+	err = r.Open(func(leaf *Node) (page.Chunk, error) {
+		paths = append(paths, leaf.Leaf.Path())
+		recorded := s.MetaData().RowGroups[0].Columns[leaf.Index].MetaData
+		start := recorded.DataPageOffset
+		if recorded.IsSetDictionaryPageOffset() {
+			start = recorded.GetDictionaryPageOffset()
+		}
+		return page.Chunk{
+			File:        bytes.NewReader(s.content),
+			Start:       start,
+			End:         start + recorded.TotalCompressedSize,
+			Values:      recorded.NumValues,
+			Compression: compress.Compression(recorded.Codec),
+		}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r, paths
+}
+
+// compare reads runs of any length, skips some, and takes only some rows of others.
+func compare(t *testing.T, random *rand.Rand, r *Reader, want *vec.Vector) {
+	t.Helper()
+	for start, n := 0, 0; start < want.Len(); start += n {
+		n = min(1+random.IntN(1<<random.IntN(10)), want.Len()-start)
+		if random.IntN(4) == 0 {
+			continue
+		}
+		var rows []int32
+		for row := random.IntN(2 * n); row < n; row += 1 + random.IntN(9) {
+			rows = append(rows, int32(row))
+		}
+
+		got, err := r.Read(start, n, rows)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rows == nil {
+			rows = vec.Identity(n)
+		}
+		if got.Len() != len(rows) {
+			t.Fatalf("got %d rows, want %d", got.Len(), len(rows))
+		}
+		for i, row := range rows {
+			if at := start + int(row); !reflect.DeepEqual(got.Get(i), want.Get(at)) {
+				t.Fatalf("row %d is %v, want %v", at, got.Get(i), want.Get(at))
+			}
+		}
+	}
+}
+
+func randomColumn(random *rand.Rand, t *types.Type, rarity int) *vec.Vector {
+	v := vec.New(t)
+	for range 3000 {
+		v.AppendValue(randomValue(random, t, rarity))
+	}
+	return v
+}
+
+func TestEveryShapeInEveryLayout(t *testing.T) {
+	small := []pq.WriterProperty{pq.WithDataPageSize(200), pq.WithBatchSize(37)}
+	layouts := map[string][]pq.WriterProperty{
+		"one page":         {pq.WithCompression(compress.Codecs.Snappy)},
+		"small pages":      small,
+		"plain":            append(small, pq.WithDictionaryDefault(false)),
+		"dictionary fills": append(small, pq.WithDictionaryPageSizeLimit(2000)),
+		"version 2":        append(small, pq.WithDataPageVersion(pq.DataPageV2), pq.WithCompression(compress.Codecs.Gzip)),
+	}
+	for name, options := range layouts {
+		for _, shape := range shapes {
+			t.Run(name+"/"+shape.String(), func(t *testing.T) {
+				random := rand.New(rand.NewPCG(1, 2))
+				for _, rarity := range []int{1, 4, 500} {
+					want := randomColumn(random, shape, rarity)
+					r, _ := store(t, want, options...).open(t, shape, nil)
+					compare(t, random, r, want)
+				}
+			})
+		}
+	}
+}
+
+func TestEveryEncoding(t *testing.T) {
+	for encoding, leaves := range map[pq.Encoding][]*types.Type{
+		pq.Encodings.DeltaBinaryPacked:    {types.Int, types.Long},
+		pq.Encodings.DeltaLengthByteArray: {types.String},
+		pq.Encodings.DeltaByteArray:       {types.String},
+		pq.Encodings.ByteStreamSplit:      {types.Int, types.Double},
+		pq.Encodings.RLE:                  {types.Boolean},
+	} {
+		for _, leaf := range leaves {
+			t.Run(encoding.String()+"/"+leaf.String(), func(t *testing.T) {
+				random := rand.New(rand.NewPCG(3, 4))
+				want := randomColumn(random, arrayOf(leaf), 10)
+				file := store(t, want, pq.WithDictionaryDefault(false), pq.WithEncoding(encoding), pq.WithDataPageSize(4000))
+				r, _ := file.open(t, want.Type, nil)
+				compare(t, random, r, want)
+			})
+		}
+	}
+}
+
+func TestOnlyWantedLeavesAreRead(t *testing.T) {
+	whole := arrayOf(structOf(types.Long, types.String))
+	onlyB := arrayOf(types.Struct(whole.Elem.Fields[1]))
+	onlyNew := arrayOf(types.Struct(types.Field{Name: "new", Type: types.Int}))
+	values := vec.New(whole)
+	values.AppendValue([]any{[]any{int64(1), "x"}, nil})
+	file := store(t, values)
+
+	for _, c := range []struct {
+		as, pruned *types.Type
+		leaves     string
+		want       string
+	}{
+		{whole, onlyB, "[a.list.element.b]", "[[<nil> x] <nil>]"},
+		{onlyB, nil, "[a.list.element.b]", "[[x] <nil>]"},
+		{onlyNew, nil, "[a.list.element.a]", "[[<nil>] <nil>]"},
+	} {
+		r, leaves := file.open(t, c.as, c.pruned)
+		got, err := r.Read(0, 1, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if fmt.Sprint(leaves) != c.leaves || fmt.Sprint(got.Get(0)) != c.want {
+			t.Errorf("as %s: read %v from %v, want %s from %s", c.as, got.Get(0), leaves, c.want, c.leaves)
+		}
+	}
+}

@@ -1,0 +1,24 @@
+// Package snappy decompresses Snappy blocks, which is most of the time of a Parquet scan.
+//
+// Columns compress to short literals and copies in no predictable order, so a decoder that
+// branches on each tag mostly waits for mispredictions. On amd64 this one does not branch on it.
+package snappy
+
+import library "github.com/klauspost/compress/snappy"
+
+// Decode decompresses a block, which must fill dst exactly.
+func Decode(dst, src []byte) error {
+	size, err := library.DecodedLen(src)
+	if err != nil {
+		return err
+	}
+	if size != len(dst) {
+		return library.ErrCorrupt
+	}
+	return decode(dst, src)
+}
+
+func decodeByLibrary(dst, src []byte) error {
+	_, err := library.Decode(dst, src)
+	return err
+}
