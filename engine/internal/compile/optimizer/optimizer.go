@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/optimizer/build"
+	"matchbook/engine/internal/compile/optimizer/nested"
 	"matchbook/engine/internal/compile/optimizer/simplify"
 	"matchbook/engine/internal/compile/optimizer/unnest"
 	"matchbook/engine/internal/compile/plan"
@@ -48,7 +49,9 @@ func batches() []rule.Batch {
 			inSubqueriesToo(operatorOptimization("Operator Optimization after Sharing")),
 			once("Join Reorder", costBasedJoinReorder),
 			once("Early Aggregation", cascadeGroupingSets, pushPartialAggregateThroughJoin),
+			inSubqueriesToo(once("Nested Columns", nested.NestedColumnAliasing)),
 			inSubqueriesToo(tidy("Tidy Up after Weighing Costs")),
+			once("Schema Pruning", nested.SchemaPruning),
 		},
 	)
 }

@@ -1,11 +1,13 @@
 package physical
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
 )
 
 // PushedFilter is a condition in the form that a source takes.
@@ -58,13 +60,29 @@ func combine(name string, op source.Op, terms []PushedFilter) PushedFilter {
 	}}
 }
 
-// column returns the name and position of a bare column whose statistics are ordered as its values are.
-func (t translator) column(e plan.Expr) (name string, position int, ok bool) {
-	column, ok := e.(*plan.Attribute)
-	if !ok || column.T.Collation != "" || column.T.IsNested() {
-		return "", 0, false
+// column returns a test, as yet without its operator, of a column or a field whose statistics are ordered as its
+// values are.
+func (t translator) column(e plan.Expr) (name string, test source.Predicate, ok bool) {
+	if e.Type().Collation != "" || e.Type().IsNested() {
+		return "", test, false
 	}
-	return column.Name, plan.IndexOf(t, column.ID), true
+	for {
+		switch part := e.(type) {
+		case *plan.Attribute:
+			test.Column = plan.IndexOf(t, part.ID)
+			return strings.Join(append([]string{part.Name}, test.Path...), "."), test, true
+		case *plan.GetField:
+			fields := part.Child.Type().Fields
+			name := fields[part.Index].Name
+			if slices.IndexFunc(fields, func(f types.Field) bool { return f.Name == name }) != part.Index {
+				return "", test, false
+			}
+			test.Path = slices.Insert(test.Path, 0, name)
+			e = part.Child
+		default:
+			return "", test, false
+		}
+	}
 }
 
 var comparisonNames = map[plan.Op]string{
@@ -80,13 +98,14 @@ func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
 	if _, isFlipped := left.(*plan.Literal); isFlipped {
 		left, op, right = right, op.Flip(), left
 	}
-	name, position, isColumn := t.column(left)
+	name, between, isColumn := t.column(left)
 	value, isConstant := right.(*plan.Literal)
 	if !isColumn || !isConstant || value.Value == nil || op == plan.EqNullSafe {
 		return PushedFilter{}, false
 	}
 
-	between := source.Predicate{Op: source.Between, Column: position, Exclusive: op == plan.Lt || op == plan.Gt}
+	between.Op = source.Between
+	between.Exclusive = op == plan.Lt || op == plan.Gt
 	if op != plan.Lt && op != plan.Le {
 		between.Min = value.Value
 	}
@@ -99,11 +118,11 @@ func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
 }
 
 func (t translator) in(e *plan.In) (PushedFilter, bool) {
-	name, position, isColumn := t.column(e.Value)
+	name, in, isColumn := t.column(e.Value)
 	if !isColumn {
 		return PushedFilter{}, false
 	}
-	in := source.Predicate{Op: source.In, Column: position}
+	in.Op = source.In
 	for _, item := range e.List {
 		value, isConstant := item.(*plan.Literal)
 		if !isConstant || !value.T.Equal(e.Value.Type()) {
@@ -119,8 +138,8 @@ func (t translator) in(e *plan.In) (PushedFilter, bool) {
 }
 
 func (t translator) nullTest(e *plan.IsNull) (PushedFilter, bool) {
-	name, position, isColumn := t.column(e.Child)
-	test := source.Predicate{Op: source.IsNull, Column: position}
+	name, test, isColumn := t.column(e.Child)
+	test.Op = source.IsNull
 	spelled := "IsNull(" + name + ")"
 	if e.Negated {
 		test.Op = source.IsNotNull

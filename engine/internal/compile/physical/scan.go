@@ -60,19 +60,21 @@ func (p planner) scan(n plan.Node) plan.Node {
 	}
 
 	var scan *Scan
+	var pruned map[int]*types.Type
 	switch n := n.(type) {
 	case *plan.Relation:
 		scan = &Scan{Origin: n.Origin, Name: n.Name, Format: n.Format, Table: n.Table}
+		pruned = n.Pruned
 	case *plan.InMemoryRelation:
 		scan = &Scan{Origin: n.Origin, Name: n.Name, Table: n.Table}
 	default:
 		return nil
 	}
-	used := usesOf(slices.Concat(selected, terms))
+	used := plan.SetOf(plan.References(slices.Concat(selected, terms)...))
 	for i, column := range n.Output() {
-		if use := used[column.ID]; use != nil {
+		if used[column.ID] {
 			scan.Attrs = append(scan.Attrs, column)
-			scan.Fields = append(scan.Fields, source.Field{Column: i, Pruned: use.pruned(column.T)})
+			scan.Fields = append(scan.Fields, source.Field{Column: i, Pruned: pruned[i]})
 		}
 	}
 	scan.Pushed = pushable(terms, n.Output())

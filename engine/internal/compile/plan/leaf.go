@@ -2,9 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
 )
 
 // Relation reads a table or files. Attrs are all of its columns, in the order of its schema.
@@ -16,6 +18,7 @@ type Relation struct {
 	Format string
 	Table  source.Snapshot
 	Attrs  []*Attribute
+	Pruned map[int]*types.Type // by position, what is read of the columns that are not needed whole
 }
 
 func (n *Relation) WithChildren([]Node) Node { return n }
@@ -35,7 +38,11 @@ func (n *Relation) With(files source.FileSnapshot, hidden source.FileColumn, ids
 }
 
 func (n *Relation) Spell(s Style) string {
-	return fmt.Sprintf("Relation %s[%s] %s", n.Name, Joined(s, n.Attrs, ","), n.Format)
+	line := fmt.Sprintf("Relation %s[%s] %s", n.Name, Joined(s, n.Attrs, ","), n.Format)
+	for _, i := range slices.Sorted(maps.Keys(n.Pruned)) {
+		line += fmt.Sprintf(", %s: %s", n.Attrs[i].Name, n.Pruned[i])
+	}
+	return line
 }
 
 // InMemoryRelation reads the pinned rows of a cached plan.

@@ -18,7 +18,7 @@ var Rules = []rule.Rule{
 	nullPropagation, constantPropagation, optimizeIn, constantFolding, reorderAssociativeOperator,
 	likeSimplification, booleanSimplification, simplifyConditionals, simplifyBinaryComparison,
 	replaceNullWithFalseInPredicate, simplifyCasts, simplifyCaseConversionExpressions,
-	unwrapCastInBinaryComparison, combineConcats,
+	unwrapCastInBinaryComparison, simplifyExtractValueOps, combineConcats,
 }
 
 var constantFolding = rule.Exprs("ConstantFolding",
