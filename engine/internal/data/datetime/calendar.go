@@ -47,7 +47,10 @@ func FloorDiv(x, y int64) int64 {
 }
 
 // FloorMod returns x modulo a positive y, in [0, y).
-func FloorMod(x, y int64) int64 { return (x%y + y) % y }
+func FloorMod(x, y int64) int64 {
+	rest := x % y
+	return rest + y&(rest>>63)
+}
 
 // Civil returns the year, month and day of a date.
 func Civil(date int32) (year, month, day int) {
@@ -76,7 +79,8 @@ func Date(year, month, day int) (int32, bool) {
 	if month <= 2 {
 		y--
 	}
-	leapDays := FloorDiv(y, 4) - FloorDiv(y, 100) + FloorDiv(y, 400)
+	centuries := FloorDiv(y, 100)
+	leapDays := y>>2 - centuries + centuries>>2
 	return checked.Narrow[int32](365*y + leapDays + (153*fromMarch+2)/5 + int64(day) - 1 - daysFromMarchZero)
 }
 
@@ -85,8 +89,10 @@ func DaysInMonth(year, month int) int {
 	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
 		return 29
 	}
-	return [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1]
+	return int(monthLengths[month-1])
 }
+
+var monthLengths = [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // Weekday returns the day of the week of a date.
 func Weekday(date int32) time.Weekday {

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/sqlerr"
@@ -10,16 +11,36 @@ import (
 type Pattern struct {
 	text   string
 	parts  []part
-	hasEra bool // years then count from the era's start, and are never negative
+	hasEra bool    // years then count from the era's start, and are never negative
+	layout *layout // may be nil
 }
+
+// String returns the pattern as it was written.
+func (p *Pattern) String() string { return p.text }
 
 // part is a run of one pattern letter, some literal text, or an [optional section].
 type part struct {
+	kind     partKind
 	letter   byte
 	count    int
 	literal  string
 	optional []part
+
+	names    []string // of a wordPart's values
+	width    int      // how many digits it always takes, or zero
+	reserved int      // digits that it leaves for the fields that follow with nothing in between, as in yyyyMMdd
 }
+
+type partKind uint8
+
+const (
+	literalPart partKind = iota
+	optionalPart
+	zonePart
+	wordPart
+	fractionPart
+	numberPart
+)
 
 // longestRun gives the letters that a pattern may use, and how often each may repeat.
 var longestRun = map[byte]int{
@@ -49,8 +70,9 @@ func CompileParse(text string) (*Pattern, error) {
 func compile(text, refused string) (*Pattern, error) {
 	c := patternCompiler{scanner: scanner{rest: text}, refused: refused, spark2: true}
 	parts := c.section(0)
+	reserveDigits(parts)
 	if c.fault == "" {
-		return &Pattern{text: text, parts: parts, hasEra: c.hasEra}, nil
+		return &Pattern{text: text, parts: parts, hasEra: c.hasEra, layout: newLayout(parts)}, nil
 	}
 	if c.spark2 {
 		c.class = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
@@ -88,7 +110,7 @@ func (c *patternCompiler) section(depth int) []part {
 		case c.accept('\''):
 			parts = append(parts, part{literal: c.quoted()})
 		case depth < maxOptionalDepth && c.accept('['):
-			parts = append(parts, part{optional: c.section(depth + 1)})
+			parts = append(parts, part{kind: optionalPart, optional: c.section(depth + 1)})
 		case depth > 0 && c.accept(']'):
 			return parts
 		default:
@@ -124,7 +146,42 @@ func (c *patternCompiler) run(letter byte) part {
 	case count > longest, letter == 'V' && count != 2, letter == 'O' && count != 1 && count != 4:
 		c.fail(malformedPattern, strings.Repeat(name, count)+" has no meaning")
 	}
-	return part{letter: letter, count: count}
+	return newField(letter, count)
+}
+
+func newField(letter byte, count int) part {
+	p := part{kind: numberPart, letter: letter, count: count}
+	switch words := letterWords[letter]; {
+	case strings.IndexByte("VzOXxZ", letter) >= 0:
+		p.kind = zonePart
+	case letter == 'S':
+		p.kind = fractionPart
+	case words.short != nil && count == 4:
+		p.kind, p.names = wordPart, words.full
+	case words.short != nil && (count >= 3 || p.firstValue() == 0):
+		p.kind, p.names = wordPart, words.short
+	}
+	if letter == 'D' && count == 3 || count == 2 && strings.IndexByte("yMLdHkKhms", letter) >= 0 {
+		p.width = count
+	}
+	return p
+}
+
+func reserveDigits(parts []part) {
+	reserved := 0
+	for i := range slices.Backward(parts) {
+		p := &parts[i]
+		p.reserved = reserved
+		switch {
+		case p.kind == fractionPart:
+			reserved += p.count
+		case p.width > 0:
+			reserved += p.width
+		default:
+			reserved = 0
+			reserveDigits(p.optional)
+		}
+	}
 }
 
 // quoted reads literal text after its opening quote. Two quotes stand for one.
@@ -144,5 +201,3 @@ func (c *patternCompiler) quoted() string {
 	}
 	return "'"
 }
-
-func (p part) isZone() bool { return strings.IndexByte("VzOXxZ", p.letter) >= 0 }

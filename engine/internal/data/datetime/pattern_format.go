@@ -23,6 +23,9 @@ func (p *Pattern) Format(instant int64, zone *time.Location) string {
 func (p *Pattern) Append(b []byte, instant int64, zone *time.Location) []byte {
 	m := moment{instant: instant, zone: zone, offset: Offset(instant, zone)}
 	m.date, m.clock = Split(instant + m.offset)
+	if longer, ok := p.layout.appendLocal(b, m.date, m.clock); ok {
+		return longer
+	}
 	m.year, m.month, m.day = Civil(m.date)
 	if p.hasEra && m.year <= 0 {
 		m.year = 1 - m.year
@@ -32,15 +35,17 @@ func (p *Pattern) Append(b []byte, instant int64, zone *time.Location) []byte {
 }
 
 func (m *moment) appendParts(b []byte, parts []part) []byte {
-	for _, p := range parts {
-		switch {
-		case p.letter == 0:
-			b = m.appendParts(append(b, p.literal...), p.optional)
-		case p.isZone():
-			b = m.appendZone(b, p)
-		case p.isText():
-			b = append(b, p.names()[m.field(p.letter)-p.firstValue()]...)
-		case p.letter == 'S':
+	for i := range parts {
+		switch p := &parts[i]; {
+		case p.kind == literalPart:
+			b = append(b, p.literal...)
+		case p.kind == optionalPart:
+			b = m.appendParts(b, p.optional)
+		case p.kind == zonePart:
+			b = m.appendZone(b, *p)
+		case p.kind == wordPart:
+			b = append(b, p.names[m.field(p.letter)-p.firstValue()]...)
+		case p.kind == fractionPart:
 			b = append(appendPadded(b, m.clock%Second, 6), "000"...)[:len(b)+p.count]
 		case p.letter == 'y' && p.count == 2:
 			b = appendPadded(b, int64(max(m.year, -m.year)%100), 2)
@@ -120,29 +125,18 @@ var (
 )
 
 // firstValue is the value of the first of p's names: months and quarters count from one.
-func (p part) firstValue() int {
+func (p *part) firstValue() int {
 	if p.letter == 'G' || p.letter == 'E' || p.letter == 'a' {
 		return 0
 	}
 	return 1
 }
 
-func (p part) isText() bool {
-	return p.firstValue() == 0 || p.count >= 3 && letterWords[p.letter].short != nil
-}
-
-func (p part) names() []string {
-	if p.count == 4 {
-		return letterWords[p.letter].full
-	}
-	return letterWords[p.letter].short
-}
-
 // canonical rewrites Z, whose counts are synonyms of other letters.
-func (p part) canonical() part {
+func (p *part) canonical() part {
 	switch {
 	case p.letter != 'Z':
-		return p
+		return *p
 	case p.count == 4:
 		return part{letter: 'O', count: 4}
 	case p.count == 5:

@@ -32,6 +32,15 @@ func (p *Pattern) ParseDate(text string) (int32, bool) {
 // readLetters are the fields that parsing fills.
 const readLetters = "GyMDdaHkKhmsS"
 
+// slotOf is the position of each of readLetters.
+var slotOf = func() (slots [256]uint8) {
+	for i := range len(readLetters) {
+		slots[readLetters[i]] = uint8(i)
+	}
+	slots['L'] = slots['M']
+	return slots
+}()
+
 // patternParser is a parse in progress. It is copied, and restored when an optional section fails.
 type patternParser struct {
 	scanner
@@ -41,7 +50,7 @@ type patternParser struct {
 }
 
 func (r *patternParser) get(letter byte) (int, bool) {
-	i := strings.IndexByte(readLetters, letter)
+	i := slotOf[letter]
 	return r.values[i], r.seen[i]
 }
 
@@ -54,16 +63,17 @@ func (r *patternParser) getOr(letter byte, fallback int) int {
 
 // set records a field, which must agree with what was read of it before.
 func (r *patternParser) set(letter byte, value int) {
-	if letter == 'L' {
-		letter = 'M'
-	}
-	i := strings.IndexByte(readLetters, letter)
+	i := slotOf[letter]
 	r.require(!r.seen[i] || r.values[i] == value)
 	r.values[i] = value
 	r.seen[i] = true
 }
 
 func (p *Pattern) scan(text string) (written, bool) {
+	if p.layout.fits(text) {
+		date, clock, ok := p.layout.read(text)
+		return written{date: date, clock: clock}, ok
+	}
 	r := patternParser{scanner: scanner{rest: text}}
 	r.readParts(p.parts)
 	w := written{date: r.resolveDate(), clock: r.resolveClock(), zone: r.zone}
@@ -71,44 +81,33 @@ func (p *Pattern) scan(text string) (written, bool) {
 }
 
 func (r *patternParser) readParts(parts []part) {
-	for i, p := range parts {
-		switch {
-		case r.failed:
-			return
-		case p.optional != nil:
+	for i := 0; i < len(parts) && !r.failed; i++ {
+		switch p := &parts[i]; p.kind {
+		case optionalPart:
 			before := *r
 			r.readParts(p.optional)
 			if r.failed {
 				*r = before
 			}
-		case p.letter == 0:
-			r.require(r.acceptWord(p.literal))
-		case p.isZone():
+		case literalPart:
+			r.require(len(p.literal) == 1 && r.accept(p.literal[0]) || r.acceptWord(p.literal))
+		case zonePart:
 			r.readZone(p.canonical())
-		case p.isText():
-			index := slices.IndexFunc(p.names(), r.acceptWord)
+		case wordPart:
+			index := slices.IndexFunc(p.names, r.acceptWord)
 			r.require(index >= 0)
 			r.set(p.letter, index+p.firstValue())
-		case p.letter == 'S':
+		case fractionPart:
 			r.set('S', r.fraction(1, p.count))
-		default:
-			r.readNumber(p, parts[i+1:])
+		case numberPart:
+			r.readNumber(p)
 		}
 	}
 }
 
-// fixedWidth returns how many digits p always takes, or zero.
-func (p part) fixedWidth() int {
-	if p.letter == 'D' && p.count == 3 || p.letter == 'S' && p.count == 1 ||
-		p.count == 2 && strings.IndexByte("yMLdHkKhms", p.letter) >= 0 {
-		return p.count
-	}
-	return 0
-}
-
-func (r *patternParser) readNumber(p part, following []part) {
-	if width := p.fixedWidth(); width > 0 {
-		value := r.number(width, width)
+func (r *patternParser) readNumber(p *part) {
+	if p.width > 0 {
+		value := r.number(p.width, p.width)
 		if p.letter == 'y' {
 			value += 2000
 		}
@@ -124,20 +123,7 @@ func (r *patternParser) readNumber(p part, following []part) {
 		signed = len(r.rest) < before
 	}
 
-	// Digits are left for the fields that follow with nothing in between, as in yyyyMMdd.
-	width := r.digitsAhead()
-	for _, next := range following {
-		if next.letter == 'S' {
-			width -= next.count
-			continue
-		}
-		width -= next.fixedWidth()
-		if next.fixedWidth() == 0 {
-			break
-		}
-	}
-	width = min(max(width, p.count), 9)
-
+	width := min(max(r.digitsAhead()-p.reserved, p.count), 9)
 	if p.letter == 'y' && sign > 0 {
 		r.require(signed == (p.count >= 4 && width > p.count))
 	}
@@ -185,7 +171,7 @@ func (r *patternParser) readOffset(hourDigits, style int) {
 
 	offset, ok := Clock(hours, minutes, seconds, 0)
 	r.require(ok && offset <= maxOffset)
-	r.zone = fixedZone("", int64(sign)*offset)
+	r.zone = offsetOnlyZone(int64(sign) * offset)
 }
 
 // namedRegions are the regions that Java takes a zone's name to mean, in summer and winter alike.
@@ -201,7 +187,7 @@ func (r *patternParser) readZoneName(allowWords bool) {
 		if allowWords && name.offset != 0 && (r.acceptWord(name.long) || r.acceptWord(name.short)) {
 			r.zone, _ = LoadZone(namedRegions[name.short])
 			if r.zone == nil {
-				r.zone = fixedZone("", name.offset)
+				r.zone = offsetOnlyZone(name.offset)
 			}
 			return
 		}

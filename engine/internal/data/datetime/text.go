@@ -53,12 +53,11 @@ func (s *scanner) digitsAhead() int {
 
 // number consumes between least and most digits; most is at most 18.
 func (s *scanner) number(least, most int) int {
-	n := min(s.digitsAhead(), most)
-	value := 0
-	s.require(n >= least)
-	for _, digit := range []byte(s.rest[:n]) {
-		value = value*10 + int(digit-'0')
+	n, value := 0, 0
+	for ; n < min(most, len(s.rest)) && s.rest[n]-'0' <= 9; n++ {
+		value = value*10 + int(s.rest[n]-'0')
 	}
+	s.require(n >= least)
 	s.rest = s.rest[n:]
 	return value
 }
@@ -103,20 +102,30 @@ func (s *scanner) clock() (clock int64, zone *time.Location) {
 		minute = s.number(1, 2)
 		if s.accept(':') {
 			second = s.number(1, 2)
-			if s.accept('.') {
-				micros = s.fraction(0, len(s.rest))
-			}
-			if s.rest != "" {
-				zone, _ = LoadZone(Trim(s.rest))
-				s.require(zone != nil)
-				s.rest = ""
-			}
+			micros, zone = s.afterSeconds()
 		}
 	}
 
 	clock, ok := Clock(hour, minute, second, micros)
 	s.require(ok)
 	return clock, zone
+}
+
+// afterSeconds consumes [.fraction][zone].
+func (s *scanner) afterSeconds() (micros int, zone *time.Location) {
+	if s.accept('.') {
+		micros = s.fraction(0, len(s.rest))
+	}
+	switch s.rest {
+	case "":
+	case "Z":
+		zone = time.UTC
+	default:
+		zone, _ = LoadZone(Trim(s.rest))
+		s.require(zone != nil)
+	}
+	s.rest = ""
+	return micros, zone
 }
 
 // Trim removes the spaces and control characters that a CAST from a string ignores.
@@ -132,6 +141,10 @@ func Trim(s string) string {
 
 // ParseDate reads text as CAST(text AS DATE) does.
 func ParseDate(text string) (int32, bool) {
+	if dateLayout.fits(text) {
+		date, _, ok := dateLayout.read(text)
+		return date, ok
+	}
 	s := scanner{rest: Trim(text)}
 	date, complete := s.date(7)
 	ends := s.rest == "" || complete && (s.accept(' ') || s.accept('T'))
@@ -148,6 +161,15 @@ type written struct {
 
 func scanTimestamp(text string) (w written, ok bool) {
 	s := scanner{rest: Trim(text)}
+	if head := s.rest[:min(len(s.rest), len(isoLayout.template))]; timestampLayout.fits(head) || isoLayout.fits(head) {
+		w.date, w.clock, ok = isoLayout.read(head)
+		s.rest = s.rest[len(head):]
+		micros, zone := s.afterSeconds()
+		w.clock += int64(micros)
+		w.zone = zone
+		return w, ok && !s.failed
+	}
+
 	digits := s.digitsAhead()
 	w.timeOnly = s.accept('T') || strings.HasPrefix(s.rest[digits:], ":")
 	hasClock := w.timeOnly
@@ -226,15 +248,22 @@ func ParseSpecial(text string, now int64, zone *time.Location) (int64, bool) {
 }
 
 // FormatDate spells a date as yyyy-MM-dd.
-func FormatDate(date int32) string { return string(appendDate(make([]byte, 0, 16), date)) }
+func FormatDate(date int32) string { return string(AppendDate(make([]byte, 0, 16), date)) }
 
 // FormatLocal spells a local time as yyyy-MM-dd HH:mm:ss, with a fraction if it has one.
-func FormatLocal(local int64) string {
+func FormatLocal(local int64) string { return string(AppendLocal(make([]byte, 0, 32), local)) }
+
+// AppendLocal appends what FormatLocal returns.
+func AppendLocal(b []byte, local int64) []byte {
 	date, clock := Split(local)
-	b := append(appendDate(make([]byte, 0, 32), date), ' ')
-	b = append(appendPadded(b, clock/Hour, 2), ':')
-	b = append(appendPadded(b, clock/Minute%60, 2), ':')
-	return string(appendFraction(appendPadded(b, clock/Second%60, 2), clock%Second))
+	b, ok := timestampLayout.appendLocal(b, date, clock)
+	if !ok {
+		b = append(AppendDate(b, date), ' ')
+		b = append(appendPadded(b, clock/Hour, 2), ':')
+		b = append(appendPadded(b, clock/Minute%60, 2), ':')
+		b = appendPadded(b, clock/Second%60, 2)
+	}
+	return appendFraction(b, clock%Second)
 }
 
 // FormatTimestamp spells an instant as zone's clocks show it.
@@ -242,7 +271,11 @@ func FormatTimestamp(instant int64, zone *time.Location) string {
 	return FormatLocal(ToLocal(instant, zone))
 }
 
-func appendDate(b []byte, date int32) []byte {
+// AppendDate appends what FormatDate returns.
+func AppendDate(b []byte, date int32) []byte {
+	if longer, ok := dateLayout.appendLocal(b, date, 0); ok {
+		return longer
+	}
 	year, month, day := Civil(date)
 	if year > 9999 {
 		b = append(b, '+')
@@ -253,6 +286,9 @@ func appendDate(b []byte, date int32) []byte {
 }
 
 func appendPadded(b []byte, n int64, width int) []byte {
+	if width == 2 && n >= 0 && n < 100 {
+		return append(b, '0'+byte(n)/10, '0'+byte(n)%10)
+	}
 	if n < 0 {
 		b = append(b, '-')
 		n = -n

@@ -31,6 +31,7 @@ var (
 	regionZone = regexp.MustCompile(`^[A-Z][\w/+-]+$`)
 
 	loadedZones sync.Map // of *time.Location, by name
+	offsetZones sync.Map // of *time.Location, by offset
 )
 
 // LoadZone finds a zone by its region (Europe/Oslo), offset (+01:00, UTC+1) or short name (PST).
@@ -38,6 +39,7 @@ func LoadZone(name string) (*time.Location, error) {
 	if zone, ok := loadedZones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
+	name = strings.Clone(name) // which may lie in a vector
 	zone := findZone(name)
 	if zone == nil {
 		return nil, sqlerr.New("INVALID_TIMEZONE", "%q is not a time zone.", name).
@@ -76,6 +78,15 @@ func findZone(name string) *time.Location {
 	return zone
 }
 
+// offsetOnlyZone is fixedZone without a prefix, for text in which each row has an offset.
+func offsetOnlyZone(offset int64) *time.Location {
+	zone, ok := offsetZones.Load(offset)
+	if !ok {
+		zone, _ = offsetZones.LoadOrStore(offset, fixedZone("", offset))
+	}
+	return zone.(*time.Location)
+}
+
 // fixedZone names a constant offset as Java does.
 func fixedZone(prefix string, offset int64) *time.Location {
 	name := prefix
@@ -87,21 +98,15 @@ func fixedZone(prefix string, offset int64) *time.Location {
 	return time.FixedZone(name, int(offset/Second))
 }
 
-// Offset returns how far zone's clocks are ahead of UTC at an instant, in microseconds.
-func Offset(instant int64, zone *time.Location) int64 {
-	if zone == time.UTC {
-		return 0
-	}
-	_, seconds := time.UnixMicro(instant).In(zone).Zone()
-	return int64(seconds) * Second
-}
-
 // ToLocal returns what zone's clocks show at an instant.
 func ToLocal(instant int64, zone *time.Location) int64 { return instant + Offset(instant, zone) }
 
 // FromLocal returns the instant at which zone's clocks first show local.
 // A time that the clocks skipped moves later by the length of the gap.
 func FromLocal(local int64, zone *time.Location) int64 {
+	if zone == time.UTC {
+		return local
+	}
 	before, after := Offset(local-Day, zone), Offset(local+Day, zone)
 	if before != after && Offset(local-before, zone) != before && Offset(local-after, zone) == after {
 		return local - after

@@ -70,7 +70,7 @@ var calendars = []*fn.Def{
 		Examples: fn.Examples{"next_day('2024-07-04', 'Monday')": "2024-07-08"},
 		Args:     fn.Args(types.Date, types.String),
 		Result:   fn.Returns(types.Date),
-		Impl:     fn.Checked2(nextDay).NullUnlessANSI(),
+		Impl:     fn.Compiled(1, weekdayNamed, nextDay).NullUnlessANSI(),
 	},
 	{
 		Name: "months_between",
@@ -101,8 +101,9 @@ var calendars = []*fn.Def{
 		Result:   fn.SameAs(2),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			zone := c.Env.ZoneOf(c.T)
-			return fn.Checked3(func(unit string, n, instant int64) (int64, error) {
-				return datetime.InRange(units[unit].add(instant, n, zone))
+			u := unitOf(c)
+			return fn.Checked3(func(_ string, n, instant int64) (int64, error) {
+				return datetime.InRange(u.add(instant, n, zone))
 			}).Total()
 		}),
 	},
@@ -114,8 +115,9 @@ var calendars = []*fn.Def{
 		Prepare:  requireUnit,
 		Result:   fn.Returns(types.Long),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			return fn.Row3(func(unit string, start, end int64) int64 {
-				return units[unit].between(datetime.ToLocal(start, c.Env.Zone), datetime.ToLocal(end, c.Env.Zone))
+			u := unitOf(c)
+			return fn.Row3(func(_ string, start, end int64) int64 {
+				return u.between(datetime.ToLocal(start, c.Env.Zone), datetime.ToLocal(end, c.Env.Zone))
 			})
 		}),
 	},
@@ -142,14 +144,18 @@ func lastDay(date int32) int32 {
 	return date + int32(datetime.DaysInMonth(year, month)-day)
 }
 
-func nextDay(date int32, name string) (int32, error) {
-	for ahead := int32(1); ahead <= 7; ahead++ {
-		full := datetime.Weekday(date + ahead).String()
+func weekdayNamed(name string) (time.Weekday, error) {
+	for day := range time.Saturday + 1 {
+		full := day.String()
 		if strings.EqualFold(name, full) || strings.EqualFold(name, full[:3]) || strings.EqualFold(name, full[:2]) {
-			return date + ahead, nil
+			return day, nil
 		}
 	}
 	return 0, sqlerr.New("ILLEGAL_DAY_OF_WEEK", "'%s' is not a day of the week.", name)
+}
+
+func nextDay(day time.Weekday, date int32) (int32, error) {
+	return date + 1 + int32(day-datetime.Weekday(date)+6)%7, nil
 }
 
 func monthNumber(date int32) int64 {
@@ -188,6 +194,12 @@ func requireUnit(s *fn.Site) error {
 			"The first argument of `%s` must be a unit such as DAY.", s.Name)
 	}
 	return nil
+}
+
+// unitOf returns the unit that requireUnit has checked.
+func unitOf(c *plan.Call) unit {
+	name, _ := fn.LiteralText(c.Args[0])
+	return units[name]
 }
 
 func (u unit) add(instant, n int64, zone *time.Location) (int64, bool) {

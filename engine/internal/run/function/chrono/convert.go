@@ -126,37 +126,32 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 }
 
 var parsing = fn.PerCall(func(c *plan.Call) fn.Impl {
-	compiled := fn.Memo(datetime.CompileParse)
-	return fn.Checked2(func(text, pattern string) (instant int64, err error) {
-		p, err := compiled(pattern)
-		if err != nil {
-			return 0, err
-		}
+	return fn.Compiled(1, datetime.CompileParse, func(p *datetime.Pattern, text string) (instant int64, err error) {
 		var ok bool
 		if c.T.Kind == types.TimestampKind {
 			instant, ok = p.Parse(text, c.Env.Zone)
 		} else {
 			instant, _, ok = p.ParseLocal(text)
 		}
-		if !ok {
-			return 0, sqlerr.New("CANNOT_PARSE_TIMESTAMP", "'%s' does not fit the pattern '%s'.", text, pattern).
+		switch {
+		case ok:
+			return instant, nil
+		case c.Env.Mode != plan.ANSI:
+			return 0, fn.ErrNull // and no message is made for each dirty row
+		default:
+			return 0, sqlerr.New("CANNOT_PARSE_TIMESTAMP", "'%s' does not fit the pattern '%s'.", text, p).
 				WithHint("Use try_to_timestamp to get NULL for such values.")
 		}
-		return instant, nil
 	}).NullUnlessANSI()
 })
 
 // writing formats counts of a unit since 1970.
 func writing(unit int64) fn.Impl {
 	return fn.PerCall(func(c *plan.Call) fn.Impl {
-		compiled := fn.Memo(datetime.CompileFormat)
-		return fn.Checked2(func(count int64, pattern string) (string, error) {
-			p, err := compiled(pattern)
-			if err != nil {
-				return "", err
-			}
+		var scratch fn.Scratch
+		return fn.Compiled(1, datetime.CompileFormat, func(p *datetime.Pattern, count int64) (string, error) {
 			instant, _ := checked.Mul(count, unit)
-			return p.Format(instant, c.Env.Zone), nil
+			return scratch.Text(p.Append(scratch.Empty(), instant, c.Env.Zone)), nil
 		}).Total()
 	})
 }

@@ -24,7 +24,9 @@ var fields = []*fn.Def{
 	dateField("weekday", "The day of the week of a date, from 0 for Monday.", "0", func(date int32) int {
 		return isoWeekday(date) - 1
 	}),
-	clockField("second", "The whole seconds of a timestamp's minute.", "59", datetime.Second, 60),
+	clockField("second", "The whole seconds of a timestamp's minute.", "59", func(clock int64) int32 {
+		return int32(clock / datetime.Second % 60)
+	}),
 	{
 		Name:     "dayname",
 		Doc:      "The first three letters of a date's weekday.",
@@ -79,8 +81,12 @@ var (
 		return int(datetime.Weekday(date)) + 1
 	})
 	dayOfYear = dateField("dayofyear", "The day of the year of a date, from 1.", "365", datetime.DayOfYear)
-	hour      = clockField("hour", "The hour of a timestamp, from 0 to 23.", "21", datetime.Hour, 24)
-	minute    = clockField("minute", "The minute of a timestamp's hour.", "5", datetime.Minute, 60)
+	hour      = clockField("hour", "The hour of a timestamp, from 0 to 23.", "21", func(clock int64) int32 {
+		return int32(hoursOf(clock))
+	})
+	minute = clockField("minute", "The minute of a timestamp's hour.", "5", func(clock int64) int32 {
+		return int32(minutesOf(clock))
+	})
 )
 
 func monthOf(date int32) int {
@@ -109,14 +115,14 @@ func dateField(name, doc, example string, of func(date int32) int, aliases ...st
 }
 
 // clockField describes a field of the time of day; example is its value at 21:05:59.5.
-func clockField(name, doc, example string, unit, units int64) *fn.Def {
+func clockField(name, doc, example string, of func(sinceMidnight int64) int32) *fn.Def {
 	return &fn.Def{
 		Name:     name,
 		Doc:      doc,
 		Examples: fn.Examples{name + "('2024-12-30 21:05:59.5')": example},
 		Args:     fn.Args(anyTimestamp),
 		Result:   fn.Returns(types.Int),
-		Impl:     onClock(func(clock int64) int32 { return int32(clock / unit % units) }),
+		Impl:     onClock(of),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -50,11 +51,11 @@ var makers = []*fn.Def{
 		Examples: fn.Examples{"make_dt_interval(1, 25, 0, 1.5)": "2 01:00:01.500000000"},
 		Args:     fn.Args(count, count, count, secondCount),
 		Result:   fn.Returns(types.DayTime),
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			clock, clockFits := duration(args[1:])
-			micros, fits := checked.MulAdd(int64(args[0].(int32)), datetime.Day, clock)
+		Impl: fromFields(func(f fieldsAt) (int64, error) {
+			clock, clockFits := f.duration(1)
+			micros, fits := checked.MulAdd(int64(f.count(0)), datetime.Day, clock)
 			if !clockFits || !fits {
-				return nil, datetime.ErrIntervalOverflow
+				return 0, datetime.ErrIntervalOverflow
 			}
 			return micros, nil
 		}).Total(),
@@ -72,21 +73,36 @@ var makeInterval = &fn.Def{
 	Examples: fn.Examples{"make_interval(0, 14, 1, 2)": "1 years 2 months 9 days"},
 	Args:     fn.Args(count, count, count, count, count, count, secondCount),
 	Result:   fn.Returns(types.CalendarInterval),
-	Impl: fn.Boxed(func(args []any) (any, error) {
-		months, monthsFit := checked.MulAdd(args[0].(int32), 12, args[1].(int32))
-		days, daysFit := checked.MulAdd(args[2].(int32), 7, args[3].(int32))
-		micros, microsFit := duration(args[4:])
+	Impl: fromFields(func(f fieldsAt) (datetime.Interval, error) {
+		months, monthsFit := checked.MulAdd(f.count(0), 12, f.count(1))
+		days, daysFit := checked.MulAdd(f.count(2), 7, f.count(3))
+		micros, microsFit := f.duration(4)
 		if !monthsFit || !daysFit || !microsFit {
-			return nil, sqlerr.New("ARITHMETIC_OVERFLOW", "The interval is out of range.")
+			return datetime.Interval{}, sqlerr.New("ARITHMETIC_OVERFLOW", "The interval is out of range.")
 		}
 		return datetime.Interval{Months: months, Days: days, Micros: micros}, nil
 	}).NullUnlessANSI(),
 }
 
-// duration adds boxed hours, minutes and seconds.
-func duration(args []any) (int64, bool) {
-	minutes := 60*int64(args[0].(int32)) + int64(args[1].(int32))
-	return checked.MulAdd(minutes, datetime.Minute, int64(args[2].(decimal.Int128).Lo))
+// fieldsAt is one row of a maker's arguments.
+type fieldsAt struct {
+	args []*vec.Vector
+	row  int
+}
+
+func fromFields[R any](f func(fieldsAt) (R, error)) fn.Impl {
+	return fn.CheckedRows(func(in fn.Input) func(int) (R, error) {
+		return func(row int) (R, error) { return f(fieldsAt{in.Args, row}) }
+	})
+}
+
+func (f fieldsAt) count(arg int) int32  { return vec.Values[int32](f.args[arg])[f.row] }
+func (f fieldsAt) micros(arg int) int64 { return int64(f.args[arg].Decimal(f.row).Lo) }
+
+// duration adds the hours, minutes and seconds that begin at an argument.
+func (f fieldsAt) duration(first int) (int64, bool) {
+	minutes := 60*int64(f.count(first)) + int64(f.count(first+1))
+	return checked.MulAdd(minutes, datetime.Minute, f.micros(first+2))
 }
 
 func fieldsOutOfRange(format string, args ...any) error {
@@ -116,11 +132,11 @@ var (
 var noTime = fn.Exactly("TIME", fn.IsKind(types.NullKind), nil)
 
 func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples) *fn.Def {
-	fromFields := fn.Args(types.Int, types.Int, types.Int, types.Int, types.Int, types.Decimal(16, 6))
-	fromDate := fn.Args(types.Date, noTime)
+	byFields := fn.Args(types.Int, types.Int, types.Int, types.Int, types.Int, types.Decimal(16, 6))
+	byDate := fn.Args(types.Date, noTime)
 	if t.Kind == types.TimestampKind {
-		fromFields = append(fromFields, fn.Optional(types.String))
-		fromDate = fn.Args(types.Date, fn.Optional(noTime), fn.Optional(types.String))
+		byFields = append(byFields, fn.Optional(types.String))
+		byDate = fn.Args(types.Date, fn.Optional(noTime), fn.Optional(types.String))
 	}
 	return &fn.Def{
 		Name:     name,
@@ -129,10 +145,10 @@ func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples
 		Args:     fn.Args(fn.Repeated(fn.Any)),
 		Result:   fn.Returns(t),
 		Prepare: func(s *fn.Site) error {
-			if len(s.Args) <= len(fromDate) {
-				s.Apply(fromDate)
+			if len(s.Args) <= len(byDate) {
+				s.Apply(byDate)
 			} else {
-				s.Apply(fromFields)
+				s.Apply(byFields)
 			}
 			if len(s.Args) == 7 {
 				s.Validate(6, "zone", func(name string) error {
@@ -143,33 +159,34 @@ func timestampMaker(name string, t *types.Type, doc string, examples fn.Examples
 			return nil
 		},
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			return fn.Boxed(func(args []any) (any, error) { return assemble(args, c.Env.ZoneOf(t)) }).NullUnlessANSI()
+			zone := c.Env.ZoneOf(t)
+			return fromFields(func(f fieldsAt) (int64, error) { return assemble(f, zone) }).NullUnlessANSI()
 		}),
 	}
 }
 
-func assemble(args []any, zone *time.Location) (int64, error) {
-	if len(args) == 1 {
-		return datetime.InRange(datetime.Midnight(args[0].(int32), zone))
+func assemble(f fieldsAt, zone *time.Location) (int64, error) {
+	if len(f.args) == 1 {
+		return datetime.InRange(datetime.Midnight(f.count(0), zone))
 	}
 
-	date, err := makeDate(args[0].(int32), args[1].(int32), args[2].(int32))
-	if err == nil && len(args) == 7 {
-		zone, err = datetime.LoadZone(args[6].(string))
+	date, err := makeDate(f.count(0), f.count(1), f.count(2))
+	if err == nil && len(f.args) == 7 {
+		zone, err = datetime.LoadZone(f.args[6].Str(f.row))
 	}
 	if err != nil {
 		return 0, err
 	}
 
-	micros := int64(args[5].(decimal.Int128).Lo)
-	clock, valid := datetime.Clock(int(args[3].(int32)), int(args[4].(int32)), 0, 0)
+	micros := f.micros(5)
+	clock, valid := datetime.Clock(int(f.count(3)), int(f.count(4)), 0, 0)
 	switch {
 	case micros > datetime.Minute && micros < datetime.Minute+datetime.Second:
 		return 0, sqlerr.New("INVALID_FRACTION_OF_SECOND",
 			"The second 60 stands for the next minute, and takes no fraction.")
 	case !valid || micros < 0 || micros > datetime.Minute:
 		return 0, fieldsOutOfRange("No clock shows %d:%d:%s.",
-			args[3], args[4], decimal.Format(args[5].(decimal.Int128), 6))
+			f.count(3), f.count(4), decimal.Format(decimal.FromInt64(micros), 6))
 	}
 
 	local, fits := datetime.Join(date, clock+micros)

@@ -16,16 +16,12 @@ var truncations = []*fn.Def{
 		Examples: fn.Examples{"trunc('2024-08-15', 'quarter')": "2024-07-01"},
 		Args:     fn.Args(types.Date, types.String),
 		Result:   fn.Returns(types.Date),
-		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
-			find := fn.Memo(truncationUnit)
-			return fn.Checked2(func(date int32, name string) (int32, error) {
-				u, err := find(name)
-				if err != nil || u.Months == 0 && u != units["WEEK"] {
-					return 0, fn.ErrNull
-				}
-				return u.firstDay(date), nil
-			}).Safe()
-		}),
+		Impl: fn.Compiled(1, truncationUnit, func(u unit, date int32) (int32, error) {
+			if u.Months == 0 && u.Days != 7 {
+				return 0, fn.ErrNull
+			}
+			return u.firstDay(date), nil
+		}).Safe(),
 	},
 	{
 		Name:     "date_trunc",
@@ -34,13 +30,8 @@ var truncations = []*fn.Def{
 		Args:     fn.Args(types.String, types.Timestamp),
 		Result:   fn.Returns(types.Timestamp),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			find := fn.Memo(truncationUnit)
 			zone := c.Env.Zone
-			return fn.Checked2(func(name string, instant int64) (int64, error) {
-				u, err := find(name)
-				if err != nil {
-					return 0, err
-				}
+			return fn.Compiled(0, truncationUnit, func(u unit, instant int64) (int64, error) {
 				if u.Micros == 0 {
 					return datetime.InRange(datetime.Midnight(u.firstDay(datetime.DateOf(instant, zone)), zone))
 				}
@@ -69,8 +60,11 @@ func truncationUnit(name string) (unit, error) {
 
 // firstDay returns the start of the day, week, month, quarter or year that holds a date.
 func (u unit) firstDay(date int32) int32 {
-	if u.Months == 0 {
-		return date - int32(isoWeekday(date)-1)%u.Days
+	switch {
+	case u.Days == 1:
+		return date
+	case u.Days == 7:
+		return date - int32(isoWeekday(date)-1)
 	}
 	year, month, _ := datetime.Civil(date)
 	first, _ := datetime.Date(year, month-(month-1)%int(u.Months), 1)

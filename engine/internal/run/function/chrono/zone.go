@@ -61,14 +61,7 @@ var zones = []*fn.Def{
 }
 
 func rezoning(shift func(int64, *time.Location) int64) fn.Impl {
-	return fn.PerCall(func(*plan.Call) fn.Impl {
-		load := fn.Memo(datetime.LoadZone)
-		return fn.Checked2(func(timestamp int64, name string) (int64, error) {
-			zone, err := load(name)
-			if err != nil {
-				return 0, err
-			}
-			return shift(timestamp, zone), nil
-		}).Total()
-	})
+	return fn.Compiled(1, datetime.LoadZone, func(zone *time.Location, timestamp int64) (int64, error) {
+		return shift(timestamp, zone), nil
+	}).Total()
 }
