@@ -141,6 +141,10 @@ func Rem(x Int128, xScale int, y Int128, yScale int, t *types.Type) (Int128, boo
 
 // Quo returns the integral part of x / y, and whether it fits 128 bits. y is not zero.
 func Quo(x Int128, xScale int, y Int128, yScale int) (Int128, bool) {
+	if a, b, ok := align(x, xScale, y, yScale); ok {
+		quo, _ := a.QuoRem(b)
+		return quo, true
+	}
 	return FromBig(new(big.Int).Quo(scaleBig(x, yScale), scaleBig(y, xScale)))
 }
 

@@ -95,6 +95,9 @@ func (x Int128) QuoRem(y Int128) (quo, rem Int128) {
 }
 
 func divideMagnitudes(x, y Int128) (quo, rem Int128) {
+	if x.Hi|y.Hi == 0 {
+		return Int128{Lo: x.Lo / y.Lo}, Int128{Lo: x.Lo % y.Lo}
+	}
 	if y.Hi == 0 {
 		hi, carried := uint64(x.Hi)/y.Lo, uint64(x.Hi)%y.Lo
 		lo, left := bits.Div64(carried, x.Lo, y.Lo)

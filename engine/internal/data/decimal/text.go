@@ -2,8 +2,6 @@ package decimal
 
 import (
 	"math"
-	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -101,40 +99,52 @@ func ParseLiteral(s string) (Int128, *types.Type, error) {
 }
 
 // String spells x as an integer.
-func (x Int128) String() string {
-	if x.IsInt64() {
-		return strconv.FormatInt(int64(x.Lo), 10)
-	}
-	return x.Big().String()
-}
+func (x Int128) String() string { return Format(x, 0) }
 
 // Format spells x with scale digits after the point, and no exponent.
 func Format(x Int128, scale int) string { return string(Append(make([]byte, 0, 48), x, scale)) }
 
 // Append appends what Format returns.
 func Append(b []byte, x Int128, scale int) []byte {
-	first := len(b)
 	if x.Hi < 0 {
-		first++ // for the sign
+		b = append(b, '-')
 	}
-	if x.IsInt64() {
-		b = strconv.AppendInt(b, int64(x.Lo), 10)
-	} else {
-		b = x.Big().Append(b, 10)
-	}
+	var digits [types.MaxPrecision + 1]byte
+	first := min(putDigits(&digits, x.Abs()), len(digits)-scale-1)
+	point := len(digits) - scale
+	b = append(b, digits[first:point]...)
 	if scale == 0 {
 		return b
 	}
-	for len(b)-first <= scale {
-		b = slices.Insert(b, first, '0')
-	}
-	return slices.Insert(b, len(b)-scale, '.')
+	return append(append(b, '.'), digits[point:]...)
 }
+
+// putDigits writes a magnitude after leading zeros, and returns where it starts.
+func putDigits(digits *[types.MaxPrecision + 1]byte, magnitude Int128) (first int) {
+	copy(digits[:], "000000000000000000000000000000000000000")
+	first = len(digits)
+	for end := len(digits); !magnitude.IsZero(); end -= MaxInt64Digits {
+		chunk := magnitude
+		magnitude = Int128{}
+		if chunk.Hi != 0 {
+			magnitude, chunk = divideMagnitudes(chunk, powersOfTen[MaxInt64Digits])
+		}
+		first = end
+		for n := chunk.Lo; n > 0; n /= 10 {
+			first--
+			digits[first] += byte(n % 10)
+		}
+	}
+	return first
+}
+
+// MaxPlainScale is the largest scale at which FormatScientific never writes an exponent.
+const MaxPlainScale = 6
 
 // FormatScientific spells x as Java's BigDecimal.toString does: with an exponent below 0.000001.
 func FormatScientific(x Int128, scale int) string {
 	afterPoint := x.Digits() - 1
-	if exponent := afterPoint - scale; exponent < -6 {
+	if exponent := afterPoint - scale; exponent < -MaxPlainScale {
 		return Format(x, afterPoint) + "E" + strconv.Itoa(exponent)
 	}
 	return Format(x, scale)
@@ -146,14 +156,20 @@ func Float64(x Int128, scale int) float64 {
 	if x.Fits(15) && scale <= 22 {
 		return float64(int64(x.Lo)) / math.Pow10(scale)
 	}
-	f, _ := strconv.ParseFloat(Format(x, scale), 64)
-	return f
+	return parseSpelling(x, scale, 64)
 }
 
 // Float32 returns the FLOAT nearest to x at the given scale.
 func Float32(x Int128, scale int) float32 {
-	f, _ := strconv.ParseFloat(Format(x, scale), 32)
-	return float32(f)
+	if x.Fits(7) && scale <= 10 {
+		return float32(int64(x.Lo)) / float32(math.Pow10(scale))
+	}
+	return float32(parseSpelling(x, scale, 32))
+}
+
+func parseSpelling(x Int128, scale, bitSize int) float64 {
+	f, _ := strconv.ParseFloat(string(Append(make([]byte, 0, 48), x, scale)), bitSize)
+	return f
 }
 
 // FromFloat rounds the shortest spelling of f half up to the type t, and reports whether it fits.
@@ -161,22 +177,43 @@ func FromFloat(f float64, t *types.Type) (Int128, bool) {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return Int128{}, false
 	}
+	if x, ok := roundShort(f, t); ok {
+		return x, x.Fits(t.Precision)
+	}
 	return NumberOf(f, 64).To(t)
 }
 
 // Round returns n with exactly scale digits after the point; a negative scale rounds to tens, hundreds and so on.
 func (n Number) Round(scale int, r Rounding) Number {
-	if n.Digits != "" && scale >= n.Scale {
+	switch {
+	case n.Digits == "":
+	case scale >= n.Scale:
 		n.Digits += strings.Repeat("0", scale-n.Scale)
-	} else if x, ok := new(big.Int).SetString(n.Digits, 10); ok {
-		if n.Negative {
-			x.Neg(x)
-		}
-		x = DivRoundBig(x, BigPow10(min(n.Scale-scale, len(n.Digits)+1)), r)
-		n.Digits = strings.TrimLeft(x.String(), "-0")
+	default:
+		n.Digits = n.dropDigits(n.Scale-scale, r)
 	}
 	n.Scale = scale
 	return n
+}
+
+func (n Number) dropDigits(count int, r Rounding) string {
+	kept := n.Digits[:max(len(n.Digits)-count, 0)]
+	dropped := strings.TrimRight(n.Digits[len(kept):], "0")
+	half := strings.Compare(dropped, "5")
+	if count > len(n.Digits) {
+		half = -1
+	}
+	odd := kept != "" && kept[len(kept)-1]%2 == 1
+	if dropped == "" || !r.awayFromZero(half, n.Negative, odd) {
+		return kept
+	}
+
+	head := strings.TrimRight(kept, "9")
+	zeros := strings.Repeat("0", len(kept)-len(head))
+	if head == "" {
+		return "1" + zeros
+	}
+	return head[:len(head)-1] + string(head[len(head)-1]+1) + zeros
 }
 
 // Plain spells the magnitude of n without an exponent.

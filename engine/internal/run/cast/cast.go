@@ -1,10 +1,12 @@
 // Package cast converts values between types, in ANSI, legacy and TRY modes.
 //
-// Every cast is defined once, on boxed values. The common ones also have loops over
-// vectors, which hand a batch back to the definition when a row needs a decision.
+// Every cast is defined once, on boxed values. The common ones also have loops over vectors,
+// which hand a row back to the definition when it needs a decision.
 package cast
 
 import (
+	"errors"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/datetime"
@@ -65,12 +67,21 @@ func (c conversion) refuse(err error) (any, error) {
 
 const tryCastHint = "Use try_cast to get NULL for such values."
 
+// errDropped stands for an error that becomes NULL, so that dirty data costs no message for each row.
+var errDropped = errors.New("the value does not convert")
+
 func (c conversion) invalid(value any) error {
+	if c.env.Mode != plan.ANSI {
+		return errDropped
+	}
 	return sqlerr.New("CAST_INVALID_INPUT", "'%s' is not a valid %s.", Text(value, c.from, c.env), c.to.SQL()).
 		WithHint(tryCastHint)
 }
 
 func (c conversion) overflow(value any) error {
+	if c.env.Mode == plan.Try {
+		return errDropped
+	}
 	return sqlerr.New("CAST_OVERFLOW", "%s does not fit %s.", Text(value, c.from, c.env), c.to.SQL()).
 		WithHint(tryCastHint)
 }

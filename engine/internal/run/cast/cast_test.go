@@ -16,7 +16,7 @@ import (
 var loopTypes = []*types.Type{
 	types.Byte, types.Short, types.Int, types.Long, types.Float, types.Double, types.String,
 	types.Decimal(3, 0), types.Decimal(5, 2), types.Decimal(18, 4), types.Decimal(38, 20),
-	types.Decimal(18, 0), types.Decimal(18, 18), types.Decimal(20, 1),
+	types.Decimal(18, 0), types.Decimal(18, 18), types.Decimal(20, 1), types.Boolean, types.Timestamp,
 }
 
 func TestLoopsAgreeWithTheDefinition(t *testing.T) {
@@ -24,6 +24,7 @@ func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 	for _, text := range []string{
 		"0", "-7", "+7", " 7", "1_0", "0x10", "1.5d", "999.995", "-2.5", "0.00005", "2147483648", "9007199254740993",
 		"99999999999999.9999", "-9223372036854775808", "1e30", "NaN", "-Infinity", "",
+		"7.", ".", "-", "-0.0", ".5", "0.001", "0.000999", "9999999.5", "1234.000001", "true", "No",
 	} {
 		for _, from := range loopTypes {
 			value, _ := Value(text, types.String, from, trying)
@@ -58,10 +59,10 @@ func edgeNumerals() (all []string) {
 func TestLoopsAgreeWithTheDefinitionAtTheirEdges(t *testing.T) {
 	for _, from := range loopTypes {
 		for _, text := range edgeNumerals() {
-			value, _ := Value(text, types.String, from, plan.Env{Mode: plan.Try})
+			value, _ := Value(text, types.String, from, plan.Env{Mode: plan.Try, Zone: time.UTC})
 			for _, to := range loopTypes {
-				wantDefinition(t, value, from, to, plan.Env{Mode: plan.ANSI})
-				wantDefinition(t, value, from, to, plan.Env{Mode: plan.Legacy})
+				wantDefinition(t, value, from, to, plan.Env{Mode: plan.ANSI, Zone: time.UTC})
+				wantDefinition(t, value, from, to, plan.Env{Mode: plan.Legacy, Zone: time.UTC})
 			}
 		}
 	}
@@ -85,15 +86,14 @@ func wantDefinition(t *testing.T, value any, from, to *types.Type, env plan.Env)
 func TestDatetimeLoopsAgreeWithTheDefinition(t *testing.T) {
 	zone, _ := datetime.LoadZone("America/Sao_Paulo") // whose clocks used to skip midnight
 	env := plan.Env{Mode: plan.Try, Zone: zone}
-	for _, text := range []string{"2018-11-04", "2018-02-17 23:30:00", "1969-12-31 23:59:59.5", "300000-01-01"} {
-		for _, pair := range [][2]*types.Type{
-			{types.Date, types.Timestamp}, {types.Timestamp, types.Date}, {types.String, types.Date},
-		} {
-			from, to := pair[0], pair[1]
+	kinds := []*types.Type{types.Date, types.Timestamp, types.TimestampNTZ, types.String}
+	for _, text := range []string{
+		"2018-11-04", "2018-02-17 23:30:00", "1969-12-31 23:59:59.5", "300000-01-01", "-0044-03-15T12:00:00Z",
+	} {
+		for _, from := range kinds {
 			value, _ := Value(text, types.String, from, env)
-			want, _ := Value(value, from, to, env)
-			if out := vec.New(to); Vector(vec.New(from).Fill(value, 1), out, env) != nil || out.Get(0) != want {
-				t.Errorf("%s as %s to %s is %v; want %v", text, from, to, out.Get(0), want)
+			for _, to := range kinds {
+				wantDefinition(t, value, from, to, env)
 			}
 		}
 	}
@@ -124,7 +124,9 @@ func TestModesDifferOnBadValues(t *testing.T) {
 func BenchmarkIntegersToDecimals(b *testing.B) {
 	in := vec.New(types.Int).Fill(int32(41), vec.BatchSize)
 	out := vec.New(types.Decimal(12, 2))
-	boxed := func(in, out *vec.Vector, env plan.Env) error { return rowByRow(b.Context(), in, out, env) }
+	boxed := func(in, out *vec.Vector, env plan.Env) error {
+		return rows{b.Context(), in, out, env}.byDefinition()
+	}
 	for name, loop := range map[string]func(in, out *vec.Vector, env plan.Env) error{"loop": Vector, "boxed": boxed} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -3,12 +3,9 @@ package cast
 import (
 	"context"
 	"math"
-	"strconv"
-	"time"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/checked"
-	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
@@ -32,25 +29,11 @@ func vectorUntil(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
 		out.Alias(in)
 		return nil
 	}
-	if convertBatch(in, out.Reset(in.Len())) || convertDatetimes(in, out, env.Zone) {
+	if convertBatch(in, out.Reset(in.Len())) {
 		out.AddNulls(in)
 		return nil
 	}
-	return rowByRow(ctx, in, out.Reset(in.Len()), env)
-}
-
-func rowByRow(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
-	for i := range in.Len() {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		value, err := Value(in.Get(i), in.Type, out.Type, env)
-		if err != nil {
-			return err
-		}
-		out.Set(i, value)
-	}
-	return nil
+	return rows{ctx, in, out.Reset(in.Len()), env}.convert()
 }
 
 func keepsElements(from, to *types.Type) bool {
@@ -81,19 +64,6 @@ func convertBatch(in, out *vec.Vector) bool {
 		return fromFloats[float64](in, out)
 	case types.DecimalKind:
 		return !in.Wide && fromDecimals(in, out)
-	case types.StringKind:
-		return fromStrings(in, out)
-	default:
-		return false
-	}
-}
-
-func convertDatetimes(in, out *vec.Vector, zone *time.Location) bool {
-	switch from, to := in.Type.Kind, out.Type.Kind; {
-	case from == types.TimestampKind && to == types.DateKind:
-		return each(in, out, func(instant int64) (int32, bool) { return datetime.DateOf(instant, zone), true })
-	case from == types.DateKind && to == types.TimestampKind:
-		return each(in, out, func(date int32) (int64, bool) { return datetime.Midnight(date, zone) })
 	default:
 		return false
 	}
@@ -168,8 +138,10 @@ func scaleUp[T checked.Int](in, out *vec.Vector, digits int) bool {
 	return true
 }
 
+// exactInDouble bounds the whole numbers that a DOUBLE holds without a gap.
+const exactInDouble = 1 << 53
+
 func fromDecimals(in, out *vec.Vector) bool {
-	const exactInDouble = 1 << 53
 	switch scale := in.Type.Scale; {
 	case scale > decimal.MaxInt64Digits:
 		return false
@@ -189,27 +161,6 @@ func fromDecimals(in, out *vec.Vector) bool {
 			results[i] /= divisor
 		}
 		return true
-	default:
-		return false
-	}
-}
-
-func fromStrings(in, out *vec.Vector) bool {
-	switch out.Type.Kind {
-	case types.IntKind:
-		return each(in, out, func(s vec.Span) (int32, bool) {
-			n, err := strconv.ParseInt(in.Text(s), 10, 32)
-			return int32(n), err == nil
-		})
-	case types.LongKind:
-		return each(in, out, func(s vec.Span) (int64, bool) {
-			n, err := strconv.ParseInt(in.Text(s), 10, 64)
-			return n, err == nil
-		})
-	case types.DoubleKind:
-		return each(in, out, func(s vec.Span) (float64, bool) { return parseFloat(in.Text(s), 64) })
-	case types.DateKind:
-		return each(in, out, func(s vec.Span) (int32, bool) { return datetime.ParseDate(in.Text(s)) })
 	default:
 		return false
 	}
