@@ -28,6 +28,40 @@ func Integer(value any) int64 {
 	}
 }
 
+// IntegerAt is Integer for a row of a flat vector.
+func IntegerAt(v *vec.Vector, row int) int64 {
+	switch v.Width() {
+	case 1:
+		return int64(vec.Values[int8](v)[row])
+	case 2:
+		return int64(vec.Values[int16](v)[row])
+	case 4:
+		return int64(vec.Values[int32](v)[row])
+	default:
+		return vec.Values[int64](v)[row]
+	}
+}
+
+// DoubleAt returns a row of a flat vector of floating-point numbers, or of any type that is stored as an integer.
+func DoubleAt(v *vec.Vector, row int) float64 {
+	switch v.Type.Kind {
+	case types.DoubleKind:
+		return vec.Values[float64](v)[row]
+	case types.FloatKind:
+		return float64(vec.Values[float32](v)[row])
+	default:
+		return float64(IntegerAt(v, row))
+	}
+}
+
+// ExactAt returns the unscaled value in a row of a flat vector of decimals or of whole numbers.
+func ExactAt(v *vec.Vector, row int) decimal.Int128 {
+	if v.Type.Kind == types.DecimalKind {
+		return v.Decimal(row)
+	}
+	return decimal.FromInt64(IntegerAt(v, row))
+}
+
 // BoxInteger is the inverse of Integer. It drops the bits that t has no room for.
 func BoxInteger(n int64, t *types.Type) any {
 	switch vec.Width(t) {

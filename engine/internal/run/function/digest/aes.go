@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -28,13 +29,9 @@ var aesEncrypt = &fn.Def{
 	},
 	Args:   append(slices.Clone(aesArgs), noBytes, noBytes),
 	Result: fn.Returns(types.Binary),
-	Impl: fn.Boxed(func(args []any) (any, error) {
-		c, err := newCipher(args)
-		if err != nil {
-			return nil, err
-		}
-		return c.encrypt([]byte(args[0].(string)), []byte(args[4].(string)))
-	}).Total(),
+	Impl: ciphering(func(c *aesCipher, args []*vec.Vector, row int) (string, error) {
+		return c.encrypt(vec.Raw(args[0].Str(row)), vec.Raw(args[4].Str(row)))
+	}),
 }
 
 var aesDecrypt = &fn.Def{
@@ -43,18 +40,37 @@ var aesDecrypt = &fn.Def{
 	Examples: fn.Examples{"aes_decrypt(aes_encrypt('tea', 'sixteen byte key'), 'sixteen byte key')": "tea"},
 	Args:     append(slices.Clone(aesArgs), noBytes),
 	Result:   fn.Returns(types.Binary),
-	Impl: fn.Boxed(func(args []any) (any, error) {
-		c, err := newCipher(args)
-		if err != nil {
-			return nil, err
-		}
-		plain, ok := c.decrypt([]byte(args[0].(string)))
+	Impl: ciphering(func(c *aesCipher, args []*vec.Vector, row int) (string, error) {
+		plain, ok := c.decrypt([]byte(args[0].Str(row)))
 		if !ok {
-			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
-				"The bytes were not encrypted with this key and mode.")
+			return "", errNotDecrypted
 		}
-		return string(plain), nil
-	}).Total(),
+		return vec.Borrow(plain), nil
+	}),
+}
+
+var errNotDecrypted = sqlerr.New("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+	"The bytes were not encrypted with this key and mode.")
+
+// ciphering lifts a function of a cipher, which is set up only when its arguments change.
+func ciphering(f func(c *aesCipher, args []*vec.Vector, row int) (string, error)) fn.Impl {
+	return fn.CheckedRows(func(in fn.Input) func(int) (string, error) {
+		var c *aesCipher
+		var last aesSettings
+		args := in.Args
+		return func(row int) (_ string, err error) {
+			settings := aesSettings{args[1].Str(row), args[2].Str(row), args[3].Str(row), args[len(args)-1].Str(row)}
+			if c == nil || settings != last {
+				c, err = newCipher(settings)
+				last = settings
+			}
+			if err != nil {
+				c = nil
+				return "", err
+			}
+			return f(c, args, row)
+		}
+	}).Total()
 }
 
 type aesMode struct {
@@ -72,18 +88,20 @@ type aesCipher struct {
 	authenticated []byte
 }
 
-// newCipher reads the key, mode and padding, and the last argument, which is the data to authenticate.
-func newCipher(args []any) (c aesCipher, err error) {
-	c.name = strings.ToUpper(args[2].(string))
-	c.authenticated = []byte(args[len(args)-1].(string))
-	c.block, err = aes.NewCipher([]byte(args[1].(string)))
+type aesSettings struct{ key, mode, padding, authenticated string }
+
+func newCipher(s aesSettings) (c *aesCipher, err error) {
+	c = new(aesCipher)
+	c.name = strings.ToUpper(s.mode)
+	c.authenticated = []byte(s.authenticated)
+	c.block, err = aes.NewCipher([]byte(s.key))
 	if err != nil {
 		return c, sqlerr.New("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
-			"The key must have 16, 24 or 32 bytes, but has %d.", len(args[1].(string)))
+			"The key must have 16, 24 or 32 bytes, but has %d.", len(s.key))
 	}
 
 	var known bool
-	padding := strings.ToUpper(args[3].(string))
+	padding := strings.ToUpper(s.padding)
 	c.aesMode, known = aesModes[c.name]
 	if !known || padding != "DEFAULT" && padding != c.padding {
 		return c, sqlerr.New("UNSUPPORTED_FEATURE.AES_MODE",
@@ -98,7 +116,7 @@ func newCipher(args []any) (c aesCipher, err error) {
 	return c, err
 }
 
-func (c aesCipher) encrypt(plain, iv []byte) (string, error) {
+func (c *aesCipher) encrypt(plain, iv []byte) (string, error) {
 	switch {
 	case len(iv) == 0:
 		iv = make([]byte, c.ivSize)
@@ -110,7 +128,7 @@ func (c aesCipher) encrypt(plain, iv []byte) (string, error) {
 			"%s takes an initialisation vector of %d bytes.", c.name, c.ivSize)
 	}
 	if c.gcm != nil {
-		return string(iv) + string(c.gcm.Seal(nil, iv, plain, c.authenticated)), nil
+		return vec.Borrow(c.gcm.Seal(slices.Clip(iv), iv, plain, c.authenticated)), nil
 	}
 
 	missing := aes.BlockSize - len(plain)%aes.BlockSize
@@ -123,7 +141,7 @@ func (c aesCipher) encrypt(plain, iv []byte) (string, error) {
 	return string(iv) + string(data), nil
 }
 
-func (c aesCipher) decrypt(sealed []byte) ([]byte, bool) {
+func (c *aesCipher) decrypt(sealed []byte) ([]byte, bool) {
 	if len(sealed) < c.ivSize {
 		return nil, false
 	}
@@ -131,7 +149,7 @@ func (c aesCipher) decrypt(sealed []byte) ([]byte, bool) {
 	iv, data := sealed[:c.ivSize], sealed[c.ivSize:]
 	switch {
 	case c.gcm != nil:
-		plain, err := c.gcm.Open(nil, iv, data, c.authenticated)
+		plain, err := c.gcm.Open(data[:0], iv, data, c.authenticated)
 		return plain, err == nil
 	case len(data) == 0 || len(data)%aes.BlockSize != 0:
 		return nil, len(data) == 0

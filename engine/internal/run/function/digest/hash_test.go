@@ -10,7 +10,7 @@ import (
 )
 
 func TestAColumnOfWholeNumbersHashesAsItsValuesDo(t *testing.T) {
-	mix := hasher[int64](xxHash64)
+	mix := hasher[int64]{mix: xxHash64}
 	for dataType, values := range map[*types.Type][]any{
 		types.Boolean:        {true, false},
 		types.Byte:           {int8(-1), int8(127)},
