@@ -2,9 +2,9 @@ package document
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -23,12 +23,25 @@ var urlDefs = []*fn.Def{
 		Examples: fn.Examples{"url_encode('tea & café')": "tea+%26+caf%C3%A9"},
 		Args:     fn.Args(types.String),
 		Result:   fn.SameAs(0),
-		Impl:     fn.Row1(func(s string) string { return javaEscapes.Replace(url.QueryEscape(s)) }),
+		Impl:     fn.Append1(appendFormEscaped),
 	},
 }
 
-// javaEscapes are where Java's URLEncoder differs from Go's.
-var javaEscapes = strings.NewReplacer("%2A", "*", "~", "%7E")
+// appendFormEscaped follows Java's URLEncoder, which unlike Go's keeps * and escapes ~.
+func appendFormEscaped(b []byte, s string) []byte {
+	const digits = "0123456789ABCDEF"
+	for i := range len(s) {
+		switch c := s[i]; {
+		case urlBytes[c]&(urlLetter|urlDigit) != 0, c == '.', c == '-', c == '_', c == '*':
+			b = append(b, c)
+		case c == ' ':
+			b = append(b, '+')
+		default:
+			b = append(b, '%', digits[c>>4], digits[c&0xf])
+		}
+	}
+	return b
+}
 
 var urlDecode = &fn.Def{
 	Name:     "url_decode",
@@ -55,51 +68,42 @@ var parseURL = &fn.Def{
 	},
 	Args:   fn.Args(fn.ExactText, fn.ExactText, fn.Optional(fn.ExactText)),
 	Result: fn.SameAs(0),
-	Impl: fn.Boxed(func(args []any) (any, error) {
-		if len(args) == 3 && args[1] != "QUERY" {
-			return nil, nil
-		}
-		part, err := urlPart(args[0].(string), args[1].(string))
-		if part == nil || len(args) == 2 {
-			return part, err
-		}
-		for pair := range strings.SplitSeq(part.(string), "&") {
-			if value, ok := strings.CutPrefix(pair, args[2].(string)+"="); ok {
-				return value, nil
-			}
-		}
-		return nil, nil
-	}).NullUnlessANSI(),
+	Impl:   fn.PerCall(urlPart).NullUnlessANSI(),
 }
 
-// The grammar is java.net.URI's, which is stricter than net/url's and keeps parts as they are written.
-// An authority that is not a well-formed server has no HOST or USERINFO, and an opaque URL has no PATH.
-const (
-	label    = `[[:alnum:]](?:[[:alnum:]-]*[[:alnum:]])?`
-	hostname = `(?:` + label + `\.)+[[:alpha:]](?:[[:alnum:]-]*[[:alnum:]])?\.?|` + label + `\.?` +
-		`|\d+\.\d+\.\d+\.\d+|\[[[:xdigit:]:.]+\]`
-	server = `(?:(?P<USERINFO>[^/?#@]*)@)?(?P<HOST>` + hostname + `)(?::\d*)?`
-)
-
-var (
-	hierarchicalURL = regexp.MustCompile(`^(?:(?P<PROTOCOL>[[:alpha:]][[:alnum:]+.-]*):)?` +
-		`(?://(?P<AUTHORITY>` + server + `|[^/?#\[\]]+)?)?` +
-		`(?P<FILE>(?P<PATH>(?:/[^?#\[\]]*)?)(?:\?(?P<QUERY>[^#]*))?)(?:#(?P<REF>[^#]*))?$`)
-	opaqueURL   = regexp.MustCompile(`^(?P<PROTOCOL>[[:alpha:]][[:alnum:]+.-]*):[^/#][^#]*(?:#(?P<REF>[^#]*))?$`)
-	relativeURL = regexp.MustCompile(
-		`^(?P<FILE>(?P<PATH>[^:/?#\[\]]+(?:/[^?#\[\]]*)?)(?:\?(?P<QUERY>[^#]*))?)(?:#(?P<REF>[^#]*))?$`)
-	neverInURL = regexp.MustCompile("[\\pZ\\p{Cc}\"<>\\\\^`{|}]|%[[:xdigit:]]?(?:[^[:xdigit:]]|$)")
-)
-
-func urlPart(text, name string) (any, error) {
-	for _, form := range []*regexp.Regexp{opaqueURL, hierarchicalURL, relativeURL} {
-		if bounds := form.FindStringSubmatchIndex(text); bounds != nil && !neverInURL.MatchString(text) {
-			if group := form.SubexpIndex(name); group >= 0 && bounds[2*group] >= 0 {
-				return text[bounds[2*group]:bounds[2*group+1]], nil
-			}
-			return nil, nil
+func urlPart(c *plan.Call) fn.Impl {
+	part := func(field func(urlParts) (string, bool), text string) (string, error) {
+		u, ok := cutURL(text)
+		if !ok && c.Env.Mode == plan.ANSI {
+			return "", sqlerr.New("INVALID_URL", "'%s' is not a URL.", text).
+				WithHint("Use try_parse_url to get NULL for such values.")
 		}
+		if ok && field != nil {
+			if part, present := field(u); present {
+				return part, nil
+			}
+		}
+		return "", fn.ErrNull
 	}
-	return nil, sqlerr.New("INVALID_URL", "'%s' is not a URL.", text).
-		WithHint("Use try_parse_url to get NULL for such values.")
+	if len(c.Args) == 2 {
+		fieldNamed := func(name string) (func(urlParts) (string, bool), error) { return urlFields[name], nil }
+		return fn.Compiled(1, fieldNamed, part)
+	}
+
+	queryField := urlFields["QUERY"]
+	return fn.Checked3(func(text, name, key string) (string, error) {
+		if name != "QUERY" {
+			return "", fn.ErrNull
+		}
+		query, err := part(queryField, text)
+		if err != nil {
+			return "", err
+		}
+		for pair := range strings.SplitSeq(query, "&") {
+			if len(pair) > len(key) && pair[len(key)] == '=' && strings.HasPrefix(pair, key) {
+				return pair[len(key)+1:], nil
+			}
+		}
+		return "", fn.ErrNull
+	})
 }
