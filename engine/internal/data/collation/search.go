@@ -99,16 +99,19 @@ func (c Searcher) HasSuffix(s, suffix string) bool {
 	return end == len(s)
 }
 
-// AppendSplit appends the parts of s between those that equal the non-empty separator.
-func (c Searcher) AppendSplit(parts []string, s, separator string) []string {
-	for {
-		start, end := c.Find(s, separator)
-		if start < 0 {
-			return append(parts, s)
-		}
-		parts = append(parts, s[:start])
-		s = s[end:]
+// Count returns how many parts of s equal sub, without overlap. It finds no empty ones.
+func (c Searcher) Count(s, sub string) (n int) {
+	switch {
+	case sub == "":
+		return 0
+	case c.bytewise() && len(sub) == 1:
+		return strings.Count(s, sub)
 	}
+	for _, end := c.Find(s, sub); end >= 0; _, end = c.Find(s, sub) {
+		s = s[end:]
+		n++
+	}
+	return n
 }
 
 // Contains reports whether some part of s equals sub.

@@ -51,7 +51,7 @@ func (v *Vector) KnownASCII() bool {
 	return size == 0 || int(to-from) <= 4*size && IsASCII(Borrow(v.Heap[from:to]))
 }
 
-// BorrowHeap makes the spans of a vector that has just been Reset refer to the Heap of src.
+// BorrowHeap makes the spans of a built vector, which has no text of its own, refer to the Heap of src.
 // It is then valid as long as src is.
 func (v *Vector) BorrowHeap(src *Vector) {
 	if v.own.heapUsed {

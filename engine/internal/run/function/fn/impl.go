@@ -97,10 +97,7 @@ func boxed(f func(args []any) (any, error), strict bool) Impl {
 					return err
 				}
 
-				if out.Bytes() > maxBatchBytes {
-					return errBatchTooLarge
-				}
-				if err := in.Context.Err(); err != nil {
+				if err := CheckBatch(in, out); err != nil {
 					return err
 				}
 			}

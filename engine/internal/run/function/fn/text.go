@@ -81,6 +81,14 @@ var ErrTooManyElements = sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
 var errBatchTooLarge = sqlerr.New("EXCEED_LIMIT_LENGTH",
 	"The function's results for one batch of rows take more than the limit of 1 GiB.")
 
+// CheckBatch tells a loop whose results may far outgrow its arguments when to stop: at an interrupt, or at the limit.
+func CheckBatch(in Input, out *vec.Vector) error {
+	if out.Bytes() > maxBatchBytes {
+		return errBatchTooLarge
+	}
+	return in.Context.Err()
+}
+
 // Join is strings.Join, within MaxTextBytes.
 func Join(parts []string, separator string) (string, error) {
 	size := (len(parts) - 1) * len(separator)

@@ -29,9 +29,7 @@ type entrySplitter struct {
 func (e *entrySplitter) loop(in fn.Input, out *vec.Vector) error {
 	out.AddNulls(in.Args...)
 	entries := out.Kids[0]
-	entries.Kids[0].BorrowHeap(in.Args[0])
-	entries.Kids[1].BorrowHeap(in.Args[0])
-	for i := 0; i < in.Len && !in.Interrupted(); i++ {
+	for i := range in.Len {
 		if out.IsNull(i) {
 			continue
 		}
@@ -40,7 +38,12 @@ func (e *entrySplitter) loop(in fn.Input, out *vec.Vector) error {
 			return err
 		}
 		vec.Values[vec.Span](out)[i] = spanOf(first, entries.Len())
+		if err := fn.CheckBatch(in, out); err != nil {
+			return err
+		}
 	}
+	entries.Kids[0].BorrowHeap(in.Args[0])
+	entries.Kids[1].BorrowHeap(in.Args[0])
 	return nil
 }
 

@@ -1,13 +1,8 @@
 package text
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/hex"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -29,7 +25,7 @@ var encodings = []*fn.Def{
 		Examples: fn.Examples{"hex(encode('é', 'ISO-8859-1'))": "E9"},
 		Args:     twoStrings,
 		Result:   fn.Returns(types.Binary),
-		Impl:     fn.Checked2(encode).Total(),
+		Impl:     fn.Compiled(1, findCharset, charset.encode).Total(),
 	},
 	{
 		Name: "decode",
@@ -60,11 +56,7 @@ var encodings = []*fn.Def{
 		Examples: fn.Examples{"base64('tea')": "dGVh"},
 		Args:     fn.Args(types.Binary),
 		Result:   fn.Returns(types.String),
-		Impl: fn.Row1(func(s string) string {
-			encoded := base64.StdEncoding.AppendEncode(nil, []byte(s))
-			lines := slices.Collect(slices.Chunk(encoded, 76))
-			return string(bytes.Join(lines, []byte("\r\n")))
-		}),
+		Impl:     fn.Append1(appendBase64),
 	},
 	{
 		Name:     "unbase64",
@@ -72,7 +64,7 @@ var encodings = []*fn.Def{
 		Examples: fn.Examples{"unbase64('dGVh')": "tea"},
 		Args:     oneString,
 		Result:   fn.Returns(types.Binary),
-		Impl:     fn.Checked1(unbase64).Total(),
+		Impl:     decoding(appendUnbase64).Total(),
 	},
 	{
 		Name:     "hex",
@@ -82,9 +74,9 @@ var encodings = []*fn.Def{
 		Result:   stringLike(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			if c.Args[0].Type().Kind == types.LongKind {
-				return fn.Row1(func(n int64) string { return strings.ToUpper(strconv.FormatUint(uint64(n), 16)) })
+				return fn.Append1(appendHexNumber)
 			}
-			return fn.Row1(func(s string) string { return strings.ToUpper(hex.EncodeToString([]byte(s))) })
+			return fn.Append1(appendHex)
 		}),
 	},
 	{
@@ -93,11 +85,12 @@ var encodings = []*fn.Def{
 		Examples: fn.Examples{"unhex('417A')": "Az", "unhex('4G')": "NULL"},
 		Args:     oneString,
 		Result:   fn.Returns(types.Binary),
-		Impl: fn.Checked1(func(s string) (string, error) {
-			if decoded, err := unhex(s); err == nil {
-				return decoded, nil
+		Impl: decoding(func(b []byte, s string) ([]byte, error) {
+			b, ok := appendUnhex(b, s)
+			if !ok {
+				return b, fn.ErrNull
 			}
-			return "", fn.ErrNull
+			return b, nil
 		}).Safe(),
 	},
 	toBinary,
@@ -114,7 +107,7 @@ var decodeBytes = &fn.Def{
 	Name:   "decode",
 	Args:   fn.Args(types.Binary, types.String),
 	Result: fn.Returns(types.String),
-	Impl:   fn.Checked2(decode).Total(),
+	Impl:   fn.Compiled(1, findCharset, charset.decode).Total(),
 }
 
 var charsets = map[string]encoding.Encoding{
@@ -125,110 +118,52 @@ var charsets = map[string]encoding.Encoding{
 	"UTF-32":   utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
 }
 
-func findCharset(name string) (encoding.Encoding, error) {
-	if charset, ok := charsets[strings.ToUpper(name)]; ok {
-		return charset, nil
+type charset struct {
+	encoding.Encoding
+	name            string
+	asciiOnly       bool
+	supersetOfASCII bool
+}
+
+func findCharset(name string) (charset, error) {
+	canonical := strings.ToUpper(name)
+	if known, ok := charsets[canonical]; ok {
+		return charset{known, name, canonical == "US-ASCII", known == unicode.UTF8 || known == charmap.ISO8859_1}, nil
 	}
-	return nil, sqlerr.New("INVALID_PARAMETER_VALUE.CHARSET", "'%s' is not one of the character sets %s.",
+	return charset{}, sqlerr.New("INVALID_PARAMETER_VALUE.CHARSET", "'%s' is not one of the character sets %s.",
 		name, strings.Join(slices.Sorted(maps.Keys(charsets)), ", "))
 }
 
-func malformed(charset string) error {
-	return sqlerr.New("MALFORMED_CHARACTER_CODING", "The text has a character that %s lacks.", charset)
+func (c charset) malformed() error {
+	return sqlerr.New("MALFORMED_CHARACTER_CODING", "The text has a character that %s lacks.", c.name)
 }
 
-func encode(s, name string) (string, error) {
-	charset, err := findCharset(name)
-	if err != nil || s == "" {
-		return "", err
+// keeps reports whether s is the same bytes in c as in UTF-8.
+func (c charset) keeps(s string) bool {
+	return c.supersetOfASCII && vec.IsASCII(s) || c.Encoding == unicode.UTF8 && !c.asciiOnly && utf8.ValidString(s)
+}
+
+func (c charset) encode(s string) (string, error) {
+	if s == "" || c.keeps(s) {
+		return s, nil
 	}
-	encoded, err := charset.NewEncoder().String(s)
-	if err != nil || strings.EqualFold(name, "US-ASCII") && !isASCII(s) {
-		return "", malformed(name)
+	encoded, err := c.NewEncoder().String(s)
+	if err != nil || c.asciiOnly {
+		return "", c.malformed()
 	}
 	return encoded, nil
 }
 
-func decode(s, name string) (string, error) {
-	charset, err := findCharset(name)
-	if err != nil {
-		return "", err
+func (c charset) decode(s string) (string, error) {
+	if c.keeps(s) {
+		return s, nil
 	}
-	decoded, err := charset.NewDecoder().String(s)
+	decoded, err := c.NewDecoder().String(s)
 	// The decoders put U+FFFD for what they cannot read, which then does not encode back to the same bytes.
-	if strings.ContainsRune(decoded, utf8.RuneError) || strings.EqualFold(name, "US-ASCII") {
-		if again, failed := encode(decoded, name); failed != nil || !strings.HasSuffix(again, s) {
-			return "", malformed(name)
+	if strings.ContainsRune(decoded, utf8.RuneError) || c.asciiOnly {
+		if again, failed := c.encode(decoded); failed != nil || !strings.HasSuffix(again, s) {
+			return "", c.malformed()
 		}
 	}
 	return decoded, err
-}
-
-func notInFormat(s, format string) error {
-	return sqlerr.New("CONVERSION_INVALID_INPUT", "'%s' is not %s.", s, format).
-		WithHint("Use try_to_binary to get NULL for such values.")
-}
-
-func unhex(s string) (string, error) {
-	decoded, err := hex.DecodeString(strings.Repeat("0", len(s)%2) + s)
-	if err != nil {
-		return "", notInFormat(s, "hexadecimal")
-	}
-	return string(decoded), nil
-}
-
-var (
-	outsideBase64 = regexp.MustCompile(`[^A-Za-z0-9+/=]+`)
-	spacedPadding = regexp.MustCompile(`=\s`)
-)
-
-func unbase64(s string) (string, error) {
-	codec := base64.RawStdEncoding
-	digits := outsideBase64.ReplaceAllString(s, "")
-	if strings.Contains(digits, "=") {
-		codec = base64.StdEncoding
-	}
-	decoded, err := codec.DecodeString(digits)
-	if err != nil {
-		return "", notInFormat(s, "Base64")
-	}
-	return string(decoded), nil
-}
-
-// binaryFormats are the ways in which to_binary reads text.
-var binaryFormats = map[string]func(string) (string, error){
-	"hex":   unhex,
-	"utf-8": func(s string) (string, error) { return s, nil },
-	"utf8":  func(s string) (string, error) { return s, nil },
-	"base64": func(s string) (string, error) {
-		if outsideBase64.MatchString(strings.Join(strings.Fields(s), "")) || spacedPadding.MatchString(s) {
-			return "", notInFormat(s, "Base64")
-		}
-		return unbase64(s)
-	},
-}
-
-var toBinary = &fn.Def{
-	Name:     "to_binary",
-	Doc:      "The bytes that text stands for in the format 'hex', which is the default, 'base64' or 'utf-8'.",
-	Examples: fn.Examples{"to_binary('746561')": "tea", "to_binary('dGVh', 'base64')": "tea"},
-	Args:     fn.Args(types.String, fn.Optional(fn.Constant(types.String))),
-	Result:   fn.Returns(types.Binary),
-	Prepare: func(s *fn.Site) error {
-		format, ok := fn.LiteralText(s.Args[len(s.Args)-1])
-		if ok && len(s.Args) == 2 && s.Env.Mode != plan.Try && binaryFormats[strings.ToLower(format)] == nil {
-			return s.Mismatch("INVALID_ARG_VALUE", "the format must be 'hex', 'base64' or 'utf-8'")
-		}
-		return nil
-	},
-	Impl: fn.Boxed(func(args []any) (any, error) {
-		read := unhex
-		if len(args) == 2 {
-			read = binaryFormats[strings.ToLower(args[1].(string))]
-		}
-		if read == nil {
-			return nil, nil
-		}
-		return read(args[0].(string))
-	}),
 }

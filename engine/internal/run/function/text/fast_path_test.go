@@ -1,12 +1,11 @@
 package text
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
+	"matchbook/engine/internal/data/collation"
 )
 
 func TestSkippingBytesAgreesWithSkippingCharacters(t *testing.T) {
@@ -21,16 +20,48 @@ func TestSkippingBytesAgreesWithSkippingCharacters(t *testing.T) {
 	}
 }
 
-func TestASCIIHasTheSameCasesEitherWay(t *testing.T) {
-	for b := range rune(utf8.RuneSelf) {
-		s := "a" + string(b) + "Z"
-		sameUpper := strings.ToUpper(s) == cases.Upper(language.Und).String(s)
-		sameLower := strings.ToLower(s) == cases.Lower(language.Und).String(s)
-		if !isASCII(s) || !sameUpper || !sameLower {
-			t.Errorf("%q is not recased alike", s)
+func randomText(r *rand.Rand, most int, pieces ...string) (s string) {
+	for range r.IntN(most) {
+		s += pieces[r.IntN(len(pieces))]
+	}
+	return s
+}
+
+func TestRecasingAgreesWithTheLibrary(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []*recaser{toUpper(), toLower()} {
+		for character := range rune(twoByteRunes + 100) {
+			for range 8 {
+				s := randomText(r, 12, string(character), string(character), "aZ@[`{", "I", " ", "\u0307", "é")
+				s += randomText(r, 2, "Σ", "\xff", "", "")
+				if got, want := string(c.append([]byte("> "), s)), "> "+c.general.String(s); got != want {
+					t.Fatalf("%q becomes %q, want %q", s, got, want)
+				}
+			}
 		}
 	}
-	if isASCII("a\u0080") {
-		t.Error("U+0080 is taken for ASCII")
+}
+
+func TestEditDistancesAgree(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	d := editDistance{ctx: t.Context()}
+	for range 5000 {
+		a, b := randomText(r, 80, "a", "b", "c", "é"), randomText(r, 70, "a", "b", "c")
+		if got, want := d.between(a, b), d.byTable(a, b); got != want {
+			t.Fatalf("%s and %s are %d apart, want %d", a, b, got, want)
+		}
+	}
+}
+
+func TestRuneMapsAgreeWithStrings(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	c := collation.Of("").Searcher(t.Context())
+	pieces := []string{"a", "b", "c", "é", "😀", "\x00", "\xff"}
+	for range 1000 {
+		m := runeMap{mapping: translation(c, []rune(randomText(r, 5, pieces...)), []rune(randomText(r, 5, pieces...)))}
+		s := randomText(r, 20, pieces...)
+		if got, want := string(m.append(nil, s)), strings.Map(m.mapping, s); got != want {
+			t.Fatalf("%q becomes %q, want %q", s, got, want)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/spell"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -22,18 +23,23 @@ var formatNumber = &fn.Def{
 	Examples: fn.Examples{"format_number(1234567.891, 2)": "1,234,567.89", "format_number(0.256, '0.#%')": "25.6%"},
 	Args:     fn.Args(fn.Exactly("a number", (*types.Type).IsNumeric, types.Double), placesOrPattern),
 	Result:   fn.Returns(types.String),
-	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
+	Impl: fn.PerCall(func(*plan.Call) fn.Impl {
+		var w numberWriter
 		compiled := fn.Memo(compileDecimalFormat)
-		return fn.Boxed(func(args []any) (any, error) {
-			if places, ok := args[1].(int32); ok && places < 0 {
-				return nil, nil
-			} else if ok {
-				digits := min(int(places), maxFractionDigits)
-				format := decimalFormat{minWhole: 1, minFraction: digits, maxFraction: digits, group: 3}
-				return format.spell(args[0], c), nil
+		return fn.CheckedRows(func(in fn.Input) func(int) (string, error) {
+			numbers, formats := in.Args[0], in.Args[1]
+			return func(row int) (string, error) {
+				if formats.Type.Kind == types.StringKind {
+					format, err := compiled(cmp.Or(formats.Str(row), "#,##0"))
+					return w.spell(&format, numbers, row), err
+				}
+				places := min(int(vec.Values[int32](formats)[row]), maxFractionDigits)
+				if places < 0 {
+					return "", fn.ErrNull
+				}
+				format := decimalFormat{minWhole: 1, minFraction: places, maxFraction: places, group: 3}
+				return w.spell(&format, numbers, row), nil
 			}
-			format, err := compiled(cmp.Or(args[1].(string), "#,##0"))
-			return format.spell(args[0], c), err
 		})
 	}),
 }
@@ -77,49 +83,82 @@ func compileDecimalFormat(pattern string) (decimalFormat, error) {
 	return f, nil
 }
 
-func (f decimalFormat) spell(value any, c *plan.Call) string {
-	t := c.Args[0].Type()
-	shift := 0
-	if f.percent {
-		shift = 2
-	}
+// numberWriter keeps its memory from row to row.
+type numberWriter struct{ numeral, text []byte }
 
-	numeral := cast.Text(value, t, c.Env)
-	if t.IsFloating() {
-		double, _ := cast.Value(value, t, types.Double, c.Env)
-		x := double.(float64)
-		switch {
-		case math.IsNaN(x):
-			return numeral
-		case math.IsInf(x, 0):
-			return f.signed(x < 0, "∞")
-		case decimal.NumberOf(x, 64).Scale <= f.maxFraction+shift:
-			numeral = spell.Scientific(x, 64)
-		default:
-			numeral = strconv.FormatFloat(x, 'f', f.maxFraction+shift, 64)
+// spell's result is valid until the next call.
+func (w *numberWriter) spell(f *decimalFormat, numbers *vec.Vector, row int) string {
+	var negative bool
+	if numbers.Type.IsFloating() {
+		x := cast.DoubleAt(numbers, row)
+		if math.IsNaN(x) {
+			return "NaN"
 		}
+		negative = math.Signbit(x)
+		w.numeral = f.appendDouble(w.numeral[:0], math.Abs(x))
+	} else {
+		x := cast.ExactAt(numbers, row)
+		negative = x.Sign() < 0
+		w.numeral = f.appendExact(w.numeral[:0], x.Abs(), numbers.Type.Scale)
 	}
 
-	n, _ := decimal.ParseNumber(numeral)
-	n.Scale -= shift
-	whole, fraction, _ := strings.Cut(n.Round(f.maxFraction, decimal.HalfEven).Plain(), ".")
-
-	whole = strings.TrimLeft(whole, "0")
-	digits := grouped(strings.Repeat("0", max(f.minWhole-len(whole), 0))+whole, f.group)
-	fraction = fraction[:max(f.minFraction, len(strings.TrimRight(fraction, "0")))]
-	if fraction != "" {
-		digits += "." + fraction
+	prefix, suffix := f.prefix, f.suffix
+	w.text = w.text[:0]
+	if negative && f.negative != nil {
+		prefix, suffix = f.negative[0], f.negative[1]
+	} else if negative {
+		w.text = append(w.text, '-')
 	}
-	return f.signed(n.Negative, cmp.Or(digits, "0"))
+	w.text = w.appendDigits(append(w.text, prefix...), f)
+	w.text = append(w.text, suffix...)
+	return vec.Borrow(w.text)
 }
 
-func (f decimalFormat) signed(negative bool, digits string) string {
-	switch {
-	case !negative:
-		return f.prefix + digits + f.suffix
-	case f.negative != nil:
-		return f.negative[0] + digits + f.negative[1]
+// places is how many of a number's own decimal places are shown at most.
+func (f *decimalFormat) places() int { return f.maxFraction + 2*vec.Bit(f.percent) }
+
+const infinity = "∞"
+
+// appendDouble appends a magnitude with maxFraction places, as do appendExact and appendNumeral.
+func (f *decimalFormat) appendDouble(b []byte, x float64) []byte {
+	scaled := x * math.Pow10(f.places())
+	switch rounded := math.RoundToEven(scaled); {
+	case math.IsInf(x, 0):
+		return append(b, infinity...)
+	case f.places() <= decimal.MaxInt64Digits && scaled < 1e12 && math.Abs(scaled-rounded) < 0.499:
+		return decimal.Append(b, decimal.FromInt64(int64(rounded)), f.maxFraction)
+	case decimal.NumberOf(x, 64).Scale <= f.places():
+		return f.appendNumeral(b, spell.Scientific(x, 64))
 	default:
-		return "-" + f.prefix + digits + f.suffix
+		return f.appendNumeral(b, strconv.FormatFloat(x, 'f', f.places(), 64))
 	}
+}
+
+func (f *decimalFormat) appendExact(b []byte, x decimal.Int128, scale int) []byte {
+	rounded, fits := decimal.Rescale(x, scale, f.places(), decimal.HalfEven)
+	if fits && f.places() <= types.MaxPrecision {
+		return decimal.Append(b, rounded, f.maxFraction)
+	}
+	return f.appendNumeral(b, decimal.Format(x, scale))
+}
+
+func (f *decimalFormat) appendNumeral(b []byte, numeral string) []byte {
+	n, _ := decimal.ParseNumber(numeral)
+	n.Scale -= f.places() - f.maxFraction
+	return append(b, n.Round(f.maxFraction, decimal.HalfEven).Plain()...)
+}
+
+// appendDigits appends the numeral with as many zeros as the format wants at either end.
+func (w *numberWriter) appendDigits(b []byte, f *decimalFormat) []byte {
+	if string(w.numeral) == infinity {
+		return append(b, infinity...)
+	}
+	w.numeral = insertRepeated(w.numeral, 0, '0', f.minWhole)
+	whole, fraction, _ := strings.Cut(vec.Borrow(w.numeral), ".")
+	whole = whole[len(whole)-max(f.minWhole, len(strings.TrimLeft(whole, "0"))):]
+	fraction = fraction[:max(f.minFraction, len(strings.TrimRight(fraction, "0")))]
+	if fraction == "" {
+		return appendGrouped(b, cmp.Or(whole, "0"), f.group)
+	}
+	return append(append(appendGrouped(b, whole, f.group), '.'), fraction...)
 }

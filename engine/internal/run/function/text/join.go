@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
@@ -55,13 +54,7 @@ var joiners = []*fn.Def{
 			requireText(s, 1)
 			return nil
 		},
-		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
-			n, ok := args[0].(int32)
-			if ok && (n < 1 || int(n) >= len(args)) {
-				return nil, sqlerr.New("INVALID_ARRAY_INDEX", "There is no choice %d among %d.", n, len(args)-1)
-			}
-			return args[n], nil
-		}).NullUnlessANSI(),
+		Impl: fn.PerCall(choice).NullUnlessANSI(),
 	},
 	{
 		Name:     "repeat",
@@ -69,14 +62,7 @@ var joiners = []*fn.Def{
 		Examples: fn.Examples{"repeat('ha', 3)": "hahaha"},
 		Args:     fn.Args(types.String, types.Int),
 		Result:   fn.SameAs(0),
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			s := args[0].(string)
-			n := max(int(args[1].(int32)), 0)
-			if len(s)*n > fn.MaxTextBytes {
-				return nil, fn.ErrTooLong
-			}
-			return strings.Repeat(s, n), nil
-		}).Total(),
+		Impl:     fn.Append2(appendRepeated).Total(),
 	},
 	{
 		Name:     "space",
@@ -114,49 +100,121 @@ func requireText(s *fn.Site, first int) {
 	}
 }
 
+func appendRepeated(b []byte, s string, n int32) ([]byte, error) {
+	size := len(s) * int(max(n, 0))
+	if size > fn.MaxTextBytes {
+		return b, fn.ErrTooLong
+	}
+	start := len(b)
+	b = vec.Reserve(b, size)[:start+size]
+	repeats := b[start:]
+	for done := copy(repeats, s); done < size; {
+		done += copy(repeats[done:], repeats[:done])
+	}
+	return b, nil
+}
+
+func choice(c *plan.Call) fn.Impl {
+	return fn.Columns(func(in fn.Input, out *vec.Vector) error {
+		out.AddNulls(in.Args[0])
+		for i, n := range vec.Values[int32](in.Args[0]) {
+			exists := n >= 1 && int(n) < len(in.Args)
+			switch {
+			case out.IsNull(i):
+			case !exists && c.Env.Mode == plan.ANSI:
+				return sqlerr.New("INVALID_ARRAY_INDEX", "There is no choice %d among %d.", n, len(in.Args)-1)
+			case !exists || in.Args[n].IsNull(i):
+				out.SetNull(i)
+			default:
+				out.SetStr(i, in.Args[n].Str(i))
+			}
+			if err := fn.CheckBatch(in, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// joiner builds a row of text at the end of a vector's Heap.
+type joiner struct {
+	heap    []byte
+	limit   int
+	tooLong bool
+}
+
+func newJoiner(out *vec.Vector) joiner {
+	return joiner{heap: out.Heap, limit: len(out.Heap) + fn.MaxTextBytes}
+}
+
+// add appends a row of a vector. A short text moves as one block, whose surplus the next overwrites.
+func (j *joiner) add(from *vec.Vector, row int) {
+	const block = 16
+	s := vec.Values[vec.Span](from)[row]
+	at, off, size := len(j.heap), int(s.Off), int(s.Len)
+	switch {
+	case at+size > j.limit:
+		j.tooLong = true
+	case size <= block && off+block <= len(from.Heap) && at+block <= cap(j.heap):
+		*(*[block]byte)(j.heap[at : at+block]) = [block]byte(from.Heap[off:])
+		j.heap = j.heap[:at+size]
+	default:
+		j.heap = append(vec.Reserve(j.heap, size), from.Heap[off:off+size]...)
+	}
+}
+
 func concatLoop(in fn.Input, out *vec.Vector) error {
 	out.AddNulls(in.Args...)
-	var joined []byte
 	for i := range in.Len {
-		joined = joined[:0]
-		for _, arg := range in.Args {
-			part := arg.Str(i)
-			if len(joined)+len(part) > fn.MaxTextBytes {
-				return fn.ErrTooLong
-			}
-			joined = append(vec.Reserve(joined, len(part)), part...)
+		if out.IsNull(i) {
+			continue
 		}
-		out.SetStr(i, vec.Borrow(joined))
+		j := newJoiner(out)
+		for _, arg := range in.Args {
+			j.add(arg, i)
+		}
+		if j.tooLong {
+			return fn.ErrTooLong
+		}
+		out.SetAppended(i, j.heap)
 	}
 	return nil
 }
 
 func separatedLoop(in fn.Input, out *vec.Vector) error {
-	out.AddNulls(in.Args[0])
-	var joined []byte
+	separators := in.Args[0]
+	out.AddNulls(separators)
 	for i := range in.Len {
-		separator := in.Args[0].Str(i)
-		joined = joined[:0]
+		if out.IsNull(i) {
+			continue
+		}
+		j := newJoiner(out)
+		begun := false
 		for _, arg := range in.Args[1:] {
-			if arg.IsNull(i) {
-				continue
-			}
-			items := arg
-			rows := vec.Span{Off: uint32(i), Len: 1}
-			if arg.Type.Kind == types.ArrayKind {
-				items = arg.Kids[0]
-				rows = vec.Values[vec.Span](arg)[i]
-			}
+			items, rows := itemsOf(arg, i)
 			for row := int(rows.Off); row < int(rows.Off+rows.Len); row++ {
-				if !items.IsNull(row) {
-					joined = append(append(joined, separator...), items.Str(row)...)
+				if items.IsNull(row) {
+					continue
 				}
-				if len(joined) > fn.MaxTextBytes {
-					return fn.ErrTooLong
+				if begun {
+					j.add(separators, i)
 				}
+				j.add(items, row)
+				begun = true
 			}
 		}
-		out.SetStr(i, strings.TrimPrefix(vec.Borrow(joined), separator))
+		if j.tooLong {
+			return fn.ErrTooLong
+		}
+		out.SetAppended(i, j.heap)
 	}
 	return nil
+}
+
+// itemsOf returns the strings in a row of an argument of concat_ws.
+func itemsOf(arg *vec.Vector, row int) (items *vec.Vector, rows vec.Span) {
+	if arg.Type.Kind != types.ArrayKind || arg.IsNull(row) {
+		return arg, vec.Span{Off: uint32(row), Len: 1}
+	}
+	return arg.Kids[0], vec.Values[vec.Span](arg)[row]
 }

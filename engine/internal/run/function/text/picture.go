@@ -1,12 +1,15 @@
 package text
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -78,6 +81,9 @@ var toNumber = &fn.Def{
 		p, _ := pictureOf(c.Args[1])
 		return fn.Checked2(func(s, written string) (decimal.Int128, error) {
 			x, ok := p.parse(s)
+			if !ok && c.Env.Mode == plan.Try {
+				return x, fn.ErrNull
+			}
 			if !ok {
 				return x, sqlerr.New("INVALID_FORMAT.MISMATCH_INPUT", "'%s' does not fit the picture '%s'.", s, written)
 			}
@@ -97,7 +103,8 @@ var numberToChar = &fn.Def{
 	Result: fn.Returns(types.String),
 	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 		p, _ := pictureOf(c.Args[1])
-		return fn.Row2(func(x decimal.Int128, _ string) string { return p.format(x, c.Args[0].Type().Scale) })
+		scale := c.Args[0].Type().Scale
+		return fn.Append1(func(b []byte, x decimal.Int128) []byte { return p.appendFormatted(b, x, scale) })
 	}),
 }
 
@@ -140,102 +147,169 @@ func pictureOf(e plan.Expr) (picture, error) {
 	return p, nil
 }
 
-var pictured = regexp.MustCompile(`^([^\d,.\s]*)([\d,\s]*)(\.[\d\s]*)?(\D*)$`)
+// cutRun cuts s after its leading bytes that are among some, or that are not.
+func cutRun(s, some string, among bool) (run, rest string) {
+	n := 0
+	for n < len(s) && (strings.IndexByte(some, s[n]) >= 0) == among {
+		n++
+	}
+	return s[:n], s[n:]
+}
 
-func (p picture) parse(s string) (decimal.Int128, bool) {
-	m := pictured.FindStringSubmatch(s)
-	for i := range m {
-		m[i] = strings.Join(strings.Fields(m[i]), "")
+func withoutSpaces(s string) string {
+	if strings.ContainsFunc(s, unicode.IsSpace) {
+		return strings.Join(strings.Fields(s), "")
 	}
-	if m == nil || m[3] != "" && !p.point || len(m[3]) > p.t.Scale+1 {
-		return decimal.Int128{}, false
+	return s
+}
+
+func (p *picture) parse(s string) (x decimal.Int128, ok bool) {
+	const digitsAndSpaces = "0123456789 \t\n\f\r"
+	before, rest := cutRun(s, digitsAndSpaces+",.", false)
+	whole, rest := cutRun(rest, digitsAndSpaces+",", true)
+	rest, hasPoint := strings.CutPrefix(rest, ".")
+	fraction, after := "", rest
+	if hasPoint {
+		fraction, after = cutRun(rest, digitsAndSpaces, true)
 	}
-	isBalanced := strings.Contains(m[1], "<") == strings.Contains(m[4], ">")
-	if !fitsMarks(m[1], p.before) || !fitsMarks(m[4], p.after) || !isBalanced {
-		return decimal.Int128{}, false
+	before, whole = withoutSpaces(before), withoutSpaces(whole)
+	fraction, after = withoutSpaces(fraction), withoutSpaces(after)
+
+	bracketed := strings.HasPrefix(before, "<")
+	switch {
+	case !fitsMarks(before, p.before), !fitsMarks(after, p.after), bracketed != (after == ">"):
+		return x, false
+	case hasPoint && !p.point, len(fraction) > p.t.Scale, !p.fitsGroups(whole):
+		return x, false
 	}
 
-	groups := strings.Split(m[2], ",")
-	if len(groups) > len(p.groups) {
-		return decimal.Int128{}, false
+	x = withDigits(withDigits(x, whole), fraction)
+	x, _ = decimal.Rescale(x, len(fraction), p.t.Scale, decimal.Down)
+	minuses := strings.Count(before, "-") + strings.Count(after, "-")
+	if (minuses%2 == 1) != bracketed {
+		x = x.Neg()
 	}
-	groups = slices.Concat(make([]string, len(p.groups)-len(groups)), groups)
-	for i, wanted := range p.groups {
-		if len(groups[i]) > len(wanted) || strings.HasPrefix(wanted, "0") && len(groups[i]) < len(wanted) {
-			return decimal.Int128{}, false
+	return x, len(whole)+len(fraction) > strings.Count(whole, ",")
+}
+
+// withDigits returns x with more digits after its own. It passes over commas.
+func withDigits(x decimal.Int128, digits string) decimal.Int128 {
+	for _, digit := range []byte(digits) {
+		if digit != ',' {
+			x, _ = x.MulChecked(decimal.Pow10(1))
+			x = x.Add(decimal.FromInt64(int64(digit - '0')))
 		}
 	}
+	return x
+}
 
-	n, ok := decimal.ParseNumber(strings.Join(groups, "") + m[3])
-	n.Negative = strings.Count(m[1]+m[4], "-")%2 == 1 != strings.Contains(m[1], "<")
-	x, fits := n.To(p.t)
-	return x, ok && fits
+// fitsGroups matches the digits between commas with the picture's, from the right.
+func (p *picture) fitsGroups(whole string) bool {
+	comma := 0
+	for _, wanted := range slices.Backward(p.groups) {
+		comma = strings.LastIndexByte(whole, ',')
+		size := len(whole) - comma - 1
+		if size > len(wanted) || size < len(wanted) && wanted[0] == '0' {
+			return false
+		}
+		whole = whole[:max(comma, 0)]
+	}
+	return comma < 0
 }
 
 // fitsMarks reports whether text is what the marks of a picture allow. Only $ must be there.
 func fitsMarks(text, marks string) bool {
-	for _, mark := range marks {
-		allowed := map[rune]string{'S': "+-", 'M': "-", '$': "$", '<': "<", '>': ">"}[mark]
-		if text != "" && strings.Contains(allowed, text[:1]) {
+	for _, mark := range []byte(marks) {
+		switch {
+		case text != "" && allows(mark, text[0]):
 			text = text[1:]
-		} else if mark == '$' {
+		case mark == '$':
 			return false
 		}
 	}
 	return text == ""
 }
 
-// format writes # for every digit of a number that does not fit.
-func (p picture) format(x decimal.Int128, scale int) string {
-	whole, fraction, _ := strings.Cut(decimal.Format(x.Abs(), scale), ".")
+func allows(mark, c byte) bool {
+	switch mark {
+	case 'S':
+		return c == '+' || c == '-'
+	case 'M':
+		return c == '-'
+	default:
+		return c == mark
+	}
+}
+
+// appendFormatted writes # for every digit of a number that does not fit.
+func (p *picture) appendFormatted(b []byte, x decimal.Int128, scale int) []byte {
+	const overflow = "######################################"
+	numeral := decimal.Append(make([]byte, 0, 48), x.Abs(), scale)
+	whole, fraction, _ := strings.Cut(vec.Borrow(numeral), ".")
 	whole = strings.TrimLeft(whole, "0")
 	fraction = strings.TrimRight(fraction, "0")
-	room := p.t.Precision - p.t.Scale
-	if len(whole) > room || len(fraction) > p.t.Scale {
-		whole = strings.Repeat("#", room)
-		fraction = strings.Repeat("#", p.t.Scale)
-	}
-	whole = strings.Repeat(" ", room-len(whole)) + whole
-
-	var digits string
-	for i, group := range p.groups {
-		if i > 0 && strings.ContainsAny(digits[len(digits)-1:], "0123456789") {
-			digits += ","
-		} else if i > 0 {
-			digits += " "
-		}
-		part := whole[:len(group)]
-		whole = whole[len(group):]
-		if strings.HasPrefix(group, "0") {
-			part = strings.ReplaceAll(part, " ", "0")
-		}
-		digits += part
+	if room := p.t.Precision - p.t.Scale; len(whole) > room || len(fraction) > p.t.Scale {
+		whole, fraction = overflow[:room], overflow[:p.t.Scale]
 	}
 
-	marks := positiveMarks
-	if x.Sign() < 0 {
-		marks = negativeMarks
-	}
-	shown := digits
+	start := len(b)
+	b = p.appendWhole(b, whole)
+	signAt := start
 	if !strings.Contains(p.before, "$") {
-		shown = strings.TrimLeft(digits, " ") // a sign stays next to the digits
+		signAt = len(b) - len(bytes.TrimLeft(b[start:], " ")) // a sign stays next to the digits
 	}
-	text := digits[:len(digits)-len(shown)] + marks.Replace(p.before) + shown
-	if shorter, blank := strings.CutSuffix(text, " "); blank && p.point {
-		text = shorter + "0"
+	b = insertMarks(b, signAt, p.before, x.Sign() < 0)
+	if p.point && len(b) > start && b[len(b)-1] == ' ' {
+		b[len(b)-1] = '0'
 	}
 
 	if p.t.Scale > 0 {
-		text += "." + fraction + strings.Repeat("0", p.t.Scale-len(fraction))
+		b = append(append(b, '.'), fraction...)
+		b = insertRepeated(b, len(b), '0', p.t.Scale-len(fraction))
 	} else if p.point {
-		text += " "
+		b = append(b, ' ')
 	}
-
-	shown = strings.TrimRight(text, " ")
-	return shown + marks.Replace(p.after) + text[len(shown):]
+	return insertMarks(b, start+len(bytes.TrimRight(b[start:], " ")), p.after, x.Sign() < 0)
 }
 
-var (
-	positiveMarks = strings.NewReplacer("S", "+", "M", " ", "<", "", ">", "  ")
-	negativeMarks = strings.NewReplacer("S", "-", "M", "-")
-)
+// appendWhole spreads digits over the picture's groups, from the right.
+func (p *picture) appendWhole(b []byte, digits string) []byte {
+	next := len(digits) - (p.t.Precision - p.t.Scale)
+	for i, group := range p.groups {
+		if i > 0 && b[len(b)-1]-'0' <= 9 {
+			b = append(b, ',')
+		} else if i > 0 {
+			b = append(b, ' ')
+		}
+		for range len(group) {
+			switch {
+			case next >= 0:
+				b = append(b, digits[next])
+			case group[0] == '0':
+				b = append(b, '0')
+			default:
+				b = append(b, ' ')
+			}
+			next++
+		}
+	}
+	return b
+}
+
+func insertMarks(b []byte, at int, marks string, negative bool) []byte {
+	for _, mark := range slices.Backward([]byte(marks)) {
+		switch {
+		case negative && (mark == 'S' || mark == 'M'):
+			b = slices.Insert(b, at, '-')
+		case negative || mark == '$':
+			b = slices.Insert(b, at, mark)
+		case mark == 'S':
+			b = slices.Insert(b, at, '+')
+		case mark == 'M':
+			b = slices.Insert(b, at, ' ')
+		case mark == '>':
+			b = slices.Insert(b, at, ' ', ' ')
+		}
+	}
+	return b
+}

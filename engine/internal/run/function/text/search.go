@@ -1,11 +1,11 @@
 package text
 
 import (
-	"slices"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/collation"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -40,15 +40,20 @@ var searches = []*fn.Def{
 		Prepare:   requireSearchable,
 		Result:    fn.Returns(types.Int),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
-			return fn.BoxedWithNulls(func(args []any) (any, error) {
-				switch {
-				case args[2] == nil:
-					return int32(0), nil
-				case args[0] == nil || args[1] == nil:
-					return nil, nil
-				default:
-					return locate(c, args[0].(string), args[1].(string), args[2].(int32)), nil
+			return fn.Columns(func(in fn.Input, out *vec.Vector) error {
+				sought, texts, starts := in.Args[0], in.Args[1], in.Args[2]
+				positions := vec.Values[int32](out)
+				for i, start := range vec.Values[int32](starts) {
+					switch {
+					case starts.IsNull(i):
+						positions[i] = 0
+					case sought.IsNull(i) || texts.IsNull(i):
+						out.SetNull(i)
+					default:
+						positions[i] = locate(c, sought.Str(i), texts.Str(i), start)
+					}
 				}
+				return nil
 			}).Safe()
 		}),
 	},
@@ -60,9 +65,15 @@ var searches = []*fn.Def{
 		Collation: fn.Compares,
 		Result:    fn.Returns(types.Int),
 		Impl: collated(func(c collation.Searcher) fn.Impl {
-			return fn.Row2(func(sought, list string) int32 {
-				isSought := func(item string) bool { return c.Compare(item, sought) == 0 }
-				return int32(1 + slices.IndexFunc(strings.Split(list, ","), isSought))
+			return fn.Row2(func(sought, list string) (position int32) {
+				key := c.Key(sought)
+				for item := range strings.SplitSeq(list, ",") {
+					position++
+					if c.Key(item) == key {
+						return position
+					}
+				}
+				return 0
 			})
 		}),
 	},
@@ -74,16 +85,7 @@ var searches = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   requireSearchable,
 		Result:    fn.SameAs(0),
-		Impl: collated(func(c collation.Searcher) fn.Impl {
-			var parts []string
-			return fn.Checked3(func(s, old, replacement string) (string, error) {
-				if old == "" {
-					return s, nil
-				}
-				parts = c.AppendSplit(parts[:0], s, old)
-				return fn.Join(parts, replacement)
-			}).Total().Safe()
-		}),
+		Impl:      collated(replace),
 	},
 	{
 		Name: "translate",
@@ -175,20 +177,23 @@ func locate(c collation.Searcher, sought, s string, start int32) int32 {
 	return int32(characters.count(s[:skipped+found]) + 1)
 }
 
-func translate(c collation.Searcher) fn.Impl {
-	return fn.Row3(func(s, from, to string) string {
-		sources, targets := []rune(from), []rune(to)
-		return strings.Map(func(r rune) rune {
-			switch i := c.IndexRune(sources, r); {
-			case i < 0:
-				return r
-			case i < len(targets) && targets[i] != 0:
-				return targets[i]
-			default:
-				return -1
-			}
-		}, s)
-	})
+func replace(c collation.Searcher) fn.Impl {
+	var scratch fn.Scratch
+	return fn.Checked3(func(s, old, replacement string) (string, error) {
+		start, end := c.Find(s, old)
+		if old == "" || start < 0 {
+			return s, nil
+		}
+		b := scratch.Empty()
+		for ; start >= 0 && len(b) <= fn.MaxTextBytes; start, end = c.Find(s, old) {
+			b = append(append(b, s[:start]...), replacement...)
+			s = s[end:]
+		}
+		if len(b)+len(s) > fn.MaxTextBytes {
+			return "", fn.ErrTooLong
+		}
+		return scratch.Text(append(b, s...)), nil
+	}).Total().Safe()
 }
 
 // substringIndex counts delimiters that overlap, as Spark does.
@@ -220,23 +225,27 @@ func substringIndex(c collation.Searcher) fn.Impl {
 }
 
 func splitPart(c collation.Searcher) fn.Impl {
-	var parts []string
 	return fn.Checked3(func(s, delimiter string, n int32) (string, error) {
-		delimiter = c.Trim(delimiter)
-		if delimiter == "" {
-			parts = append(parts[:0], s)
-		} else {
-			parts = c.AppendSplit(parts[:0], s, delimiter)
-		}
-		switch i := int(n); {
-		case i == 0:
+		if n == 0 {
 			return "", sqlerr.New("INVALID_INDEX_OF_ZERO", "There is no part 0: the first is 1, and the last is -1.")
-		case max(i, -i) > len(parts):
-			return "", nil
-		case i < 0:
-			return parts[len(parts)+i], nil
-		default:
-			return parts[i-1], nil
 		}
+		delimiter = c.Trim(delimiter)
+		if n < 0 {
+			n += int32(c.Count(s, delimiter)) + 2
+		}
+		for ; n > 0; n-- {
+			start, end := c.Find(s, delimiter)
+			if start < 0 || delimiter == "" {
+				start, end = len(s), -1
+			}
+			if n == 1 {
+				return s[:start], nil
+			}
+			if end < 0 {
+				break
+			}
+			s = s[end:]
+		}
+		return "", nil
 	}).Total()
 }

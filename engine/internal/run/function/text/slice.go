@@ -2,7 +2,6 @@ package text
 
 import (
 	"math"
-	"strings"
 	"unicode/utf8"
 
 	"matchbook/engine/internal/compile/plan"
@@ -22,7 +21,7 @@ const (
 func unitOf(t *types.Type) unit { return t.Kind == types.BinaryKind }
 
 func (u unit) count(s string) int {
-	if u == octets {
+	if u == octets || vec.IsASCII(s) {
 		return len(s)
 	}
 	return utf8.RuneCountInString(s)
@@ -34,7 +33,7 @@ func (u unit) skip(s string, n int) int {
 		return len(s)
 	}
 	n = max(n, 0)
-	if u == octets || isASCII(s[:n]) {
+	if u == octets || vec.IsASCII(s[:n]) {
 		return n
 	}
 	for offset := range s {
@@ -105,26 +104,20 @@ var slicers = []*fn.Def{
 		Result:    fn.SameAs(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			u := unitOf(c.T)
-			return fn.Boxed(func(args []any) (any, error) {
-				s := args[0].(string)
-				patch := args[1].(string)
-				position := args[2].(int32)
-				length := args[3].(int32)
-				if length < 0 {
-					length = int32(u.count(patch))
+			var scratch fn.Scratch
+			return fn.CheckedRows(func(in fn.Input) func(int) (string, error) {
+				positions, lengths := vec.Values[int32](in.Args[2]), vec.Values[int32](in.Args[3])
+				return func(i int) (string, error) {
+					b := u.appendOverlaid(scratch.Empty(), in.Args[0].Str(i), in.Args[1].Str(i), positions[i], lengths[i])
+					return scratch.Text(b), nil
 				}
-				before := u.substring(s, 1, int(position-1))
-				after := u.substring(s, int(position+length), math.MaxInt32)
-				return before + patch + after, nil
 			}).Total().Safe()
 		}),
 	},
 	padding("lpad", "A string cut or filled on the left to a length, with spaces or with the given text.",
-		fn.Examples{"lpad('7', 3, '0')": "007", "lpad('notebook', 4)": "note"}, func(s, fill string) string {
-			return fill + s
-		}),
+		fn.Examples{"lpad('7', 3, '0')": "007", "lpad('notebook', 4)": "note"}, onTheLeft),
 	padding("rpad", "A string cut or filled on the right to a length, with spaces or with the given text.",
-		fn.Examples{"rpad('go', 7, '.:')": "go.:.:."}, func(s, fill string) string { return s + fill }),
+		fn.Examples{"rpad('go', 7, '.:')": "go.:.:."}, onTheRight),
 }
 
 // substringLoop narrows the spans of its argument, and copies no text.
@@ -142,7 +135,20 @@ func substringLoop(in fn.Input, out *vec.Vector) error {
 	return nil
 }
 
-func padding(name, doc string, examples fn.Examples, attach func(s, fill string) string) *fn.Def {
+func (u unit) appendOverlaid(b []byte, s, patch string, position, length int32) []byte {
+	if length < 0 {
+		length = int32(u.count(patch))
+	}
+	b = append(b, u.substring(s, 1, int(position-1))...)
+	b = append(b, patch...)
+	return append(b, u.substring(s, int(position+length), math.MaxInt32)...)
+}
+
+type side bool
+
+const onTheLeft, onTheRight side = true, false
+
+func padding(name, doc string, examples fn.Examples, fills side) *fn.Def {
 	return &fn.Def{
 		Name:      name,
 		Doc:       doc,
@@ -163,22 +169,26 @@ func padding(name, doc string, examples fn.Examples, attach func(s, fill string)
 		},
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			u := unitOf(c.T)
-			return fn.Boxed(func(args []any) (any, error) {
-				s := args[0].(string)
-				length := int(args[1].(int32))
-				fill := args[2].(string)
-				missing := length - u.count(s)
-				if missing <= 0 || fill == "" {
-					return s[:u.skip(s, length)], nil
+			return fn.Append3(func(b []byte, s string, length int32, fill string) ([]byte, error) {
+				missing := int(length) - u.count(s)
+				switch {
+				case missing <= 0 || fill == "":
+					return append(b, s[:u.skip(s, int(length))]...), nil
+				case fills == onTheRight:
+					return u.appendFill(append(b, s...), fill, missing)
 				}
-				whole, part := missing/u.count(fill), missing%u.count(fill)
-				if whole*len(fill) > fn.MaxTextBytes {
-					return nil, fn.ErrTooLong
-				}
-				return attach(s, strings.Repeat(fill, whole)+fill[:u.skip(fill, part)]), nil
+				b, err := u.appendFill(b, fill, missing)
+				return append(b, s...), err
 			}).Total()
 		}),
 	}
+}
+
+// appendFill appends n units of fill, over and over.
+func (u unit) appendFill(b []byte, fill string, n int) ([]byte, error) {
+	size := u.count(fill)
+	b, err := appendRepeated(b, fill, int32(n/size))
+	return append(b, fill[:u.skip(fill, n%size)]...), err
 }
 
 // sameKindOfText reads two arguments as strings unless both are binary.

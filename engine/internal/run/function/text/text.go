@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/collation"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
 )
@@ -64,7 +61,7 @@ var basics = []*fn.Def{
 		Examples: fn.Examples{"upper('Straße')": "STRASSE"},
 		Args:     oneString,
 		Result:   fn.SameAs(0),
-		Impl:     recasing(strings.ToUpper, cases.Upper),
+		Impl:     recasing(toUpper),
 	},
 	{
 		Name:     "lower",
@@ -73,7 +70,7 @@ var basics = []*fn.Def{
 		Examples: fn.Examples{"lower('ÉCOLE')": "école"},
 		Args:     oneString,
 		Result:   fn.SameAs(0),
-		Impl:     recasing(strings.ToLower, cases.Lower),
+		Impl:     recasing(toLower),
 	},
 	{
 		Name:     "initcap",
@@ -103,11 +100,11 @@ var basics = []*fn.Def{
 		Examples: fn.Examples{"chr(233)": "é"},
 		Args:     fn.Args(types.Long),
 		Result:   fn.Returns(types.String),
-		Impl: fn.Row1(func(code int64) string {
+		Impl: fn.Append1(func(b []byte, code int64) []byte {
 			if code < 0 {
-				return ""
+				return b
 			}
-			return string(rune(code % 256))
+			return utf8.AppendRune(b, rune(code%256))
 		}),
 	},
 	{
@@ -123,11 +120,7 @@ var basics = []*fn.Def{
 			s.Require(0, fn.OneOf(types.String))
 			return nil
 		},
-		Impl: fn.Row1(func(s string) string {
-			characters := []rune(s)
-			slices.Reverse(characters)
-			return string(characters)
-		}),
+		Impl: fn.Append1(appendReversed),
 	},
 	{
 		Name:     "quote",
@@ -135,7 +128,7 @@ var basics = []*fn.Def{
 		Examples: fn.Examples{`quote("o'clock")`: `'o\'clock'`},
 		Args:     oneString,
 		Result:   fn.SameAs(0),
-		Impl:     fn.Row1(func(s string) string { return "'" + strings.ReplaceAll(s, "'", `\'`) + "'" }),
+		Impl:     fn.Append1(appendQuoted),
 	},
 	{
 		Name:     "collate",
@@ -174,40 +167,27 @@ func collated(choose func(collation.Searcher) fn.Impl) fn.Impl {
 	})
 }
 
-func isASCII(s string) bool {
-	var seen byte
+func appendReversed(b []byte, s string) []byte {
+	if vec.IsASCII(s) {
+		b = append(b, s...)
+		slices.Reverse(b[len(b)-len(s):])
+		return b
+	}
+	for s != "" {
+		r, size := utf8.DecodeLastRuneInString(s)
+		b = utf8.AppendRune(b, r)
+		s = s[:len(s)-size]
+	}
+	return b
+}
+
+func appendQuoted(b []byte, s string) []byte {
+	b = append(b, '\'')
 	for i := range len(s) {
-		seen |= s[i]
-	}
-	return seen < utf8.RuneSelf
-}
-
-// recasing follows no language's own rules, whatever the collation, as in Spark.
-func recasing(ascii func(string) string, general func(language.Tag, ...cases.Option) cases.Caser) fn.Impl {
-	return fn.PerCall(func(*plan.Call) fn.Impl {
-		caser := general(language.Und)
-		return fn.Row1(func(s string) string {
-			if isASCII(s) {
-				return ascii(s)
-			}
-			return caser.String(s)
-		})
-	})
-}
-
-func initcap(c collation.Searcher) fn.Impl {
-	title := cases.Title(language.Und)
-	lower := cases.Lower(language.Und)
-	if c.Linguistic || c.IgnoresCase {
-		return fn.Row1(title.String)
-	}
-	return fn.Row1(func(s string) string {
-		parts := strings.Split(s, " ")
-		for i, word := range parts {
-			small := lower.String(word)
-			first := word[:characters.skip(word, 1)]
-			parts[i] = title.String(first) + small[len(lower.String(first)):]
+		if s[i] == '\'' {
+			b = append(b, '\\')
 		}
-		return strings.Join(parts, " ")
-	})
+		b = append(b, s[i])
+	}
+	return append(b, '\'')
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
 )
@@ -33,6 +34,7 @@ var trimmers = []*fn.Def{
 }
 
 func trimmer(name, side string, trim func(string, func(rune) bool) string, doc string, examples fn.Examples) *fn.Def {
+	left, right := side != "TRAILING", side != "LEADING"
 	return &fn.Def{
 		Name:      name,
 		Doc:       doc,
@@ -49,14 +51,18 @@ func trimmer(name, side string, trim func(string, func(rune) bool) string, doc s
 		},
 		Impl: fn.Interruptible(func(ctx context.Context, call *plan.Call) fn.Impl {
 			if len(call.Args) == 1 {
-				return fn.Row1(func(s string) string { return trim(s, func(r rune) bool { return r == ' ' }) })
+				return fn.Row1(func(s string) string { return trimBytes(s, left, right, &spaces) })
 			}
 			c := fn.CollationOf(call.T).Searcher(ctx)
+			compiled := fn.Memo(newCutset)
 			return fn.Row2(func(unwanted, s string) string {
-				characters := []rune(unwanted)
+				cutset, _ := compiled(unwanted)
+				if cutset.isASCII && c.IsBinary() {
+					return trimBytes(s, left, right, &cutset.bytes)
+				}
 				body := c.Trim(s)
-				isUnwanted := func(r rune) bool { return c.IndexRune(characters, r) >= 0 }
-				if side == "LEADING" || body == s || isUnwanted(' ') {
+				isUnwanted := func(r rune) bool { return c.IndexRune(cutset.characters, r) >= 0 }
+				if !right || body == s || isUnwanted(' ') {
 					return trim(s, isUnwanted)
 				}
 				// Trailing spaces that the collation ignores stay, and do not shield what they follow.
@@ -64,4 +70,31 @@ func trimmer(name, side string, trim func(string, func(rune) bool) string, doc s
 			})
 		}),
 	}
+}
+
+// cutset is the characters to remove.
+type cutset struct {
+	characters []rune
+	isASCII    bool
+	bytes      [256]bool
+}
+
+var spaces = [256]bool{' ': true}
+
+func newCutset(characters string) (*cutset, error) {
+	c := &cutset{characters: []rune(characters), isASCII: vec.IsASCII(characters)}
+	for _, b := range []byte(characters) {
+		c.bytes[b] = true
+	}
+	return c, nil
+}
+
+func trimBytes(s string, left, right bool, unwanted *[256]bool) string {
+	for left && s != "" && unwanted[s[0]] {
+		s = s[1:]
+	}
+	for right && s != "" && unwanted[s[len(s)-1]] {
+		s = s[:len(s)-1]
+	}
+	return s
 }

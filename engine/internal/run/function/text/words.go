@@ -3,15 +3,11 @@ package text
 import (
 	"context"
 	"regexp"
-	"slices"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
 )
@@ -26,11 +22,12 @@ var words = []*fn.Def{
 		Collation: fn.Carries,
 		Result:    fn.Returns(types.Int),
 		Impl: fn.Interruptible(func(ctx context.Context, c *plan.Call) fn.Impl {
+			d := &editDistance{ctx: ctx}
 			if len(c.Args) == 2 {
-				return fn.Row2(func(a, b string) int32 { return levenshtein(ctx, []rune(a), []rune(b)) })
+				return fn.Row2(d.between)
 			}
 			return fn.Row3(func(a, b string, limit int32) int32 {
-				if distance := levenshtein(ctx, []rune(a), []rune(b)); distance <= limit {
+				if distance := d.between(a, b); distance <= limit {
 					return distance
 				}
 				return -1
@@ -43,7 +40,7 @@ var words = []*fn.Def{
 		Examples: fn.Examples{"soundex('Rupert')": "R163"},
 		Args:     fn.Args(fn.ExactText),
 		Result:   fn.Returns(types.String),
-		Impl:     fn.Row1(soundex),
+		Impl:     fn.Append1(appendSoundex),
 	},
 	{
 		Name:     "sentences",
@@ -87,28 +84,11 @@ var words = []*fn.Def{
 		},
 		Collation: fn.Carries,
 		Result:    fn.SameAs(0),
-		Impl:      fn.BoxedWithNulls(mask).Safe(),
+		Impl:      mask,
 	},
 }
 
-func levenshtein(ctx context.Context, a, b []rune) int32 {
-	costs := slices.Clone(vec.Identity(len(b) + 1))
-	for i, x := range a {
-		diagonal := costs[0]
-		costs[0] = int32(i + 1)
-		for j, y := range b {
-			above := costs[j+1]
-			costs[j+1] = min(above+1, costs[j]+1, diagonal+int32(vec.Bit(x != y)))
-			diagonal = above
-		}
-		if ctx.Err() != nil {
-			break
-		}
-	}
-	return costs[len(b)]
-}
-
-func soundex(s string) string {
+func appendSoundex(sound []byte, s string) []byte {
 	// The codes of A to Z. A vowel, 0, parts equal codes; H and W, 7, do not.
 	const codes = "01230127022455012623017202"
 	codeOf := func(b byte) byte {
@@ -119,13 +99,14 @@ func soundex(s string) string {
 	}
 
 	if s == "" || codeOf(s[0]) == 0 {
-		return s
+		return append(sound, s...)
 	}
 
-	sound := []byte{s[0] &^ 0x20}
+	end := len(sound) + 4
+	sound = append(sound, s[0]&^0x20)
 	last := codeOf(s[0])
-	for _, b := range []byte(s[1:]) {
-		code := codeOf(b)
+	for i := 1; i < len(s) && len(sound) < end; i++ {
+		code := codeOf(s[i])
 		if code == '7' {
 			continue
 		}
@@ -134,7 +115,7 @@ func soundex(s string) string {
 		}
 		last = code
 	}
-	return (string(sound) + "000")[:4]
+	return append(sound, "000"...)[:end]
 }
 
 // wordSyntax keeps together what Java does: 1,000.50, didn't, e-mail and A4, but not 1-2.
@@ -165,26 +146,4 @@ func luhn(s string) bool {
 
 func maskCharacter(name string, otherwise plan.Expr) fn.Param {
 	return fn.Keyword(name, fn.Default(fn.Constant(fn.ExactText), otherwise))
-}
-
-func mask(args []any) (any, error) {
-	s, ok := args[0].(string)
-	if !ok {
-		return nil, nil
-	}
-	return strings.Map(func(r rune) rune {
-		replacement := args[4]
-		switch {
-		case unicode.IsUpper(r):
-			replacement = args[1]
-		case unicode.IsLower(r):
-			replacement = args[2]
-		case unicode.IsDigit(r):
-			replacement = args[3]
-		}
-		if replacement != nil {
-			r, _ = utf8.DecodeRuneInString(replacement.(string))
-		}
-		return r
-	}, s), nil
 }
