@@ -132,10 +132,22 @@ func floatModulo[T float32 | float64](lifted bool) fn.Impl {
 		if y == 0 {
 			return 0, errRemainderByZero
 		}
-		r := T(math.Mod(float64(x), float64(y)))
+		r := T(floatRemainder(float64(x), float64(y)))
 		if lifted && r < 0 {
-			r = T(math.Mod(float64(r+y), float64(y)))
+			r = T(floatRemainder(float64(r+y), float64(y)))
 		}
 		return r, nil
 	})
+}
+
+// floatRemainder is math.Mod, which takes a step for each bit of the quotient.
+func floatRemainder(x, y float64) float64 {
+	size := math.Abs(y)
+	if quotient := math.Floor(math.Abs(x) / size); quotient < 1<<52 {
+		// A remainder is always exact. It is negative here only if the quotient was rounded up.
+		if rest := math.FMA(-quotient, size, math.Abs(x)); rest >= 0 {
+			return math.Copysign(rest, x)
+		}
+	}
+	return math.Mod(x, y)
 }

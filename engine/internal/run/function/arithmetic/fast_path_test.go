@@ -153,3 +153,21 @@ func BenchmarkOperators(b *testing.B) {
 		}
 	}
 }
+
+func TestFloatRemaindersAreThoseOfTheLibrary(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	draw := func() float64 {
+		odd := []float64{0, math.Inf(1), math.NaN(), math.MaxFloat64, 5e-324, math.Float64frombits(r.Uint64())}
+		if r.IntN(8) == 0 {
+			return odd[r.IntN(len(odd))]
+		}
+		return float64(int64(r.Uint64())>>r.IntN(64)) / math.Pow10(r.IntN(4))
+	}
+	for range 100_000 {
+		x, y := draw(), draw()
+		got, want := floatRemainder(x, y), math.Mod(x, y)
+		if math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%v %% %v is %v, want %v", x, y, got, want)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package arithmetic
 import (
 	"math"
 
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
@@ -39,13 +38,14 @@ func (op scaling) of(t *types.Type) *fn.Def {
 		Name:     op.name,
 		Args:     fn.Args(fn.Any, fn.Numeric),
 		Spelling: fn.Infix(op.symbol),
-		Impl:     fn.PerCall(op.counts),
 	}
 	switch t.Kind {
 	case types.YearMonthKind:
 		def.Result = fn.Returns(types.YearMonth)
+		def.Impl = scaleCounts[int32](op)
 	case types.DayTimeKind:
 		def.Result = fn.Returns(types.DayTime)
+		def.Impl = scaleCounts[int64](op)
 	case types.CalendarIntervalKind:
 		def.Args = fn.Args(fn.Any, types.Double)
 		def.Result = fn.SameAs(0)
@@ -64,36 +64,44 @@ func (op scaling) inexact(x, by float64) float64 {
 	return x * by
 }
 
-// counts scales a number of months or microseconds, rounding half up.
-func (op scaling) counts(c *plan.Call) fn.Impl {
-	factor := c.Args[1].Type()
-	whole := types.Decimal(types.MaxPrecision, 0)
-	exactFactor := decimal.TypeFor(factor)
-	limit := math.Ldexp(1, 8*vec.Width(c.T)-1)
-
-	return fn.Boxed(func(args []any) (any, error) {
-		count := cast.Integer(args[0])
-		by, _ := cast.Value(args[1], factor, types.Double, c.Env)
-		if op.divides && by.(float64) == 0 {
-			return nil, errIntervalByZero
-		}
-
-		if factor.IsFloating() {
-			rounded := math.Round(op.inexact(float64(count), by.(float64)))
-			if fits := rounded >= -limit && rounded < limit; !fits {
-				return nil, datetime.ErrIntervalOverflow
+// scaleCounts scales numbers of months or microseconds, rounding half up.
+func scaleCounts[T int32 | int64](op scaling) fn.Impl {
+	return fn.CheckedRows(func(in fn.Input) func(int) (T, error) {
+		counts := vec.Values[T](in.Args[0])
+		return func(row int) (T, error) {
+			scaled, err := op.count(int64(counts[row]), in.Args[1], row)
+			if int64(T(scaled)) != scaled {
+				return 0, datetime.ErrIntervalOverflow
 			}
-			return cast.BoxInteger(int64(rounded), c.T), nil
+			return T(scaled), err
 		}
-
-		by, _ = cast.Value(args[1], factor, exactFactor, c.Env)
-		scaled, fits := op.exact(decimal.FromInt64(count), 0, by.(decimal.Int128), exactFactor.Scale, whole)
-		result := cast.BoxInteger(int64(scaled.Lo), c.T)
-		if !fits || decimal.FromInt64(cast.Integer(result)) != scaled {
-			return nil, datetime.ErrIntervalOverflow
-		}
-		return result, nil
 	}).Total()
+}
+
+var wholeDecimal = types.Decimal(types.MaxPrecision, 0)
+
+func (op scaling) count(count int64, factors *vec.Vector, row int) (int64, error) {
+	if factors.Type.IsFloating() {
+		by := cast.DoubleAt(factors, row)
+		if op.divides && by == 0 {
+			return 0, errIntervalByZero
+		}
+		rounded := math.Round(op.inexact(float64(count), by))
+		if fits := rounded >= math.MinInt64 && rounded < math.MaxInt64; !fits {
+			return 0, datetime.ErrIntervalOverflow
+		}
+		return int64(rounded), nil
+	}
+
+	by := cast.ExactAt(factors, row)
+	if op.divides && by.IsZero() {
+		return 0, errIntervalByZero
+	}
+	scaled, fits := op.exact(decimal.FromInt64(count), 0, by, factors.Type.Scale, wholeDecimal)
+	if !fits || !scaled.IsInt64() {
+		return 0, datetime.ErrIntervalOverflow
+	}
+	return int64(scaled.Lo), nil
 }
 
 // calendar drops a fraction of a month, and carries a fraction of a day into the time.

@@ -57,13 +57,16 @@ var Defs = []*fn.Def{
 		Result:   fn.Returns(types.Byte),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			size := int32(8 * vec.Width(c.Args[0].Type()))
-			return fn.Boxed(func(args []any) (any, error) {
-				at := args[1].(int32)
-				if at < 0 || at >= size {
-					return nil, sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
-						"There is no bit %d among %d.", at, size)
+			return fn.CheckedRows(func(in fn.Input) func(int) (int8, error) {
+				positions := vec.Values[int32](in.Args[1])
+				return func(row int) (int8, error) {
+					at := positions[row]
+					if at < 0 || at >= size {
+						return 0, sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
+							"There is no bit %d among %d.", at, size)
+					}
+					return int8(cast.IntegerAt(in.Args[0], row) >> at & 1), nil
 				}
-				return int8(cast.Integer(args[0]) >> at & 1), nil
 			}).Total()
 		}),
 	},

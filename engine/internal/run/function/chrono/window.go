@@ -3,6 +3,7 @@ package chrono
 import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -124,13 +125,28 @@ func fixedWindows(s *fn.Site) plan.Expr {
 		return window
 	}
 
-	return bound("windows", types.Array(window.Type(), false), fn.Boxed(func(args []any) (any, error) {
-		var all []any
-		for at, start := args[0].(int64), lastStart(args[0].(int64)); start+length > at; start -= slide {
-			all = append(all, []any{start, start + length})
+	return bound("windows", types.Array(window.Type(), false), fn.Columns(func(in fn.Input, out *vec.Vector) error {
+		out.AddNulls(in.Args[0])
+		windows := out.Kids[0]
+		for i, at := range vec.Values[int64](in.Args[0]) {
+			if out.IsNull(i) {
+				continue
+			}
+			last := lastStart(at)
+			n := int((length-(at-last)-1)/slide) + 1
+			first := windows.Extend(n)
+			starts, ends := vec.Values[int64](windows.Kids[0])[first:], vec.Values[int64](windows.Kids[1])[first:]
+			for w := range n {
+				starts[w] = last - int64(w)*slide
+				ends[w] = starts[w] + length
+			}
+			vec.Values[vec.Span](out)[i] = vec.Span{Off: uint32(first), Len: uint32(n)}
+			if err := fn.CheckBatch(in, out); err != nil {
+				return err
+			}
 		}
-		return all, nil
-	}).Total().Safe())
+		return nil
+	}).Strict().Total().Safe())
 }
 
 // microsIn reads argument i, if there is one, as a length of time.

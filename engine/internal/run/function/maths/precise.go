@@ -1,6 +1,10 @@
 package maths
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"sync"
+)
 
 // Java's elementary functions nearly always give the nearest DOUBLE, and several of Go's are a few
 // units off in the last place, which shows: log10(1000) would be 2.9999999999999996. The ones here
@@ -70,15 +74,40 @@ func series(x wide, first, stride int) wide {
 // maxExponent bounds the powers of e that neither overflow nor lose digits.
 const maxExponent = 690
 
+// The series take dozens of steps, so they serve only to fill tables, at steps that are fine enough
+// for a short polynomial to cover what lies between.
+const tableSteps = 256
+
+// rootsOfTwo holds 2^(i/tableSteps).
+var rootsOfTwo = sync.OnceValue(func() *[tableSteps]wide {
+	var table [tableSteps]wide
+	for i := range table {
+		doublings := i / (tableSteps / 2) // which keep the series to the short side of zero
+		power := series(ln2.mul(exact(float64(i)/tableSteps-float64(doublings))), 0, 1)
+		table[i] = power.mul(exact(float64(1 + doublings)))
+	}
+	return &table
+})
+
+// exp is for |a| of at most maxExponent.
 func (a wide) exp() wide {
-	doublings := math.Round(a.hi / math.Ln2)
-	scale := math.Ldexp(1, int(doublings))
-	power := series(a.add(ln2.mul(exact(-doublings))), 0, 1)
+	steps := math.RoundToEven(a.hi * (tableSteps / math.Ln2))
+	r := a.add(ln2.mul(exact(-steps / tableSteps)))
+	x := r.hi
+	r.lo += x*r.lo + x*x*(1.0/2+x*(1.0/6+x*(1.0/24+x*(1.0/120+x*(1.0/720)))))
+
+	root := rootsOfTwo()[int(steps)&(tableSteps-1)]
+	power := root.add(root.mul(normalized(r.hi, r.lo)))
+	doublings := int(steps) >> bits.TrailingZeros(tableSteps)
+	scale := math.Float64frombits(uint64(doublings+1023) << 52)
 	return wide{power.hi * scale, power.lo * scale}
 }
 
 // ordinary reports whether x is positive, and far from both ends of the range.
 func ordinary(x float64) bool { return x > 1e-290 && x < 1e290 }
+
+// maxOrdinaryExponent is the logarithm of the largest ordinary number.
+const maxOrdinaryExponent = 290 * math.Ln10
 
 // wideLog improves math.Log of an ordinary x by one step of Newton's method.
 func wideLog(x float64) wide {
@@ -101,17 +130,22 @@ func log10(x float64) float64 {
 }
 
 func pow(x, y float64) float64 {
-	if y == 2 {
+	switch {
+	case y == 2:
 		return x * x
-	}
-	rough := math.Pow(x, y)
-	if math.IsNaN(y) || math.Abs(x) == 1 && math.IsInf(y, 0) {
+	case math.IsNaN(y) || math.Abs(x) == 1 && math.IsInf(y, 0):
 		return math.NaN()
+	case !ordinary(math.Abs(x)) || !ordinary(math.Abs(y)) || x < 0 && y != math.Trunc(y):
+		return math.Pow(x, y)
 	}
-	if !ordinary(math.Abs(x)) || !ordinary(math.Abs(rough)) || !ordinary(math.Abs(y)) {
-		return rough
+	exponent := wideLog(math.Abs(x)).mul(exact(y))
+	if math.Abs(exponent.hi) > maxOrdinaryExponent {
+		return math.Pow(x, y)
 	}
-	return math.Copysign(wideLog(math.Abs(x)).mul(exact(y)).exp().hi, rough)
+	if x < 0 && y/2 != math.Trunc(y/2) {
+		return -exponent.exp().hi
+	}
+	return exponent.exp().hi
 }
 
 func hypot(x, y float64) float64 {
@@ -124,16 +158,45 @@ func hypot(x, y float64) float64 {
 // reducible reports whether an angle is one from which halfPi takes whole turns exactly enough.
 func reducible(x float64) bool { return x != 0 && math.Abs(x) < 1e9 }
 
+// sinesAndCosines holds those of i/tableSteps, as far as an eighth of a turn.
+var sinesAndCosines = sync.OnceValue(func() *[tableSteps][2]wide {
+	var table [tableSteps][2]wide
+	for i := 0; i < tableSteps*0.8125; i++ {
+		x := exact(float64(i) / tableSteps)
+		square := x.mul(x).neg()
+		table[i] = [2]wide{x.mul(series(square, 1, 2)), series(square, 0, 2)}
+	}
+	return &table
+})
+
 func sinCos(x float64) (sin, cos wide) {
-	quarters := math.Round(x / halfPi.hi)
+	quarters := math.RoundToEven(x * (2 / math.Pi))
 	r := exact(x).add(exact(halfPi.hi).mul(exact(-quarters))).add(exact(halfPi.lo).mul(exact(-quarters)))
-	square := r.mul(r).neg()
-	sin = r.mul(series(square, 1, 2))
-	cos = series(square, 0, 2)
+	steps := math.RoundToEven(r.hi * tableSteps)
+	near := &sinesAndCosines()[int(math.Abs(steps))]
+	sin, cos = near[0], near[1]
+	if steps < 0 {
+		sin = sin.neg()
+	}
+
+	// What is left of the angle is tiny, and so are its sine and what its cosine lacks of 1.
+	r = normalized(r.hi-steps/tableSteps, r.lo)
+	square := r.hi * r.hi
+	restSin := wide{r.hi, r.lo - r.hi*square*(1.0/6-square*(1.0/120-square*(1.0/5040)))}
+	lack := r.hi*r.lo + square*(1.0/2-square*(1.0/24-square*(1.0/720)))
+	sin, cos = sin.turned(cos, restSin, lack), cos.turned(sin.neg(), restSin, lack)
+
 	for range int(quarters) & 3 {
 		sin, cos = cos, sin.neg()
 	}
 	return sin, cos
+}
+
+// turned returns a sine or a cosine a small angle further on, given its slope.
+func (a wide) turned(slope, sine wide, lack float64) wide {
+	change := slope.mul(sine)
+	change.lo -= a.hi * lack
+	return a.add(change)
 }
 
 func circular(rough func(float64) float64, precise func(sin, cos wide) wide) func(float64) float64 {

@@ -35,6 +35,24 @@ func TestPreciseFunctionsStayNearGos(t *testing.T) {
 	}
 }
 
+func TestTablesAreAsPreciseAsTheSeries(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 50_000 {
+		x := exact((random.Float64() - 0.5) * 1.4 / math.Pow10(random.IntN(4)))
+		square := x.mul(x).neg()
+		sin, cos := sinCos(x.hi)
+		for name, pair := range map[string][2]wide{
+			"exp": {x.exp(), series(x, 0, 1)},
+			"sin": {sin, x.mul(series(square, 1, 2))},
+			"cos": {cos, series(square, 0, 2)},
+		} {
+			if gap := pair[0].add(pair[1].neg()).hi; math.Abs(gap/pair[1].hi) > 0x1p-62 {
+				t.Fatalf("%s(%v) is off by %g", name, x.hi, gap)
+			}
+		}
+	}
+}
+
 func TestRoundingFloatsAgreesWithRoundingTheirNumerals(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {

@@ -97,25 +97,19 @@ var reals = []*fn.Def{
 		Args:     fn.Args(measurable),
 		Result:   fn.Returns(types.Double),
 		Spelling: fn.Capitals,
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			x := measure(args[0])
-			if x == 0 || math.IsNaN(x) {
-				return x, nil
+		Impl: fn.CheckedRows(func(in fn.Input) func(int) (float64, error) {
+			return func(row int) (float64, error) {
+				x := cast.DoubleAt(in.Args[0], row)
+				if x == 0 || math.IsNaN(x) {
+					return x, nil
+				}
+				return math.Copysign(1, x), nil
 			}
-			return math.Copysign(1, x), nil
 		}).Total().Safe(),
 	},
 }
 
 var measurable = fn.OneOf(types.Double, types.YearMonth, types.DayTime)
-
-// measure returns a boxed DOUBLE, or the months or microseconds of an interval.
-func measure(value any) float64 {
-	if x, ok := value.(float64); ok {
-		return x
-	}
-	return float64(cast.Integer(value))
-}
 
 func constant(name, doc, spelled string, value float64) *fn.Def {
 	return &fn.Def{

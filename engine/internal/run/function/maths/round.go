@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
@@ -134,17 +135,27 @@ func rounding(mode decimal.Rounding) fn.Impl {
 				return impl.Safe()
 			}
 			return impl
+		case types.ByteKind:
+			return roundIntegers[int8](c, mode)
+		case types.ShortKind:
+			return roundIntegers[int16](c, mode)
+		case types.IntKind:
+			return roundIntegers[int32](c, mode)
 		default:
-			return fn.Boxed(func(args []any) (any, error) {
-				rounded, _ := roundExact(decimal.FromInt64(cast.Integer(args[0])), 0, int(args[1].(int32)), mode)
-				result := cast.BoxInteger(int64(rounded.Lo), c.T)
-				if c.Env.ANSI && decimal.FromInt64(cast.Integer(result)) != rounded {
-					return nil, sqlerr.New("ARITHMETIC_OVERFLOW", "%s does not fit %s.", rounded, c.T.SQL())
-				}
-				return result, nil
-			}).Total()
+			return roundIntegers[int64](c, mode)
 		}
 	})
+}
+
+func roundIntegers[T checked.Int](c *plan.Call, mode decimal.Rounding) fn.Impl {
+	return fn.Checked2(func(x T, places int32) (T, error) {
+		rounded, _ := roundExact(decimal.FromInt64(int64(x)), 0, int(places), mode)
+		result := T(rounded.Lo)
+		if c.Env.ANSI && decimal.FromInt64(int64(result)) != rounded {
+			return 0, sqlerr.New("ARITHMETIC_OVERFLOW", "%s does not fit %s.", rounded, c.T.SQL())
+		}
+		return result, nil
+	}).Total()
 }
 
 // roundExact returns x at the scale of places, but no more than its own and no less than zero.
@@ -161,9 +172,13 @@ func roundFloat(x float64, places int, mode decimal.Rounding, bitSize int) float
 	}
 	// Away from a half the two agree, and dividing exact operands rounds only once.
 	if scale := math.Pow10(places); bitSize == 64 && places >= 0 && places <= 22 && math.Abs(x*scale) < 1e12 {
-		if whole := math.Round(x * scale); math.Abs(x*scale-whole) < 0.499 {
+		if whole := math.RoundToEven(x * scale); math.Abs(x*scale-whole) < 0.499 {
 			return whole/scale + 0
 		}
+	}
+	if unscaled, ok := decimal.ShortOf(x); ok && bitSize == 64 && places >= 0 && places <= decimal.ShortScale {
+		rounded, _ := decimal.Rescale(decimal.FromInt64(unscaled), decimal.ShortScale, places, mode)
+		return decimal.Float64(rounded, places)
 	}
 	n := decimal.NumberOf(x, 64)
 	if places >= n.Scale {

@@ -1,12 +1,15 @@
 package maths
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -36,7 +39,7 @@ var wholes = []*fn.Def{
 		Examples: fn.Examples{"bin(10)": "1010"},
 		Args:     fn.Args(types.Long),
 		Result:   fn.Returns(types.String),
-		Impl:     fn.Row1(func(n int64) string { return strconv.FormatUint(uint64(n), 2) }),
+		Impl:     fn.Append1(func(b []byte, n int64) []byte { return strconv.AppendUint(b, uint64(n), 2) }),
 	},
 	{
 		Name: "conv",
@@ -46,8 +49,8 @@ var wholes = []*fn.Def{
 		Args:     fn.Args(types.String, types.Int, types.Int),
 		Result:   fn.SameAs(0),
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			return fn.Checked3(func(numeral string, from, to int32) (string, error) {
-				return convert(numeral, int(from), int(to), c.Env.ANSI)
+			return fn.Append3(func(b []byte, numeral string, from, to int32) ([]byte, error) {
+				return appendConverted(b, numeral, int(from), int(to), c.Env.ANSI)
 			})
 		}),
 	},
@@ -66,31 +69,31 @@ var wholes = []*fn.Def{
 			}
 			return nil
 		},
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			return bucket(measure(args[0]), measure(args[1]), measure(args[2]), args[3].(int64)), nil
+		Impl: fn.CheckedRows(func(in fn.Input) func(int) (int64, error) {
+			buckets := vec.Values[int64](in.Args[3])
+			return func(row int) (int64, error) {
+				measure := func(arg int) float64 { return cast.DoubleAt(in.Args[arg], row) }
+				return bucket(measure(0), measure(1), measure(2), buckets[row])
+			}
 		}).Safe(),
 	},
 }
 
-// convert reads as many digits as are valid, as Hive does.
-func convert(numeral string, from, to int, ansi bool) (string, error) {
+// appendConverted reads as many digits as are valid, as Hive does.
+func appendConverted(b []byte, numeral string, from, to int, ansi bool) ([]byte, error) {
 	numeral = strings.Trim(numeral, " ")
 	if base := max(to, -to); numeral == "" || min(from, base) < 2 || max(from, base) > 36 {
-		return "", fn.ErrNull
+		return b, fn.ErrNull
 	}
 
 	digits, negative := strings.CutPrefix(numeral, "-")
-	isNoDigit := func(r rune) bool {
-		_, err := strconv.ParseUint(string(r), from, 8)
-		return err != nil
+	end := 0
+	for end < len(digits) && digitValue(digits[end]) < from {
+		end++
 	}
-	if end := strings.IndexFunc(digits, isNoDigit); end >= 0 {
-		digits = digits[:end]
-	}
-
-	n, err := strconv.ParseUint("0"+digits, from, 64)
+	n, err := strconv.ParseUint(cmp.Or(digits[:end], "0"), from, 64)
 	if errors.Is(err, strconv.ErrRange) && ansi {
-		return "", sqlerr.New("ARITHMETIC_OVERFLOW", "%s does not fit 64 bits.", numeral)
+		return b, sqlerr.New("ARITHMETIC_OVERFLOW", "%s does not fit 64 bits.", numeral)
 	}
 
 	switch top := n > math.MaxInt64; {
@@ -101,16 +104,34 @@ func convert(numeral string, from, to int, ansi bool) (string, error) {
 		negative = true
 	}
 
-	converted := strings.ToUpper(strconv.FormatUint(n, max(to, -to)))
 	if negative && to < 0 {
-		return "-" + converted, nil
+		b = append(b, '-')
 	}
-	return converted, nil
+	start := len(b)
+	b = strconv.AppendUint(b, n, max(to, -to))
+	for i := start; i < len(b); i++ {
+		if b[i] >= 'a' {
+			b[i] -= 'a' - 'A'
+		}
+	}
+	return b, nil
 }
 
-func bucket(x, from, to float64, buckets int64) any {
+// digitValue is too large for any base if c is no digit.
+func digitValue(c byte) int {
+	switch letter := c | 0x20 - 'a'; {
+	case c-'0' <= 9:
+		return int(c - '0')
+	case letter < 26:
+		return 10 + int(letter)
+	default:
+		return math.MaxInt
+	}
+}
+
+func bucket(x, from, to float64, buckets int64) (int64, error) {
 	if buckets <= 0 || buckets == math.MaxInt64 || from == to || math.IsNaN(x+0*from+0*to) {
-		return nil
+		return 0, fn.ErrNull
 	}
 	if from > to {
 		x = -x
@@ -119,10 +140,10 @@ func bucket(x, from, to float64, buckets int64) any {
 	}
 	switch {
 	case x < from:
-		return int64(0)
+		return 0, nil
 	case x >= to:
-		return buckets + 1
+		return buckets + 1, nil
 	default:
-		return int64(float64(buckets)*(x-from)/(to-from)) + 1
+		return int64(float64(buckets)*(x-from)/(to-from)) + 1, nil
 	}
 }

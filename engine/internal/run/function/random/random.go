@@ -4,10 +4,9 @@ package random
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/google/uuid"
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
@@ -59,9 +58,11 @@ var Defs = []*fn.Def{
 		Random:   true,
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			g := newXorShift(SeedOf(c, 1))
+			var scratch fn.Scratch
 			return fn.BoxedWithNulls(func(args []any) (any, error) {
 				length, _ := args[0].(int32)
-				return randomString(g, length)
+				b, err := appendRandom(scratch.Empty(), g, length)
+				return scratch.Text(b), err
 			})
 		}),
 	},
@@ -75,14 +76,11 @@ var Defs = []*fn.Def{
 		Null:     plan.NeverNull,
 		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
 			twister := NewTwister(SeedOf(c, 0))
-			return fn.BoxedWithNulls(func([]any) (any, error) {
-				var id uuid.UUID
-				for word := range slices.Chunk(id[:], 4) {
-					binary.BigEndian.PutUint32(word, twister.uint32())
+			return fn.Columns(func(in fn.Input, out *vec.Vector) error {
+				for i := range in.Len {
+					out.SetAppended(i, appendUUID(out.Heap, twister))
 				}
-				id[6] = id[6]&0x0f | 0x40
-				id[8] = id[8]&0x3f | 0x80
-				return id.String(), nil
+				return nil
 			}).Safe()
 		}),
 	},
@@ -140,18 +138,31 @@ func uniform(s *fn.Site) plan.Expr {
 	return s.Cast(drawn, t)
 }
 
-func randomString(g *xorShift, length int32) (string, error) {
+func appendUUID(b []byte, twister *Twister) []byte {
+	var id [16]byte
+	for word := range slices.Chunk(id[:], 4) {
+		binary.BigEndian.PutUint32(word, twister.uint32())
+	}
+	id[6] = id[6]&0x0f | 0x40
+	id[8] = id[8]&0x3f | 0x80
+	for _, group := range [][]byte{id[:4], id[4:6], id[6:8], id[8:10]} {
+		b = append(hex.AppendEncode(b, group), '-')
+	}
+	return hex.AppendEncode(b, id[10:])
+}
+
+func appendRandom(b []byte, g *xorShift, length int32) ([]byte, error) {
 	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	switch {
 	case length < 0:
-		return "", sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "A string cannot have the length %d.", length)
+		return b, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "A string cannot have the length %d.", length)
 	case length > fn.MaxTextBytes:
-		return "", fn.ErrTooLong
+		return b, fn.ErrTooLong
 	}
-	text := make([]byte, length)
-	for i := range text {
+	b = vec.Reserve(b, int(length))
+	for range length {
 		draw := int32(g.bits(32)) % int32(len(alphabet))
-		text[i] = alphabet[max(draw, -draw)]
+		b = append(b, alphabet[max(draw, -draw)])
 	}
-	return string(text), nil
+	return b, nil
 }
