@@ -38,8 +38,8 @@ func TestAnInterruptEndsWhatIsComputedWhilePlanning(t *testing.T) {
 		"SELECT levenshtein(repeat('x', 1000), repeat('y', 1000)) + " +
 			"levenshtein(repeat('x', 2000000), repeat('y', 2000000))",
 		"SELECT instr(repeat('x', 900000) COLLATE UNICODE_CI, repeat('y', 900))",
-		"SELECT translate(repeat('x', 9000000), repeat('y', 900000), 'z')",
-		"SELECT btrim(repeat('x', 9000000), repeat('y', 900000) || 'x')",
+		"SELECT translate(repeat('é', 9000000), repeat('y', 900000), 'z')",
+		"SELECT btrim(repeat('é', 9000000), repeat('y', 900000) || 'é')",
 		"SELECT xpath_int('<r>' || repeat('<x/>', 20000) || '</r>', 'count(//x[count(//x[count(//x) > 1]) > 1])')",
 		"SELECT aggregate(sequence(1, 900000), 0L, " +
 			"(total, x) -> total + size(filter(sequence(1, 900000), y -> y > x)))",
