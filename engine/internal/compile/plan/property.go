@@ -67,6 +67,22 @@ func TraitsOf(e Expr) Traits {
 	}
 }
 
+// IsSequence reports whether e gives a series of values, one for each evaluation, that is the same in every run.
+func IsSequence(e Expr) bool {
+	call, ok := e.(*Call)
+	if !ok || !call.Traits.Random {
+		return false
+	}
+	switch call.Traits.Name {
+	case "rand", "randn", "uuid":
+		return len(call.Args) > 0 // the seed
+	case "randstr", "shuffle":
+		return len(call.Args) > 1
+	default:
+		return call.Traits.Name == "monotonically_increasing_id"
+	}
+}
+
 // Deterministic reports whether exprs give the same values whenever they are evaluated on the same row.
 func Deterministic(exprs ...Expr) bool {
 	return !anyPart(exprs, func(e Expr) bool {

@@ -13,14 +13,13 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		if len(rows) == 0 {
 			return
 		}
-		var picked Vector
-		picked.own.words = v.own.scratch
-		v.Append(picked.Gather(src, rows), nil)
-		v.own.scratch = picked.own.words
-		return
+		src = spare(&v.own.picked).Gather(src, rows)
+		defer src.release()
 	}
-
-	src = new(Vector).Flatten(src)
+	if src.Dict != nil {
+		src = spare(&v.own.flat).Flatten(src)
+		defer src.release()
+	}
 	if src.Wide {
 		v.Widen()
 	}
@@ -45,6 +44,27 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 	}
 }
 
+// spare returns the view in *kept, which it makes on first use.
+func spare(kept **Vector) *Vector {
+	if *kept == nil {
+		*kept = new(Vector)
+	}
+	return *kept
+}
+
+// release has a view let go of what it views, and of buffers too large to keep.
+func (v *Vector) release() {
+	if v.len > 2*BatchSize {
+		*v = Vector{}
+		return
+	}
+	for _, kid := range v.own.kids {
+		kid.release()
+	}
+	v.begin(v.Type)
+	v.data = nil
+}
+
 // AppendRange copies src's rows [from, to) to the end of the built vector v.
 func (v *Vector) AppendRange(src *Vector, from, to int) {
 	var run Vector
@@ -55,6 +75,7 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 func (v *Vector) Clone() *Vector {
 	clone := New(v.Type)
 	clone.Append(v, nil)
+	clone.own.flat = nil
 	return clone
 }
 
@@ -102,26 +123,35 @@ func (v *Vector) copyText(dst []Span, src *Vector) {
 const maxCopiedElements = 1 << 28
 
 func (v *Vector) copyLists(dst []Span, src *Vector) {
-	total := 0
-	for i, s := range Values[Span](src) {
-		total += int(s.Len) * Bit(!src.IsNull(i))
+	first := v.Kids[0].len
+	spans := Values[Span](src)
+	total, isContiguous := 0, true
+	for i, s := range spans {
+		length := int(s.Len) * Bit(!src.IsNull(i))
+		isContiguous = isContiguous && (length == 0 || s.Off == spans[0].Off+uint32(total))
+		dst[i] = Span{Off: uint32(first + total), Len: uint32(length)}
+		total += length
 	}
 	if total > maxCopiedElements {
 		panic(sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZE",
 			"The arrays or maps in one batch of rows have more than %d elements in all.", maxCopiedElements))
 	}
+	if span(first, total).Len == 0 {
+		return
+	}
 
-	elements := Make[int32](0, total)
-	for i, s := range Values[Span](src) {
-		if src.IsNull(i) {
-			s.Len = 0
+	if isContiguous {
+		for i, kid := range v.Kids {
+			kid.AppendRange(src.Kids[i], int(spans[0].Off), int(spans[0].Off)+total)
 		}
-		dst[i] = span(v.Kids[0].len+len(elements), int(s.Len))
-		for e := range s.Len {
+		return
+	}
+	elements := Make[int32](0, total)
+	for i, s := range spans {
+		for e := range dst[i].Len {
 			elements = append(elements, int32(s.Off+e))
 		}
 	}
-
 	for i, kid := range v.Kids {
 		kid.Append(src.Kids[i], elements)
 	}
@@ -164,6 +194,17 @@ func (v *Vector) Scatter(src *Vector, rows []int32) {
 		for _, row := range rows {
 			v.Nulls[row] = false
 		}
+	}
+}
+
+// Interleave copies row i of the column in position p to row i*stride+p of the built vector v.
+func (v *Vector) Interleave(columns []*Vector, stride int) {
+	for p, column := range columns {
+		rows := v.scratchRows(column.len)
+		for i := range rows {
+			rows[i] = int32(i*stride + p)
+		}
+		v.Scatter(column, rows)
 	}
 }
 

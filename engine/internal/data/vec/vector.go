@@ -52,21 +52,22 @@ type Vector struct {
 	Const bool
 	Wide  bool
 
-	len   int
-	width int
-	data  unsafe.Pointer
-	own   buffers
+	len    int
+	width  int
+	data   unsafe.Pointer
+	origin origin
+	own    buffers
 }
 
 // buffers is the memory that a vector keeps for reuse while it views another's.
 type buffers struct {
-	words    []uint64
-	scratch  []uint64 // for the rows that Append picks
-	rows     []int32
-	nulls    []bool
-	heap     []byte
-	kids     []*Vector
-	heapUsed bool // whether Heap is own.heap, and may have grown
+	words        []uint64
+	picked, flat *Vector // views of what is being appended
+	rows, codes  []int32
+	nulls        []bool
+	heap         []byte
+	kids         []*Vector
+	heapUsed     bool // whether Heap is own.heap, and may have grown
 }
 
 // New returns an empty flat vector.
@@ -337,6 +338,7 @@ func (v *Vector) begin(t *types.Type) {
 	v.Dict = nil
 	v.Const = false
 	v.Wide = false
+	v.origin = origin{}
 }
 
 func (v *Vector) allocate(n int) {

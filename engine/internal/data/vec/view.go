@@ -18,6 +18,9 @@ func (v *Vector) Slice(src *Vector, from, to int) *Vector {
 	if src.Nulls != nil {
 		v.Nulls = src.Nulls[from:to]
 	}
+	if src.origin.dict != nil {
+		v.origin = origin{src.origin.dict, src.origin.codes[from:to]}
+	}
 	if src.isStruct() {
 		for i, kid := range v.ownKids(len(src.Kids)) {
 			kid.Slice(src.Kids[i], from, to)
@@ -77,6 +80,9 @@ func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 		v.Nulls = v.own.nulls
 		gather(v.Nulls, src.Nulls, rows)
 	}
+	if src.origin.dict != nil {
+		v.gatherOrigin(src, rows)
+	}
 	if src.isStruct() {
 		for i, kid := range v.ownKids(len(src.Kids)) {
 			if field := src.Kids[i]; field.Const && len(rows) <= field.len { // as a field that was not read is
@@ -112,8 +118,12 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) *Vector {
 	return v
 }
 
-// Flatten returns src if it has no dictionary, and otherwise v as a flat view of it.
+// Flatten returns src if it has no codes, and otherwise v as a flat view of it.
 func (v *Vector) Flatten(src *Vector) *Vector {
+	if src.origin.dict != nil { // a loop may derive its spans from these
+		v.Slice(src, 0, src.len).origin = origin{}
+		return v
+	}
 	if src.Dict == nil {
 		return src
 	}

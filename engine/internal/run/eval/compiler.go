@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"matchbook/engine/internal/compile/plan"
@@ -22,8 +23,9 @@ type step interface {
 
 // run is what the steps of one program share.
 type run struct {
-	ctx   context.Context
-	epoch int // counts batches, so that a shared step knows when its result is stale
+	ctx    context.Context
+	slicer *slicer
+	epoch  int // counts batches, so that a shared step knows when its result is stale
 }
 
 type compiler struct {
@@ -41,7 +43,17 @@ type compiler struct {
 }
 
 func newCompiler(ctx context.Context, input []plan.ID) compiler {
-	c := compiler{run: &run{ctx: ctx}, positions: make(map[plan.ID]int, len(input)), shared: map[string]step{}}
+	return compiler{run: &run{ctx: ctx, slicer: newSlicer()}}.over(input)
+}
+
+// over returns a compiler for a part of the same program that has batches of its own.
+func (c compiler) over(input []plan.ID) compiler {
+	c = compiler{
+		run:       &run{ctx: c.run.ctx, slicer: c.run.slicer},
+		positions: make(map[plan.ID]int, len(input)),
+		shared:    map[string]step{},
+		guards:    c.guards,
+	}
 	for i, id := range input {
 		c.positions[id] = i
 	}
@@ -102,7 +114,7 @@ func (c compiler) column(id plan.ID, e plan.Expr) step {
 }
 
 func (c compiler) operation(e plan.Expr) step {
-	if column := soleColumn(e); column != nil && !c.plain {
+	if column := soleColumn(e); column != nil && column != e && !c.plain {
 		return c.overDictionary(e, column)
 	}
 	switch e := e.(type) {
@@ -134,7 +146,7 @@ func (c compiler) operation(e plan.Expr) step {
 }
 
 func (c compiler) call(e plan.Expr, args []plan.Expr, loop fn.Loop) step {
-	s := &call{t: e.Type(), at: e.Span(), loop: loop, args: make([]step, len(args))}
+	s := &call{t: e.Type(), at: e.Span(), loop: loop, slicer: c.run.slicer, args: make([]step, len(args))}
 	s.in = fn.Input{Args: make([]*vec.Vector, len(args)), Lambdas: make([]fn.Lambda, len(args)), Context: c.run.ctx}
 	for i, arg := range args {
 		if l, ok := arg.(*plan.Lambda); ok {
@@ -191,6 +203,20 @@ func (f *flattened) eval(s selection) (*vec.Vector, error) {
 	return f.flat.Flatten(v), nil
 }
 
+// coded gives text the dictionary that it had within its struct or list, if any.
+type coded struct {
+	inner step
+	out   vec.Vector
+}
+
+func (c *coded) eval(s selection) (*vec.Vector, error) {
+	v, err := c.inner.eval(s)
+	if err != nil {
+		return nil, err
+	}
+	return c.out.Coded(v), nil
+}
+
 // memo evaluates a common subexpression once a batch.
 type memo struct {
 	inner  step
@@ -208,12 +234,13 @@ func (m *memo) eval(s selection) (_ *vec.Vector, err error) {
 }
 
 type call struct {
-	t    *types.Type
-	at   sqlerr.Span
-	loop fn.Loop
-	args []step
-	in   fn.Input
-	out  vec.Vector
+	t      *types.Type
+	at     sqlerr.Span
+	loop   fn.Loop
+	slicer *slicer
+	args   []step
+	in     fn.Input
+	out    vec.Vector
 }
 
 func (c *call) eval(s selection) (_ *vec.Vector, err error) {
@@ -229,9 +256,16 @@ func (c *call) eval(s selection) (_ *vec.Vector, err error) {
 // apply runs the loop over the arguments' n rows.
 func (c *call) apply(n int) (*vec.Vector, error) {
 	c.in.Len = n
+	c.in.CanSlice = c.slicer.canSlice
+	if overloads(c.t, &c.in) {
+		return nil, errSlice
+	}
 	err := c.loop(c.in, c.out.ResetAs(c.t, n))
 	if interrupt := c.in.Context.Err(); interrupt != nil {
 		return nil, interrupt // the loop may have stopped short
+	}
+	if errors.Is(err, errSlice) || errors.Is(err, fn.ErrBatchTooLarge) && c.in.CanSlice {
+		return nil, errSlice
 	}
 	if err != nil {
 		return nil, sqlerr.At(err, c.at)

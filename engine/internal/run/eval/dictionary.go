@@ -9,25 +9,39 @@ import (
 	"matchbook/engine/types"
 )
 
-// soleColumn returns the column on which e alone depends, if that is text, or is a date that e
+// soleColumn returns the column, or field of one, on which e alone depends, if that is text, or is a date that e
 // passes to a function. Otherwise it returns nil.
-func soleColumn(e plan.Expr) (column *plan.Attribute) {
-	disqualified := tree.Any(e, func(e plan.Expr) bool {
-		switch e := e.(type) {
-		case *plan.Attribute:
-			other := column != nil && column.ID != e.ID
-			column = e
-			return other || !vec.IsText(e.T) && e.T.Kind != types.DateKind
-		case *plan.LambdaVar:
-			return true
-		default:
-			return plan.TraitsOf(e).Random
+func soleColumn(e plan.Expr) (column plan.Expr) {
+	disqualified := false
+	tree.Walk(e, func(e plan.Expr) bool {
+		if disqualified {
+			return false
 		}
+		if !isColumnOrField(e) {
+			_, isParameter := e.(*plan.LambdaVar)
+			disqualified = isParameter || plan.TraitsOf(e).Random
+			return true
+		}
+		isOther := column != nil && !plan.Equal(column, e)
+		disqualified = isOther || !vec.IsText(e.Type()) && e.Type().Kind != types.DateKind
+		column = e
+		return false
 	})
-	if disqualified || column == nil || !vec.IsText(column.T) && !tree.Has[*plan.Call](e) && !tree.Has[*plan.Cast](e) {
+	if disqualified || column == nil {
+		return nil
+	}
+	if !vec.IsText(column.Type()) && !tree.Has[*plan.Call](e) && !tree.Has[*plan.Cast](e) {
 		return nil
 	}
 	return column
+}
+
+func isColumnOrField(e plan.Expr) bool {
+	if field, ok := e.(*plan.GetField); ok {
+		return isColumnOrField(field.Child)
+	}
+	_, isColumn := e.(*plan.Attribute)
+	return isColumn
 }
 
 // overDictionary evaluates an expression of one column once for each entry of the
@@ -52,12 +66,18 @@ type overDictionary struct {
 // entriesPerRow is how much larger than the rows seen a dictionary may be and still be worth evaluating.
 const entriesPerRow = 4
 
-func (c compiler) overDictionary(e plan.Expr, column *plan.Attribute) step {
-	inner := newCompiler(c.run.ctx, []plan.ID{column.ID}).conditional()
+func (c compiler) overDictionary(e, column plan.Expr) step {
+	value, ok := column.(*plan.Attribute)
+	if !ok {
+		value = &plan.Attribute{ID: plan.References(column)[0].ID, T: column.Type(), Null: true}
+		e = tree.Replace(e, func(part plan.Expr) (plan.Expr, bool) { return value, isColumnOrField(part) })
+	}
+	inner := c.over([]plan.ID{value.ID}).conditional()
 	inner.plain = true
-	inner.guards = c.guards
 	return &overDictionary{
-		column: c.compile(column), rowwise: inner.compile(e), input: vec.Batch{Cols: make([]*vec.Vector, 1)},
+		column:  &coded{inner: c.compile(column)},
+		rowwise: inner.compile(e),
+		input:   vec.Batch{Cols: make([]*vec.Vector, 1)},
 	}
 }
 

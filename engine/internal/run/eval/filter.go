@@ -10,8 +10,10 @@ import (
 
 // Filter finds the rows for which a condition is true. Each worker needs its own.
 type Filter struct {
-	terms []term
-	kept  []int32
+	terms        []term
+	slicer       *slicer
+	isSequential bool
+	kept, joined []int32
 }
 
 // term writes to kept, which may be the selection's own rows, those of them that pass.
@@ -20,7 +22,7 @@ type term func(s selection, kept []int32) ([]int32, error)
 // CompileFilter returns a filter whose terms run in order, each over the rows that passed those before.
 func CompileFilter(ctx context.Context, condition plan.Expr, input []*plan.Attribute) *Filter {
 	c := newCompiler(ctx, idsOf(input)).conditional()
-	f := new(Filter)
+	f := &Filter{slicer: c.run.slicer, isSequential: isSequential(condition)}
 	for terms := plan.Conjuncts(condition); len(terms) > 0; {
 		if r, taken := leadingRange(terms); taken > 0 {
 			f.terms = append(f.terms, r.term(c.compile(r.column)))
@@ -36,14 +38,34 @@ func CompileFilter(ctx context.Context, condition plan.Expr, input []*plan.Attri
 // Select returns those of the listed rows of b, or of all for nil, that pass. The result is
 // never nil, and is valid until the next call.
 func (f *Filter) Select(b *vec.Batch, rows []int32) ([]int32, error) {
-	s := selection{batch: b, rows: rows}
+	all := selection{batch: b, rows: rows}
 	f.kept = vec.Resize(f.kept, b.Len)
+	if f.isSequential {
+		return f.passing(all)
+	}
+
+	f.joined = vec.Resize(f.joined, 0)
+	passed := f.joined
+	err := f.slicer.each(all.len(), func(from, to int) (err error) {
+		if to-from == all.len() {
+			passed, err = f.passing(all)
+			return err
+		}
+		passed, err = f.passing(selection{batch: b, rows: all.listed()[from:to]})
+		f.joined = append(f.joined, passed...)
+		passed = f.joined
+		return err
+	})
+	return passed, err
+}
+
+func (f *Filter) passing(s selection) ([]int32, error) {
 	for _, term := range f.terms {
 		kept, err := term(s, f.kept)
 		if err != nil || len(kept) == 0 {
 			return kept, err
 		}
-		if len(kept) < b.Len {
+		if len(kept) < s.batch.Len {
 			s.rows = kept
 		}
 	}

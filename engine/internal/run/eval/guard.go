@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
@@ -27,7 +28,7 @@ type retried struct {
 
 func (r *retried) eval(s selection) (*vec.Vector, error) {
 	v, err := r.current.eval(s)
-	if err == nil || !r.mayRetry() {
+	if err == nil || errors.Is(err, errSlice) || !r.mayRetry() {
 		return v, err
 	}
 	r.guards = true

@@ -42,8 +42,7 @@ func (c compiler) lambda(l *plan.Lambda) *lambda {
 		ids = append(ids, param.ID)
 	}
 
-	inner := newCompiler(c.run.ctx, ids)
-	inner.guards = c.guards
+	inner := c.over(ids)
 	compiled.body = inner.flat(l.Body)
 	compiled.run = inner.run
 	compiled.captured = make([]*vec.Vector, len(compiled.captures))

@@ -17,30 +17,73 @@ import (
 // Program computes expressions over batches. It owns its buffers, so each worker needs its own.
 type Program struct {
 	steps []step
-	out   vec.Batch
-	run   *run
+	// Those that cannot be repeated run last, once the others have shown that the slice fits.
+	repeatable, sequential []int
+
+	slice, out vec.Batch
+	run        *run
 }
 
 // Compile returns a program for resolved expressions over batches with the given columns.
 func Compile(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *Program {
 	c := newCompiler(ctx, idsOf(input))
-	return &Program{steps: slice.Map(exprs, c.root), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
+	p := &Program{steps: slice.Map(exprs, c.root), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
+	for i, e := range exprs {
+		if vec.IsText(e.Type()) {
+			p.steps[i] = &coded{inner: p.steps[i]}
+		}
+		if isSequential(e) {
+			p.sequential = append(p.sequential, i)
+		} else {
+			p.repeatable = append(p.repeatable, i)
+		}
+	}
+	return p
 }
 
 // Eval returns a column for each expression, over the listed rows of b or over all for nil.
 // The result may share b's memory, and is valid until the next call.
 func (p *Program) Eval(b *vec.Batch, rows []int32) (*vec.Batch, error) {
-	s := selection{batch: b, rows: rows}
-	p.run.epoch++
-	for i, step := range p.steps {
-		var err error
-		p.out.Cols[i], err = step.eval(s)
-		if err != nil {
-			return nil, err
+	p.run.slicer.canSlice = false
+	return p.eval(selection{batch: b, rows: rows})
+}
+
+// Each is Eval for all the rows of b, in as many slices as it takes to keep what is built for each small.
+func (p *Program) Each(b *vec.Batch, consume func(*vec.Batch) error) error {
+	return p.run.slicer.each(b.Len, func(from, to int) error {
+		rows := b
+		if to-from < b.Len {
+			rows = p.slice.Slice(b, from, to)
 		}
+		values, err := p.eval(selection{batch: rows})
+		if err != nil {
+			return err
+		}
+		return consume(values)
+	})
+}
+
+func (p *Program) eval(s selection) (*vec.Batch, error) {
+	p.run.epoch++
+	if err := p.evalSteps(p.repeatable, s); err != nil {
+		return nil, err
+	}
+	p.run.slicer.canSlice = false
+	if err := p.evalSteps(p.sequential, s); err != nil {
+		return nil, err
 	}
 	p.out.Len = s.len()
 	return &p.out, nil
+}
+
+func (p *Program) evalSteps(steps []int, s selection) (err error) {
+	for _, i := range steps {
+		p.out.Cols[i], err = p.steps[i].eval(s)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CompileFlat is Compile for a program none of whose results has a dictionary.

@@ -33,13 +33,7 @@ func (x *execution) computing(exprs []plan.Expr, input []*plan.Attribute, out si
 		}
 		program := eval.Compile(x.ctx, exprs, input)
 		next := out(w)
-		return func(b *vec.Batch) error {
-			values, err := program.Eval(b, nil)
-			if err != nil {
-				return err
-			}
-			return next(values)
-		}
+		return func(b *vec.Batch) error { return program.Each(b, next) }
 	}
 }
 

@@ -146,26 +146,10 @@ func (p *Program) compile(n plan.Node) (plan.Node, outputMode, error) {
 		return nil, 0, refuse(n,
 			"The rows of a stream cannot be combined with an aggregate of a stream, which is still changing.",
 			queryTheResult)
-	case slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, restartsEachBatch) }):
+	case slices.ContainsFunc(n.Exprs(), func(e plan.Expr) bool { return tree.Any(e, plan.IsSequence) }):
 		return nil, 0, sqlerr.NotImplemented("numbering a stream's rows, or seeding their random values").At(n.Span())
 	default:
 		return p.incremental(n, modes)
-	}
-}
-
-// restartsEachBatch reports whether e is a sequence that would begin again in each batch.
-func restartsEachBatch(e plan.Expr) bool {
-	call, ok := e.(*plan.Call)
-	if !ok || !call.Traits.Random {
-		return false
-	}
-	switch call.Traits.Name {
-	case "rand", "randn", "uuid":
-		return len(call.Args) > 0 // the seed
-	case "randstr", "shuffle":
-		return len(call.Args) > 1
-	default:
-		return call.Traits.Name == "monotonically_increasing_id"
 	}
 }
 

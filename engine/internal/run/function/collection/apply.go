@@ -6,7 +6,6 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
-	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -23,27 +22,29 @@ type flatMembers struct {
 func (s *flatMembers) apply(in fn.Input, out *vec.Vector) (*vec.Vector, error) {
 	lists := in.Args[0]
 	out.AddNulls(lists)
-	s.rows = vec.Resize(s.rows, 0)
-	s.members = vec.Resize(s.members, 0)
+	total := countMembers(lists)
+	if err := in.Admit(total * memberBytes); err != nil {
+		return nil, err
+	}
+
+	s.rows = vec.Resize(s.rows, total)
+	s.members = vec.Resize(s.members, total)
+	positions := vec.Values[int32](s.params[1].ResetAs(types.Int, total))
+	results := vec.Values[vec.Span](out)
+	at := 0
 	for row, list := range vec.Values[vec.Span](lists) {
-		if lists.IsNull(row) {
-			continue
-		}
-		vec.Values[vec.Span](out)[row] = vec.Span{Off: uint32(len(s.rows)), Len: list.Len}
-		for offset := range list.Len {
-			s.rows = append(s.rows, int32(row))
-			s.members = append(s.members, int32(list.Off+offset))
+		length := int32(list.Len) * int32(vec.Bit(!lists.IsNull(row)))
+		results[row] = vec.Span{Off: uint32(at), Len: uint32(length)}
+		for offset := range length {
+			s.rows[at] = int32(row)
+			s.members[at] = int32(list.Off) + offset
+			positions[at] = offset
+			at++
 		}
 	}
 
 	for i, kid := range lists.Kids {
 		s.params[i].Gather(kid, s.members)
-	}
-	if lists.Type.Kind == types.ArrayKind {
-		positions := vec.Values[int32](s.params[1].ResetAs(types.Int, len(s.rows)))
-		for i, row := range s.rows {
-			positions[i] = int32(i) - int32(vec.Values[vec.Span](out)[row].Off)
-		}
 	}
 	return in.Lambdas[1](s.rows, &s.params[0], &s.params[1])
 }
@@ -80,18 +81,24 @@ var filtering = stateful(func(s *flatMembers, in fn.Input, out *vec.Vector) erro
 		return err
 	}
 
-	kept := s.members[:0]
 	lists := vec.Values[vec.Span](out)
-	for row, list := range lists {
-		first := len(kept)
-		for i := int(list.Off); i < int(list.Off+list.Len); i++ {
-			if vec.Values[bool](passed)[i] && !passed.IsNull(i) {
-				kept = append(kept, s.members[i])
-			}
-		}
-		lists[row] = vec.Span{Off: uint32(first), Len: uint32(len(kept) - first)}
+	for row := range lists {
+		lists[row].Len = 0
+	}
+	n := 0
+	for i, isTrue := range vec.Values[bool](passed) {
+		isKept := vec.Bit(isTrue) &^ vec.Bit(passed.IsNull(i))
+		s.members[n] = s.members[i]
+		lists[s.rows[i]].Len += uint32(isKept)
+		n += isKept
+	}
+	first := uint32(0)
+	for row := range lists {
+		lists[row].Off = first
+		first += lists[row].Len
 	}
 
+	kept := s.members[:n]
 	for i, kid := range out.Kids {
 		kid.Gather(in.Args[0].Kids[i], kept)
 	}
@@ -106,19 +113,24 @@ type round struct {
 
 func (r *round) begin(arrays *vec.Vector) {
 	r.rows = append(vec.Resize(r.rows, 0), vec.Identity(arrays.Len())...)
-	r.rows = slices.DeleteFunc(r.rows, func(row int32) bool { return arrays.IsNull(int(row)) })
+	if arrays.Nulls != nil {
+		r.rows = slices.DeleteFunc(r.rows, func(row int32) bool { return arrays.Nulls[row] })
+	}
 }
 
 // advance drops the arrays that end before an offset, and gathers the elements of the others.
 func (r *round) advance(arrays *vec.Vector, offset uint32) bool {
 	lists := vec.Values[vec.Span](arrays)
-	r.rows = slices.DeleteFunc(r.rows, func(row int32) bool { return lists[row].Len <= offset })
-	r.members = vec.Resize(r.members, len(r.rows))
-	for i, row := range r.rows {
-		r.members[i] = int32(lists[row].Off + offset)
+	members := vec.Resize(r.members, len(r.rows))
+	n := 0
+	for _, row := range r.rows {
+		r.rows[n] = row
+		members[n] = int32(lists[row].Off + offset)
+		n += vec.Bit(offset < lists[row].Len)
 	}
+	r.rows, r.members = r.rows[:n], members[:n]
 	r.elements.Gather(arrays.Kids[0], r.members)
-	return len(r.rows) > 0
+	return n > 0
 }
 
 // quantifying looks at an array's elements only until the lambda gives the decisive answer.
@@ -136,49 +148,96 @@ func quantifying(decisive bool) fn.Impl {
 			if err != nil {
 				return err
 			}
-			for i, row := range r.rows {
-				if answers.IsNull(i) || vec.Values[bool](answers)[i] == decisive {
-					out.Set(int(row), answers.Get(i))
-				}
-			}
-			r.rows = slices.DeleteFunc(r.rows, func(row int32) bool { return results[row] == decisive })
+			r.dropDecided(answers, decisive, out)
 		}
 		return nil
 	})
 }
 
-var folding = stateful(func(r *round, in fn.Input, out *vec.Vector) error {
-	states := in.Args[1].Clone()
-	current := new(vec.Vector)
-	stale := int64(0)
-	r.begin(in.Args[0])
-	present := slices.Clone(r.rows)
+// dropDecided notes a round's answers in out. NULL stands until a later answer decides.
+func (r *round) dropDecided(answers *vec.Vector, decisive bool, out *vec.Vector) {
+	results := vec.Values[bool](out)
+	n := 0
+	for i, answer := range vec.Values[bool](answers) {
+		row := r.rows[i]
+		switch {
+		case answers.IsNull(i):
+			out.SetNull(int(row))
+			answer = !decisive
+		case out.Nulls != nil && answer == decisive:
+			out.Nulls[row] = false
+		}
+		results[row] = answer
+		r.rows[n] = row
+		n += vec.Bit(answer != decisive)
+	}
+	r.rows = r.rows[:n]
+}
 
-	for offset := uint32(0); r.advance(in.Args[0], offset); offset++ {
-		next, err := in.Lambdas[2](r.rows, current.Gather(states, r.rows), &r.elements)
+// fold is the value so far of each array.
+type fold struct {
+	round
+	present         []int32
+	states, spare   vec.Vector
+	current, copied vec.Vector
+	live            int64 // the size of states when it last held nothing else
+}
+
+var folding = stateful(func(f *fold, in fn.Input, out *vec.Vector) error {
+	f.states.ResetAs(in.Args[1].Type, 0).Append(in.Args[1], nil)
+	f.live = f.states.Bytes()
+	f.begin(in.Args[0])
+	f.present = append(vec.Resize(f.present, 0), f.rows...)
+
+	for offset := uint32(0); f.advance(in.Args[0], offset); offset++ {
+		next, err := in.Lambdas[2](f.rows, f.current.Gather(&f.states, f.rows), &f.elements)
 		if err != nil {
 			return err
 		}
-		// Scatter leaves the old strings and elements behind, and Clone drops them.
-		states.Scatter(next.Clone(), r.rows)
-		if states.Bytes() > 2*stale {
-			states = states.Clone()
-			stale = states.Bytes()
+		f.store(next)
+		if err := in.Admit(int(f.live)); err != nil {
+			return err
 		}
 	}
 
-	finished, err := in.Lambdas[3](present, current.Gather(states, present))
-	if err == nil {
-		out.Scatter(finished, present)
-		out.AddNulls(in.Args[0])
+	finished, err := in.Lambdas[3](f.present, f.current.Gather(&f.states, f.present))
+	if err != nil {
+		return err
 	}
-	return err
+	out.Scatter(finished, f.present)
+	out.AddNulls(in.Args[0])
+	return nil
 })
+
+func (f *fold) store(next *vec.Vector) {
+	if next.Type.IsNested() { // it may be a view of the members that Scatter adds to
+		f.copied.ResetAs(next.Type, 0).Append(next, nil)
+		next = &f.copied
+	}
+	f.states.Scatter(next, f.rows)
+
+	// Scatter leaves the old strings and elements behind, and a copy drops them.
+	if f.states.Bytes() > 2*f.live {
+		f.spare.ResetAs(f.states.Type, 0).Append(&f.states, nil)
+		f.states, f.spare = f.spare, f.states
+		f.live = f.states.Bytes()
+	}
+}
 
 // pairing is the places of the values that go together in two lists; -1 stands for NULL.
 type pairing struct {
 	rows, left, right []int32
 	values            [2]vec.Vector
+}
+
+// mapPairing pairs values by their keys.
+type mapPairing struct {
+	pairing
+	leftKeys  keySet
+	rightKeys keys
+	trimmed   [2]vec.Vector
+	allKeys   vec.Vector // those of the left maps' Kids, and then the right's
+	chosen    []int32
 }
 
 func (p *pairing) add(row int, left, right int32) {
@@ -223,77 +282,36 @@ var zipping = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error {
 	return err
 }).Total()
 
-var zippingMaps = stateful(func(p *pairing, in fn.Input, out *vec.Vector) error {
-	var set keySet
-	leftKeys := in.Args[0].Kids[0]
-	rightKeys := in.Args[1].Kids[0]
-	keys := out.Kids[0]
-	encodeLeft := vec.KeyEncoder(leftKeys)
-	encodeRight := vec.KeyEncoder(rightKeys)
+var zippingMaps = stateful(func(p *mapPairing, in fn.Input, out *vec.Vector) error {
+	in.Args = []*vec.Vector{trimmed(&p.trimmed[0], in.Args[0]), trimmed(&p.trimmed[1], in.Args[1])}
+	left, right := in.Args[0].Kids[0], in.Args[1].Kids[0]
+	p.leftKeys.over(left)
+	p.rightKeys.over(left, right)
+	p.chosen = p.chosen[:0]
 
 	p.pairUp(in, out, func(row int, a, b vec.Span) {
 		first := int32(len(p.rows))
-		set.reset()
-		keys.AppendRange(leftKeys, int(a.Off), int(a.Off+a.Len))
+		p.leftKeys.fill(a)
+		p.chosen = appendMembers(p.chosen, a)
 		for entry := int32(a.Off); entry < int32(a.Off+a.Len); entry++ {
-			set.add(encodeLeft, entry)
 			p.add(row, entry, -1)
 		}
 		for entry := int32(b.Off); entry < int32(b.Off+b.Len); entry++ {
-			if match, shared := set.lookup(encodeRight, entry); shared {
+			if match, shared := p.leftKeys.lookup(&p.rightKeys, entry); shared {
 				p.right[first+match-int32(a.Off)] = entry
 			} else {
-				keys.AppendRange(rightKeys, int(entry), int(entry+1))
+				p.chosen = append(p.chosen, int32(left.Len())+entry)
 				p.add(row, -1, entry)
 			}
 		}
 	})
 
+	p.allKeys.ResetAs(out.Type.Key, 0).Append(left, nil)
+	p.allKeys.Append(right, nil)
+	keys := out.Kids[0].Gather(&p.allKeys, p.chosen)
 	results, err := in.Lambdas[2](p.rows, keys, &p.values[0], &p.values[1])
 	if err == nil {
 		out.Kids[1].Alias(results)
 	}
 	return err
 }).Total()
-
-var sorting = fn.PerCall(func(c *plan.Call) fn.Impl {
-	if len(c.Args) == 2 {
-		return fromFirst(sortByLambda).Failing()
-	}
-	return fromFirst(func(p pool) picker {
-		elements := p.elements()
-		compare := vec.Comparer(elements, elements)
-		return func(_ int, members []int32) ([]int32, error) {
-			slices.SortStableFunc(members, func(a, b int32) int {
-				if elements.IsNull(int(a)) || elements.IsNull(int(b)) {
-					return compare(int(b), int(a))
-				}
-				return compare(int(a), int(b))
-			})
-			return members, nil
-		}
-	})
-})
-
-func sortByLambda(p pool) picker {
-	var x, y vec.Vector
-	return func(row int, members []int32) (_ []int32, err error) {
-		slices.SortStableFunc(members, func(a, b int32) int {
-			var order *vec.Vector
-			if err == nil {
-				x.Slice(p.elements(), int(a), int(a+1))
-				y.Slice(p.elements(), int(b), int(b+1))
-				order, err = p.Lambdas[1]([]int32{int32(row)}, &x, &y)
-			}
-			if err == nil && order.IsNull(0) {
-				err = sqlerr.New("COMPARATOR_RETURNS_NULL",
-					"The lambda gave NULL, where it must give a negative number, zero or a positive one.")
-			}
-			if err != nil {
-				return 0
-			}
-			return int(vec.Values[int32](order)[0])
-		})
-		return members, err
-	}
-}

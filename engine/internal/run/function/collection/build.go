@@ -22,18 +22,7 @@ var builders = []*fn.Def{
 		Examples: fn.Examples{"array_repeat('x', 3)": `["x","x","x"]`},
 		Args:     fn.Args(fn.Any, fn.Exactly("INT", types.Int.Equal, types.Int)),
 		Result:   func(s *fn.Site) *types.Type { return types.Array(s.Type(0), s.Args[0].Nullable()) },
-		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
-			n, ok := args[1].(int32)
-			elements, bytes := extent(args[0])
-			switch {
-			case !ok:
-				return nil, nil
-			case int(n)*elements > fn.MaxElements || int(n)*bytes > fn.MaxTextBytes:
-				return nil, fn.ErrTooManyElements
-			default:
-				return slices.Repeat(args[:1], max(int(n), 0)), nil
-			}
-		}).Total(),
+		Impl:     stateful(repeat).Total().Failing(),
 	},
 	{
 		Name:     "flatten",
@@ -42,16 +31,7 @@ var builders = []*fn.Def{
 		Args: fn.Args(fn.Exactly("an ARRAY of ARRAYs",
 			func(t *types.Type) bool { return t.Kind == types.ArrayKind && t.Elem.Kind == t.Kind }, nil)),
 		Result: elementType,
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			flat := []any{}
-			for _, inner := range args[0].([]any) {
-				if inner == nil {
-					return nil, nil
-				}
-				flat = append(flat, inner.([]any)...)
-			}
-			return flat, nil
-		}).Safe(),
+		Impl:   stateful(flatten).Strict(),
 	},
 	{
 		Name: "arrays_zip",
@@ -66,38 +46,66 @@ var builders = []*fn.Def{
 			}
 			return types.Array(types.Struct(fields...), false)
 		},
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			zipped := []any{}
-			for field, array := range args {
-				for i, element := range array.([]any) {
-					if i == len(zipped) {
-						zipped = append(zipped, make([]any, len(args)))
-					}
-					zipped[i].([]any)[field] = element
-				}
-			}
-			return zipped, nil
-		}).Total().Safe(),
+		Impl: stateful(zip).Strict().Total(),
 	},
 }
 
-// extent counts the values within a boxed one, itself too, and the bytes of their text.
-func extent(value any) (elements, bytes int) {
-	var members []any
-	switch value := value.(type) {
-	case string:
-		bytes = len(value)
-	case []any:
-		members = value
-	case vec.Map:
-		members = slices.Concat(value.Keys, value.Values)
+func repeat(b *listBuilder, in fn.Input, out *vec.Vector) error {
+	values, counts := in.Args[0], vec.Values[int32](in.Args[1])
+	out.AddNulls(in.Args[1])
+	err := b.build(&in, out, func(members []int32, row int) ([]int32, error) {
+		n := int(counts[row])
+		if n*values.Weight(row, row+1, fn.MaxTextBytes) > fn.MaxTextBytes {
+			return nil, fn.ErrTooManyElements
+		}
+		if err := admit(&in, len(members), n); err != nil {
+			return nil, err
+		}
+		return appendCopies(members, int32(row), n), nil
+	})
+	out.Kids[0].Gather(values, b.members)
+	return err
+}
+
+func flatten(b *listBuilder, in fn.Input, out *vec.Vector) error {
+	out.AddNulls(in.Args...)
+	outer, inner := vec.Values[vec.Span](in.Args[0]), in.Args[0].Kids[0]
+	err := b.build(&in, out, func(members []int32, row int) ([]int32, error) {
+		if hasNull(inner, outer[row]) {
+			return nil, fn.ErrNull
+		}
+		first := len(members)
+		for _, array := range vec.Values[vec.Span](inner)[outer[row].Off:][:outer[row].Len] {
+			if err := admit(&in, first, len(members)-first+int(array.Len)); err != nil {
+				return nil, err
+			}
+			members = appendMembers(members, array)
+		}
+		return members, nil
+	})
+	out.Kids[0].Gather(inner.Kids[0], b.members)
+	return err
+}
+
+func zip(b *listBuilder, in fn.Input, out *vec.Vector) error {
+	out.AddNulls(in.Args...)
+	structs := out.Kids[0]
+	for field, arrays := range in.Args {
+		err := b.build(&in, out, func(members []int32, row int) ([]int32, error) {
+			longest := uint32(0)
+			for _, other := range in.Args {
+				longest = max(longest, vec.Values[vec.Span](other)[row].Len)
+			}
+			own := vec.Values[vec.Span](arrays)[row]
+			return appendCopies(appendMembers(members, own), -1, int(longest-own.Len)), nil
+		})
+		if err != nil {
+			return err
+		}
+		structs.Kids[field].GatherOrNull(arrays.Kids[0], b.members)
 	}
-	for _, member := range members {
-		e, b := extent(member)
-		elements += e
-		bytes += b
-	}
-	return elements + 1, bytes
+	structs.ViewFields(structs.Type, structs.Kids, len(b.members))
+	return nil
 }
 
 func insertion(name, doc string, examples fn.Examples, at int32) *fn.Def {
@@ -121,23 +129,38 @@ var arrayInsert = &fn.Def{
 	Collation: fn.Carries,
 	Prepare:   func(s *fn.Site) error { return matchElement(s, 2, tightest(s)) },
 	Result:    func(s *fn.Site) *types.Type { return types.Array(s.Rules().Tightest(s.Type(0).Elem, s.Type(2)), true) },
-	Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
-		if args[0] == nil || args[1] == nil {
-			return nil, nil
-		}
-		array := args[0].([]any)
-		at := int(args[1].(int32))
+	Impl:      stateful((*inserter).loop).Total().Failing(),
+}
+
+type inserter struct {
+	listBuilder
+	pooled vec.Vector // a copy of the arrays, with the values after their elements
+}
+
+func (b *inserter) loop(in fn.Input, out *vec.Vector) error {
+	out.AddNulls(in.Args[:2]...)
+	b.pooled.ResetAs(out.Type, 0).Append(in.Args[0], nil)
+	arrays, elements := vec.Values[vec.Span](&b.pooled), b.pooled.Kids[0]
+	firstValue := int32(elements.Len())
+	elements.Append(in.Args[2], nil)
+
+	err := b.build(&in, out, func(members []int32, row int) ([]int32, error) {
+		at, array := int(vec.Values[int32](in.Args[1])[row]), arrays[row]
 		if at == 0 {
 			return nil, errIndexZero
 		}
-		if max(at, -at) > fn.MaxElements {
-			return nil, fn.ErrTooManyElements
+		if err := admit(&in, len(members), max(at, -at)); err != nil {
+			return nil, err
 		}
-		gap := make([]any, max(max(at, -at)-1-len(array), 0))
+
+		first, gap := len(members), max(at, -at)-1-int(array.Len)
 		if at > 0 {
-			return slices.Insert(append(array, gap...), at-1, args[2]), nil
+			members = appendCopies(appendMembers(members, array), -1, gap)
+			return slices.Insert(members, first+at-1, firstValue+int32(row)), nil
 		}
-		array = append(gap, array...)
-		return slices.Insert(array, len(array)+at+1, args[2]), nil
-	}).Total(),
+		members = appendMembers(appendCopies(members, -1, gap), array)
+		return slices.Insert(members, len(members)+at+1, firstValue+int32(row)), nil
+	})
+	out.Kids[0].GatherOrNull(elements, b.members)
+	return err
 }

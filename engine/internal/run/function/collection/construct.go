@@ -78,17 +78,11 @@ func commonType(s *fn.Site, exprs []plan.Expr) *types.Type {
 func interleave(out *vec.Vector, kid int, columns []*vec.Vector) {
 	lists := vec.Values[vec.Span](out)
 	width := len(columns)
-	out.Kids[kid].Extend(width * len(lists))
-	places := make([]int32, len(lists))
 	for row := range lists {
 		lists[row] = vec.Span{Off: uint32(row * width), Len: uint32(width)}
 	}
-	for offset, column := range columns {
-		for row := range places {
-			places[row] = int32(row*width + offset)
-		}
-		out.Kids[kid].Scatter(column, places)
-	}
+	out.Kids[kid].Extend(width * len(lists))
+	out.Kids[kid].Interleave(columns, width)
 }
 
 func memberName(e plan.Expr, otherwise string) string {

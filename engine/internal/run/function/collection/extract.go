@@ -193,19 +193,9 @@ func byPosition(outside func(c *plan.Call, index, length int64) (int64, error), 
 }
 
 var byKey = selecting(1, func(in fn.Input) func(int, vec.Span) (int, error) {
-	compare := vec.Comparer(in.Args[0].Kids[0], in.Args[1])
-	return func(row int, entries vec.Span) (int, error) { return find(entries, row, compare), nil }
+	find := finder(in.Args[0].Kids[0], in.Args[1])
+	return func(row int, entries vec.Span) (int, error) { return find(entries, row), nil }
 }).Safe()
-
-// find returns the offset of the first element of a list that equals the given row of another vector, or -1.
-func find(list vec.Span, row int, compare func(element, row int) int) int {
-	for offset := range int(list.Len) {
-		if compare(int(list.Off)+offset, row) == 0 {
-			return offset
-		}
-	}
-	return -1
-}
 
 // selecting lifts a strict function that chooses one member of each array or map, by its offset,
 // from the given child of the first argument. A negative offset is NULL.

@@ -121,7 +121,7 @@ var LambdaDefs = []*fn.Def{
 		Examples: fn.Examples{"transform_keys(map('h', 24), (k, v) -> upper(k))": `{"H":24}`},
 		Args:     fn.Args(typedMap, fn.Function),
 		Prepare:  overEntries,
-		Impl:     replacing(0).Then(checkKeys),
+		Impl:     withUniqueKeys(replacing(0)),
 		Result:   func(s *fn.Site) *types.Type { return mapType(s, s.Type(1), s.Type(0).Elem, s.Type(0).ElemNull) },
 	},
 	{

@@ -19,15 +19,15 @@ var maps = []*fn.Def{
 		Args:     anyValues,
 		Null:     plan.NeverNull,
 		Result:   mapOfArgs,
-		Impl: fn.Columns(func(in fn.Input, out *vec.Vector) error {
+		Impl: withUniqueKeys(fn.Columns(func(in fn.Input, out *vec.Vector) error {
 			var halves [2][]*vec.Vector
 			for i, arg := range in.Args {
 				halves[i%2] = append(halves[i%2], arg)
 			}
 			interleave(out, 0, halves[0])
 			interleave(out, 1, halves[1])
-			return checkKeys(out)
-		}),
+			return nil
+		})),
 	},
 	{
 		Name:     "map_from_arrays",
@@ -37,14 +37,7 @@ var maps = []*fn.Def{
 		Result: func(s *fn.Site) *types.Type {
 			return mapType(s, s.Type(0).Elem, s.Type(1).Elem, s.Type(1).ElemNull)
 		},
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			m := vec.Map{Keys: args[0].([]any), Values: args[1].([]any)}
-			if len(m.Keys) != len(m.Values) {
-				return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH",
-					"There are %d keys for %d values.", len(m.Keys), len(m.Values))
-			}
-			return m, nil
-		}).Total().Then(checkKeys),
+		Impl: withUniqueKeys(stateful(mapsFromArrays).Strict().Total()),
 	},
 	{
 		Name:     "map_from_entries",
@@ -57,17 +50,7 @@ var maps = []*fn.Def{
 			pair := s.Type(0).Elem.Fields
 			return mapType(s, pair[0].Type, pair[1].Type, pair[1].Nullable)
 		},
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			var m vec.Map
-			for _, entry := range args[0].([]any) {
-				if entry == nil {
-					return nil, nil
-				}
-				m.Keys = append(m.Keys, entry.([]any)[0])
-				m.Values = append(m.Values, entry.([]any)[1])
-			}
-			return m, nil
-		}).Then(checkKeys),
+		Impl: withUniqueKeys(stateful(mapsFromEntries).Strict()),
 	},
 	{
 		Name:     "map_concat",
@@ -75,7 +58,7 @@ var maps = []*fn.Def{
 		Examples: fn.Examples{"map_concat(map('h', 24), map('w', 80))": `{"h":24,"w":80}`},
 		Args:     fn.Args(fn.Optional(fn.Repeated(fn.Exactly("a MAP", fn.IsKind(types.MapKind), nil)))),
 		Result:   commonOfArgs,
-		Impl:     fromAll(concatenate).Then(checkKeys),
+		Impl:     withUniqueKeys(fromAll(concatenate)),
 		Prepare: func(s *fn.Site) error {
 			if len(s.Args) == 0 {
 				s.Args = append(s.Args, plan.Lit(vec.Map{}, types.Map(types.String, types.String, false)))
@@ -111,10 +94,7 @@ var maps = []*fn.Def{
 			return types.Array(types.Struct(key, value), false)
 		},
 		Impl: viewing(func(m *vec.Vector, entry *types.Type) *vec.Vector {
-			entries := vec.New(types.Struct()).Reset(m.Kids[0].Len())
-			entries.Type = entry
-			entries.Kids = m.Kids
-			return entries
+			return new(vec.Vector).ViewFields(entry, m.Kids, m.Kids[0].Len())
 		}),
 	},
 	{
@@ -171,18 +151,55 @@ func viewing(elements func(m *vec.Vector, elem *types.Type) *vec.Vector) fn.Impl
 	}).Strict().Total().Safe()
 }
 
-// checkKeys refuses maps that have a NULL key, or one key twice.
-func checkKeys(maps *vec.Vector) error {
-	var set keySet
+func mapsFromArrays(halves *[2]listBuilder, in fn.Input, out *vec.Vector) error {
+	out.AddNulls(in.Args...)
+	keys, values := vec.Values[vec.Span](in.Args[0]), vec.Values[vec.Span](in.Args[1])
+	for half, arrays := range [][]vec.Span{keys, values} {
+		err := halves[half].build(&in, out, func(members []int32, row int) ([]int32, error) {
+			if keys[row].Len != values[row].Len {
+				return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH",
+					"There are %d keys for %d values.", keys[row].Len, values[row].Len)
+			}
+			return appendMembers(members, arrays[row]), nil
+		})
+		if err != nil {
+			return err
+		}
+		out.Kids[half].Gather(in.Args[half].Kids[0], halves[half].members)
+	}
+	return nil
+}
+
+func mapsFromEntries(b *listBuilder, in fn.Input, out *vec.Vector) error {
+	out.AddNulls(in.Args...)
+	arrays, entries := vec.Values[vec.Span](in.Args[0]), in.Args[0].Kids[0]
+	err := b.build(&in, out, func(members []int32, row int) ([]int32, error) {
+		if hasNull(entries, arrays[row]) {
+			return nil, fn.ErrNull
+		}
+		return appendMembers(members, arrays[row]), nil
+	})
+	for half, kid := range out.Kids {
+		kid.Gather(entries.Kids[half], b.members)
+	}
+	return err
+}
+
+// withUniqueKeys refuses the maps of impl that have a NULL key, or one key twice.
+func withUniqueKeys(impl fn.Impl) fn.Impl {
+	return fn.PerCall(func(*plan.Call) fn.Impl { return impl.Then(new(keySet).checkKeys) })
+}
+
+func (s *keySet) checkKeys(maps *vec.Vector) error {
 	keys := maps.Kids[0]
-	encode := vec.KeyEncoder(keys)
+	s.over(keys)
 	for row, entries := range vec.Values[vec.Span](maps) {
-		set.reset()
+		s.reset(int(entries.Len))
 		for entry := int(entries.Off); entry < int(entries.Off+entries.Len) && !maps.IsNull(row); entry++ {
 			if keys.IsNull(entry) {
 				return sqlerr.New("NULL_MAP_KEY", "A map's key cannot be NULL.")
 			}
-			if !set.add(encode, int32(entry)) {
+			if !s.add(int32(entry)) {
 				key := cast.Text(keys.Get(entry), keys.Type, plan.Env{Zone: time.UTC})
 				return sqlerr.New("DUPLICATED_MAP_KEY", "The map has the key %s twice.", key)
 			}

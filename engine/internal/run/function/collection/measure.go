@@ -68,17 +68,7 @@ var measures = []*fn.Def{
 		Args:      fn.Args(arrayOfStrings, fn.ExactText, fn.Optional(fn.ExactText)),
 		Collation: fn.Carries,
 		Result:    fn.SameAs(1),
-		Impl: fn.Boxed(func(args []any) (any, error) {
-			var texts []string
-			for _, element := range args[0].([]any) {
-				if element != nil {
-					texts = append(texts, element.(string))
-				} else if len(args) == 3 {
-					texts = append(texts, args[2].(string))
-				}
-			}
-			return fn.Join(texts, args[1].(string))
-		}).Total().Safe(),
+		Impl:      fn.PerCall(joining).Total().Safe(),
 	},
 }
 
@@ -92,6 +82,32 @@ var (
 	}}
 )
 
+func joining(*plan.Call) fn.Impl {
+	var scratch fn.Scratch
+	return fn.CheckedRows(func(in fn.Input) func(row int) (string, error) {
+		arrays, elements := vec.Values[vec.Span](in.Args[0]), in.Args[0].Kids[0]
+		return func(row int) (string, error) {
+			joined, separator := scratch.Empty(), ""
+			for element := int(arrays[row].Off); element < int(arrays[row].Off+arrays[row].Len); element++ {
+				text := elements.Str(element)
+				if elements.IsNull(element) {
+					if len(in.Args) < 3 {
+						continue
+					}
+					text = in.Args[2].Str(row)
+				}
+				if len(joined)+len(separator)+len(text) > fn.MaxTextBytes {
+					return "", fn.ErrTooLong
+				}
+				joined = append(joined, separator...)
+				joined = append(joined, text...)
+				separator = in.Args[1].Str(row)
+			}
+			return scratch.Text(joined), nil
+		}
+	})
+}
+
 func isList(t *types.Type) bool { return t.Kind == types.ArrayKind || t.Kind == types.MapKind }
 
 func sizing(nullIsMinusOne bool) fn.Impl {
@@ -99,11 +115,8 @@ func sizing(nullIsMinusOne bool) fn.Impl {
 		return fn.Body{Strict: !nullIsMinusOne, Total: true, Loop: func(in fn.Input, out *vec.Vector) error {
 			lists := in.Args[0]
 			sizes := vec.Values[int32](out)
-			for row := range sizes {
-				sizes[row] = -1
-				if !lists.IsNull(row) {
-					sizes[row] = int32(vec.Values[vec.Span](lists)[row].Len)
-				}
+			for row, list := range vec.Values[vec.Span](lists) {
+				sizes[row] = int32(list.Len) | -int32(vec.Bit(lists.IsNull(row)))
 			}
 			if !nullIsMinusOne {
 				out.AddNulls(lists)
@@ -153,13 +166,13 @@ func seeking[R any](result func(elements *vec.Vector, list vec.Span, found int) 
 		out.AddNulls(in.Args...)
 		elements := in.Args[0].Kids[0]
 		results := vec.Values[R](out)
-		compare := vec.Comparer(elements, in.Args[1])
+		find := finder(elements, in.Args[1])
 		for row, list := range vec.Values[vec.Span](in.Args[0]) {
 			if in.Interrupted() {
 				break
 			}
 			var known bool
-			results[row], known = result(elements, list, find(list, row, compare))
+			results[row], known = result(elements, list, find(list, row))
 			if !known {
 				out.SetNull(row)
 			}

@@ -16,18 +16,13 @@ import (
 type pool struct {
 	fn.Input
 	lists *vec.Vector // the first argument's rows, then the second's, and so on
+	sets  *[2]keySet  // for a picker to use
 }
 
 func (p pool) elements() *vec.Vector { return p.lists.Kids[0] }
 
-// members appends the pool's rows that make up one row of an argument.
-func (p pool) members(to []int32, arg, row int) []int32 {
-	list := vec.Values[vec.Span](p.lists)[arg*p.Len+row]
-	for member := range list.Len {
-		to = append(to, int32(list.Off+member))
-	}
-	return to
-}
+// list returns the pool's rows that make up one row of an argument.
+func (p pool) list(arg, row int) vec.Span { return vec.Values[vec.Span](p.lists)[arg*p.Len+row] }
 
 // picker turns the members of one row's lists, which it may change in place, into those of its result.
 type picker func(row int, members []int32) ([]int32, error)
@@ -41,44 +36,37 @@ func fromAll(over func(pool) picker) fn.Impl { return picking(true, over) }
 func picking(poolsAll bool, over func(pool) picker) fn.Impl {
 	return func(c *plan.Call) fn.Body {
 		var copied vec.Vector
+		var sets [2]keySet
 		var members []int32
-		picked := []int32{}
-		return fn.Body{Strict: true, Total: true, Loop: func(in fn.Input, out *vec.Vector) (err error) {
-			p := pool{Input: in, lists: in.Args[0]}
+		var picked listBuilder
+		return fn.Body{Strict: true, Total: true, Loop: func(in fn.Input, out *vec.Vector) error {
+			p := pool{Input: in, lists: &copied, sets: &sets}
 			if poolsAll {
-				p.lists = copied.ResetAs(c.Args[0].Type(), 0)
+				copied.ResetAs(c.Args[0].Type(), 0)
 				for _, arg := range in.Args {
 					copied.Append(arg, nil)
 				}
+			} else {
+				p.lists = trimmed(&copied, in.Args[0])
 			}
-			for _, arg := range in.Args {
-				if arg != nil {
-					out.AddNulls(arg)
-				}
-			}
+			out.AddNulls(in.Args...)
 
 			pick := over(p)
-			lists := vec.Values[vec.Span](out)
-			picked = picked[:0]
-			for row := range lists {
+			err := picked.build(&in, out, func(all []int32, row int) ([]int32, error) {
 				if err := in.Context.Err(); err != nil {
-					return err
+					return nil, err
 				}
-				if out.IsNull(row) {
-					continue
+				members = appendMembers(members[:0], p.list(0, row))
+				chosen, err := pick(row, members)
+				if cap(chosen) > cap(members) {
+					members = chosen
 				}
-				members, err = pick(row, p.members(members[:0], 0, row))
-				if err != nil {
-					return err
-				}
-				lists[row] = vec.Span{Off: uint32(len(picked)), Len: uint32(len(members))}
-				picked = append(picked, members...)
-			}
-
+				return append(vec.Reserve(all, len(chosen)), chosen...), err
+			})
 			for i, kid := range out.Kids {
-				kid.Append(p.lists.Kids[i], picked)
+				kid.Gather(p.lists.Kids[i], picked.members)
 			}
-			return nil
+			return err
 		}}
 	}
 }
@@ -200,7 +188,7 @@ func commonOfArgs(s *fn.Site) *types.Type { return commonType(s, s.Args) }
 func concatenate(p pool) picker {
 	return func(row int, members []int32) ([]int32, error) {
 		for arg := 1; arg < len(p.Args); arg++ {
-			members = p.members(members, arg, row)
+			members = appendMembers(members, p.list(arg, row))
 			if len(members) > fn.MaxElements {
 				return nil, fn.ErrTooManyElements
 			}

@@ -36,7 +36,7 @@ var sets = []*fn.Def{
 		Collation: fn.Compares,
 		Prepare:   matchArrays,
 		Result:    fn.Returns(types.Boolean),
-		Impl:      fn.Columns(overlapLoop).Strict().Safe(),
+		Impl:      stateful((*overlap).loop).Strict(),
 	},
 }
 
@@ -63,90 +63,51 @@ func matchArrays(s *fn.Site) error {
 	return requireOrderedElements(s)
 }
 
-// keySet remembers values by the keys that GROUP BY would give them.
-type keySet struct {
-	seen map[string]int32
-	key  []byte
-}
-
-func (s *keySet) reset() {
-	if s.seen == nil || len(s.seen) > 1024 {
-		s.seen = map[string]int32{}
-	}
-	clear(s.seen)
-}
-
-// lookup returns the row that was added with the same value as this one.
-func (s *keySet) lookup(encode func([]byte, int) []byte, row int32) (int32, bool) {
-	s.key = encode(s.key[:0], int(row))
-	earlier, ok := s.seen[string(s.key)]
-	return earlier, ok
-}
-
-// add reports whether a row's value is new.
-func (s *keySet) add(encode func([]byte, int) []byte, row int32) bool {
-	_, known := s.lookup(encode, row)
-	if !known {
-		s.seen[string(s.key)] = row
-	}
-	return !known
-}
-
 func union(p pool) picker {
-	var set keySet
-	encode := vec.KeyEncoder(p.elements())
+	set := &p.sets[0]
+	set.over(p.elements())
 	all := concatenate(p)
 	return func(row int, members []int32) ([]int32, error) {
 		members, err := all(row, members)
-		set.reset()
-		return slices.DeleteFunc(members, func(m int32) bool { return p.Interrupted() || !set.add(encode, m) }), err
+		set.reset(len(members))
+		return slices.DeleteFunc(members, func(m int32) bool { return !set.add(m) }), err
 	}
 }
 
 // sharing keeps the distinct elements of the first array that the second has, or those that it has not.
 func sharing(wanted bool) func(pool) picker {
 	return func(p pool) picker {
-		var kept, others keySet
-		encode := vec.KeyEncoder(p.elements())
+		kept, others := &p.sets[0], &p.sets[1]
+		kept.over(p.elements())
+		others.own = kept.own
 		return func(row int, members []int32) ([]int32, error) {
-			kept.reset()
-			others.reset()
-			for _, other := range p.members(nil, 1, row) {
-				if err := p.Context.Err(); err != nil {
-					return nil, err
-				}
-				others.add(encode, other)
-			}
-			return slices.DeleteFunc(members, func(m int32) bool {
-				if p.Interrupted() {
-					return true
-				}
-				_, shared := others.lookup(encode, m)
-				return shared != wanted || !kept.add(encode, m)
-			}), nil
+			kept.reset(len(members))
+			others.fill(p.list(1, row))
+			return slices.DeleteFunc(members, func(m int32) bool { return others.has(m) != wanted || !kept.add(m) }), nil
 		}
 	}
 }
 
-func overlapLoop(in fn.Input, out *vec.Vector) error {
+type overlap struct {
+	trimmed [2]vec.Vector
+	first   keySet
+	second  keys
+}
+
+func (o *overlap) loop(in fn.Input, out *vec.Vector) error {
 	out.AddNulls(in.Args...)
-	a, b := in.Args[0].Kids[0], in.Args[1].Kids[0]
-	encodeA := vec.KeyEncoder(a)
-	encodeB := vec.KeyEncoder(b)
+	first, second := trimmed(&o.trimmed[0], in.Args[0]), trimmed(&o.trimmed[1], in.Args[1])
+	a, b := first.Kids[0], second.Kids[0]
+	o.first.over(a)
+	o.second.over(a, b)
+
 	results := vec.Values[bool](out)
-	var set keySet
-
-	for row := range results {
-		x := vec.Values[vec.Span](in.Args[0])[row]
-		y := vec.Values[vec.Span](in.Args[1])[row]
-		set.reset()
-		for m := x.Off; m < x.Off+x.Len && !in.Interrupted(); m++ {
-			set.add(encodeA, int32(m))
-		}
-
+	for row := 0; row < in.Len && !in.Interrupted(); row++ {
+		x, y := vec.Values[vec.Span](first)[row], vec.Values[vec.Span](second)[row]
+		o.first.fill(x)
 		results[row] = false
-		for m := y.Off; m < y.Off+y.Len && !results[row] && !in.Interrupted(); m++ {
-			_, shared := set.lookup(encodeB, int32(m))
+		for m := y.Off; m < y.Off+y.Len && !results[row]; m++ {
+			_, shared := o.first.lookup(&o.second, int32(m))
 			results[row] = shared && !b.IsNull(int(m))
 		}
 		if !results[row] && x.Len > 0 && y.Len > 0 && (hasNull(a, x) || hasNull(b, y)) {

@@ -26,14 +26,31 @@ type Loop func(in Input, out *vec.Vector) error
 
 // Input is the arguments of a Loop. They are flat and hold only the rows wanted.
 type Input struct {
-	Args    []*vec.Vector // nil where the argument is a lambda
-	Lambdas []Lambda      // likewise by argument, and nil where it is not
-	Len     int
-	Context context.Context // the same for every batch
+	Args     []*vec.Vector // nil where the argument is a lambda
+	Lambdas  []Lambda      // likewise by argument, and nil where it is not
+	Len      int
+	CanSlice bool            // whether the evaluator can go on with fewer rows at a time
+	Context  context.Context // the same for every batch
 }
 
 // Interrupted reports whether the batch is to be discarded, so that a loop may stop short.
 func (in *Input) Interrupted() bool { return in.Context.Err() != nil }
+
+// Room returns how many bytes a loop may build for the batch.
+func (in *Input) Room() int {
+	if in.CanSlice {
+		return sliceBytes
+	}
+	return maxBatchBytes
+}
+
+// Admit returns ErrBatchTooLarge if so many bytes are more than the Room.
+func (in *Input) Admit(bytes int) error {
+	if bytes > in.Room() {
+		return ErrBatchTooLarge
+	}
+	return nil
+}
 
 // Lambda evaluates a lambda once for each of rows, which says which row of the Input it belongs
 // to. Each of params has len(rows) values. The result is flat, and valid until the next call.

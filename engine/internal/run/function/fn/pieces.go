@@ -33,8 +33,8 @@ func Pieces(over func(Input) Cutter) Impl {
 						continue
 					case len(longer)-first > MaxElements:
 						return ErrTooManyElements
-					case len(longer) > maxBatchBytes/spanBytes:
-						return errBatchTooLarge
+					case len(longer) > in.Room()/spanBytes:
+						return ErrBatchTooLarge
 					}
 					pieces = vec.Reserve(longer, len(longer)-first)
 					for p := first; p < len(pieces); p++ {

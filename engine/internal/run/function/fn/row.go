@@ -114,8 +114,8 @@ func CheckedRows[R any](over func(Input) func(row int) (R, error)) Impl {
 					} else if err := nullOrFail(c, out, i, err); err != nil {
 						return err
 					}
-					if rs.texts != nil && rs.writer.Copied() > maxBatchBytes {
-						return errBatchTooLarge
+					if rs.texts != nil && rs.writer.Copied() > in.Room() {
+						return ErrBatchTooLarge
 					}
 				}
 			}

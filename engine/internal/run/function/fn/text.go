@@ -68,6 +68,7 @@ const (
 	MaxTextBytes  = 256 << 20
 	MaxElements   = 16 << 20
 	maxBatchBytes = 1 << 30
+	sliceBytes    = 2 * vec.BatchBytes
 )
 
 // ErrTooLong is the error for a string of more than MaxTextBytes.
@@ -78,13 +79,14 @@ var ErrTooLong = sqlerr.New("EXCEED_LIMIT_LENGTH",
 var ErrTooManyElements = sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
 	"The array would have more than the limit of %d elements.", MaxElements)
 
-var errBatchTooLarge = sqlerr.New("EXCEED_LIMIT_LENGTH",
+// ErrBatchTooLarge is the error for results that outgrow their Input's Room. The evaluator then tries fewer rows.
+var ErrBatchTooLarge = sqlerr.New("EXCEED_LIMIT_LENGTH",
 	"The function's results for one batch of rows take more than the limit of 1 GiB.")
 
 // CheckBatch tells a loop whose results may far outgrow its arguments when to stop: at an interrupt, or at the limit.
 func CheckBatch(in Input, out *vec.Vector) error {
-	if out.Bytes() > maxBatchBytes {
-		return errBatchTooLarge
+	if err := in.Admit(int(out.Bytes())); err != nil {
+		return err
 	}
 	return in.Context.Err()
 }

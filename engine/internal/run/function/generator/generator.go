@@ -64,7 +64,7 @@ var Defs = slices.Concat(
 			Result: func(s *fn.Site) *types.Type {
 				return numbered("col", plan.Types(s.Args[1:][:stackWidth(s.Args)]))
 			},
-			Impl:      fn.PerCall(stacking),
+			Impl:      fn.Columns(stack),
 			Generator: true,
 			Examples:  fn.Examples{"SELECT stack(2, 'a', 1, 'b')": "a\t1\nb\tNULL"},
 		},
@@ -141,9 +141,7 @@ func exploding(withPosition bool) fn.Impl {
 				}
 			}
 
-			structs.ResetAs(types.Struct(), fields[0].Len())
-			structs.Type = out.Type.Elem
-			structs.Kids = fields
+			structs.ViewFields(out.Type.Elem, fields, fields[0].Len())
 			out.Alias(collections).Kids = []*vec.Vector{&structs}
 			return nil
 		}}
@@ -179,17 +177,33 @@ func prepareStack(s *fn.Site) error {
 	return nil
 }
 
-func stacking(c *plan.Call) fn.Impl {
-	width := len(c.T.Elem.Fields)
-	return fn.BoxedWithNulls(func(args []any) (any, error) {
-		rows := make([]any, args[0].(int32))
-		for r := range rows {
-			row := make([]any, width)
-			copy(row, args[min(1+r*width, len(args)):])
-			rows[r] = row
+func stack(in fn.Input, out *vec.Vector) error {
+	if in.Len == 0 {
+		return nil
+	}
+	height := int(vec.Values[int32](in.Args[0])[0])
+	structs := out.Kids[0]
+	if err := in.Admit(in.Len * height * len(structs.Kids) * 8); err != nil {
+		return err
+	}
+
+	for row := range in.Len {
+		vec.Values[vec.Span](out)[row] = vec.Span{Off: uint32(row * height), Len: uint32(height)}
+	}
+	structs.Extend(in.Len * height)
+	for position, field := range structs.Kids {
+		var values []*vec.Vector
+		for i := 1 + position; i < len(in.Args); i += len(structs.Kids) {
+			values = append(values, in.Args[i])
 		}
-		return rows, nil
-	})
+		field.Interleave(values, height)
+		for i := 0; i < field.Len() && len(values) < height; i++ {
+			if i%height >= len(values) {
+				field.SetNull(i)
+			}
+		}
+	}
+	return nil
 }
 
 func jsonMembers(args []any) (any, error) {

@@ -41,7 +41,7 @@ func (n *nested) readKids(r run) error {
 		if err != nil {
 			return err
 		}
-		n.values[i] = n.views[i].Flatten(v)
+		n.values[i] = n.views[i].FlattenKeepingCodes(v)
 	}
 	return nil
 }
