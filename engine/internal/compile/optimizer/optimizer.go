@@ -52,6 +52,7 @@ func batches() []rule.Batch {
 			inSubqueriesToo(once("Nested Columns", nested.NestedColumnAliasing)),
 			inSubqueriesToo(tidy("Tidy Up after Weighing Costs")),
 			once("Schema Pruning", nested.SchemaPruning),
+			inSubqueriesToo(once("Shared Parsing", parseDocumentsTogether)),
 		},
 	)
 }

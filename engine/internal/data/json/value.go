@@ -1,12 +1,9 @@
-// Package json reads and writes JSON as Spark's functions do. Unlike encoding/json, it keeps
-// the order and duplicates of keys and the text of numbers, and it can be told to be lenient.
 package json
 
 import (
-	"fmt"
+	"iter"
 	"math"
 	"strconv"
-	"strings"
 
 	"matchbook/engine/internal/data/spell"
 )
@@ -25,80 +22,152 @@ const (
 	Object
 )
 
-// Value is a parsed document, or a part of one.
+// Value is a scanned document, or a part of one.
 type Value struct {
-	Kind  Kind
-	Text  string   // a string's content, or any other value as written
-	Keys  []string // an object's, one for each of Elems
-	Elems []Value
+	of    *Scanner
+	place int // on the tape
+}
+
+// Missing is the null that stands for what a document lacks.
+var Missing = Value{of: &Scanner{tape: []token{{kind: Null, next: 1}}}}
+
+// Kind returns the sort of v.
+func (v Value) Kind() Kind { return v.of.tape[v.place].kind }
+
+// Text returns a string's content, or any other value as it is written.
+func (v Value) Text() string { return v.of.slice(v.of.tape[v.place].text) }
+
+// Key returns the key of a member of an object.
+func (v Value) Key() string { return v.of.slice(v.of.tape[v.place].key) }
+
+// Members yields those of an array or object, and nothing for any other value.
+func (v Value) Members() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		tape := v.of.tape
+		for place, end := v.place+1, int(tape[v.place].next); place < end; place = int(tape[place].next) {
+			if !yield(Value{v.of, place}) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns how many members an array or object has.
+func (v Value) Len() (n int) {
+	for range v.Members() {
+		n++
+	}
+	return n
+}
+
+// Field returns an object's first value for a key that is not null, or else Missing.
+func (v Value) Field(key string) Value {
+	if v.Kind() != Object {
+		return Missing
+	}
+	for member := range v.Members() {
+		if member.Key() == key && member.Kind() != Null {
+			return member
+		}
+	}
+	return Missing
+}
+
+// Element returns the member of an array at a position, or else Missing.
+func (v Value) Element(position int) Value {
+	if v.Kind() != Array {
+		return Missing
+	}
+	for member := range v.Members() {
+		if position == 0 {
+			return member
+		}
+		position--
+	}
+	return Missing
+}
+
+// AppendObjects appends an object, or the members of an array of objects. It reports whether v is either.
+func (v Value) AppendObjects(objects []Value) (_ []Value, ok bool) {
+	if v.Kind() != Array {
+		return append(objects, v), v.Kind() == Object
+	}
+	for member := range v.Members() {
+		if member.Kind() != Object {
+			return objects, false
+		}
+		objects = append(objects, member)
+	}
+	return objects, true
 }
 
 // String spells v as compact JSON.
-func (v Value) String() string { return string(v.appendTo(nil)) }
+func (v Value) String() string { return string(v.Append(nil)) }
 
-// Unquoted returns a string's content, and any other value as compact JSON.
-func (v Value) Unquoted() string {
-	if v.Kind == String {
-		return v.Text
+// AppendUnquoted appends a string's content, and any other value as compact JSON.
+func (v Value) AppendUnquoted(b []byte) []byte {
+	if v.Kind() == String {
+		return append(b, v.Text()...)
 	}
-	return v.String()
+	return v.Append(b)
 }
 
-func (v Value) appendTo(b []byte) []byte {
-	switch v.Kind {
+// Append appends v as compact JSON.
+func (v Value) Append(b []byte) []byte {
+	switch v.Kind() {
 	case Null:
 		return append(b, "null"...)
 	case String:
-		return AppendString(b, v.Text)
+		return AppendString(b, v.Text())
 	case Float:
-		f, _ := strconv.ParseFloat(v.Text, 64)
-		return AppendFloat(b, f, spell.Double(f))
-	case Array, Object:
-		brackets := "[]"
-		if v.Kind == Object {
-			brackets = "{}"
-		}
-		b = append(b, brackets[0])
-		for i, elem := range v.Elems {
-			if i > 0 {
-				b = append(b, ',')
-			}
-			if v.Kind == Object {
-				b = append(AppendString(b, v.Keys[i]), ':')
-			}
-			b = elem.appendTo(b)
-		}
-		return append(b, brackets[1])
+		f, _ := strconv.ParseFloat(v.Text(), 64)
+		return AppendDouble(b, f)
+	case Array:
+		return v.appendArray(b)
+	case Object:
+		return v.appendObject(b)
 	default:
-		return append(b, v.Text...)
+		return append(b, v.Text()...)
 	}
 }
 
-// AppendFloat appends the spelling of f, in quotes if JSON has no such number.
-func AppendFloat(b []byte, f float64, spelling string) []byte {
+func (v Value) appendArray(b []byte) []byte {
+	b = append(b, '[')
+	for element := range v.Members() {
+		b = append(element.Append(b), ',')
+	}
+	return Close(b, ']')
+}
+
+func (v Value) appendObject(b []byte) []byte {
+	b = append(b, '{')
+	for member := range v.Members() {
+		b = append(AppendString(b, member.Key()), ':')
+		b = append(member.Append(b), ',')
+	}
+	return Close(b, '}')
+}
+
+// Close ends an array or object in which a comma follows every member.
+func Close(b []byte, bracket byte) []byte {
+	if last := len(b) - 1; b[last] == ',' {
+		b = b[:last]
+	}
+	return append(b, bracket)
+}
+
+// AppendDouble appends f, in quotes if JSON has no such number.
+func AppendDouble(b []byte, f float64) []byte {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return AppendString(b, spelling)
+		return AppendString(b, spell.Double(f))
 	}
-	return append(b, spelling...)
+	return spell.AppendDouble(b, f)
 }
 
-// The characters with a short escape, and the letter that stands for each.
-const (
-	escaped       = "\"\\\b\f\n\r\t/"
-	escapeLetters = `"\bfnrt/`
-)
-
-// AppendString appends s in quotes, escaping no more than JSON requires.
-func AppendString(b []byte, s string) []byte {
-	b = append(b, '"')
-	for _, c := range []byte(s) {
-		if c >= ' ' && c != '"' && c != '\\' {
-			b = append(b, c)
-		} else if i := strings.IndexByte(escaped, c); i >= 0 {
-			b = append(b, '\\', escapeLetters[i])
-		} else {
-			b = fmt.Appendf(b, `\u%04X`, c)
-		}
+// AppendFloat is AppendDouble with the digits that identify a FLOAT.
+func AppendFloat(b []byte, f float32) []byte {
+	if wide := float64(f); math.IsNaN(wide) || math.IsInf(wide, 0) {
+		return AppendDouble(b, wide)
 	}
-	return append(b, '"')
+	return spell.AppendFloat(b, f)
 }

@@ -15,6 +15,8 @@ const (
 	encodingVersion = 1
 	maxShortString  = 63
 	maxSmallCount   = 255
+	// These flag the header of an array or object that has more members than that.
+	largeArray, largeObject = 1 << 4, 1 << 6
 )
 
 // Data is an encoded value that still lacks its metadata.
@@ -35,77 +37,85 @@ func appendInt(b []byte, n int64, width int) []byte {
 
 func widthOf(n int) int { return max((bits.Len(uint(n))+7)/8, 1) }
 
-func primitive(id int, payload int64) Data {
-	return appendInt([]byte{byte(id << 2)}, payload, payloadSizes[id])
+func appendPrimitive(b []byte, id int, payload int64) []byte {
+	return appendInt(append(b, byte(id<<2)), payload, payloadSizes[id])
 }
 
 // Scalar encodes a value of an atomic type other than an interval; nil is the variant null.
 func Scalar(value any, t *types.Type) Data {
 	switch v := value.(type) {
 	case bool:
-		if v {
-			return primitive(trueID, 0)
-		}
-		return primitive(falseID, 0)
+		return appendBoolean(nil, v)
 	case int8:
-		return integer(int64(v), t)
+		return appendInteger(nil, int64(v), t)
 	case int16:
-		return integer(int64(v), t)
+		return appendInteger(nil, int64(v), t)
 	case int32:
-		return integer(int64(v), t)
+		return appendInteger(nil, int64(v), t)
 	case int64:
-		return integer(v, t)
+		return appendInteger(nil, v, t)
 	case float32:
-		return primitive(floatID, int64(math.Float32bits(v)))
+		return appendPrimitive(nil, floatID, int64(math.Float32bits(v)))
 	case float64:
-		return primitive(doubleID, int64(math.Float64bits(v)))
+		return appendPrimitive(nil, doubleID, int64(math.Float64bits(v)))
 	case decimal.Int128:
-		return encodeDecimal(v, t.Scale)
+		return appendDecimal(nil, v, t.Scale)
 	case string:
 		if t.Kind == types.BinaryKind {
-			return append(primitive(binaryID, int64(len(v))), v...)
+			return append(appendPrimitive(nil, binaryID, int64(len(v))), v...)
 		}
-		if len(v) > maxShortString {
-			return append(primitive(stringID, int64(len(v))), v...)
-		}
-		return append(Data{byte(len(v)<<2 | shortStringType)}, v...)
+		return appendString(nil, v)
 	default:
-		return primitive(nullID, 0)
+		return appendPrimitive(nil, nullID, 0)
 	}
 }
 
-func integer(n int64, t *types.Type) Data {
+func appendBoolean(b []byte, isTrue bool) []byte {
+	if isTrue {
+		return appendPrimitive(b, trueID, 0)
+	}
+	return appendPrimitive(b, falseID, 0)
+}
+
+func appendString(b []byte, text string) []byte {
+	if len(text) > maxShortString {
+		return append(appendPrimitive(b, stringID, int64(len(text))), text...)
+	}
+	return append(append(b, byte(len(text)<<2|shortStringType)), text...)
+}
+
+func appendInteger(b []byte, n int64, t *types.Type) []byte {
 	switch {
 	case t.Kind == types.DateKind:
-		return primitive(dateID, n)
+		return appendPrimitive(b, dateID, n)
 	case t.Kind == types.TimestampKind:
-		return primitive(timestampID, n)
+		return appendPrimitive(b, timestampID, n)
 	case t.Kind == types.TimestampNTZKind:
-		return primitive(timestampNTZID, n)
+		return appendPrimitive(b, timestampNTZID, n)
 	case n == int64(int8(n)):
-		return primitive(int8ID, n)
+		return appendPrimitive(b, int8ID, n)
 	case n == int64(int16(n)):
-		return primitive(int16ID, n)
+		return appendPrimitive(b, int16ID, n)
 	case n == int64(int32(n)):
-		return primitive(int32ID, n)
+		return appendPrimitive(b, int32ID, n)
 	default:
-		return primitive(int64ID, n)
+		return appendPrimitive(b, int64ID, n)
 	}
 }
 
-func encodeDecimal(x decimal.Int128, scale int) Data {
+func appendDecimal(b []byte, x decimal.Int128, scale int) []byte {
 	switch digits := max(x.Digits(), scale); {
 	case digits <= 9:
-		return appendInt([]byte{decimal4ID << 2, byte(scale)}, int64(x.Lo), 4)
+		return appendInt(append(b, decimal4ID<<2, byte(scale)), int64(x.Lo), 4)
 	case digits <= 18:
-		return appendInt([]byte{decimal8ID << 2, byte(scale)}, int64(x.Lo), 8)
+		return appendInt(append(b, decimal8ID<<2, byte(scale)), int64(x.Lo), 8)
 	default:
-		return appendInt(appendInt([]byte{decimal16ID << 2, byte(scale)}, int64(x.Lo), 8), x.Hi, 8)
+		return appendInt(appendInt(append(b, decimal16ID<<2, byte(scale)), int64(x.Lo), 8), x.Hi, 8)
 	}
 }
 
 // Array encodes an array.
-func Array(members []Data) Data { return container(arrayType, 1<<4, nil, members) }
+func Array(members []Data) Data { return container(arrayType, largeArray, nil, members) }
 
 // Object encodes an object, whose keys must differ.
 func (b *Builder) Object(keys []string, members []Data) (Data, error) {
@@ -120,12 +130,16 @@ func (b *Builder) Object(keys []string, members []Data) (Data, error) {
 	idWidth := widthOf(len(b.keys))
 	for at, i := range order {
 		if at > 0 && keys[i] == keys[order[at-1]] {
-			return nil, sqlerr.New("VARIANT_DUPLICATE_KEY", "A variant object has the key %q twice.", keys[i])
+			return nil, duplicateKey(keys[i])
 		}
 		sorted[at] = members[i]
 		ids = appendInt(ids, int64(b.ids[keys[i]]), idWidth)
 	}
-	return container(objectType|(idWidth-1)<<4, 1<<6, ids, sorted), nil
+	return container(objectType|(idWidth-1)<<4, largeObject, ids, sorted), nil
+}
+
+func duplicateKey(key string) error {
+	return sqlerr.New("VARIANT_DUPLICATE_KEY", "A variant object has the key %q twice.", key)
 }
 
 func (b *Builder) intern(key string) {
@@ -139,15 +153,20 @@ func (b *Builder) intern(key string) {
 }
 
 func container(header, largeFlag int, ids []byte, members []Data) Data {
+	body := slices.Concat(members...)
+	width := widthOf(len(body))
+	out := append(appendHeader(nil, header, largeFlag, len(members), width), ids...)
+	return append(appendOffsets(out, members, width), body...)
+}
+
+// appendHeader starts an array or object with its first byte and the count of its members.
+func appendHeader(b []byte, header, largeFlag, count, offsetWidth int) []byte {
 	countWidth := 1
-	if len(members) > maxSmallCount {
+	if count > maxSmallCount {
 		header |= largeFlag
 		countWidth = 4
 	}
-	body := slices.Concat(members...)
-	width := widthOf(len(body))
-	out := append(appendInt([]byte{byte(header | (width-1)<<2)}, int64(len(members)), countWidth), ids...)
-	return append(appendOffsets(out, members, width), body...)
+	return appendInt(append(b, byte(header|(offsetWidth-1)<<2)), int64(count), countWidth)
 }
 
 func appendOffsets[T Data | string](b []byte, items []T, width int) []byte {
@@ -187,8 +206,19 @@ func (b *Builder) Copy(v Value) (Data, error) {
 
 // Finish returns the stored form of the variant whose root is data.
 func (b *Builder) Finish(data Data) string {
-	text := strings.Join(b.keys, "")
-	width := widthOf(max(len(text), len(b.keys)))
-	header := appendInt([]byte{byte(encodingVersion | (width-1)<<6)}, int64(len(b.keys)), width)
-	return string(appendOffsets(header, b.keys, width)) + text + string(data)
+	return string(append(appendMetadata(nil, b.keys), data...))
+}
+
+func appendMetadata(b []byte, keys []string) []byte {
+	size := 0
+	for _, key := range keys {
+		size += len(key)
+	}
+	width := widthOf(max(size, len(keys)))
+	b = appendInt(append(b, byte(encodingVersion|(width-1)<<6)), int64(len(keys)), width)
+	b = appendOffsets(b, keys, width)
+	for _, key := range keys {
+		b = append(b, key...)
+	}
+	return b
 }

@@ -56,7 +56,7 @@ func damaged(s string) (all []string) {
 
 func TestWhatPassesTheCheckCanBeRead(t *testing.T) {
 	document, _, _ := json.Syntax{}.Parse(`{"b":[1,2.5,"x",1e3,null],"a":{"c":12345678901234567890.5}}`)
-	stored, err := FromJSON(document)
+	stored, err := new(Encoder).Encode(document)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -65,12 +65,17 @@ func Open(stored string) Value {
 // Stored returns v as a value of its own.
 func (v Value) Stored() string { return v.metadata + v.data[:v.size()] }
 
+// AppendStored appends what Stored returns.
+func (v Value) AppendStored(b []byte) []byte {
+	return append(append(b, v.metadata...), v.data[:v.size()]...)
+}
+
 // Parts returns the two halves of v that Parquet stores apart.
 func (v Value) Parts() (metadata, data string) { return v.metadata, v.data[:v.size()] }
 
 func unsigned(s string, width int) int {
-	n := 0
-	for i := range width {
+	n := int(s[0])
+	for i := 1; i < width; i++ {
 		n |= int(s[i]) << (8 * i)
 	}
 	return n
@@ -143,21 +148,70 @@ func (v Value) Member(i int) Value { return Value{v.metadata, v.data[v.memberSta
 // Key returns the i-th key of an object. Keys are in order.
 func (v Value) Key(i int) string {
 	l := v.layout()
+	return v.dictionary().key(unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth))
+}
+
+// dictionary is the keys in a variant's metadata.
+type dictionary struct {
+	offsets, text string
+	width         int
+}
+
+func (v Value) dictionary() dictionary {
 	width := int(v.metadata[0]>>6) + 1
-	id := unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth)
 	offsets := v.metadata[1+width:]
-	text := offsets[(unsigned(v.metadata[1:], width)+1)*width:]
-	return text[unsigned(offsets[id*width:], width):unsigned(offsets[(id+1)*width:], width)]
+	return dictionary{offsets, offsets[(unsigned(v.metadata[1:], width)+1)*width:], width}
+}
+
+func (d dictionary) key(id int) string {
+	return d.text[unsigned(d.offsets[id*d.width:], d.width):unsigned(d.offsets[(id+1)*d.width:], d.width)]
 }
 
 // Field returns the member of an object with the given key.
 func (v Value) Field(key string) (Value, bool) {
-	for i := range v.Len() {
-		if v.Key(i) == key {
+	l, keys := v.layout(), v.dictionary()
+	for i := range l.count {
+		if keys.key(unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth)) == key {
 			return v.Member(i), true
 		}
 	}
 	return Value{}, false
+}
+
+// Text returns the content of a string, and reports whether v is one.
+func (v Value) Text() (_ string, ok bool) {
+	switch basic, info := v.header(); {
+	case basic == shortStringType:
+		return v.data[1 : 1+info], true
+	case basic == primitiveType && info == stringID:
+		return v.data[5:v.size()], true
+	default:
+		return "", false
+	}
+}
+
+// Integer returns a whole number, and reports whether v is stored as one.
+func (v Value) Integer() (_ int64, ok bool) {
+	basic, id := v.header()
+	if basic != primitiveType || id < int8ID || id > int64ID {
+		return 0, false
+	}
+	return signed(v.data[1:], payloadSizes[id]), true
+}
+
+// Double returns the DOUBLE nearest to a number, if v is one for which that is quick to tell.
+func (v Value) Double() (_ float64, ok bool) {
+	switch basic, id := v.header(); {
+	case basic != primitiveType:
+		return 0, false
+	case id == doubleID:
+		return math.Float64frombits(uint64(signed(v.data[1:], 8))), true
+	case id == decimal4ID || id == decimal8ID:
+		return decimal.Float64(v.decimal()), true
+	default:
+		n, ok := v.Integer()
+		return float64(n), ok
+	}
 }
 
 // Scalar returns a value that is neither an object nor an array, with its SQL type.

@@ -29,6 +29,9 @@ func vectorUntil(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
 		out.Alias(in)
 		return nil
 	}
+	if in.Type.Kind == types.VariantKind {
+		return fromVariants(ctx, in, out.Reset(in.Len()), env)
+	}
 	if convertBatch(in, out.Reset(in.Len())) {
 		out.AddNulls(in)
 		return nil

@@ -1,6 +1,8 @@
 package cast
 
 import (
+	"context"
+
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/variant"
@@ -116,4 +118,63 @@ func collectionFromVariant(v variant.Value, to *types.Type, env plan.Env) (any, 
 		return vec.Map{Keys: keys, Values: values}, nil
 	}
 	return values, nil
+}
+
+// SetFromVariant stores what FromVariant gives in a row of out. It does not box the commonest values.
+func SetFromVariant(v variant.Value, out *vec.Vector, row int, env plan.Env) error {
+	if setUnboxed(v, out, row) {
+		return nil
+	}
+	value, err := FromVariant(v, out.Type, env)
+	if err != nil {
+		return err
+	}
+	out.Set(row, value)
+	return nil
+}
+
+func setUnboxed(v variant.Value, out *vec.Vector, row int) bool {
+	switch out.Type.Kind {
+	case types.VariantKind:
+		metadata, data := v.Parts()
+		out.SetStr(row, metadata)
+		out.Heap = append(vec.Reserve(out.Heap, len(data)), data...)
+		vec.Values[vec.Span](out)[row].Len += uint32(len(data))
+		return true
+	case types.StringKind:
+		text, ok := v.Text()
+		out.SetStr(row, text)
+		return ok
+	case types.IntKind:
+		n, ok := v.Integer()
+		vec.Values[int32](out)[row] = int32(n)
+		return ok && n == int64(int32(n))
+	case types.LongKind:
+		n, ok := v.Integer()
+		vec.Values[int64](out)[row] = n
+		return ok
+	case types.DoubleKind:
+		f, ok := v.Double()
+		vec.Values[float64](out)[row] = f
+		return ok
+	default:
+		return false
+	}
+}
+
+// fromVariants converts a flat vector of variants to out's type.
+func fromVariants(ctx context.Context, in, out *vec.Vector, env plan.Env) error {
+	out.AddNulls(in)
+	for row := range in.Len() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if in.IsNull(row) {
+			continue
+		}
+		if err := SetFromVariant(variant.Open(in.Str(row)), out, row, env); err != nil {
+			return err
+		}
+	}
+	return nil
 }

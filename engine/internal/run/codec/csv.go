@@ -65,36 +65,57 @@ func CSVOf(o *Options, env plan.Env) CSV {
 // IsNull reports whether a field stands for NULL.
 func (c *CSV) IsNull(f Field) bool { return f.Text == c.Null || f == Field{} }
 
-// RowSpeller returns what writes a boxed row as a record.
-func (c CSV) RowSpeller(schema []types.Field) func(row []any) string {
-	spellers := make([]func(any) string, len(schema))
-	fields := make([]string, len(schema))
-	for i, column := range schema {
-		spellers[i] = c.Speller(column.Type)
-	}
-	return func(row []any) string {
-		for i, value := range row {
-			fields[i] = c.Null
-			if value != nil {
-				fields[i] = c.SpellField(c.Writing.Trim(spellers[i](value)), vec.IsText(schema[i].Type))
+// RowWriter returns what writes a row as a record.
+func (c CSV) RowWriter(schema []types.Field) RowAppender {
+	writers := slice.Map(schema, func(f types.Field) Appender { return c.FieldWriter(f.Type, c.Appender(f.Type)) })
+	return func(b []byte, columns []*vec.Vector, row int) []byte {
+		for i, v := range columns {
+			if i > 0 {
+				b = append(b, c.Writing.Separator...)
+			}
+			if v.IsNull(row) {
+				b = append(b, c.Null...)
+			} else {
+				b = writers[i](b, v, row)
 			}
 		}
-		return strings.Join(fields, c.Writing.Separator)
+		return b
+	}
+}
+
+// FieldWriter returns what writes a value that is not NULL as a field, given what spells it. It is for one goroutine.
+func (c *CSV) FieldWriter(t *types.Type, spell Appender) Appender {
+	if t.Kind == types.StringKind || t.Kind == types.BinaryKind {
+		return func(b []byte, v *vec.Vector, row int) []byte {
+			return c.appendField(b, c.Writing.Trim(v.Str(row)), true)
+		}
+	}
+	if t.IsNumeric() && !c.QuoteAll && !c.Writing.clashesWithNumbers() {
+		return spell
+	}
+	var text []byte
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		text = spell(text[:0], v, row)
+		return c.appendField(b, c.Writing.Trim(vec.Borrow(text)), false)
 	}
 }
 
 // SpellField writes a field that is not NULL.
 func (c *CSV) SpellField(text string, isText bool) string {
+	return string(c.appendField(nil, text, isText))
+}
+
+func (c *CSV) appendField(b []byte, text string, isText bool) []byte {
 	if c.GuardFormulas && isText && IsFormula(text) {
 		text = "'" + text
 	}
 	if text == "" && c.Empty != emptyInQuotes {
 		text = c.Empty
 		if text == "" && !c.QuoteAll {
-			return ""
+			return b
 		}
 	}
-	return c.Writing.Spell(text, c.QuoteAll)
+	return c.Writing.AppendField(b, text, c.QuoteAll)
 }
 
 // IsFormula reports whether a spreadsheet may compute text.
@@ -157,9 +178,9 @@ func (c *CSV) Classifier() func(text string) *types.Type {
 	}
 }
 
-// ShortNumberType returns the narrowest type for what ShortNumber reads, and otherwise nil.
+// ShortNumberType returns the narrowest type for what decimal.ParsePlain reads, and otherwise nil.
 func ShortNumberType(text string) *types.Type {
-	switch n, scale, ok := ShortNumber(text); {
+	switch n, scale, ok := decimal.ParsePlain(text); {
 	case !ok:
 		return nil
 	case scale > 0:

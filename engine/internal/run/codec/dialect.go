@@ -2,7 +2,6 @@ package codec
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"strings"
@@ -36,9 +35,9 @@ func (d *Dialect) Fields(record string, into []Field) (_ []Field, regular bool) 
 // Leading is Fields, but stops once into has the most that are wanted.
 func (d *Dialect) Leading(record string, into []Field, most int) (_ []Field, regular bool) {
 	regular = true
-	for more := true; more && len(into) < most; {
-		into, record = d.plainFields(record, into, most)
-		if len(into) == most {
+	for more := true; more; {
+		into, record, more = d.plainFields(record, into, most)
+		if !more || len(into) == most {
 			break
 		}
 		f, rest, fine, another := d.field(record)
@@ -50,31 +49,40 @@ func (d *Dialect) Leading(record string, into []Field, most int) (_ []Field, reg
 	return into, regular
 }
 
-// plainFields appends the first fields that have neither quotes nor blanks to trim, and returns what follows
-// them. It finds the separators in eight bytes at once.
-func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field, rest string) {
-	const ones, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+// plainFields appends the first fields that lie between two separators as they are, or in a pair of quotes.
+// It returns what follows them, and whether that is another field.
+func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field, rest string, more bool) {
 	if len(d.Separator) > 1 {
-		return into, record
+		return into, record, true
 	}
 
-	separators := uint64(d.Separator[0]) * ones
+	trims := d.TrimLeft || d.TrimRight
 	start := 0
-	for at := 0; at+8 <= len(record); at += 8 {
-		word := binary.LittleEndian.Uint64([]byte(record[at:at+8])) ^ separators
-		for found := ^((word&lowBits + lowBits) | word | lowBits); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)/8
-			if len(into) == most {
-				return into, record[start:]
+	for at := 0; at <= len(record); at += 64 {
+		ends := matches(record, at, d.Separator[0]) | 1<<uint(len(record)-at)
+		for ; ends != 0; ends &= ends - 1 {
+			end := at + bits.TrailingZeros64(ends)
+			f := Field{Text: record[start:end]}
+			switch {
+			case len(into) == most:
+				return into, record[start:], true
+			case end == start:
+			case record[start] == d.Quote && d.isPlainInQuotes(f.Text):
+				f = Field{Text: record[start+1 : end-1], Quoted: true}
+			case record[start] == d.Quote, trims && (mayBeBlank(record[start]) || mayBeBlank(record[end-1])):
+				return into, record[start:], true
 			}
-			if end > start && (record[start] == d.Quote || mayBeBlank(record[start]) || mayBeBlank(record[end-1])) {
-				return into, record[start:]
-			}
-			into = append(into, Field{Text: record[start:end]})
+			into = append(into, f)
 			start = end + 1
 		}
 	}
-	return into, record[start:]
+	return into, "", false
+}
+
+// isPlainInQuotes reports whether text, which starts with a quote, ends with one and has neither more nor an escape.
+func (d *Dialect) isPlainInQuotes(text string) bool {
+	closing := 1 + indexOfAny(text[1:], d.Quote, d.Escape, d.Quote, d.Escape)
+	return closing > 1 && closing == len(text)-1 && text[closing] == d.Quote && !mayBeBlank(d.Quote)
 }
 
 // mayBeBlank reports whether c is a byte of any of the blanks.
@@ -117,7 +125,9 @@ func (d *Dialect) unquote(s string) (text string, length int, closed bool) {
 	var unescaped []byte
 	from := 1
 	for i := 1; i < len(s); i++ {
+		i += indexOfAny(s[i:], d.Quote, d.Escape, d.Quote, d.Escape)
 		switch {
+		case i == len(s):
 		case s[i] == d.Escape && i+1 < len(s) && (s[i+1] == d.Quote || s[i+1] == d.Escape):
 			unescaped = append(unescaped, s[from:i]...)
 			i++
@@ -131,9 +141,18 @@ func (d *Dialect) unquote(s string) (text string, length int, closed bool) {
 
 // RecordEnd is the End of a framing in which a quoted field may hold line breaks.
 func (d *Dialect) RecordEnd(data string) int {
+	if d.Break == "" {
+		if end := indexOfAny(data, '\n', '\r', d.Quote, d.Quote); end < len(data) && data[end] != d.Quote {
+			return end
+		}
+	}
+
 	fieldStart := 0
 	quoted := false
 	for i := 0; i < len(data); i++ {
+		if quoted {
+			i += indexOfAny(data[i:len(data)-1], d.Quote, d.Escape, d.Quote, d.Escape)
+		}
 		switch c := data[i]; {
 		case quoted && c == d.Escape && i+1 < len(data) && (data[i+1] == d.Quote || data[i+1] == d.Escape):
 			i++
@@ -150,36 +169,4 @@ func (d *Dialect) RecordEnd(data string) int {
 		}
 	}
 	return -1
-}
-
-// Spell writes a field, in quotes if it needs them or always is set.
-func (d *Dialect) Spell(text string, always bool) string {
-	quote, escape := string(d.Quote), string(d.Escape)
-	if d.Quote == 0 || !always && !d.needsQuotes(text) {
-		return text
-	}
-	return quote + strings.NewReplacer(quote, escape+quote, escape, escape+escape).Replace(text) + quote
-}
-
-func (d *Dialect) needsQuotes(text string) bool {
-	if text == "" || d.Comment != 0 && text[0] == d.Comment {
-		return true
-	}
-	if quoteAt := strings.IndexByte(text, d.Quote); quoteAt == 0 || quoteAt > 0 && !d.BareQuotes {
-		return true
-	}
-	return strings.Contains(text, d.Separator) || strings.ContainsAny(text, "\r\n") ||
-		d.Break != "" && strings.Contains(text, d.Break)
-}
-
-// Trim removes the spaces and control characters that the dialect ignores.
-func (d *Dialect) Trim(text string) string {
-	ignored := func(r rune) bool { return r <= ' ' }
-	if d.TrimLeft {
-		text = strings.TrimLeftFunc(text, ignored)
-	}
-	if d.TrimRight {
-		text = strings.TrimRightFunc(text, ignored)
-	}
-	return text
 }

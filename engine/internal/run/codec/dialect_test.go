@@ -4,21 +4,24 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"matchbook/engine/internal/data/vec"
 )
 
 func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
-	pieces := []string{",", ",", ",", "a", "-", "12345", " ", `"`, `\`, "à", "\u00a0", "¬"}
+	pieces := []string{",", ",", ",", "a", "-", "12345", `"ab"`, `,"a long text in quotes",`, " ", `"`, `\`, "à", "\u00a0", "¬"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		d := Dialect{
-			Separator: ",", Quote: '"', Escape: '"', TrimLeft: random.IntN(2) == 0, TrimRight: random.IntN(2) == 0,
+			Separator: ",", Quote: '"', Escape: `"\`[random.IntN(2)],
+			TrimLeft: random.IntN(2) == 0, TrimRight: random.IntN(2) == 0,
 		}
 		record := ""
 		for range random.IntN(30) {
 			record += pieces[random.IntN(len(pieces))]
 		}
 		var want []Field
-		most := 1 + random.IntN(10)
+		most := 1 + random.IntN(20)
 		for rest, more := record, true; more && len(want) < most; {
 			var f Field
 			f, rest, _, more = d.field(rest)
@@ -27,5 +30,30 @@ func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
 		if got, _ := d.Leading(record, nil, most); !slices.Equal(got, want) {
 			t.Fatalf("%q: got %v, want %v", record, got, want)
 		}
+	}
+}
+
+func TestBothWaysToMatchBytesAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for text := ""; len(text) < 140; text += string(",a-\xac"[random.IntN(4):][:1]) {
+		for at := range len(text) + 1 {
+			var want uint64
+			for i := at; i < min(at+64, len(text)); i++ {
+				want |= uint64(vec.Bit(text[i] == ',')) << (i - at)
+			}
+			if chosen, generic := matches(text, at, ','), matchesGeneric(text, at, ','); chosen != want || generic != want {
+				t.Fatalf("%q from %d: got %b and %b, want %b", text, at, chosen, generic, want)
+			}
+		}
+	}
+}
+
+func BenchmarkFields(b *testing.B) {
+	const record = `48213,2025-03-01 12:00:07,"Zoë Müller",https://example.org/~zoe/index.html?tab=2,,true,1299.95,DE`
+	d := Dialect{Separator: ",", Quote: '"', Escape: '"', TrimLeft: true, TrimRight: true}
+	var fields []Field
+	b.SetBytes(int64(len(record)))
+	for b.Loop() {
+		fields, _ = d.Fields(record, fields[:0])
 	}
 }

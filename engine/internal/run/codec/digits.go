@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
 
@@ -64,6 +66,18 @@ func LeadingDigits(text string) (n int) {
 
 // DigitsOf returns what one number needs, unless text is not a number as SQL spells it.
 func DigitsOf(text string) (d Digits, ok bool) {
+	if unscaled, scale, isShort := decimal.ParsePlain(text); isShort {
+		whole := len(text) - scale - vec.Bit(scale > 0) - vec.Bit(unscaled < 0)
+		size := uint64(max(unscaled, -unscaled))
+		if size < uint64(powersOfTen[DoubleDigits]) || scale > 0 && isShortest(size, scale) {
+			beyondInt := scale == 0 && unscaled != int64(int32(unscaled))
+			return Digits{whole: whole, scale: scale, fractional: scale > 0, beyondInt: beyondInt}, true
+		}
+	}
+	return digitsOfAny(text)
+}
+
+func digitsOfAny(text string) (d Digits, ok bool) {
 	unsigned := text
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		unsigned = text[1:]

@@ -12,41 +12,119 @@ import (
 )
 
 // Infer returns the type that reads v. It is NULL's type wherever v does not tell: see Settled.
-func (j JSON) Infer(v json.Value) *types.Type {
-	switch {
-	case v.Kind == json.Object:
-		fields := make([]types.Field, len(v.Keys))
-		for i, key := range v.Keys {
-			fields[i] = types.Field{Name: key, Type: j.Infer(v.Elems[i]), Nullable: true}
+func (j *JSON) Infer(v json.Value) *types.Type {
+	switch v.Kind() {
+	case json.Object:
+		var fields []types.Field
+		for member := range v.Members() {
+			fields = append(fields, types.Field{Name: strings.Clone(member.Key()), Type: j.Infer(member), Nullable: true})
 		}
 		slices.SortStableFunc(fields, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
 		return types.Struct(fields...)
-	case v.Kind == json.Array:
+	case json.Array:
 		elem := types.Null
-		for _, member := range v.Elems {
+		for member := range v.Members() {
 			elem = MergeInferred(elem, j.Infer(member))
 		}
 		return types.Array(elem, true)
-	case v.Kind == json.Null, v.Kind == json.String && v.Text == "":
+	case json.Null:
 		return types.Null
-	case v.Kind == json.String && j.PrefersDecimal && quotedDecimal(v.Text) != nil:
-		return quotedDecimal(v.Text)
-	case v.Kind == json.String && j.inferTimestamp && j.Parser(types.Timestamp)(v.Text) != nil:
-		return types.Timestamp
-	case v.Kind == json.String, j.PrimitivesAsString:
+	case json.String:
+		return j.inferString(v.Text())
+	}
+
+	switch {
+	case j.PrimitivesAsString:
 		return types.String
-	case v.Kind == json.Boolean:
+	case v.Kind() == json.Boolean:
 		return types.Boolean
-	}
-	if _, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+	case v.Kind() == json.Integer && fitsLong(v.Text()):
 		return types.Long
-	}
-	if n, ok := decimal.ParseNumber(v.Text); ok && (v.Kind == json.Integer || j.PrefersDecimal) {
-		if _, t, fits := n.Exact(); fits {
+	case v.Kind() == json.Integer || j.PrefersDecimal:
+		n, ok := decimal.ParseNumber(v.Text())
+		if _, t, fits := n.Exact(); ok && fits {
 			return t
 		}
 	}
 	return types.Double
+}
+
+func (j *JSON) inferString(text string) *types.Type {
+	switch {
+	case text == "":
+		return types.Null
+	case j.PrefersDecimal && quotedDecimal(text) != nil:
+		return quotedDecimal(text)
+	case j.inferTimestamp && j.Parser(types.Timestamp)(text) != nil:
+		return types.Timestamp
+	default:
+		return types.String
+	}
+}
+
+func fitsLong(integer string) bool {
+	if len(integer) <= decimal.MaxInt64Digits {
+		return true
+	}
+	_, err := strconv.ParseInt(integer, 10, 64)
+	return err == nil
+}
+
+// Inferred is the type that reads the values so far. It tells cheaply that one more changes nothing, as is usual.
+type Inferred struct {
+	Type    *types.Type
+	element *Inferred
+	fields  json.Keys[*Inferred] // nil for a key that Type lacks
+}
+
+// Covers reports that to merge in the type of v would leave it as it is. If it does not, that still may be so.
+func (in *Inferred) Covers(j *JSON, v json.Value) bool {
+	switch t, kind := in.Type, v.Kind(); {
+	case kind == json.Null || t.Kind == types.StringKind:
+		return true
+	case kind == json.Object:
+		return t.Kind == types.StructKind && in.coversFields(j, v)
+	case kind == json.Array:
+		return t.Kind == types.ArrayKind && in.coversElements(j, v)
+	default:
+		own := j.Infer(v)
+		return own == t || own == types.Null || own == types.Long && t.Kind == types.DoubleKind ||
+			MergeInferred(t, own).Equal(t)
+	}
+}
+
+func (in *Inferred) coversElements(j *JSON, array json.Value) bool {
+	if in.element == nil {
+		in.element = &Inferred{Type: in.Type.Elem}
+	}
+	for member := range array.Members() {
+		if !in.element.Covers(j, member) {
+			return false
+		}
+	}
+	return true
+}
+
+func (in *Inferred) coversFields(j *JSON, object json.Value) bool {
+	for member := range object.Members() {
+		field, known := in.fields.Note(member.Key())
+		if !known {
+			*field = in.field(member.Key())
+		}
+		if *field == nil || !(*field).Covers(j, member) {
+			return false
+		}
+	}
+	return true
+}
+
+func (in *Inferred) field(name string) *Inferred {
+	byName := func(f types.Field, name string) int { return strings.Compare(f.Name, name) }
+	at, found := slices.BinarySearchFunc(in.Type.Fields, name, byName)
+	if !found {
+		return nil
+	}
+	return &Inferred{Type: in.Type.Fields[at].Type}
 }
 
 func quotedDecimal(text string) *types.Type {

@@ -6,102 +6,127 @@ import (
 
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/json"
-	"matchbook/engine/internal/data/spell"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/types"
 )
 
-// Writer appends a boxed value as JSON.
-type Writer func(b []byte, value any) []byte
+// Writer returns what writes the values of a type as JSON. None may be NULL, though their parts may.
+func (j JSON) Writer(t *types.Type) Appender { return j.writer(t, 0) }
 
-// Writer returns what writes the values of a type.
-func (j JSON) Writer(t *types.Type) Writer { return j.writer(t, 0) }
+// RowWriter returns what writes a row of flat columns as an object.
+func (j JSON) RowWriter(schema []types.Field) RowAppender { return j.fieldsWriter(schema, 0) }
 
 // writer is Writer for a value within so many objects.
-func (j JSON) writer(t *types.Type, depth int) Writer {
-	var write Writer
+func (j JSON) writer(t *types.Type, depth int) Appender {
 	switch t.Kind {
-	case types.StructKind, types.MapKind:
-		write = j.objectWriter(t, depth)
+	case types.StructKind:
+		write := j.fieldsWriter(t.Fields, depth)
+		return func(b []byte, v *vec.Vector, row int) []byte { return write(b, v.Kids, row) }
+	case types.MapKind:
+		return j.mapWriter(t, depth)
 	case types.ArrayKind:
-		element := j.writer(t.Elem, depth)
-		gap := j.ifPretty(" ")
-		write = func(b []byte, value any) []byte {
-			b = append(b, '[')
-			for i, member := range value.([]any) {
-				b = element(append(comma(b, i), gap...), member)
-			}
-			return append(append(b, gap...), ']')
-		}
+		return j.arrayWriter(t, depth)
 	default:
-		write = j.scalarWriter(t)
-	}
-	return func(b []byte, value any) []byte {
-		if value == nil {
-			return append(b, "null"...)
-		}
-		return write(b, value)
+		return j.scalarWriter(t)
 	}
 }
 
-func (j JSON) ifPretty(spacing string) string {
-	if j.pretty {
-		return spacing
+func appendOrNull(b []byte, write Appender, v *vec.Vector, row int) []byte {
+	if v.IsNull(row) || v.Type.Kind == types.NullKind {
+		return append(b, "null"...)
 	}
-	return ""
+	return write(b, v, row)
 }
 
-func comma(b []byte, position int) []byte {
-	if position == 0 {
-		return b
+// spacing is the white space in an object or array, all of which is empty unless it is to be pretty.
+type spacing struct{ gap, beforeKey, beforeBrace string }
+
+func (j JSON) spacingAt(depth int) spacing {
+	if !j.pretty {
+		return spacing{}
 	}
-	return append(b, ',')
+	newLine := "\n" + strings.Repeat("  ", depth)
+	return spacing{gap: " ", beforeKey: newLine + "  ", beforeBrace: newLine}
 }
 
-func (j JSON) objectWriter(t *types.Type, depth int) Writer {
-	newLine := j.ifPretty("\n" + strings.Repeat("  ", depth))
-	gap := j.ifPretty(" ")
-	beforeKey := newLine + gap + gap
-	colon := gap + ":" + gap
-
-	key := func(b []byte, position int, name string) []byte {
-		return append(json.AppendString(append(comma(b, position), beforeKey...), name), colon...)
+func (s spacing) appendKey(b []byte, key string) []byte {
+	b = json.AppendString(append(b, s.beforeKey...), key)
+	if s.gap == "" {
+		return append(b, ':')
 	}
-	closing := func(b []byte, members int) []byte {
-		if members == 0 {
-			return append(append(b, gap...), '}')
-		}
-		return append(append(b, newLine...), '}')
-	}
+	return append(b, " : "...)
+}
 
-	if t.Kind == types.MapKind {
-		write := j.writer(t.Elem, depth+1)
-		return func(b []byte, value any) []byte {
-			m := value.(vec.Map)
-			b = append(b, '{')
-			for i, k := range m.Keys {
-				b = write(key(b, i, j.keyText(k, t.Key)), m.Values[i])
+// closeObject ends one in which a comma follows every member.
+func (s spacing) closeObject(b []byte) []byte {
+	if last := len(b) - 1; b[last] == ',' {
+		return append(append(b[:last], s.beforeBrace...), '}')
+	}
+	return append(append(b, s.gap...), '}')
+}
+
+func (j JSON) arrayWriter(t *types.Type, depth int) Appender {
+	write := j.writer(t.Elem, depth)
+	gap := j.spacingAt(depth).gap
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		elements := vec.Values[vec.Span](v)[row]
+		b = append(b, '[')
+		for i := range int(elements.Len) {
+			if i > 0 {
+				b = append(b, ',')
 			}
-			return closing(b, len(m.Keys))
+			b = appendOrNull(append(b, gap...), write, v.Kids[0], int(elements.Off)+i)
 		}
+		return append(append(b, gap...), ']')
 	}
+}
 
-	writers := make([]Writer, len(t.Fields))
-	for i, f := range t.Fields {
-		writers[i] = j.writer(f.Type, depth+1)
-	}
-	return func(b []byte, value any) []byte {
+func (j JSON) mapWriter(t *types.Type, depth int) Appender {
+	write := j.writer(t.Elem, depth+1)
+	space := j.spacingAt(depth)
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		entries := vec.Values[vec.Span](v)[row]
 		b = append(b, '{')
-		written := 0
-		for i, field := range value.([]any) {
-			omitsNull := j.ignoreNullFields || j.OmitsNullVariants && t.Fields[i].Type.Kind == types.VariantKind
-			if field != nil || !omitsNull {
-				b = writers[i](key(b, written, t.Fields[i].Name), field)
-				written++
+		for i := int(entries.Off); i < int(entries.Off+entries.Len); i++ {
+			if t.Key.Kind == types.StringKind {
+				b = space.appendKey(b, v.Kids[0].Str(i))
+			} else {
+				b = space.appendKey(b, j.keyText(v.Kids[0].Get(i), t.Key))
+			}
+			b = append(appendOrNull(b, write, v.Kids[1], i), ',')
+		}
+		return space.closeObject(b)
+	}
+}
+
+func (j JSON) fieldsWriter(schema []types.Field, depth int) RowAppender {
+	type field struct {
+		key       []byte // with its colon
+		write     Appender
+		omitsNull bool
+	}
+	space := j.spacingAt(depth)
+	fields := make([]field, len(schema))
+	for i, f := range schema {
+		fields[i] = field{
+			key:       space.appendKey(nil, f.Name),
+			write:     j.writer(f.Type, depth+1),
+			omitsNull: j.ignoreNullFields || j.OmitsNullVariants && f.Type.Kind == types.VariantKind,
+		}
+	}
+
+	return func(b []byte, columns []*vec.Vector, row int) []byte {
+		b = append(b, '{')
+		for i := range fields {
+			switch f, v := &fields[i], columns[i]; {
+			case !v.IsNull(row) && v.Type.Kind != types.NullKind:
+				b = append(f.write(append(b, f.key...), v, row), ',')
+			case !f.omitsNull:
+				b = append(append(b, f.key...), "null,"...)
 			}
 		}
-		return closing(b, written)
+		return space.closeObject(b)
 	}
 }
 
@@ -120,24 +145,33 @@ func (j JSON) keyText(key any, t *types.Type) string {
 	return cast.Text(key, t, j.Env)
 }
 
-func (j JSON) scalarWriter(t *types.Type) Writer {
-	text := j.Speller(t)
-	return func(b []byte, value any) []byte {
-		switch x := value.(type) {
-		case float32:
-			return json.AppendFloat(b, float64(x), spell.Float(x))
-		case float64:
-			return json.AppendFloat(b, x, spell.Double(x))
-		case decimal.Int128:
-			return append(b, decimal.FormatScientific(x, t.Scale)...)
+// maxPlainScale is the greatest scale at which no DECIMAL is small enough to be written with an exponent.
+const maxPlainScale = 6
+
+func (j JSON) scalarWriter(t *types.Type) Appender {
+	switch {
+	case t.Kind == types.StringKind:
+		return func(b []byte, v *vec.Vector, row int) []byte { return json.AppendString(b, v.Str(row)) }
+	case t.Kind == types.BinaryKind:
+		return func(b []byte, v *vec.Vector, row int) []byte {
+			return append(base64.StdEncoding.AppendEncode(append(b, '"'), []byte(v.Str(row))), '"')
 		}
-		switch {
-		case t.Kind == types.BinaryKind:
-			return json.AppendString(b, base64.StdEncoding.EncodeToString([]byte(value.(string))))
-		case t.IsIntegral() || t.Kind == types.BooleanKind || t.Kind == types.VariantKind:
-			return append(b, text(value)...)
-		default:
-			return json.AppendString(b, text(value))
+	case t.Kind == types.FloatKind:
+		return appenderOf(json.AppendFloat)
+	case t.Kind == types.DoubleKind:
+		return appenderOf(json.AppendDouble)
+	case t.Kind == types.DecimalKind && t.Scale > maxPlainScale:
+		return func(b []byte, v *vec.Vector, row int) []byte {
+			return append(b, decimal.FormatScientific(v.Decimal(row), t.Scale)...)
 		}
+	case t.IsNumeric() || t.Kind == types.BooleanKind || t.Kind == types.VariantKind:
+		return j.Appender(t)
+	}
+
+	appendText := j.Appender(t)
+	var text []byte
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		text = appendText(text[:0], v, row)
+		return json.AppendString(b, vec.Borrow(text))
 	}
 }

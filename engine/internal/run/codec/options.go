@@ -1,4 +1,7 @@
 // Package codec spells typed values in CSV and JSON, for files and for functions alike.
+//
+// Functions that return a closure for each value are marked noinline. Where Go inlines one,
+// it inlines nothing into the closure.
 package codec
 
 import (

@@ -1,10 +1,15 @@
 package codec
 
 import (
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -28,51 +33,33 @@ func (v Values) Setter(t *types.Type) Setter {
 			v.SetStr(row, text)
 			return true
 		}
+	case t.Kind == types.BooleanKind:
+		return booleanSetter(general)
+	case t.Kind == types.ByteKind:
+		return integerSetter[int8](general)
+	case t.Kind == types.ShortKind:
+		return integerSetter[int16](general)
 	case t.Kind == types.IntKind:
 		return integerSetter[int32](general)
 	case t.Kind == types.LongKind:
 		return integerSetter[int64](general)
-	case t.Kind == types.DoubleKind:
+	case t.Kind == types.DoubleKind && !v.hasNumeralForNonFinite():
 		return doubleSetter(general)
-	case t.Kind == types.DecimalKind && t.Precision <= maxShortDigits:
+	case t.Kind == types.DecimalKind && t.Precision <= decimal.MaxInt64Digits:
 		return decimalSetter(t, general)
 	case t.Kind == types.DateKind && v.Patterns[t.Kind] == "":
 		return dateSetter(general)
 	case t.Kind == types.TimestampKind && v.Patterns[t.Kind] == "":
 		return timestampSetter(v.Env.Zone, general)
+	case t.Kind == types.TimestampNTZKind && v.Patterns[t.Kind] == "":
+		return localSetter(general)
 	default:
 		return general
 	}
 }
 
-const maxShortDigits = 18
-
-var powersOfTen = [maxShortDigits + 1]int64{
+var powersOfTen = [decimal.MaxInt64Digits + 1]int64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
-}
-
-// ShortNumber reads at most 18 characters of the form -123.45 as -12345 and 2. It leaves minus zero to others.
-func ShortNumber(text string) (unscaled int64, scale int, ok bool) {
-	if text == "" || len(text) > maxShortDigits {
-		return 0, 0, false
-	}
-
-	first := vec.Bit(text[0] == '-')
-	for i := first; i < len(text); i++ {
-		switch digit := text[i] - '0'; {
-		case digit <= 9:
-			unscaled = unscaled*10 + int64(digit)
-		case text[i] == '.' && scale == 0 && i > first && i+1 < len(text):
-			scale = len(text) - i - 1
-		default:
-			return 0, 0, false
-		}
-	}
-
-	if first == 1 {
-		return -unscaled, scale, unscaled != 0
-	}
-	return unscaled, scale, true
 }
 
 // HasLeadingZero reports whether text starts as a code such as 00421 does.
@@ -116,7 +103,7 @@ func ShortLocal(text string) (local int64, rest string, ok bool) {
 	var micros int64
 	if fraction, ok := strings.CutPrefix(rest, "."); ok {
 		n := min(LeadingDigits(fraction), 6)
-		micros, _, _ = ShortNumber(fraction[:n]) // no digits are none
+		micros, _, _ = decimal.ParsePlain(fraction[:n]) // no digits are none
 		rest = fraction[n:]
 		micros *= powersOfTen[6-n]
 	}
@@ -134,9 +121,18 @@ func twoDigits(text string) int {
 	return int(tens)*10 + int(units)
 }
 
-func integerSetter[T int32 | int64](general Setter) Setter {
+//go:noinline
+func booleanSetter(general Setter) Setter {
 	return func(v *vec.Vector, row int, text string) bool {
-		if n, scale, ok := ShortNumber(text); ok && scale == 0 && int64(T(n)) == n {
+		vec.Values[bool](v)[row] = text == "true"
+		return text == "true" || text == "false" || general(v, row, text)
+	}
+}
+
+//go:noinline
+func integerSetter[T checked.Int](general Setter) Setter {
+	return func(v *vec.Vector, row int, text string) bool {
+		if n, scale, ok := decimal.ParsePlain(text); ok && scale == 0 && int64(T(n)) == n {
 			vec.Values[T](v)[row] = T(n)
 			return true
 		}
@@ -144,21 +140,44 @@ func integerSetter[T int32 | int64](general Setter) Setter {
 	}
 }
 
-// A quotient of two exact doubles is rounded once, and so correctly.
+// hasNumeralForNonFinite reports whether the options name a text such as -999 as NaN or an infinity.
+func (v Values) hasNumeralForNonFinite() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(v.NonFinite)), isNumeral)
+}
+
+// isNumeral reports whether text has only the characters of -1.5e+3.
+func isNumeral(text string) bool {
+	for _, c := range []byte(text) {
+		if c-'0' > 9 && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
+			return false
+		}
+	}
+	return text != ""
+}
+
+//go:noinline
 func doubleSetter(general Setter) Setter {
 	const exact = 1 << 53
 	return func(v *vec.Vector, row int, text string) bool {
-		if n, scale, ok := ShortNumber(text); ok && -exact < n && n < exact {
+		n, scale, isShort := decimal.ParsePlain(text)
+		if isShort && -exact < n && n < exact {
+			// A quotient of two exact doubles is rounded once, and so correctly.
 			vec.Values[float64](v)[row] = float64(n) / float64(powersOfTen[scale])
 			return true
 		}
-		return general(v, row, text)
+		if !isShort && !isNumeral(text) {
+			return general(v, row, text)
+		}
+		f, err := strconv.ParseFloat(text, 64)
+		vec.Values[float64](v)[row] = f
+		return err == nil || general(v, row, text)
 	}
 }
 
+//go:noinline
 func decimalSetter(t *types.Type, general Setter) Setter {
 	return func(v *vec.Vector, row int, text string) bool {
-		n, scale, ok := ShortNumber(text)
+		n, scale, ok := decimal.ParsePlain(text)
 		if padding := t.Scale - scale; ok && padding >= 0 && max(n, -n) < powersOfTen[t.Precision-padding] {
 			vec.Values[int64](v)[row] = n * powersOfTen[padding]
 			return true
@@ -167,6 +186,7 @@ func decimalSetter(t *types.Type, general Setter) Setter {
 	}
 }
 
+//go:noinline
 func dateSetter(general Setter) Setter {
 	return func(v *vec.Vector, row int, text string) bool {
 		if date, ok := ShortDate(text); ok {
@@ -177,6 +197,7 @@ func dateSetter(general Setter) Setter {
 	}
 }
 
+//go:noinline
 func timestampSetter(zone *time.Location, general Setter) Setter {
 	return func(v *vec.Vector, row int, text string) bool {
 		switch local, rest, ok := ShortLocal(text); {
@@ -188,5 +209,14 @@ func timestampSetter(zone *time.Location, general Setter) Setter {
 			return general(v, row, text)
 		}
 		return true
+	}
+}
+
+//go:noinline
+func localSetter(general Setter) Setter {
+	return func(v *vec.Vector, row int, text string) bool {
+		local, rest, ok := ShortLocal(text)
+		vec.Values[int64](v)[row] = local
+		return ok && rest == "" || general(v, row, text)
 	}
 }

@@ -30,6 +30,7 @@ func TestSettersAgreeWithParsers(t *testing.T) {
 	values := ValuesOf(NewOptions(nil), plan.Env{Zone: paris})
 	texts := []string{
 		"", "-", ".", "0", "-0", "-0.0", "007", "+5", "5.", ".5", "-.5", "1.2.3",
+		"true", "FALSE", "127", "-32768", "1e999", "-1.5E-7", "-31.121000000000002",
 		"1e3", " 1", "1,234", "0.1", "0.005", "999.99", "999.995", "-1000",
 		"2147483647", "2147483648", "-2147483648", "9007199254740993",
 		"0.1234567890123456", "999999999999999999", "9223372036854775808",
@@ -43,6 +44,7 @@ func TestSettersAgreeWithParsers(t *testing.T) {
 
 	for _, dataType := range []*types.Type{
 		types.Int, types.Long, types.Double, types.Decimal(5, 2), types.Decimal(18, 18), types.Date, types.Timestamp,
+		types.Boolean, types.Byte, types.Short, types.TimestampNTZ,
 	} {
 		for _, text := range texts {
 			var got any

@@ -1,11 +1,9 @@
 package codec
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
@@ -147,14 +145,9 @@ func (v Values) Speller(t *types.Type) func(value any) string {
 	if !t.IsDatetime() {
 		return func(value any) string { return cast.Text(value, t, v.Env) }
 	}
-	text := cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])
-	pattern, _ := datetime.CompileFormat(text) // checked with the options
-	zone := time.UTC
+	pattern, zone := v.patternOf(t)
 	unit := int64(1)
-	switch t.Kind {
-	case types.TimestampKind:
-		zone = v.Env.Zone
-	case types.DateKind:
+	if t.Kind == types.DateKind {
 		unit = datetime.Day
 	}
 	return func(value any) string { return pattern.Format(cast.Integer(value)*unit, zone) }

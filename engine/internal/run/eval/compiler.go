@@ -34,6 +34,9 @@ type compiler struct {
 	// shared holds the steps that run for every selected row, by their expression's key.
 	// It is nil under a condition, where the selection differs from step to step.
 	shared map[string]step
+	// common holds the keys of the calls that parse a document for several expressions. A step over a dictionary
+	// shares nothing, so it must not take one of them in.
+	common map[string]bool
 	// plain is set below a step that already evaluates over a dictionary where it can.
 	plain bool
 	// guards is set when strict calls must skip arguments as Spark does. Nothing is shared then.
@@ -114,7 +117,7 @@ func (c compiler) column(id plan.ID, e plan.Expr) step {
 }
 
 func (c compiler) operation(e plan.Expr) step {
-	if column := soleColumn(e); column != nil && column != e && !c.plain {
+	if column := soleColumn(e); column != nil && column != e && !c.plain && !c.usesCommonParse(e) {
 		return c.overDictionary(e, column)
 	}
 	switch e := e.(type) {

@@ -17,6 +17,7 @@ type listing struct {
 // List compiles exprs, and returns the loops that the program runs on each batch, in their order.
 func List(exprs []plan.Expr, input []*plan.Attribute) []string {
 	c := listingCompiler(input)
+	exprs, c.common = shareParsing(exprs)
 	for _, e := range exprs {
 		c.compile(e)
 		if alias, ok := e.(*plan.Alias); ok {

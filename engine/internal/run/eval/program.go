@@ -27,6 +27,7 @@ type Program struct {
 // Compile returns a program for resolved expressions over batches with the given columns.
 func Compile(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *Program {
 	c := newCompiler(ctx, idsOf(input))
+	exprs, c.common = shareParsing(exprs)
 	p := &Program{steps: slice.Map(exprs, c.root), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
 	for i, e := range exprs {
 		if vec.IsText(e.Type()) {

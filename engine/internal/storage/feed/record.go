@@ -125,20 +125,19 @@ func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptCol
 }
 
 func jsonValues(j codec.JSON, fields []types.Field) valueParser {
-	read := j.Reader(types.Struct(fields...))
+	row := vec.New(types.Struct(fields...))
+	reader := j.Reader(row.Type, nil)
+	scanner := json.Scanner{Syntax: j.Syntax}
 	return func(value string, emit func([]any, bool)) {
-		document, _, ok := j.Syntax.Parse(value)
-		objects := []json.Value{document}
-		if document.Kind == json.Array {
-			objects = document.Elems
-		}
-		if !ok || slices.ContainsFunc(objects, func(v json.Value) bool { return v.Kind != json.Object }) {
+		document, _, _ := scanner.Scan(value)
+		objects, ok := document.AppendObjects(nil)
+		if !ok {
 			emit(make([]any, len(fields)), false)
 			return
 		}
 		for _, object := range objects {
-			row, clean := read(object)
-			emit(row.([]any), clean)
+			clean := reader.Read(object, row.Reset(1), 0)
+			emit(row.Get(0).([]any), clean)
 		}
 	}
 }

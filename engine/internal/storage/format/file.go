@@ -1,7 +1,9 @@
 package format
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/google/uuid"
@@ -14,7 +16,8 @@ type File struct {
 	store.Entry
 	Store store.Store
 
-	held io.ReaderAt // what is read in the place of the path, if set
+	held    io.ReaderAt // what is read in the place of the path, if set
+	learned *lesson
 }
 
 // Unstored returns a file that no store has. Its name serves only for messages.
@@ -26,6 +29,7 @@ func Unstored(name string, content io.ReaderAt, size int64) File {
 func (f File) Head(size int64) File {
 	f.Size = size
 	f.Growing = true
+	f.learned = nil
 	return f
 }
 
@@ -58,6 +62,27 @@ func (f File) Hold(ctx context.Context) (File, io.Closer, error) {
 	}
 	f.held = content.reader
 	return f, content, nil
+}
+
+const smallFileBytes = 64 << 10
+
+// LoadIfSmall returns f as a file that is read from memory, if it is so small that to open it costs the most.
+func (f File) LoadIfSmall(ctx context.Context) (File, error) {
+	if f.Size > smallFileBytes {
+		return f, nil
+	}
+	content, err := f.Open(ctx)
+	if err != nil {
+		return f, err
+	}
+	defer content.Close()
+	whole := make([]byte, f.Size)
+	n, err := ReadFully(content, whole)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return f, err
+	}
+	f.held = bytes.NewReader(whole[:n])
+	return f, nil
 }
 
 // Close releases the file.

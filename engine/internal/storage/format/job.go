@@ -36,6 +36,16 @@ func (j Job) Advise(topic, format string, args ...any) {
 	}
 }
 
+// Learn returns what learn makes of each of some files, which it is given side by side.
+func Learn[T any](j Job, files []File, learn func(File) (T, error)) ([]T, error) {
+	learned := make([]T, len(files))
+	err := j.Each(files, func(i int) (err error) {
+		learned[i], err = learn(files[i])
+		return err
+	})
+	return learned, err
+}
+
 // Each calls read for some files side by side. It returns the error of the first, in their order, that has one.
 func (j Job) Each(files []File, read func(i int) error) error {
 	failures := make([]error, len(files))

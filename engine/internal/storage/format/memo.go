@@ -1,6 +1,10 @@
 package format
 
-import lru "github.com/hashicorp/golang-lru/v2"
+import (
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
 
 const memoEntries = 4096
 
@@ -15,13 +19,55 @@ func NewMemo[T any]() Memo[T] {
 
 // Get returns what learn gave for this version of f and these settings, calling it if need be.
 func (m Memo[T]) Get(f File, settings string, learn func() (T, error)) (T, error) {
-	key := f.Identity() + "\x00" + settings
-	if known, ok := m.entries.Get(key); ok {
+	if known, ok := f.learned.recall(m.entries, settings).(T); ok {
 		return known, nil
 	}
-	learned, err := learn()
-	if err == nil {
+	key := f.Identity() + "\x00" + settings
+	learned, known := m.entries.Get(key)
+	if !known {
+		var err error
+		learned, err = learn()
+		if err != nil {
+			return learned, err
+		}
 		m.entries.Add(key, learned)
 	}
-	return learned, err
+	f.learned.keep(m.entries, settings, learned)
+	return learned, nil
+}
+
+// Remembering returns f as a file that keeps, for as long as it is in use, the latest thing that a Memo has learned
+// of it. So what inference learns still serves the scan where there are more files than a Memo has room for.
+func (f File) Remembering() File {
+	f.learned = new(lesson)
+	return f
+}
+
+// lesson is one entry of a Memo. A nil lesson keeps nothing.
+type lesson struct {
+	lock     sync.Mutex
+	memo     any
+	settings string
+	value    any
+}
+
+func (l *lesson) recall(memo any, settings string) any {
+	if l == nil {
+		return nil
+	}
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.memo != memo || l.settings != settings {
+		return nil
+	}
+	return l.value
+}
+
+func (l *lesson) keep(memo any, settings string, value any) {
+	if l == nil {
+		return
+	}
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	l.memo, l.settings, l.value = memo, settings, value
 }

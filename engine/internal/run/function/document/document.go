@@ -48,6 +48,8 @@ func corruptField(t *types.Type, o *codec.Options) int {
 	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == name })
 }
 
+func isFailFast(o *codec.Options) bool { return strings.EqualFold(o.Text("", "mode"), "FAILFAST") }
+
 // textParser gives what it could read of a text, and whether that was all. Its error ends the statement in any mode.
 type textParser func(text string) (value any, clean bool, err error)
 
@@ -55,7 +57,7 @@ type textParser func(text string) (value any, clean bool, err error)
 func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textParser) fn.Impl {
 	return fn.PerCall(func(c *plan.Call) fn.Impl {
 		o := optionsIn(c.Args, 2)
-		failFast := strings.EqualFold(o.Text("", "mode"), "FAILFAST")
+		failFast := isFailFast(o)
 		t := c.T
 		corrupt := corruptField(c.T, o)
 		if corrupt >= 0 {

@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -23,7 +24,8 @@ var jsonDefs = []*fn.Def{
 		},
 		Args:    readerArgs,
 		Prepare: reading(jsonOf),
-		Impl:    parsing(jsonParser),
+		Impl:    fn.Rowwise(fromJSON),
+		Parsing: &fn.Parsing{Prunable: fieldsAreApart},
 		Result: func(s *fn.Site) *types.Type {
 			t := schemaArg(s, 1)
 			if t.Contains(func(t *types.Type) bool { return t.Key != nil && t.Key.Kind != types.StringKind }) {
@@ -53,40 +55,19 @@ var jsonDefs = []*fn.Def{
 			}
 			return requireDocument(s, s.Type(0))
 		},
-		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			write := codec.JSONOf(optionsIn(c.Args, 1), c.Env).Writer(c.Args[0].Type())
-			return fn.Boxed(func(args []any) (any, error) { return string(write(nil, args[0])), nil }).Total().Safe()
-		}),
+		Impl: fn.Rowwise(toJSON).Total().Safe(),
 	},
 	inference("schema_of_json", "The type that reads a sample of JSON.",
 		fn.Examples{`schema_of_json('{"w": 80, "tags": ["x"]}')`: "STRUCT<tags: ARRAY<STRING>, w: BIGINT>"},
 		jsonInferenceOf, inferJSON),
-	{
-		Name:     "get_json_object",
-		Doc:      "The part of a JSON text at a path of $, .name, ['name'], [0] and [*]; NULL if there is none.",
-		Examples: fn.Examples{`get_json_object('{"pets": [{"n": "Rex"}, {"n": "Tom"}]}', '$.pets[1].n')`: "Tom"},
-		Args:     fn.Args(fn.ExactText, fn.ExactText),
-		Result:   fn.SameAs(0),
-		Impl: fn.PerCall(func(*plan.Call) fn.Impl {
-			compiled := fn.Memo(parseJSONPath)
-			return fn.Checked2(func(text, written string) (string, error) {
-				path, err := compiled(written)
-				if v, _, ok := hiveSyntax.Parse(text); ok && err == nil {
-					if found := path.search(v, raw); found != nil {
-						return found[0], nil
-					}
-				}
-				return "", fn.ErrNull
-			}).Safe()
-		}),
-	},
+	getJSONObject,
 	{
 		Name:     "json_array_length",
 		Doc:      "How many elements a JSON array has; NULL for any other text.",
 		Examples: fn.Examples{"json_array_length('[0, [1, 2]]')": "2"},
 		Args:     fn.Args(fn.ExactText),
 		Result:   fn.Returns(types.Int),
-		Impl:     inspecting(json.Array, func(v json.Value) any { return int32(len(v.Elems)) }),
+		Impl:     inspecting(json.Array, storeLength),
 	},
 	{
 		Name:     "json_object_keys",
@@ -94,20 +75,18 @@ var jsonDefs = []*fn.Def{
 		Examples: fn.Examples{`json_object_keys('{"w": 80, "h": {"x": 1}}')`: `["w","h"]`},
 		Args:     fn.Args(fn.ExactText),
 		Result:   fn.Returns(types.Array(types.String, true)),
-		Impl:     inspecting(json.Object, func(v json.Value) any { return fn.Strings(v.Keys) }),
+		Impl:     inspecting(json.Object, storeKeys),
 	},
 }
 
-// hiveSyntax is what the functions that take no options accept.
-var hiveSyntax = json.Syntax{SingleQuotes: true, ControlCharacters: true}
-
-func inspecting(kind json.Kind, inspect func(json.Value) any) fn.Impl {
-	return fn.Boxed(func(args []any) (any, error) {
-		if v, _, ok := hiveSyntax.Parse(args[0].(string)); ok && v.Kind == kind {
-			return inspect(v), nil
-		}
-		return nil, nil
-	}).Safe()
+func toJSON(c *plan.Call) fn.RowSetter {
+	write := codec.JSONOf(optionsIn(c.Args, 1), c.Env).Writer(c.Args[0].Type())
+	var text []byte
+	return func(args []*vec.Vector, out *vec.Vector, row int) error {
+		text = write(text[:0], args[0], row)
+		out.SetStr(row, vec.Borrow(text))
+		return nil
+	}
 }
 
 func requireDocument(s *fn.Site, t *types.Type) error {
@@ -115,24 +94,6 @@ func requireDocument(s *fn.Site, t *types.Type) error {
 		return nil
 	}
 	return s.Mismatch("INVALID_JSON_SCHEMA", "the type must be a STRUCT, ARRAY, MAP or VARIANT, not %s", t.SQL())
-}
-
-func jsonParser(t *types.Type, o *codec.Options, env plan.Env) textParser {
-	j := codec.JSONOf(o, env)
-	read := j.Reader(t)
-	return func(text string) (any, bool, error) {
-		v, _, ok := j.Syntax.Parse(text)
-		switch {
-		case !ok:
-			return nil, strings.TrimSpace(text) == "", nil
-		case v.Kind == json.Null && t.Kind != types.VariantKind:
-			return nil, false, nil
-		case v.Kind == json.Object && t.Kind == types.ArrayKind && t.Elem.Kind == types.StructKind:
-			v = json.Value{Kind: json.Array, Elems: []json.Value{v}}
-		}
-		value, clean := read(v)
-		return value, clean, nil
-	}
 }
 
 func jsonOf(o *codec.Options, env plan.Env) codec.JSON {
@@ -161,34 +122,38 @@ func inferJSON(j jsonInference, sample string) (*types.Type, error) {
 		return nil, sqlerr.New("NEGATIVE_SCALE_DISALLOWED",
 			"A number whose exponent adds zeros, as in 15E2, is not inferred to be a DECIMAL.")
 	}
-	if t := j.Settled(j.Infer(withoutEmptyKeys(v))); t != nil {
+	if t := j.Settled(withoutEmptyNames(j.Infer(v))); t != nil {
 		return t, nil
 	}
-	if v.Kind == json.Array {
+	if v.Kind() == json.Array {
 		return types.Array(types.Struct(), true), nil
 	}
 	return types.Struct(), nil
 }
 
 func hasNegativeScale(v json.Value) bool {
-	if v.Kind != json.Float {
-		return slices.ContainsFunc(v.Elems, hasNegativeScale)
+	if v.Kind() != json.Float {
+		return slices.ContainsFunc(slices.Collect(v.Members()), hasNegativeScale)
 	}
-	n, ok := decimal.ParseNumber(v.Text)
+	n, ok := decimal.ParseNumber(v.Text())
 	return ok && n.Scale < 0
 }
 
-// withoutEmptyKeys leaves out the members that Spark gives no field, since theirs would have no name.
-func withoutEmptyKeys(v json.Value) json.Value {
-	kept := json.Value{Kind: v.Kind, Text: v.Text}
-	for i, member := range v.Elems {
-		if v.Kind == json.Object && v.Keys[i] == "" {
-			continue
+// withoutEmptyNames leaves out the fields of empty keys, as Spark does.
+func withoutEmptyNames(t *types.Type) *types.Type {
+	switch t.Kind {
+	case types.ArrayKind:
+		return types.Array(withoutEmptyNames(t.Elem), true)
+	case types.StructKind:
+		var named []types.Field
+		for _, f := range t.Fields {
+			if f.Name != "" {
+				f.Type = withoutEmptyNames(f.Type)
+				named = append(named, f)
+			}
 		}
-		if v.Kind == json.Object {
-			kept.Keys = append(kept.Keys, v.Keys[i])
-		}
-		kept.Elems = append(kept.Elems, withoutEmptyKeys(member))
+		return types.Struct(named...)
+	default:
+		return t
 	}
-	return kept
 }

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/variant"
 	"matchbook/engine/sqlerr"
 )
@@ -82,64 +81,4 @@ func (p path) follow(v variant.Value) (_ variant.Value, found bool) {
 		}
 	}
 	return v, true
-}
-
-// style is how get_json_object writes what it finds, by the rules that Spark has from Hive.
-type style uint8
-
-const (
-	raw       style = iota // a string has no quotes, and one match of [*] no brackets
-	quoted                 // plain JSON
-	flattened              // an array stands for its elements
-)
-
-// search returns the texts of what p finds in v. There is at most one, unless the style is flattened.
-func (p path) search(v json.Value, how style) []string {
-	switch {
-	case len(p) == 0 && how == raw:
-		return []string{v.Unquoted()}
-	case len(p) == 0 && how == flattened && v.Kind == json.Array:
-		return p.searchEach(v, how)
-	case len(p) == 0:
-		return []string{v.String()}
-	case p[0].position == byKey:
-		for i, key := range v.Keys {
-			if key == p[0].key && v.Elems[i].Kind != json.Null {
-				return p[1:].search(v.Elems[i], how)
-			}
-		}
-		return nil
-	case v.Kind != json.Array || p[0].position >= len(v.Elems):
-		return nil
-	}
-
-	spreadsNext := len(p) > 1 && p[1].position == everyElement
-	switch {
-	case p[0].position >= 0 && spreadsNext:
-		return p[1:].search(v.Elems[p[0].position], quoted)
-	case p[0].position >= 0:
-		return p[1:].search(v.Elems[p[0].position], how)
-	case spreadsNext:
-		return bracketed(p[2:].searchEach(v, flattened))
-	}
-
-	found := p[1:].searchEach(v, max(how, quoted))
-	if len(found) == 1 && how != quoted {
-		return found
-	}
-	return bracketed(found)
-}
-
-func (p path) searchEach(array json.Value, how style) (found []string) {
-	for _, element := range array.Elems {
-		found = append(found, p.search(element, how)...)
-	}
-	return found
-}
-
-func bracketed(texts []string) []string {
-	if texts == nil {
-		return nil
-	}
-	return []string{"[" + strings.Join(texts, ",") + "]"}
 }

@@ -51,30 +51,22 @@ func parseSchema(text string) (*types.Type, error) {
 		return t, nil
 	}
 	described, _, isJSON := json.Syntax{}.Parse(text)
-	if !isJSON || described.Kind != json.Object && described.Kind != json.String {
+	if !isJSON || described.Kind() != json.Object && described.Kind() != json.String {
 		return nil, err
 	}
-	return describedType(described, "", json.Value{})
-}
-
-// entry returns an object's value for a key, or JSON's null.
-func entry(object json.Value, key string) json.Value {
-	if i := slices.Index(object.Keys, key); i >= 0 {
-		return object.Elems[i]
-	}
-	return json.Value{}
+	return describedType(described, "", json.Missing)
 }
 
 // describedType reads a type in Spark's JSON. A field lists the collations of its strings by their paths in it.
 func describedType(v json.Value, path string, collations json.Value) (*types.Type, error) {
 	part := func(key, step string) (*types.Type, error) {
-		return describedType(entry(v, key), path+step, collations)
+		return describedType(v.Field(key), path+step, collations)
 	}
-	switch kind := entry(v, "type").Text; {
-	case v.Kind == json.String:
-		return namedType(v.Text, entry(collations, path).Text)
-	case kind == "struct" && entry(v, "fields").Kind == json.Array:
-		return describedStruct(entry(v, "fields").Elems)
+	switch kind := v.Field("type").Text(); {
+	case v.Kind() == json.String:
+		return namedType(v.Text(), collations.Field(path).Text())
+	case kind == "struct" && v.Field("fields").Kind() == json.Array:
+		return describedStruct(slices.Collect(v.Field("fields").Members()))
 	case kind == "array":
 		element, err := part("elementType", ".element")
 		if err != nil {
@@ -99,15 +91,15 @@ func describedType(v json.Value, path string, collations json.Value) (*types.Typ
 func describedStruct(described []json.Value) (*types.Type, error) {
 	fields := make([]types.Field, len(described))
 	for i, field := range described {
-		name := entry(field, "name")
-		if name.Kind != json.String {
+		name := field.Field("name")
+		if name.Kind() != json.String {
 			return nil, notAType(field.String())
 		}
-		t, err := describedType(entry(field, "type"), name.Text, entry(entry(field, "metadata"), "__COLLATIONS"))
+		t, err := describedType(field.Field("type"), name.Text(), field.Field("metadata").Field("__COLLATIONS"))
 		if err != nil {
 			return nil, err
 		}
-		fields[i] = types.Field{Name: name.Text, Type: t, Nullable: true}
+		fields[i] = types.Field{Name: name.Text(), Type: t, Nullable: true}
 	}
 	return types.Struct(fields...), nil
 }

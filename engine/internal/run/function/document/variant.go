@@ -5,6 +5,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/variant"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -24,9 +25,7 @@ var variantDefs = []*fn.Def{
 		Args:     fn.Args(anyVariant),
 		Result:   fn.Returns(types.Boolean),
 		Null:     plan.NeverNull,
-		Impl: fn.BoxedWithNulls(func(args []any) (any, error) {
-			return args[0] != nil && variant.Open(args[0].(string)).IsNull(), nil
-		}).Safe(),
+		Impl:     fn.Columns(isVariantNull).Safe(),
 	},
 	{
 		Name:     "schema_of_variant",
@@ -54,6 +53,14 @@ var variantDefs = []*fn.Def{
 	},
 }
 
+func isVariantNull(in fn.Input, out *vec.Vector) error {
+	variants, answers := in.Args[0], vec.Values[bool](out)
+	for row := range answers {
+		answers[row] = !variants.IsNull(row) && variant.Open(variants.Str(row)).IsNull()
+	}
+	return nil
+}
+
 var anyVariant = fn.Exactly("VARIANT", types.Variant.Equal, types.Variant)
 
 func hasVariantForm(t *types.Type) bool { return coerce.Rules{}.Castable(types.Variant, t) }
@@ -64,17 +71,26 @@ var parseJSON = &fn.Def{
 	Examples: fn.Examples{`parse_json('{"w": 80, "h": 24}')`: `{"h":24,"w":80}`},
 	Args:     fn.Args(fn.ExactText),
 	Result:   fn.Returns(types.Variant),
-	Impl: fn.Checked1(func(text string) (string, error) {
-		v, _, ok := json.Syntax{}.Parse(text)
+	Impl:     fn.Rowwise(encodeJSON).Total(),
+	Parsing:  &fn.Parsing{},
+}
+
+func encodeJSON(*plan.Call) fn.RowSetter {
+	var scanner json.Scanner
+	var encoder variant.Encoder
+	return func(args []*vec.Vector, out *vec.Vector, row int) error {
+		text := args[0].Str(row)
+		document, _, ok := scanner.Scan(text)
 		if !ok {
-			return "", malformed(text, "JSON")
+			return malformed(text, "JSON")
 		}
-		stored, err := variant.FromJSON(v)
+		stored, err := encoder.Encode(document)
 		if err != nil {
-			return "", malformed(text, "JSON").WithHint("%s", sqlerr.From(err).Message)
+			return malformed(text, "JSON").WithHint("%s", sqlerr.From(err).Message)
 		}
-		return stored, nil
-	}).Total(),
+		out.SetStr(row, stored)
+		return nil
+	}
 }
 
 var variantGet = &fn.Def{
@@ -99,14 +115,21 @@ var variantGet = &fn.Def{
 		}
 		return t
 	},
-	Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-		compiled := fn.Memo(parseVariantPath)
-		return fn.Boxed(func(args []any) (any, error) {
-			path, err := compiled(args[1].(string))
-			if part, found := path.follow(variant.Open(args[0].(string))); found && err == nil {
-				return cast.FromVariant(part, c.T, c.Env)
-			}
-			return nil, err
-		})
-	}),
+	Impl: fn.Rowwise(followPath),
+}
+
+func followPath(c *plan.Call) fn.RowSetter {
+	compiled := fn.Memo(parseVariantPath)
+	return func(args []*vec.Vector, out *vec.Vector, row int) error {
+		path, err := compiled(args[1].Str(row))
+		if err != nil {
+			return err
+		}
+		part, found := path.follow(variant.Open(args[0].Str(row)))
+		if !found {
+			out.SetNull(row)
+			return nil
+		}
+		return cast.SetFromVariant(part, out, row, c.Env)
+	}
 }

@@ -43,11 +43,21 @@ type Def struct {
 	Aggregate  *Aggregate
 	Window     *Window
 
+	Parsing  *Parsing // nil unless the function parses a document
 	Spelling Spelling // nil is name(a, b), by the name that was called
 
 	Random     bool // differs from one evaluation to the next
 	InputFile  bool // tells of the file that a row came from, so a scan answers for it
 	Contextual bool // reads the clock or the session from the call's Env
+}
+
+// Parsing marks a function that parses its first argument, which costs so much that calls should share the work.
+type Parsing struct {
+	// Several, if set, stands for calls that differ only in a literal second argument. It takes the document and
+	// each of those, and gives a STRUCT of their answers.
+	Several *Def
+	// Prunable, if set, reports whether a call's STRUCT can lose some fields, and the others keep their values.
+	Prunable func(*plan.Call) bool
 }
 
 // Examples maps SQL to its answer as the spark-sql command prints it. The SQL is an expression,

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/json"
-	"matchbook/engine/internal/data/variant"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
@@ -47,7 +45,7 @@ var Defs = slices.Concat(
 		Name: "variant_explode",
 		Doc:  "A row of position, key and value for each member of a variant object or array.",
 		Args: fn.Args(fn.Keyword("input", types.Variant)),
-		Impl: fn.Boxed(variantMembers),
+		Impl: fn.Rowwise(variantMembers),
 		Result: fn.Returns(rowsOf(
 			position,
 			types.Field{Name: "key", Type: types.String, Nullable: true},
@@ -75,7 +73,7 @@ var Defs = slices.Concat(
 			Result: func(s *fn.Site) *types.Type {
 				return numbered("c", slices.Repeat([]*types.Type{types.String}, len(s.Args)-1))
 			},
-			Impl:      fn.BoxedWithNulls(jsonMembers),
+			Impl:      fn.RowwiseWithNulls(jsonTuple),
 			Generator: true,
 			Examples:  fn.Examples{`SELECT json_tuple('{"n":1,"s":"x"}', 's', 'z')`: "x\tNULL"},
 		},
@@ -204,31 +202,4 @@ func stack(in fn.Input, out *vec.Vector) error {
 		}
 	}
 	return nil
-}
-
-func jsonMembers(args []any) (any, error) {
-	row := make([]any, len(args)-1)
-	document, _ := args[0].(string)
-	object, _, ok := json.Syntax{SingleQuotes: true, ControlCharacters: true}.Parse(document)
-	for i := 0; ok && i < len(object.Keys); i++ {
-		for column, wanted := range args[1:] {
-			if wanted == object.Keys[i] && object.Elems[i].Kind != json.Null {
-				row[column] = object.Elems[i].Unquoted()
-			}
-		}
-	}
-	return []any{row}, nil
-}
-
-func variantMembers(args []any) (any, error) {
-	rows := []any{}
-	v := variant.Open(args[0].(string))
-	for i := 0; (v.IsObject() || v.IsArray()) && i < v.Len(); i++ {
-		var key any
-		if v.IsObject() {
-			key = v.Key(i)
-		}
-		rows = append(rows, []any{int32(i), key, v.Member(i).Stored()})
-	}
-	return rows, nil
 }

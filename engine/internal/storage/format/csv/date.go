@@ -41,6 +41,9 @@ func losesNanoseconds(text string) bool {
 // dates reads dates in any of some layouts, each perhaps followed by a time of day.
 func dates(layouts ...string) func(string) (value, bool) {
 	return func(text string) (value, bool) {
+		if len(text) < len("1/2/06") || !strings.ContainsAny(text, "/.- ") { // a failure to parse is slow
+			return value{}, false
+		}
 		clock := ""
 		if strings.Contains(text, ":") {
 			clock = timeOfDay.FindString(text)

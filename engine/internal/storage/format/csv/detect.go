@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -115,9 +116,10 @@ func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, erro
 				column.Name, f.Path, column.Type.SQL(), ambiguity)
 		}
 	}
-	return lines.NewPart(d.job, f, schema, s.framing, func(columns []int) lines.Decoder {
-		slots := make([]slot, len(columns))
-		for i, c := range columns {
+	return lines.NewPart(d.job, f, schema, s.framing, func(read []source.Field) lines.Decoder {
+		slots := make([]slot, len(read))
+		for i, field := range read {
+			c := field.Column
 			slots[i] = slot{
 				column: i,
 				field:  s.Columns[found[c]].Position,
@@ -128,6 +130,7 @@ func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, erro
 	}), nil
 }
 
+//go:noinline // or else nothing is inlined into the decoder
 func (d *Detecting) decoder(s *inference, slots []slot) lines.Decoder {
 	needed := 1
 	for _, slot := range slots {

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -37,13 +36,14 @@ type exporter struct {
 	Export
 	to       io.Writer
 	schema   []types.Field
-	spellers []func(any) string
+	spellers []codec.Appender
 	header   []string
 
 	exact  bool
 	held   [][]*string // nil is NULL
 	size   int
 	marked []bool // the columns that have shown that they are text
+	text   []byte // of the latest value
 	line   []byte
 }
 
@@ -55,7 +55,7 @@ func (x Export) NewWriter(w io.Writer, schema []types.Field) (format.Writer, err
 func (x Export) newExporter(w io.Writer, schema []types.Field) *exporter {
 	e := &exporter{Export: x, to: w, schema: schema, marked: make([]bool, len(schema))}
 	for _, column := range schema {
-		e.spellers = append(e.spellers, x.exactValues().Speller(column.Type))
+		e.spellers = append(e.spellers, x.exactValues().Appender(column.Type))
 		e.header = append(e.header, e.guard(column.Name))
 	}
 	return e
@@ -72,12 +72,10 @@ func (e *exporter) BlockRows() int {
 }
 
 func (e *exporter) Encode(b *vec.Batch) ([]byte, error) {
-	var block bytes.Buffer
-	own := e.newExporter(&block, e.schema)
+	own := e.newExporter(nil, e.schema)
 	own.exact = true
 	own.marked = slices.Repeat([]bool{true}, len(e.schema))
-	err := own.Write(b)
-	return block.Bytes(), err
+	return own.encodeExactly(b)
 }
 
 func (e *exporter) Append(block []byte) error {
@@ -101,50 +99,75 @@ func (e *exporter) guard(text string) string {
 }
 
 func (e *exporter) Write(b *vec.Batch) error {
-	for i := range b.Len {
-		row, err := e.spell(b.Row(i))
-		if err != nil {
-			return err
-		}
-		if e.exact {
-			err = e.writeRow(row)
-		} else {
-			err = e.hold(row)
-		}
-		if err != nil {
+	row := 0
+	for columns := lines.Flat(b); row < b.Len && !e.exact; row++ {
+		if err := e.hold(columns, row); err != nil {
 			return err
 		}
 	}
-	return nil
+	if row == b.Len {
+		return nil
+	}
+	block, err := e.encodeExactly(new(vec.Batch).Slice(b, row, b.Len))
+	if err != nil {
+		return err
+	}
+	return e.Append(block)
 }
 
-func (e *exporter) spell(values []any) ([]*string, error) {
-	row := make([]*string, len(values))
-	for c, value := range values {
-		if value == nil {
+func (e *exporter) encodeExactly(b *vec.Batch) (_ []byte, failure error) {
+	appendRow := func(line []byte, columns []*vec.Vector, row int) []byte {
+		for c, v := range columns {
+			if c > 0 {
+				line = append(line, e.Writing.Separator...)
+			}
+			switch {
+			case v.IsNull(row):
+			case v.Type.IsNumeric(): // which needs no quotes
+				line = e.spellers[c](line, v, row)
+			default:
+				text, err := e.spell(c, v, row)
+				if failure == nil {
+					failure = err
+				}
+				line = e.appendField(line, c, text)
+			}
+		}
+		return line
+	}
+	block := lines.Encode(b, appendRow, "\n")
+	return block, failure
+}
+
+// spell returns the text of a value that is not NULL, which is valid until the next call.
+func (e *exporter) spell(column int, v *vec.Vector, row int) (string, error) {
+	e.text = e.spellers[column](e.text[:0], v, row)
+	text := vec.Borrow(e.text)
+	switch {
+	case !vec.IsText(v.Type):
+		return text, nil
+	case !utf8.ValidString(text):
+		return "", format.NotText(e.schema[column].Name)
+	default:
+		return e.guard(text), nil
+	}
+}
+
+func (e *exporter) hold(columns []*vec.Vector, row int) error {
+	texts := make([]*string, len(columns))
+	for c, v := range columns {
+		e.size++
+		if v.IsNull(row) {
 			continue
 		}
-		text := e.spellers[c](value)
-		if vec.IsText(e.schema[c].Type) {
-			if !utf8.ValidString(text) {
-				return nil, format.NotText(e.schema[c].Name)
-			}
-			text = e.guard(text)
+		text, err := e.spell(c, v, row)
+		if err != nil {
+			return err
 		}
-		row[c] = &text
+		texts[c] = new(strings.Clone(text))
+		e.size += len(text)
 	}
-	return row, nil
-}
-
-func (e *exporter) hold(row []*string) error {
-	for c, text := range row {
-		e.size++
-		if text != nil {
-			row[c] = new(strings.Clone(*text)) // its batch is only borrowed
-			e.size += len(*text)
-		}
-	}
-	e.held = append(e.held, row)
+	e.held = append(e.held, texts)
 	if e.size < heldBytes {
 		return nil
 	}
@@ -216,12 +239,22 @@ func (e *exporter) writeRow(row []*string) error {
 			e.line = append(e.line, e.Writing.Separator...)
 		}
 		if text != nil {
-			e.line = append(e.line, e.Writing.Spell(*text, e.quotes(c, *text))...)
+			e.line = e.appendField(e.line, c, *text)
 		}
 	}
 	e.line = append(e.line, '\n')
 	_, err := e.to.Write(e.line)
 	return err
+}
+
+func (e *exporter) appendField(line []byte, column int, text string) []byte {
+	if e.quotes(column, text) {
+		return e.Writing.AppendField(line, text, true)
+	}
+	if vec.IsText(e.schema[column].Type) {
+		return append(line, text...) // quotes has looked for all that the dialect would
+	}
+	return e.Writing.AppendField(line, text, false)
 }
 
 // quotes reports whether a value is put in quotes.

@@ -17,6 +17,7 @@ import (
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
@@ -131,7 +132,9 @@ func (f *Format) Open(file format.File, wanted []types.Field) (format.Part, erro
 	if err := f.checkHeader(file, wanted); err != nil {
 		return nil, err
 	}
-	newDecoder := func(columns []int) lines.Decoder { return f.decoder(wanted, columns) }
+	newDecoder := func(read []source.Field) lines.Decoder {
+		return f.decoder(wanted, source.Request{Fields: read}.Columns())
+	}
 	part := lines.NewPart(f.job, file, wanted, f.rows(), newDecoder)
 	return part, f.adviseOnHeader(file, wanted)
 }
@@ -210,13 +213,13 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 
 // NewWriter implements format.Format.
 func (f *Format) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
-	newSpeller := func() lines.Speller { return f.RowSpeller(schema) }
+	newAppender := func() codec.RowAppender { return f.RowWriter(schema) }
 	if !f.header {
-		return f.framing.NewWriter(w, newSpeller)
+		return f.framing.NewWriter(w, newAppender)
 	}
 	names := make([]string, len(schema))
 	for i, column := range schema {
 		names[i] = f.SpellField(column.Name, true)
 	}
-	return f.framing.NewWriter(w, newSpeller, strings.Join(names, f.Writing.Separator))
+	return f.framing.NewWriter(w, newAppender, strings.Join(names, f.Writing.Separator))
 }

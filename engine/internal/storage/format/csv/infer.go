@@ -49,6 +49,10 @@ func texts(fields []codec.Field) []string {
 }
 
 func (d *Detecting) inferFile(f format.File) (*inference, error) {
+	f, err := f.LoadIfSmall(d.job.Context) // its start is read once for each separator
+	if err != nil {
+		return nil, err
+	}
 	o, err := d.sniff(f)
 	if err != nil || len(o.records) == 0 {
 		return &inference{dialect: o.dialect, framing: d.framing}, err

@@ -79,6 +79,9 @@ func readBoolean(text string) (value, bool) {
 	return value{plain: text, confidence: certain}, strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
+// maxNotationBytes is more than any date or grouped number takes.
+const maxNotationBytes = 1 << 10
+
 var code = regexp.MustCompile(`^\+?\d+$`)
 
 // kindOf returns what a field looks like on its own.
@@ -89,7 +92,7 @@ func kindOf(text string, notations []*notation) grid.Kind {
 		return grid.Empty
 	case grid.IsNullMarker(text):
 		return grid.NullMarker
-	case !strings.ContainsAny(text, "0123456789"): // which spares most text the patterns of dates
+	case len(text) > maxNotationBytes, !strings.ContainsAny(text, "0123456789"): // which spares most text the patterns
 		notations = []*notation{booleans, plainNumbers}
 	case code.MatchString(text):
 		return grid.Number

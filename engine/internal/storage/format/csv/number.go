@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"matchbook/engine/internal/run/codec"
 )
@@ -44,6 +45,9 @@ func groupedNumbers(group, mark string) func(string) (value, bool) {
 	whole := `(\d+|[1-9]\d{0,2}(?:([` + group + ` '\x{2019}\x{a0}\x{202f}])\d{3})+)`
 	shape := regexp.MustCompile(`^(-?)` + whole + `(?:[` + mark + `](\d+))?([eE][-+]?\d+)?$`)
 	return func(text string) (value, bool) {
+		if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) { // which spares a word the patterns
+			return value{}, false
+		}
 		amount, currency := cutCurrency(text)
 		if negative := accountingNegative.FindStringSubmatch(amount); negative != nil {
 			amount = "-" + negative[1] + negative[2] + negative[3]

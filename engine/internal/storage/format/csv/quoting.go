@@ -2,8 +2,8 @@ package csv
 
 import (
 	"slices"
-	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format/grid"
@@ -24,9 +24,18 @@ const (
 
 // needsQuotes reports whether text would be divided, trimmed or taken for NULL without them.
 func needsQuotes(text string) bool {
-	isBlank := func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
-	return text == "" || strings.ContainsAny(text, "\t;|,\"\r\n") || strings.TrimFunc(text, isBlank) != text
+	var divides bool
+	for _, c := range []byte(text) {
+		divides = divides || isDivider[c]
+	}
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return text == "" || divides || isBlank(first) || isBlank(last)
 }
+
+var isDivider = [256]bool{'\t': true, ';': true, '|': true, ',': true, '"': true, '\r': true, '\n': true}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
 func allQuoted(fields []codec.Field) bool {
 	return !slices.ContainsFunc(fields, func(f codec.Field) bool { return !f.Quoted })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/grid"
@@ -20,6 +21,9 @@ var separators = []string{"\t", ";", "|", ","}
 
 // noSeparator is that of a file of one column: no field has it outside quotes.
 const noSeparator = "\n"
+
+// leastSample is how many records are looked at, however long they are.
+const leastSample = 8
 
 // sample is the first records of a file that hold any value, as one dialect divides them.
 type sample struct {
@@ -56,16 +60,17 @@ func (d *Detecting) readSample(f format.File, separator string, named bool) (sam
 		TrimLeft:  d.given.trimLeft,
 		TrimRight: d.given.trimRight,
 	}}
-	before := 0
+	before, size := 0, 0
 	err := d.framingFor(o.dialect).Each(d.job, f, func(c *lines.Cursor) (bool, error) {
 		r := record{text: c.Record, line: c.Place.Line(), before: before}
 		r.fields, r.regular = o.dialect.Fields(c.Record, nil)
 		namesSeparator := r.line == 1 && c.Record == "sep="+separator && named
 		if r.line > d.given.layout.Skip && extent(r.fields) > 0 && !namesSeparator {
 			o.records = append(o.records, r)
+			size += len(r.text)
 		}
 		before++
-		return len(o.records) < grid.Rows, nil
+		return len(o.records) < leastSample || len(o.records) < grid.Rows && size < vec.BatchBytes, nil
 	})
 	return o, err
 }

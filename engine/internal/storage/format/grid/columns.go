@@ -130,16 +130,16 @@ func (s *Inference) common() *Inference { return s }
 func Unite[S inferred](
 	job format.Job, all []format.File, inferenceOf func(format.File) (S, error),
 ) ([]types.Field, error) {
+	inferences, err := format.Learn(job, all, inferenceOf)
+	if err != nil {
+		return nil, err
+	}
 	var schema []types.Field
 	var needs []Needs
 	var notes []Note
 	positions := map[string]int{}
-	for _, f := range all {
-		found, err := inferenceOf(f)
-		if err != nil {
-			return nil, err
-		}
-		s := found.common()
+	for i, f := range all {
+		s := inferences[i].common()
 		notes = append(notes, s.Notes...)
 		for _, c := range s.Columns {
 			at, known := positions[strings.ToLower(c.Name)]

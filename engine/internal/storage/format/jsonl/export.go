@@ -61,22 +61,19 @@ func (e *exporter) Write(b *vec.Batch) error {
 	return e.Append(block)
 }
 
-func (e *exporter) encode(b *vec.Batch) (block []byte, err error) {
-	write := e.format.Writer(e.row)
-	for i := range b.Len {
-		values, start := b.Row(i), len(block)
-		block = append(write(block, values), '\n')
-		if !utf8.Valid(block[start:]) {
-			return nil, e.blame(values)
-		}
+func (e *exporter) encode(b *vec.Batch) ([]byte, error) {
+	block := lines.Encode(b, e.format.RowWriter(e.row.Fields), "\n")
+	if !utf8.Valid(block) {
+		return nil, e.blame(b)
 	}
 	return block, nil
 }
 
-// blame names the column whose value is not text.
-func (e *exporter) blame(values []any) error {
+// blame names a column that has a value which is not text.
+func (e *exporter) blame(b *vec.Batch) error {
 	for c, column := range e.row.Fields {
-		if !utf8.Valid(e.format.Writer(column.Type)(nil, values[c])) {
+		alone := &vec.Batch{Cols: b.Cols[c : c+1], Len: b.Len}
+		if !utf8.Valid(lines.Encode(alone, e.format.RowWriter(e.row.Fields[c:c+1]), "")) {
 			return format.NotText(column.Name)
 		}
 	}

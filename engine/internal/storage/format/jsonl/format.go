@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
@@ -67,17 +68,25 @@ func (*Format) Holds(t *types.Type) bool {
 	return !t.Contains(func(t *types.Type) bool { return t.Kind == types.CalendarIntervalKind })
 }
 
-// objects returns the rows in a record, which is an object or an array of them.
-func (f *Format) objects(record string) (objects []json.Value, ok bool) {
-	v, rest, ok := f.Syntax.Parse(record)
-	objects = []json.Value{v}
-	if v.Kind == json.Array {
-		objects = v.Elems
+// recordScanner finds the rows in one record after another.
+type recordScanner struct {
+	json.Scanner
+	strict bool // nothing may follow the first value. Spark passes over it.
+	found  []json.Value
+}
+
+func (f *Format) newScanner() *recordScanner {
+	return &recordScanner{Scanner: json.Scanner{Syntax: f.Syntax}, strict: f.anyLayout}
+}
+
+// objects returns the rows in a record, which is an object or an array of them. They are valid until the next call.
+func (s *recordScanner) objects(record string) (objects []json.Value, ok bool) {
+	v, rest, _ := s.Scan(record)
+	if s.strict && rest != "" && !lines.IsBlank(rest) {
+		return nil, false
 	}
-	// Spark passes over what follows the first value.
-	whole := !f.anyLayout || strings.TrimSpace(rest) == ""
-	isOther := func(v json.Value) bool { return v.Kind != json.Object }
-	return objects, ok && whole && !slices.ContainsFunc(objects, isOther)
+	s.found, ok = v.AppendObjects(s.found[:0])
+	return s.found, ok
 }
 
 // Open matches keys to the wanted columns by name.
@@ -91,12 +100,8 @@ func (f *Format) Open(file format.File, wanted []types.Field) (_ format.Part, er
 			return nil, err
 		}
 	}
-	return lines.NewPart(f.job, file, wanted, s.framing, func(columns []int) lines.Decoder {
-		fields := make([]types.Field, len(columns))
-		for i, c := range columns {
-			fields[i] = wanted[c]
-		}
-		return f.decoder(fields, s.byObject)
+	return lines.NewPart(f.job, file, wanted, s.framing, func(read []source.Field) lines.Decoder {
+		return f.decoder(wanted, read, s.byObject)
 	}), nil
 }
 
@@ -104,10 +109,21 @@ func (f *Format) showsMalformed(column types.Field) bool {
 	return column.Name == f.policy.Column && column.Type.Kind == types.StringKind
 }
 
-func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
-	read := f.Reader(types.Struct(fields...))
+func (f *Format) decoder(schema []types.Field, read []source.Field, byObject bool) lines.Decoder {
+	fields := slice.Map(read, func(r source.Field) types.Field { return schema[r.Column] })
 	shownAt := slices.IndexFunc(fields, f.showsMalformed)
-	flat := newFlatReader(f.JSON, fields)
+	// In Spark, a field of a struct that does not fit makes its record malformed even if the query does not use it.
+	prunes := shownAt < 0 && (f.anyLayout || f.policy.Mode == lines.Permissive)
+	wanted := make([]*types.Type, len(read))
+	for i, r := range read {
+		wanted[i] = fields[i].Type
+		if prunes && r.Pruned != nil {
+			wanted[i] = r.Pruned
+		}
+	}
+
+	reader := f.FieldsReader(fields, wanted)
+	scanner := f.newScanner()
 	return func(c *lines.Cursor, rows *lines.Rows) error {
 		text := c.Record
 		if byObject {
@@ -116,21 +132,13 @@ func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
 				return nil
 			}
 		}
-		if flat.split(text) {
-			if flat.store(rows) {
-				return nil
-			}
-			return f.policy.Malformed(c, rows, shownAt)
-		}
-		objects, ok := f.objects(text)
+		objects, ok := scanner.objects(text)
 		if !ok {
 			rows.Add(make([]any, len(fields)))
 			return f.policy.Malformed(c, rows, shownAt)
 		}
 		for _, object := range objects {
-			row, clean := read(object)
-			rows.Add(row.([]any))
-			if clean {
+			if reader.Read(object, rows.Cols, rows.Next()) {
 				continue
 			}
 			if err := f.policy.Malformed(c, rows, shownAt); err != nil {
@@ -143,8 +151,5 @@ func (f *Format) decoder(fields []types.Field, byObject bool) lines.Decoder {
 
 // NewWriter implements format.Format.
 func (f *Format) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
-	return f.framing.NewWriter(w, func() lines.Speller {
-		write := f.Writer(types.Struct(schema...))
-		return func(row []any) string { return string(write(nil, row)) }
-	})
+	return f.framing.NewWriter(w, func() codec.RowAppender { return f.RowWriter(schema) })
 }

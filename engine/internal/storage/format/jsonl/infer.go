@@ -65,8 +65,10 @@ func (f *Format) inferRecords(file format.File) (*inference, error) {
 	whole := &inference{framing: f.framing}
 	sections, err := lines.ReadSections(f.job, &whole.framing, file, func(c *lines.Cursor) (inference, error) {
 		var s inference
+		scanner := f.newScanner()
+		c.Lend()
 		for c.Next() {
-			objects, ok := f.objects(c.Record)
+			objects, ok := scanner.objects(c.Record)
 			switch {
 			case ok:
 				s.noteMark(c.Record)
@@ -106,6 +108,8 @@ func (f *Format) inferObjects(file format.File) (s *inference, oneArray bool, er
 	s.framing.End = objectEnd
 	var brackets outline
 	_, err = lines.ReadSections(f.job, &s.framing, file, func(c *lines.Cursor) (none struct{}, _ error) {
+		scanner := f.newScanner()
+		c.Lend()
 		for c.Next() {
 			before, text := cutObject(c.Record)
 			at := c.Place.Below(strings.Count(before, "\n"))
@@ -115,7 +119,7 @@ func (f *Format) inferObjects(file format.File) (s *inference, oneArray bool, er
 			if text == "" {
 				continue
 			}
-			objects, ok := f.objects(text)
+			objects, ok := scanner.objects(text)
 			if !ok {
 				return none, notAnObject(at, text)
 			}

@@ -65,6 +65,9 @@ func asBits(text string) string {
 
 // readMark reports whether a line has a mark, and returns the row's type if that declares it.
 func readMark(line string) (marked bool, declared *types.Type) {
+	if strings.HasSuffix(line, "}") {
+		return false, nil
+	}
 	spelled, marked := strings.CutPrefix(line[len(strings.TrimRight(line, bits)):], markStart)
 	if !marked || spelled == "" {
 		return marked, nil

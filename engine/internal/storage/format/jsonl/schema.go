@@ -14,7 +14,8 @@ import (
 
 // inferred is what objects have shown of their columns: by Spark's rules, or for FROM 'path' as a shape.
 type inferred struct {
-	row   *types.Type // nil until there is an object
+	row   *types.Type    // nil until there is an object
+	cover codec.Inferred // of row
 	shape shape
 	// ordered is set if a line has an export's mark, and declared if that lists the columns.
 	ordered  bool
@@ -45,7 +46,9 @@ func (f *Format) add(to *inferred, object json.Value) {
 		f.addValue(&to.shape, object)
 		return
 	}
-	f.mergeRow(to, f.JSON.Infer(object))
+	if to.row == nil || !to.cover.Covers(&f.JSON, object) {
+		f.mergeRow(to, f.JSON.Infer(object))
+	}
 }
 
 func (f *Format) merge(to, other *inferred) {
@@ -67,23 +70,23 @@ func (f *Format) mergeRow(to *inferred, row *types.Type) {
 	default:
 		to.row = codec.MergeInferred(to.row, respelled(to.row, row))
 	}
+	to.cover = codec.Inferred{Type: to.row}
 }
 
 // Infer returns the keys of all objects.
 func (f *Format) Infer(all []format.File) ([]types.Field, error) {
+	perFile, err := format.Learn(f.job, all, f.inferenceOf)
+	if err != nil {
+		return nil, err
+	}
 	var whole inferred
-	var perFile []*inference
-	for _, file := range all {
-		s, err := f.inferenceOf(file)
-		if err != nil {
-			return nil, err
-		}
+	for i, file := range all {
+		s := perFile[i]
 		if key := s.shape.repeated; key != "" {
 			return nil, sqlerr.New("COLUMN_ALREADY_EXISTS", "An object in %s has the key `%s` twice.", file.Path, key).
 				WithHint("If the two differ in letter case, SET spark.sql.caseSensitive = true.")
 		}
 		f.merge(&whole, &s.inferred)
-		perFile = append(perFile, s)
 		if s.malformed != nil && !f.policy.Chosen && !f.multiLine {
 			f.job.Advise("layout",
 				"%s is not a whole JSON object. If objects span lines, add the option multiLine true.", s.malformed)

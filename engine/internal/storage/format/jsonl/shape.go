@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/data/json"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/types"
 )
@@ -23,8 +24,9 @@ type shape struct {
 
 type member struct {
 	shape
-	key    string
-	object int // the last that had it
+	key      string
+	position int // among the members
+	object   int // the last that had it
 }
 
 // kinds is a set of the kinds of value.
@@ -41,35 +43,46 @@ const (
 )
 
 func (f *Format) addValue(s *shape, v json.Value) {
-	switch v.Kind {
+	switch v.Kind() {
 	case json.Null:
 	case json.Array:
 		s.kinds |= array
-		for _, element := range v.Elems {
+		for element := range v.Members() {
 			f.addValue(s.elements(), element)
 		}
 	case json.Object:
-		s.kinds |= object
-		s.objects++
-		for i, key := range v.Keys {
-			m := f.member(s, i, key)
-			if m.object == s.objects {
-				s.repeated = m.key
-			}
-			m.object = s.objects
-			f.addValue(&m.shape, v.Elems[i])
+		f.addObject(s, v)
+	case json.String:
+		if s.kinds&text == 0 { // or else it stays text, whatever follows
+			s.kinds |= f.addScalar(s, v)
 		}
 	default:
 		s.kinds |= f.addScalar(s, v)
 	}
 }
 
+func (f *Format) addObject(s *shape, v json.Value) {
+	s.kinds |= object
+	s.objects++
+	next := 0
+	for child := range v.Members() {
+		m := f.member(s, next, child.Key())
+		if m.object == s.objects {
+			s.repeated = m.key
+		}
+		m.object = s.objects
+		next = m.position + 1
+		f.addValue(&m.shape, child)
+	}
+}
+
 func (f *Format) addScalar(s *shape, v json.Value) kinds {
-	if v.Kind == json.String && codec.IsNonFinite(v.Text) {
+	kind, spelled := v.Kind(), v.Text()
+	switch {
+	case kind == json.String && codec.IsNonFinite(spelled):
 		s.digits.Merge(nonFiniteDigits)
 		return nonFinite
-	}
-	if f.PrimitivesAsString || v.Kind != json.Integer && v.Kind != json.Float {
+	case f.PrimitivesAsString || kind != json.Integer && kind != json.Float:
 		switch t := f.JSON.Infer(v); { // which heeds the options
 		case t.Kind == types.BooleanKind:
 			return boolean
@@ -78,8 +91,12 @@ func (f *Format) addScalar(s *shape, v json.Value) kinds {
 		case !t.IsNumeric():
 			return text
 		}
+	case kind == json.Integer && len(spelled) <= codec.DoubleDigits:
+		s.digits.Cover(len(spelled)-vec.Bit(spelled[0] == '-'), 0) // INT and BIGINT need not be told apart
+		return number
 	}
-	digits, ok := codec.DigitsOf(v.Text)
+
+	digits, ok := codec.DigitsOf(spelled)
 	if !ok {
 		return text
 	}
@@ -96,7 +113,7 @@ func (s *shape) elements() *shape {
 	return s.element
 }
 
-// member returns the shape of the values of a key, which is the i-th of its object.
+// member returns the shape of the values of a key, which is likely to be the i-th member.
 func (f *Format) member(s *shape, i int, key string) *member {
 	if i < len(s.members) && s.members[i].key == key {
 		return s.members[i]
@@ -106,7 +123,7 @@ func (f *Format) member(s *shape, i int, key string) *member {
 		if s.byKey == nil {
 			s.byKey = map[string]*member{}
 		}
-		m = &member{key: strings.Clone(key)}
+		m = &member{key: strings.Clone(key), position: len(s.members)}
 		s.members = append(s.members, m)
 		s.byKey[f.Key(m.key)] = m
 	}

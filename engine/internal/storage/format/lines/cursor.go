@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -61,16 +62,20 @@ type Cursor struct {
 	Place  Place
 	CRLF   bool // whether this record or an earlier one ends with both characters
 
-	job     format.Job
-	framing Framing
-	file    format.File
-	content io.Reader // nil once it is all in the buffer
-	opened  []io.Closer
-	err     error
+	job        format.Job
+	framing    Framing
+	file       format.File
+	content    io.Reader // nil once it is all in the buffer
+	opened     []io.Closer
+	isDecoding bool // content gives UTF-8
+	err        error
 
 	lends  bool
 	buffer []byte
 	unread string // the end of the buffer
+	// These are told of a whole block at once, which spares a look at each record.
+	isUTF8, hasCR bool
+	blockBytes    int // how much to read next
 
 	next   Place
 	offset int64   // of unread, in the section's text
@@ -92,22 +97,43 @@ func (c *Cursor) open(fr Framing, f format.File, s section) error {
 	}
 	c.content = io.NewSectionReader(handle, s.from, s.to-s.from)
 	c.next.offset = s.from
-	if _, compression := format.Extensions(f.Path); compression != nil && f.Size > 0 {
-		if err := c.use(compression.Unpack(c.content)); err != nil {
-			return err
-		}
+	c.blockBytes = int(min(blockBytes, s.to-s.from+1)) // one more shows the end
+	return c.unpack()
+}
+
+func (c *Cursor) unpack() error {
+	_, compression := format.Extensions(c.file.Path)
+	if compression == nil || c.file.Size == 0 {
+		return nil
 	}
+	if c.file.Size > blockBytes {
+		c.content = bufio.NewReaderSize(c.content, blockBytes)
+	}
+	if err := c.use(compression.Unpack(c.content)); err != nil {
+		return err
+	}
+	return c.use(c.job.ReadAhead(c.content, c.file.Size), nil)
+}
+
+// decode has the content read as UTF-8. A mark at the start of a file overrules the framing's encoding.
+func (c *Cursor) decode() {
+	c.isDecoding = true
 	var decoder transform.Transformer = transform.Nop
-	if fr.Encoding != nil {
-		decoder = fr.Encoding.NewDecoder()
+	if c.framing.Encoding != nil {
+		decoder = c.framing.Encoding.NewDecoder()
 	}
-	if s.from == 0 {
-		decoder = unicode.BOMOverride(decoder)
+	if c.next.offset == 0 {
+		const smallFile = 4 << 10 // is then read in one call
+		content := bufio.NewReaderSize(c.content, min(c.blockBytes, smallFile))
+		c.content = content
+		first, _ := content.Peek(1) // a failure recurs, and is reported, when the records are read
+		if len(first) > 0 && first[0] >= utf8.RuneSelf {
+			decoder = unicode.BOMOverride(decoder)
+		}
 	}
 	if decoder != transform.Nop {
 		c.content = transform.NewReader(c.content, decoder)
 	}
-	return nil
 }
 
 func (c *Cursor) use(content io.ReadCloser, err error) error {
@@ -121,8 +147,8 @@ func (c *Cursor) use(content io.ReadCloser, err error) error {
 
 // lineStart returns where the first line at or after offset starts.
 func lineStart(file io.ReaderAt, offset, size int64) int64 {
-	if offset == 0 {
-		return 0
+	if offset == 0 || offset >= size {
+		return min(offset, size)
 	}
 	var block [4096]byte
 	for offset--; offset < size; offset += int64(len(block)) {
@@ -140,7 +166,7 @@ func (c *Cursor) Next() bool {
 		if c.framing.Ignore != nil && c.framing.Ignore(c.Record) {
 			continue
 		}
-		if !utf8.ValidString(c.Record) {
+		if !c.isUTF8 && !utf8.ValidString(c.Record) {
 			c.repair()
 		}
 		c.framing.Skip--
@@ -199,8 +225,10 @@ func (c *Cursor) recordEnd() int {
 		return c.framing.End(c.unread)
 	case c.framing.Break != "":
 		return strings.Index(c.unread, c.framing.Break)
-	default:
+	case c.hasCR:
 		return LineEnd(c.unread)
+	default:
+		return strings.IndexByte(c.unread, '\n')
 	}
 }
 
@@ -215,23 +243,41 @@ func (c *Cursor) refill() error {
 	if c.offset >= int64(len(c.marks)+1)*sectionBytes {
 		c.marks = append(c.marks, c.offset)
 	}
-	if size := max(blockBytes, min(2*len(c.unread), maxRecordBytes)); !c.lends || len(c.buffer) < size {
+	if !c.isDecoding {
+		c.decode()
+	}
+	if size := max(c.blockBytes, min(2*len(c.unread), maxRecordBytes)); !c.lends || len(c.buffer) < size {
 		c.buffer = make([]byte, size)
 	}
-	filled := copy(c.buffer, c.unread)
-	for filled < len(c.buffer) && c.content != nil {
-		n, err := c.content.Read(c.buffer[filled:])
-		filled += n
-		if errors.Is(err, io.EOF) {
-			c.content = nil
-		} else if changed, ok := errors.AsType[*sqlerr.Error](err); ok {
-			return changed
-		} else if err != nil {
-			return c.next.Below(bytes.Count(c.buffer[:filled], []byte("\n"))).Errorf("cannot be read: %v", err)
+	c.blockBytes = blockBytes
+	kept := copy(c.buffer, c.unread)
+	n, err := format.ReadFully(c.content, c.buffer[kept:])
+	block := c.buffer[:kept+n]
+	if errors.Is(err, io.EOF) {
+		c.content = nil
+	} else if changed, ok := errors.AsType[*sqlerr.Error](err); ok {
+		return changed
+	} else if err != nil {
+		return c.next.Below(bytes.Count(block, []byte("\n"))).Errorf("cannot be read: %v", err)
+	}
+
+	c.unread = vec.Borrow(block)
+	c.hasCR = bytes.IndexByte(block, '\r') >= 0
+	if c.content != nil {
+		block = withoutPartialRune(block) // which may go on in the next block, as its record then does
+	}
+	c.isUTF8 = utf8.Valid(block) && utf8.ValidString(c.framing.Break)
+	return nil
+}
+
+// withoutPartialRune drops the last character, if that is of several bytes and lacks some.
+func withoutPartialRune(text []byte) []byte {
+	for i := len(text) - 1; i >= max(0, len(text)-utf8.UTFMax); i-- {
+		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {
+			return text[:i]
 		}
 	}
-	c.unread = vec.Borrow(c.buffer[:filled])
-	return nil
+	return text
 }
 
 func (c *Cursor) repair() {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding"
@@ -81,7 +82,12 @@ func LineEnd(text string) int {
 }
 
 // IsBlank is the Ignore of most formats.
-func IsBlank(record string) bool { return strings.TrimSpace(record) == "" }
+func IsBlank(record string) bool {
+	if record != "" && ' ' < record[0] && record[0] < utf8.RuneSelf {
+		return false
+	}
+	return strings.TrimSpace(record) == ""
+}
 
 // section is the lines that start within the bytes [from, to) of a file, which one worker reads.
 type section struct {
@@ -149,26 +155,34 @@ func ReadSections[T any](job format.Job, fr *Framing, f format.File, read func(*
 	sections := fr.sections(job.Context, f)
 	found := make([]T, len(sections))
 	failures := make([]error, len(sections))
+	readSection := func(i int) {
+		c := &Cursor{job: job}
+		defer c.close()
+		defer f.Recover(&failures[i])
+
+		failures[i] = c.open(*fr, f, sections[i])
+		if failures[i] != nil {
+			return
+		}
+		result, err := read(c)
+		found[i] = result
+		failures[i] = cmp.Or(c.err, err)
+		if len(sections) == 1 && fr.End != nil && fr.Encoding == nil {
+			fr.learnEntries(job.Context, f, c.marks)
+		}
+	}
+	if len(sections) == 1 {
+		readSection(0)
+		return found, failures[0]
+	}
+
 	var workers errgroup.Group
 	var failed atomic.Bool
 	workers.SetLimit(max(1, job.Workers))
 	for i := 0; i < len(sections) && !failed.Load(); i++ {
 		workers.Go(func() error {
-			c := &Cursor{job: job}
-			defer c.close()
-			defer func() { failed.CompareAndSwap(false, failures[i] != nil) }()
-			defer f.Recover(&failures[i])
-
-			failures[i] = c.open(*fr, f, sections[i])
-			if failures[i] != nil {
-				return nil
-			}
-			result, err := read(c)
-			found[i] = result
-			failures[i] = cmp.Or(c.err, err)
-			if len(sections) == 1 && fr.End != nil && fr.Encoding == nil {
-				fr.learnEntries(job.Context, f, c.marks)
-			}
+			readSection(i)
+			failed.CompareAndSwap(false, failures[i] != nil)
 			return nil
 		})
 	}

@@ -18,13 +18,20 @@ type Rows struct {
 // Next adds a row whose values wait to be set, and returns its position.
 func (r *Rows) Next() int {
 	if r.Len == r.room {
-		r.room += vec.BatchSize
-		for _, column := range r.Cols {
-			column.Extend(vec.BatchSize)
-		}
+		r.grow()
 	}
 	r.Len++
 	return r.Len - 1
+}
+
+// grow starts small, since many files are.
+func (r *Rows) grow() {
+	const least = 32
+	more := max(least, r.room)
+	r.room += more
+	for _, column := range r.Cols {
+		column.Extend(more)
+	}
 }
 
 // Add appends a row of boxed values.
@@ -61,12 +68,12 @@ type part struct {
 	file       format.File
 	schema     []types.Field
 	framing    Framing
-	newDecoder func(columns []int) Decoder
+	newDecoder func(read []source.Field) Decoder
 }
 
-// NewPart returns the rows of a file. Each worker calls newDecoder, with positions in schema.
+// NewPart returns the rows of a file. Each worker calls newDecoder, with what is read of schema.
 func NewPart(
-	job format.Job, f format.File, schema []types.Field, framing Framing, newDecoder func(columns []int) Decoder,
+	job format.Job, f format.File, schema []types.Field, framing Framing, newDecoder func(read []source.Field) Decoder,
 ) format.Part {
 	return &part{job, f, schema, framing, newDecoder}
 }
@@ -81,12 +88,12 @@ func (p *part) Stats() source.Stats {
 }
 
 func (p *part) Scan(request source.Request) source.Scan {
-	return scan{part: p, columns: request.Columns(), sections: p.framing.sections(p.job.Context, p.file)}
+	return scan{part: p, read: request.Fields, sections: p.framing.sections(p.job.Context, p.file)}
 }
 
 type scan struct {
 	*part
-	columns  []int
+	read     []source.Field
 	sections []section
 }
 
@@ -96,11 +103,11 @@ func (s scan) NewReader() source.Reader {
 	r := &reader{
 		scan:   s,
 		cursor: Cursor{job: s.job, lends: true},
-		decode: s.newDecoder(s.columns),
-		picked: make([]vec.Vector, len(s.columns)),
+		decode: s.newDecoder(s.read),
+		picked: make([]vec.Vector, len(s.read)),
 	}
-	for _, c := range s.columns {
-		r.rows.Cols = append(r.rows.Cols, vec.New(s.schema[c].Type))
+	for _, field := range s.read {
+		r.rows.Cols = append(r.rows.Cols, vec.New(s.schema[field.Column].Type))
 	}
 	return r
 }
@@ -130,13 +137,13 @@ func (r *reader) Next(limit int) (int, error) {
 	return r.run.Slice(&r.rows.Batch, r.from, r.to).Len, nil
 }
 
-// fill decodes records until they have given limit rows or a section's worth of text, or the morsel ends.
+// fill decodes records until they have given limit rows or a batch's worth of text, or the morsel ends.
 func (r *reader) fill(limit int) error {
 	r.rows.Len, r.rows.room, r.to = 0, 0, 0
 	for _, column := range r.rows.Cols {
 		column.Reset(0)
 	}
-	enough := r.cursor.offset + sectionBytes
+	enough := r.cursor.offset + vec.BatchBytes
 	for r.rows.Len < limit && (r.rows.Len == 0 || r.cursor.offset < enough) && r.cursor.Next() {
 		if err := r.decode(&r.cursor, &r.rows); err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
@@ -78,12 +79,12 @@ func (*Hive) Infer([]format.File) ([]types.Field, error) { return nil, nil }
 
 // Open matches fields to the wanted columns by position.
 func (h *Hive) Open(f format.File, wanted []types.Field) (format.Part, error) {
-	return lines.NewPart(h.job, f, wanted, h.framing, func(columns []int) lines.Decoder {
-		row := make([]any, len(columns))
+	return lines.NewPart(h.job, f, wanted, h.framing, func(read []source.Field) lines.Decoder {
+		row := make([]any, len(read))
 		return func(at *lines.Cursor, rows *lines.Rows) error {
 			fields := h.split(at.Record, 0)
-			for i, c := range columns {
-				row[i] = h.member(fields, c, wanted[c].Type, 1)
+			for i, r := range read {
+				row[i] = h.member(fields, r.Column, wanted[r.Column].Type, 1)
 			}
 			rows.Add(row)
 			return nil
@@ -156,9 +157,12 @@ func (h *Hive) unescape(text string) string {
 // NewWriter implements format.Format.
 func (h *Hive) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
 	t := types.Struct(schema...)
-	spell := func(row []any) string { return h.spell(row, t, 0) }
+	appendRow := func(b []byte, columns []*vec.Vector, row int) []byte {
+		return append(b, h.spell((&vec.Batch{Cols: columns}).Row(row), t, 0)...)
+	}
+	newAppender := func() codec.RowAppender { return appendRow }
 	// The rows follow as many empty lines as a reader will skip.
-	return lines.Framing{}.NewWriter(w, func() lines.Speller { return spell }, make([]string, h.framing.Skip)...)
+	return lines.Framing{}.NewWriter(w, newAppender, make([]string, h.framing.Skip)...)
 }
 
 func (h *Hive) spell(value any, t *types.Type, level int) string {

@@ -4,9 +4,11 @@ package plaintext
 import (
 	"io"
 
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -46,9 +48,12 @@ func (t Text) check(schema []types.Field) error {
 
 // Open implements format.Format.
 func (t Text) Open(f format.File, wanted []types.Field) (format.Part, error) {
-	return lines.NewPart(t.job, f, wanted, t.framing, func([]int) lines.Decoder {
+	return lines.NewPart(t.job, f, wanted, t.framing, func([]source.Field) lines.Decoder {
 		return func(c *lines.Cursor, rows *lines.Rows) error {
-			rows.Add([]any{c.Record})
+			row := rows.Next()
+			for _, column := range rows.Cols {
+				column.SetStr(row, c.Record)
+			}
 			return nil
 		}
 	}), t.check(wanted)
@@ -59,9 +64,12 @@ func (t Text) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error
 	if err := t.check(schema); err != nil {
 		return nil, err
 	}
-	spell := func(row []any) string {
-		text, _ := row[0].(string)
-		return text
+	return t.framing.NewWriter(w, func() codec.RowAppender { return appendLine })
+}
+
+func appendLine(b []byte, columns []*vec.Vector, row int) []byte {
+	if columns[0].IsNull(row) {
+		return b
 	}
-	return t.framing.NewWriter(w, func() lines.Speller { return spell })
+	return append(b, columns[0].Str(row)...)
 }

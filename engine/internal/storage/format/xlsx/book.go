@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"bufio"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/flate"
+
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/sqlerr"
 )
@@ -22,6 +25,8 @@ const maxUnzippedBytes = 2 << 30
 
 // book is an open workbook: a zip file of XML parts, as ECMA-376 lays it out.
 type book struct {
+	job     format.Job
+	part    io.Closer // the one that is open, or nil
 	file    format.File
 	content *format.Content
 	parts   map[string]*zip.File // by their names in lower case
@@ -70,20 +75,30 @@ type workbookPart struct {
 }
 
 // openBook reads all but the sheets. The caller must close the book.
-func openBook(ctx context.Context, f format.File) (*book, error) {
-	content, err := f.Open(ctx)
+func openBook(job format.Job, f format.File) (*book, error) {
+	content, err := f.Open(job.Context)
 	if err != nil {
 		return nil, err
 	}
-	b := &book{file: f, content: content, parts: map[string]*zip.File{}}
-	if err := b.load(ctx); err != nil {
+	b := &book{job: job, file: f, content: content, parts: map[string]*zip.File{}}
+	if err := b.load(); err != nil {
 		b.close()
 		return nil, b.damaged(err)
 	}
 	return b, nil
 }
 
-func (b *book) close() { _ = b.content.Close() } // it was only read
+func (b *book) close() {
+	b.closePart()
+	_ = b.content.Close() // it was only read
+}
+
+func (b *book) closePart() {
+	if b.part != nil {
+		_ = b.part.Close() // it was only read
+		b.part = nil
+	}
+}
 
 func (b *book) damaged(cause error) error {
 	if _, known := errors.AsType[*sqlerr.Error](cause); known || sqlerr.IsCancellation(cause) {
@@ -93,11 +108,12 @@ func (b *book) damaged(cause error) error {
 		WithHint("It must be a whole .xlsx file without a password, of at most 2 GiB unzipped.")
 }
 
-func (b *book) load(ctx context.Context) error {
+func (b *book) load() error {
 	archive, err := zip.NewReader(b.content, b.file.Size)
 	if err != nil {
 		return err
 	}
+	archive.RegisterDecompressor(zip.Deflate, inflate)
 	var size uint64
 	for _, part := range archive.File {
 		size += min(part.UncompressedSize64, maxUnzippedBytes+1) // the reader holds each part to its stated size
@@ -106,28 +122,28 @@ func (b *book) load(ctx context.Context) error {
 	if size > maxUnzippedBytes {
 		return errors.New("it is too large")
 	}
-	top, err := b.related(ctx, "")
+	top, err := b.related("")
 	if err != nil {
 		return err
 	}
 	main := top.ofType("officeDocument")
-	related, err := b.related(ctx, main)
+	related, err := b.related(main)
 	if err != nil {
 		return err
 	}
-	if err := b.loadSheets(ctx, main, related); err != nil {
+	if err := b.loadSheets(main, related); err != nil {
 		return err
 	}
-	if err := b.loadStyles(ctx, related.ofType("styles")); err != nil {
+	if err := b.loadStyles(related.ofType("styles")); err != nil {
 		return err
 	}
-	return b.loadStrings(ctx, related.ofType("sharedStrings"))
+	return b.loadStrings(related.ofType("sharedStrings"))
 }
 
 // related returns the parts that one part refers to.
-func (b *book) related(ctx context.Context, part string) (related relationships, err error) {
+func (b *book) related(part string) (related relationships, err error) {
 	folder, name := path.Split(part)
-	err = b.decode(ctx, folder+"_rels/"+name+".rels", &related)
+	err = b.decode(folder+"_rels/"+name+".rels", &related)
 	for i, r := range related.All {
 		if !path.IsAbs(r.Target) {
 			r.Target = path.Join(folder, r.Target)
@@ -148,9 +164,9 @@ func (r relationships) ofType(name string) string {
 
 var exportedRange = regexp.MustCompile(`^'?(.*?)'?!\$A\$1:\$[A-Z]+\$(\d+)$`)
 
-func (b *book) loadSheets(ctx context.Context, main string, related relationships) error {
+func (b *book) loadSheets(main string, related relationships) error {
 	var workbook workbookPart
-	if err := b.decode(ctx, main, &workbook); err != nil {
+	if err := b.decode(main, &workbook); err != nil {
 		return err
 	}
 	b.uncomputed = workbook.Calculation.OnLoad
@@ -179,43 +195,57 @@ func (b *book) loadSheets(ctx context.Context, main string, related relationship
 	return nil
 }
 
-func (b *book) loadStrings(ctx context.Context, part string) error {
+func (b *book) loadStrings(part string) error {
 	if part == "" {
 		return nil
 	}
-	var shared struct {
-		Items []richText `xml:"si"`
+	content, err := b.openPart(part)
+	if err != nil {
+		return err
 	}
-	err := b.decode(ctx, part, &shared)
-	for _, item := range shared.Items {
-		b.strings = append(b.strings, item.String())
+	for t := (tokenizer{content: content}); ; {
+		if err := t.next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if t.kind != startToken || t.name != "si" {
+			continue
+		}
+		text, err := t.readRichText()
+		if err != nil {
+			return err
+		}
+		b.strings = append(b.strings, strings.Clone(text))
 	}
-	return err
 }
 
-// richText is text, whole or in runs of different fonts. Its phonetic guides are left out.
-type richText struct {
-	Whole string   `xml:"t"`
-	Runs  []string `xml:"r>t"`
+func inflate(packed io.Reader) io.ReadCloser {
+	return flate.NewReader(bufio.NewReaderSize(packed, blockBytes))
 }
 
-func (t richText) String() string { return unescape(t.Whole + strings.Join(t.Runs, "")) }
-
-// openPart returns a reader of a part's XML, which needs no closing.
-func (b *book) openPart(ctx context.Context, name string) (*xml.Decoder, error) {
+// openPart returns a part's XML. It closes the part that was opened before.
+func (b *book) openPart(name string) (io.Reader, error) {
+	b.closePart()
 	part := b.parts[strings.ToLower(name)]
 	if part == nil {
 		return nil, fmt.Errorf("it lacks the part %q", name)
 	}
-	content, err := part.Open()
-	return xml.NewDecoder(interruptible{ctx, content}), err
+	unpacked, err := part.Open() // which needs no closing
+	if err != nil {
+		return nil, err
+	}
+	content := b.job.ReadAhead(unpacked, int64(part.CompressedSize64))
+	b.part = content
+	return interruptible{b.job.Context, content}, nil
 }
 
-func (b *book) decode(ctx context.Context, name string, into any) error {
-	decoder, err := b.openPart(ctx, name)
+func (b *book) decode(name string, into any) error {
+	content, err := b.openPart(name)
 	if err != nil {
 		return err
 	}
+	decoder := xml.NewDecoder(content)
 	err = decoder.Decode(into)
 	for err == nil { // the checksum of a part is at its end
 		_, err = decoder.Token()

@@ -1,8 +1,6 @@
 package xlsx
 
 import (
-	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/sqlerr"
@@ -40,17 +40,18 @@ type storedCell struct {
 // rowReader steps through the rows of a sheet.
 type rowReader struct {
 	*book
-	sheet   sheet
-	decoder *xml.Decoder
-	line    int
+	sheet sheet
+	xml   tokenizer
+	line  int
+	width int // of the last row
 }
 
-func (b *book) rows(ctx context.Context, s sheet) (*rowReader, error) {
-	decoder, err := b.openPart(ctx, s.part)
+func (b *book) rows(s sheet) (*rowReader, error) {
+	content, err := b.openPart(s.part)
 	if err != nil {
 		return nil, b.damaged(err)
 	}
-	return &rowReader{book: b, sheet: s, decoder: decoder}, nil
+	return &rowReader{book: b, sheet: s, xml: tokenizer{content: content}}, nil
 }
 
 // next returns the next row that is stored, or io.EOF.
@@ -63,43 +64,30 @@ func (r *rowReader) next() (row, error) {
 }
 
 func (r *rowReader) read() (found row, err error) {
-	for {
-		token, err := r.decoder.Token()
-		if err != nil {
-			return found, err
-		}
-		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "row" {
-			return found, nil
-		}
-		start, _ := token.(xml.StartElement)
-		switch start.Name.Local {
-		case "row":
+	found.cells = make([]cell, 0, r.width)
+	for err == nil {
+		err = r.xml.next()
+		switch kind, name := r.xml.kind, r.xml.name; {
+		case err != nil:
+		case kind == startToken && name == "c":
+			found.cells, err = r.readCell(found.cells)
+		case kind == startToken && name == "row":
 			r.line++
-			if number := attribute(start, "r"); number != "" {
+			if number := r.xml.attribute("r"); number != "" {
 				r.line, err = strconv.Atoi(number)
 			}
 			found.line = r.line
-		case "c":
-			found.cells, err = r.readCell(start, found.cells)
-		}
-		if err != nil {
-			return found, err
+		case kind == endToken && name == "row":
+			r.width = len(found.cells)
+			return found, nil
 		}
 	}
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
+	return found, err
 }
 
 // readCell adds a cell to those before it in its row.
-func (r *rowReader) readCell(start xml.StartElement, cells []cell) ([]cell, error) {
-	stored, err := r.readStored(start)
+func (r *rowReader) readCell(cells []cell) ([]cell, error) {
+	stored, err := r.readStored()
 	if err != nil {
 		return nil, err
 	}
@@ -114,27 +102,25 @@ func (r *rowReader) readCell(start xml.StartElement, cells []cell) ([]cell, erro
 	return append(append(cells, make([]cell, column-1-len(cells))...), c), err
 }
 
-func (r *rowReader) readStored(start xml.StartElement) (storedCell, error) {
-	stored := storedCell{reference: attribute(start, "r"), kind: attribute(start, "t")}
-	stored.style, _ = strconv.Atoi(attribute(start, "s")) // without one, it is the first
+func (r *rowReader) readStored() (storedCell, error) {
+	stored := storedCell{reference: r.xml.attribute("r"), kind: r.xml.attribute("t")}
+	if style := r.xml.attribute("s"); style != "" {
+		stored.style, _ = strconv.Atoi(style) // without one, it is the first
+	}
 	for {
-		token, err := r.decoder.Token()
-		if _, ends := token.(xml.EndElement); ends || err != nil {
-			return stored, err
-		}
-		inner, ok := token.(xml.StartElement)
+		found, err := r.xml.nextChild()
 		switch {
-		case !ok:
-		case inner.Name.Local == "v":
-			err = r.decoder.DecodeElement(&stored.value, &inner)
+		case !found:
+			return stored, err
+		case r.xml.name == "v":
+			stored.value, err = r.xml.readText()
 			stored.hasValue = stored.value != "" || stored.kind == "str"
-		case inner.Name.Local == "is":
-			var text richText
-			err = r.decoder.DecodeElement(&text, &inner)
-			stored.value, stored.hasValue = text.String(), true
+		case r.xml.name == "is":
+			stored.value, err = r.xml.readRichText()
+			stored.hasValue = true
 		default:
-			stored.hasFormula = stored.hasFormula || inner.Name.Local == "f"
-			err = r.decoder.Skip()
+			stored.hasFormula = stored.hasFormula || r.xml.name == "f"
+			_, err = r.xml.readText()
 		}
 		if err != nil {
 			return stored, err
@@ -194,7 +180,7 @@ func isoCell(text string) cell {
 }
 
 func momentCell(moment time.Time) cell {
-	text := strings.TrimSuffix(moment.Format(time.DateTime+".999999"), " 00:00:00")
+	text := strings.TrimSuffix(datetime.FormatLocal(moment.UnixMicro()), " 00:00:00")
 	return cell{Cell: grid.Cell{Text: text, Kind: grid.Datetime}}
 }
 
@@ -211,13 +197,17 @@ const (
 
 func (r *rowReader) numberCell(stored storedCell) (cell, error) {
 	text := strings.TrimSpace(stored.value)
-	number, err := strconv.ParseFloat(text, 64)
-	if _, ok := codec.DigitsOf(text); err != nil || !ok {
-		return cell{}, fmt.Errorf("the number in the cell %s is %.40q", stored.reference, text)
-	}
 	var format style
 	if 0 <= stored.style && stored.style < len(r.styles) {
 		format = r.styles[stored.style]
+	}
+	if format == (style{}) && isPlainNumber(text) {
+		return cell{Cell: grid.Cell{Text: text, Kind: grid.Number}}, nil
+	}
+
+	number, err := strconv.ParseFloat(text, 64)
+	if _, ok := codec.DigitsOf(text); err != nil || !ok {
+		return cell{}, fmt.Errorf("the number in the cell %s is %.40q", stored.reference, text)
 	}
 	isDays := math.Abs(number) < lastDay
 	switch {
@@ -233,6 +223,13 @@ func (r *rowReader) numberCell(stored storedCell) (cell, error) {
 		c.padded = strings.Repeat("0", zeros) + text
 	}
 	return c, nil
+}
+
+// isPlainNumber reports whether text is whole, or so short that spellNumber would give it back.
+func isPlainNumber(text string) bool {
+	unscaled, scale, ok := decimal.ParsePlain(text)
+	isShort := len(text) <= codec.DoubleDigits && scale < 9 && unscaled%10 != 0
+	return ok && (scale == 0 || isShort && !codec.HasLeadingZero(strings.TrimPrefix(text, "-")))
 }
 
 func spellNumber(number float64) string {
@@ -260,7 +257,8 @@ func (b *book) moment(days float64, resolution time.Duration) time.Time {
 
 func afterDays(epoch time.Time, days float64, resolution time.Duration) time.Time {
 	whole := math.Floor(days)
-	return epoch.AddDate(0, 0, int(whole)).Add(time.Duration((days - whole) * float64(day)).Round(resolution))
+	midnight := time.UnixMicro(epoch.UnixMicro() + int64(whole)*datetime.Day).UTC()
+	return midnight.Add(time.Duration((days - whole) * float64(day)).Round(resolution))
 }
 
 func spellClock(days float64) string {

@@ -41,7 +41,7 @@ func hasValues(r row) bool {
 
 func (x *Format) inferFile(f format.File) (_ *inference, err error) {
 	defer f.Recover(&err)
-	b, err := openBook(x.job.Context, f)
+	b, err := openBook(x.job, f)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (x *Format) inferFile(f format.File) (_ *inference, err error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.rows(x.job.Context, s.sheet)
+	rows, err := b.rows(s.sheet)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (x *Format) chooseSheet(b *book, s *inference) ([]row, error) {
 }
 
 func (x *Format) readSample(b *book, s sheet) (sample []row, err error) {
-	rows, err := b.rows(x.job.Context, s)
+	rows, err := b.rows(s)
 	for err == nil && len(sample) < grid.Rows {
 		var r row
 		r, err = rows.next()

@@ -108,7 +108,7 @@ func (s scan) NewReader() source.Reader {
 	values := codec.ValuesOf(codec.NewOptions(nil), s.format.env)
 	for _, c := range s.columns {
 		r.run = append(r.run, vec.New(s.schema[c].Type))
-		r.parsers = append(r.parsers, values.Parser(s.schema[c].Type))
+		r.setters = append(r.setters, values.Setter(s.schema[c].Type))
 	}
 	return r
 }
@@ -117,18 +117,17 @@ type reader struct {
 	scan
 	book    *book
 	rows    *rowReader
-	parsers []codec.Parser
+	setters []codec.Setter
 	run     []*vec.Vector
 }
 
 func (r *reader) Open(int) (err error) {
 	r.Close()
-	ctx := r.format.job.Context
-	r.book, err = openBook(ctx, r.file)
+	r.book, err = openBook(r.format.job, r.file)
 	if err != nil {
 		return err
 	}
-	r.rows, err = r.book.rows(ctx, r.inference.sheet)
+	r.rows, err = r.book.rows(r.inference.sheet)
 	return err
 }
 
@@ -136,7 +135,7 @@ func (r *reader) Next(limit int) (n int, err error) {
 	for _, column := range r.run {
 		column.Reset(0)
 	}
-	for n < limit {
+	for size := 0; n < limit && size < vec.BatchBytes; {
 		next, err := r.rows.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -147,43 +146,41 @@ func (r *reader) Next(limit int) (n int, err error) {
 		if !r.inference.isRow(next) {
 			continue
 		}
+		size = 0
 		for i, column := range r.run {
-			value, err := r.value(next, i)
-			if err != nil {
+			if err := r.appendValue(next, i); err != nil {
 				return 0, err
 			}
-			column.AppendValue(value)
+			size += len(column.Heap)
 		}
 		n++
 	}
 	return n, nil
 }
 
-// value returns a row's value for the i-th of the columns that are read.
-func (r *reader) value(from row, i int) (any, error) {
-	column := r.schema[r.columns[i]]
+// appendValue adds a row's value to the i-th of the columns that are read.
+func (r *reader) appendValue(from row, i int) error {
+	column, to := r.schema[r.columns[i]], r.run[i]
 	at := r.found[r.columns[i]]
 	var c cell
 	if position := r.inference.Columns[at].Position; position < len(from.cells) {
 		c = from.cells[position]
 	}
-	switch {
-	case c == cell{} || r.format.isNull(c):
-		return nil, nil
-	case vec.IsText(column.Type) && r.inference.padded[at]:
-		return cmp.Or(c.padded, c.Text), nil
-	case vec.IsText(column.Type):
-		return c.Text, nil
-	case c.Kind <= grid.NullMarker:
-		return nil, nil
-	}
 
-	value := r.parsers[i](c.Text)
-	if value != nil && !strings.Contains(c.Text, ",") { // Spark's parser reads 1,5 as 15
-		return value, nil
+	switch last := to.Extend(1); {
+	case c == cell{} || r.format.isNull(c):
+		to.SetNull(last)
+	case vec.IsText(column.Type) && r.inference.padded[at]:
+		to.SetStr(last, cmp.Or(c.padded, c.Text))
+	case vec.IsText(column.Type):
+		to.SetStr(last, c.Text)
+	case c.Kind <= grid.NullMarker:
+		to.SetNull(last)
+	case strings.Contains(c.Text, ",") || !r.setters[i](to, last, c.Text): // Spark's parser reads 1,5 as 15
+		return sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.",
+			from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
 	}
-	return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "Row %d of %s has %.60q for `%s`, which is not of the type %s.",
-		from.line, r.file.Path, c.Text, column.Name, column.Type.SQL())
+	return nil
 }
 
 func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {

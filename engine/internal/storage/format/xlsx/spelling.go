@@ -26,8 +26,10 @@ func columnName(number int) string {
 
 // columnNumber returns that of a cell such as AA5, or one past the limit.
 func columnNumber(reference string) (number int) {
-	for _, letter := range strings.TrimRight(strings.ToUpper(reference), "0123456789") {
-		number = min(number*26+int(letter-'A')+1, maxColumns+1)
+	for _, c := range []byte(reference) {
+		if letter := c&^' ' - 'A'; letter < 26 { // in either case
+			number = min(number*26+int(letter)+1, maxColumns+1)
+		}
 	}
 	return number
 }
@@ -40,6 +42,10 @@ var (
 )
 
 func escape(text string) string {
+	mayBeUnfit := func(r rune) bool { return r < ' ' || r >= 0xFFFE }
+	if !strings.Contains(text, "_x") && !strings.ContainsFunc(text, mayBeUnfit) {
+		return text
+	}
 	return unfit.ReplaceAllStringFunc(text, func(found string) string {
 		characters := []rune(found)
 		return fmt.Sprintf("_x%04X_%s", characters[0], string(characters[1:]))

@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"context"
 	"strings"
 
 	"github.com/xuri/nfp"
@@ -15,7 +14,7 @@ type style struct {
 	digits int  // to which a code such as 00421 is padded
 }
 
-func (b *book) loadStyles(ctx context.Context, part string) error {
+func (b *book) loadStyles(part string) error {
 	if part == "" {
 		return nil
 	}
@@ -27,7 +26,7 @@ func (b *book) loadStyles(ctx context.Context, part string) error {
 		Custom []format `xml:"numFmts>numFmt"`
 		Cells  []format `xml:"cellXfs>xf"`
 	}
-	if err := b.decode(ctx, part, &sheet); err != nil {
+	if err := b.decode(part, &sheet); err != nil {
 		return err
 	}
 	custom := map[int]style{}

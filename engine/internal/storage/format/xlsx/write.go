@@ -13,6 +13,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/flate"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
@@ -38,6 +40,7 @@ func (x *Format) NewWriter(to io.Writer, columns []types.Field) (_ format.Writer
 		return nil, tooLarge("A sheet holds at most %d columns.", maxColumns)
 	}
 	w := &writer{archive: zip.NewWriter(to), columns: columns, env: x.env}
+	w.archive.RegisterCompressor(zip.Deflate, deflate)
 	for _, part := range fixedParts {
 		if _, err := w.beginPart(part.name, part.content); err != nil {
 			return nil, err
@@ -53,6 +56,10 @@ func (x *Format) NewWriter(to io.Writer, columns []types.Field) (_ format.Writer
 		names[c] = column.Name
 	}
 	return w, w.addRow(names, func(int) *types.Type { return types.String })
+}
+
+func deflate(to io.Writer) (io.WriteCloser, error) {
+	return flate.NewWriter(to, flate.DefaultCompression)
 }
 
 func tooLarge(limit string, args ...any) error {
@@ -99,6 +106,8 @@ func (w *writer) addRow(values []any, typeOf func(column int) *types.Type) error
 	return err
 }
 
+var signAndPoint = strings.NewReplacer("-", "", ".", "")
+
 // addValue goes on with a cell: as a spreadsheet's own number, date or truth value if it can hold it exactly,
 // and otherwise as text.
 func (w *writer) addValue(value any, t *types.Type, column string) error {
@@ -108,7 +117,7 @@ func (w *writer) addValue(value any, t *types.Type, column string) error {
 		fmt.Fprintf(&w.row, `t="b"><v>%d</v>`, vec.Bit(text == "true"))
 		return nil
 	case t.IsNumeric():
-		digits := strings.Trim(strings.NewReplacer("-", "", ".", "").Replace(text), "0")
+		digits := strings.Trim(signAndPoint.Replace(text), "0")
 		n, _ := strconv.ParseFloat(text, 64) // a cast has spelled it
 		if !math.IsNaN(n) && !math.IsInf(n, 0) && (t.IsFloating() || len(digits) <= codec.DoubleDigits) {
 			w.addNumber(text, plainStyle)

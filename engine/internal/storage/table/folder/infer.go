@@ -27,6 +27,9 @@ func (t *Table) infer(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	for i, f := range t.inferredFrom {
+		t.inferredFrom[i].File = f.Remembering()
+	}
 	return t.inferColumns(ctx, t.inferredFrom)
 }
 

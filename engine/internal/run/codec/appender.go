@@ -1,0 +1,75 @@
+package codec
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"matchbook/engine/internal/data/checked"
+	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/spell"
+	"matchbook/engine/internal/data/variant"
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
+)
+
+// Appender appends the text of a row of a flat vector.
+type Appender func(b []byte, v *vec.Vector, row int) []byte
+
+// RowAppender appends the text of a row of flat columns.
+type RowAppender func(b []byte, columns []*vec.Vector, row int) []byte
+
+// Appender is Speller for values in a vector, which it does not box.
+func (v Values) Appender(t *types.Type) Appender {
+	switch t.Kind {
+	case types.StringKind, types.BinaryKind:
+		return func(b []byte, v *vec.Vector, row int) []byte { return append(b, v.Str(row)...) }
+	case types.BooleanKind:
+		return appenderOf(strconv.AppendBool)
+	case types.ByteKind:
+		return appendInteger[int8]
+	case types.ShortKind:
+		return appendInteger[int16]
+	case types.IntKind:
+		return appendInteger[int32]
+	case types.LongKind:
+		return appendInteger[int64]
+	case types.FloatKind:
+		return appenderOf(spell.AppendFloat)
+	case types.DoubleKind:
+		return appenderOf(spell.AppendDouble)
+	case types.DecimalKind:
+		return func(b []byte, v *vec.Vector, row int) []byte { return decimal.Append(b, v.Decimal(row), t.Scale) }
+	case types.DateKind:
+		pattern, zone := v.patternOf(t)
+		return appenderOf(func(b []byte, date int32) []byte { return pattern.Append(b, int64(date)*datetime.Day, zone) })
+	case types.TimestampKind, types.TimestampNTZKind:
+		pattern, zone := v.patternOf(t)
+		return appenderOf(func(b []byte, instant int64) []byte { return pattern.Append(b, instant, zone) })
+	case types.VariantKind:
+		zone := v.Env.Zone
+		return func(b []byte, v *vec.Vector, row int) []byte { return variant.Open(v.Str(row)).AppendJSON(b, zone) }
+	default:
+		text := v.Speller(t)
+		return func(b []byte, v *vec.Vector, row int) []byte { return append(b, text(v.Get(row))...) }
+	}
+}
+
+//go:noinline
+func appenderOf[T any](appendValue func([]byte, T) []byte) Appender {
+	return func(b []byte, v *vec.Vector, row int) []byte { return appendValue(b, vec.Values[T](v)[row]) }
+}
+
+func appendInteger[T checked.Int](b []byte, v *vec.Vector, row int) []byte {
+	return strconv.AppendInt(b, int64(vec.Values[T](v)[row]), 10)
+}
+
+// patternOf returns how a date or a time is written.
+func (v Values) patternOf(t *types.Type) (*datetime.Pattern, *time.Location) {
+	pattern, _ := datetime.CompileFormat(cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])) // checked with the options
+	if t.Kind == types.TimestampKind {
+		return pattern, v.Env.Zone
+	}
+	return pattern, time.UTC
+}
