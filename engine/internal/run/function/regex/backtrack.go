@@ -9,16 +9,17 @@ import (
 // backtracker tries a program's choices depth first, on the bytes of valid UTF-8. For the patterns that people write
 // that is many times quicker than Go's engine. It has a budget of steps for each text, and gives up past it.
 type backtracker struct {
-	program  program
-	opening  *instruction
-	anchored bool
-	required string // a text that lies within every match
+	program       program
+	opening       *instruction
+	anchored      bool
+	required      string // a text that lies within every match
+	skipsRun      bool   // the pattern opens with a run, and nothing depends on where that starts
+	takesWholeRun bool   // and that run gives nothing back
 
 	found   match
 	choices []choice
 	steps   int // left until the next look at the context
 	reserve int // the rest of the budget
-	gaveUp  bool
 }
 
 // choice is what to do after a failure: resume a fork or a run, or undo a save.
@@ -31,20 +32,29 @@ type choice struct {
 const (
 	stepsPerText = 256
 	stepsPerByte = 32
+	bytesPerStep = 16 // of a comparison of texts
 	maxChoices   = 1 << 16
 )
 
 // newBacktracker returns nil for a pattern that it cannot run.
-func newBacktracker(re *syntax.Regexp, anchored bool) *backtracker {
-	if anyPart(re, repeatsEmpty) {
+func newBacktracker(re *syntax.Regexp, groups int) *backtracker {
+	if re == nil || anyPart(re, repeatsEmpty) {
 		return nil
 	}
 	p := compileProgram(re)
 	if p == nil {
 		return nil
 	}
-	b := &backtracker{program: p, opening: p.opening(), anchored: anchored, found: make(match, 2*re.MaxCap()+2)}
-	if required := requiredText(re); !anchored && required != b.opening.literal {
+	opening := p.opening()
+	b := &backtracker{
+		program:  p,
+		opening:  opening,
+		anchored: opening.assertion == syntax.EmptyBeginText,
+		skipsRun: opening.most < 0 && !anyPart(re, refersBack),
+		found:    make(match, 2*groups+2),
+	}
+	b.takesWholeRun = b.skipsRun && opening.op == opGreedy && !opening.givesBack
+	if required := requiredText(re); !b.anchored && required != opening.literal {
 		b.required = required
 	}
 	return b
@@ -52,7 +62,7 @@ func newBacktracker(re *syntax.Regexp, anchored bool) *backtracker {
 
 // requiredText returns the longest literal that re cannot do without.
 func requiredText(re *syntax.Regexp) (longest string) {
-	if re.Op != syntax.OpConcat && re.Op != syntax.OpCapture && re.Op != syntax.OpPlus {
+	if re.Op != syntax.OpConcat && !captures(re) && re.Op != syntax.OpPlus {
 		return plainText(re)
 	}
 	for _, sub := range re.Sub {
@@ -63,19 +73,28 @@ func requiredText(re *syntax.Regexp) (longest string) {
 	return longest
 }
 
-// begin sets the budget for all searches in s.
-func (b *backtracker) begin(s string) {
+// each passes the matches to visit, until it returns false. If it gives up, it tells how many it has passed.
+func (b *backtracker) each(ctx context.Context, s string, visit func(match) bool) (visited int, finished bool) {
+	if b.required != "" && !strings.Contains(s, b.required) {
+		return 0, true
+	}
 	budget := stepsPerText + stepsPerByte*len(s)
 	b.steps = min(budget, maxUnwatchedSteps)
 	b.reserve = budget - b.steps
-	b.gaveUp = false
+
+	for from := 0; ; visited++ {
+		v := b.search(ctx, s, from)
+		if v != present || !visit(b.found) || b.anchored {
+			return visited, v != unsure
+		}
+		from = max(b.found[1], b.found[0]+1) // and no match starts within a character
+	}
 }
 
 // refill takes more steps from the reserve, unless it is time to give up.
 func (b *backtracker) refill(ctx context.Context) bool {
 	b.reserve += b.steps
 	if b.reserve <= 0 || ctx.Err() != nil {
-		b.gaveUp = true
 		return false
 	}
 	b.steps = min(b.reserve, maxUnwatchedSteps)
@@ -88,14 +107,19 @@ func (b *backtracker) search(ctx context.Context, s string, from int) verdict {
 	if b.anchored {
 		return b.attempt(ctx, s, from)
 	}
-	if from == 0 && !strings.Contains(s, b.required) {
-		return absent
-	}
 	for at := b.nextStart(s, from); at <= len(s); at = b.nextStart(s, at+1) {
+		if b.takesWholeRun {
+			// Most runs are not followed by what the pattern wants, and need no attempt.
+			if end := b.opening.class.skipAll(s, at); !b.program[b.opening.next].first.admits(s, end) {
+				b.steps -= end - at
+				at = end
+				continue
+			}
+		}
 		if v := b.attempt(ctx, s, at); v != absent {
 			return v
 		}
-		if b.opening.most < 0 {
+		if b.skipsRun {
 			// A later start within the opening run could only end it where this one has tried to.
 			end := b.opening.class.skipAll(s, at)
 			b.steps -= end - at
@@ -135,11 +159,21 @@ func (b *backtracker) attempt(ctx context.Context, s string, at int) verdict {
 	}
 	b.found[0] = at
 	b.choices = b.choices[:0]
+	v, end := b.run(ctx, s, 0, at, anywhere)
+	b.found[1] = end
+	return v
+}
 
-	for pc := 0; ; {
+// anywhere is the goal of a match that may end where it will.
+const anywhere = -1
+
+// run follows the program from an instruction to an opMatch. It backtracks only over its own choices.
+func (b *backtracker) run(ctx context.Context, s string, pc, at, goal int) (v verdict, end int) {
+	base := len(b.choices)
+	for {
 		b.steps--
 		if b.steps < 0 && !b.refill(ctx) {
-			return unsure
+			return unsure, at
 		}
 
 		in := &b.program[pc]
@@ -149,7 +183,7 @@ func (b *backtracker) attempt(ctx context.Context, s string, at int) verdict {
 		case opLiteral:
 			ok = in.first.admits(s, at) && (len(in.literal) == 1 || strings.HasPrefix(s[at:], in.literal))
 			at += len(in.literal)
-			b.steps -= len(in.literal) / 16
+			b.steps -= len(in.literal) / bytesPerStep
 		case opClass:
 			size := in.class.width(s, at)
 			ok = size > 0
@@ -171,17 +205,27 @@ func (b *backtracker) attempt(ctx context.Context, s string, at int) verdict {
 			b.found[in.bound] = at
 		case opAssert:
 			ok = holds(in.assertion, s, at)
+		case opReference:
+			at, ok = b.repeatGroup(s, in.bound, at)
+		case opAhead, opBehind, opAtomic:
+			v, at = b.look(ctx, s, pc, at)
+			if v == unsure {
+				return unsure, at
+			}
+			ok = v == present
 		case opMatch:
-			b.found[1] = at
-			return present
+			if goal == anywhere || at == goal {
+				return present, at
+			}
+			ok = false
 		}
 
 		pc = next
 		if !ok {
-			pc, at, ok = b.backtrack(s)
+			pc, at, ok = b.backtrack(s, base)
 		}
 		if !ok {
-			return absent
+			return absent, at
 		}
 	}
 }
@@ -194,8 +238,8 @@ func (b *backtracker) push(pc, at, floor int) {
 }
 
 // backtrack returns where to go on from the latest choice that has another option.
-func (b *backtracker) backtrack(s string) (pc, at int, ok bool) {
-	for !ok && len(b.choices) > 0 {
+func (b *backtracker) backtrack(s string, base int) (pc, at int, ok bool) {
+	for !ok && len(b.choices) > base {
 		c := b.choices[len(b.choices)-1]
 		b.choices = b.choices[:len(b.choices)-1]
 		in := &b.program[c.pc]
@@ -216,17 +260,21 @@ func (b *backtracker) backtrack(s string) (pc, at int, ok bool) {
 
 func (b *backtracker) takeMost(s string, pc, at int) (end int, ok bool) {
 	in := &b.program[pc]
-	b.steps -= in.least
-	floor, missing := in.class.skip(s, at, in.least)
-	if missing > 0 {
-		return at, false
+	floor := at
+	for range in.least {
+		size := in.class.width(s, floor)
+		if size == 0 {
+			b.steps -= floor - at
+			return at, false
+		}
+		floor += size
 	}
 	if in.most < 0 {
 		end = in.class.skipAll(s, floor)
 	} else {
-		end, _ = in.class.skip(s, floor, in.most-in.least)
+		end = in.class.skip(s, floor, in.most-in.least)
 	}
-	b.steps -= end - floor
+	b.steps -= end - at
 	if !in.givesBack {
 		return end, true
 	}

@@ -2,12 +2,15 @@ package regex
 
 import (
 	"context"
+	"flag"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 )
+
+var patterns = flag.Int("patterns", 2000, "how many regular expressions to generate")
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 
@@ -17,11 +20,15 @@ func randomPattern(r *rand.Rand, depth int) (pattern string) {
 		case kind == 0:
 			pattern += pick(r, "^", "$", `\b`, `\B`, "(?m:^)", "(?m:$)", `\z`, "|")
 			continue
+		case kind == 1 && depth > 0:
+			pattern += pick(r, "(?=", "(?!", "(?<=", "(?<!") + randomPattern(r, depth-1) + ")"
+			pattern += pick(r, "", "", `(\w|b?)/?\1`, "[ab]*+", "(?>(a)|ab)", "(?>.+?/)")
+			continue
 		case kind <= 3 && depth > 0:
 			pattern += pick(r, "(", "(?:", "(?i:") + randomPattern(r, depth-1) + pick(r, ")", ")", "|b)", "|)")
 		default:
 			pattern += pick(r, "a", "b", "ab", "é", "/", ".", "(?s:.)", "[^/]", "[^é]", "[ab]", "[aé😀]", `\w`, `\W`,
-				`\pL`, `\uD800`, "[a&&b]")
+				`\pL`, "[a&&b]")
 		}
 		pattern += pick(r, "", "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{1,3}", "{2,}", "{0,2}?", "{2,}?")
 	}
@@ -35,52 +42,63 @@ func randomText(r *rand.Rand) (text string) {
 	return text
 }
 
-// withoutBacktracker returns p as Go's engine runs it.
-func withoutBacktracker(p *Pattern) *Pattern {
-	plain, linear := *p, *p.linear
-	linear.quick = nil
-	plain.linear = &linear
+// withoutBacktrackers returns p as the libraries run it.
+func withoutBacktrackers(p *Pattern) *Pattern {
+	plain := *p
+	plain.plain = nil
+	plain.exact = func() *backtracker { return nil }
 	return &plain
 }
 
-func TestTheBacktrackerFindsWhatGoDoes(t *testing.T) {
+func backtrackerFinishes(t *testing.T, p *Pattern, s string) bool {
+	b := p.backtrackerFor(s)
+	if b == nil {
+		return false
+	}
+	_, finished := b.each(t.Context(), s, func(match) bool { return true })
+	return finished
+}
+
+func TestTheBacktrackerFindsWhatTheLibrariesDo(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	tried := 0
-	for range 4000 {
+	tried := map[bool]int{}
+	for range *patterns {
 		p, err := Compile(randomPattern(r, 2))
-		if err != nil || p.linear == nil || p.linear.quick == nil {
+		if err != nil {
 			continue
 		}
-		tried++
-		plain := withoutBacktracker(p)
+		plain := withoutBacktrackers(p)
 		for range 15 {
 			s := randomText(r)
-			if !p.linearServes(s) {
+			if !backtrackerFinishes(t, p, s) {
 				continue
 			}
+			tried[p.linearServes(s)]++
 			if got, want := allMatches(t, p, s), allMatches(t, plain, s); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%q in %q: got %v, want %v", p.text, s, got, want)
 			}
 		}
 	}
-	if tried < 2000 {
-		t.Errorf("only %d patterns suited the backtracker", tried)
+	if min(tried[true], tried[false]) < *patterns {
+		t.Errorf("too few texts suited a backtracker: %v", tried)
 	}
 }
 
-func TestGoTakesOverWhereTheBacktrackerGivesUp(t *testing.T) {
+func TestALibraryTakesOverWhereTheBacktrackerGivesUp(t *testing.T) {
 	for pattern, text := range map[string]string{
-		`(a+)+b|c`:    "cc" + strings.Repeat("a", 64) + "c",
-		`(?:a|aa)+$`:  strings.Repeat("a", 64) + "!a",
-		`(?:(a)|a)+.`: strings.Repeat("a", 2*maxChoices),
+		`(a+)+b|c`:       "cc" + strings.Repeat("a", 64) + "c",
+		`(?:a|aa)+$`:     strings.Repeat("a", 64) + "!a",
+		`(?:(a)|a)+.`:    strings.Repeat("a", 2*maxChoices),
+		`(?=(a+)+b|c)\w`: "cc" + strings.Repeat("a", 14) + "c",
 	} {
 		p, err := Compile(pattern)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, want := allMatches(t, p, text), allMatches(t, withoutBacktracker(p), text)
-		if !p.linear.quick.gaveUp || got == nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: gave up %t, and found %v for %v", pattern, p.linear.quick.gaveUp, got, want)
+		finished := backtrackerFinishes(t, p, text)
+		got, want := allMatches(t, p, text), allMatches(t, withoutBacktrackers(p), text)
+		if finished || got == nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: finished %t, and found %v for %v", pattern, finished, got, want)
 		}
 	}
 }
@@ -89,18 +107,15 @@ func TestAnInterruptStopsTheBacktracker(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	p, _ := Compile(`(?:ab)+[cd]`)
-	text := strings.Repeat("ab", maxUnwatchedSteps)
-	quick := p.linear.quick
-	quick.begin(text)
-	if v := quick.search(ctx, text, 0); v != unsure || quick.reserve <= 0 {
-		t.Errorf("it ended with the verdict %d, and %d steps in reserve", v, quick.reserve)
+	if _, err := p.Matches(ctx, strings.Repeat("ab", maxUnwatchedSteps)); err == nil || p.plain.reserve <= 0 {
+		t.Errorf("it ended with %v, and %d steps in reserve", err, p.plain.reserve)
 	}
 }
 
 func TestSplittingAtAByteAgreesWithStrings(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))
 	for range 1000 {
-		s := randomText(r) + pick(r, "", "/.", "//", "\xaf")
+		s := strings.Repeat(randomText(r), 1+r.IntN(6)) + pick(r, "", "/.", "//", "\xaf")
 		var got []string
 		for _, part := range appendSplitAtByte(nil, s, '/') {
 			got = append(got, textOf(s, part))
@@ -115,10 +130,10 @@ func BenchmarkMatching(b *testing.B) {
 	const line = `203.0.113.9 - ada@example.org [04/Jul/2024:09:30:15] "GET https://example.org/tea?cups=2" 200 5120`
 	for name, pattern := range map[string]string{
 		"fields": `^(\S+) - (\S+) \[(.*?)\] "(\w+) ([^"]*)" (\d{3}) (\d+)$`, "address": `[\w.]+@\w+\.\w+`,
-		"numbers": `\d+`, "words": `(?i)post|put|delete`,
+		"numbers": `\d+`, "words": `(?i)post|put|delete`, "looking": `(?<=cups=)\d+(?=")`,
 	} {
 		p, _ := Compile(pattern)
-		for engine, p := range map[string]*Pattern{"backtracker": p, "go": withoutBacktracker(p)} {
+		for engine, p := range map[string]*Pattern{"backtracker": p, "library": withoutBacktrackers(p)} {
 			b.Run(name+"/"+engine, func(b *testing.B) {
 				for b.Loop() {
 					_ = p.each(b.Context(), line, func(match) bool { return true })

@@ -91,8 +91,8 @@ func (c *byteClass) wideWidth(s string) int {
 	return size
 }
 
-// skip passes over at most n members, and returns how many of the n it did not find.
-func (c *byteClass) skip(s string, at, n int) (end, missing int) {
+// skip passes over at most n members.
+func (c *byteClass) skip(s string, at, n int) int {
 	for ; n > 0; n-- {
 		size := c.width(s, at)
 		if size == 0 {
@@ -100,7 +100,7 @@ func (c *byteClass) skip(s string, at, n int) (end, missing int) {
 		}
 		at += size
 	}
-	return at, n
+	return at
 }
 
 // skipAll returns where the run of members from a position ends.

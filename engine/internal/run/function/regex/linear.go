@@ -9,10 +9,9 @@ import (
 	"unicode/utf8"
 )
 
-// linearMatcher runs a pattern in work that is at most the pattern's size for each byte.
-// The backtracker has the first try, and Go's engine takes over a text on which that gives up.
+// linearMatcher runs a pattern on Go's engine, whose work is at most the pattern's size for each byte.
 type linearMatcher struct {
-	quick     *backtracker // may be nil
+	tree      *syntax.Regexp
 	re        *regexp.Regexp
 	prefilter *prefilter // may be nil
 	size      int        // in instructions
@@ -40,6 +39,7 @@ func newLinearMatcher(source string) *linearMatcher {
 	}
 
 	m := &linearMatcher{
+		tree:         tree,
 		prefilter:    newPrefilter(tree, program),
 		size:         len(program.Inst),
 		literal:      plainText(tree),
@@ -47,7 +47,6 @@ func newLinearMatcher(source string) *linearMatcher {
 		looksBack:    anyPart(tree, looksBack),
 		repeatsEmpty: anyPart(tree, repeatsEmpty),
 	}
-	m.quick = newBacktracker(tree, m.anchored)
 
 	m.re, err = regexp.Compile(source)
 	if err != nil {
@@ -76,6 +75,9 @@ func repeatsEmpty(re *syntax.Regexp) bool {
 }
 
 func mayBeEmpty(re *syntax.Regexp) bool {
+	if looksAround(re) {
+		return true
+	}
 	switch re.Op {
 	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		return false
@@ -95,16 +97,6 @@ const maxUnwatchedSteps = 1 << 22
 func (m *linearMatcher) isQuickOn(s string) bool { return len(s) <= maxUnwatchedSteps/m.size }
 
 func (m *linearMatcher) matches(ctx context.Context, s string) (bool, error) {
-	if m.literal != "" {
-		return strings.Contains(s, m.literal), nil
-	}
-	if m.quick != nil {
-		m.quick.begin(s)
-		if v := m.quick.search(ctx, s, 0); v != unsure {
-			return v == present, nil
-		}
-	}
-
 	verdict, from := m.prefilter.scan(s)
 	switch {
 	case verdict != unsure:
@@ -118,9 +110,6 @@ func (m *linearMatcher) matches(ctx context.Context, s string) (bool, error) {
 
 // each passes the matches to visit, until it returns false.
 func (m *linearMatcher) each(ctx context.Context, s string, visit func(match) bool) error {
-	if m.quick != nil {
-		m.quick.begin(s)
-	}
 	for from := 0; from <= len(s); {
 		found := m.next(ctx, s, from)
 		if err := ctx.Err(); err != nil {
@@ -141,15 +130,6 @@ func (m *linearMatcher) each(ctx context.Context, s string, visit func(match) bo
 
 // next returns the first match that starts at from or later.
 func (m *linearMatcher) next(ctx context.Context, s string, from int) match {
-	if m.quick != nil && !m.quick.gaveUp {
-		switch m.quick.search(ctx, s, from) {
-		case present:
-			return m.quick.found
-		case absent:
-			return nil
-		}
-	}
-
 	verdict, skipped := m.prefilter.scan(s[from:])
 	if verdict == absent {
 		return nil

@@ -38,9 +38,9 @@ func TestBothEnginesFindTheSameMatches(t *testing.T) {
 			p.linear.size = maxUnwatchedSteps // so that every text is long
 		}
 		if round%3 == 0 {
-			p.linear.quick = nil
+			p = withoutBacktrackers(p)
 		}
-		plain := *p
+		plain := *withoutBacktrackers(p)
 		plain.linear = nil
 
 		for range 20 {

@@ -3,6 +3,8 @@ package regex
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +22,9 @@ const matchTimeLimit = time.Second
 func init() { regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond) }
 
 // Pattern is a compiled Java regular expression. Each worker needs its own.
+//
+// A backtracker has the first try at each text. Where it gives up, or there is none, Go's engine takes over if it can
+// run the pattern, and otherwise regexp2.
 type Pattern struct {
 	text   string
 	groups int
@@ -30,6 +35,10 @@ type Pattern struct {
 
 	backtracking   *regexp2.Regexp // nil until it is needed
 	foldsASCIIOnly bool
+
+	// plain serves the texts that the linear matcher does, and exact the others. Either may be nil.
+	plain *backtracker
+	exact func() *backtracker
 
 	template template // the latest replacement
 }
@@ -56,9 +65,13 @@ func Compile(text string) (*Pattern, error) {
 	if t.lastReferred == 0 { // Go would read \12 as an octal escape
 		p.linear = newLinearMatcher(string(t.out))
 	}
+	p.exact = sync.OnceValue(func() *backtracker {
+		return newBacktracker(parseDisguised(string(translate(text, backtracking).out)), p.groups)
+	})
 	if p.linear == nil {
 		return p, p.compileBacktracking()
 	}
+	p.plain = newBacktracker(p.linear.tree, p.groups)
 	return p, nil
 }
 
@@ -75,8 +88,29 @@ func (p *Pattern) compileBacktracking() error {
 // linearServes reports whether Go's engine agrees with Java's on whether s has a match.
 func (p *Pattern) linearServes(s string) bool { return p.linear != nil && p.approximate.holdIn(s) }
 
+func (p *Pattern) backtrackerFor(s string) *backtracker {
+	if p.linearServes(s) {
+		return p.plain
+	}
+	return p.exact()
+}
+
 // Matches reports whether p matches some part of s, which is valid UTF-8.
 func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
+	if p.linear != nil && p.linear.literal != "" {
+		return strings.Contains(s, p.linear.literal), nil
+	}
+	if b := p.backtrackerFor(s); b != nil {
+		found := false
+		_, finished := b.each(ctx, s, func(match) bool {
+			found = true
+			return false
+		})
+		if finished || ctx.Err() != nil {
+			return found, ctx.Err()
+		}
+	}
+
 	if p.linearServes(s) {
 		return p.linear.matches(ctx, s)
 	}
@@ -89,6 +123,24 @@ func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
 
 // each passes the matches to visit in order, until it returns false. A match is borrowed until the return.
 func (p *Pattern) each(ctx context.Context, s string, visit func(match) bool) error {
+	b := p.backtrackerFor(s)
+	if b == nil {
+		return p.eachByLibrary(ctx, s, visit)
+	}
+	visited, finished := b.each(ctx, s, visit)
+	if finished {
+		return nil
+	}
+	return p.eachByLibrary(ctx, s, func(m match) bool {
+		visited--
+		return visited >= 0 || visit(m)
+	})
+}
+
+func (p *Pattern) eachByLibrary(ctx context.Context, s string, visit func(match) bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if p.linearServes(s) && !p.linear.repeatsEmpty {
 		return p.linear.each(ctx, s, visit)
 	}

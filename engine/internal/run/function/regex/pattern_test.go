@@ -12,6 +12,7 @@ func TestJavaSyntax(t *testing.T) {
 		{`[a-z&&[^aeiou]]+`, "strength", "str|ngth"},
 		{`(?i)[^a]`, "aAb", "b"},
 		{`(?<c>.)\k<c>`, "ébééo", "éé"},
+		{`(?>a??a+?)ab`, "aaab", "aab"},
 		{`\d++5`, "125", ""},
 		{`\Q.*\E\p{Punct}`, "a.*!", ".*!"},
 		{`x*`, "xa", "x||"},
@@ -21,6 +22,7 @@ func TestJavaSyntax(t *testing.T) {
 		{`\uD83D\uDE00`, "a😀", "😀"},
 		{`(?x)[a b] + c`, "ab c abc", "abc"},
 		{`(a)|\2b`, "ab", "a"},
+		{`\uD800`, "\uFFFD", ""},
 	} {
 		p, err := Compile(c.pattern)
 		if err != nil {

@@ -21,6 +21,10 @@ const (
 	opJump           // on to next
 	opSave           // the position, as a bound of a group
 	opAssert
+	opReference // what a group has captured
+	opAhead     // opAhead, opBehind and opAtomic run the instructions between them and next
+	opBehind    // over at most most characters of class
+	opAtomic
 	opMatch
 )
 
@@ -28,6 +32,7 @@ type instruction struct {
 	op          opcode
 	assertion   syntax.EmptyOp
 	givesBack   bool // a shorter run than the longest may be the one that matches
+	negated     bool
 	next, other int
 	bound       int // the index in a match
 	least, most int // most is negative if there is no limit
@@ -77,6 +82,10 @@ func (p *program) add(re *syntax.Regexp) {
 	case syntax.OpLiteral:
 		p.addLiteral(re)
 	case syntax.OpCapture:
+		if !captures(re) {
+			p.addDisguised(re)
+			return
+		}
 		p.emit(instruction{op: opSave, bound: 2 * re.Cap})
 		p.add(re.Sub[0])
 		p.emit(instruction{op: opSave, bound: 2*re.Cap + 1})
@@ -206,7 +215,7 @@ func (p program) firstOf(pc int) *byteSet {
 	in := &p[pc]
 	switch {
 	case in.first != nil:
-	case in.op == opMatch:
+	case in.op == opMatch, in.op == opReference:
 		in.first = &anyBoundary
 	case in.op == opLiteral:
 		in.first = new(byteSet)
@@ -217,6 +226,8 @@ func (p program) firstOf(pc int) *byteSet {
 		in.first = in.class.starts.union(p.firstOf(in.next))
 	case in.op == opFork:
 		in.first = p.firstOf(in.next).union(p.firstOf(in.other))
+	case in.op == opAtomic, in.op == opAhead && !in.negated && p[in.next].op == opMatch:
+		in.first = p.firstOf(pc + 1)
 	case in.assertion == syntax.EmptyEndText:
 		in.first = &byteSet{endOfText: true}
 	default:

@@ -50,24 +50,35 @@ func appendCharacters(parts []vec.Span, s string, limit int) []vec.Span {
 	return parts
 }
 
-// appendSplitAtByte looks at eight bytes at a time. Parts are mostly too short to repay a call of IndexByte.
+// appendSplitAtByte marks the separators among 64 bytes at a time.
+// Parts are mostly too short to repay a call of IndexByte.
 func appendSplitAtByte(parts []vec.Span, s string, separator byte) []vec.Span {
-	const lowBits = ^uint64(vec.HighBits)
-	separators := uint64(separator) * 0x0101010101010101
-	from, at := 0, 0
-	for ; at+8 <= len(s); at += 8 {
-		differences := binary.LittleEndian.Uint64(vec.Raw(s)[at:]) ^ separators
-		for hits := ^(differences&lowBits + lowBits | differences | lowBits); hits != 0; hits &= hits - 1 {
-			end := at + bits.TrailingZeros64(hits)/8
+	from := 0
+	for at := 0; at < len(s); at += 64 {
+		for marks := placesOf(separator, s[at:min(at+64, len(s))]); marks != 0; marks &= marks - 1 {
+			end := at + bits.TrailingZeros64(marks)
 			parts = append(parts, spanOf(from, end))
 			from = end + 1
 		}
 	}
-	for ; at < len(s); at++ {
-		if s[at] == separator {
-			parts = append(parts, spanOf(from, at))
-			from = at + 1
-		}
-	}
 	return append(parts, spanOf(from, len(s)))
+}
+
+// placesOf returns a bit for each place where a text of at most 64 bytes has c.
+func placesOf(c byte, s string) (places uint64) {
+	const ones, lowBits = 0x0101010101010101, ^uint64(vec.HighBits)
+	const gatherHighBits = 0x0002040810204081 // into the top byte
+	if len(s) < 8 {
+		for i := range len(s) {
+			places |= uint64(vec.Bit(s[i] == c)) << i
+		}
+		return places
+	}
+	for next := 0; next < len(s); next += 8 {
+		at := min(next, len(s)-8)
+		differences := binary.LittleEndian.Uint64(vec.Raw(s)[at:]) ^ uint64(c)*ones
+		equal := ^(differences&lowBits + lowBits | differences | lowBits)
+		places |= equal * gatherHighBits >> 56 << (at & 63)
+	}
+	return places
 }
