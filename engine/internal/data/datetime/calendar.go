@@ -109,6 +109,9 @@ func utcMidnight(date int32) time.Time { return time.Unix(int64(date)*(Day/Secon
 
 // AddMonths moves a date by whole months, stopping at the end of a shorter month.
 func AddMonths(date int32, months int64) (int32, bool) {
+	if months == 0 {
+		return date, true
+	}
 	year, month, day := Civil(date)
 	months += int64(year)*12 + int64(month) - 1
 	year = int(FloorDiv(months, 12))

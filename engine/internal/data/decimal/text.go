@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
@@ -168,7 +169,11 @@ func Float32(x Int128, scale int) float32 {
 }
 
 func parseSpelling(x Int128, scale, bitSize int) float64 {
-	f, _ := strconv.ParseFloat(string(Append(make([]byte, 0, 48), x, scale)), bitSize)
+	spelling := Append(make([]byte, 0, 48), x, scale)
+	if scale > 0 {
+		spelling = bytes.TrimRight(spelling, "0") // ParseFloat is far quicker on few digits
+	}
+	f, _ := strconv.ParseFloat(string(spelling), bitSize)
 	return f
 }
 

@@ -43,14 +43,14 @@ func (op basicOp) impl(c *plan.Call) fn.Impl {
 	}
 }
 
-func exactly[T checked.Int](op basicOp) func(x, y T) (T, bool) {
+func exactly[T checked.Int](op basicOp, x, y T) (T, bool) {
 	switch op {
 	case addition:
-		return checked.Add[T]
+		return checked.Add(x, y)
 	case subtraction:
-		return checked.Sub[T]
+		return checked.Sub(x, y)
 	default:
-		return checked.Mul[T]
+		return checked.Mul(x, y)
 	}
 }
 
@@ -60,10 +60,12 @@ func wraps(c *plan.Call) bool {
 }
 
 func onIntegers[T checked.Int](op basicOp, c *plan.Call) fn.Impl {
-	apply := exactly[T](op)
 	wrapping := wraps(c)
 	impl := fn.Checked2(func(x, y T) (T, error) {
-		result, exact := apply(x, y)
+		result, exact := exactly(op, x, y)
+		if !exact && c.Env.Mode == plan.Try {
+			return 0, fn.ErrNull
+		}
 		if !exact {
 			return 0, op.overflow(x, y, c.T)
 		}
@@ -154,9 +156,9 @@ func onCalendarIntervals(op basicOp, c *plan.Call) fn.Impl {
 }
 
 func (op basicOp) calendar(x, y datetime.Interval, c *plan.Call) (datetime.Interval, error) {
-	months, monthsFit := exactly[int32](op)(x.Months, y.Months)
-	days, daysFit := exactly[int32](op)(x.Days, y.Days)
-	micros, microsFit := exactly[int64](op)(x.Micros, y.Micros)
+	months, monthsFit := exactly(op, x.Months, y.Months)
+	days, daysFit := exactly(op, x.Days, y.Days)
+	micros, microsFit := exactly(op, x.Micros, y.Micros)
 	if exact := monthsFit && daysFit && microsFit; !exact && !wraps(c) {
 		return x, errCalendarOverflow
 	}

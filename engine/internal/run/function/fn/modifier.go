@@ -91,21 +91,37 @@ func (d *Def) Trying(name, doc string, examples Examples) *Def {
 	return &try
 }
 
-// Memo remembers what compile made of the last text, which is most often a constant.
-// Each Body needs its own.
+// Memo remembers what compile made of the last text, which is most often a constant, and of some others,
+// as when a column has a few patterns or zones. Each Body needs its own.
 func Memo[T any](compile func(text string) (T, error)) func(text string) (T, error) {
-	var (
-		last     string
+	const mostOthers, longestOther = 256, 256
+	type outcome struct {
+		text     string
 		compiled T
 		err      error
-		known    bool
-	)
-	return func(text string) (T, error) {
-		if !known || text != last {
-			last = strings.Clone(text)
-			known = true
-			compiled, err = compile(last)
+	}
+	var last *outcome
+	var others map[string]*outcome
+
+	find := func(text string) *outcome {
+		if known := others[text]; known != nil {
+			return known
 		}
-		return compiled, err
+		made := &outcome{text: strings.Clone(text)}
+		made.compiled, made.err = compile(made.text)
+		if last == nil || len(text) > longestOther {
+			return made
+		}
+		if others == nil || len(others) == mostOthers {
+			others = map[string]*outcome{}
+		}
+		others[made.text] = made
+		return made
+	}
+	return func(text string) (T, error) {
+		if last == nil || text != last.text {
+			last = find(text)
+		}
+		return last.compiled, last.err
 	}
 }

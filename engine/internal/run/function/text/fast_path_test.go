@@ -9,8 +9,11 @@ import (
 )
 
 func TestSkippingBytesAgreesWithSkippingCharacters(t *testing.T) {
-	for _, s := range []string{"", "abc", "éab", "aéb", "abé", "😀😀", "ab😀c"} {
+	for _, s := range []string{"", "abc", "éab", "aéb", "abé", "😀😀", "ab😀c", "a long éclair, and a longer"} {
 		runes := []rune(s)
+		if got := characters.count(s); got != len(runes) {
+			t.Errorf("%q has %d characters, want %d", s, got, len(runes))
+		}
 		for n := -1; n <= len(s)+1; n++ {
 			want := len(string(runes[:min(max(n, 0), len(runes))]))
 			if got := characters.skip(s, n); got != want {

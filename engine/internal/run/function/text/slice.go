@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"math"
 	"unicode/utf8"
 
@@ -24,7 +25,18 @@ func (u unit) count(s string) int {
 	if u == octets || vec.IsASCII(s) {
 		return len(s)
 	}
-	return utf8.RuneCountInString(s)
+	n := 0
+	for s != "" {
+		if len(s) >= 8 && binary.LittleEndian.Uint64(vec.Raw(s))&vec.HighBits == 0 {
+			s = s[8:]
+			n += 8
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(s)
+		s = s[size:]
+		n++
+	}
+	return n
 }
 
 // skip returns the offset that follows the first n units of s, or its length if it has fewer.
