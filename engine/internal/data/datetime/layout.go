@@ -21,10 +21,9 @@ type layout struct {
 // place is where a field starts in the text, or is absent.
 type place int
 
-const (
-	absent   place = -1
-	wordSize       = 8
-)
+const absent place = -1
+
+const wordSize = 8
 
 // newLayout returns nil for a pattern that has no layout.
 func newLayout(parts []part) *layout {

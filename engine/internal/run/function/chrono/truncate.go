@@ -60,10 +60,10 @@ func truncationUnit(name string) (unit, error) {
 
 // firstDay returns the start of the day, week, month, quarter or year that holds a date.
 func (u unit) firstDay(date int32) int32 {
-	switch {
-	case u.Days == 1:
+	switch u.Days {
+	case 1:
 		return date
-	case u.Days == 7:
+	case 7:
 		return date - int32(isoWeekday(date)-1)
 	}
 	year, month, _ := datetime.Civil(date)

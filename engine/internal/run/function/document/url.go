@@ -1,10 +1,11 @@
 package document
 
 import (
-	"net/url"
+	"encoding/hex"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -43,18 +44,40 @@ func appendFormEscaped(b []byte, s string) []byte {
 	return b
 }
 
+func appendFormUnescaped(b []byte, s string) ([]byte, bool) {
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '+':
+			b = append(b, ' ')
+		case '%':
+			longer, err := hex.AppendDecode(b, vec.Raw(s[i+1:min(i+3, len(s))]))
+			if err != nil || len(longer) == len(b) {
+				return b, false
+			}
+			b = longer
+			i += 2
+		default:
+			b = append(b, s[i])
+		}
+	}
+	return b, true
+}
+
 var urlDecode = &fn.Def{
 	Name:     "url_decode",
 	Doc:      "A string with the escapes of a web form's query undone.",
 	Examples: fn.Examples{"url_decode('tea+%26+caf%C3%A9')": "tea & café"},
 	Args:     fn.Args(types.String),
 	Result:   fn.SameAs(0),
-	Impl: fn.Checked1(func(s string) (string, error) {
-		decoded, err := url.QueryUnescape(s)
-		if err != nil {
-			return "", sqlerr.New("CANNOT_DECODE_URL", "'%s' has a %% without two hexadecimal digits.", s)
-		}
-		return cast.ValidUTF8(decoded), nil
+	Impl: fn.PerCall(func(*plan.Call) fn.Impl {
+		var scratch fn.Scratch
+		return fn.Checked1(func(s string) (string, error) {
+			decoded, ok := appendFormUnescaped(scratch.Empty(), s)
+			if !ok {
+				return "", sqlerr.New("CANNOT_DECODE_URL", "'%s' has a %% without two hexadecimal digits.", s)
+			}
+			return cast.ValidUTF8(scratch.Text(decoded)), nil
+		})
 	}).Total(),
 }
 

@@ -2,6 +2,7 @@ package document
 
 import (
 	"math/rand/v2"
+	"net/url"
 	"regexp"
 	"testing"
 )
@@ -56,6 +57,15 @@ func TestURLsAreCutAsTheirGrammarSays(t *testing.T) {
 				t.Fatalf("the %s of %q is %q, %t, %t; want %q, %t, %t",
 					name, text, got, present, valid, want, wantPresent, wantValid)
 			}
+		}
+	}
+}
+
+func TestEscapesAreUndoneAsByTheLibrary(t *testing.T) {
+	for _, s := range []string{"", "a+b", "%41%c3%A9z", "%", "a%4", "%4g", "%%41", "%+1", "100%25"} {
+		got, ok := appendFormUnescaped(nil, s)
+		if want, err := url.QueryUnescape(s); ok != (err == nil) || ok && string(got) != want {
+			t.Errorf("%s gives %q, %t; want %q, %v", s, got, ok, want, err)
 		}
 	}
 }

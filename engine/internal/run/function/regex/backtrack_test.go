@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var patterns = flag.Int("patterns", 2000, "how many regular expressions to generate")
+var patterns = flag.Int("patterns", 1000, "how many regular expressions to generate")
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 

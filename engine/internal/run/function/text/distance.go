@@ -31,8 +31,8 @@ func (d *editDistance) byTable(a, b string) int32 {
 	for _, y := range b {
 		d.across = append(d.across, y)
 	}
-	costs := append(d.costs[:0], vec.Identity(len(d.across)+1)...)
-	d.costs = costs
+	d.costs = append(d.costs[:0], vec.Identity(len(d.across)+1)...)
+	costs := d.costs
 	for _, x := range a {
 		diagonal := costs[0]
 		costs[0]++

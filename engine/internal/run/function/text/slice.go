@@ -120,8 +120,8 @@ var slicers = []*fn.Def{
 			return fn.CheckedRows(func(in fn.Input) func(int) (string, error) {
 				positions, lengths := vec.Values[int32](in.Args[2]), vec.Values[int32](in.Args[3])
 				return func(i int) (string, error) {
-					b := u.appendOverlaid(scratch.Empty(), in.Args[0].Str(i), in.Args[1].Str(i), positions[i], lengths[i])
-					return scratch.Text(b), nil
+					s, patch := in.Args[0].Str(i), in.Args[1].Str(i)
+					return scratch.Text(u.appendOverlaid(scratch.Empty(), s, patch, positions[i], lengths[i])), nil
 				}
 			}).Total().Safe()
 		}),
