@@ -73,6 +73,9 @@ func requiredText(re *syntax.Regexp) (longest string) {
 	return longest
 }
 
+// hasTextToSeek reports whether a search can pass over most bytes without trying them.
+func (b *backtracker) hasTextToSeek() bool { return b.opening.op == opLiteral || len(b.required) > 1 }
+
 // each passes the matches to visit, until it returns false. If it gives up, it tells how many it has passed.
 func (b *backtracker) each(ctx context.Context, s string, visit func(match) bool) (visited int, finished bool) {
 	if b.required != "" && !strings.Contains(s, b.required) {

@@ -101,6 +101,11 @@ func (p *Pattern) Matches(ctx context.Context, s string) (bool, error) {
 		return strings.Contains(s, p.linear.literal), nil
 	}
 	if b := p.backtrackerFor(s); b != nil {
+		if b == p.plain && !b.hasTextToSeek() {
+			if v := p.linear.prefilter.decide(s); v != unsure {
+				return v == present, nil
+			}
+		}
 		found := false
 		_, finished := b.each(ctx, s, func(match) bool {
 			found = true

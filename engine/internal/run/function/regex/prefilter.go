@@ -48,6 +48,15 @@ const (
 	present
 )
 
+// decide is scan for a caller that has a better way than Go's engine, and so wants no scan that is bound to be unsure.
+func (s *prefilter) decide(text string) verdict {
+	if s == nil || s.asserts {
+		return unsure
+	}
+	v, _ := s.scan(text)
+	return v
+}
+
 // scan also returns a position before which no match starts, and which changes none.
 func (s *prefilter) scan(text string) (v verdict, from int) {
 	if s == nil {

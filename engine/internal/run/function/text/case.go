@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -67,18 +68,22 @@ func (c *recaser) character(r rune) string {
 func (c *recaser) appendASCII(b []byte, s string) (longer []byte, rest string) {
 	const ones, caseBit = 0x0101010101010101, 0x20
 	toFirst := uint64(utf8.RuneSelf-c.first) * ones
-	for ; len(s) >= 8; s = s[8:] {
-		word := binary.LittleEndian.Uint64(vec.Raw(s))
-		if word&vec.HighBits != 0 {
+	b = vec.Reserve(b, len(s))
+	from, to := vec.Raw(s), b[len(b):][:len(s)]
+	n := 0
+	for ; n+8 <= len(from); n += 8 {
+		word := binary.LittleEndian.Uint64(from[n:])
+		letters := (word + toFirst) &^ (word + toFirst - 26*ones) & vec.HighBits
+		binary.LittleEndian.PutUint64(to[n:], word^letters>>2)
+		if beyond := word & vec.HighBits; beyond != 0 {
+			n += bits.TrailingZeros64(beyond) / 8 // a carry can spoil only the bytes after that one
 			break
 		}
-		letters := (word + toFirst) &^ (word + toFirst - 26*ones) & vec.HighBits
-		b = binary.LittleEndian.AppendUint64(b, word^letters>>2)
 	}
-	for ; s != "" && s[0] < utf8.RuneSelf; s = s[1:] {
-		b = append(b, s[0]^caseBit*byte(vec.Bit(s[0]-c.first < 26)))
+	for ; n < len(from) && from[n] < utf8.RuneSelf; n++ {
+		to[n] = from[n] ^ caseBit*byte(vec.Bit(from[n]-c.first < 26))
 	}
-	return b, s
+	return b[:len(b)+n], s[n:]
 }
 
 func initcap(c collation.Searcher) fn.Impl {
@@ -88,6 +93,10 @@ func initcap(c collation.Searcher) fn.Impl {
 	}
 	lower := toLower()
 	return fn.Append1(func(b []byte, s string) []byte {
+		if lowered, rest := lower.appendASCII(b, s); rest == "" {
+			capitalizeASCII(lowered[len(b):])
+			return lowered
+		}
 		for word := range strings.SplitAfterSeq(s, " ") {
 			start := len(b)
 			b = lower.append(b, word)
@@ -96,10 +105,21 @@ func initcap(c collation.Searcher) fn.Impl {
 			case word[0] >= utf8.RuneSelf:
 				first := word[:characters.skip(word, 1)]
 				b = slices.Replace(b, start, start+len(lower.general.String(first)), vec.Raw(title.String(first))...)
-			case b[start]-'a' < 26:
-				b[start] -= 'a' - 'A'
+			default:
+				capitalizeASCII(b[start : start+1])
 			}
 		}
 		return b
 	})
+}
+
+// capitalizeASCII makes a capital of the first letter, and of each after a space.
+func capitalizeASCII(text []byte) {
+	before := byte(' ')
+	for i, c := range text {
+		if before == ' ' && c-'a' < 26 {
+			text[i] -= 'a' - 'A'
+		}
+		before = c
+	}
 }
