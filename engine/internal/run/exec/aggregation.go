@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/grouping"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/run/exec/grouping"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/grouping"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/run/exec/grouping"
 )
 
 // maxLimitedPartitions is how many partitions a worker follows before it lets all rows through.

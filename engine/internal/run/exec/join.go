@@ -42,6 +42,7 @@ func (s joinSide) keysOf(b *vec.Batch) []*vec.Vector { return b.Cols[len(s.colum
 type joiner struct {
 	physical.Matching
 	x            *execution
+	notes        *notes
 	algorithm    physical.Algorithm
 	build, probe joinSide
 	pairs        bool // whether pairs of rows are the result
@@ -56,6 +57,7 @@ func (x *execution) join(n *physical.Join, d demand, out sink) error {
 	j := &joiner{
 		Matching:  n.Matching(),
 		x:         x,
+		notes:     x.notes(),
 		algorithm: n.Algorithm,
 		single:    n.Kind == plan.LeftSingle,
 		output:    d.columns,

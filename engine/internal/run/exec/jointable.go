@@ -11,8 +11,9 @@ import (
 
 // joinTable is rows of a join's build side in memory, ready to be probed.
 type joinTable struct {
-	rows  *vec.Batch
-	index *joinindex.Index
+	rows   *vec.Batch
+	index  *joinindex.Index
+	ranges *rangeTable // nil unless the chains are searched
 	// dictionaries has, for a text column, a view that is fit to be a Dict. What follows the
 	// join then works once for each of the table's rows, and not once for each pair.
 	dictionaries []*vec.Vector
@@ -80,18 +81,24 @@ func (j *joiner) tableJoin(d demand, out sink) error {
 }
 
 func (j *joiner) buildTable(rows *vec.Batch) (*joinTable, error) {
+	index, err := j.buildIndex(rows)
+	if err != nil {
+		return nil, err
+	}
+	table := newJoinTable(rows, index, j.matchFlags(rows.Len))
+	table.ranges = j.sortChains(table)
+	return table, nil
+}
+
+func (j *joiner) buildIndex(rows *vec.Batch) (*joinindex.Index, error) {
 	if len(j.build.keys) == 0 {
-		return newJoinTable(rows, joinindex.EveryRow(rows.Len), j.matchFlags(rows.Len)), nil
+		return joinindex.EveryRow(rows.Len), nil
 	}
 	parts := 1
 	if j.algorithm == physical.ShuffledHash {
 		parts = min(j.x.Workers, 1+rows.Len/j.x.BatchSize)
 	}
-	index, err := joinindex.Hashed(j.build.keysOf(rows), j.NullSafe, parts, j.x.each)
-	if err != nil {
-		return nil, err
-	}
-	return newJoinTable(rows, index, j.matchFlags(rows.Len)), nil
+	return joinindex.Hashed(j.build.keysOf(rows), j.NullSafe, parts, j.x.each)
 }
 
 // emitPreserved delivers the table's rows that the join gives by themselves, once every row has probed.

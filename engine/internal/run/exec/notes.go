@@ -15,8 +15,9 @@ const (
 	noteFiltersReordered = "reordered its filters"
 	noteKeyFilterDropped = "gave up a join's key filter"
 
-	noteProbeSkipped = "skipped one side as the other was empty"
-	noteKeyInPieces  = "took a frequent key in pieces"
+	noteProbeSkipped    = "skipped one side as the other was empty"
+	noteSearchedByRange = "sorted its table to search it by range"
+	noteKeyInPieces     = "took a frequent key in pieces"
 
 	noteMergedByPartition = "merged its groups by partition"
 	noteGroupsOnDisk      = "kept partitions on disk"

@@ -15,6 +15,7 @@ type prober struct {
 	worker *worker
 	table  *joinTable
 	find   func(keys []*vec.Vector, heads []int32)
+	search *rangeSearch // nil if each candidate is tried
 	filter *eval.Filter // nil if every pair found is a match
 	tested *assembler
 	result *assembler
@@ -42,6 +43,7 @@ func (j *joiner) newProber(w *worker, table *joinTable, next consumer) *prober {
 func (p *prober) use(table *joinTable) {
 	p.table = table
 	p.find = table.index.Finder()
+	p.search = p.newRangeSearch(table.ranges)
 }
 
 // residual returns what a pair that an index has found must still pass, or nil.
@@ -106,6 +108,9 @@ func (p *prober) match(b *vec.Batch, hits []bool) error {
 func (p *prober) lookUp(b *vec.Batch) {
 	p.cursors = vec.Resize(p.cursors, b.Len)
 	p.find(p.keys.flatten(p.probe.keysOf(b)), p.cursors)
+	if p.search != nil {
+		p.search.seek(b, p.cursors)
+	}
 
 	open := vec.Resize(p.open, b.Len)
 	n := 0
@@ -151,9 +156,14 @@ func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
 		if marksWholeChains && matched[cursor-1].Load() {
 			cursor = 0
 		}
-		for end := n + min(quota, room-n); cursor != 0 && n < end; n++ {
-			probeRows[n], tableRows[n] = row, cursor-1
-			cursor = next[cursor]
+		end := n + min(quota, room-n)
+		for ; cursor != 0 && n < end; n++ {
+			probeRows[n] = row
+			if p.search == nil {
+				tableRows[n], cursor = cursor-1, next[cursor]
+			} else {
+				tableRows[n], cursor = p.search.step(row, cursor)
+			}
 		}
 		p.cursors[row] = cursor
 		if cursor == 0 || n < room {
@@ -238,7 +248,7 @@ func (f *flattener) flatten(columns []*vec.Vector) []*vec.Vector {
 	}
 	f.flat = f.flat[:0]
 	for i, column := range columns {
-		f.flat = append(f.flat, f.views[i].Flatten(column))
+		f.flat = append(f.flat, f.views[i].FlattenKeepingCodes(column))
 	}
 	return f.flat
 }

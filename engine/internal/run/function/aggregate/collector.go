@@ -13,14 +13,18 @@ import (
 // group is the rows of one group, in the order of their arrival. The columns are the call's
 // arguments and then its WITHIN GROUP keys, and are nil where an argument is a constant.
 type group struct {
-	columns []*vec.Vector
-	rows    []int32
-	ctx     context.Context // once it is done, the result is discarded
+	columns  []*vec.Vector
+	rows     []int32
+	ctx      context.Context // once it is done, the result is discarded
+	selector *selector
 }
 
 // sorted returns the rows in the order of the given columns. Rows that tie keep their order.
 func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 	keys := g.columns[first:]
+	if len(order) == 0 {
+		return g.rows
+	}
 	comparers := make([]func(i, j int) int, len(order))
 	for k := range order {
 		comparers[k] = vec.Comparer(keys[k], keys[k])
@@ -45,8 +49,6 @@ func (g group) sorted(first int, order ...*plan.SortOrder) []int32 {
 	return g.rows
 }
 
-var ascending = plan.Ascending(nil)
-
 // rowCollector is an accumulator that keeps every row in which the subject is not NULL.
 type rowCollector struct {
 	call   *plan.AggCall
@@ -55,25 +57,32 @@ type rowCollector struct {
 	stored   []int // the operands that are kept; the first is the subject
 	operands int
 	kept     *vec.Batch
-	members  [][]int32 // each group's rows of kept
+	members  membership
+	unnester unnester
 	nonNull  nullFilter
 }
 
 // gathered returns an Aggregate whose result, boxed, is a function of all of a group's rows.
 func gathered(finish func(*plan.AggCall, group) (any, error)) *fn.Aggregate {
 	return &fn.Aggregate{New: func(c *plan.AggCall) fn.Accumulator {
-		operands := slices.Concat(c.Call.Args, plan.Exprs(c.Order))
-		g := &rowCollector{call: c, finish: finish, operands: len(operands)}
-		var columns []*types.Type
-		for i, operand := range operands {
-			if _, constant := operand.(*plan.Literal); !constant || i == subjectOf(c) {
-				g.stored = append(g.stored, i)
-				columns = append(columns, operand.Type())
-			}
-		}
-		g.kept = vec.NewBatch(columns)
+		g := newRowCollector(c)
+		g.finish = finish
 		return g
 	}}
+}
+
+func newRowCollector(c *plan.AggCall) *rowCollector {
+	operands := slices.Concat(c.Call.Args, plan.Exprs(c.Order))
+	g := &rowCollector{call: c, operands: len(operands)}
+	var columns []*types.Type
+	for i, operand := range operands {
+		if _, constant := operand.(*plan.Literal); !constant || i == subjectOf(c) {
+			g.stored = append(g.stored, i)
+			columns = append(columns, operand.Type())
+		}
+	}
+	g.kept = vec.NewBatch(columns)
+	return g
 }
 
 // subjectOf returns which operand is aggregated: the first argument, unless that is only a fraction.
@@ -84,8 +93,8 @@ func subjectOf(c *plan.AggCall) int {
 	return 0
 }
 
-func (g *rowCollector) Grow(n int)   { g.members = grow(g.members, n) }
-func (g *rowCollector) Bytes() int64 { return g.kept.Bytes() + int64(8*g.kept.Len+24*cap(g.members)) }
+func (g *rowCollector) Grow(n int)   { g.members.groups = max(g.members.groups, n) }
+func (g *rowCollector) Bytes() int64 { return g.kept.Bytes() + g.members.bytes() }
 
 func (g *rowCollector) Update(groups []int32, args []*vec.Vector) error {
 	columns := make([]*vec.Vector, len(g.stored))
@@ -97,54 +106,35 @@ func (g *rowCollector) Update(groups []int32, args []*vec.Vector) error {
 }
 
 func (g *rowCollector) keep(groups []int32, columns []*vec.Vector) {
-	for i, group := range groups {
-		g.members[group] = append(g.members[group], int32(g.kept.Len+i))
-	}
+	g.members.add(groups)
 	g.kept.Append(&vec.Batch{Cols: columns, Len: len(groups)}, nil)
 }
 
 // State has an ARRAY for each kept operand.
 func (g *rowCollector) State(groups []int32, out *vec.Batch) {
-	var rows []int32
-	spans := make([]vec.Span, len(groups))
-	for i, group := range groups {
-		first := len(rows)
-		rows = append(rows, g.members[group]...)
-		spans[i] = vec.Span{Off: uint32(first), Len: uint32(len(rows) - first)}
-	}
+	spans := vec.New(types.Array(types.Null, true)).Reset(len(groups))
+	rows := g.members.lists(groups, spans, nil)
 	*out = vec.Batch{Len: len(groups)}
 	for _, column := range g.kept.Cols {
-		arrays := vec.New(types.Array(column.Type, true)).Reset(len(groups))
-		copy(vec.Values[vec.Span](arrays), spans)
-		arrays.Kids[0].Gather(column, rows)
+		arrays := vec.New(types.Array(column.Type, true)).Alias(spans)
+		arrays.Kids = []*vec.Vector{new(vec.Vector).Gather(column, rows)}
 		out.Cols = append(out.Cols, arrays)
 	}
 }
 
 func (g *rowCollector) Merge(groups []int32, state []*vec.Vector) error {
-	owners := make([]int32, 0, state[0].Kids[0].Len())
-	rows := make([]int32, 0, state[0].Kids[0].Len())
-	for i, span := range vec.Values[vec.Span](state[0]) {
-		for element := range span.Len {
-			owners = append(owners, groups[i])
-			rows = append(rows, int32(span.Off+element))
-		}
-	}
-	columns := make([]*vec.Vector, len(state))
-	for i, arrays := range state {
-		columns[i] = new(vec.Vector).Gather(arrays.Kids[0], rows)
-	}
-	g.keep(owners, columns)
+	g.keep(g.unnester.unnest(groups, state))
 	return nil
 }
 
 func (g *rowCollector) Result(ctx context.Context, groups []int32, out *vec.Vector) error {
-	members := group{ctx: ctx, columns: make([]*vec.Vector, g.operands)}
+	g.members.index()
+	members := group{ctx: ctx, columns: make([]*vec.Vector, g.operands), selector: new(selector)}
 	for i, operand := range g.stored {
 		members.columns[operand] = g.kept.Cols[i]
 	}
 	for i, group := range groups {
-		members.rows = append(members.rows[:0], g.members[group]...)
+		members.rows = g.members.appendRows(members.rows[:0], group)
 		value, err := g.finish(g.call, members)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -154,5 +144,18 @@ func (g *rowCollector) Result(ctx context.Context, groups []int32, out *vec.Vect
 		}
 		out.Set(i, value)
 	}
+	return nil
+}
+
+// listCollector is collect_list, whose elements stay where they were kept.
+type listCollector struct{ *rowCollector }
+
+var collectingLists = &fn.Aggregate{
+	New:            func(c *plan.AggCall) fn.Accumulator { return listCollector{newRowCollector(c)} },
+	OrderSensitive: true,
+}
+
+func (l listCollector) Result(_ context.Context, groups []int32, out *vec.Vector) error {
+	out.Kids[0].Gather(l.kept.Cols[0], l.members.lists(groups, out, nil))
 	return nil
 }

@@ -81,16 +81,41 @@ func TestSelectingAgreesWithSorting(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for round := range 200 {
 		v := drawn(r, 1+r.IntN(40), 1+r.IntN(6))
+		if round < 12 {
+			v = drawn(r, 10*sampleSize, 64>>(round%3*2))
+		}
 		values := vec.Values[int64](v)
 		sorted := slices.SortedFunc(slices.Values(values), cmp.Compare)
 		descending := round%2 == 1
 		if descending {
 			slices.Reverse(sorted)
 		}
-		ranked := rankedRows(v, vec.Identity(v.Len()), descending)
-		for _, n := range r.Perm(len(sorted)) {
-			if got := values[selectNth(ranked, n).row]; got != sorted[n] {
-				t.Fatalf("place %d of %v is %d", n, sorted, got)
+		var s selector
+		s.load(v, vec.Identity(v.Len()), descending)
+		places := append(r.Perm(len(sorted))[:min(len(sorted), 20)], 0, len(sorted)-1)
+		for _, n := range places {
+			if got := values[s.nth(n)]; got != sorted[n] {
+				t.Fatalf("place %d of %d is %d, want %d", n, len(sorted), got, sorted[n])
+			}
+		}
+	}
+}
+
+func TestMembersAreListedInOrderHoweverOftenTheyAreAskedFor(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	var m membership
+	want := map[int32][]int32{}
+	for m.groups < 50 {
+		m.groups++
+		added := groupsOf(r, r.IntN(9), m.groups)
+		for i, group := range added {
+			want[group] = append(want[group], int32(len(m.owners)+i))
+		}
+		m.add(added)
+		m.index()
+		for group := range int32(m.groups) {
+			if got := m.appendRows(nil, group); !slices.Equal(got, want[group]) {
+				t.Fatalf("group %d has %v, want %v", group, got, want[group])
 			}
 		}
 	}

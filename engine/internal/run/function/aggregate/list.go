@@ -6,7 +6,6 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/variant"
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -21,7 +20,7 @@ var listDefs = []*fn.Def{
 		Result:    arrayOfArg,
 		Null:      plan.NeverNull,
 		Spelling:  fn.Named("collect_list"),
-		Aggregate: inOrder(gathered(func(_ *plan.AggCall, g group) (any, error) { return g.values(g.rows), nil })),
+		Aggregate: collectingLists,
 		Examples:  fn.Examples{"SELECT collect_list(x) FROM VALUES (3), (NULL), (3) t(x)": "[3,3]"},
 	},
 	{
@@ -36,12 +35,8 @@ var listDefs = []*fn.Def{
 			}
 			return nil
 		},
-		Aggregate: gathered(func(_ *plan.AggCall, g group) (any, error) {
-			compare := vec.Comparer(g.columns[0], g.columns[0])
-			equal := func(i, j int32) bool { return compare(int(i), int(j)) == 0 }
-			return g.values(slices.CompactFunc(g.sorted(0, ascending), equal)), nil
-		}),
-		Examples: fn.Examples{"SELECT collect_set(id % 2) FROM range(5)": "[0,1]"},
+		Aggregate: collectingSets,
+		Examples:  fn.Examples{"SELECT collect_set(id % 2) FROM range(5)": "[0,1]"},
 	},
 	{
 		Name:      "listagg",
@@ -61,7 +56,7 @@ var listDefs = []*fn.Def{
 			"WITHIN GROUP says which comes first, and true as the second argument picks the least.",
 		Args:      fn.Args(fn.Optional(fn.Any), fn.Optional(fn.Constant(fn.Any))),
 		Prepare:   prepareMode,
-		Aggregate: withinGroup(gathered(mostFrequent)),
+		Aggregate: withinGroup(findingMode()),
 		Result:    func(s *fn.Site) *types.Type { return slices.Concat(s.Args, plan.Exprs(s.Order))[0].Type() },
 		Examples:  fn.Examples{"SELECT mode(x) FROM VALUES ('tea'), ('milk'), ('tea') t(x)": "tea"},
 	},
@@ -103,14 +98,6 @@ func unframed(a *fn.Aggregate) *fn.Aggregate {
 func withinGroup(a *fn.Aggregate) *fn.Aggregate {
 	a.WithinGroup = true
 	return a
-}
-
-func (g group) values(rows []int32) []any {
-	values := make([]any, len(rows))
-	for i, row := range rows {
-		values[i] = g.columns[0].Get(int(row))
-	}
-	return values
 }
 
 const withinGroupClass = "INVALID_WITHIN_GROUP_EXPRESSION."
@@ -165,23 +152,4 @@ func prepareMode(s *fn.Site) error {
 		}
 	}
 	return nil
-}
-
-func mostFrequent(c *plan.AggCall, g group) (any, error) {
-	rows := g.sorted(0, ascending)
-	compare := vec.Comparer(g.columns[0], g.columns[0])
-	margin := vec.Bit(len(c.Order) == 0 || c.Order[0].Descending)
-	var best []int32
-	for from, to := 0, 0; from < len(rows); from = to {
-		for to < len(rows) && compare(int(rows[from]), int(rows[to])) == 0 {
-			to++
-		}
-		if to-from >= len(best)+margin {
-			best = rows[from:to]
-		}
-	}
-	if best == nil {
-		return nil, nil
-	}
-	return g.columns[0].Get(int(best[0])), nil
 }

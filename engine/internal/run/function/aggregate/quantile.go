@@ -185,14 +185,15 @@ func weightedPercentile(c *plan.AggCall, g group) (any, error) {
 type ranking struct {
 	values     *vec.Vector
 	rows       []int32
-	unsorted   []rankedRow // if set, rows is in no order, and each place is selected from these
-	cumulative []float64   // the weights up to and with each row; nil if all are one
+	selector   *selector // if set, rows is in no order, and each place is selected
+	cumulative []float64 // the weights up to and with each row; nil if all are one
 }
 
 func rank(g group, column int, weightOf func(row int32) int64, descending bool) ranking {
 	r := ranking{values: g.columns[column], rows: g.rows}
 	if weightOf == nil && !r.values.Wide {
-		r.unsorted = rankedRows(r.values, g.rows, descending)
+		r.selector = g.selector
+		r.selector.load(r.values, g.rows, descending)
 		return r
 	}
 	g.sorted(column, &plan.SortOrder{Descending: descending})
@@ -216,8 +217,8 @@ func (r ranking) rowAt(position float64) int {
 		position = float64(sort.SearchFloat64s(r.cumulative, position+1))
 	}
 	place := min(max(int(position), 0), len(r.rows)-1)
-	if r.unsorted != nil {
-		return int(selectNth(r.unsorted, place).row)
+	if r.selector != nil {
+		place = r.selector.nth(place)
 	}
 	return int(r.rows[place])
 }
@@ -244,7 +245,10 @@ func (r ranking) interpolate(fraction float64) any {
 	below := math.Floor(position)
 	above := math.Ceil(position)
 	low := asDouble(r.values, r.rowAt(below))
-	high := asDouble(r.values, r.rowAt(above))
+	high := low
+	if above > below {
+		high = asDouble(r.values, r.rowAt(above))
+	}
 	if low != high {
 		low = (above-position)*low + (position-below)*high
 	}
