@@ -1,6 +1,10 @@
 package vec
 
-import "matchbook/engine/types"
+import (
+	"slices"
+
+	"matchbook/engine/types"
+)
 
 // Weight returns the bytes that a flat copy of the rows [from, to) would take. Rows that share text or elements
 // count them each, unlike in Bytes. Once past limit it may stop counting.
@@ -58,8 +62,20 @@ func (b *Batch) Weight(from, to, limit int) int { return weightOf(b.Cols, from, 
 // It is never less than one.
 func (b *Batch) Fitting(from, to, limit int) int {
 	n := to - from
+	if !slices.ContainsFunc(b.Cols, func(v *Vector) bool { return !v.isLight(n, limit/len(b.Cols)) }) {
+		return n
+	}
 	for n > 1 && b.Weight(from, from+n, limit) > limit {
 		n /= 2
 	}
 	return n
+}
+
+// isLight reports that n rows weigh at most limit, where that can be told without reading them.
+func (v *Vector) isLight(n, limit int) bool {
+	most := max(v.width, Width(v.Type)) + len(v.Heap)
+	if v.Dict != nil {
+		most += len(v.Dict.Heap)
+	}
+	return !v.Type.IsNested() && n*most <= limit
 }

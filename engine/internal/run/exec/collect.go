@@ -99,7 +99,8 @@ func (buf *buffer) hasRoomFor(pipeline, morsel int) bool {
 		return false
 	}
 	last := buf.chunks[len(buf.chunks)-1]
-	return last.pipeline == pipeline && last.morsel == morsel && last.rows.Len < maxChunkRows
+	isSmall := last.rows.Len < maxChunkRows && last.rows.Bytes() < vec.BatchBytes
+	return last.pipeline == pipeline && last.morsel == morsel && isSmall
 }
 
 // mustSpill reports whether a worker should give up its part of what an account holds. One that

@@ -5,8 +5,11 @@ import (
 	"matchbook/engine/internal/data/vec"
 )
 
-// maxHeldBatches bounds how far workers run ahead of the morsel whose turn it is.
-const maxHeldBatches = 256
+// maxHeldBytes bounds how far workers run ahead of the morsel whose turn it is.
+const maxHeldBytes = 8 * vec.BatchBytes
+
+// heldBytes counts a batch as having some size however few its rows are.
+func heldBytes(b *vec.Batch) int64 { return max(b.Bytes(), maxHeldBytes/256) }
 
 // stream passes n's rows to emit in order, one call at a time.
 func (x *execution) stream(n plan.Node, d demand, emit consumer) error {
@@ -23,12 +26,12 @@ func inOrder(emit consumer) sink {
 			return w.finish(batches, emit)
 		}
 
-		return func(b *vec.Batch) error {
+		return bounded(vec.BatchBytes, func(b *vec.Batch) error {
 			if !w.awaitRoom() {
 				if w.failed.Load() {
 					return ErrStop
 				}
-				early = append(early, b.Clone())
+				early = append(early, w.hold(b))
 				return nil
 			}
 
@@ -38,7 +41,7 @@ func inOrder(emit consumer) sink {
 				return err
 			}
 			return emit(b)
-		}
+		})
 	}
 }
 
@@ -46,13 +49,19 @@ func inOrder(emit consumer) sink {
 func (w *worker) awaitRoom() (isTurn bool) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	for w.head != w.morsel && w.held >= maxHeldBatches && !w.failed.Load() {
+	for w.head != w.morsel && w.held >= maxHeldBytes && !w.failed.Load() {
 		w.turn.Wait()
 	}
-	if w.head != w.morsel {
-		w.held++
-	}
 	return w.head == w.morsel
+}
+
+// hold returns a copy of a batch that must wait for its turn.
+func (w *worker) hold(b *vec.Batch) *vec.Batch {
+	b = b.Clone()
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.held += heldBytes(b)
+	return b
 }
 
 // release emits batches that were held.
@@ -60,14 +69,16 @@ func (w *worker) release(batches []*vec.Batch, emit consumer) error {
 	if len(batches) == 0 {
 		return nil
 	}
+	var bytes int64
 	for _, b := range batches {
+		bytes += heldBytes(b)
 		if err := emit(b); err != nil {
 			return err
 		}
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.held -= len(batches)
+	w.held -= bytes
 	w.turn.Broadcast()
 	return nil
 }

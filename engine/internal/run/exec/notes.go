@@ -15,6 +15,8 @@ const (
 	noteFiltersReordered = "reordered its filters"
 	noteKeyFilterDropped = "gave up a join's key filter"
 
+	noteFetchedLate = "read most columns only for the rows that won"
+
 	noteProbeSkipped    = "skipped one side as the other was empty"
 	noteSearchedByRange = "sorted its table to search it by range"
 	noteKeyInPieces     = "took a frequent key in pieces"

@@ -16,10 +16,30 @@ import (
 
 // The operators in this file take a batch at a time and hold nothing.
 
-// compute delivers the values of expressions over n's rows.
+// compute delivers the values of expressions over n's rows, in batches that are small enough to be copied.
 func (x *execution) compute(exprs []plan.Expr, n plan.Node, filters []keyFilter, out sink) error {
 	input := plan.References(exprs...)
-	return x.produce(n, demand{input, filters}, x.computing(exprs, input, out))
+	small := func(w *worker) consumer { return bounded(vec.BatchBytes, out(w)) }
+	return x.produce(n, demand{input, filters}, x.computing(exprs, input, small))
+}
+
+// bounded passes batches on in slices of about the given size at most. A batch is a view, whose rows
+// may all share one long string, and so can weigh far more than it holds.
+func bounded(bytes int, next consumer) consumer {
+	var part vec.Batch
+	return func(b *vec.Batch) error {
+		n := b.Fitting(0, b.Len, bytes)
+		if n == b.Len {
+			return next(b)
+		}
+		for from := 0; from < b.Len; from += n {
+			n = b.Fitting(from, min(from+2*n, b.Len), bytes)
+			if err := next(part.Slice(b, from, from+n)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // computing returns a sink that passes the values of exprs on to out.
@@ -39,7 +59,8 @@ func (x *execution) computing(exprs []plan.Expr, input []*plan.Attribute, out si
 
 func (x *execution) project(n *plan.Project, d demand, out sink) error {
 	output := n.Output()
-	exprs := slice.Pick(n.List, positionsOf(d.columns, output))
+	positions := positionsOf(d.columns, append(slices.Clip(output), rowAddress))
+	exprs := slice.Pick(append(slices.Clip(n.List), rowAddress), positions)
 	return x.compute(exprs, n.Child, through(d.filters, output, n.List), out)
 }
 

@@ -12,8 +12,11 @@ import (
 // fanOut is how many partitions rows are spilled into.
 const fanOut = 64
 
-// blockRows is about how many rows are written to disk together.
-const blockRows = 2 * vec.BatchSize
+// Rows are written to disk in blocks of about so many, or of about so many bytes if those are fewer.
+const (
+	blockRows  = 2 * vec.BatchSize
+	blockBytes = vec.BatchBytes / 8
+)
 
 // partitions is rows on disk, divided by the hash of their keys. Workers may add to it at once.
 type partitions struct {
@@ -80,7 +83,7 @@ func (p *partitions) writeMembers(
 			n := min(len(rest), blockRows-block.Len)
 			block.Append(b, rest[:n])
 			rest = rest[n:]
-			if block.Len < blockRows {
+			if block.Len < blockRows && block.Bytes() < blockBytes {
 				continue
 			}
 			if err := p.flush(x, partition, block); err != nil {

@@ -25,7 +25,7 @@ type pipeline struct {
 	turn    *sync.Cond
 	head    int                  // the first morsel that is not finished
 	waiting map[int][]*vec.Batch // of the finished morsels after the head
-	held    int                  // batches that wait
+	held    int64                // the bytes of the batches that wait
 }
 
 // worker is one goroutine's part in a pipeline.

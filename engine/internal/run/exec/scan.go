@@ -22,7 +22,8 @@ func (x *execution) scanAll(table source.Snapshot, columns []*plan.Attribute, d 
 // that have passed the tests before the first that needs it.
 func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink) error {
 	filters := applicable(d.filters, n.Attrs)
-	columns := columnsOf(d.columns, terms...)
+	isAddress := func(column *plan.Attribute) bool { return column.ID == rowAddress.ID }
+	columns := slices.DeleteFunc(columnsOf(d.columns, terms...), isAddress)
 	for _, f := range filters {
 		columns = columnsOf(columns, f.column)
 	}
@@ -38,13 +39,7 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 
 	notes := x.notes()
 	readers := make([]source.Reader, x.Workers)
-	defer func() {
-		for _, reader := range readers {
-			if reader != nil {
-				reader.Close()
-			}
-		}
-	}()
+	defer closeAll(readers)
 	return x.runOn(x.workersFor(morsels), morsels.Morsels(), out, func(w *worker) morselReader {
 		readers[w.id] = morsels.NewReader()
 		s := &scanner{
@@ -59,6 +54,14 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 		}
 		return s.read
 	})
+}
+
+func closeAll(readers []source.Reader) {
+	for _, reader := range readers {
+		if reader != nil {
+			reader.Close()
+		}
+	}
 }
 
 // workersFor gives about a batch's worth of files to one worker,
@@ -155,7 +158,7 @@ type scanner struct {
 	notes  *notes
 	reader source.Reader
 	tests  []*scanTest
-	wanted []int
+	wanted []int // -1 for the rowAddress
 	runs   int
 
 	rows    []int32 // of the run, that have passed so far; nil for all
@@ -163,6 +166,9 @@ type scanner struct {
 	loaded  []loadedColumn
 	current vec.Batch // the columns that tests have asked for
 	out     vec.Batch
+
+	address   int64 // of the run's first row
+	addresses vec.Vector
 }
 
 // loadedColumn is a column as it was decoded, and which of those values still stand.
@@ -180,6 +186,7 @@ func (s *scanner) read(morsel int, push consumer) error {
 	if err := s.reader.Open(morsel); err != nil {
 		return err
 	}
+	s.address = int64(morsel) << 32
 	for {
 		n, err := s.reader.Next(s.x.BatchSize)
 		if n == 0 || err != nil {
@@ -196,6 +203,7 @@ func (s *scanner) read(morsel int, push consumer) error {
 		if err := push(&s.out); err != nil {
 			return err
 		}
+		s.address += int64(n)
 	}
 }
 
@@ -253,6 +261,9 @@ func (s *scanner) readRun(n int) (err error) {
 
 // column returns a column's values in the rows that stand.
 func (s *scanner) column(i int) (_ *vec.Vector, err error) {
+	if i < 0 {
+		return s.rowAddresses(), nil
+	}
 	c := &s.loaded[i]
 	if c.values == nil {
 		c.values, err = s.reader.Column(i, s.rows)
@@ -262,6 +273,18 @@ func (s *scanner) column(i int) (_ *vec.Vector, err error) {
 		return c.gathered.Gather(c.values, c.standing), nil
 	}
 	return c.values, err
+}
+
+func (s *scanner) rowAddresses() *vec.Vector {
+	rows := s.rows
+	if rows == nil {
+		rows = vec.Identity(s.current.Len)
+	}
+	addresses := vec.Values[int64](s.addresses.ResetAs(rowAddress.T, len(rows)))
+	for i, row := range rows {
+		addresses[i] = s.address + int64(row)
+	}
+	return &s.addresses
 }
 
 // narrow keeps the given positions among the rows that stand.

@@ -6,29 +6,41 @@ import (
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/exec/radix"
 )
 
 func (x *execution) takeOrdered(n *physical.TakeOrdered, d demand, out sink) error {
-	exprs := slices.Concat(plan.Exprs(d.columns), sortValues(n.Order))
 	account := x.account()
 	defer account.Close()
+	if late := lateFetchOf(n, d.columns); late != nil {
+		return x.takeAndFetch(n, late, account, out)
+	}
+	rows, order, err := x.take(n, plan.Exprs(d.columns), account)
+	if err != nil {
+		return err
+	}
+	return x.emitRows(rows, order, out)
+}
 
+// take returns the values of exprs over some rows, and which of those are the first, in their order.
+func (x *execution) take(n *physical.TakeOrdered, exprs []plan.Expr, account *mem.Account) (*vec.Batch, []int32, error) {
+	l := layoutOf(slices.Concat(exprs, sortValues(n.Order)))
 	tops := make([]*topN, x.Workers)
 	for i := range tops {
-		rows := vec.NewBatch(plan.Types(exprs))
-		tops[i] = &topN{TakeOrdered: n, x: x, account: account, rows: rows, firstKey: len(d.columns)}
+		rows := vec.NewBatch(plan.Types(l.unique))
+		tops[i] = &topN{TakeOrdered: n, x: x, account: account, rows: rows, keys: l.positions[len(exprs):]}
 	}
-	if err := x.compute(exprs, n.Child, nil, func(w *worker) consumer { return tops[w.id].push }); err != nil {
-		return err
+	if err := x.compute(l.unique, n.Child, nil, func(w *worker) consumer { return tops[w.id].push }); err != nil {
+		return nil, nil, err
 	}
 
 	best := tops[0]
 	for _, other := range tops[1:] {
-		best.rows.Append(other.rows, nil)
+		best.rows.Append(other.rows, other.best())
 	}
-	return x.emitRows(&vec.Batch{Cols: best.rows.Cols[:len(d.columns)]}, best.best(), out)
+	return &vec.Batch{Cols: slice.Pick(best.rows.Cols, l.positions[:len(exprs)])}, best.best(), nil
 }
 
 // topN keeps the rows that may yet be among the first of an order.
@@ -38,10 +50,12 @@ type topN struct {
 	account  *mem.Account
 	reserved int64
 	rows     *vec.Batch
-	firstKey int
-	full     bool // whether row Limit-1 is one that a newcomer must beat
-	flat     vec.Vector
-	chosen   []int32
+	keys     []int // the columns of rows that the order is of
+	full     bool  // whether row Limit-1 is one that a newcomer must beat
+
+	flat   vec.Vector
+	words  []int64
+	chosen []int32
 }
 
 func (t *topN) push(b *vec.Batch) error {
@@ -51,10 +65,9 @@ func (t *topN) push(b *vec.Batch) error {
 		t.rows.Append(b, chosen)
 	}
 
-	if t.rows.Len >= max(2*t.Limit, t.x.BatchSize) {
-		kept := vec.NewBatch(nil)
-		kept.Gather(t.rows, t.best())
-		t.rows = kept.Clone()
+	isLarge := t.rows.Len >= t.x.BatchSize || t.rows.Bytes() >= vec.BatchBytes
+	if t.rows.Len >= 2*t.Limit && isLarge {
+		t.rows = new(vec.Batch).Gather(t.rows, t.best()).Clone()
 		t.full = t.Limit > 0
 	}
 
@@ -65,23 +78,36 @@ func (t *topN) push(b *vec.Batch) error {
 
 // candidates returns the rows that the first key alone does not rule out.
 func (t *topN) candidates(b *vec.Batch) []int32 {
-	key := t.Order[0]
-	values := t.flat.Flatten(b.Cols[t.firstKey])
-	kept := t.rows.Cols[t.firstKey]
-	compare := vec.Comparer(values, kept)
-	last := t.Limit - 1
-	sign := 1 - 2*vec.Bit(key.Descending)
-
-	t.chosen = t.chosen[:0]
-	for i := range b.Len {
-		if values.IsNull(i) || kept.IsNull(last) || sign*compare(i, last) <= 0 {
-			t.chosen = append(t.chosen, int32(i))
-		}
+	values := t.flat.Flatten(b.Cols[t.keys[0]])
+	bar := new(vec.Vector).Slice(t.rows.Cols[t.keys[0]], t.Limit-1, t.Limit)
+	if bar.IsNull(0) {
+		return vec.Identity(b.Len)
 	}
-	return t.chosen
+
+	key := t.Order[0]
+	t.chosen = vec.Resize(t.chosen, b.Len)
+	n := 0
+	if vec.IsWhole(values.Type) || values.Type.IsFloating() {
+		flip := -int64(vec.Bit(key.Descending))
+		worst := vec.Words(bar, new([]int64))[0] ^ flip
+		for i, word := range vec.Words(values, &t.words) {
+			isNull := vec.Bit(values.IsNull(i))
+			t.chosen[n] = int32(i)
+			n += vec.Bit(word^flip <= worst)&^isNull | isNull&vec.Bit(key.NullsFirst)
+		}
+		return t.chosen[:n]
+	}
+
+	compare := vec.Comparer(values, bar)
+	sign := 1 - 2*vec.Bit(key.Descending)
+	for i := range b.Len {
+		t.chosen[n] = int32(i)
+		n += vec.Bit(values.IsNull(i) || sign*compare(i, 0) <= 0)
+	}
+	return t.chosen[:n]
 }
 
 func (t *topN) best() []int32 {
-	order := radix.Sort(t.x.ctx, t.Order, t.rows.Cols[t.firstKey:], t.rows.Len)
+	order := radix.Sort(t.x.ctx, t.Order, slice.Pick(t.rows.Cols, t.keys), t.rows.Len)
 	return order[:min(t.Limit, t.rows.Len)]
 }

@@ -20,6 +20,7 @@ type windowing struct {
 	input     []*plan.Attribute
 	calls     []*plan.WindowCall
 	wanted    []int // among the input and the calls
+	pieceRows int   // about how many rows a worker takes at once
 }
 
 func (x *execution) window(n *plan.Window, d demand, out sink) error {
@@ -29,6 +30,7 @@ func (x *execution) window(n *plan.Window, d demand, out sink) error {
 	calls := slice.Map(slice.Pick(n.Calls, positionsOf(computed, plan.ToAttributes(n.Calls))), plan.Unalias)
 	w := windowing{x: x, notes: x.notes(), sort: sort, partition: len(keys), calls: plan.As[*plan.WindowCall](calls)}
 	w.input = columnsOf(among(d.columns, sort.Output()), calls...)
+	w.pieceRows = 4 * x.BatchSize
 	w.wanted = positionsOf(d.columns, slices.Concat(w.input, computed))
 
 	account := x.account()
@@ -64,16 +66,13 @@ func (w windowing) partitionKeys(b *vec.Batch) []*vec.Vector {
 
 func (w windowing) orderKeys(b *vec.Batch) []*vec.Vector { return b.Cols[len(w.input)+w.partition:] }
 
-// pieceRows is about how many rows a worker takes at once.
-func (w windowing) pieceRows() int { return 4 * w.x.BatchSize }
-
 // over sorts rows and computes the calls. A morsel is a run of whole partitions.
 func (w windowing) over(all *vec.Batch, out sink) error {
 	order, err := w.x.order(w.sort.Order, all.Cols[len(w.input):], all.Len)
 	if err != nil {
 		return err
 	}
-	morsels := wholePartitions(order, vec.RowComparer(w.partitionKeys(all), w.partitionKeys(all)), w.pieceRows())
+	morsels := wholePartitions(order, vec.RowComparer(w.partitionKeys(all), w.partitionKeys(all)), w.pieceRows)
 	return w.x.run(len(morsels), out, func(*worker) morselReader {
 		windower := w.newWindower(w.calls)
 		var rows vec.Batch

@@ -59,7 +59,7 @@ func (w windowing) overLarge(sorted *storedRows, extent stretch, account *mem.Ac
 	deliver := func(rows *vec.Batch) error { return p.deliverPiece(rows, push) }
 	for ; p.start < extent.to; p.start += p.length {
 		// Pieces grow with the frames, or the same rows would be read over and over.
-		p.length = min(max(w.pieceRows(), p.overhang), extent.to-p.start)
+		p.length = min(max(w.pieceRows, p.overhang), extent.to-p.start)
 		if err := p.holding(p.start, p.start+p.length, deliver); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (w windowing) overLarge(sorted *storedRows, extent stretch, account *mem.Ac
 func (p *largePartition) holding(from, to int, use func(*vec.Batch) error) error {
 	blocks, _ := p.sorted.covering(from, to)
 	bytes := sortFootprint(blocks)
-	if to-from <= 2*p.pieceRows() {
+	if to-from <= 2*p.pieceRows {
 		p.account.Charge(bytes) // like any batch at work, so few rows are never refused
 	} else if err := p.account.Reserve(bytes, framePurpose); err != nil {
 		return err

@@ -59,7 +59,8 @@ func (w windowing) overSortedOnDisk(blocks []spill.Block, l layout, account *mem
 func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 	x := w.x
 	w.notes.add(noteSortedOnDisk)
-	cuts := stretchCutter{size: w.pieceRows()}
+	w.pieceRows = min(w.pieceRows, 1+vec.BatchBytes/runs.bytesPerRow())
+	cuts := stretchCutter{size: w.pieceRows}
 	sorted, err := runs.store(l, func(b *vec.Batch) {
 		cuts.pass(&vec.Batch{Cols: w.partitionKeys(b), Len: b.Len})
 	})

@@ -35,7 +35,7 @@ func NewPinner(schema []types.Field, account *mem.Account) *Pinner {
 // Add copies a batch to the end of the table.
 func (p *Pinner) Add(b *vec.Batch) error {
 	p.pending.Append(b, nil)
-	if p.pending.Len < pinnedRows && p.account.Fits(p.pending.Bytes()) {
+	if p.pending.Len < pinnedRows && p.pending.Bytes() < 4*vec.BatchBytes && p.account.Fits(p.pending.Bytes()) {
 		return nil
 	}
 	return p.seal()

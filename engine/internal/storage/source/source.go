@@ -21,6 +21,16 @@ type Snapshot interface {
 	Version() string
 }
 
+// Seeker is a Snapshot whose readers may pass over rows without reading them. If they do, its morsels depend only on
+// a request's filter, so a second scan can come back for rows that the first has found.
+type Seeker interface{ CanSeek() bool }
+
+// CanSeek reports whether a snapshot is such a Seeker.
+func CanSeek(s Snapshot) bool {
+	seeker, ok := s.(Seeker)
+	return ok && seeker.CanSeek()
+}
+
 // Stats describes a table to the optimizer. Its figures are estimates.
 type Stats struct {
 	Rows, Bytes float64

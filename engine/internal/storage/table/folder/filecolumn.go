@@ -51,7 +51,7 @@ func (s *snapshot) typeOf(column source.FileColumn) *types.Type {
 	case source.FileName:
 		return types.String
 	case source.Metadata:
-		if numbering, ok := s.format.(format.Numbering); ok && numbering.NumbersRows() {
+		if s.CanSeek() {
 			return types.Struct(metadataFields...)
 		}
 		return types.Struct(metadataFields[:len(metadataFields)-1]...)

@@ -44,6 +44,12 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 	return all, nil
 }
 
+// CanSeek implements source.Seeker. A format that numbers its rows knows where each lies.
+func (s *snapshot) CanSeek() bool {
+	numbering, ok := s.format.(format.Numbering)
+	return ok && numbering.NumbersRows()
+}
+
 // constant returns the value that a column has throughout a file which does not hold it.
 func (s *snapshot) constant(m *dataFile, c int) any {
 	stored, defined := len(s.def.DataColumns()), len(s.def.Schema)
