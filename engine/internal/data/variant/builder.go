@@ -29,6 +29,9 @@ type Builder struct {
 }
 
 func appendInt(b []byte, n int64, width int) []byte {
+	if width == 1 {
+		return append(b, byte(n))
+	}
 	for i := range width {
 		b = append(b, byte(n>>(8*i)))
 	}

@@ -1,6 +1,8 @@
 package variant
 
 import (
+	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 	"strconv"
@@ -23,9 +25,15 @@ type Encoder struct {
 }
 
 // keyID is the id that a key has in one document.
-type keyID struct{ document, id int }
+type keyID struct {
+	document, id int
+	prefix       uint64 // the key's first bytes, by which most keys can be sorted
+}
 
-type member struct{ id, offset int }
+type member struct {
+	id, offset int
+	prefix     uint64
+}
 
 // Encode returns a document as a stored variant, which is valid until the next call.
 func (e *Encoder) Encode(document json.Value) (string, error) {
@@ -62,7 +70,8 @@ func (e *Encoder) encodeContainer(v json.Value) error {
 	for child := range v.Members() {
 		m := member{offset: len(e.data) - start}
 		if isObject {
-			m.id = e.intern(child.Key())
+			key := e.intern(child.Key())
+			m.id, m.prefix = key.id, key.prefix
 		}
 		e.members = append(e.members, m)
 		if err := e.encode(child); err != nil {
@@ -91,7 +100,12 @@ func (e *Encoder) encodeContainer(v json.Value) error {
 
 // beginObject sorts members by key, and writes their header up to the offsets.
 func (e *Encoder) beginObject(members []member, offsetWidth int) error {
-	slices.SortFunc(members, func(a, b member) int { return strings.Compare(e.keys[a.id], e.keys[b.id]) })
+	slices.SortFunc(members, func(a, b member) int {
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
+		}
+		return strings.Compare(e.keys[a.id], e.keys[b.id])
+	})
 	idWidth := widthOf(len(e.keys))
 	e.header = appendHeader(e.header[:0], objectType|(idWidth-1)<<4, largeObject, len(members), offsetWidth)
 	for i, m := range members {
@@ -103,13 +117,18 @@ func (e *Encoder) beginObject(members []member, offsetWidth int) error {
 	return nil
 }
 
-func (e *Encoder) intern(key string) int {
-	known, _ := e.ids.Note(key)
-	if known.document != e.document {
-		*known = keyID{e.document, len(e.keys)}
+func (e *Encoder) intern(key string) *keyID {
+	note, known := e.ids.Note(key)
+	if !known {
+		var prefix [8]byte
+		copy(prefix[:], key)
+		note.prefix = binary.BigEndian.Uint64(prefix[:])
+	}
+	if note.document != e.document {
+		note.document, note.id = e.document, len(e.keys)
 		e.keys = append(e.keys, key)
 	}
-	return known.id
+	return note
 }
 
 // appendNumber keeps a numeral exact where it can, and makes it a DOUBLE where it cannot.

@@ -29,14 +29,15 @@ func (v Value) AppendJSON(b []byte, zone *time.Location) []byte {
 	}
 
 	b = append(b, brackets[0])
-	for i := range v.Len() {
+	l, keys := v.layout(), v.dictionary()
+	for i := range l.count {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		if v.IsObject() {
-			b = append(json.AppendString(b, v.Key(i)), ':')
+			b = append(json.AppendString(b, keys.key(l.keyID(v.data, i))), ':')
 		}
-		b = v.Member(i).AppendJSON(b, zone)
+		b = v.member(l, i).AppendJSON(b, zone)
 	}
 	return append(b, brackets[1])
 }

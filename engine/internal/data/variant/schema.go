@@ -30,6 +30,58 @@ func (v Value) Schema() *types.Type {
 	}
 }
 
+// Widen returns a schema, which is one of variants or NULL's type, merged with that of v.
+func (v Value) Widen(schema *types.Type) *types.Type {
+	if v.fits(schema) {
+		return schema
+	}
+	return MergeSchemas(schema, v.Schema(), types.Variant)
+}
+
+// fits reports, without building its schema, that v would not widen t. If it does not, that still may be so.
+func (v Value) fits(t *types.Type) bool {
+	switch {
+	case v.IsNull() || t.Kind == types.VariantKind:
+		return true
+	case v.IsObject():
+		return t.Kind == types.StructKind && v.fitsFields(t.Fields)
+	case v.IsArray():
+		return t.Kind == types.ArrayKind && v.fitsElements(t.Elem)
+	}
+	if _, ok := v.Text(); ok {
+		return t.Kind == types.StringKind
+	}
+	if _, ok := v.Integer(); ok && t.Kind == types.LongKind {
+		return true
+	}
+	return MergeSchemas(t, v.Schema(), types.Variant).Equal(t)
+}
+
+// fitsFields counts on the keys being in the order of the fields.
+func (v Value) fitsFields(fields []types.Field) bool {
+	l, keys := v.layout(), v.dictionary()
+	for i := range l.count {
+		key := keys.key(l.keyID(v.data, i))
+		for len(fields) > 0 && fields[0].Name != key {
+			fields = fields[1:]
+		}
+		if len(fields) == 0 || !v.member(l, i).fits(fields[0].Type) {
+			return false
+		}
+	}
+	return true
+}
+
+func (v Value) fitsElements(element *types.Type) bool {
+	l := v.layout()
+	for i := range l.count {
+		if !v.member(l, i).fits(element) {
+			return false
+		}
+	}
+	return true
+}
+
 // MergeSchemas returns a type for the values of two inferred types, using fallback where they
 // conflict. The fields of structs are in order of name.
 func MergeSchemas(a, b, fallback *types.Type) *types.Type {

@@ -98,17 +98,17 @@ func (v Value) checkContainer(keys, depth int) (int, error) {
 		return 0, malformed("a value is cut short")
 	}
 	l := v.layout()
-	if l.members > len(v.data) || v.size() > len(v.data) {
+	if l.members() > len(v.data) || v.size() > len(v.data) {
 		return 0, malformed("a value is cut short")
 	}
 
 	size := v.size()
-	room := size - l.members
+	room := size - l.members()
 	for i := range l.count {
-		if v.IsObject() && unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth) >= keys {
+		if v.IsObject() && l.keyID(v.data, i) >= keys {
 			return 0, malformed("a key is not in the list of keys")
 		}
-		start := min(v.memberStart(i), size)
+		start := min(l.memberStart(v.data, i), size)
 		memberSize, err := checkData(v.data[start:size], keys, depth+1)
 		if err != nil {
 			return 0, err

@@ -98,7 +98,17 @@ func (v Value) IsObject() bool { return v.data[0]&3 == objectType }
 func (v Value) IsArray() bool { return v.data[0]&3 == arrayType }
 
 // layout locates the parts of an object or array.
-type layout struct{ count, idWidth, offsetWidth, ids, offsets, members int }
+// With no more fields than these, it is passed in registers.
+type layout struct{ count, idWidth, offsetWidth, ids int }
+
+func (l layout) offsets() int { return l.ids + l.count*l.idWidth }
+func (l layout) members() int { return l.offsets() + (l.count+1)*l.offsetWidth }
+
+func (l layout) keyID(data string, i int) int { return unsigned(data[l.ids+i*l.idWidth:], l.idWidth) }
+
+func (l layout) memberStart(data string, i int) int {
+	return l.members() + unsigned(data[l.offsets()+i*l.offsetWidth:], l.offsetWidth)
+}
 
 // countWidth returns how many bytes hold the number of members of an object or array.
 func (v Value) countWidth() int {
@@ -116,14 +126,7 @@ func (v Value) layout() layout {
 		l.idWidth = info>>2&3 + 1
 	}
 	l.count = unsigned(v.data[1:], l.ids-1)
-	l.offsets = l.ids + l.count*l.idWidth
-	l.members = l.offsets + (l.count+1)*l.offsetWidth
 	return l
-}
-
-func (v Value) memberStart(i int) int {
-	l := v.layout()
-	return l.members + unsigned(v.data[l.offsets+i*l.offsetWidth:], l.offsetWidth)
 }
 
 func (v Value) size() int {
@@ -131,7 +134,8 @@ func (v Value) size() int {
 	case basic == shortStringType:
 		return 1 + info
 	case basic != primitiveType:
-		return v.memberStart(v.Len())
+		l := v.layout()
+		return l.memberStart(v.data, l.count)
 	case info == binaryID || info == stringID:
 		return 5 + unsigned(v.data[1:], 4)
 	default:
@@ -143,13 +147,14 @@ func (v Value) size() int {
 func (v Value) Len() int { return v.layout().count }
 
 // Member returns the i-th member of an object or array.
-func (v Value) Member(i int) Value { return Value{v.metadata, v.data[v.memberStart(i):]} }
+func (v Value) Member(i int) Value { return v.member(v.layout(), i) }
+
+func (v Value) member(l layout, i int) Value {
+	return Value{v.metadata, v.data[l.memberStart(v.data, i):]}
+}
 
 // Key returns the i-th key of an object. Keys are in order.
-func (v Value) Key(i int) string {
-	l := v.layout()
-	return v.dictionary().key(unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth))
-}
+func (v Value) Key(i int) string { return v.dictionary().key(v.layout().keyID(v.data, i)) }
 
 // dictionary is the keys in a variant's metadata.
 type dictionary struct {
@@ -171,8 +176,8 @@ func (d dictionary) key(id int) string {
 func (v Value) Field(key string) (Value, bool) {
 	l, keys := v.layout(), v.dictionary()
 	for i := range l.count {
-		if keys.key(unsigned(v.data[l.ids+i*l.idWidth:], l.idWidth)) == key {
-			return v.Member(i), true
+		if keys.key(l.keyID(v.data, i)) == key {
+			return v.member(l, i), true
 		}
 	}
 	return Value{}, false

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"matchbook/engine/internal/data/json"
+	"matchbook/engine/types"
 )
 
 func TestJSONSurvivesEncoding(t *testing.T) {
@@ -36,5 +37,45 @@ func TestJSONSurvivesEncoding(t *testing.T) {
 		if v.JSON(time.UTC) != c.want || SchemaText(v.Schema()) != c.schema || v.Stored() != stored {
 			t.Errorf("%s comes back as %s of %s", c.text, v.JSON(time.UTC), SchemaText(v.Schema()))
 		}
+	}
+}
+
+func encoded(text string) Value {
+	document, _, _ := json.Syntax{}.Parse(text)
+	stored, _ := new(Encoder).Encode(document)
+	return Open(stored)
+}
+
+func TestWideningIsMerging(t *testing.T) {
+	texts := []string{
+		`null`, `"x"`, `true`, `1`, `1.5`, `10.25`, `1e3`, `[]`, `[1]`, `[1,1.5,null]`, `["x"]`, `{}`, `{"b":1}`,
+		`{"b":1.5,"a":null}`, `{"long key 2":[{"c":1}],"long key 1":1}`, `{"long key 2":[{"c":"x"},{"d":1}]}`,
+	}
+	for _, earlier := range texts {
+		for _, later := range texts {
+			schema, v := encoded(earlier).Schema(), encoded(later)
+			if got, want := v.Widen(schema), MergeSchemas(schema, v.Schema(), types.Variant); !got.Equal(want) {
+				t.Errorf("%s widens %s to %s, want %s", later, earlier, got, want)
+			}
+		}
+	}
+}
+
+const sample = `{"id":48213,"user":{"name":"Zoë","age":41},"scores":[7,-12.25],"ok":true}`
+
+func BenchmarkEncode(b *testing.B) {
+	document, _, _ := json.Syntax{}.Parse(sample)
+	var encoder Encoder
+	for b.Loop() {
+		if _, err := encoder.Encode(document); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkWiden(b *testing.B) {
+	v := encoded(sample)
+	for schema := v.Schema(); b.Loop(); {
+		v.Widen(schema)
 	}
 }

@@ -56,6 +56,17 @@ func (v Values) Appender(t *types.Type) Appender {
 	}
 }
 
+// ScientificAppender is Appender, except that it writes a DECIMAL below 0.000001 with an exponent, as Java does.
+func (v Values) ScientificAppender(t *types.Type) Appender {
+	const maxPlainScale = 6
+	if t.Kind != types.DecimalKind || t.Scale <= maxPlainScale {
+		return v.Appender(t)
+	}
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		return append(b, decimal.FormatScientific(v.Decimal(row), t.Scale)...)
+	}
+}
+
 //go:noinline
 func appenderOf[T any](appendValue func([]byte, T) []byte) Appender {
 	return func(b []byte, v *vec.Vector, row int) []byte { return appendValue(b, vec.Values[T](v)[row]) }

@@ -83,6 +83,9 @@ func (c CSV) RowWriter(schema []types.Field) RowAppender {
 	}
 }
 
+// plainCharacters are those of numbers, and of times in the default patterns.
+const plainCharacters = "0123456789+-.:ETZ" + "NaN" + "Infinity"
+
 // FieldWriter returns what writes a value that is not NULL as a field, given what spells it. It is for one goroutine.
 func (c *CSV) FieldWriter(t *types.Type, spell Appender) Appender {
 	if t.Kind == types.StringKind || t.Kind == types.BinaryKind {
@@ -90,7 +93,8 @@ func (c *CSV) FieldWriter(t *types.Type, spell Appender) Appender {
 			return c.appendField(b, c.Writing.Trim(v.Str(row)), true)
 		}
 	}
-	if t.IsNumeric() && !c.QuoteAll && !c.Writing.clashesWithNumbers() {
+	isPlain := t.IsNumeric() || t.IsDatetime() && c.Patterns[t.Kind] == ""
+	if isPlain && !c.QuoteAll && !c.Writing.mayQuote(plainCharacters) {
 		return spell
 	}
 	var text []byte
@@ -159,8 +163,8 @@ func (c *CSV) Classifier() func(text string) *types.Type {
 		if t := ShortNumberType(text); t != nil {
 			return t
 		}
-		if _, ok := ShortDate(text); ok && !c.NoDates && c.Patterns[types.DateKind] == "" {
-			return types.Date
+		if t := c.shortType(text); t != nil {
+			return t
 		}
 		for i, t := range candidates {
 			switch {
@@ -176,6 +180,23 @@ func (c *CSV) Classifier() func(text string) *types.Type {
 		}
 		return types.String
 	}
+}
+
+// shortType returns the type of the commonest spellings other than numbers, and otherwise nil.
+func (c *CSV) shortType(text string) *types.Type {
+	if text == "true" || text == "false" {
+		return types.Boolean
+	}
+	if len(c.Patterns) > 0 {
+		return nil
+	}
+	if _, ok := ShortDate(text); ok && !c.NoDates {
+		return types.Date
+	}
+	if _, ok := shortTimestamp(text, time.UTC); ok {
+		return types.Timestamp
+	}
+	return nil
 }
 
 // ShortNumberType returns the narrowest type for what decimal.ParsePlain reads, and otherwise nil.

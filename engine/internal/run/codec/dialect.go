@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+
+	"matchbook/engine/internal/data/bytescan"
 )
 
 // Dialect is how a record divides into fields.
@@ -56,10 +58,11 @@ func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field,
 		return into, record, true
 	}
 
+	separator := bytescan.One(d.Separator[0])
 	trims := d.TrimLeft || d.TrimRight
 	start := 0
-	for at := 0; at <= len(record); at += 64 {
-		ends := matches(record, at, d.Separator[0]) | 1<<uint(len(record)-at)
+	for at := 0; at <= len(record); at += bytescan.BlockBytes {
+		ends := separator.Matches(record, at) | 1<<uint(len(record)-at)
 		for ; ends != 0; ends &= ends - 1 {
 			end := at + bits.TrailingZeros64(ends)
 			f := Field{Text: record[start:end]}
@@ -81,9 +84,12 @@ func (d *Dialect) plainFields(record string, into []Field, most int) (_ []Field,
 
 // isPlainInQuotes reports whether text, which starts with a quote, ends with one and has neither more nor an escape.
 func (d *Dialect) isPlainInQuotes(text string) bool {
-	closing := 1 + indexOfAny(text[1:], d.Quote, d.Escape, d.Quote, d.Escape)
+	closing := 1 + d.indexInQuotes(text[1:])
 	return closing > 1 && closing == len(text)-1 && text[closing] == d.Quote && !mayBeBlank(d.Quote)
 }
+
+// indexInQuotes returns where the first quote or escape is in text, or else its length.
+func (d *Dialect) indexInQuotes(text string) int { return bytescan.Two(d.Quote, d.Escape).Index(text) }
 
 // mayBeBlank reports whether c is a byte of any of the blanks.
 func mayBeBlank(c byte) bool { return c <= ' ' || c == 0xC2 || c == 0xA0 }
@@ -125,7 +131,7 @@ func (d *Dialect) unquote(s string) (text string, length int, closed bool) {
 	var unescaped []byte
 	from := 1
 	for i := 1; i < len(s); i++ {
-		i += indexOfAny(s[i:], d.Quote, d.Escape, d.Quote, d.Escape)
+		i += d.indexInQuotes(s[i:])
 		switch {
 		case i == len(s):
 		case s[i] == d.Escape && i+1 < len(s) && (s[i+1] == d.Quote || s[i+1] == d.Escape):
@@ -142,7 +148,7 @@ func (d *Dialect) unquote(s string) (text string, length int, closed bool) {
 // RecordEnd is the End of a framing in which a quoted field may hold line breaks.
 func (d *Dialect) RecordEnd(data string) int {
 	if d.Break == "" {
-		if end := indexOfAny(data, '\n', '\r', d.Quote, d.Quote); end < len(data) && data[end] != d.Quote {
+		if end := bytescan.Four('\n', '\r', d.Quote, d.Quote).Index(data); end < len(data) && data[end] != d.Quote {
 			return end
 		}
 	}
@@ -151,7 +157,7 @@ func (d *Dialect) RecordEnd(data string) int {
 	quoted := false
 	for i := 0; i < len(data); i++ {
 		if quoted {
-			i += indexOfAny(data[i:len(data)-1], d.Quote, d.Escape, d.Quote, d.Escape)
+			i += d.indexInQuotes(data[i : len(data)-1])
 		}
 		switch c := data[i]; {
 		case quoted && c == d.Escape && i+1 < len(data) && (data[i+1] == d.Quote || data[i+1] == d.Escape):

@@ -4,8 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"matchbook/engine/internal/data/vec"
 )
 
 func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
@@ -29,21 +27,6 @@ func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
 		}
 		if got, _ := d.Leading(record, nil, most); !slices.Equal(got, want) {
 			t.Fatalf("%q: got %v, want %v", record, got, want)
-		}
-	}
-}
-
-func TestBothWaysToMatchBytesAgree(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for text := ""; len(text) < 140; text += string(",a-\xac"[random.IntN(4):][:1]) {
-		for at := range len(text) + 1 {
-			var want uint64
-			for i := at; i < min(at+64, len(text)); i++ {
-				want |= uint64(vec.Bit(text[i] == ',')) << (i - at)
-			}
-			if chosen, generic := matches(text, at, ','), matchesGeneric(text, at, ','); chosen != want || generic != want {
-				t.Fatalf("%q from %d: got %b and %b, want %b", text, at, chosen, generic, want)
-			}
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package codec
 
-import "strings"
+import (
+	"strings"
+
+	"matchbook/engine/internal/data/bytescan"
+)
 
 // Spell writes a field, in quotes if it needs them or always is set.
 func (d *Dialect) Spell(text string, always bool) string {
@@ -14,7 +18,7 @@ func (d *Dialect) AppendField(b []byte, text string, always bool) []byte {
 	}
 	b = append(b, d.Quote)
 	for {
-		n := indexOfAny(text, d.Quote, d.Escape, d.Quote, d.Escape)
+		n := d.indexInQuotes(text)
 		b = append(b, text[:n]...)
 		if n == len(text) {
 			return append(b, d.Quote)
@@ -30,7 +34,7 @@ func (d *Dialect) needsQuotes(text string) bool {
 		return true
 	case d.Break != "" && strings.Contains(text, d.Break):
 		return true
-	case indexOfAny(text, d.Quote, d.Separator[0], '\r', '\n') == len(text):
+	case bytescan.Four(d.Quote, d.Separator[0], '\r', '\n').Index(text) == len(text):
 		return false
 	}
 	if quoteAt := strings.IndexByte(text, d.Quote); quoteAt == 0 || quoteAt > 0 && !d.BareQuotes {
@@ -39,10 +43,9 @@ func (d *Dialect) needsQuotes(text string) bool {
 	return strings.Contains(text, d.Separator) || strings.ContainsAny(text, "\r\n")
 }
 
-// clashesWithNumbers reports whether a number could need quotes.
-func (d *Dialect) clashesWithNumbers() bool {
-	marks := d.Separator + d.Break + string([]byte{d.Quote, d.Comment})
-	return strings.ContainsAny(marks, "0123456789+-.ENaInfity")
+// mayQuote reports whether a value that has no characters but some could need quotes.
+func (d *Dialect) mayQuote(characters string) bool {
+	return strings.ContainsAny(d.Separator+d.Break+string([]byte{d.Quote, d.Comment}), characters)
 }
 
 // Trim removes the spaces and control characters that the dialect ignores.

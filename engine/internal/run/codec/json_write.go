@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
@@ -145,9 +144,6 @@ func (j JSON) keyText(key any, t *types.Type) string {
 	return cast.Text(key, t, j.Env)
 }
 
-// maxPlainScale is the greatest scale at which no DECIMAL is small enough to be written with an exponent.
-const maxPlainScale = 6
-
 func (j JSON) scalarWriter(t *types.Type) Appender {
 	switch {
 	case t.Kind == types.StringKind:
@@ -160,12 +156,8 @@ func (j JSON) scalarWriter(t *types.Type) Appender {
 		return appenderOf(json.AppendFloat)
 	case t.Kind == types.DoubleKind:
 		return appenderOf(json.AppendDouble)
-	case t.Kind == types.DecimalKind && t.Scale > maxPlainScale:
-		return func(b []byte, v *vec.Vector, row int) []byte {
-			return append(b, decimal.FormatScientific(v.Decimal(row), t.Scale)...)
-		}
 	case t.IsNumeric() || t.Kind == types.BooleanKind || t.Kind == types.VariantKind:
-		return j.Appender(t)
+		return j.ScientificAppender(t)
 	}
 
 	appendText := j.Appender(t)

@@ -112,6 +112,27 @@ func ShortLocal(text string) (local int64, rest string, ok bool) {
 	return int64(date)*datetime.Day + clock, rest, ok
 }
 
+// shortTimestamp reads what ShortLocal does: alone, or before Z or an offset such as +02:00.
+func shortTimestamp(text string, zone *time.Location) (instant int64, ok bool) {
+	local, rest, ok := ShortLocal(text)
+	switch {
+	case !ok || rest == "Z":
+		return local, ok
+	case rest == "":
+		return datetime.FromLocal(local, zone), true
+	case len(rest) != len("+02:00") || rest[0] != '+' && rest[0] != '-' || rest[3] != ':':
+		return 0, false
+	}
+
+	const maxOffsetHours = 18
+	hours, minutes := twoDigits(rest[1:]), twoDigits(rest[4:])
+	offset, ok := datetime.Clock(hours, minutes, 0, 0)
+	if rest[0] == '-' {
+		offset = -offset
+	}
+	return local - offset, ok && hours|minutes >= 0 && hours < maxOffsetHours
+}
+
 // twoDigits reads the start of text, or gives -1.
 func twoDigits(text string) int {
 	tens, units := text[0]-'0', text[1]-'0'
@@ -200,15 +221,9 @@ func dateSetter(general Setter) Setter {
 //go:noinline
 func timestampSetter(zone *time.Location, general Setter) Setter {
 	return func(v *vec.Vector, row int, text string) bool {
-		switch local, rest, ok := ShortLocal(text); {
-		case ok && rest == "":
-			vec.Values[int64](v)[row] = datetime.FromLocal(local, zone)
-		case ok && rest == "Z":
-			vec.Values[int64](v)[row] = local
-		default:
-			return general(v, row, text)
-		}
-		return true
+		instant, ok := shortTimestamp(text, zone)
+		vec.Values[int64](v)[row] = instant
+		return ok || general(v, row, text)
 	}
 }
 

@@ -72,7 +72,7 @@ var listDefs = []*fn.Def{
 				if err := g.ctx.Err(); err != nil {
 					return nil, err
 				}
-				schema = variant.MergeSchemas(schema, variant.Open(g.columns[0].Str(int(row))).Schema(), types.Variant)
+				schema = variant.Open(g.columns[0].Str(int(row))).Widen(schema)
 			}
 			return variant.SchemaText(schema), nil
 		}),

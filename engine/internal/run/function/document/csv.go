@@ -7,6 +7,8 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/run/function/fn"
@@ -22,7 +24,8 @@ var csvDefs = []*fn.Def{
 		Examples: fn.Examples{"from_csv('oak;12', 'tree STRING, age INT', map('sep', ';'))": `{"tree":"oak","age":12}`},
 		Args:     readerArgs,
 		Prepare:  reading(csvOf),
-		Impl:     parsing(csvParser),
+		Parsing:  &fn.Parsing{},
+		Impl:     fn.Rowwise(fromCSV),
 		Spelling: fn.Leading(1),
 		Result: func(s *fn.Site) *types.Type {
 			t := structSchemaArg(s)
@@ -47,10 +50,7 @@ var csvDefs = []*fn.Def{
 			}
 			return foldOptions(s, 1, csvOf)
 		},
-		Impl: fn.PerCall(func(c *plan.Call) fn.Impl {
-			spell := csvOf(optionsIn(c.Args, 1), c.Env).lineSpeller(c.Args[0].Type().Fields)
-			return fn.Boxed(func(args []any) (any, error) { return spell(args[0].([]any)), nil }).Safe()
-		}),
+		Impl: fn.Rowwise(toCSV).Safe(),
 	},
 	inference("schema_of_csv", "The type that reads a sample line of CSV.",
 		fn.Examples{"schema_of_csv('oak,12,0.5')": "STRUCT<_c0: STRING, _c1: INT, _c2: DOUBLE>"}, csvOf, inferCSV),
@@ -80,12 +80,12 @@ func csvOf(o *codec.Options, env plan.Env) csvCodec {
 	return c
 }
 
-// fields returns none for a comment.
-func (c csvCodec) fields(line string) ([]codec.Field, error) {
+// fields returns those of a line, in the memory of buffer. A comment has none.
+func (c *csvCodec) fields(line string, buffer []codec.Field) ([]codec.Field, error) {
 	if c.comment != 0 && line != "" && line[0] == c.comment {
 		return nil, nil
 	}
-	fields, _ := c.Reading.Fields(line, nil)
+	fields, _ := c.Reading.Fields(line, buffer[:0])
 	isTooLong := func(f codec.Field) bool { return c.maxChars >= 0 && utf8.RuneCountInString(f.Text) > c.maxChars }
 	if len(fields) > c.maxColumns || slices.ContainsFunc(fields, isTooLong) {
 		return nil, sqlerr.New("MALFORMED_CSV_RECORD",
@@ -94,39 +94,55 @@ func (c csvCodec) fields(line string) ([]codec.Field, error) {
 	return fields, nil
 }
 
-func csvParser(t *types.Type, o *codec.Options, env plan.Env) textParser {
-	c := csvOf(o, env)
-	parsers := make([]codec.Parser, len(t.Fields))
-	for i, f := range t.Fields {
-		parsers[i] = scalarParser(&c.CSV, f.Type)
-	}
-	return func(line string) (any, bool, error) {
-		fields, err := c.fields(line)
-		row := make([]any, len(parsers))
-		clean := len(fields) == len(parsers)
-		for i, field := range fields[:min(len(fields), len(row))] {
-			if !c.IsNull(field) {
-				row[i] = parsers[i](field.Text)
-				clean = clean && row[i] != nil
+func fromCSV(call *plan.Call) fn.RowSetter {
+	o := optionsIn(call.Args, 2)
+	c := csvOf(o, call.Env)
+	corrupt, failFast := corruptField(call.T, o), isFailFast(o)
+	schema := withoutField(call.T, corrupt)
+	setters := slice.Map(schema.Fields, func(f types.Field) codec.Setter { return csvSetter(&c.CSV, f.Type) })
+
+	var fields []codec.Field
+	return func(args []*vec.Vector, out *vec.Vector, row int) (err error) {
+		line := args[0].Str(row)
+		fields, err = c.fields(line, fields)
+		if err != nil {
+			return err
+		}
+
+		clean := len(fields) == len(setters)
+		for i, set := range setters {
+			switch column := out.Kids[i+vec.Bit(corrupt >= 0 && i >= corrupt)]; {
+			case i >= len(fields) || c.IsNull(fields[i]):
+				column.SetNull(row)
+			case !set(column, row, fields[i].Text):
+				column.SetNull(row)
+				clean = false
 			}
 		}
-		return row, clean, err
+		if !clean && failFast {
+			return malformed(line, schema.SQL())
+		}
+		if corrupt >= 0 {
+			showUnlessClean(out.Kids[corrupt], row, line, clean)
+		}
+		return nil
 	}
 }
 
-// scalarParser is the codec's, except that a VARIANT takes the type that each text looks like.
-func scalarParser(c *codec.CSV, t *types.Type) codec.Parser {
+// csvSetter is the codec's, except that a VARIANT takes the type that each text looks like.
+func csvSetter(c *codec.CSV, t *types.Type) codec.Setter {
 	if t.Kind != types.VariantKind {
-		return c.Parser(t)
+		return c.Setter(t)
 	}
 	typeOf := c.Classifier()
-	return func(text string) any {
+	return func(v *vec.Vector, row int, text string) bool {
 		found := typeOf(text)
 		if found.Kind == types.DoubleKind {
 			found = exactType(text)
 		}
 		stored, _ := cast.ToVariant(c.Parser(found)(text), found) // every scalar has a form
-		return stored
+		v.SetStr(row, stored)
+		return true
 	}
 }
 
@@ -140,7 +156,7 @@ func exactType(text string) *types.Type {
 }
 
 func inferCSV(c csvCodec, sample string) (*types.Type, error) {
-	texts, err := c.fields(sample)
+	texts, err := c.fields(sample, nil)
 	if err != nil {
 		return nil, err
 	}

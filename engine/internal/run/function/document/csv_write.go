@@ -4,44 +4,63 @@ import (
 	"cmp"
 	"strings"
 
+	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
 )
 
-// lineSpeller returns what writes a boxed row as a line, or as NULL where that would be empty.
-func (c csvCodec) lineSpeller(schema []types.Field) func(row []any) any {
-	spellers := slice.Map(schema, func(f types.Field) speller { return c.speller(f.Type) })
-	fields := make([]string, len(schema))
-	// The first field is quoted if it would make the line a comment.
-	first := c
-	first.Writing.Comment = cmp.Or(c.comment, '#')
+// toCSV writes a struct as a line, or as NULL where that would be empty.
+func toCSV(call *plan.Call) fn.RowSetter {
+	c := csvOf(optionsIn(call.Args, 1), call.Env)
+	var writers []codec.Appender
+	for i, f := range call.Args[0].Type().Fields {
+		own := c
+		if i == 0 { // it is quoted if it would make the line a comment
+			own.Writing.Comment = cmp.Or(c.comment, '#')
+		}
+		writers = append(writers, own.fieldWriter(f.Type))
+	}
 
-	return func(row []any) any {
-		for i, value := range row {
-			if i == 0 {
-				fields[i] = first.field(value, spellers[i], schema[i].Type)
-			} else {
-				fields[i] = c.field(value, spellers[i], schema[i].Type)
+	var line []byte
+	return func(args []*vec.Vector, out *vec.Vector, row int) error {
+		line = line[:0]
+		for i, write := range writers {
+			if i > 0 {
+				line = append(line, c.Writing.Separator...)
 			}
+			line = write(line, args[0].Kids[i], row)
 		}
-		if line := strings.Join(fields, c.Writing.Separator); line != "" {
-			return line
+		if len(line) == 0 {
+			return fn.ErrNull
 		}
+		out.SetStr(row, vec.Borrow(line))
 		return nil
 	}
 }
 
-func (c *csvCodec) field(value any, spell speller, t *types.Type) string {
-	if value != nil {
-		return c.SpellField(c.Writing.Trim(spell(value)), vec.IsText(t))
+// fieldWriter returns what writes a value, which may be NULL.
+func (c *csvCodec) fieldWriter(t *types.Type) codec.Appender {
+	null := c.Writing.Trim(c.Null)
+	if null != "" || c.QuoteAll {
+		null = c.Writing.Spell(null, c.QuoteAll)
 	}
-	if null := c.Writing.Trim(c.Null); null != "" || c.QuoteAll {
-		return c.Writing.Spell(null, c.QuoteAll)
+	appendValue := c.ScientificAppender(t)
+	if t.IsNested() {
+		spell := c.speller(t)
+		appendValue = func(b []byte, v *vec.Vector, row int) []byte { return append(b, spell(v.Get(row))...) }
 	}
-	return ""
+
+	write := c.FieldWriter(t, appendValue)
+	return func(b []byte, v *vec.Vector, row int) []byte {
+		if v.IsNull(row) || t.Kind == types.NullKind {
+			return append(b, null...)
+		}
+		return write(b, v, row)
+	}
 }
 
 // speller writes a boxed value that is not NULL.

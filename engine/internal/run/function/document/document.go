@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -48,6 +49,23 @@ func corruptField(t *types.Type, o *codec.Options) int {
 	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == name })
 }
 
+// withoutField returns t as it is for a negative position.
+func withoutField(t *types.Type, position int) *types.Type {
+	if position < 0 {
+		return t
+	}
+	return types.Struct(slices.Delete(slices.Clone(t.Fields), position, position+1)...)
+}
+
+// showUnlessClean sets a row of the field that takes a malformed text.
+func showUnlessClean(field *vec.Vector, row int, text string, clean bool) {
+	if clean {
+		field.SetNull(row)
+	} else {
+		field.Set(row, text)
+	}
+}
+
 func isFailFast(o *codec.Options) bool { return strings.EqualFold(o.Text("", "mode"), "FAILFAST") }
 
 // textParser gives what it could read of a text, and whether that was all. Its error ends the statement in any mode.
@@ -58,11 +76,8 @@ func parsing(parser func(t *types.Type, o *codec.Options, env plan.Env) textPars
 	return fn.PerCall(func(c *plan.Call) fn.Impl {
 		o := optionsIn(c.Args, 2)
 		failFast := isFailFast(o)
-		t := c.T
 		corrupt := corruptField(c.T, o)
-		if corrupt >= 0 {
-			t = types.Struct(slices.Delete(slices.Clone(t.Fields), corrupt, corrupt+1)...)
-		}
+		t := withoutField(c.T, corrupt)
 		parse := parser(t, o, c.Env)
 
 		return fn.Boxed(func(args []any) (any, error) {

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"slices"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
@@ -27,13 +26,10 @@ func fromJSON(c *plan.Call) fn.RowSetter {
 	j := codec.JSONOf(o, c.Env)
 	p := &jsonParser{
 		scanner:  json.Scanner{Syntax: j.Syntax},
-		schema:   c.T,
 		corrupt:  corruptField(c.T, o),
 		failFast: isFailFast(o),
 	}
-	if p.corrupt >= 0 {
-		p.schema = types.Struct(slices.Delete(slices.Clone(c.T.Fields), p.corrupt, p.corrupt+1)...)
-	}
+	p.schema = withoutField(c.T, p.corrupt)
 	p.whole = j.Reader(c.T, p.schema)
 	if c.T.Kind == types.ArrayKind && c.T.Elem.Kind == types.StructKind {
 		p.element = j.Reader(c.T.Elem, nil)
@@ -60,12 +56,8 @@ func (p *jsonParser) set(args []*vec.Vector, out *vec.Vector, row int) error {
 			field.SetNull(row)
 		}
 	}
-	switch {
-	case p.corrupt < 0:
-	case clean:
-		out.Kids[p.corrupt].SetNull(row)
-	default:
-		out.Kids[p.corrupt].Set(row, text)
+	if p.corrupt >= 0 {
+		showUnlessClean(out.Kids[p.corrupt], row, text, clean)
 	}
 	return nil
 }

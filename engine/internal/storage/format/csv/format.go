@@ -92,22 +92,31 @@ func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 	}
 
 	found := make([]*types.Type, len(schema))
-	readTypes := func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, len(schema)), nil }
-	for i := 0; i < len(all) && f.infer && err == nil; i++ {
-		var sections [][]*types.Type
-		sections, err = lines.ReadSections(f.job, new(f.rows()), all[i], readTypes)
-		for _, section := range sections {
-			for c, t := range section {
-				if t != nil {
-					found[c] = codec.Wider(found[c], t)
-				}
-			}
-		}
+	if f.infer && err == nil {
+		found, err = f.inferTypes(all, len(schema))
 	}
 	for c := range schema {
 		schema[c].Type = cmp.Or(found[c], types.String)
 	}
 	return schema, err
+}
+
+// inferTypes is typesIn for all of some files.
+func (f *Format) inferTypes(all []format.File, width int) ([]*types.Type, error) {
+	readTypes := func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, width), nil }
+	perFile, err := format.Learn(f.job, all, func(file format.File) ([][]*types.Type, error) {
+		return lines.ReadSections(f.job, new(f.rows()), file, readTypes)
+	})
+
+	found := make([]*types.Type, width)
+	for _, section := range slices.Concat(perFile...) {
+		for c, t := range section {
+			if t != nil {
+				found[c] = codec.Wider(found[c], t)
+			}
+		}
+	}
+	return found, err
 }
 
 // typesIn returns the type of each column, or nil for one without values.

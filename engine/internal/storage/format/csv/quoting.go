@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"matchbook/engine/internal/data/bytescan"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format/grid"
 )
@@ -24,16 +25,16 @@ const (
 
 // needsQuotes reports whether text would be divided, trimmed or taken for NULL without them.
 func needsQuotes(text string) bool {
-	var divides bool
-	for _, c := range []byte(text) {
-		divides = divides || isDivider[c]
-	}
+	divides := separatorBytes.Index(text) < len(text) || framingBytes.Index(text) < len(text)
 	first, _ := utf8.DecodeRuneInString(text)
 	last, _ := utf8.DecodeLastRuneInString(text)
 	return text == "" || divides || isBlank(first) || isBlank(last)
 }
 
-var isDivider = [256]bool{'\t': true, ';': true, '|': true, ',': true, '"': true, '\r': true, '\n': true}
+var (
+	separatorBytes = bytescan.Four('\t', ';', '|', ',')
+	framingBytes   = bytescan.Four('"', '"', '\r', '\n')
+)
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 

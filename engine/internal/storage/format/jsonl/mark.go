@@ -13,7 +13,7 @@ import (
 // are in the order of the columns. The columns themselves may follow, as SQL text with a blank or a tab for each bit.
 const (
 	markStart = "\t"
-	bits      = " \t"
+	markBits  = " \t"
 )
 
 // markFor returns the mark of an export, which is empty if its objects say all.
@@ -57,7 +57,7 @@ func asBits(text string) string {
 	var spelled strings.Builder
 	for _, b := range []byte(text) {
 		for bit := range 8 {
-			spelled.WriteByte(bits[b>>bit&1])
+			spelled.WriteByte(markBits[b>>bit&1])
 		}
 	}
 	return spelled.String()
@@ -68,13 +68,13 @@ func readMark(line string) (marked bool, declared *types.Type) {
 	if strings.HasSuffix(line, "}") {
 		return false, nil
 	}
-	spelled, marked := strings.CutPrefix(line[len(strings.TrimRight(line, bits)):], markStart)
+	spelled, marked := strings.CutPrefix(line[len(strings.TrimRight(line, markBits)):], markStart)
 	if !marked || spelled == "" {
 		return marked, nil
 	}
 	text := make([]byte, len(spelled)/8)
 	for i := range 8 * len(text) {
-		text[i/8] |= byte(strings.IndexByte(bits, spelled[i])) << (i % 8)
+		text[i/8] |= byte(strings.IndexByte(markBits, spelled[i])) << (i % 8)
 	}
 	declared, err := syntax.Schema(string(text))
 	if err != nil || declared.Kind != types.StructKind {

@@ -82,3 +82,17 @@ func TestPrunedFieldsOfFilesThatDiffer(t *testing.T) {
 	run(t, s, "%export d/wide.parquet SELECT 49L AS id, named_struct('a', 1.5D, 'b', CAST(NULL AS INT)) AS s")
 	checkPruned(t, s, "'d'", append(fieldSelections, "s.extra, s IS NULL", "s.i.other, s.i IS NULL")...)
 }
+
+func TestPrunedFieldsOfJSON(t *testing.T) {
+	s := openInFolder(t)
+	run(t, s, "%export t.jsonl "+nestedRows)
+	checkPruned(t, s, "'t.jsonl'", fieldSelections...)
+
+	save(t, "misfit.json", []byte(`{"s":{"a":1,"b":2}}`+"\n"+`{"s":{"a":3,"b":"four"}}`))
+	for mode, want := range map[string]string{"PERMISSIVE": "1\n3", "DROPMALFORMED": "1"} {
+		view := "CREATE OR REPLACE TEMP VIEW v (s STRUCT<a: INT, b: INT>) USING json OPTIONS (path 'misfit.json', mode '%s')"
+		if got := run(t, s, fmt.Sprintf(view, mode), "SELECT s.a FROM v"); got != want {
+			t.Errorf("%s: got %q, want %q", mode, got, want)
+		}
+	}
+}
