@@ -9,7 +9,8 @@ import (
 func TestBothWaysMatchTheBytesOfTheSet(t *testing.T) {
 	const alphabet = ",a-\xac\x00\"\r\n\\"
 	random := rand.New(rand.NewPCG(1, 2))
-	for members, set := range map[string]Set{",": One(','), "\x00-": Two(0, '-'), "\"\r\n\\": Four('"', '\r', '\n', '\\')} {
+	sets := map[string]Set{",": One(','), "\x00-": Two(0, '-'), "\"\r\n\\": Four('"', '\r', '\n', '\\')}
+	for members, set := range sets {
 		for text := ""; len(text) < 140; text += alphabet[random.IntN(len(alphabet)):][:1] {
 			for at := range len(text) + 1 {
 				var want uint64
@@ -18,7 +19,8 @@ func TestBothWaysMatchTheBytesOfTheSet(t *testing.T) {
 						want |= 1 << (i - at)
 					}
 				}
-				if chosen, generic := set.Matches(text, at), set.matchesGeneric(text, at); chosen != want || generic != want {
+				chosen, generic := set.Matches(text, at), set.matchesGeneric(text, at)
+				if chosen != want || generic != want {
 					t.Fatalf("%q from %d: got %b and %b, want %b", text, at, chosen, generic, want)
 				}
 			}

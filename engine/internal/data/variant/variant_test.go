@@ -26,7 +26,11 @@ func TestJSONSurvivesEncoding(t *testing.T) {
 		{`[12345678901234567890123,1e2]`, `[12345678901234567890123,100.0]`, "ARRAY<DOUBLE>"},
 		{long, long, "ARRAY<VARIANT>"},
 		{"[{" + strings.Join(wide, ",") + "},1]", "[{" + strings.Join(wide, ",") + "},1]", "ARRAY<VARIANT>"},
-		{`{"z":-0,"k001":-9223372036854775808}`, `{"k001":-9223372036854775808,"z":0}`, "OBJECT<k001: BIGINT, z: BIGINT>"},
+		{
+			`{"z":-0,"k001":-9223372036854775808}`,
+			`{"k001":-9223372036854775808,"z":0}`,
+			"OBJECT<k001: BIGINT, z: BIGINT>",
+		},
 	} {
 		document, _, _ := json.Syntax{}.Parse(c.text)
 		stored, err := encoder.Encode(document)

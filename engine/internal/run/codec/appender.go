@@ -43,7 +43,9 @@ func (v Values) Appender(t *types.Type) Appender {
 		return func(b []byte, v *vec.Vector, row int) []byte { return decimal.Append(b, v.Decimal(row), t.Scale) }
 	case types.DateKind:
 		pattern, zone := v.patternOf(t)
-		return appenderOf(func(b []byte, date int32) []byte { return pattern.Append(b, int64(date)*datetime.Day, zone) })
+		return appenderOf(func(b []byte, date int32) []byte {
+			return pattern.Append(b, int64(date)*datetime.Day, zone)
+		})
 	case types.TimestampKind, types.TimestampNTZKind:
 		pattern, zone := v.patternOf(t)
 		return appenderOf(func(b []byte, instant int64) []byte { return pattern.Append(b, instant, zone) })
@@ -78,7 +80,8 @@ func appendInteger[T checked.Int](b []byte, v *vec.Vector, row int) []byte {
 
 // patternOf returns how a date or a time is written.
 func (v Values) patternOf(t *types.Type) (*datetime.Pattern, *time.Location) {
-	pattern, _ := datetime.CompileFormat(cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])) // checked with the options
+	text := cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])
+	pattern, _ := datetime.CompileFormat(text) // checked with the options
 	if t.Kind == types.TimestampKind {
 		return pattern, v.Env.Zone
 	}

@@ -27,7 +27,7 @@ func TestShortSpellingsGetTheFirstTypeThatParsesThem(t *testing.T) {
 func TestTimesAreClassifiedWithAnyZone(t *testing.T) {
 	c := CSVOf(NewOptions(nil), plan.Env{Zone: time.UTC})
 	for rest, want := range map[string]*types.Type{
-		"": types.Timestamp, "Z": types.Timestamp, "-03:30": types.Timestamp, " Asia/Tokyo": types.Timestamp,
+		"": types.Timestamp, "Z": types.Timestamp, "-03:30": types.Timestamp, "Asia/Tokyo": types.Timestamp,
 		"+19:00": types.String, "+01:60": types.String,
 	} {
 		if got := c.Classifier()("2024-02-29T01:02:03" + rest); got != want {

@@ -7,7 +7,10 @@ import (
 )
 
 func TestPlainFieldsAgreeWithTheGeneralWay(t *testing.T) {
-	pieces := []string{",", ",", ",", "a", "-", "12345", `"ab"`, `,"a long text in quotes",`, " ", `"`, `\`, "à", "\u00a0", "¬"}
+	pieces := []string{
+		",", ",", ",", "a", "-", "12345", `"ab"`,
+		`,"a long text in quotes",`, " ", `"`, `\`, "à", "\u00a0", "¬",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		d := Dialect{

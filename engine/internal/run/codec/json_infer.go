@@ -17,7 +17,8 @@ func (j *JSON) Infer(v json.Value) *types.Type {
 	case json.Object:
 		var fields []types.Field
 		for member := range v.Members() {
-			fields = append(fields, types.Field{Name: strings.Clone(member.Key()), Type: j.Infer(member), Nullable: true})
+			name := strings.Clone(member.Key())
+			fields = append(fields, types.Field{Name: name, Type: j.Infer(member), Nullable: true})
 		}
 		slices.SortStableFunc(fields, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
 		return types.Struct(fields...)

@@ -18,7 +18,10 @@ func field(name string, t *types.Type) types.Field {
 func orderOf(fields ...types.Field) *types.Type {
 	item := types.Struct(fields...)
 	return types.Struct(
-		field("first", item), field("all", types.Array(item, true)), field("named", types.Map(types.String, item, true)))
+		field("first", item),
+		field("all", types.Array(item, true)),
+		field("named", types.Map(types.String, item, true)),
+	)
 }
 
 const order = `{"first":{"n":1,"s":"a"},"all":[{"n":2,"s":"b"},null,{"s":"c"}],"named":{"k":{"n":3,"s":"d"}}}`
@@ -62,8 +65,9 @@ func TestRowsAreReadAndWrittenWithoutAllocating(t *testing.T) {
 
 func TestWhatIsCoveredChangesNoType(t *testing.T) {
 	values := []string{
-		`null`, `""`, `"x"`, `true`, `1`, `1.5`, `12345678901234567890`, `123456789012345678901`, `[]`, `[1]`, `[1.5,null]`,
-		`["x"]`, `{}`, `{"a":1}`, `{"a":1.5}`, `{"A":1}`, `{"a":null,"b":[{"c":1}]}`, `{"b":[{"c":"x"},{"d":1}]}`,
+		`null`, `""`, `"x"`, `true`, `1`, `1.5`, `12345678901234567890`, `123456789012345678901`,
+		`[]`, `[1]`, `[1.5,null]`, `["x"]`,
+		`{}`, `{"a":1}`, `{"a":1.5}`, `{"A":1}`, `{"a":null,"b":[{"c":1}]}`, `{"b":[{"c":"x"},{"d":1}]}`,
 	}
 	for _, earlier := range values {
 		in := Inferred{Type: plainJSON.Infer(parsed(earlier))}

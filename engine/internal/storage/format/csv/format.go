@@ -103,9 +103,10 @@ func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 
 // inferTypes is typesIn for all of some files.
 func (f *Format) inferTypes(all []format.File, width int) ([]*types.Type, error) {
-	readTypes := func(c *lines.Cursor) ([]*types.Type, error) { return f.typesIn(c, width), nil }
 	perFile, err := format.Learn(f.job, all, func(file format.File) ([][]*types.Type, error) {
-		return lines.ReadSections(f.job, new(f.rows()), file, readTypes)
+		return lines.ReadSections(f.job, new(f.rows()), file, func(c *lines.Cursor) ([]*types.Type, error) {
+			return f.typesIn(c, width), nil
+		})
 	})
 
 	found := make([]*types.Type, width)

@@ -9,7 +9,8 @@ import (
 	"testing"
 )
 
-const sampleXML = `<?xml version="1.0"?>` + "\r\n" + `<x:sheet xmlns:x="urn:x"><!-- <row> --><x:row r = '1' s="a>&amp;b">` +
+const sampleXML = `<?xml version="1.0"?>` + "\r\n" + `<x:sheet xmlns:x="urn:x"><!-- <row> -->` +
+	`<x:row r = '1' s="a>&amp;b">` +
 	`<c/><c t="s" /><v>1 &lt; 2&#10;&amp;#10;é` + "\r\n" + `</v><v><![CDATA[<&>]]></v ></x:row></x:sheet>` + "\n"
 
 // tokensOf spells the tokens inside the root, of which the first block holds only some bytes.
@@ -73,7 +74,8 @@ func TestMalformedXMLIsRefused(t *testing.T) {
 }
 
 func TestRichTextIsItsRunsWhereverABlockEnds(t *testing.T) {
-	const item = `<si><r><rPr><b/></rPr><t>a&amp;</t></r><r><t/></r><r><t>b<!-- -->_x0009_</t ></r><rPh><t>c</t></rPh></si>`
+	const item = `<si><r><rPr><b/></rPr><t>a&amp;</t></r><r><t/></r><r><t>b<!-- -->_x0009_</t ></r>` +
+		`<rPh><t>c</t></rPh></si>`
 	for firstBlock := range len(item) {
 		reader := tokenizer{unread: item[:firstBlock], content: strings.NewReader(item[firstBlock:])}
 		if err := reader.next(); err != nil {

@@ -90,7 +90,8 @@ func TestPrunedFieldsOfJSON(t *testing.T) {
 
 	save(t, "misfit.json", []byte(`{"s":{"a":1,"b":2}}`+"\n"+`{"s":{"a":3,"b":"four"}}`))
 	for mode, want := range map[string]string{"PERMISSIVE": "1\n3", "DROPMALFORMED": "1"} {
-		view := "CREATE OR REPLACE TEMP VIEW v (s STRUCT<a: INT, b: INT>) USING json OPTIONS (path 'misfit.json', mode '%s')"
+		view := "CREATE OR REPLACE TEMP VIEW v (s STRUCT<a: INT, b: INT>) " +
+			"USING json OPTIONS (path 'misfit.json', mode '%s')"
 		if got := run(t, s, fmt.Sprintf(view, mode), "SELECT s.a FROM v"); got != want {
 			t.Errorf("%s: got %q, want %q", mode, got, want)
 		}
