@@ -3,6 +3,7 @@ package codec
 import (
 	"cmp"
 	"strconv"
+	"strings"
 	"time"
 
 	"matchbook/engine/internal/data/checked"
@@ -47,8 +48,7 @@ func (v Values) Appender(t *types.Type) Appender {
 			return pattern.Append(b, int64(date)*datetime.Day, zone)
 		})
 	case types.TimestampKind, types.TimestampNTZKind:
-		pattern, zone := v.patternOf(t)
-		return appenderOf(func(b []byte, instant int64) []byte { return pattern.Append(b, instant, zone) })
+		return appenderOf(v.timeAppender(t))
 	case types.VariantKind:
 		zone := v.Env.Zone
 		return func(b []byte, v *vec.Vector, row int) []byte { return variant.Open(v.Str(row)).AppendJSON(b, zone) }
@@ -76,6 +76,27 @@ func appenderOf[T any](appendValue func([]byte, T) []byte) Appender {
 
 func appendInteger[T checked.Int](b []byte, v *vec.Vector, row int) []byte {
 	return strconv.AppendInt(b, int64(vec.Values[T](v)[row]), 10)
+}
+
+// timeAppender writes an offset that follows the fraction of a second apart, since a pattern without one is faster.
+func (v Values) timeAppender(t *types.Type) func(b []byte, instant int64) []byte {
+	whole, zone := v.patternOf(t)
+	text := cmp.Or(v.Patterns[t.Kind], defaultPatterns[t.Kind])
+	localText := strings.TrimRight(text, "X")
+	if localText == text || !strings.HasSuffix(localText, "S") {
+		return func(b []byte, instant int64) []byte { return whole.Append(b, instant, zone) }
+	}
+
+	// Each part is well formed, since the whole is.
+	local, _ := datetime.CompileFormat(localText)
+	offset, _ := datetime.CompileFormat(text[len(localText):])
+	return func(b []byte, instant int64) []byte {
+		b = local.Append(b, instant, zone)
+		if datetime.Offset(instant, zone) == 0 {
+			return append(b, 'Z')
+		}
+		return offset.Append(b, instant, zone)
+	}
 }
 
 // patternOf returns how a date or a time is written.

@@ -1,6 +1,8 @@
 package format
 
 import (
+	"sync"
+
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/sqlerr"
@@ -20,10 +22,14 @@ type BlockWriter interface {
 // A block ends early at maxBlockBytes of rows, or past minBlockBytes if memory is short.
 const minBlockBytes, maxBlockBytes = 4 << 20, 64 << 20
 
+// maxSpareBytes is the largest block whose memory is used again. No account is charged for it meanwhile.
+const maxSpareBytes = 8 << 20
+
 // Encoders are the workers that encode the files of one write. Each file keeps the order of its rows.
 type Encoders struct {
 	busy    chan struct{} // has an element for each block that is being encoded
 	account *mem.Account
+	spare   sync.Pool // of batches whose rows have been encoded
 }
 
 // NewEncoders returns some workers, whose rows and blocks are charged to an account.
@@ -62,7 +68,7 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	}
 	for from := 0; from < b.Len; {
 		if w.filling == nil {
-			w.filling = &block{rows: b.Empty(), done: make(chan struct{})}
+			w.filling = &block{rows: w.emptyLike(b), done: make(chan struct{})}
 		}
 		rows := w.filling.rows
 		to := min(b.Len, from+limit-rows.Len)
@@ -81,6 +87,19 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	return nil
 }
 
+// emptyLike spares a block the growing of its vectors, which would hold up every worker.
+func (e *Encoders) emptyLike(b *vec.Batch) *vec.Batch {
+	used, ok := e.spare.Get().(*vec.Batch)
+	if !ok || len(used.Cols) != len(b.Cols) {
+		return b.Empty()
+	}
+	used.Len = 0
+	for i, column := range used.Cols {
+		column.ResetAs(b.Cols[i].Type, 0)
+	}
+	return used
+}
+
 // handOver gives the block that was being filled to a worker, and appends those that are ready.
 func (w *parallelWriter) handOver() error {
 	full := w.filling
@@ -89,7 +108,7 @@ func (w *parallelWriter) handOver() error {
 	w.busy <- struct{}{}
 	go func() {
 		defer func() { <-w.busy }()
-		full.encode(w.file)
+		w.encode(full)
 	}()
 	// With this many in hand no worker idles behind a slow block, and a lone worker takes turns with its caller.
 	enough := 2*cap(w.busy) - 1
@@ -115,7 +134,7 @@ func (w *parallelWriter) appendNext() error {
 
 func (w *parallelWriter) Close() error {
 	if last := w.filling; last != nil {
-		last.encode(w.file)
+		w.encode(last)
 		w.pending = append(w.pending, last)
 	}
 	for len(w.pending) > 0 {
@@ -126,14 +145,17 @@ func (w *parallelWriter) Close() error {
 	return w.file.Close()
 }
 
-func (b *block) encode(file BlockWriter) {
+func (w *parallelWriter) encode(b *block) {
 	defer close(b.done)
 	defer func() {
 		if cause := recover(); cause != nil {
 			b.err = sqlerr.Internal(cause)
 		}
 	}()
-	b.encoded, b.err = file.Encode(b.rows)
+	b.encoded, b.err = w.file.Encode(b.rows)
+	if b.charged <= maxSpareBytes {
+		w.spare.Put(b.rows)
+	}
 	b.rows = nil
 }
 
