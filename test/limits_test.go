@@ -61,12 +61,13 @@ func TestLimits(t *testing.T) {
 		"array":           {"SELECT sequence(1, 2000000000)", tooMany},
 		"stack":           {"SELECT stack(2000000000, 1)", tooMany},
 		"string":          {"SELECT repeat(repeat('x', 100000), 100000)", tooLong},
-		"batch of values": {"SELECT max(length(repeat('x', 100000000) || id)) FROM range(3000)", noMemory},
+		"batch of values": {"SELECT length(repeat('x', 100000000) || id || rand(1)) FROM range(3000)", noMemory},
 		"backtracking": {
 			"SELECT repeat('a', 50) || id RLIKE '^(a|aa)+(?=b)' FROM range(9999)", "[INVALID_PARAMETER_VALUE.PATTERN]",
 		},
 		"collect_list": {"SELECT size(collect_list(id)) FROM range(20000000000)", noMemory},
 
+		"long values":  {"SELECT max(octet_length(repeat('x', 100000000) || id)) FROM range(40)", "100000002\n"},
 		"3,000 ORs":    {"SELECT count(*) FROM range(9000) WHERE " + series(3000, "id = {i} * 2", " OR "), "3000\n"},
 		"3,000 terms":  {"SELECT " + series(3000, "id", " + ") + " FROM range(2, 3)", "6000\n"},
 		"1,000 UNIONs": {"SELECT count(*) FROM (" + series(1000, "SELECT {i} DIV 2", " UNION ") + ")", "500\n"},

@@ -6,8 +6,11 @@ import (
 	"sync"
 )
 
-// runtimeHeadroom is what the process needs beside the memory that operators account for.
-const runtimeHeadroom = 128 << 20
+// Headroom is what the process needs beside the memory that operators account for. Under a small limit it gets less.
+const (
+	runtimeHeadroom = 128 << 20
+	leastHeadroom   = 48 << 20
+)
 
 // ballast is never touched, so it takes no memory. It counts as live, which keeps the collector
 // from running every few megabytes while the real heap is small.
@@ -37,6 +40,7 @@ func (c *collector) tune(limit, held int64) {
 	}
 	if limit != c.limit {
 		c.limit = limit
-		debug.SetMemoryLimit(max(limit, limit+runtimeHeadroom+int64(len(ballast()))))
+		headroom := min(runtimeHeadroom, leastHeadroom+limit/4)
+		debug.SetMemoryLimit(max(limit, limit+headroom+int64(len(ballast()))))
 	}
 }

@@ -114,6 +114,15 @@ func (a *Account) Spill(b *vec.Batch) (spill.Block, error) {
 	return block, err
 }
 
+// NewScratch returns a temporary file beside the account's own, which the caller must close.
+func (a *Account) NewScratch() (*spill.Scratch, error) {
+	file, err := spill.Create(*a.pool.spillDir.Load())
+	if err != nil {
+		return nil, err
+	}
+	return &spill.Scratch{File: file}, nil
+}
+
 func (a *Account) spillFile() (*spill.File, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()

@@ -142,7 +142,8 @@ func (c compiler) operation(e plan.Expr) step {
 	case *plan.Case:
 		return c.caseWhen(e)
 	case *plan.Coalesce:
-		return &coalesce{t: e.Type(), args: append(c.all(e.Args[:1]), c.conditional().all(e.Args[1:])...)}
+		args := append(c.all(e.Args[:1]), c.conditional().all(e.Args[1:])...)
+		return &coalesce{t: e.Type(), slicer: c.run.slicer, args: args}
 	default:
 		panic(fmt.Sprintf("eval: cannot compile %T %s", e, plan.Text(e)))
 	}
@@ -258,11 +259,11 @@ func (c *call) eval(s selection) (_ *vec.Vector, err error) {
 
 // apply runs the loop over the arguments' n rows.
 func (c *call) apply(n int) (*vec.Vector, error) {
-	c.in.Len = n
-	c.in.CanSlice = c.slicer.canSlice
-	if overloads(c.t, &c.in) {
+	if c.slicer.cannotBuild(c.t, c.in.Args) {
 		return nil, errSlice
 	}
+	c.in.Len = n
+	c.in.CanSlice = c.slicer.canSlice
 	err := c.loop(c.in, c.out.ResetAs(c.t, n))
 	if interrupt := c.in.Context.Err(); interrupt != nil {
 		return nil, interrupt // the loop may have stopped short

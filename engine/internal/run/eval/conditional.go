@@ -55,13 +55,14 @@ func (l *logical) eval(s selection) (*vec.Vector, error) {
 
 type caseWhen struct {
 	t                 *types.Type
+	slicer            *slicer
 	whens, thens      []step // thens has the ELSE last
 	open, taken, rows []int32
 	out               vec.Vector
 }
 
 func (c compiler) caseWhen(e *plan.Case) step {
-	s := &caseWhen{t: e.Type()}
+	s := &caseWhen{t: e.Type(), slicer: c.run.slicer}
 	for _, branch := range e.Branches {
 		s.whens = append(s.whens, c.compile(branch.When))
 		c = c.conditional()
@@ -89,6 +90,9 @@ func (c *caseWhen) eval(s selection) (*vec.Vector, error) {
 		values, err := c.thens[i].eval(s.narrow(taken, &c.rows))
 		if err != nil || len(taken) == s.len() {
 			return values, err
+		}
+		if c.slicer.cannotCopy(values) {
+			return nil, errSlice
 		}
 		c.out.Scatter(values, taken)
 	}
@@ -123,6 +127,7 @@ func (c *caseWhen) take(i int, s selection) ([]int32, error) {
 
 type coalesce struct {
 	t          *types.Type
+	slicer     *slicer
 	args       []step
 	open, rows []int32
 	out        vec.Vector
@@ -135,6 +140,9 @@ func (c *coalesce) eval(s selection) (*vec.Vector, error) {
 		values, err := c.args[i].eval(s.narrow(c.open, &c.rows))
 		if err != nil || i == 0 && values.Nulls == nil {
 			return values, err
+		}
+		if c.slicer.cannotCopy(values) {
+			return nil, errSlice
 		}
 		c.out.Scatter(values, c.open)
 		left := 0

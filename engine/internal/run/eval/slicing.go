@@ -56,14 +56,18 @@ func (s *slicer) each(n int, evaluate func(from, to int) error) error {
 // isSequential reports whether evaluating e twice for a row would change what it gives for the next.
 func isSequential(e plan.Expr) bool { return tree.Any(e, plan.IsSequence) }
 
-// overloads reports whether a result of type t that copied its arguments would be too large for its room.
-// Rows may share a value, so the arguments themselves can be small.
-func overloads(t *types.Type, in *fn.Input) bool {
-	if !in.CanSlice || !vec.IsText(t) && !t.IsNested() {
+// cannotCopy reports whether v would outgrow a slice if it were copied. Its rows may share a value, so it can be small.
+func (s *slicer) cannotCopy(v *vec.Vector) bool {
+	return s.canSlice && v.Weight(0, v.Len(), fn.SliceBytes) > fn.SliceBytes
+}
+
+// cannotBuild is cannotCopy of the arguments that a result of type t may copy.
+func (s *slicer) cannotBuild(t *types.Type, args []*vec.Vector) bool {
+	if !vec.IsText(t) && !t.IsNested() {
 		return false
 	}
-	return slices.ContainsFunc(in.Args, func(arg *vec.Vector) bool {
+	return slices.ContainsFunc(args, func(arg *vec.Vector) bool {
 		mayBeCopied := arg != nil && (vec.IsText(arg.Type) || arg.Type.IsNested() && t.IsNested())
-		return mayBeCopied && arg.Weight(0, arg.Len(), in.Room()) > in.Room()
+		return mayBeCopied && s.cannotCopy(arg)
 	})
 }

@@ -131,9 +131,6 @@ func (c *collector) flush(buf *buffer) error {
 
 // concatenate uses batches up, a column at a time, so that little is held twice.
 func (x *execution) concatenate(l layout, batches []*vec.Batch) (*vec.Batch, error) {
-	if len(batches) == 1 {
-		return batches[0], nil
-	}
 	whole := vec.NewBatch(plan.Types(l.unique))
 	for _, b := range batches {
 		whole.Len += b.Len
@@ -142,6 +139,11 @@ func (x *execution) concatenate(l layout, batches []*vec.Batch) (*vec.Batch, err
 }
 
 func (x *execution) concatenateColumn(whole *vec.Batch, batches []*vec.Batch, c int) error {
+	if len(batches) == 1 {
+		whole.Cols[c] = batches[0].Cols[c]
+		return nil
+	}
+
 	heap := 0
 	for _, b := range batches {
 		heap += len(b.Cols[c].Heap)

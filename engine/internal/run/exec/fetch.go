@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 
 	"matchbook/engine/internal/compile/physical"
@@ -63,36 +64,81 @@ func lateFetchOf(n *physical.TakeOrdered, columns []*plan.Attribute) *lateFetch 
 // fewColumns is how many of numbers cost less to carry along than to come back for.
 const fewColumns = 3
 
-func (x *execution) takeAndFetch(n *physical.TakeOrdered, late *lateFetch, account *mem.Account, out sink) error {
+func (x *execution) takeAndFetch(n *physical.TakeOrdered, late *lateFetch, out sink) error {
 	x.notes().add(noteFetchedLate)
-	winners, order, err := x.take(n, []plan.Expr{rowAddress}, account)
-	if err != nil {
-		return err
-	}
-	addresses := vec.Values[int64](new(vec.Vector).Gather(winners.Cols[0], order))
-	sorted := slices.Sorted(slices.Values(addresses))
-
-	columns := plan.References(late.exprs...)
-	rows := vec.NewBatch(plan.Types(columns))
-	err = x.fetch(late.scan, columns, sorted, inOrder(func(b *vec.Batch) error {
-		before := rows.Bytes()
-		rows.Append(b, nil)
-		return account.Reserve(rows.Bytes()-before, "ORDER BY with LIMIT")
+	var addresses []int64
+	err := x.take(n, []plan.Expr{rowAddress}, inOrder(func(b *vec.Batch) error {
+		addresses = append(addresses, vec.Values[int64](b.Cols[0])...)
+		return nil
 	}))
 	if err != nil {
 		return err
 	}
 
-	for i, address := range addresses {
-		position, _ := slices.BinarySearch(sorted, address)
-		order[i] = int32(position)
-	}
-	return x.emitRows(rows, order, x.computing(late.exprs, columns, out))
+	columns := plan.References(late.exprs...)
+	f := &fetcher{x: x, scan: late.scan, columns: columns, account: x.account()}
+	defer f.account.Close()
+	return f.deliver(addresses, x.computing(late.exprs, columns, out))
 }
 
-// fetch delivers the rows of a table at ascending addresses.
-func (x *execution) fetch(n *physical.Scan, columns []*plan.Attribute, addresses []int64, out sink) error {
-	request := source.Request{Fields: slice.Pick(n.Fields, positionsOf(columns, n.Attrs)), Filter: predicate(n, nil)}
+// fetcher reads some columns of a table's rows by their addresses.
+type fetcher struct {
+	x       *execution
+	scan    *physical.Scan
+	columns []*plan.Attribute
+	account *mem.Account
+}
+
+var errNoRoom = errors.New("the rows do not fit in memory")
+
+// deliver fetches as many rows at once as fit in memory, and passes them on in the order of the list.
+func (f *fetcher) deliver(addresses []int64, out sink) error {
+	for size := len(addresses); len(addresses) > 0; {
+		share := addresses[:min(size, len(addresses))]
+		err := f.deliverAll(share, out)
+		f.account.Charge(-f.account.Held())
+		switch {
+		case errors.Is(err, errNoRoom):
+			size = len(share) / 2
+		case err != nil:
+			return err
+		default:
+			addresses = addresses[len(share):]
+		}
+	}
+	return nil
+}
+
+func (f *fetcher) deliverAll(addresses []int64, out sink) error {
+	sorted := slices.Sorted(slices.Values(addresses))
+	rows := vec.NewBatch(plan.Types(f.columns))
+	err := f.fetch(sorted, inOrder(func(b *vec.Batch) error {
+		rows.Append(b, nil)
+		f.account.Charge(rows.Bytes() - f.account.Held())
+		if rows.Len > 1 && rows.Bytes() > vec.BatchBytes && !f.account.Fits(0) {
+			return errNoRoom
+		}
+		return nil
+	}))
+	if err != nil {
+		return err
+	}
+
+	order := slice.Map(addresses, func(address int64) int32 {
+		position, _ := slices.BinarySearch(sorted, address)
+		return int32(position)
+	})
+	return f.x.emitRows(rows, order, out)
+}
+
+// fetch delivers the rows at ascending addresses.
+func (f *fetcher) fetch(addresses []int64, out sink) error {
+	x, n := f.x, f.scan
+	request := source.Request{
+		Fields:  slice.Pick(n.Fields, positionsOf(f.columns, n.Attrs)),
+		Filter:  predicate(n, nil),
+		Account: f.account,
+	}
 	morsels, err := n.Table.Scan(x.ctx, request)
 	if err != nil {
 		return err
@@ -109,7 +155,7 @@ func (x *execution) fetch(n *physical.Scan, columns []*plan.Attribute, addresses
 	defer closeAll(readers)
 	return x.run(len(shares), out, func(w *worker) morselReader {
 		readers[w.id] = morsels.NewReader()
-		b := &vec.Batch{Cols: make([]*vec.Vector, len(columns))}
+		b := &vec.Batch{Cols: make([]*vec.Vector, len(f.columns))}
 		return func(share int, push consumer) error { return x.fetchShare(readers[w.id], shares[share], b, push) }
 	})
 }

@@ -17,6 +17,7 @@ type merge struct {
 	*joiner
 	left, right *sortedRows
 	account     *mem.Account
+	batchSize   int
 }
 
 func (j *joiner) mergeJoin(d demand, out sink) error {
@@ -45,6 +46,7 @@ func (j *joiner) mergeJoin(d demand, out sink) error {
 	}
 	defer m.left.close()
 
+	m.batchSize = min(m.left.batchSize, m.right.batchSize)
 	ranges, err := m.keyRanges()
 	if err != nil {
 		return err
@@ -79,7 +81,7 @@ func (m *merger) join(r keyRange, push consumer) error {
 	m.account.Charge(flagBytes)
 	defer m.account.Charge(-flagBytes)
 
-	for left := range r.left.pieces(m.x.BatchSize) {
+	for left := range r.left.pieces(m.batchSize) {
 		if err := m.probePiece(left, r.right, matched, push); err != nil {
 			return err
 		}
@@ -88,7 +90,7 @@ func (m *merger) join(r keyRange, push consumer) error {
 		return nil
 	}
 
-	for right := range r.right.pieces(m.x.BatchSize) {
+	for right := range r.right.pieces(m.batchSize) {
 		if err := m.emitUnmatched(right, flagsOf(right, r.right, matched), push); err != nil {
 			return err
 		}
@@ -116,7 +118,7 @@ func (m *merger) probePiece(left, right rowRange, matched []atomic.Bool, push co
 	}
 
 	hits := m.prober.noHits(rows.Len)
-	for piece := range right.pieces(m.x.BatchSize) {
+	for piece := range right.pieces(m.batchSize) {
 		partners, err := m.right.read(piece)
 		if err != nil {
 			return err

@@ -21,8 +21,8 @@ type mergeCursor struct {
 
 // keyRanges cuts the two sides at the same keys.
 func (m *merge) keyRanges() (ranges []keyRange, _ error) {
-	left := &mergeCursor{rows: m.left, size: m.x.BatchSize}
-	right := &mergeCursor{rows: m.right, size: m.x.BatchSize}
+	left := &mergeCursor{rows: m.left, size: m.batchSize}
+	right := &mergeCursor{rows: m.right, size: m.batchSize}
 	for _, c := range []*mergeCursor{left, right} {
 		if err := c.moveTo(0); err != nil {
 			return nil, err
@@ -73,10 +73,10 @@ func (m *merge) splitLargeKey(r keyRange, key *vec.Batch) (ranges []keyRange) {
 		}
 	}
 	if r.left.len() == 0 || r.right.len() == 0 || m.matchesNothing(key) {
-		for left := range r.left.pieces(m.x.BatchSize) {
+		for left := range r.left.pieces(m.batchSize) {
 			add(keyRange{left: left})
 		}
-		for right := range r.right.pieces(m.x.BatchSize) {
+		for right := range r.right.pieces(m.batchSize) {
 			add(keyRange{right: right})
 		}
 		return ranges
@@ -86,7 +86,7 @@ func (m *merge) splitLargeKey(r keyRange, key *vec.Batch) (ranges []keyRange) {
 	if m.build.preserves != preserveNone {
 		return []keyRange{r} // one worker must learn which rows of the right side match
 	}
-	for left := range r.left.pieces(m.x.BatchSize) {
+	for left := range r.left.pieces(m.batchSize) {
 		add(keyRange{left, r.right})
 	}
 	return ranges

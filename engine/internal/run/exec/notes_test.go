@@ -71,6 +71,15 @@ func TestOperatorsTellHowTheyChangedTheirMethod(t *testing.T) {
 			"1g", "SELECT /*+ MERGE(r) */ * FROM range(3) l JOIN range(9000) r ON l.id = sign(r.id)",
 			"SortMergeJoin", []string{"took a frequent key in pieces"},
 		},
+		{"1g", "SELECT * FROM range(9) l JOIN range(9) r ON l.id < r.id", "BroadcastNestedLoopJoin", nil},
+		{
+			"1g", "SELECT * FROM range(99) l JOIN range(99) r ON l.id < r.id", "BroadcastNestedLoopJoin",
+			[]string{"sorted its table to search it by range"},
+		},
+		{
+			"3m", "SELECT string(id)" + many + " ORDER BY -id LIMIT 99999", "TakeOrderedAndProject",
+			[]string{"merged sorted runs from disk"},
+		},
 		{"1g", "SELECT id" + many + " ORDER BY -id", "Sort", nil},
 		{"3m", "SELECT id" + many + " ORDER BY -id", "Sort", []string{"merged sorted runs from disk"}},
 		{"1g", "SELECT count(*)" + many + " GROUP BY id % 9", "HashAggregate", nil},
@@ -115,11 +124,13 @@ func TestOperatorsTellHowTheyChangedTheirMethod(t *testing.T) {
 
 func TestAScanTellsHowItChangedItsFilters(t *testing.T) {
 	s := sessionWith(t, sqltest.Default,
-		"CREATE TABLE t USING parquet AS SELECT id % 100 AS a, id % 1000 AS b FROM range(400000)")
+		"CREATE TABLE t USING parquet AS SELECT id % 100 AS a, id % 1000 AS b, string(id) AS c FROM range(400000)")
 	const join = "SELECT /*+ BROADCAST(r) */ count(b) FROM t JOIN range(%d) r ON a = r.id"
 	for sql, want := range map[string][]string{
 		"SELECT count(*) FROM t WHERE a = 7 AND b > 7": nil,
 		"SELECT count(*) FROM t WHERE a > 7 AND b = 8": {"reordered its filters"},
+		"SELECT b FROM t ORDER BY a LIMIT 3":           nil,
+		"SELECT c FROM t ORDER BY a LIMIT 3":           {"read most columns only for the rows that won"},
 		fmt.Sprintf(join, 10):                          nil,
 		fmt.Sprintf(join, 99):                          {"gave up a join's key filter"},
 	} {

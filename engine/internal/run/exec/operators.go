@@ -173,13 +173,17 @@ func (x *execution) exchange(n *physical.Exchange, d demand, out sink) error {
 }
 
 func (x *execution) limit(n *plan.GlobalLimit, d demand, out sink) error {
-	left := plan.Count(n.N)
+	return limited(plan.Count(n.N), out, func(out sink) error { return x.produce(n.Child, demand{columns: d.columns}, out) })
+}
+
+// limited stops produce, which has one worker, once it has delivered so many rows.
+func limited(left int, out sink, produce func(sink) error) error {
 	if left == 0 {
 		return nil
 	}
 
 	enough := errors.New("the limit is reached")
-	err := x.produce(n.Child, demand{columns: d.columns}, func(w *worker) consumer {
+	err := produce(func(w *worker) consumer {
 		var first vec.Batch
 		next := out(w)
 		return func(b *vec.Batch) error {

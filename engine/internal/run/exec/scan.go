@@ -28,8 +28,9 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 		columns = columnsOf(columns, f.column)
 	}
 	request := source.Request{
-		Fields: slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
-		Filter: predicate(n, filters),
+		Fields:  slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
+		Filter:  predicate(n, filters),
+		Account: x.Memory.Open(), // which is only asked, and so holds nothing to close
 	}
 	morsels, err := n.Table.Scan(x.ctx, request)
 	if err != nil {

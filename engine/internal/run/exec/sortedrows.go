@@ -27,10 +27,11 @@ func (r rowRange) pieces(size int) iter.Seq[rowRange] {
 
 // sortedRows is the result of a Sort, for an operator that reads it from any position. The last columns are the keys.
 type sortedRows struct {
-	x        *execution
-	account  *mem.Account
-	count    int
-	firstKey int
+	x         *execution
+	account   *mem.Account
+	count     int
+	batchSize int // how many rows are read at once
+	firstKey  int
 
 	held   *vec.Batch // in any order; nil if the rows are on disk
 	order  []int32    // of held
@@ -43,7 +44,7 @@ func (x *execution) sortAndKeep(
 ) (*sortedRows, error) {
 	counters, leave := x.Profile.enter(n)
 	defer leave()
-	s := &sortedRows{x: x, account: x.account(), firstKey: len(exprs) - len(order)}
+	s := &sortedRows{x: x, account: x.account(), batchSize: x.BatchSize, firstKey: len(exprs) - len(order)}
 	isKept := false
 	defer func() {
 		if !isKept { // also after a panic
@@ -70,6 +71,7 @@ func (s *sortedRows) fill(input plan.Node, l layout, order []*plan.SortOrder, fi
 		s.order, err = s.x.order(order, held.Cols[s.firstKey:], held.Len)
 		return err
 	}
+	s.batchSize = min(s.batchSize, runs.rowsIn(vec.BatchBytes))
 	s.stored, err = runs.store(l, func(*vec.Batch) {})
 	s.count = s.stored.count
 	return err

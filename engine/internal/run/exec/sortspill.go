@@ -94,13 +94,13 @@ func (r *sortedRuns) writing(run *sortedRun) consumer {
 	})
 }
 
-// bytesPerRow returns the size of the average row.
-func (r *sortedRuns) bytesPerRow() int {
-	var bytes int64
+// rowsIn returns how many average rows take the given size, and at least one.
+func (r *sortedRuns) rowsIn(bytes int64) int {
+	total := int64(1)
 	for _, run := range r.runs {
-		bytes += footprint(run.blocks, 0)
+		total += footprint(run.blocks, 0)
 	}
-	return int(bytes/max(r.evicted, 1)) + 1
+	return int(max(1, bytes*r.evicted/total))
 }
 
 // merge delivers some columns of all the rows, in order. Where a block of each run would not fit in memory,
@@ -121,7 +121,7 @@ func (r *sortedRuns) merge(columns []int, out sink) error {
 
 // mergeable returns how many of the first runs can be merged at once.
 func (r *sortedRuns) mergeable() int {
-	const copies = 3 // a round holds what is left of one block of each, the next, and then what is left of those
+	const copies = 4 // a round holds what is left of a block of each and the next, and copies what is left of those
 	var bytes int64
 	for i, run := range r.runs {
 		bytes += copies * run.widest

@@ -5,53 +5,60 @@ import (
 
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/exec/radix"
 )
 
 func (x *execution) takeOrdered(n *physical.TakeOrdered, d demand, out sink) error {
-	account := x.account()
-	defer account.Close()
 	if late := lateFetchOf(n, d.columns); late != nil {
-		return x.takeAndFetch(n, late, account, out)
+		return x.takeAndFetch(n, late, out)
 	}
-	rows, order, err := x.take(n, plan.Exprs(d.columns), account)
-	if err != nil {
-		return err
-	}
-	return x.emitRows(rows, order, out)
+	return x.take(n, plan.Exprs(d.columns), out)
 }
 
-// take returns the values of exprs over some rows, and which of those are the first, in their order.
-func (x *execution) take(n *physical.TakeOrdered, exprs []plan.Expr, account *mem.Account) (*vec.Batch, []int32, error) {
+// take delivers the values of exprs over the first rows.
+func (x *execution) take(n *physical.TakeOrdered, exprs []plan.Expr, out sink) error {
+	account := x.account()
+	defer account.Close()
 	l := layoutOf(slices.Concat(exprs, sortValues(n.Order)))
+	wanted := l.positions[:len(exprs)]
+	runs := x.newSortedRuns(l, n.Order, account)
 	tops := make([]*topN, x.Workers)
 	for i := range tops {
 		rows := vec.NewBatch(plan.Types(l.unique))
-		tops[i] = &topN{TakeOrdered: n, x: x, account: account, rows: rows, keys: l.positions[len(exprs):]}
+		tops[i] = &topN{TakeOrdered: n, x: x, runs: runs, rows: rows, keys: l.positions[len(exprs):]}
 	}
 	if err := x.compute(l.unique, n.Child, nil, func(w *worker) consumer { return tops[w.id].push }); err != nil {
-		return nil, nil, err
+		return err
 	}
 
-	best := tops[0]
-	for _, other := range tops[1:] {
-		best.rows.Append(other.rows, other.best())
+	if len(runs.runs) == 0 {
+		best := tops[0]
+		for _, other := range tops[1:] {
+			best.rows.Append(other.rows, other.best())
+		}
+		return x.emitRows(&vec.Batch{Cols: slice.Pick(best.rows.Cols, wanted)}, best.best(), out)
 	}
-	return &vec.Batch{Cols: slice.Pick(best.rows.Cols, l.positions[:len(exprs)])}, best.best(), nil
+
+	x.notes().add(noteSortedOnDisk)
+	if err := x.each(len(tops), func(i int) error { return tops[i].evict() }); err != nil {
+		return err
+	}
+	return limited(n.Limit, out, func(out sink) error {
+		return x.alone(out, func(push consumer) error { return runs.merge(wanted, inOrder(push)) })
+	})
 }
 
 // topN keeps the rows that may yet be among the first of an order.
 type topN struct {
 	*physical.TakeOrdered
-	x        *execution
-	account  *mem.Account
-	reserved int64
-	rows     *vec.Batch
-	keys     []int // the columns of rows that the order is of
-	full     bool  // whether row Limit-1 is one that a newcomer must beat
+	x       *execution
+	runs    *sortedRuns // for rows that do not fit
+	charged int64
+	rows    *vec.Batch
+	keys    []int // the columns of rows that the order is of
+	full    bool  // whether row Limit-1 is one that a newcomer must beat
 
 	flat   vec.Vector
 	words  []int64
@@ -71,9 +78,21 @@ func (t *topN) push(b *vec.Batch) error {
 		t.full = t.Limit > 0
 	}
 
-	growth := t.rows.Bytes() - t.reserved
-	t.reserved += growth
-	return t.account.Reserve(growth, "ORDER BY with LIMIT")
+	growth := t.rows.Bytes() - t.charged
+	t.charged += growth
+	t.runs.account.Charge(growth)
+	if t.x.mustSpill(t.runs.account, t.charged) {
+		return t.evict()
+	}
+	return nil
+}
+
+func (t *topN) evict() error {
+	rows := t.rows
+	t.rows, t.full = rows.Empty(), false
+	defer t.runs.account.Charge(-t.charged)
+	t.charged = 0
+	return t.runs.evict([]*vec.Batch{rows})
 }
 
 // candidates returns the rows that the first key alone does not rule out.

@@ -59,7 +59,7 @@ func (w windowing) overSortedOnDisk(blocks []spill.Block, l layout, account *mem
 func (w windowing) overRuns(runs *sortedRuns, l layout, out sink) error {
 	x := w.x
 	w.notes.add(noteSortedOnDisk)
-	w.pieceRows = min(w.pieceRows, 1+vec.BatchBytes/runs.bytesPerRow())
+	w.pieceRows = min(w.pieceRows, runs.rowsIn(vec.BatchBytes))
 	cuts := stretchCutter{size: w.pieceRows}
 	sorted, err := runs.store(l, func(b *vec.Batch) {
 		cuts.pass(&vec.Batch{Cols: w.partitionKeys(b), Len: b.Len})

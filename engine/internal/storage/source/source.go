@@ -4,6 +4,7 @@ package source
 import (
 	"context"
 
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
@@ -48,6 +49,8 @@ type ColumnStats struct {
 type Request struct {
 	Fields []Field // empty when only the row count matters
 	Filter Predicate
+	// Account, if set, tells a reader whether something large fits in memory, and where to put it if not.
+	Account *mem.Account
 }
 
 // Field is a column, or the part of one that is wanted.

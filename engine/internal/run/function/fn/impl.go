@@ -39,7 +39,7 @@ func (in *Input) Interrupted() bool { return in.Context.Err() != nil }
 // Room returns how many bytes a loop may build for the batch.
 func (in *Input) Room() int {
 	if in.CanSlice {
-		return sliceBytes
+		return SliceBytes
 	}
 	return maxBatchBytes
 }

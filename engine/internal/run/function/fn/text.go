@@ -68,7 +68,7 @@ const (
 	MaxTextBytes  = 256 << 20
 	MaxElements   = 16 << 20
 	maxBatchBytes = 1 << 30
-	sliceBytes    = 2 * vec.BatchBytes
+	SliceBytes    = 2 * vec.BatchBytes // for a batch that can be evaluated in slices instead
 )
 
 // ErrTooLong is the error for a string of more than MaxTextBytes.

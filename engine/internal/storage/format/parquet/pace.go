@@ -39,10 +39,13 @@ func (p *pace) add(chunk page.Chunk, size, rows int64) error {
 		if err != nil {
 			return err
 		}
-		if !header.IsDictionary() && header.Values > 0 {
-			end += header.Values
-			stretches = append(stretches, stretch{end, float64(header.Size) / float64(header.Values)})
+		average := float64(header.Size) / float64(max(header.Values, 1))
+		if header.IsDictionary() {
+			p.bytesPerRow = max(p.bytesPerRow, average) // its entries may be copied for each row that has them
+			continue
 		}
+		end += header.Values
+		stretches = append(stretches, stretch{end, average})
 	}
 	p.heavy = append(p.heavy, stretches)
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
 
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
@@ -27,7 +28,7 @@ type part struct {
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Scan(request source.Request) source.Scan {
-	s := &scan{part: p, fields: request.Fields}
+	s := &scan{part: p, fields: request.Fields, account: request.Account}
 	for group, metadata := range p.metadata.RowGroups {
 		summarize := func(c int) source.Summary { return p.summarize(c, group) }
 		if metadata.NumRows > 0 && !request.Filter.Excludes(summarize) {
@@ -82,8 +83,9 @@ func (p *part) summarizeNode(node *column.Node, t *types.Type, group int, isReba
 
 type scan struct {
 	*part
-	fields []source.Field
-	groups []int
+	fields  []source.Field
+	account *mem.Account
+	groups  []int
 }
 
 func (s *scan) Morsels() int { return len(s.groups) }
@@ -132,7 +134,7 @@ func (r *reader) openFile() (err error) {
 				"The column `%s` is declared as %s, but %s stores it as %s.",
 				stored.name, wanted.SQL(), r.file.Path, stored.node.Type.SQL())
 		}
-		r.columns = append(r.columns, column.NewReader(stored.node, wanted, field.Pruned))
+		r.columns = append(r.columns, column.NewReader(stored.node, wanted, field.Pruned, r.account))
 	}
 	r.handle, err = r.file.Open(r.ctx)
 	return err

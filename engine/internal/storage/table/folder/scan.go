@@ -77,6 +77,7 @@ func (f *openFile) position(c int) int {
 
 // translate returns a request in terms of the columns that a file holds.
 func (s *snapshot) translate(request source.Request, f *openFile) (own source.Request) {
+	own.Account = request.Account
 	for _, field := range request.Fields {
 		field.Column = f.position(field.Column)
 		if field.Column != absent {

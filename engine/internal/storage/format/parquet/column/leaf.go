@@ -3,6 +3,7 @@ package column
 import (
 	pq "github.com/apache/arrow-go/v18/parquet"
 
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/types"
@@ -10,15 +11,17 @@ import (
 
 // leaf is what reading any leaf takes: its pages, and a decoder for the values of the current one.
 type leaf struct {
-	node  *Node
-	t     *types.Type
-	pages page.Reader
-	data  page.Data
+	node    *Node
+	t       *types.Type
+	account *mem.Account
+	pages   page.Reader
+	data    page.Data
 
 	values     valueDecoder
 	plain      plainDecoder
 	dictionary dictionaryDecoder
 	booleans   booleanDecoder
+	spooled    spooled
 	transcoder page.Transcoder
 
 	defined page.Defined
@@ -36,8 +39,8 @@ type valueDecoder interface {
 // noRows is the selection by which rows are skipped.
 var noRows = []int32{}
 
-func newLeaf(node *Node, t *types.Type) *leaf {
-	l := &leaf{node: node, t: t}
+func newLeaf(node *Node, t *types.Type, account *mem.Account) *leaf {
+	l := &leaf{node: node, t: t, account: account}
 	l.plain.prepare(node.Leaf, t)
 	return l
 }
@@ -45,9 +48,14 @@ func newLeaf(node *Node, t *types.Type) *leaf {
 func (l *leaf) openChunk(chunk page.Chunk) {
 	l.pages.Open(chunk)
 	l.dictionary.entries = nil
+	l.dictionary.spooled.close()
 }
 
-func (l *leaf) close() { l.pages.Close() }
+func (l *leaf) close() {
+	l.pages.Close()
+	l.spooled.close()
+	l.dictionary.spooled.close()
+}
 
 // nextPage moves to the next page of data, and takes in the dictionary if that comes first.
 func (l *leaf) nextPage() (*page.Header, error) {
@@ -56,19 +64,22 @@ func (l *leaf) nextPage() (*page.Header, error) {
 		if err != nil || !header.IsDictionary() {
 			return header, err
 		}
-		if err := l.readDictionary(header.Values); err != nil {
+		if err := l.readDictionary(header); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (l *leaf) readDictionary(n int) error {
+func (l *leaf) readDictionary(header *page.Header) error {
+	if l.mustSpool(header) {
+		return l.spoolDictionary(header)
+	}
 	body, err := l.pages.Body()
 	if err != nil {
 		return err
 	}
 	l.plain.begin(body)
-	entries, err := l.plain.decode(n, nil)
+	entries, err := l.plain.decode(header.Values, nil)
 	if err != nil {
 		return err
 	}
@@ -83,6 +94,9 @@ func (l *leaf) readDictionary(n int) error {
 
 // loadPage reads the current page, over the one before.
 func (l *leaf) loadPage(header *page.Header) (err error) {
+	if l.mustSpool(header) {
+		return l.spoolData(header)
+	}
 	l.data, err = l.pages.Data(l.node.lists, l.node.present)
 	if err != nil {
 		return err
@@ -93,7 +107,7 @@ func (l *leaf) loadPage(header *page.Header) (err error) {
 	case len(data) == 0 || encoding == pq.Encodings.Plain: // a page of NULLs may have no data, whatever its encoding
 		l.plain.begin(data)
 		l.values = &l.plain
-	case (encoding == pq.Encodings.RLEDict || encoding == pq.Encodings.PlainDict) && l.dictionary.entries != nil:
+	case (encoding == pq.Encodings.RLEDict || encoding == pq.Encodings.PlainDict) && l.dictionary.isRead():
 		l.dictionary.codes = page.NewRuns(data[1:], uint(data[0]))
 		l.values = &l.dictionary
 	case encoding == pq.Encodings.RLE && l.t.Kind == types.BooleanKind:

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/types"
@@ -8,9 +9,10 @@ import (
 
 // Reader decodes one column, a row group at a time and from front to back. It keeps its buffers from one to the next.
 type Reader struct {
-	root   decoder
-	leaves []leafDecoder
-	nodes  []*Node // of the leaves
+	root    decoder
+	leaves  []leafDecoder
+	nodes   []*Node // of the leaves
+	account *mem.Account
 }
 
 // run is the n rows from start on, of which those listed are wanted, or all for nil.
@@ -33,9 +35,9 @@ type leafDecoder interface {
 }
 
 // NewReader reads a column as a t, which must be able to hold it. Fields are matched by name, and those that the file
-// lacks are NULL. If pruned is set, so are those that it lacks.
-func NewReader(column *Node, t, pruned *types.Type) *Reader {
-	r := new(Reader)
+// lacks are NULL. If pruned is set, so are those that it lacks. Without an account, every page is read into memory.
+func NewReader(column *Node, t, pruned *types.Type, account *mem.Account) *Reader {
+	r := &Reader{account: account}
 	if pruned == nil {
 		pruned = t
 	}
@@ -87,9 +89,9 @@ func (r *Reader) decoder(node *Node, t, pruned *types.Type) decoder {
 
 func (r *Reader) leaf(node *Node, t *types.Type) (l leafDecoder) {
 	if node.lists > 0 {
-		l = &repeatedLeaf{leaf: newLeaf(node, t)}
+		l = &repeatedLeaf{leaf: newLeaf(node, t, r.account)}
 	} else {
-		l = &flatLeaf{leaf: newLeaf(node, t)}
+		l = &flatLeaf{leaf: newLeaf(node, t, r.account)}
 	}
 	r.leaves = append(r.leaves, l)
 	r.nodes = append(r.nodes, node)

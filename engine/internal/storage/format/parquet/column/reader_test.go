@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/types"
@@ -80,6 +81,7 @@ func randomValue(random *rand.Rand, t *types.Type, rarity int) any {
 type stored struct {
 	*file.Reader
 	content []byte
+	account *mem.Account
 }
 
 func store(t *testing.T, values *vec.Vector, options ...pq.WriterProperty) stored {
@@ -99,7 +101,7 @@ func store(t *testing.T, values *vec.Vector, options ...pq.WriterProperty) store
 	if err != nil {
 		t.Fatal(err)
 	}
-	return stored{r, content.Bytes()}
+	return stored{Reader: r, content: content.Bytes()}
 }
 
 // open returns a reader, and the paths of the leaves that it reads.
@@ -109,7 +111,7 @@ func (s stored) open(t *testing.T, as, pruned *types.Type) (*Reader, []string) {
 		t.Fatal(err)
 	}
 	var paths []string
-	r := NewReader(node, as, pruned)
+	r := NewReader(node, as, pruned, s.account)
 	t.Cleanup(r.Close)
 	err = r.Open(func(leaf *Node) (page.Chunk, error) {
 		paths = append(paths, leaf.Leaf.Path())
@@ -210,6 +212,30 @@ func TestEveryEncoding(t *testing.T) {
 				r, _ := file.open(t, want.Type, nil)
 				compare(t, random, r, want)
 			})
+		}
+	}
+}
+
+func TestAPageLargerThanMemoryIsReadFromDisk(t *testing.T) {
+	want := vec.New(arrayOf(types.String))
+	for i := range 40 {
+		want.AppendValue([]any{strings.Repeat("long ", largePage/150) + fmt.Sprint(i), nil, "short"})
+	}
+	pool := mem.NewPool(largePage)
+	pool.Configure(largePage, t.TempDir(), false)
+	whole := []pq.WriterProperty{pq.WithDataPageSize(1 << 30), pq.WithDictionaryPageSizeLimit(1 << 30)}
+	for name, options := range map[string][]pq.WriterProperty{
+		"dictionary": append(whole, pq.WithCompression(compress.Codecs.Snappy)),
+		"plain":      append(whole, pq.WithDictionaryDefault(false), pq.WithCompression(compress.Codecs.Zstd)),
+		"version 2": append(whole, pq.WithDictionaryDefault(false), pq.WithCompression(compress.Codecs.Snappy),
+			pq.WithDataPageVersion(pq.DataPageV2)),
+	} {
+		file := store(t, want, options...)
+		file.account = pool.Open()
+		r, _ := file.open(t, want.Type, nil)
+		compare(t, rand.New(rand.NewPCG(5, 6)), r, want)
+		if l := r.leaves[0].(*repeatedLeaf); l.spooled.file == nil && l.dictionary.spooled.file == nil {
+			t.Errorf("%s: no page went to disk", name)
 		}
 	}
 }

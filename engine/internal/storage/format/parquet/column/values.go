@@ -120,14 +120,17 @@ func (d *plainDecoder) decodeFixedArrays(n int) *vec.Vector {
 // dictionaryDecoder decodes codes. Text stays encoded; numbers are looked up, which costs no more than their codes.
 type dictionaryDecoder struct {
 	entries *vec.Vector
+	spooled spooled // in the place of entries that do not fit in memory
 	codes   page.Runs
 
 	all, picked  []int32
 	numbers, out vec.Vector
 }
 
+func (d *dictionaryDecoder) isRead() bool { return d.entries != nil || d.spooled.file != nil }
+
 func (d *dictionaryDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
-	isText := vec.IsText(d.entries.Type)
+	isText := d.entries != nil && vec.IsText(d.entries.Type)
 	if isText && picks == nil {
 		codes := d.out.ResetDict(d.entries, n)
 		if err := d.codes.Read(codes); err != nil {
@@ -138,6 +141,9 @@ func (d *dictionaryDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	codes, err := d.pickCodes(n, picks)
 	if err != nil {
 		return nil, err
+	}
+	if d.entries == nil {
+		return d.spooled.read(codes)
 	}
 	if !isText {
 		return d.out.Gather(d.entries, codes), nil

@@ -24,8 +24,10 @@ func (r *Reader) Data(maxRepetition, maxDefinition byte) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
+	return r.header.divide(body, maxRepetition, maxDefinition)
+}
 
-	h := &r.header
+func (h *Header) divide(body []byte, maxRepetition, maxDefinition byte) (_ Data, err error) {
 	repetitionWidth, definitionWidth := uint(bits.Len8(maxRepetition)), uint(bits.Len8(maxDefinition))
 	var repetition, definition []byte
 	if h.kind == dataV2 {

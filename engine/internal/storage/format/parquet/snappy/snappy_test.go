@@ -1,6 +1,7 @@
 package snappy
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
@@ -48,6 +49,23 @@ func FuzzDecodeAgreesWithTheLibrary(f *testing.F) {
 			t.Errorf("got %d bytes and %v, want %d and %v", len(got), err, len(want), wantErr)
 		}
 	})
+}
+
+type memoryFile struct{ bytes.Buffer }
+
+func (f *memoryFile) ReadAt(p []byte, offset int64) (int, error) {
+	return bytes.NewReader(f.Bytes()).ReadAt(p, offset)
+}
+
+func TestDecodingToAFileReachesBackAnyDistance(t *testing.T) {
+	for name, sample := range samples() {
+		want := bytes.Repeat(sample, 12)
+		var got memoryFile
+		err := DecodeTo(&got, bufio.NewReader(bytes.NewReader(library.Encode(nil, want))))
+		if err != nil || !bytes.Equal(got.Bytes(), want) {
+			t.Errorf("%s: got %d bytes and %v, want %d", name, got.Len(), err, len(want))
+		}
+	}
 }
 
 func BenchmarkDecode(b *testing.B) {
