@@ -2,66 +2,85 @@ package snappy
 
 import (
 	"encoding/binary"
+	"sync"
 
 	library "github.com/klauspost/compress/snappy"
+	"golang.org/x/sys/cpu"
 )
 
-// tagInfo describes what a tag byte starts.
-type tagInfo struct {
-	length uint32
-	// The distance back to a copy's source is base plus the two bytes after the tag under mask.
-	base, mask uint16
+var available = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+
+// A block is decoded a window of its bytes at a time. The tables reach a little further, and the loops further still.
+const (
+	window    = 1024
+	lookahead = 64
+	overread  = lookahead + 64
+	overwrite = 128
+)
+
+// tables describes, for each byte of a window, the element that would start there.
+// An element that the loop leaves to step has no size or length.
+type tables struct {
+	size     [window + lookahead]byte
+	length   [window + lookahead]byte
+	distance [window + lookahead]uint16 // zero for a literal
+	pair     [window + lookahead]byte   // its size and that of the next
 }
 
-// tags gives a literal a distance that passes the loop's one test, that the length is no
-// greater, and gives the elements that the loop leaves to step a distance that fails it.
-var tags = func() (table [256]tagInfo) {
-	for tag := range table {
-		switch upper := uint32(tag >> 2); tag & 3 {
-		case 0:
-			table[tag].length = upper + 1
-			if upper < 60 {
-				table[tag].base = 64
-			}
-		case 1:
-			table[tag] = tagInfo{length: upper&7 + 4, base: uint16(tag >> 5 << 8), mask: 0xff}
-		case 2:
-			table[tag] = tagInfo{length: upper + 1, mask: 0xffff}
-		default:
-			table[tag].length = 1
-		}
-	}
-	return table
-}()
+// spareTables keeps them on the heap, where they are aligned for vector stores.
+var spareTables = sync.Pool{New: func() any { return new(tables) }}
 
-// run decodes from src[read:] to dst[written:] until it meets a rare element or nears either end.
+// describe fills t for the first n bytes of src, a multiple of 32.
 //
 //go:noescape
-func run(dst, src []byte, written, read int, table *[256]tagInfo) (nowWritten, nowRead int)
+func describe(t *tables, src *byte, n int)
+
+// run decodes from at on, in a window of n bytes, until it meets a rare element or nears either end.
+//
+//go:noescape
+func run(dst []byte, written int, t *tables, src *byte, at, n int) (nowWritten, nowAt int)
 
 // regular is the ratio of compression past which tags, as of sorted keys,
 // are predictable enough for the library to be faster.
 const regular = 4
 
 func decode(dst, src []byte) error {
-	if len(dst) > regular*len(src) {
+	if !available || len(dst) > regular*len(src) {
 		return decodeByLibrary(dst, src)
 	}
+	t := spareTables.Get().(*tables)
+	defer spareTables.Put(t)
 	_, read := binary.Uvarint(src)
 	written := 0
-	for read < len(src) {
-		written, read = run(dst, src, written, read, &tags)
-		if read < len(src) {
+	for read < len(src) && written >= 0 {
+		n := min(window, len(src)-read-overread) &^ 31
+		if n <= 0 || isLongLiteral(src[read]) {
 			written, read = step(dst, src, written, read)
-			if written < 0 {
-				return library.ErrCorrupt
-			}
+		} else {
+			written, read = t.decodeWindow(dst, src, written, read, n)
 		}
 	}
 	if written != len(dst) {
 		return library.ErrCorrupt
 	}
 	return nil
+}
+
+// isLongLiteral reports whether a tag's length follows it. Data that does not compress is little else.
+func isLongLiteral(tag byte) bool { return tag&3 == 0 && tag>>2 >= 60 }
+
+// decodeWindow decodes the elements that start in the next n bytes, and returns as step does.
+func (t *tables) decodeWindow(dst, src []byte, written, start, n int) (int, int) {
+	describe(t, &src[start], n)
+	read := start
+	for written >= 0 && read < start+n {
+		written, read = run(dst, written, t, &src[start], read-start, n)
+		read += start
+		if read < start+n {
+			written, read = step(dst, src, written, read)
+		}
+	}
+	return written, read
 }
 
 // step decodes one element of any kind. If it is corrupt, the count written is negative.

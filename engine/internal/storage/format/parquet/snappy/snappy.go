@@ -1,7 +1,8 @@
 // Package snappy decompresses Snappy blocks, which is most of the time of a Parquet scan.
 //
-// Columns compress to short literals and copies in no predictable order, so a decoder that
-// branches on each tag mostly waits for mispredictions. On amd64 this one does not branch on it.
+// Columns compress to short literals and copies in no predictable order, so a decoder that branches on each tag
+// mostly waits for mispredictions, and one that does not waits to learn where the next tag is. With AVX2 this one
+// first works out what element would start at every byte, 32 at a time. Its copying loop then only looks them up.
 package snappy
 
 import library "github.com/klauspost/compress/snappy"

@@ -8,23 +8,29 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/s2"
 	library "github.com/klauspost/compress/snappy"
 )
 
 func samples() map[string][]byte {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := strings.Fields("the quick brown foxes jump over lazy dogs while seven wizards box and vex a grumpy sphinx")
-	var prices, keys, text, noise []byte
+	var prices, keys, text, lines, noise []byte
 	for i := range 100_000 {
 		prices = binary.LittleEndian.AppendUint64(prices, random.Uint64N(10_000_000))
 		keys = binary.LittleEndian.AppendUint64(keys, uint64(i/4))
 		text = append(append(text, words[random.IntN(len(words))]...), ' ')
 		noise = append(noise, byte(random.Uint32()))
+		if i%10 == 0 {
+			lines = append(lines, noise[random.IntN(len(noise)):][:1]...)
+			lines = append(lines, noise[max(0, len(noise)-1-random.IntN(120)):]...)
+		}
 	}
 	return map[string][]byte{
 		"prices": prices,
 		"keys":   keys,
 		"text":   text,
+		"lines":  lines,
 		"noise":  noise,
 		"zeros":  make([]byte, 50_000),
 		"empty":  nil,
@@ -67,6 +73,31 @@ func TestDecodingToAFileReachesBackAnyDistance(t *testing.T) {
 		}
 	}
 }
+
+func TestDecodeAgreesWithTheLibraryOnWholeAndDamagedBlocks(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for name, sample := range samples() {
+		for damage := range 30 {
+			block := s2.EncodeSnappyBetter(nil, sample)
+			if damage > 0 && len(block) > 5 {
+				block[5+random.IntN(len(block)-5)] = byte(random.Uint32())
+			}
+			want, wantErr := library.DecodeStrict(nil, block)
+			room := bytes.Repeat([]byte{0xee}, len(sample)+2*overrun)
+			got := room[overrun:][:len(sample)]
+			err := Decode(got, block)
+			if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
+				t.Fatalf("%s: got %v, want %v and the same bytes", name, err, wantErr)
+			}
+			if bytes.Count(room[:overrun], []byte{0xee})+bytes.Count(room[overrun+len(got):], []byte{0xee}) < 2*overrun {
+				t.Fatalf("%s: wrote outside the output", name)
+			}
+		}
+	}
+}
+
+// overrun is more than any loop writes at once.
+const overrun = 256
 
 func BenchmarkDecode(b *testing.B) {
 	for name, sample := range samples() {
