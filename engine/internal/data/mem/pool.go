@@ -3,6 +3,7 @@
 package mem
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,14 @@ func (p *Pool) Configure(limit int64, spillDir string, starved bool) {
 	p.limit.Store(limit)
 	p.spillDir.Store(&spillDir)
 	p.starved.Store(starved)
+}
+
+// Limit returns the bytes that may be reserved.
+func (p *Pool) Limit() int64 {
+	if p == nil {
+		return math.MaxInt64
+	}
+	return p.limit.Load()
 }
 
 // Used returns the bytes reserved.

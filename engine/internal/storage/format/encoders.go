@@ -1,6 +1,7 @@
 package format
 
 import (
+	"io"
 	"sync"
 
 	"matchbook/engine/internal/data/mem"
@@ -13,29 +14,59 @@ type BlockWriter interface {
 	Writer
 	// BlockRows returns how many rows make a block. It is zero for as long as rows must go through Write.
 	BlockRows() int
-	// Encode returns rows as a block. Several goroutines may call it at once, and beside Append.
-	Encode(*vec.Batch) ([]byte, error)
-	// Append adds the next block to the file.
-	Append(block []byte) error
+	// Encode returns borrowed rows as a block. Several goroutines may call it at once, and while blocks are added.
+	Encode(*vec.Batch) (Block, error)
 }
 
-// A block ends early at maxBlockBytes of rows, or past minBlockBytes if memory is short.
-const minBlockBytes, maxBlockBytes = 4 << 20, 64 << 20
+// Block adds encoded rows to the end of their file. It is called once.
+type Block func() error
 
-// maxSpareBytes is the largest block whose memory is used again. No account is charged for it meanwhile.
-const maxSpareBytes = 8 << 20
+// BlockOf returns a block that is just some bytes of a file.
+func BlockOf(content []byte, file io.Writer) Block {
+	return func() error {
+		_, err := file.Write(content)
+		return err
+	}
+}
+
+// WriteBlock adds rows to a file as one block.
+func WriteBlock(w BlockWriter, rows *vec.Batch) error {
+	add, err := w.Encode(rows)
+	if err != nil {
+		return err
+	}
+	return add()
+}
+
+// A block ends early when its rows take a share of the memory limit, within these bounds.
+// If memory is short, it ends at the lower one.
+const (
+	minBlockBytes, maxBlockBytes = 2 << 20, 64 << 20
+	blocksInLimit                = 32
+)
+
+// copiesOfBlock is what a block is charged for: its rows, the room that they have to grow, and their encoding.
+const copiesOfBlock = 3
 
 // Encoders are the workers that encode the files of one write. Each file keeps the order of its rows.
 type Encoders struct {
-	busy    chan struct{} // has an element for each block that is being encoded
-	account *mem.Account
-	spare   sync.Pool // of batches whose rows have been encoded
+	busy       chan struct{} // has an element for each block that is being encoded
+	account    *mem.Account
+	blockBytes int64
+	spare      sync.Pool // of the batches of past blocks. All files of a write have the same columns
 }
 
-// NewEncoders returns some workers, whose rows and blocks are charged to an account.
-func NewEncoders(workers int, account *mem.Account) *Encoders {
-	return &Encoders{busy: make(chan struct{}, max(1, workers)), account: account}
+// NewEncoders returns some workers, whose rows and blocks are charged to a pool until they are closed.
+func NewEncoders(workers int, memory *mem.Pool) *Encoders {
+	return &Encoders{
+		busy:       make(chan struct{}, max(1, workers)),
+		account:    memory.Open(),
+		blockBytes: min(max(memory.Limit()/blocksInLimit, minBlockBytes), maxBlockBytes),
+	}
 }
+
+// Close gives back the memory that was charged.
+func (e *Encoders) Close() { e.account.Close() }
 
 // Parallel returns a writer that has the workers encode for w, if its format allows that.
 func (e *Encoders) Parallel(w Writer) Writer {
@@ -48,17 +79,19 @@ func (e *Encoders) Parallel(w Writer) Writer {
 type parallelWriter struct {
 	*Encoders
 	file    BlockWriter
-	filling *block
-	pending []*block // in the file's order
+	part    vec.Batch // a view of the rows that are being written
+	filling *task
+	pending []*task // in the file's order
 }
 
-type block struct {
+// task is the rows of a block, and then their encoding.
+type task struct {
 	rows    *vec.Batch
 	charged int64
 
-	done    chan struct{} // closed once the rest is set
-	encoded []byte
-	err     error
+	done  chan struct{} // closed once the rest is set
+	block Block
+	err   error
 }
 
 func (w *parallelWriter) Write(b *vec.Batch) error {
@@ -68,17 +101,17 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	}
 	for from := 0; from < b.Len; {
 		if w.filling == nil {
-			w.filling = &block{rows: w.emptyLike(b), done: make(chan struct{})}
+			w.filling = &task{rows: w.emptyLike(b), done: make(chan struct{})}
 		}
 		rows := w.filling.rows
 		to := min(b.Len, from+limit-rows.Len)
-		rows.Append(new(vec.Batch).Slice(b, from, to), nil)
+		rows.Append(w.part.Slice(b, from, to), nil)
 		from = to
 
 		size := rows.Bytes()
-		w.account.Charge(size - w.filling.charged)
-		w.filling.charged = size
-		if rows.Len == limit || size >= maxBlockBytes || size >= minBlockBytes && !w.account.Fits(0) {
+		w.account.Charge(copiesOfBlock*size - w.filling.charged)
+		w.filling.charged = copiesOfBlock * size
+		if rows.Len == limit || size >= w.blockBytes || size >= minBlockBytes && !w.account.Fits(0) {
 			if err := w.handOver(); err != nil {
 				return err
 			}
@@ -87,17 +120,13 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	return nil
 }
 
-// emptyLike spares a block the growing of its vectors, which would hold up every worker.
 func (e *Encoders) emptyLike(b *vec.Batch) *vec.Batch {
-	used, ok := e.spare.Get().(*vec.Batch)
-	if !ok || len(used.Cols) != len(b.Cols) {
+	rows, ok := e.spare.Get().(*vec.Batch)
+	if !ok {
 		return b.Empty()
 	}
-	used.Len = 0
-	for i, column := range used.Cols {
-		column.ResetAs(b.Cols[i].Type, 0)
-	}
-	return used
+	rows.Clear()
+	return rows
 }
 
 // handOver gives the block that was being filled to a worker, and appends those that are ready.
@@ -112,12 +141,17 @@ func (w *parallelWriter) handOver() error {
 	}()
 	// With this many in hand no worker idles behind a slow block, and a lone worker takes turns with its caller.
 	enough := 2*cap(w.busy) - 1
-	for len(w.pending) > 0 && (w.pending[0].isDone() || len(w.pending) >= enough || !w.account.Fits(0)) {
+	for len(w.pending) > 0 && (w.pending[0].isDone() || len(w.pending) >= enough || !w.hasRoomForBlock()) {
 		if err := w.appendNext(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// hasRoomForBlock reports whether the next block could grow as large as the last, beside those in hand.
+func (w *parallelWriter) hasRoomForBlock() bool {
+	return w.account.Fits(w.pending[len(w.pending)-1].charged)
 }
 
 func (w *parallelWriter) appendNext() error {
@@ -129,7 +163,7 @@ func (w *parallelWriter) appendNext() error {
 	if next.err != nil {
 		return next.err
 	}
-	return w.file.Append(next.encoded)
+	return next.block()
 }
 
 func (w *parallelWriter) Close() error {
@@ -145,23 +179,21 @@ func (w *parallelWriter) Close() error {
 	return w.file.Close()
 }
 
-func (w *parallelWriter) encode(b *block) {
-	defer close(b.done)
+func (w *parallelWriter) encode(t *task) {
+	defer close(t.done)
 	defer func() {
 		if cause := recover(); cause != nil {
-			b.err = sqlerr.Internal(cause)
+			t.err = sqlerr.Internal(cause)
 		}
 	}()
-	b.encoded, b.err = w.file.Encode(b.rows)
-	if b.charged <= maxSpareBytes {
-		w.spare.Put(b.rows)
-	}
-	b.rows = nil
+	t.block, t.err = w.file.Encode(t.rows)
+	w.spare.Put(t.rows)
+	t.rows = nil
 }
 
-func (b *block) isDone() bool {
+func (t *task) isDone() bool {
 	select {
-	case <-b.done:
+	case <-t.done:
 		return true
 	default:
 		return false

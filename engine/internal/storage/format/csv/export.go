@@ -71,16 +71,12 @@ func (e *exporter) BlockRows() int {
 	return lines.BlockRows
 }
 
-func (e *exporter) Encode(b *vec.Batch) ([]byte, error) {
+func (e *exporter) Encode(b *vec.Batch) (format.Block, error) {
 	own := e.newExporter(nil, e.schema)
 	own.exact = true
 	own.marked = slices.Repeat([]bool{true}, len(e.schema))
-	return own.encodeExactly(b)
-}
-
-func (e *exporter) Append(block []byte) error {
-	_, err := e.to.Write(block)
-	return err
+	text, err := own.encodeExactly(b)
+	return format.BlockOf(text, e.to), err
 }
 
 // exactValues spells times in full.
@@ -112,7 +108,7 @@ func (e *exporter) Write(b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	return e.Append(block)
+	return format.BlockOf(block, e.to)()
 }
 
 func (e *exporter) encodeExactly(b *vec.Batch) (_ []byte, failure error) {

@@ -58,7 +58,7 @@ func (e *exporter) Write(b *vec.Batch) error {
 		block = slices.Insert(block, end, []byte(e.mark)...)
 		e.mark = ""
 	}
-	return e.Append(block)
+	return format.BlockOf(block, e.To)()
 }
 
 func (e *exporter) encode(b *vec.Batch) ([]byte, error) {

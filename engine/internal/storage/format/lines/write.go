@@ -19,22 +19,15 @@ type Blocks struct {
 	Encoder func(*vec.Batch) ([]byte, error)
 }
 
-func (Blocks) BlockRows() int                        { return BlockRows }
-func (w Blocks) Encode(b *vec.Batch) ([]byte, error) { return w.Encoder(b) }
-func (Blocks) Close() error                          { return nil }
+func (Blocks) BlockRows() int { return BlockRows }
+func (Blocks) Close() error   { return nil }
 
-func (w Blocks) Append(block []byte) error {
-	_, err := w.To.Write(block)
-	return err
+func (w Blocks) Encode(b *vec.Batch) (format.Block, error) {
+	text, err := w.Encoder(b)
+	return format.BlockOf(text, w.To), err
 }
 
-func (w Blocks) Write(b *vec.Batch) error {
-	block, err := w.Encoder(b)
-	if err != nil {
-		return err
-	}
-	return w.Append(block)
-}
+func (w Blocks) Write(b *vec.Batch) error { return format.WriteBlock(w, b) }
 
 // NewWriter returns a writer of one record for each row, after those of a preamble.
 // Each worker has an appender of its own.

@@ -1,7 +1,7 @@
 // Package parquet reads and writes Parquet files.
 //
 // The library parses footers. Pages are read by the package page, and decoded straight into vectors by
-// column, which is several times faster than going through Arrow.
+// column, which is several times faster than going through Arrow. The package encode writes files.
 package parquet
 
 import (
@@ -16,12 +16,11 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
+	"matchbook/engine/internal/storage/format/parquet/encode"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
-
-const magic = "PAR1"
 
 // Format is Parquet.
 type Format struct {
@@ -52,9 +51,9 @@ func Is(ctx context.Context, f format.File) bool {
 		return false
 	}
 	defer content.Close()
-	start := make([]byte, len(magic))
+	start := make([]byte, len(encode.Magic))
 	_, err = content.ReadAt(start, 0)
-	return err == nil && string(start) == magic
+	return err == nil && string(start) == encode.Magic
 }
 
 // footer is what is known of a file without reading its pages.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 
-	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/formats"
@@ -61,9 +60,8 @@ func (s *Sink) Begin(ctx context.Context) (source.Transaction, error) {
 		upload.Close()
 		return nil, s.explain(err)
 	}
-	account := s.host.Memory.Open()
-	writer = format.NewEncoders(s.host.Workers, account).Parallel(writer)
-	return &transaction{ctx: ctx, sink: s, upload: upload, writer: writer, account: account}, nil
+	encoders := format.NewEncoders(s.host.Workers, s.host.Memory)
+	return &transaction{ctx: ctx, sink: s, upload: upload, writer: encoders.Parallel(writer), encoders: encoders}, nil
 }
 
 func (s *Sink) explain(err error) error {
@@ -75,11 +73,11 @@ func (s *Sink) explain(err error) error {
 }
 
 type transaction struct {
-	ctx     context.Context
-	sink    *Sink
-	upload  store.Upload
-	writer  format.Writer
-	account *mem.Account
+	ctx      context.Context
+	sink     *Sink
+	upload   store.Upload
+	writer   format.Writer
+	encoders *format.Encoders
 }
 
 func (t *transaction) Write(b *vec.Batch) error { return t.sink.explain(t.writer.Write(b)) }
@@ -87,6 +85,6 @@ func (t *transaction) Flush() error             { return t.sink.explain(t.writer
 func (t *transaction) Commit() error            { return t.sink.explain(t.upload.Commit(t.ctx)) }
 
 func (t *transaction) Close() {
-	t.account.Close()
+	t.encoders.Close()
 	t.upload.Close()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
-	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/store"
@@ -33,7 +32,6 @@ type writer struct {
 	workers     int
 
 	router   *router // nil if the table is not partitioned
-	encoding *mem.Account
 	encoders *format.Encoders
 	open     map[string]*partitionWriter // by folder
 	touched  map[string]bool             // likewise
@@ -48,12 +46,11 @@ func (t *Table) newWriter(ctx context.Context, stage store.Stage, f format.Forma
 		columns:     t.def.DataColumns(),
 		rowsPerFile: writingOf(t.options()).rowsPerFile,
 		workers:     max(1, t.host.Workers),
-		encoding:    t.host.Memory.Open(),
+		encoders:    format.NewEncoders(t.host.Workers, t.host.Memory),
 		open:        map[string]*partitionWriter{},
 		touched:     map[string]bool{},
 		backlog:     backlog{account: t.host.Memory.Open(), partitions: map[string]*waiting{}},
 	}
-	w.encoders = format.NewEncoders(w.workers, w.encoding)
 	if t.def.Partitioned > 0 {
 		w.router = t.newRouter()
 	}
@@ -128,7 +125,7 @@ func guarded(task func() error) func() error {
 
 func (w *writer) close() {
 	w.backlog.account.Close()
-	w.encoding.Close()
+	w.encoders.Close()
 }
 
 // partitionWriter writes the files of one partition, one after another.
