@@ -110,3 +110,20 @@ func (b *Batch) Empty() *Batch {
 	}
 	return empty
 }
+
+// EmptyFor is Empty with room for so many rows like those of b, which has been appended to.
+func (b *Batch) EmptyFor(rows int) *Batch {
+	empty := b.Empty()
+	for i, column := range empty.Cols {
+		column.expectLike(b.Cols[i], float64(rows)/float64(max(b.Len, 1)))
+	}
+	return empty
+}
+
+func (v *Vector) expectLike(model *Vector, times float64) {
+	const margin = 1.05 // for rows that are a little larger
+	v.Expect(int(margin*times*float64(model.len)), int(margin*times*float64(len(model.Heap))))
+	for i, kid := range v.Kids {
+		kid.expectLike(model.Kids[i], times)
+	}
+}

@@ -214,4 +214,7 @@ func scatter[T any](dst, src []T, rows []int32) {
 	}
 }
 
+// Element returns the bytes in which row i is stored. They share v's memory.
+func (v *Vector) Element(i int) []byte { return v.bytes()[i*v.width:][:v.width] }
+
 func (v *Vector) bytes() []byte { return unsafe.Slice((*byte)(v.data), v.len*v.Width()) }

@@ -2,7 +2,6 @@ package format
 
 import (
 	"io"
-	"sync"
 
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
@@ -53,13 +52,14 @@ type Encoders struct {
 	busy       chan struct{} // has an element for each block that is being encoded
 	account    *mem.Account
 	blockBytes int64
-	spare      sync.Pool // of the batches of past blocks. All files of a write have the same columns
+	spare      chan *vec.Batch // the memory of past blocks. All files of a write have the same columns
 }
 
 // NewEncoders returns some workers, whose rows and blocks are charged to a pool until they are closed.
 func NewEncoders(workers int, memory *mem.Pool) *Encoders {
 	return &Encoders{
 		busy:       make(chan struct{}, max(1, workers)),
+		spare:      make(chan *vec.Batch, 2*max(1, workers)),
 		account:    memory.Open(),
 		blockBytes: min(max(memory.Limit()/blocksInLimit, minBlockBytes), maxBlockBytes),
 	}
@@ -87,6 +87,7 @@ type parallelWriter struct {
 // task is the rows of a block, and then their encoding.
 type task struct {
 	rows    *vec.Batch
+	hasRoom bool // for a whole block
 	charged int64
 
 	done  chan struct{} // closed once the rest is set
@@ -101,8 +102,9 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	}
 	for from := 0; from < b.Len; {
 		if w.filling == nil {
-			w.filling = &task{rows: w.emptyLike(b), done: make(chan struct{})}
+			w.filling = w.newTask(b)
 		}
+		w.makeRoom(w.filling, limit)
 		rows := w.filling.rows
 		to := min(b.Len, from+limit-rows.Len)
 		rows.Append(w.part.Slice(b, from, to), nil)
@@ -120,13 +122,30 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 	return nil
 }
 
-func (e *Encoders) emptyLike(b *vec.Batch) *vec.Batch {
-	rows, ok := e.spare.Get().(*vec.Batch)
-	if !ok {
-		return b.Empty()
+func (e *Encoders) newTask(like *vec.Batch) *task {
+	select {
+	case rows := <-e.spare:
+		rows.Clear()
+		return &task{rows: rows, hasRoom: true, done: make(chan struct{})}
+	default:
+		return &task{rows: like.Empty(), done: make(chan struct{})}
 	}
-	rows.Clear()
-	return rows
+}
+
+// makeRoom gives a block its full size at once, when it is a sixteenth full. To double again and again would
+// take more time than encoding it, and more memory.
+func (e *Encoders) makeRoom(t *task, maxRows int) {
+	if t.hasRoom || t.rows.Len == 0 {
+		return
+	}
+	fitting := e.blockBytes * int64(t.rows.Len) / max(1, t.rows.Bytes())
+	rows := int(min(int64(maxRows), fitting))
+	if t.rows.Len >= rows/16 {
+		roomy := t.rows.EmptyFor(rows)
+		roomy.Append(t.rows, nil)
+		t.rows = roomy
+		t.hasRoom = true
+	}
 }
 
 // handOver gives the block that was being filled to a worker, and appends those that are ready.
@@ -187,7 +206,12 @@ func (w *parallelWriter) encode(t *task) {
 		}
 	}()
 	t.block, t.err = w.file.Encode(t.rows)
-	w.spare.Put(t.rows)
+	if t.hasRoom && w.account.Fits(t.charged) {
+		select {
+		case w.spare <- t.rows:
+		default:
+		}
+	}
 	t.rows = nil
 }
 

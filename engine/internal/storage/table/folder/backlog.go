@@ -24,14 +24,20 @@ func (b *backlog) add(folder string, from *vec.Batch, rows []int32) {
 		w = new(waiting)
 		b.partitions[folder] = w
 	}
-	if len(w.held) == 0 || w.held[len(w.held)-1].Len+len(rows) > vec.BatchSize {
-		w.held = append(w.held, from.Empty())
-		b.account.Charge(w.held[len(w.held)-1].Bytes())
-	}
-	last := w.held[len(w.held)-1]
+	last := w.roomFor(from, len(rows))
 	before := last.Bytes()
 	last.Append(from, rows)
 	b.account.Charge(last.Bytes() - before)
+}
+
+// roomFor returns the batch that takes the next n rows. One that follows a full one is likely to fill too.
+func (w *waiting) roomFor(like *vec.Batch, n int) *vec.Batch {
+	if len(w.held) == 0 {
+		w.held = append(w.held, like.Empty())
+	} else if last := w.held[len(w.held)-1]; last.Len+n > vec.BatchSize || last.Bytes() >= vec.BatchBytes {
+		w.held = append(w.held, last.EmptyFor(last.Len))
+	}
+	return w.held[len(w.held)-1]
 }
 
 // spillIfFull moves all rows to disk if they take more memory than they may.

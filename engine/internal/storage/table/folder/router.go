@@ -1,8 +1,8 @@
 package folder
 
 import (
+	"encoding/binary"
 	"path"
-	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
@@ -15,58 +15,82 @@ import (
 type router struct {
 	columns []types.Field
 	env     plan.Env
-	top     route
-	known   int // routes
+
+	byKey    map[string]*route // by the bytes of the values, of which several may be spelled alike
+	byFolder map[string]*route
+	taken    []*route
+	key      []byte
 }
 
-// route is the folder of some values in the first partition columns.
+// route is the rows of one batch that belong in a folder.
 type route struct {
 	folder string
-	below  map[any]*route // by the value in the next column
+	rows   []int32
 }
 
-// maxRoutes bounds what a router refiles.
+// maxRoutes bounds what a router remembers.
 const maxRoutes = 1 << 16
 
 func (t *Table) newRouter() *router {
-	return &router{columns: t.def.PartitionColumns(), env: t.host.Env}
+	return &router{
+		columns:  t.def.PartitionColumns(),
+		env:      t.host.Env,
+		byKey:    map[string]*route{},
+		byFolder: map[string]*route{},
+	}
 }
 
-// route returns the rows that belong in each folder, given their partition columns.
-func (r *router) route(values []*vec.Vector, n int) map[string][]int32 {
-	if r.known > maxRoutes {
-		r.top, r.known = route{}, 0
+// route divides n rows by their partition columns, which are flat. The result is valid until the next call.
+func (r *router) route(values []*vec.Vector, n int) []*route {
+	for _, taken := range r.taken {
+		taken.rows = taken.rows[:0]
 	}
-	rows := map[string][]int32{}
+	r.taken = r.taken[:0]
+	if len(r.byKey) > maxRoutes {
+		clear(r.byKey)
+		clear(r.byFolder)
+	}
+
 	for row := range n {
-		at := &r.top
-		for level, column := range values {
-			at = r.descend(at, level, column.Get(row))
+		to := r.routeOf(values, row)
+		if len(to.rows) == 0 {
+			r.taken = append(r.taken, to)
 		}
-		rows[at.folder] = append(rows[at.folder], int32(row))
+		to.rows = append(to.rows, int32(row))
 	}
-	return rows
+	return r.taken
 }
 
-func (r *router) descend(from *route, level int, value any) *route {
-	column := r.columns[level]
-	key := value
-	if column.Type.IsFloating() && value != nil { // in a map, -0.0 is 0.0 and NaN is nothing
-		key = cast.Text(value, column.Type, r.env)
+func (r *router) routeOf(values []*vec.Vector, row int) *route {
+	r.key = r.key[:0]
+	for _, column := range values {
+		r.key = appendKey(r.key, column, row)
 	}
-	if next := from.below[key]; next != nil {
-		return next
+	if known := r.byKey[string(r.key)]; known != nil {
+		return known
 	}
-	if from.below == nil {
-		from.below = map[any]*route{}
+
+	folder := ""
+	for i, column := range r.columns {
+		folder = path.Join(folder, folderOf(column, values[i].Get(row), r.env).Folder())
 	}
-	if text, ok := key.(string); ok {
-		key = strings.Clone(text) // its batch is only borrowed
+	if r.byFolder[folder] == nil {
+		r.byFolder[folder] = &route{folder: folder}
 	}
-	next := &route{folder: path.Join(from.folder, folderOf(column, value, r.env).Folder())}
-	from.below[key] = next
-	r.known++
-	return next
+	r.byKey[string(r.key)] = r.byFolder[folder]
+	return r.byFolder[folder]
+}
+
+// appendKey appends the bytes of a value after their count, which is one more for a value than for NULL.
+func appendKey(key []byte, column *vec.Vector, row int) []byte {
+	if column.IsNull(row) {
+		return append(key, 0)
+	}
+	value := column.Element(row)
+	if vec.IsText(column.Type) {
+		value = vec.Raw(column.Str(row))
+	}
+	return append(binary.AppendUvarint(key, uint64(len(value)+1)), value...)
 }
 
 // folderOf returns a boxed value as the name of a folder spells it.

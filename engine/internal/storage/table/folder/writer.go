@@ -36,6 +36,7 @@ type writer struct {
 	open     map[string]*partitionWriter // by folder
 	touched  map[string]bool             // likewise
 	backlog  backlog
+	routed   vec.Batch // a view of the rows of one folder
 }
 
 func (t *Table) newWriter(ctx context.Context, stage store.Stage, f format.Format) *writer {
@@ -63,14 +64,15 @@ func (w *writer) write(b *vec.Batch) error {
 	if w.router == nil {
 		return w.opened("").write(stored)
 	}
-	for folder, rows := range w.router.route(b.Cols[len(w.columns):], b.Len) {
+	for _, route := range w.router.route(b.Cols[len(w.columns):], b.Len) {
+		folder, rows := route.folder, route.rows
 		isDirect := w.open[folder] != nil || !w.touched[folder] && len(w.open) < maxOpenFiles
 		w.touched[folder] = true
 		if !isDirect {
 			w.backlog.add(folder, stored, rows)
 			continue
 		}
-		if err := w.opened(folder).write(new(vec.Batch).Gather(stored, rows)); err != nil {
+		if err := w.opened(folder).write(w.routed.Gather(stored, rows)); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,7 @@ func (e *encoder) chunk(in entries, v values) error {
 
 func (e *encoder) dictionaryPage(c *chunk, entries values) error {
 	e.body = entries.appendTo(e.body[:0], 0, entries.len())
-	return e.page(c, header{isDictionary: true, count: entries.len(), encoding: pq.Encodings.Plain})
+	return e.page(c, entries, header{isDictionary: true, count: entries.len(), encoding: pq.Encodings.Plain})
 }
 
 func (e *encoder) dataPages(c *chunk, in entries, v pageValues) error {
@@ -64,7 +64,7 @@ func (e *encoder) dataPages(c *chunk, in entries, v pageValues) error {
 
 		e.body = e.appendLevels(e.body[:0], in, entry, endEntry)
 		e.body = v.appendTo(e.body, value, endValue)
-		if err := e.page(c, header{count: endEntry - entry, encoding: c.encoding}); err != nil {
+		if err := e.page(c, v, header{count: endEntry - entry, encoding: c.encoding}); err != nil {
 			return err
 		}
 		c.dataPages++
@@ -105,22 +105,25 @@ func setLength(prefixed []byte) {
 // maxPageBytes leaves a page's size within 32 bits, even if compression adds to it.
 const maxPageBytes = math.MaxInt32 / 4 * 3
 
-// page compresses the body, and adds it to the row group after its header.
-func (e *encoder) page(c *chunk, h header) error {
+// page compresses the body, which was cut from source, and adds it to the row group after its header.
+func (e *encoder) page(c *chunk, source pageValues, h header) error {
 	if len(e.body) > maxPageBytes {
 		return sqlerr.New("EXCEED_LIMIT_LENGTH", "One row of a column takes more than the 1.5 GiB of a Parquet page.")
 	}
-	e.packed = e.compress(e.packed, e.body)
+	stored, err := e.compressed(source)
+	if err != nil {
+		return err
+	}
 	h.size = len(e.body)
-	h.storedSize = len(e.packed)
+	h.storedSize = len(stored)
 	encoded, err := e.headers.encode(h)
 	if err != nil {
 		return err
 	}
 
-	pages := vec.Reserve(e.group.pages, len(encoded)+len(e.packed))
+	pages := vec.Reserve(e.group.pages, len(encoded)+len(stored))
 	pages = append(pages, encoded...)
-	e.group.pages = append(pages, e.packed...)
+	e.group.pages = append(pages, stored...)
 	c.uncompressedSize += len(encoded) + len(e.body)
 	return nil
 }

@@ -23,8 +23,8 @@ const Magic = "PAR1"
 
 // File is a Parquet file that is being written.
 type File struct {
-	columns  []types.Field
-	compress compressor
+	columns []types.Field
+	codec   compress.Compression
 
 	to      io.Writer
 	written int64
@@ -50,10 +50,6 @@ func NewFile(to io.Writer, columns []types.Field, codec compress.Compression, ke
 	if err != nil {
 		return nil, err
 	}
-	compressPage, err := compressorOf(codec)
-	if err != nil {
-		return nil, err
-	}
 	entries := metadata.NewKeyValueMetadata()
 	if err := entries.Append(key, value); err != nil {
 		return nil, err
@@ -61,10 +57,10 @@ func NewFile(to io.Writer, columns []types.Field, codec compress.Compression, ke
 
 	properties := pq.NewWriterProperties(pq.WithCompression(codec), pq.WithCreatedBy("matchbook"))
 	f := &File{
-		columns:  columns,
-		compress: compressPage,
-		to:       to,
-		footer:   metadata.NewFileMetadataBuilder(stored, properties, entries),
+		columns: columns,
+		codec:   codec,
+		to:      to,
+		footer:  metadata.NewFileMetadataBuilder(stored, properties, entries),
 	}
 	return f, f.write([]byte(Magic))
 }
@@ -76,7 +72,7 @@ func (f *File) Encode(rows *vec.Batch) (*RowGroup, error) {
 
 	e := encoders.Get().(*encoder)
 	e.group = group
-	e.compress = f.compress
+	e.codec = f.codec
 	for i, column := range f.columns {
 		if err := e.optional(column.Type, rows.Cols[i], entries{count: rows.Len}); err != nil {
 			return nil, err

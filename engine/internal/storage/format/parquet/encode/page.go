@@ -3,38 +3,36 @@ package encode
 import (
 	"context"
 	"errors"
-	"os"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/thrift/lib/go/thrift"
-	"github.com/klauspost/compress/s2"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format/parquet/snappy"
 )
 
-// compressor returns the body of a page compressed, in dst's memory if it has room.
-type compressor func(dst, body []byte) []byte
-
-func compressorOf(compression compress.Compression) (compressor, error) {
-	if compression == compress.Codecs.Snappy {
-		return func(dst, body []byte) []byte {
-			if os.Getenv("BETTER") != "" {
-				return s2.EncodeSnappyBetter(vec.Resize(dst, s2.MaxEncodedLen(len(body))), body)
-			}
-			return s2.EncodeSnappy(vec.Resize(dst, s2.MaxEncodedLen(len(body))), body)
-		}, nil
+// compressed returns the body of a page as it is stored. That is valid until the next call.
+func (e *encoder) compressed(source pageValues) ([]byte, error) {
+	switch e.codec {
+	case compress.Codecs.Uncompressed:
+		return e.body, nil
+	case compress.Codecs.Snappy:
+		e.packed = vec.Resize(e.packed, snappy.MaxEncodedLen(len(e.body)))
+		switch source.(type) {
+		case texts, codes:
+			return snappy.Encode(e.packed, e.body), nil
+		default:
+			return snappy.EncodeNumbers(e.packed, e.body), nil
+		}
 	}
-	codec, err := compress.GetCodec(compression)
+
+	codec, err := compress.GetCodec(e.codec)
 	if err != nil {
 		return nil, err
 	}
-	return func(dst, body []byte) []byte {
-		if compression == compress.Codecs.Uncompressed {
-			return append(dst[:0], body...)
-		}
-		return codec.Encode(vec.Resize(dst, int(codec.CompressBound(int64(len(body))))), body)
-	}, nil
+	e.packed = vec.Resize(e.packed, int(codec.CompressBound(int64(len(e.body)))))
+	return codec.Encode(e.packed, e.body), nil
 }
 
 // header is what precedes a page.

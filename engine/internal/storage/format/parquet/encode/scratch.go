@@ -3,13 +3,15 @@ package encode
 import (
 	"unsafe"
 
+	"github.com/apache/arrow-go/v18/parquet/compress"
+
 	"matchbook/engine/internal/data/vec"
 )
 
 // encoder makes the chunks of one row group at a time, in memory that it keeps for the next.
 type encoder struct {
-	group    *RowGroup
-	compress compressor
+	group *RowGroup
+	codec compress.Compression
 
 	levels scratch[uint16]
 	rows   scratch[int32]

@@ -1,4 +1,5 @@
-// Package snappy decompresses Snappy blocks, which is most of the time of a Parquet scan.
+// Package snappy compresses and decompresses Snappy blocks, which is
+// most of the time of writing or scanning Parquet.
 //
 // Columns compress to short literals and copies in no predictable order, so a decoder that branches on each tag
 // mostly waits for mispredictions, and one that does not waits to learn where the next tag is. With AVX2 this one
