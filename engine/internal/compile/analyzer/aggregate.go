@@ -16,6 +16,16 @@ type grouping struct {
 	input rel
 	keys  []plan.Expr // over the input
 	sets  *groupingSets
+
+	keyList *plan.ExprList
+}
+
+// keyIndex returns the position of e among the keys, or -1.
+func (g *grouping) keyIndex(e plan.Expr) int {
+	if g.keyList == nil {
+		g.keyList = plan.ListOf(g.keys)
+	}
+	return g.keyList.Index(e)
 }
 
 // aggregate resolves a SELECT that has GROUP BY or HAVING.
@@ -82,7 +92,8 @@ func keysOfAll(at placed, list []plan.Expr) (keys []plan.Expr) {
 			keys = append(keys, checkKey(plan.Unalias(item)))
 		}
 	}
-	if len(keys) == 0 && slices.ContainsFunc(list, func(item plan.Expr) bool { return ungrouped(item, nil) != nil }) {
+	needsKey := func(item plan.Expr) bool { return unaggregated(item) != nil }
+	if len(keys) == 0 && slices.ContainsFunc(list, needsKey) {
 		reject(at, "UNRESOLVED_ALL_IN_GROUP_BY", "GROUP BY ALL finds no column free of aggregates; list the keys.")
 	}
 	return keys
@@ -134,7 +145,7 @@ func (a analyzer) grouped(at placed, list []plan.Expr, g *grouping, having plan.
 	}
 	// Columns that a generator of the same list gives are not the Aggregate's to compute.
 	generated, _ := generate(slices.DeleteFunc(slices.Clone(list), plan.IsNamed), &plan.OneRowRelation{})
-	lower = slices.DeleteFunc(slices.Clone(lower), func(e plan.Expr) bool { return plan.Index(generated, e) >= 0 })
+	lower = slices.DeleteFunc(slices.Clone(lower), plan.ListOf(generated).Contains)
 	for _, item := range lower {
 		a.poll()
 		g.checkGrouped(item)
@@ -175,10 +186,13 @@ func renumbered(exprs []plan.Expr, before, after []*plan.Attribute) []plan.Expr 
 	return exprs
 }
 
+// unaggregated returns a column that e uses outside of every aggregate, or nil.
+func unaggregated(e plan.Expr) *plan.Attribute { return new(grouping).ungrouped(e) }
+
 // ungrouped returns a column that e uses outside of every aggregate and key, or nil.
-func ungrouped(e plan.Expr, keys []plan.Expr) (found *plan.Attribute) {
+func (g *grouping) ungrouped(e plan.Expr) (found *plan.Attribute) {
 	tree.Walk(e, func(e plan.Expr) bool {
-		if _, aggregates := e.(*plan.AggCall); aggregates || found != nil || plan.Index(keys, e) >= 0 {
+		if _, aggregates := e.(*plan.AggCall); aggregates || found != nil || g.keyIndex(e) >= 0 {
 			return false
 		}
 		found, _ = e.(*plan.Attribute)
@@ -188,11 +202,11 @@ func ungrouped(e plan.Expr, keys []plan.Expr) (found *plan.Attribute) {
 }
 
 func (g *grouping) checkGrouped(item plan.Expr) {
-	column := ungrouped(item, g.keys)
+	column := g.ungrouped(item)
 	if column == nil {
 		return
 	}
-	if sub, ok := tree.Find[*plan.Subquery](item); ok && sub.Kind == plan.Scalar && ungrouped(sub, g.keys) == column {
+	if sub, ok := tree.Find[*plan.Subquery](item); ok && sub.Kind == plan.Scalar && g.ungrouped(sub) == column {
 		reject(sub, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
 			"This subquery uses `%s`, which is not a key of the groups.", column.Name)
 	}
@@ -237,7 +251,7 @@ func (s scope) fromGroups(written plan.Expr) plan.Expr {
 	overInput.outer, overInput.routine = nil, nil
 	overInput.catalog = withoutVariables{s.catalog}
 	e, err := attempt(func() plan.Expr { return overInput.expr(written) })
-	if err != nil || ungrouped(e, g.keys) != nil {
+	if err != nil || g.ungrouped(e) != nil {
 		return nil
 	}
 	return e
@@ -266,9 +280,9 @@ func (a analyzer) lift(r rel, exprs ...plan.Expr) ([]plan.Expr, plan.Node) {
 		return exprs, providing(r.node, exprs...)
 	}
 	aggregate, _ := tree.Find[*plan.Aggregate](r.node)
-	outputs := slices.Clone(aggregate.Outputs)
+	outputs := plan.ListOf(aggregate.Outputs)
 	visible := plan.SetOf(r.columns())
-	keys := slices.Concat(g.keys, aggregate.Groups)
+	keys := plan.ListOf(slices.Concat(g.keys, aggregate.Groups))
 	lifted := slice.Map(exprs, func(e plan.Expr) plan.Expr {
 		return tree.Replace(e, func(e plan.Expr) (plan.Expr, bool) {
 			column, isColumn := e.(*plan.Attribute)
@@ -276,29 +290,28 @@ func (a analyzer) lift(r rel, exprs ...plan.Expr) ([]plan.Expr, plan.Node) {
 			if isColumn && visible[column.ID] || plan.Foldable(e) {
 				return e, true
 			}
-			if !aggregates && plan.Index(keys, e) < 0 && plan.Index(outputs, e) < 0 {
+			if !aggregates && !keys.Contains(e) && !outputs.Contains(e) {
 				if isColumn {
 					check(e, unresolvedColumn(e, column.Name, r.columns()))
 				}
 				return nil, false
 			}
 			if aggregates {
-				g.checkOperands(call, outputs)
+				g.checkOperands(call, outputs.Exprs())
 			}
 			computed := g.overSets(e)
-			i := plan.Index(outputs, computed)
+			i := outputs.Index(computed)
 			if i < 0 {
 				if !plan.IsNamed(computed) {
 					computed = a.c.IDs.Alias(computed, plan.SQL(e))
 				}
-				i = len(outputs)
-				outputs = append(outputs, computed)
+				i = outputs.Append(computed)
 			}
-			return plan.ToAttribute(outputs[i]), true
+			return plan.ToAttribute(outputs.Exprs()[i]), true
 		})
 	})
 	used := plan.SetOf(plan.References(lifted...))
-	wanted := slice.Keep(outputs, func(e plan.Expr) bool { return used[plan.ToAttribute(e).ID] })
+	wanted := slice.Keep(outputs.Exprs(), func(e plan.Expr) bool { return used[plan.ToAttribute(e).ID] })
 	return lifted, expose(r.node, wanted)
 }
 

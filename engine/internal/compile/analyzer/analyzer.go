@@ -22,6 +22,7 @@ type analyzer struct {
 	options     Options
 	env         plan.Env
 	size        *size
+	names       nameIndexes
 	readsStream *bool // whether the statement has named one so far
 
 	ctes    *cte
@@ -58,7 +59,15 @@ func Expr(c *rule.Ctx, catalog Catalog, options Options, e plan.Expr) (plan.Expr
 }
 
 func begin(c *rule.Ctx, catalog Catalog, options Options) analyzer {
-	return analyzer{c: c, catalog: catalog, options: options, env: c.Env, size: new(size), readsStream: new(bool)}
+	return analyzer{
+		c:           c,
+		catalog:     catalog,
+		options:     options,
+		env:         c.Env,
+		size:        new(size),
+		names:       nameIndexes{},
+		readsStream: new(bool),
+	}
 }
 
 // failure carries an error from the depths of the pass to the nearest attempt. It never leaves the package.

@@ -11,41 +11,50 @@ import (
 // extraction collects the columns that a lower operator must compute for the expressions above it.
 type extraction struct {
 	ids   *plan.IDs
+	keys  *plan.ExprList // of the groups, if the lower operator aggregates
 	lower []plan.Expr
-	added []plan.Expr // the aliases made here
+	given plan.Set      // the columns of lower
+	added plan.ExprList // the aliases made here
+}
+
+func (x *extraction) give(named plan.Expr) *plan.Attribute {
+	column := plan.ToAttribute(named)
+	x.lower = append(x.lower, named)
+	x.given[column.ID] = true
+	return column
 }
 
 // column returns the lower operator's column for e, adding one if there is none.
 func (x *extraction) column(e plan.Expr) plan.Expr {
 	if column, ok := e.(*plan.Attribute); ok {
-		if plan.IndexOf(plan.ToAttributes(x.lower), column.ID) < 0 {
-			x.lower = append(x.lower, e)
+		if !x.given[column.ID] {
+			x.give(column)
 		}
 		return e
 	}
-	if i := plan.Index(x.added, e); i >= 0 && plan.Deterministic(e) {
-		return plan.ToAttribute(x.added[i])
+	if i := x.added.Index(e); i >= 0 && plan.Deterministic(e) {
+		return plan.ToAttribute(x.added.Exprs()[i])
 	}
-	alias := x.ids.Alias(e, fmt.Sprint("_w", len(x.added)))
-	x.lower, x.added = append(x.lower, alias), append(x.added, alias)
-	return alias.Attribute()
+	alias := x.ids.Alias(e, fmt.Sprint("_w", len(x.added.Exprs())))
+	x.added.Append(alias)
+	return x.give(alias)
 }
 
 // split divides a list between a lower operator and those above it. The lower one computes the items
 // that need nothing above, and of the others their columns, aggregates and grouping keys, and
 // the operands of their window functions.
 func (a analyzer) split(list, keys []plan.Expr) (lower, upper []plan.Expr) {
-	x := &extraction{ids: a.c.IDs}
+	x := &extraction{ids: a.c.IDs, keys: plan.ListOf(keys), given: plan.Set{}}
 	upper = slices.Clone(list)
 	for i, item := range list {
 		if !needsUpper(item) {
-			x.lower, upper[i] = append(x.lower, item), plan.ToAttribute(item)
+			upper[i] = x.give(item)
 		}
 	}
 	for i, item := range list {
 		if needsUpper(item) {
 			a.poll()
-			upper[i] = tree.MapChildren(item, func(e plan.Expr) plan.Expr { return x.extract(e, keys) })
+			upper[i] = tree.MapChildren(item, x.extract)
 		}
 	}
 	return x.lower, upper
@@ -55,7 +64,7 @@ func needsUpper(e plan.Expr) bool {
 	return tree.Has[*plan.WindowCall](e) || tree.Has[*lateralRef](e) || tree.Has[*generation](e)
 }
 
-func (x *extraction) extract(e plan.Expr, keys []plan.Expr) plan.Expr {
+func (x *extraction) extract(e plan.Expr) plan.Expr {
 	switch e := e.(type) {
 	case *plan.Attribute, *plan.AggCall:
 		return x.column(e)
@@ -65,21 +74,21 @@ func (x *extraction) extract(e plan.Expr, keys []plan.Expr) plan.Expr {
 			if plan.Foldable(operand) && !slices.Contains(ordering, operand) {
 				return operand // an argument or a bound that may have to stay constant
 			}
-			return x.operand(operand, keys)
+			return x.operand(operand)
 		})
 	}
-	if plan.Index(keys, e) >= 0 {
+	if x.keys.Contains(e) {
 		return x.column(e)
 	}
-	return tree.MapChildren(e, func(e plan.Expr) plan.Expr { return x.extract(e, keys) })
+	return tree.MapChildren(e, x.extract)
 }
 
-func (x *extraction) operand(e plan.Expr, keys []plan.Expr) plan.Expr {
+func (x *extraction) operand(e plan.Expr) plan.Expr {
 	if _, isOrder := e.(*plan.SortOrder); isOrder {
-		return tree.MapChildren(e, func(e plan.Expr) plan.Expr { return x.operand(e, keys) })
+		return tree.MapChildren(e, x.operand)
 	}
 	if plan.Foldable(e) || needsUpper(e) {
-		return x.extract(e, keys)
+		return x.extract(e)
 	}
 	return x.column(e)
 }
@@ -97,14 +106,16 @@ func (a analyzer) windowed(at placed, list []plan.Expr, child plan.Node) plan.No
 func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) plan.Node {
 	var computed []plan.Expr
 	var windows []*plan.Window
+	var orderings plan.ExprList // of each window
+	operands := plan.SetOf(child.Output())
 	count := 0
 	add := func(alias *plan.Alias) plan.Expr {
 		a.poll()
-		spec := alias.Child.(*plan.WindowCall).Spec
+		ordering := orderingOf(alias.Child.(*plan.WindowCall).Spec)
 		// A call that uses another's result must come after it.
-		i := slices.IndexFunc(windows, func(w *plan.Window) bool { return sameOrdering(w.Spec(), spec) })
-		if i < 0 || !plan.SetOf(child.Output()).Covers(alias) {
-			i = len(windows)
+		i := orderings.Index(ordering)
+		if i < 0 || !operands.Covers(alias) {
+			i = orderings.Append(ordering)
 			windows = append(windows, &plan.Window{Origin: alias.Origin})
 		}
 		windows[i].Calls = append(windows[i].Calls, alias)
@@ -138,7 +149,7 @@ func (a analyzer) aboveWindows(at placed, list []plan.Expr, child plan.Node) pla
 	return &plan.Project{Origin: originOf(at), List: plan.Exprs(plan.ToAttributes(list)), Child: child}
 }
 
-func sameOrdering(x, y plan.WindowSpec) bool {
-	return slices.EqualFunc(x.Partition, y.Partition, plan.Equal) &&
-		slices.EqualFunc(plan.Exprs(x.Order), plan.Exprs(y.Order), plan.Equal)
+// orderingOf returns an expression, never evaluated, that is Equal for windows with one partitioning and order.
+func orderingOf(spec plan.WindowSpec) plan.Expr {
+	return &plan.Coalesce{Args: slices.Concat(spec.Partition, plan.Exprs(spec.Order))}
 }

@@ -126,10 +126,10 @@ func (g *grouping) overSets(e plan.Expr) plan.Expr {
 			}
 			return e, true
 		}
-		if _, named := e.(*plan.Alias); g.sets == nil || named || plan.Index(g.keys, e) < 0 {
+		if _, named := e.(*plan.Alias); g.sets == nil || named || g.keyIndex(e) < 0 {
 			return nil, false
 		}
-		column := *g.sets.columns[plan.Index(g.keys, e)]
+		column := *g.sets.columns[g.keyIndex(e)]
 		if original, ok := e.(*plan.Attribute); ok {
 			column.Origin, column.Name = original.Origin, original.Name
 		}
@@ -152,7 +152,7 @@ func (g *grouping) groupingCall(call *plan.AggCall) plan.Expr {
 		rejectGroupingCall(call)
 	}
 	positions := slice.Map(call.Call.Args, func(arg plan.Expr) int {
-		return max(plan.Index(g.keys, arg), plan.Index(plan.Exprs(g.sets.columns), arg))
+		return max(g.keyIndex(arg), plan.Index(plan.Exprs(g.sets.columns), arg))
 	})
 	if call.Call.Traits.Name == "grouping_id" {
 		if len(positions) > 0 && (len(positions) != len(g.keys) || positions[0] < 0 || !slices.IsSorted(positions)) {

@@ -15,7 +15,7 @@ func (a analyzer) reaching(r rel) scope {
 	s.levels = append(s.levels, r.below...)
 	s.fallsBack = true
 	if g := r.grouping; g != nil && r.closed {
-		isKey := func(c *plan.Attribute) bool { return plan.Index(g.keys, c) >= 0 }
+		isKey := func(c *plan.Attribute) bool { return g.keyIndex(c) >= 0 }
 		s.levels = append(s.levels, slice.Keep(g.input.columns(), isKey))
 	} else if g != nil {
 		s.levels = append(s.levels, g.input.columns())

@@ -24,7 +24,7 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 	}
 	aggregates := slice.Map(n.Aggregates, s.selectItem)
 	for _, aggregate := range aggregates {
-		if column := ungrouped(withoutWindows(aggregate, "PIVOT"), nil); column != nil {
+		if column := unaggregated(withoutWindows(aggregate, "PIVOT")); column != nil {
 			reject(column, "_LEGACY_ERROR_TEMP_1006",
 				"PIVOT needs aggregates, and `%s` is outside of one.", column.Name)
 		}

@@ -27,6 +27,10 @@ type scope struct {
 // over returns the scope of an operator with the given inputs.
 func (a analyzer) over(inputs ...rel) scope {
 	s := scope{analyzer: a, levels: make([][]*plan.Attribute, 1)}
+	if len(inputs) == 1 {
+		s.levels[0], s.hidden = inputs[0].columns(), inputs[0].hidden
+		return s
+	}
 	for _, input := range inputs {
 		s.levels[0], s.hidden = append(s.levels[0], input.columns()...), append(s.hidden, input.hidden...)
 	}
@@ -99,7 +103,7 @@ func (s scope) findColumn(n *plan.Name) (*plan.Attribute, []string) {
 func (a analyzer) match(n *plan.Name, columns []*plan.Attribute, qualified int) (*plan.Attribute, []string) {
 	for at := len(n.Parts) - 1; at >= qualified; at-- {
 		var found *plan.Attribute
-		for _, c := range columns {
+		for _, c := range a.names.candidates(columns, n.Parts[at]) {
 			if !a.same(c.Name, n.Parts[at]) || !a.endsWith(c.Qualifier, n.Parts[:at]) {
 				continue
 			}

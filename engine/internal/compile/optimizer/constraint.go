@@ -81,7 +81,7 @@ func (known constraintCache) without(terms, constraints []plan.Expr) []plan.Expr
 
 // among returns a test of whether a term is one of constraints.
 func (known constraintCache) among(constraints []plan.Expr) func(plan.Expr) bool {
-	return rule.Polling(known.c, func(term plan.Expr) bool { return plan.Index(constraints, term) >= 0 })
+	return rule.Polling(known.c, plan.ListOf(constraints).Contains)
 }
 
 var inferFiltersFromConstraints = rule.Rule{
@@ -115,16 +115,14 @@ func (known constraintCache) inferForFilter(f *plan.Filter) plan.Node {
 func (known constraintCache) inferForJoin(join *plan.Join) plan.Node {
 	constraints := slices.Concat(known.of(join.Left), known.of(join.Right), constraintsOf(join.Cond))
 	inferred := append(known.acrossEqualities(constraints), notNullTerms(join.Cond)...)
-	news := func(side plan.Node) []plan.Expr {
-		return known.without(slice.Keep(inferred, plan.SetOf(side.Output()).Covers), known.of(side))
-	}
+	sides := join.Sides()
 
 	var left, right []plan.Expr
 	if dropsUnmatchedLeft(join.Kind) {
-		left = news(join.Left)
+		left = known.without(slice.Keep(inferred, sides.InLeft), known.of(join.Left))
 	}
 	if !padsLeft(join.Kind) {
-		right = news(join.Right)
+		right = known.without(slice.Keep(inferred, sides.InRight), known.of(join.Right))
 	}
 	if len(left)+len(right) == 0 {
 		return join
@@ -164,14 +162,19 @@ func (known constraintCache) acrossEqualities(constraints []plan.Expr) (inferred
 	}
 
 	for _, constraint := range constraints {
-		reached := plan.References(constraint)
-		if len(reached) != 1 || build.Is[*plan.IsNull](constraint) {
+		if len(partners) == 0 || build.Is[*plan.IsNull](constraint) {
 			continue
 		}
+		reached := plan.References(constraint)
+		if len(reached) != 1 {
+			continue
+		}
+		isReached := plan.SetOf(reached)
 		for i := 0; i < len(reached); i++ {
 			known.c.Poll()
 			for _, partner := range partners[reached[i].ID] {
-				if plan.IndexOf(reached, partner.ID) < 0 {
+				if !isReached[partner.ID] {
+					isReached[partner.ID] = true
 					reached = append(reached, partner)
 					replacement := map[plan.ID]plan.Expr{reached[0].ID: partner}
 					inferred = append(inferred, plan.Substitute(constraint, replacement))
@@ -182,20 +185,34 @@ func (known constraintCache) acrossEqualities(constraints []plan.Expr) (inferred
 	return inferred
 }
 
-var pruneFilters = rule.Up("PruneFilters",
-	"Drops a filter that every row passes, and the whole input of one that none can.",
-	func(c *rule.Ctx, f *plan.Filter) plan.Node {
-		if literal, ok := f.Cond.(*plan.Literal); ok {
-			if literal.Value == true {
-				return f.Child
-			}
-			return build.Empty(f)
-		}
+var pruneFilters = rule.Rule{
+	Name: "PruneFilters",
+	Doc:  "Drops a filter that every row passes, and the whole input of one that none can.",
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
 		known := newConstraintCache(c)
-		constraints := known.of(f.Child)
-		implied, needed := slice.Split(plan.Conjuncts(f.Cond), known.among(constraints))
-		if len(implied) == 0 {
-			return f
+		return tree.Up(root, func(n plan.Node) plan.Node {
+			if f, ok := n.(*plan.Filter); ok {
+				return known.prune(f)
+			}
+			return n
+		})
+	},
+}
+
+func (known constraintCache) prune(f *plan.Filter) plan.Node {
+	if literal, ok := f.Cond.(*plan.Literal); ok {
+		if literal.Value == true {
+			return f.Child
 		}
-		return build.Filter(f.Child, needed...)
-	})
+		return build.Empty(f)
+	}
+	constraints := known.of(f.Child)
+	if len(constraints) == 0 {
+		return f
+	}
+	implied, needed := slice.Split(plan.Conjuncts(f.Cond), known.among(constraints))
+	if len(implied) == 0 {
+		return f
+	}
+	return build.Filter(f.Child, needed...)
+}

@@ -1,7 +1,9 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
+	"sync"
 
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
@@ -19,26 +21,58 @@ const maxCopiedOperators = 500
 
 var inlineCTE = everywhere("InlineCTE",
 	"Puts the query of a CTE in the place of each use, where filters can reach it, unless it is better computed once.",
-	func(c *rule.Ctx, with *plan.WithCTE) plan.Node {
-		var n plan.Node = with
-		for i := len(with.Defs) - 1; i >= 0; i-- { // inlining a later one adds uses of those before it
-			c.Poll()
-			current := n.(*plan.WithCTE)
-			definition := current.Defs[i].(*plan.CTERelationDef)
-			if !mustShare(definition, current) {
-				others := slices.Delete(slices.Clone(current.Defs), i, i+1)
-				n = inline(c, definition, &plan.WithCTE{Origin: with.Origin, Defs: others, Child: current.Child})
-			}
-		}
-		if rest := n.(*plan.WithCTE); len(rest.Defs) == 0 {
-			return rest.Child
-		}
-		return n
-	}).Require()
+	inlineDefinitions).Require()
 
-func mustShare(definition *plan.CTERelationDef, scope *plan.WithCTE) bool {
-	uses := referencesTo(definition.ID, scope)
-	if len(uses) <= 1 || dependsOnSurroundings(definition) {
+func inlineDefinitions(c *rule.Ctx, with *plan.WithCTE) plan.Node {
+	estimator := sync.OnceValue(func() *estimate.Estimator { return estimate.New(with) })
+	references := referenceCounts{}
+	references.add(with.Child, 1)
+	inlined := map[plan.ID]plan.Node{}
+	var shared []plan.Node
+	for _, def := range slices.Backward(with.Defs) { // inlining a later one adds uses of those before it
+		c.Poll()
+		definition := def.(*plan.CTERelationDef)
+		uses := references[definition.ID]
+		if mustShare(definition, uses, estimator) {
+			shared = append(shared, definition)
+			references.add(definition, 1)
+		} else if uses.count > 0 {
+			inlined[definition.ID] = definition.Child
+			references.add(definition, uses.count)
+		}
+	}
+
+	switch len(shared) {
+	case len(with.Defs):
+		return with
+	case 0:
+		return inline(c, inlined, with.Child)
+	default:
+		slices.Reverse(shared)
+		return inline(c, inlined, &plan.WithCTE{Origin: with.Origin, Defs: shared, Child: with.Child})
+	}
+}
+
+// referenceCounts says how often each CTE is read.
+type referenceCounts map[plan.ID]referenceCount
+
+type referenceCount struct {
+	count     int
+	unlimited bool // whether some reference is under LIMIT ALL
+}
+
+// add counts the references in so many copies of n.
+func (counts referenceCounts) add(n plan.Node, copies int) {
+	plan.WalkWithSubqueries(n, func(n plan.Node) {
+		if ref, ok := n.(*plan.CTERelationRef); ok {
+			before := counts[ref.ID]
+			counts[ref.ID] = referenceCount{min(before.count+copies, math.MaxInt32), before.unlimited || ref.Unlimited}
+		}
+	})
+}
+
+func mustShare(definition *plan.CTERelationDef, uses referenceCount, estimator func() *estimate.Estimator) bool {
+	if uses.count <= 1 || dependsOnSurroundings(definition) {
 		return false
 	}
 
@@ -46,7 +80,7 @@ func mustShare(definition *plan.CTERelationDef, scope *plan.WithCTE) bool {
 	var copied int
 	plan.WalkWithSubqueries(definition, func(n plan.Node) {
 		isRandom = isRandom || !plan.Deterministic(n.Exprs()...)
-		copied += len(uses)
+		copied += uses.count
 		switch n.(type) {
 		case *plan.Aggregate, *plan.Distinct, *plan.Intersect, *plan.Except,
 			*plan.Window, *plan.GlobalLimit, *plan.UnionLoop:
@@ -57,8 +91,7 @@ func mustShare(definition *plan.CTERelationDef, scope *plan.WithCTE) bool {
 	if isRandom || copied > maxCopiedOperators {
 		return true
 	}
-	isUnlimited := slices.ContainsFunc(uses, func(ref *plan.CTERelationRef) bool { return ref.Unlimited })
-	return isReducing && !isUnlimited && rowsRead(estimate.New(scope), definition) >= worthSharing
+	return isReducing && !uses.unlimited && rowsRead(estimator(), definition) >= worthSharing
 }
 
 // dependsOnSurroundings reports whether n reads the row of an outer query,
@@ -76,25 +109,19 @@ func dependsOnSurroundings(n plan.Node) bool {
 	})
 }
 
-func referencesTo(id plan.ID, scope plan.Node) (refs []*plan.CTERelationRef) {
-	plan.WalkWithSubqueries(scope, func(n plan.Node) {
-		if ref, ok := n.(*plan.CTERelationRef); ok && ref.ID == id {
-			refs = append(refs, ref)
-		}
-	})
-	return refs
-}
-
-func inline(c *rule.Ctx, definition *plan.CTERelationDef, scope plan.Node) plan.Node {
+// inline replaces each reference to one of the queries, those in the queries themselves too, by a copy.
+func inline(c *rule.Ctx, queries map[plan.ID]plan.Node, scope plan.Node) plan.Node {
 	return plan.UpWithSubqueries(scope, func(n plan.Node) plan.Node {
-		if ref, ok := n.(*plan.CTERelationRef); ok && ref.ID == definition.ID {
-			query := plan.Renumber(definition.Child, c.IDs.Next)
-			if ref.Unlimited {
-				query = tree.Up(query, withoutRowLimit)
-			}
-			return renamed(query, ref.Attrs)
+		ref, ok := n.(*plan.CTERelationRef)
+		if !ok || queries[ref.ID] == nil {
+			return n
 		}
-		return n
+		c.Poll()
+		query := plan.Renumber(queries[ref.ID], c.IDs.Next)
+		if ref.Unlimited {
+			query = tree.Up(query, withoutRowLimit)
+		}
+		return renamed(inline(c, queries, query), ref.Attrs)
 	})
 }
 
@@ -107,21 +134,38 @@ func withoutRowLimit(n plan.Node) plan.Node {
 
 var pushdownPredicatesAndPruneColumnsForCTEDef = everywhere("PushdownPredicatesAndPruneColumnsForCTEDef",
 	"Has a shared CTE compute only the rows and columns that one of its uses wants.",
-	func(c *rule.Ctx, with *plan.WithCTE) plan.Node {
-		for i := len(with.Defs) - 1; i >= 0; i-- {
-			c.Poll()
-			with = trimDefinition(with, i)
-		}
-		return with
-	})
+	trimDefinitions)
 
-func trimDefinition(with *plan.WithCTE, i int) *plan.WithCTE {
-	definition := with.Defs[i].(*plan.CTERelationDef)
+func trimDefinitions(c *rule.Ctx, with *plan.WithCTE) plan.Node {
+	uses := map[plan.ID][]use{}
+	addUses(uses, with.Child)
+	defs := slices.Clone(with.Defs)
+	kept := map[plan.ID][]int{}
+	for i, def := range slices.Backward(defs) { // trimming a later one changes what it wants of those before it
+		c.Poll()
+		definition := def.(*plan.CTERelationDef)
+		defs[i], kept[definition.ID] = trimDefinition(definition, uses[definition.ID])
+		addUses(uses, defs[i])
+	}
+	if slices.Equal(defs, with.Defs) {
+		return with
+	}
+
+	return plan.UpWithSubqueries(with.WithChildren(append(defs, with.Child)), func(n plan.Node) plan.Node {
+		if ref, ok := n.(*plan.CTERelationRef); ok && kept[ref.ID] != nil {
+			return ref.WithProduced(slice.Pick(ref.Attrs, kept[ref.ID]))
+		}
+		return n
+	})
+}
+
+// trimDefinition also returns the positions of the columns that remain, or nil if nothing changes.
+func trimDefinition(definition *plan.CTERelationDef, uses []use) (plan.Node, []int) {
 	output := definition.Output()
 	needed := plan.Set{}
 	var wanted []plan.Expr
 	filtered := true
-	for _, u := range usesOf(definition.ID, with) {
+	for _, u := range uses {
 		columns := build.Pairing(u.columns, output)
 		for _, a := range u.read {
 			needed[columns[a.ID].(*plan.Attribute).ID] = true
@@ -136,29 +180,15 @@ func trimDefinition(with *plan.WithCTE, i int) *plan.WithCTE {
 		query = build.Filter(query, impliedByEach(plan.AnyOf(plan.Unique(wanted)...))...)
 	}
 	if query == definition.Child && len(kept) == len(output) {
-		return with
+		return definition, nil
 	}
-
-	trimmed := build.Over(definition, build.Select(query, slice.Pick(output, kept)))
-	return plan.UpWithSubqueries(with, func(n plan.Node) plan.Node {
-		switch n := n.(type) {
-		case *plan.CTERelationRef:
-			if n.ID == definition.ID {
-				return n.WithProduced(slice.Pick(n.Attrs, kept))
-			}
-		case *plan.CTERelationDef:
-			if n.ID == definition.ID {
-				return trimmed
-			}
-		}
-		return n
-	}).(*plan.WithCTE)
+	return build.Over(definition, build.Select(query, slice.Pick(output, kept))), kept
 }
 
 // impliedByEach returns what a disjunction says of each column alone. Such terms can be pushed down apart.
 func impliedByEach(condition plan.Expr) (terms []plan.Expr) {
 	for _, column := range plan.References(condition) {
-		terms = append(terms, impliedTerms(condition, plan.Set{column.ID: true})...)
+		terms = append(terms, impliedTerms(condition, plan.Set{column.ID: true}.Covers)...)
 	}
 	return terms
 }
@@ -169,8 +199,9 @@ type use struct {
 	terms         []plan.Expr
 }
 
-// usesOf relies on pushdown and pruning, which leave a reference below a Filter and a Project.
-func usesOf(id plan.ID, scope plan.Node) (uses []use) {
+// addUses files those in scope under their CTEs.
+// It relies on pushdown and pruning, which leave a reference below a Filter and a Project.
+func addUses(uses map[plan.ID][]use, scope plan.Node) {
 	seen := map[*plan.CTERelationRef]int{} // the topmost operator of each use speaks for it
 	plan.WalkWithSubqueries(scope, func(top plan.Node) {
 		n := top
@@ -183,7 +214,7 @@ func usesOf(id plan.ID, scope plan.Node) (uses []use) {
 			terms = plan.Conjuncts(f.Cond)
 		}
 		ref, ok := n.(*plan.CTERelationRef)
-		if !ok || ref.ID != id {
+		if !ok {
 			return
 		}
 
@@ -194,11 +225,10 @@ func usesOf(id plan.ID, scope plan.Node) (uses []use) {
 				read = slices.Concat(p.List, terms)
 			}
 			_, selective := slice.Split(constraintsOf(plan.AllOf(terms...)), build.Is[*plan.IsNull])
-			uses = append(uses, use{plan.References(read...), ref.Attrs, selective})
+			uses[ref.ID] = append(uses[ref.ID], use{plan.References(read...), ref.Attrs, selective})
 		}
 		if top == n {
 			delete(seen, ref) // the same node may stand elsewhere too
 		}
 	})
-	return uses
 }

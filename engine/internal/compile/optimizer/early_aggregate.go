@@ -52,12 +52,13 @@ func (s staging) partial(input plan.Node, keys []*plan.Attribute, calls []plan.E
 
 // outputs returns the columns of the whole, with each call finished from its state.
 func (s staging) outputs(state func(i int) plan.Expr) []plan.Expr {
+	calls := plan.ListOf(s.calls)
 	return slice.Map(s.whole.Outputs, func(output plan.Expr) plan.Expr {
 		return tree.Replace(output, func(e plan.Expr) (plan.Expr, bool) {
 			if !build.Is[*plan.AggCall](e) {
 				return nil, false
 			}
-			i := plan.Index(s.calls, e)
+			i := calls.Index(e)
 			return s.splits[i].Finish(state(i)), true
 		})
 	})
@@ -76,7 +77,7 @@ var pushPartialAggregateThroughJoin = costBased("PushPartialAggregateThroughJoin
 	"Folds the rows of a large table by its join keys first, so that the joins and the final grouping see far fewer.",
 	func(c *rule.Ctx, estimator *estimate.Estimator, root plan.Node) plan.Node {
 		return tree.Up(root, func(n plan.Node) plan.Node {
-			if whole, ok := n.(*plan.Aggregate); ok && len(whole.Groups) > 0 && tree.Has[*plan.Join](n) {
+			if whole, ok := n.(*plan.Aggregate); ok && len(whole.Groups) > 0 && readsJoin(whole.Child) {
 				if s, ok := stagingOf(c, whole); ok && !plan.CanFail(s.calls...) {
 					return s.cheapest(estimator)
 				}
@@ -84,6 +85,14 @@ var pushPartialAggregateThroughJoin = costBased("PushPartialAggregateThroughJoin
 			return n
 		})
 	})
+
+func readsJoin(n plan.Node) bool {
+	if p, ok := n.(*plan.Project); ok {
+		return readsJoin(p.Child)
+	}
+	_, ok := n.(*plan.Join)
+	return ok
+}
 
 // early is an operator whose rows stand for groups of the original's, with a state for each call.
 type early struct {

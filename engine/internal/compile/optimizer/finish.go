@@ -74,8 +74,9 @@ func pullOutGroupingExpressions(c *rule.Ctx, n *plan.Aggregate) plan.Node {
 	child, keys := build.Extend(n.Child, slice.Map(computed, func(key plan.Expr) plan.Expr {
 		return c.IDs.Alias(plan.Unalias(key), "_groupingexpression")
 	})...)
+	positions := plan.ListOf(computed)
 	useKey := func(e plan.Expr) (plan.Expr, bool) {
-		if i := plan.Index(computed, e); i >= 0 {
+		if i := positions.Index(e); i >= 0 {
 			return keys[i], true
 		}
 		return e, build.Is[*plan.AggCall](e)

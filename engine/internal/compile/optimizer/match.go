@@ -1,10 +1,12 @@
 package optimizer
 
 import (
+	"hash/maphash"
 	"reflect"
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
@@ -59,6 +61,39 @@ func sameSettings(a, b plan.Node) bool {
 	default:
 		return false
 	}
+}
+
+// fingerprints remembers, for each plan asked about, a number that is the same for any two that samePlan matches.
+type fingerprints map[plan.Node]uint64
+
+var fingerprintSeed = maphash.MakeSeed()
+
+func (known fingerprints) of(n plan.Node) uint64 {
+	if sum, ok := known[n]; ok {
+		return sum
+	}
+	sum := maphash.Comparable(fingerprintSeed, reflect.TypeOf(n))
+	switch n := n.(type) {
+	case *plan.Relation:
+		sum += maphash.String(fingerprintSeed, n.Table.Identity())
+	case *plan.Range:
+		sum += maphash.Comparable(fingerprintSeed, [2]int64{n.Start, n.End})
+	case *plan.CTERelationRef:
+		sum += uint64(n.ID)
+	}
+	for _, e := range n.Exprs() {
+		tree.Walk(e, func(e plan.Expr) bool {
+			if literal, ok := e.(*plan.Literal); ok {
+				sum += literal.Hash()
+			}
+			return true
+		})
+	}
+	for _, input := range n.Children() {
+		sum = maphash.Comparable(fingerprintSeed, sum+known.of(input))
+	}
+	known[n] = sum
+	return sum
 }
 
 func sameTable(a, b source.Snapshot) bool {

@@ -1,8 +1,6 @@
 package optimizer
 
 import (
-	"maps"
-
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
@@ -21,11 +19,33 @@ type pruner struct{ c *rule.Ctx }
 // pruneBelow prunes a plan whose own columns are all needed.
 func (p pruner) pruneBelow(n plan.Node) plan.Node { return p.narrow(n, plan.SetOf(n.Output())) }
 
-// narrow returns n with no columns but the needed ones.
+// maxRelisted keeps a long row of joins or windows, each of which adds a column, from listing all of them at every step.
+// Nothing is lost, since execution carries only the columns that are asked for.
+const maxRelisted = 200
+
+// narrow returns n with no columns but the needed ones, unless it would take a very long list to drop the others.
 func (p pruner) narrow(n plan.Node, needed plan.Set) plan.Node {
 	n = p.prune(n, needed)
 	p.c.Poll()
-	return build.Select(n, slice.Keep(n.Output(), func(a *plan.Attribute) bool { return needed[a.ID] }))
+	var kept []*plan.Attribute
+	for _, a := range n.Output() {
+		if needed[a.ID] {
+			kept = append(kept, a)
+		}
+		if len(kept) > maxRelisted && addsColumns(n) {
+			return n
+		}
+	}
+	return build.Select(n, kept)
+}
+
+func addsColumns(n plan.Node) bool {
+	switch n.(type) {
+	case *plan.Join, *plan.Window:
+		return true
+	default:
+		return false
+	}
 }
 
 // prune returns n with at least the needed columns. It leaves others where dropping them would take a Project.
@@ -36,7 +56,7 @@ func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
 		if list := neededOf(n.List, needed); len(list) < len(n.List) {
 			return p.prune(n.WithExprs(list), needed)
 		}
-		return build.Over(n, p.prune(n.Child, readBy(n, nil)))
+		return build.Over(n, p.prune(n.Child, readBy(n)))
 	case *plan.Aggregate:
 		return p.pruneAggregate(n, needed)
 	case *plan.Window:
@@ -46,11 +66,10 @@ func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
 	case *plan.Union:
 		return p.pruneUnion(n, needed)
 	case *plan.Filter, *plan.GlobalLimit:
-		return build.Over(n, p.prune(n.Children()[0], readBy(n, needed)))
+		return passingOn(n, needed, p.prune)
 	case *plan.Join, *plan.LateralJoin, *plan.Sort, *plan.LocalLimit, *plan.Offset, *plan.Generate,
 		*plan.Sample, *plan.RepartitionByExpression, *plan.WindowGroupLimit:
-		read := readBy(n, needed)
-		return tree.MapChildren(n, func(input plan.Node) plan.Node { return p.narrow(input, read) })
+		return passingOn(n, needed, p.narrow)
 	case *plan.WithCTE:
 		return tree.MapChildren[plan.Node](n, func(input plan.Node) plan.Node {
 			if input == n.Child {
@@ -63,11 +82,21 @@ func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
 	}
 }
 
-// readBy returns the columns that n's expressions read, and those that it must pass on.
-func readBy(n plan.Node, passed plan.Set) plan.Set {
-	read := plan.SetOf(plan.References(n.Exprs()...))
-	maps.Copy(read, passed)
-	return read
+// readBy returns the columns that n's expressions read.
+func readBy(n plan.Node) plan.Set { return plan.SetOf(plan.References(n.Exprs()...)) }
+
+// passingOn prunes the inputs of n to the columns that it reads or must pass on.
+// It adds the former to needed meanwhile, which spares a copy of the set at each operator.
+func passingOn(n plan.Node, needed plan.Set, prune func(plan.Node, plan.Set) plan.Node) plan.Node {
+	added := slice.Keep(plan.References(n.Exprs()...), func(a *plan.Attribute) bool { return !needed[a.ID] })
+	for _, a := range added {
+		needed[a.ID] = true
+	}
+	pruned := tree.MapChildren(n, func(input plan.Node) plan.Node { return prune(input, needed) })
+	for _, a := range added {
+		delete(needed, a.ID)
+	}
+	return pruned
 }
 
 func neededOf(named []plan.Expr, needed plan.Set) []plan.Expr {
@@ -82,7 +111,7 @@ func (p pruner) pruneAggregate(n *plan.Aggregate, needed plan.Set) plan.Node {
 	if len(outputs) < len(n.Outputs) {
 		n = plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = outputs })
 	}
-	return build.Over(n, p.narrow(n.Child, readBy(n, nil)))
+	return build.Over(n, p.narrow(n.Child, readBy(n)))
 }
 
 func (p pruner) pruneWindow(n *plan.Window, needed plan.Set) plan.Node {
@@ -93,7 +122,7 @@ func (p pruner) pruneWindow(n *plan.Window, needed plan.Set) plan.Node {
 	if len(calls) < len(n.Calls) {
 		n = plan.Edit(n, func(n *plan.Window) { n.Calls = calls })
 	}
-	return build.Over(n, p.narrow(n.Child, readBy(n, needed)))
+	return passingOn(n, needed, p.narrow)
 }
 
 func (p pruner) pruneExpand(n *plan.Expand, needed plan.Set) plan.Node {
@@ -103,7 +132,7 @@ func (p pruner) pruneExpand(n *plan.Expand, needed plan.Set) plan.Node {
 			n.Projections = slice.Map(n.Projections, func(row []plan.Expr) []plan.Expr { return slice.Pick(row, kept) })
 		})
 	}
-	return build.Over(n, p.narrow(n.Child, readBy(n, nil)))
+	return build.Over(n, p.narrow(n.Child, readBy(n)))
 }
 
 func (p pruner) pruneUnion(n *plan.Union, needed plan.Set) plan.Node {

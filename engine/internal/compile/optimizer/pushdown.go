@@ -11,18 +11,24 @@ import (
 	"matchbook/engine/internal/data/slice"
 )
 
-var pushDownPredicates = rule.Down("PushDownPredicates",
-	"Moves each filter as close to the data as it can go, so that later steps see fewer rows.",
-	func(_ *rule.Ctx, n plan.Node) plan.Node {
-		switch n := n.(type) {
-		case *plan.Filter:
-			return pushFilter(n)
-		case *plan.Join:
-			return pushJoinCondition(n)
-		default:
-			return n
-		}
-	})
+var pushDownPredicates = rule.Rule{
+	Name: "PushDownPredicates",
+	Doc:  "Moves each filter as close to the data as it can go, so that later steps see fewer rows.",
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		return tree.Down(gatherFilters(c, root), rule.Polling(c, pushDown))
+	},
+}
+
+func pushDown(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Filter:
+		return pushFilter(n)
+	case *plan.Join:
+		return pushJoinCondition(n)
+	default:
+		return n
+	}
+}
 
 // pushFilter moves the terms of f one step down. The rule's descent then meets them again.
 func pushFilter(f *plan.Filter) plan.Node {
@@ -102,9 +108,7 @@ const maxRestatedParts = 100
 
 // restatableBy returns the test of whether a term may have the definitions among named in place of their columns.
 func restatableBy(named []plan.Expr) func(plan.Expr) bool {
-	repeatable := plan.SetOf(plan.ToAttributes(slice.Keep(named, func(e plan.Expr) bool {
-		return !tree.Has[*plan.AggCall](e) && !unnest.NeedsJoin(e) && plan.Deterministic(e)
-	})))
+	repeatable := plan.SetOf(plan.ToAttributes(slice.Keep(named, isRestatable)))
 	definitions := build.Definitions(named)
 	return func(term plan.Expr) bool {
 		if !repeatable.Covers(term) {
@@ -112,6 +116,11 @@ func restatableBy(named []plan.Expr) func(plan.Expr) bool {
 		}
 		return variableParts(plan.Substitute(term, definitions)) <= max(variableParts(term), maxRestatedParts)
 	}
+}
+
+// isRestatable reports whether a filter below the operator that defines a column may compute it too.
+func isRestatable(definition plan.Expr) bool {
+	return !tree.Has[*plan.AggCall](definition) && !unnest.NeedsJoin(definition) && plan.Deterministic(definition)
 }
 
 func variableParts(e plan.Expr) (parts int) {
@@ -157,12 +166,13 @@ func filterInputs(n plan.Node, terms []plan.Expr) plan.Node {
 
 func pushIntoJoin(f *plan.Filter, join *plan.Join) plan.Node {
 	var left, right, condition []plan.Expr
+	sides := join.Sides()
 	staying := plan.Conjuncts(f.Cond)
 	if !padsLeft(join.Kind) {
-		left, staying = splitMovable(staying, plan.SetOf(join.Left.Output()).Covers)
+		left, staying = splitMovable(staying, sides.InLeft)
 	}
 	if isInner(join.Kind) || join.Kind == plan.RightOuter {
-		right, staying = splitMovable(staying, plan.SetOf(join.Right.Output()).Covers)
+		right, staying = splitMovable(staying, sides.InRight)
 	}
 	if isInner(join.Kind) {
 		condition, staying = splitMovable(staying, func(term plan.Expr) bool { return !unnest.NeedsJoin(term) })
@@ -172,19 +182,22 @@ func pushIntoJoin(f *plan.Filter, join *plan.Join) plan.Node {
 		return f
 	}
 	condition = plan.Unique(append(plan.Conjuncts(join.Cond), condition...))
-	return build.Filter(pushJoinCondition(refiltered(join, left, right, condition)), staying...)
+	join = refiltered(join, nil, right, condition)
+	join.Left = filterAlongJoins(join.Left, left)
+	return build.Filter(pushJoinCondition(join), staying...)
 }
 
 // pushJoinCondition applies below a join those terms of its condition
 // that read only a side whose unmatched rows it drops.
 func pushJoinCondition(join *plan.Join) plan.Node {
 	var left, right []plan.Expr
+	sides := join.Sides()
 	condition := plan.Conjuncts(join.Cond)
 	if dropsUnmatchedLeft(join.Kind) {
-		left, condition = splitMovable(condition, plan.SetOf(join.Left.Output()).Covers)
+		left, condition = splitMovable(condition, sides.InLeft)
 	}
 	if !padsLeft(join.Kind) {
-		right, condition = splitMovable(condition, plan.SetOf(join.Right.Output()).Covers)
+		right, condition = splitMovable(condition, sides.InRight)
 	}
 	if len(left)+len(right) == 0 {
 		return join
@@ -213,11 +226,12 @@ var pushExtraPredicateThroughJoin = rule.Down("PushExtraPredicateThroughJoin",
 	"From an OR that spans both sides of a join, derives a filter for each side alone.",
 	func(_ *rule.Ctx, join *plan.Join) plan.Node {
 		var left, right []plan.Expr
+		sides := join.Sides()
 		if dropsUnmatchedLeft(join.Kind) {
-			left = impliedTerms(join.Cond, plan.SetOf(join.Left.Output()))
+			left = impliedTerms(join.Cond, sides.InLeft)
 		}
 		if !padsLeft(join.Kind) {
-			right = impliedTerms(join.Cond, plan.SetOf(join.Right.Output()))
+			right = impliedTerms(join.Cond, sides.InRight)
 		}
 		if len(left)+len(right) == 0 {
 			return join
@@ -225,16 +239,16 @@ var pushExtraPredicateThroughJoin = rule.Down("PushExtraPredicateThroughJoin",
 		return refiltered(join, left, right, plan.Conjuncts(join.Cond))
 	})
 
-// impliedTerms returns conditions on the given columns alone that hold wherever condition does.
-func impliedTerms(condition plan.Expr, columns plan.Set) (implied []plan.Expr) {
+// impliedTerms returns conditions that hold wherever condition does, and read only the columns that are covered.
+func impliedTerms(condition plan.Expr, covered func(plan.Expr) bool) (implied []plan.Expr) {
 	for _, term := range plan.Conjuncts(condition) {
 		if or, ok := term.(*plan.Or); ok {
-			left, right := impliedTerms(or.Left, columns), impliedTerms(or.Right, columns)
+			left, right := impliedTerms(or.Left, covered), impliedTerms(or.Right, covered)
 			if len(left) > 0 && len(right) > 0 {
 				alternatives := slices.Concat(plan.Disjuncts(plan.AllOf(left...)), plan.Disjuncts(plan.AllOf(right...)))
 				implied = append(implied, plan.AnyOf(plan.Unique(alternatives)...))
 			}
-		} else if columns.Covers(term) && isPortable(term) {
+		} else if covered(term) && isPortable(term) {
 			implied = append(implied, term)
 		}
 	}

@@ -30,7 +30,9 @@ var reuseSubplans = rule.Rule{
 type sharing struct {
 	merged *plan.Aggregate
 	// positions says, for each of the aggregates, where its columns are among those of merged.
-	positions map[plan.Node][]int
+	positions  map[plan.Node][]int
+	outputs    plan.ExprList // of merged
+	definition plan.ID       // the CTE that computes merged
 }
 
 // shareAggregates moves into a CTE each set of the eligible aggregates that can be one.
@@ -39,41 +41,74 @@ func shareAggregates(c *rule.Ctx, root plan.Node, eligible func(*plan.Aggregate)
 	if !ok {
 		scope = &plan.WithCTE{Child: root}
 	}
-	estimator := estimate.New(root)
-
-	var sets []*sharing
-	visitOutermost(scope.Child, func(n *plan.Aggregate) bool {
-		c.Poll()
-		if !eligible(n) || !isMovable(n, scope) {
-			return false
-		}
-		if slices.ContainsFunc(sets, func(s *sharing) bool { return s.admit(c, n) }) {
-			return true
-		}
-		merged := plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = nil })
-		set := &sharing{merged: merged, positions: map[plan.Node][]int{}}
-		set.admit(c, n)
-		sets = append(sets, set)
-		return false
-	})
-
-	sets = slice.Keep(sets, func(s *sharing) bool {
-		return len(s.positions) > 1 && rowsRead(estimator, s.merged) >= worthSharing
-	})
+	sets := findSharings(c, scope, eligible)
 	if len(sets) == 0 {
 		return root
 	}
 
+	estimator := estimate.New(root)
+	defs := slices.Clip(scope.Defs)
+	shared := map[plan.Node]*sharing{}
 	for _, s := range sets {
 		c.Poll()
-		definition := &plan.CTERelationDef{ID: c.IDs.Next(), Child: plan.Renumber(s.merged, c.IDs.Next)}
-		scope = &plan.WithCTE{
-			Origin: scope.Origin,
-			Defs:   append(slices.Clip(scope.Defs), definition),
-			Child:  s.replaceIn(c, scope.Child, definition.ID),
+		s.merged = plan.Edit(s.merged, func(n *plan.Aggregate) { n.Outputs = s.outputs.Exprs() })
+		if rowsRead(estimator, s.merged) < worthSharing {
+			continue
+		}
+		s.definition = c.IDs.Next()
+		defs = append(defs, &plan.CTERelationDef{ID: s.definition, Child: plan.Renumber(s.merged, c.IDs.Next)})
+		for n := range s.positions {
+			shared[n] = s
 		}
 	}
-	return scope
+	if len(shared) == 0 {
+		return root
+	}
+	return &plan.WithCTE{Origin: scope.Origin, Defs: defs, Child: readShared(c, scope.Child, shared)}
+}
+
+// findSharings returns the sets that have several aggregates. It compares only those whose inputs have one fingerprint.
+func findSharings(c *rule.Ctx, scope *plan.WithCTE, eligible func(*plan.Aggregate) bool) []*sharing {
+	var candidates []*plan.Aggregate
+	plan.WalkWithSubqueries(scope.Child, func(n plan.Node) {
+		if aggregate, ok := n.(*plan.Aggregate); ok && eligible(aggregate) {
+			candidates = append(candidates, aggregate)
+		}
+	})
+	if len(candidates) < 2 {
+		return nil
+	}
+	prints := fingerprints{}
+	alike := map[uint64]int{}
+	for _, n := range candidates {
+		alike[prints.of(n.Child)]++
+	}
+	defined := plan.Set{}
+	for _, def := range scope.Defs {
+		defined[def.(*plan.CTERelationDef).ID] = true
+	}
+
+	var sets []*sharing
+	byInput := map[uint64][]*sharing{}
+	visitOutermost(scope.Child, func(n *plan.Aggregate) bool {
+		c.Poll()
+		if !eligible(n) {
+			return false
+		}
+		input := prints.of(n.Child)
+		if alike[input] < 2 || !isMovable(n, defined) {
+			return false
+		}
+		if slices.ContainsFunc(byInput[input], func(s *sharing) bool { return s.admit(c, n) }) {
+			return true
+		}
+		set := &sharing{merged: n, positions: map[plan.Node][]int{}}
+		set.admit(c, n)
+		sets = append(sets, set)
+		byInput[input] = append(byInput[input], set)
+		return false
+	})
+	return slice.Keep(sets, func(s *sharing) bool { return len(s.positions) > 1 })
 }
 
 // visitOutermost visits aggregates from the top down, but not below one for which visit returns true.
@@ -89,13 +124,12 @@ func visitOutermost(root plan.Node, visit func(*plan.Aggregate) bool) {
 	})
 }
 
-// isMovable reports whether n means the same as a further definition of scope.
-func isMovable(n plan.Node, scope *plan.WithCTE) bool {
+// isMovable reports whether n means the same as a further definition, after those of the given CTEs.
+func isMovable(n plan.Node, defined plan.Set) bool {
 	movable := !dependsOnSurroundings(n)
 	plan.WalkWithSubqueries(n, func(n plan.Node) {
 		if ref, ok := n.(*plan.CTERelationRef); ok {
-			defines := func(def plan.Node) bool { return def.(*plan.CTERelationDef).ID == ref.ID }
-			movable = movable && slices.ContainsFunc(scope.Defs, defines)
+			movable = movable && defined[ref.ID]
 		}
 	})
 	return movable
@@ -126,22 +160,23 @@ func (s *sharing) admit(c *rule.Ctx, n *plan.Aggregate) bool {
 	s.positions[n] = slice.Map(n.Outputs, func(output plan.Expr) int {
 		c.Poll()
 		value := plan.Substitute(plan.Unalias(output), columns)
-		if i := plan.Index(s.merged.Outputs, value); i >= 0 {
+		if i := s.outputs.Index(value); i >= 0 {
 			return i
 		}
-		s.merged.Outputs = append(s.merged.Outputs, c.IDs.Alias(value, plan.ToAttribute(output).Name))
-		return len(s.merged.Outputs) - 1
+		return s.outputs.Append(c.IDs.Alias(value, plan.ToAttribute(output).Name))
 	})
 	return true
 }
 
-func (s *sharing) replaceIn(c *rule.Ctx, root plan.Node, id plan.ID) plan.Node {
+// readShared replaces each of the shared aggregates by a reference to its CTE.
+func readShared(c *rule.Ctx, root plan.Node, shared map[plan.Node]*sharing) plan.Node {
 	return tree.Down(root, func(n plan.Node) plan.Node {
-		positions, isShared := s.positions[n]
-		if !isShared {
-			return plan.MapSubqueries(n, func(query plan.Node) plan.Node { return s.replaceIn(c, query, id) })
+		s := shared[n]
+		if s == nil {
+			return plan.MapSubqueries(n, func(query plan.Node) plan.Node { return readShared(c, query, shared) })
 		}
-		ref := &plan.CTERelationRef{ID: id, Attrs: c.IDs.Attributes(plan.Schema(s.merged.Output()))}
-		return redefined(ref, n.Output(), slice.Pick(ref.Attrs, positions))
+		c.Poll()
+		ref := &plan.CTERelationRef{ID: s.definition, Attrs: c.IDs.Attributes(plan.Schema(s.merged.Output()))}
+		return redefined(ref, n.Output(), slice.Pick(ref.Attrs, s.positions[n]))
 	})
 }

@@ -62,22 +62,22 @@ var combineUnions = rule.Down("CombineUnions",
 	})
 
 func flattenUnion(n *plan.Union, distinct bool) plan.Node {
-	if inputs := unionInputs(n, distinct); len(inputs) > len(n.Inputs) {
+	if inputs := appendUnionInputs(nil, n, distinct); len(inputs) > len(n.Inputs) {
 		return n.WithChildren(inputs)
 	}
 	return n
 }
 
-func unionInputs(n plan.Node, distinct bool) (inputs []plan.Node) {
+func appendUnionInputs(inputs []plan.Node, n plan.Node, distinct bool) []plan.Node {
 	if inner, ok := n.(*plan.Distinct); ok && distinct {
 		n = inner.Child
 	}
 	union, ok := n.(*plan.Union)
 	if !ok {
-		return []plan.Node{n}
+		return append(inputs, n)
 	}
 	for _, input := range union.Inputs {
-		inputs = append(inputs, unionInputs(input, distinct)...)
+		inputs = appendUnionInputs(inputs, input, distinct)
 	}
 	return inputs
 }

@@ -96,21 +96,14 @@ func (n *Join) Matching() Matching {
 }
 
 func matching(j *plan.Join) (m Matching) {
-	left, right := plan.SetOf(j.Left.Output()), plan.SetOf(j.Right.Output())
+	sides := j.Sides()
 	addKey := func(term plan.Expr) bool {
-		compare, ok := term.(*plan.Compare)
-		if !ok || compare.Op != plan.Eq && compare.Op != plan.EqNullSafe || !plan.Deterministic(term) {
-			return false
-		}
-		l, r := compare.Left, compare.Right
-		if !left.Covers(l) || !right.Covers(r) {
-			l, r = r, l
-		}
-		if !left.Covers(l) || !right.Covers(r) || len(plan.References(l)) == 0 || len(plan.References(r)) == 0 {
+		l, r, ok := sides.Equality(term)
+		if !ok || !plan.Deterministic(term) {
 			return false
 		}
 		m.Left, m.Right = append(m.Left, l), append(m.Right, r)
-		m.NullSafe = append(m.NullSafe, compare.Op == plan.EqNullSafe)
+		m.NullSafe = append(m.NullSafe, term.(*plan.Compare).Op == plan.EqNullSafe)
 		return true
 	}
 	if equal := equalOrNull(j.Cond); equal != nil && (j.Kind == plan.LeftAnti || j.Kind == plan.Existence) {

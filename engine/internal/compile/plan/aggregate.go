@@ -16,13 +16,18 @@ type Aggregate struct {
 	Groups  []Expr
 	Outputs []Expr
 	Child   Node
+
+	output outputCache
 }
 
-func (n *Aggregate) Children() []Node     { return []Node{n.Child} }
-func (n *Aggregate) Exprs() []Expr        { return slices.Concat(n.Groups, n.Outputs) }
-func (n *Aggregate) Output() []*Attribute { return ToAttributes(n.Outputs) }
+func (n *Aggregate) Children() []Node { return []Node{n.Child} }
+func (n *Aggregate) Exprs() []Expr    { return slices.Concat(n.Groups, n.Outputs) }
 func (n *Aggregate) Spell(s Style) string {
 	return Line("Aggregate", List(s, n.Groups), List(s, n.Outputs))
+}
+
+func (n *Aggregate) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return ToAttributes(n.Outputs) })
 }
 
 func (n *Aggregate) WithChildren(c []Node) Node {
@@ -67,6 +72,8 @@ type Window struct {
 	Origin
 	Calls []Expr
 	Child Node
+
+	output outputCache
 }
 
 func (n *Window) Children() []Node           { return []Node{n.Child} }
@@ -75,7 +82,9 @@ func (n *Window) Exprs() []Expr              { return n.Calls }
 func (n *Window) WithExprs(e []Expr) Node    { return Edit(n, func(n *Window) { n.Calls = e }) }
 
 func (n *Window) Output() []*Attribute {
-	return slices.Concat(n.Child.Output(), ToAttributes(n.Calls))
+	return n.output.get(func() []*Attribute {
+		return slices.Concat(n.Child.Output(), ToAttributes(n.Calls))
+	})
 }
 
 func (n *Window) Spell(s Style) string {

@@ -30,11 +30,19 @@ func Equal(a, b Expr) bool {
 
 // plainlyDiffer spares Equal the cost of signatures in the commonest cases.
 func plainlyDiffer(a, b Expr) bool {
-	x, ok := a.(*Literal)
-	if !ok || reflect.TypeOf(a) != reflect.TypeOf(b) {
-		return reflect.TypeOf(a) != reflect.TypeOf(b)
+	if reflect.TypeOf(a) != reflect.TypeOf(b) {
+		return true
 	}
-	return !x.T.IsNested() && !x.T.IsFloating() && x.Value != b.(*Literal).Value
+	switch a := a.(type) {
+	case *Literal:
+		return !a.T.IsNested() && !a.T.IsFloating() && a.Value != b.(*Literal).Value
+	case *Compare:
+		return a.Op != b.(*Compare).Op
+	case *Call:
+		return a.Traits.Name != b.(*Call).Traits.Name
+	default:
+		return false
+	}
 }
 
 // Commutes reports whether e is arithmetic whose two operands may change places.
@@ -43,27 +51,11 @@ func Commutes(e Expr) bool {
 	return ok && (call.Traits.Name == "+" || call.Traits.Name == "*") && call.T.IsNumeric()
 }
 
-// Index returns the position of the first of exprs that is Equal to e, or -1.
-func Index(exprs []Expr, e Expr) int {
-	return slices.IndexFunc(exprs, func(other Expr) bool { return Equal(other, e) })
-}
-
 // Key returns a string that is the same for expressions that are Equal.
 func Key(e Expr) string {
 	var b strings.Builder
 	writeKey(&b, e)
 	return b.String()
-}
-
-// Unique returns exprs without those that are Equal to an earlier one.
-func Unique(exprs []Expr) []Expr {
-	seen := make(map[string]bool, len(exprs))
-	return slices.DeleteFunc(slices.Clone(exprs), func(e Expr) bool {
-		key := Key(e)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
 }
 
 func writeKey(b *strings.Builder, e Expr) {

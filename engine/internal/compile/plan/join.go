@@ -28,7 +28,9 @@ const (
 // Output returns the columns of such a join. Only Existence has a mark.
 func (t JoinType) Output(left, right, mark []*Attribute) []*Attribute {
 	switch t {
-	case LeftSemi, LeftAnti, Existence:
+	case LeftSemi, LeftAnti:
+		return left
+	case Existence:
 		return slices.Concat(left, mark)
 	case LeftOuter, LeftSingle:
 		right = AsNullable(right)
@@ -65,6 +67,8 @@ type Join struct {
 	Cond                Expr         // nil pairs every row with every row
 	Mark                []*Attribute // the one column that an Existence join adds
 	LeftHint, RightHint Strategy
+
+	output outputCache
 }
 
 func (n *Join) Children() []Node                 { return []Node{n.Left, n.Right} }
@@ -77,14 +81,8 @@ func (n *Join) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Join) { n.Left, n.Right = c[0], c[1] })
 }
 
-func (n *Join) Output() []*Attribute { return slices.Clip(n.freshOutput()) }
-
-// freshOutput extends the columns of a row of joins in place, where copying them at each would be quadratic.
-func (n *Join) freshOutput() []*Attribute {
-	if left, ok := n.Left.(*Join); ok && n.Kind != RightOuter && n.Kind != FullOuter {
-		return append(left.freshOutput(), n.Kind.Output(nil, n.Right.Output(), n.Mark)...)
-	}
-	return n.Kind.Output(n.Left.Output(), n.Right.Output(), n.Mark)
+func (n *Join) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return n.Kind.Output(n.Left.Output(), n.Right.Output(), n.Mark) })
 }
 
 func (n *Join) Spell(s Style) string {
@@ -109,6 +107,8 @@ type LateralJoin struct {
 	Left  Node
 	Right *Subquery
 	Cond  Expr // may be nil
+
+	output outputCache
 }
 
 func (n *LateralJoin) Children() []Node { return []Node{n.Left} }
@@ -123,7 +123,9 @@ func (n *LateralJoin) WithExprs(e []Expr) Node {
 }
 
 func (n *LateralJoin) Output() []*Attribute {
-	return n.Kind.Output(n.Left.Output(), n.Right.Plan.Output(), nil)
+	return n.output.get(func() []*Attribute {
+		return n.Kind.Output(n.Left.Output(), n.Right.Plan.Output(), nil)
+	})
 }
 
 func (n *LateralJoin) Spell(s Style) string {

@@ -14,13 +14,18 @@ type Project struct {
 	Origin
 	List  []Expr
 	Child Node
+
+	output outputCache
 }
 
 func (n *Project) Children() []Node        { return []Node{n.Child} }
 func (n *Project) Exprs() []Expr           { return n.List }
 func (n *Project) WithExprs(e []Expr) Node { return Edit(n, func(n *Project) { n.List = e }) }
-func (n *Project) Output() []*Attribute    { return ToAttributes(n.List) }
 func (n *Project) Spell(s Style) string    { return Line("Project", List(s, n.List)) }
+
+func (n *Project) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return ToAttributes(n.List) })
+}
 
 func (n *Project) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Project) { n.Child = c[0] })
@@ -145,6 +150,8 @@ type SubqueryAlias struct {
 	Name    []string
 	Columns []string // new names for its columns; the analyzer turns them into a Project
 	Child   Node
+
+	output outputCache
 }
 
 func (n *SubqueryAlias) Children() []Node      { return []Node{n.Child} }
@@ -156,10 +163,12 @@ func (n *SubqueryAlias) WithChildren(c []Node) Node {
 }
 
 func (n *SubqueryAlias) Output() []*Attribute {
-	attrs, _ := tree.Map(n.Child.Output(), func(a *Attribute) *Attribute {
-		return Edit(a, func(a *Attribute) { a.Qualifier = n.Name })
+	return n.output.get(func() []*Attribute {
+		attrs, _ := tree.Map(n.Child.Output(), func(a *Attribute) *Attribute {
+			return Edit(a, func(a *Attribute) { a.Qualifier = n.Name })
+		})
+		return attrs
 	})
-	return attrs
 }
 
 // View marks the plan that a view stands for.
@@ -188,12 +197,17 @@ type Generate struct {
 	Outer     bool // keeps, with NULLs, a row that generates none
 	Attrs     []*Attribute
 	Child     Node
+
+	output outputCache
 }
 
 func (n *Generate) Children() []Node       { return []Node{n.Child} }
 func (n *Generate) Exprs() []Expr          { return []Expr{n.Generator} }
-func (n *Generate) Output() []*Attribute   { return slices.Concat(n.Child.Output(), n.Attrs) }
 func (n *Generate) Produced() []*Attribute { return n.Attrs }
+
+func (n *Generate) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return slices.Concat(n.Child.Output(), n.Attrs) })
+}
 
 func (n *Generate) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Generate) { n.Child = c[0] })

@@ -23,6 +23,7 @@ type And struct {
 func (e *And) Children() []Expr           { return []Expr{e.Left, e.Right} }
 func (e *And) WithChildren(c []Expr) Expr { return &And{Origin: e.Origin, Left: c[0], Right: c[1]} }
 func (e *And) Nullable() bool             { return e.Left.Nullable() || e.Right.Nullable() }
+func (e *And) operands() (Expr, Expr)     { return e.Left, e.Right }
 
 // Or is SQL's three-valued disjunction. Right is not evaluated where Left is true.
 type Or struct {
@@ -34,6 +35,7 @@ type Or struct {
 func (e *Or) Children() []Expr           { return []Expr{e.Left, e.Right} }
 func (e *Or) WithChildren(c []Expr) Expr { return &Or{Origin: e.Origin, Left: c[0], Right: c[1]} }
 func (e *Or) Nullable() bool             { return e.Left.Nullable() || e.Right.Nullable() }
+func (e *Or) operands() (Expr, Expr)     { return e.Left, e.Right }
 
 // Not negates. As in Spark, a <> b is Not over a Compare.
 type Not struct {
@@ -174,19 +176,21 @@ func (e *Coalesce) Nullable() bool {
 func AnyNullable(exprs []Expr) bool { return slices.ContainsFunc(exprs, Expr.Nullable) }
 
 // Conjuncts returns the terms of a chain of ANDs, in order. A nil condition has none.
-func Conjuncts(e Expr) []Expr {
-	if and, ok := e.(*And); ok {
-		return append(Conjuncts(and.Left), Conjuncts(and.Right)...)
-	}
-	return optional(e)
-}
+func Conjuncts(e Expr) []Expr { return appendTerms[*And](nil, e) }
 
 // Disjuncts returns the terms of a chain of ORs, in order.
-func Disjuncts(e Expr) []Expr {
-	if or, ok := e.(*Or); ok {
-		return append(Disjuncts(or.Left), Disjuncts(or.Right)...)
+func Disjuncts(e Expr) []Expr { return appendTerms[*Or](nil, e) }
+
+func appendTerms[Connective interface{ operands() (Expr, Expr) }](terms []Expr, e Expr) []Expr {
+	switch chain := e.(type) {
+	case nil:
+		return terms
+	case Connective:
+		left, right := chain.operands()
+		return appendTerms[Connective](appendTerms[Connective](terms, left), right)
+	default:
+		return append(terms, e)
 	}
-	return optional(e)
 }
 
 // AllOf joins terms with AND in a balanced tree. It is nil for no terms.

@@ -9,13 +9,18 @@ type Union struct {
 	Origin
 	NoExprs
 	Inputs []Node
+
+	output outputCache
 }
 
 func (n *Union) Children() []Node           { return n.Inputs }
 func (n *Union) WithChildren(c []Node) Node { return Edit(n, func(n *Union) { n.Inputs = c }) }
 func (n *Union) WithExprs([]Expr) Node      { return n }
-func (n *Union) Output() []*Attribute       { return UnionOutput(n.Inputs) }
 func (n *Union) Spell(Style) string         { return "Union false, false" }
+
+func (n *Union) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return UnionOutput(n.Inputs) })
+}
 
 // UnionOutput returns the first input's columns, each nullable if it is so in any input.
 func UnionOutput(inputs []Node) []*Attribute {
@@ -36,12 +41,17 @@ type Intersect struct {
 	NoExprs
 	Left, Right Node
 	All         bool
+
+	output outputCache
 }
 
 func (n *Intersect) Children() []Node      { return []Node{n.Left, n.Right} }
 func (n *Intersect) WithExprs([]Expr) Node { return n }
-func (n *Intersect) Output() []*Attribute  { return n.Left.Output() }
 func (n *Intersect) Spell(Style) string    { return "Intersect " + allText(n.All) }
+
+func (n *Intersect) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return n.Left.Output() })
+}
 
 func (n *Intersect) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Intersect) { n.Left, n.Right = c[0], c[1] })
@@ -53,12 +63,17 @@ type Except struct {
 	NoExprs
 	Left, Right Node
 	All         bool
+
+	output outputCache
 }
 
 func (n *Except) Children() []Node      { return []Node{n.Left, n.Right} }
 func (n *Except) WithExprs([]Expr) Node { return n }
-func (n *Except) Output() []*Attribute  { return n.Left.Output() }
 func (n *Except) Spell(Style) string    { return "Except " + allText(n.All) }
+
+func (n *Except) Output() []*Attribute {
+	return n.output.get(func() []*Attribute { return n.Left.Output() })
+}
 
 func (n *Except) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Except) { n.Left, n.Right = c[0], c[1] })

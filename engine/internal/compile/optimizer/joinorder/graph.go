@@ -68,14 +68,11 @@ type graph struct {
 
 // newGraph returns nil unless n is a run of joins that have more than one order.
 func newGraph(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) *graph {
-	if !isRun(n) {
+	if count := countRelations(n, maxRelations); count < 3 || count > maxRelations {
 		return nil
 	}
 	g := &graph{c: c, estimator: estimator, owners: map[plan.ID]int{}}
 	g.add(n)
-	if len(g.relations) < 3 || len(g.relations) > maxRelations {
-		return nil
-	}
 	all := g.columns()
 	for _, term := range g.terms {
 		c.Poll()
@@ -111,6 +108,21 @@ func isRun(n plan.Node) bool {
 	default:
 		return false
 	}
+}
+
+// countRelations returns how many inputs the run that ends in n has. It stops counting once they exceed limit.
+func countRelations(n plan.Node, limit int) int {
+	count := 1
+	for ; count <= limit && isRun(n); n = n.Children()[0] {
+		join, ok := n.(*plan.Join)
+		switch {
+		case ok && (join.Kind == plan.Inner || join.Kind == plan.Cross):
+			count += countRelations(join.Right, limit-count)
+		case ok:
+			count++
+		}
+	}
+	return count
 }
 
 func (g *graph) add(n plan.Node) set {

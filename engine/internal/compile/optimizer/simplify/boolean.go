@@ -47,13 +47,14 @@ func (op connective) simplify(e, left, right plan.Expr, dual connective) plan.Ex
 	}
 
 	leftTerms, rightTerms := dual.terms(left), dual.terms(right)
+	onRight := plan.ListOf(rightTerms)
 	shared, leftTerms := slice.Split(leftTerms, func(term plan.Expr) bool {
-		return plan.Index(rightTerms, term) >= 0 && plan.Deterministic(term)
+		return onRight.Contains(term) && plan.Deterministic(term)
 	})
 	if len(shared) == 0 {
 		return e
 	}
-	rightTerms = slices.DeleteFunc(rightTerms, func(term plan.Expr) bool { return plan.Index(shared, term) >= 0 })
+	rightTerms = slices.DeleteFunc(rightTerms, plan.ListOf(shared).Contains)
 	if len(leftTerms) == 0 || len(rightTerms) == 0 {
 		return dual.join(shared...)
 	}

@@ -12,21 +12,21 @@ import (
 
 // splitAggregate returns an aggregate that gives only keys and bare calls, and the columns of n written over it.
 func splitAggregate(c *rule.Ctx, n *plan.Aggregate) (*plan.Aggregate, []plan.Expr) {
-	var calls []plan.Expr
+	var calls plan.ExprList
 	list := slice.Map(n.Outputs, func(output plan.Expr) plan.Expr {
 		return tree.Replace(output, func(e plan.Expr) (plan.Expr, bool) {
 			if !build.Is[*plan.AggCall](e) {
 				return nil, false
 			}
-			i := plan.Index(calls, e)
+			i := calls.Index(e)
 			if i < 0 {
-				i = len(calls)
-				calls = append(calls, c.IDs.Alias(e, plan.SQL(e)))
+				i = calls.Append(c.IDs.Alias(e, plan.SQL(e)))
 			}
-			return plan.ToAttribute(calls[i]), true
+			return plan.ToAttribute(calls.Exprs()[i]), true
 		})
 	})
-	return plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = including(calls, plan.References(n.Groups...)) }), list
+	outputs := including(calls.Exprs(), plan.References(n.Groups...))
+	return plan.Edit(n, func(n *plan.Aggregate) { n.Outputs = outputs }), list
 }
 
 // afterOuterJoin maps each call of a split aggregate to its value once an outer join has padded the groups

@@ -113,7 +113,9 @@ func (r rewriter) joinBelow(n plan.Node) plan.Node {
 		if values[key] != nil {
 			return values[key]
 		}
-		side := slices.IndexFunc(inputs, func(input plan.Node) bool { return plan.SetOf(input.Output()).Covers(sub) })
+		side := slices.IndexFunc(inputs, func(input plan.Node) bool {
+			return len(inputs) == 1 || plan.SetOf(input.Output()).Covers(sub)
+		})
 		if side < 0 {
 			const what = "a subquery that reads both sides of an outer, semi or anti join in its condition"
 			r.c.Fail(sqlerr.At(sqlerr.NotImplemented(what), sub.At))

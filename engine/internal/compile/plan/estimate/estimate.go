@@ -103,7 +103,7 @@ func (e *Estimator) derive(n plan.Node) *Profile {
 		in := e.Of(n.Child)
 		return in.capped(in.Groups(plan.Exprs(n.Output())))
 	case *plan.Join:
-		return join(n, e.Of(n.Left), e.Of(n.Right))
+		return join(n, e.leftOf(n), e.Of(n.Right))
 	case *plan.Union:
 		return e.union(n)
 	case *plan.WithCTE:
@@ -111,6 +111,13 @@ func (e *Estimator) derive(n plan.Node) *Profile {
 	default:
 		return e.resized(n)
 	}
+}
+
+func (e *Estimator) leftOf(n *plan.Join) *Profile {
+	if _, follows := n.Left.(*plan.Join); follows {
+		return e.Of(n.Left).focused(n.Cond)
+	}
+	return e.Of(n.Left)
 }
 
 // resized estimates an operator that changes, at most, the number of its first input's rows.
@@ -131,7 +138,7 @@ func (e *Estimator) resized(n plan.Node) *Profile {
 	case *plan.WindowGroupLimit:
 		return in.capped(in.Groups(n.Partition) * float64(n.Limit))
 	case *plan.Generate:
-		return &Profile{Rows: in.Rows * generatedRows, columns: in.columns}
+		return &Profile{Rows: in.Rows * generatedRows, columns: in.columns, earlier: in.earlier}
 	case *plan.UnionLoop:
 		return &Profile{Rows: in.Rows * loopRounds}
 	case *plan.Expand:
@@ -206,7 +213,7 @@ func (c Column) merged(other Column) Column {
 }
 
 func (p *Profile) expand(n *plan.Expand) *Profile {
-	out := &Profile{Rows: p.Rows * float64(len(n.Projections)), columns: map[plan.ID]Column{}}
+	out := &Profile{Rows: p.Rows * float64(len(n.Projections)), columns: map[plan.ID]Column{}, earlier: p.earlier}
 	maps.Copy(out.columns, p.columns)
 	for i, a := range n.Attrs {
 		c := p.Column(n.Projections[0][i])

@@ -14,6 +14,8 @@ import (
 type Profile struct {
 	Rows    float64
 	columns map[plan.ID]Column
+	// earlier describes further columns, as they were some joins before.
+	earlier []*Profile
 }
 
 // Column is what is expected of the values of a column or an expression.
@@ -36,15 +38,46 @@ func Beside(profiles ...*Profile) *Profile {
 	for _, p := range profiles {
 		all.Rows *= p.Rows
 		maps.Copy(all.columns, p.columns)
+		all.earlier = append(all.earlier, p.earlier...)
 	}
 	return all
+}
+
+// maxFollowedColumns keeps a long row of joins from revising the estimate of every column at each of them.
+const maxFollowedColumns = 200
+
+// focused returns p, but if it has very many columns, only those that cond reads are revised from here on.
+func (p *Profile) focused(cond plan.Expr) *Profile {
+	if len(p.columns) <= maxFollowedColumns {
+		return p
+	}
+	out := &Profile{Rows: p.Rows, columns: map[plan.ID]Column{}, earlier: []*Profile{p}}
+	for _, a := range plan.References(plan.Conjuncts(cond)...) {
+		if c, known := p.lookUp(a.ID); known {
+			out.columns[a.ID] = c
+		}
+	}
+	return out
+}
+
+func (p *Profile) lookUp(id plan.ID) (Column, bool) {
+	if c, known := p.columns[id]; known {
+		return c, true
+	}
+	for _, earlier := range p.earlier {
+		if c, known := earlier.lookUp(id); known {
+			c.Distinct = min(c.Distinct, p.Rows)
+			return c, true
+		}
+	}
+	return Column{}, false
 }
 
 // Column returns what is expected of e over these rows.
 func (p *Profile) Column(e plan.Expr) Column {
 	switch e := e.(type) {
 	case *plan.Attribute:
-		if c, known := p.columns[e.ID]; known {
+		if c, known := p.lookUp(e.ID); known {
 			return c
 		}
 	case *plan.Alias:
@@ -143,7 +176,7 @@ func (p *Profile) project(named []plan.Expr) *Profile {
 
 // capped returns the profile with at most so many rows, and all the values that fit in them.
 func (p *Profile) capped(rows float64) *Profile {
-	out := &Profile{Rows: min(p.Rows, rows), columns: make(map[plan.ID]Column, len(p.columns))}
+	out := &Profile{Rows: min(p.Rows, rows), columns: make(map[plan.ID]Column, len(p.columns)), earlier: p.earlier}
 	for id, c := range p.columns {
 		c.Distinct = min(c.Distinct, out.Rows)
 		out.columns[id] = c
@@ -154,7 +187,7 @@ func (p *Profile) capped(rows float64) *Profile {
 // thinned returns the profile of a random share of the rows. A value survives if any of its rows does.
 func (p *Profile) thinned(share float64) *Profile {
 	share = min(share, 1)
-	out := &Profile{Rows: atLeastOne(p.Rows, share), columns: make(map[plan.ID]Column, len(p.columns))}
+	out := &Profile{Rows: atLeastOne(p.Rows, share), columns: make(map[plan.ID]Column, len(p.columns)), earlier: p.earlier}
 	for id, c := range p.columns {
 		c.Distinct = min(atLeastOne(c.Distinct, 1-math.Pow(1-share, p.Rows/max(c.Distinct, 1))), out.Rows)
 		out.columns[id] = c
