@@ -148,6 +148,10 @@ func notNullTerms(condition plan.Expr) (terms []plan.Expr) {
 	return terms
 }
 
+// maxRestated is the most constraints that equal columns pass to one another. Without it, a chain of joins on one key
+// whose inputs each have a filter would have every filter on every input.
+const maxRestated = 32
+
 // acrossEqualities restates each constraint on one column for the columns that others make equal to it.
 func (known constraintCache) acrossEqualities(constraints []plan.Expr) (inferred []plan.Expr) {
 	partners := map[plan.ID][]*plan.Attribute{}
@@ -161,17 +165,19 @@ func (known constraintCache) acrossEqualities(constraints []plan.Expr) (inferred
 		}
 	}
 
+	restated := map[plan.ID]int{}
 	for _, constraint := range constraints {
 		if len(partners) == 0 || build.Is[*plan.IsNull](constraint) {
 			continue
 		}
 		reached := plan.References(constraint)
-		if len(reached) != 1 {
+		if len(reached) != 1 || restated[reached[0].ID] >= maxRestated {
 			continue
 		}
 		isReached := plan.SetOf(reached)
 		for i := 0; i < len(reached); i++ {
 			known.c.Poll()
+			restated[reached[i].ID]++
 			for _, partner := range partners[reached[i].ID] {
 				if !isReached[partner.ID] {
 					isReached[partner.ID] = true

@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/compile/optimizer/simplify"
 	"matchbook/engine/internal/compile/optimizer/unnest"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/compile/rule"
 )
 
@@ -44,6 +45,7 @@ func batches() []rule.Batch {
 			once("Merge Subplans", mergeSubplans),
 		},
 		rewrites(),
+		cleanups(),
 		[]rule.Batch{
 			once("Shared CTE", reuseSubplans, pushdownPredicatesAndPruneColumnsForCTEDef),
 			inSubqueriesToo(operatorOptimization("Operator Optimization after Sharing")),
@@ -74,6 +76,11 @@ func rewrites() []rule.Batch {
 		once("Eliminate Sorts", eliminateSorts, optimizeOneRowPlan),
 		once("Infer Window Group Limit", inferWindowGroupLimit),
 		once("Rewrite Subquery", unnest.RewritePredicateSubquery),
+	}
+}
+
+func cleanups() []rule.Batch {
+	return []rule.Batch{
 		fixedPoint("LocalRelation", convertToLocalRelation, propagateEmptyRelation),
 		tidy("Tidy Up"),
 	}
@@ -102,6 +109,10 @@ func fixedPoint(name string, rules ...rule.Rule) rule.Batch {
 	return rule.Batch{Name: name, Strategy: rule.FixedPoint, Rules: rules}
 }
 
+// maxCleanedAside is the most operators of a subquery that is tidied up by itself. A larger one waits for the query
+// around it, or else the joins that deeply nested subqueries become would be gone through again at each level.
+const maxCleanedAside = 100
+
 func optimizeSubqueries() rule.Rule {
 	return rule.Exprs("OptimizeSubqueries",
 		"Optimizes each subquery as a query of its own.",
@@ -114,6 +125,9 @@ func optimizeSubqueries() rule.Rule {
 				query = unsorted(query)
 			}
 			optimized := runAside(c, rewrites(), query)
+			if !tree.Exceeds(optimized, maxCleanedAside) {
+				optimized = runAside(c, cleanups(), optimized)
+			}
 			if sub.Kind == plan.Lateral && !build.SameColumns(optimized.Output(), query.Output()) {
 				optimized = renamed(optimized, query.Output()) // the query around it knows them by id
 			}

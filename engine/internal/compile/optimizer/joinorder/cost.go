@@ -18,6 +18,7 @@ const (
 // edge is all the equalities between two relations.
 type edge struct {
 	ends        [2]int
+	relations   set // the ends
 	classes     []int
 	selectivity float64   // of all together
 	alone       []float64 // of each
@@ -27,10 +28,10 @@ type edge struct {
 func (g *graph) addEdges() {
 	for i, left := range g.relations {
 		for j, right := range g.relations[:i] {
-			e := edge{ends: [2]int{i, j}}
+			e := edge{ends: [2]int{i, j}, relations: only(i) | only(j)}
 			var leftKeys, rightKeys []plan.Expr
 			for k, c := range g.classes {
-				if c.relations.holds(only(i) | only(j)) {
+				if c.relations.holds(e.relations) {
 					l, r := c.within(only(i))[:1], c.within(only(j))[:1]
 					leftKeys, rightKeys = append(leftKeys, l...), append(rightKeys, r...)
 					e.classes = append(e.classes, k)
@@ -51,6 +52,15 @@ func (g *graph) addEdges() {
 
 // rows estimates the join of a set of relations, the same whatever their order.
 func (g *graph) rows(s set) float64 {
+	rows, known := g.estimated[s]
+	if !known {
+		rows = g.estimate(s)
+		g.estimated[s] = rows
+	}
+	return rows
+}
+
+func (g *graph) estimate(s set) float64 {
 	rows := g.keySelectivity(s)
 	for rest := s; rest != 0; rest &= rest - 1 {
 		rows *= g.relations[rest.first()].factor
@@ -68,15 +78,20 @@ func (g *graph) keySelectivity(s set) float64 {
 	size := len(g.relations)
 	parents := make([]uint8, len(g.classes)*size) // a union-find for each class; zero is a root, and otherwise parent+1
 	root := func(class, i int) int {
-		for parents[class*size+i] != 0 {
-			i = int(parents[class*size+i]) - 1
+		top := i
+		for parents[class*size+top] != 0 {
+			top = int(parents[class*size+top]) - 1
 		}
-		return i
+		if top != i {
+			parents[class*size+i] = uint8(top + 1)
+		}
+		return top
 	}
 
 	selectivity := 1.0
-	for _, e := range g.edges {
-		if !s.holds(only(e.ends[0]) | only(e.ends[1])) {
+	for i := range g.edges {
+		e := &g.edges[i]
+		if !s.holds(e.relations) {
 			continue
 		}
 		fresh := 1.0

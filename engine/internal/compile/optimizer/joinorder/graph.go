@@ -63,7 +63,8 @@ type graph struct {
 	predicates []predicate
 	classes    []class
 	edges      []edge
-	written    [][2]set // the joins as they were, from the bottom up
+	estimated  map[set]float64 // the rows of each set that was asked about
+	written    [][2]set        // the joins as they were, from the bottom up
 }
 
 // newGraph returns nil unless n is a run of joins that have more than one order.
@@ -71,7 +72,7 @@ func newGraph(c *rule.Ctx, estimator *estimate.Estimator, n plan.Node) *graph {
 	if count := countRelations(n, maxRelations); count < 3 || count > maxRelations {
 		return nil
 	}
-	g := &graph{c: c, estimator: estimator, owners: map[plan.ID]int{}}
+	g := &graph{c: c, estimator: estimator, owners: map[plan.ID]int{}, estimated: map[set]float64{}}
 	g.add(n)
 	all := g.columns()
 	for _, term := range g.terms {

@@ -61,40 +61,27 @@ func (g *graph) writtenOrder() *order {
 
 func (g *graph) search() *order {
 	parts := g.leaves()
-	pairs := map[[2]*order]*order{}
 	for len(parts) > exhaustiveParts {
-		merged := g.cheapestPair(parts, pairs)
+		merged := g.cheapestPair(parts)
 		parts = slices.DeleteFunc(parts, func(part *order) bool { return merged.relations.holds(part.relations) })
 		parts = append(parts, merged)
 	}
 	return g.cheapestOrder(parts)
 }
 
-// cheapestPair keeps in pairs each join that it has weighed, or nil for one that is impossible.
-func (g *graph) cheapestPair(parts []*order, pairs map[[2]*order]*order) (best *order) {
+func (g *graph) cheapestPair(parts []*order) (best *order) {
 	for _, left := range parts {
 		g.c.Poll()
 		for _, right := range parts {
-			pair, known := pairs[[2]*order{left, right}]
-			if !known {
-				pair = g.pair(left, right)
-				pairs[[2]*order{left, right}] = pair
-			}
-			if pair != nil && pair.beats(best) {
-				best = pair
+			if how := g.link(left.relations, right.relations); left != right && how != impossible {
+				if o := joined(left, right, how, g.rows(left.relations|right.relations)); o.beats(best) {
+					winner := o // only a winner moves to the heap
+					best = &winner
+				}
 			}
 		}
 	}
 	return best
-}
-
-func (g *graph) pair(left, right *order) *order {
-	how := g.link(left.relations, right.relations)
-	if left == right || how == impossible {
-		return nil
-	}
-	o := joined(left, right, how, g.rows(left.relations|right.relations))
-	return &o
 }
 
 // cheapestOrder finds the best order of each subset of parts from those of its subsets.
