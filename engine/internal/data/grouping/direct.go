@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -27,8 +28,24 @@ func (t *Table) assignByRange(keys []*vec.Vector, groups []int32) bool {
 		return false
 	}
 
+	assignByPosition(t, words, groups)
+	t.keepFresh(keys, len(groups))
+	return true
+}
+
+// assignByID serves one key that is interned, whose ids lie as close together as can be.
+func (t *Table) assignByID(keys []*vec.Vector, groups []int32) {
+	interner := t.fields[0].interner
+	ids := interner.intern(keys[0])
+	size := interner.values.Len() + 1
+	t.byRange = vec.Reserve(t.byRange, size-len(t.byRange))[:size]
+	assignByPosition(t, ids, groups)
+	t.keepFresh(keys, len(groups))
+}
+
+func assignByPosition[T int32 | int64](t *Table, words []T, groups []int32) {
 	t.fresh = vec.Resize(t.fresh, len(words))
-	byRange, least := t.byRange, t.least
+	byRange, least := t.byRange, T(t.least)
 	fresh := t.fresh
 	size := int32(t.Len())
 	added := int32(0)
@@ -41,8 +58,6 @@ func (t *Table) assignByRange(keys []*vec.Vector, groups []int32) bool {
 		groups[i] = *slot - 1
 	}
 	t.fresh = fresh[:added]
-	t.keepFresh(keys, len(groups))
-	return true
 }
 
 // cover widens the range to hold words, and reports whether that is allowed.
@@ -112,13 +127,10 @@ func (t *Table) assignByCodes(keys []*vec.Vector, groups []int32) bool {
 	}
 
 	byCodes := t.byCodes
-	unknown := int32(0)
-	for i, code := range codes[:len(groups)] {
-		groups[i] = byCodes[code]
-		unknown |= groups[i]
-	}
-	if unknown < 0 {
-		t.assignByWords(keys, groups)
+	simd.Gather(groups, byCodes, codes)
+	t.fresh = simd.Between(vec.Resize(t.fresh, len(groups)), groups, -1, -1)
+	if len(t.fresh) > 0 {
+		t.assignByHash(keys, groups)
 		for i, code := range codes {
 			byCodes[code] = groups[i]
 		}

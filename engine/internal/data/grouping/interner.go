@@ -3,6 +3,7 @@ package grouping
 import (
 	"github.com/zeebo/xxh3"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -29,10 +30,27 @@ func newInterner() *interner {
 
 func (n *interner) bytes() int64 { return n.values.Bytes() + int64(8*len(n.slots)+4*len(n.known)) }
 
+// isPlainText reports whether a type's values are equal only if their bytes are.
+func isPlainText(t *types.Type) bool { return vec.IsText(t) && t.Collation == "" }
+
+// appendTo adds some rows of the plain text that was interned last to a vector, which shares the interner's bytes.
+func (n *interner) appendTo(v *vec.Vector, rows []int32) {
+	first := v.Extend(len(rows))
+	v.BorrowHeap(n.values)
+	spans, values := vec.Values[vec.Span](v)[first:], vec.Values[vec.Span](n.values)
+	for i, row := range rows {
+		if id := n.ids[row]; id == 0 {
+			v.SetNull(first + i)
+		} else {
+			spans[i] = values[id-1]
+		}
+	}
+}
+
 // intern returns the id of each of v's values. The result is valid until the next call.
 func (n *interner) intern(v *vec.Vector) []int32 {
 	n.ids = vec.Resize(n.ids, v.Len())
-	plain := vec.IsText(v.Type) && v.Type.Collation == ""
+	plain := isPlainText(v.Type)
 	switch {
 	case v.Const && v.Dict == nil && plain:
 		id := n.id(v.Str(0))
@@ -66,9 +84,14 @@ func (n *interner) internCodes(v *vec.Vector) {
 
 	known := n.known
 	codes := vec.Values[int32](v)
-	n.unknown = n.unknown[:0]
-	for _, code := range codes {
-		if known[code] == 0 {
+	simd.Gather(n.ids, known, codes)
+	missed := simd.Between(vec.Resize(n.unknown, len(codes)), n.ids, 0, 0)
+	n.unknown = missed[:0]
+	if len(missed) == 0 {
+		return
+	}
+	for _, row := range missed {
+		if code := codes[row]; known[code] == 0 {
 			known[code] = -1
 			n.unknown = append(n.unknown, code)
 		}
@@ -78,9 +101,7 @@ func (n *interner) internCodes(v *vec.Vector) {
 	for i, code := range n.unknown {
 		known[code] = n.ids[i]
 	}
-	for i, code := range codes {
-		n.ids[i] = known[code]
-	}
+	simd.Gather(n.ids, known, codes)
 }
 
 // internAll reads the text, and then the slots, in loops of their own, so that cache misses overlap.

@@ -27,7 +27,7 @@ type Table struct {
 
 	ranged  bool // whether the groups are in byRange, and not in the slots
 	least   int64
-	byRange []int32 // the group, plus one, of each number from least on
+	byRange []int32 // the group, plus one, of each number from least on, or of each id of a sole interner
 
 	dictionaries   []*vec.Vector
 	byCodes, codes []int32 // the group of each combination of their codes, or -1
@@ -99,9 +99,12 @@ func (t *Table) Expect(groups int) {
 // Bytes returns the memory that the table holds.
 func (t *Table) Bytes() int64 {
 	size := t.Keys.Bytes() + int64(8*(len(t.slots)+cap(t.words))+4*len(t.byRange))
-	for _, f := range t.fields {
+	for k, f := range t.fields {
 		if f.interner != nil {
 			size += f.interner.bytes()
+		}
+		if key := t.Keys.Cols[k]; !t.PassThrough && isPlainText(key.Type) {
+			size -= int64(len(key.Heap)) // which is the interner's
 		}
 	}
 	return size
@@ -122,6 +125,14 @@ func (t *Table) Assign(keys []*vec.Vector, groups []int32) {
 		return
 	}
 	if !t.assignByRange(keys, groups) && !t.assignByCodes(keys, groups) {
+		t.assignByHash(keys, groups)
+	}
+}
+
+func (t *Table) assignByHash(keys []*vec.Vector, groups []int32) {
+	if len(keys) == 1 && t.fields[0].interner != nil {
+		t.assignByID(keys, groups)
+	} else {
 		t.assignByWords(keys, groups)
 	}
 }
@@ -157,12 +168,22 @@ func (t *Table) assignByWords(keys []*vec.Vector, groups []int32) {
 	t.keepFresh(keys, len(groups))
 }
 
+// keepFresh adds to Keys the rows, among n, that began a group.
 func (t *Table) keepFresh(keys []*vec.Vector, n int) {
-	if len(t.fresh) == n {
-		t.Keys.Append(&vec.Batch{Cols: keys, Len: n}, nil)
-	} else if len(t.fresh) > 0 {
-		t.Keys.Append(&vec.Batch{Cols: keys}, t.fresh)
+	if len(t.fresh) == 0 {
+		return
 	}
+	for k, kept := range t.Keys.Cols {
+		switch interner := t.fields[k].interner; {
+		case interner != nil && isPlainText(kept.Type):
+			interner.appendTo(kept, t.fresh)
+		case len(t.fresh) == n:
+			kept.Append(keys[k], nil)
+		default:
+			kept.Append(keys[k], t.fresh)
+		}
+	}
+	t.Keys.Len += len(t.fresh)
 }
 
 // cachedSlots is how many slots the CPU's nearer caches are taken to hold.

@@ -29,7 +29,7 @@ var unpackings = func() (table [maxUnpackWidth + 1]unpacking) {
 //go:noescape
 func unpackGroups(out *int32, packed *byte, groups int, width uint, layout *unpacking)
 
-// Unpack reads values of the given width in bits, lowest bit first.
+// Unpack reads as many values of the given width in bits, lowest bit first, as suit it.
 func Unpack(out []int32, packed []byte, width uint) (done int) {
 	const overread = 32
 	if !available || width == 0 || width > maxUnpackWidth {

@@ -1,5 +1,7 @@
 package vec
 
+import "matchbook/engine/internal/data/simd"
+
 // Kids are always flat, so text that a reader found in a dictionary is spelled out there. It may keep its codes
 // beside its spans, and so go back to that form once it is taken out of its struct or list.
 
@@ -30,6 +32,6 @@ func (v *Vector) Coded(src *Vector) *Vector {
 
 func (v *Vector) gatherOrigin(src *Vector, rows []int32) {
 	v.own.codes = Resize(v.own.codes, len(rows))
-	gather(v.own.codes, src.origin.codes, rows)
+	simd.Gather(v.own.codes, src.origin.codes, rows)
 	v.origin = origin{src.origin.dict, v.own.codes}
 }

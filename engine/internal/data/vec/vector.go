@@ -182,10 +182,7 @@ func (v *Vector) AddNulls(others ...*Vector) {
 		if other.Nulls == nil {
 			continue
 		}
-		nulls := v.MutableNulls()
-		for i, null := range other.Nulls[:len(nulls)] {
-			nulls[i] = nulls[i] || null
-		}
+		Or(v.MutableNulls(), other.Nulls)
 	}
 }
 

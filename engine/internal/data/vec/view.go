@@ -3,6 +3,7 @@ package vec
 import (
 	"unsafe"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/types"
 )
 
@@ -64,21 +65,21 @@ func (v *Vector) Gather(src *Vector, rows []int32) *Vector {
 	v.allocate(len(rows))
 	switch src.Width() {
 	case 1:
-		gather(Values[uint8](v), Values[uint8](src), rows)
+		simd.Gather(Values[uint8](v), Values[uint8](src), rows)
 	case 2:
-		gather(Values[uint16](v), Values[uint16](src), rows)
+		simd.Gather(Values[uint16](v), Values[uint16](src), rows)
 	case 4:
-		gather(Values[uint32](v), Values[uint32](src), rows)
+		simd.Gather(Values[uint32](v), Values[uint32](src), rows)
 	case 8:
-		gather(Values[uint64](v), Values[uint64](src), rows)
+		simd.Gather(Values[uint64](v), Values[uint64](src), rows)
 	case 16:
-		gather(Values[[2]uint64](v), Values[[2]uint64](src), rows)
+		simd.Gather(Values[[2]uint64](v), Values[[2]uint64](src), rows)
 	}
 
 	if src.Nulls != nil {
 		v.own.nulls = Resize(v.own.nulls, len(rows))
 		v.Nulls = v.own.nulls
-		gather(v.Nulls, src.Nulls, rows)
+		simd.Gather(v.Nulls, src.Nulls, rows)
 	}
 	if src.origin.dict != nil {
 		v.gatherOrigin(src, rows)
@@ -166,13 +167,6 @@ func (v *Vector) scratchRows(n int) []int32 {
 }
 
 func (v *Vector) isStruct() bool { return v.Type.Kind == types.StructKind && v.Dict == nil }
-
-func gather[T any](dst, src []T, rows []int32) {
-	dst = dst[:len(rows)]
-	for i, row := range rows {
-		dst[i] = src[row]
-	}
-}
 
 var identity = count(1 << 16)
 

@@ -99,18 +99,15 @@ func isNullLoop(negated bool) fn.Loop {
 		if copy(result, in.Args[0].Nulls) == 0 {
 			clear(result)
 		}
-		for i := 0; negated && i < len(result); i++ {
-			result[i] = !result[i]
+		if negated {
+			vec.Not(result, result)
 		}
 		return nil
 	}
 }
 
 func notLoop(in fn.Input, out *vec.Vector) error {
-	result := vec.Values[bool](out)
-	for i, value := range vec.Values[bool](in.Args[0]) {
-		result[i] = !value
-	}
+	vec.Not(vec.Values[bool](out), vec.Values[bool](in.Args[0]))
 	out.AddNulls(in.Args[0])
 	return nil
 }

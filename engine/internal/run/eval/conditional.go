@@ -2,6 +2,7 @@ package eval
 
 import (
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -14,7 +15,19 @@ type logical struct {
 	left, right step
 	decisive    bool
 	open, rows  []int32
+	flags       []bool
 	out         vec.Vector
+}
+
+func (l *logical) undecided(left *vec.Vector) []bool {
+	l.flags = append(l.flags[:0], vec.Values[bool](left)...)
+	if l.decisive {
+		vec.Not(l.flags, l.flags)
+	}
+	if left.Nulls != nil {
+		vec.Or(l.flags, left.Nulls)
+	}
+	return l.flags
 }
 
 func (l *logical) eval(s selection) (*vec.Vector, error) {
@@ -23,17 +36,12 @@ func (l *logical) eval(s selection) (*vec.Vector, error) {
 		return nil, err
 	}
 
-	l.open = vec.Resize(l.open, s.len())
-	n := 0
-	for i, value := range vec.Values[bool](left) {
-		l.open[n] = int32(i)
-		n += vec.Bit(value != l.decisive) | vec.Bit(left.IsNull(i))
-	}
-	if n == 0 {
+	l.open = simd.Select(vec.Resize(l.open, s.len()), vec.Identity(s.len()), l.undecided(left), true)
+	if len(l.open) == 0 {
 		return left, nil
 	}
 
-	right, err := l.right.eval(s.narrow(l.open[:n], &l.rows))
+	right, err := l.right.eval(s.narrow(l.open, &l.rows))
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +49,12 @@ func (l *logical) eval(s selection) (*vec.Vector, error) {
 	out := vec.Values[bool](l.out.ResetAs(types.Boolean, s.len()))
 	copy(out, vec.Values[bool](left))
 	values := vec.Values[bool](right)
-	for i, row := range l.open[:n] {
+	for i, row := range l.open {
 		out[row] = values[i]
 	}
 	if left.Nulls != nil || right.Nulls != nil {
 		nulls := l.out.MutableNulls()
-		for i, row := range l.open[:n] {
+		for i, row := range l.open {
 			nulls[row] = right.IsNull(i) || left.IsNull(int(row)) && values[i] != l.decisive
 		}
 	}
@@ -58,10 +66,17 @@ type caseWhen struct {
 	slicer            *slicer
 	whens, thens      []step // thens has the ELSE last
 	open, taken, rows []int32
+	holds             []bool
 	out               vec.Vector
 }
 
 func (c compiler) caseWhen(e *plan.Case) step {
+	otherwise, _ := e.Else.(*plan.Literal)
+	_, isColumn := e.Branches[0].Then.(*plan.Attribute)
+	if len(e.Branches) == 1 && isColumn && (e.Else == nil || otherwise != nil && otherwise.Value == nil) {
+		return &nullUnless{t: e.Type(), condition: c.compile(e.Branches[0].When), column: c.compile(e.Branches[0].Then)}
+	}
+
 	s := &caseWhen{t: e.Type(), slicer: c.run.slicer}
 	for _, branch := range e.Branches {
 		s.whens = append(s.whens, c.compile(branch.When))
@@ -112,17 +127,35 @@ func (c *caseWhen) take(i int, s selection) ([]int32, error) {
 		return nil, err
 	}
 
-	c.taken = vec.Resize(c.taken, len(open))
-	taken, left := 0, 0
-	for j, value := range vec.Values[bool](condition) {
-		c.taken[taken] = open[j]
-		open[left] = open[j]
-		holds := vec.Bit(value) &^ vec.Bit(condition.IsNull(j))
-		taken += holds
-		left = left + 1 - holds
+	holds := vec.Holds(condition, &c.holds)
+	c.taken = simd.Select(vec.Resize(c.taken, len(open)), open, holds, true)
+	c.open = simd.Select(open, open, holds, false)
+	return c.taken, nil
+}
+
+// nullUnless is a CASE that gives a column where one condition holds, and otherwise NULL. It copies no value.
+type nullUnless struct {
+	t                 *types.Type
+	condition, column step
+	holds             []bool
+	out               vec.Vector
+}
+
+func (n *nullUnless) eval(s selection) (*vec.Vector, error) {
+	condition, err := n.condition.eval(s)
+	if err != nil {
+		return nil, err
 	}
-	c.open = open[:left]
-	return c.taken[:taken], nil
+	column, err := n.column.eval(s)
+	if err != nil {
+		return nil, err
+	}
+	n.out.Type = n.t
+	nulls := n.out.Alias(column).MutableNulls()
+	n.holds = vec.Resize(n.holds, len(nulls))
+	vec.Not(n.holds, vec.Holds(condition, &n.holds))
+	vec.Or(nulls, n.holds)
+	return &n.out, nil
 }
 
 type coalesce struct {
@@ -145,12 +178,7 @@ func (c *coalesce) eval(s selection) (*vec.Vector, error) {
 			return nil, errSlice
 		}
 		c.out.Scatter(values, c.open)
-		left := 0
-		for j, null := range values.Nulls {
-			c.open[left] = c.open[j]
-			left += vec.Bit(null)
-		}
-		c.open = c.open[:left]
+		c.open = simd.Select(c.open, c.open, values.Nulls, true)
 	}
 	return &c.out, nil
 }

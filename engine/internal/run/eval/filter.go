@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 )
 
@@ -82,18 +83,22 @@ func (c compiler) term(e plan.Expr) term {
 		}
 	}
 	condition := c.root(e)
+	var holds []bool
 	return func(s selection, kept []int32) ([]int32, error) {
 		v, err := condition.eval(s)
 		if err != nil {
 			return nil, err
 		}
-		return whereTrue(v, s.listed(), kept), nil
+		return simd.Select(kept, s.listed(), vec.Holds(v, &holds), true), nil
 	}
 }
 
 func withoutNulls(rows []int32, nulls []bool, kept []int32) []int32 {
 	if nulls == nil {
 		return rows
+	}
+	if len(rows) == len(nulls) {
+		return simd.Select(kept, rows, nulls, false)
 	}
 	n := 0
 	for _, row := range rows {
@@ -167,6 +172,13 @@ func (r wordRange) term(column step) term {
 		switch {
 		case err != nil || r.least > r.greatest:
 			return kept[:0], err
+		case v.Width() == 4 && (r.least > math.MaxInt32 || r.greatest < math.MinInt32):
+			return kept[:0], nil
+		case v.Width() == 4 && s.rows == nil:
+			least, greatest := int32(max(r.least, math.MinInt32)), int32(min(r.greatest, math.MaxInt32))
+			return withoutNulls(simd.Between(kept, vec.Values[int32](v), least, greatest), v.Nulls, kept), nil
+		case s.rows == nil:
+			return withoutNulls(simd.Between(kept, vec.Words(v, &words), r.least, r.greatest), v.Nulls, kept), nil
 		case v.Width() == 4:
 			return withoutNulls(within(r, vec.Values[int32](v), s.rows, kept), v.Nulls, kept), nil
 		default:
@@ -179,12 +191,6 @@ func within[T int32 | int64](r wordRange, values []T, rows, kept []int32) []int3
 	least := r.least
 	span := uint64(r.greatest - r.least)
 	n := 0
-	if rows == nil {
-		for row, value := range values {
-			kept[n] = int32(row)
-			n += vec.Bit(uint64(int64(value)-least) <= span)
-		}
-	}
 	for _, row := range rows {
 		kept[n] = row
 		n += vec.Bit(uint64(int64(values[row])-least) <= span)

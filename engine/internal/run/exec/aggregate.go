@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
@@ -111,13 +112,7 @@ func overValues(exprs, values []plan.Expr) []plan.Expr {
 }
 
 func whereTrue(v *vec.Vector, rows []int32) []int32 {
-	rows = vec.Resize(rows, v.Len())
-	n := 0
-	for i, value := range vec.Values[bool](v) {
-		rows[n] = int32(i)
-		n += vec.Bit(value && !v.IsNull(i))
-	}
-	return rows[:n]
+	return simd.Select(vec.Resize(rows, v.Len()), vec.Identity(v.Len()), vec.Holds(v, new([]bool)), true)
 }
 
 // resultTypes returns the types of the columns that an aggregation emits.

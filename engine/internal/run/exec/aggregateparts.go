@@ -148,7 +148,7 @@ func (s *flushedGroups) heldRows(partition int) (rows int) {
 func (a *aggregation) mergePartition(from *flushedGroups, partition, level int, push consumer) error {
 	t := a.newTable()
 	deeper := newFlushedGroups(a.account, 1)
-	t.Expect(min(from.heldRows(partition), flushAt))
+	t.expect(min(from.heldRows(partition), flushAt))
 	err := from.drain(partition, func(b *vec.Batch) error {
 		if t == nil {
 			t = a.newTable()

@@ -153,10 +153,16 @@ func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 		next.passThroughLeft = passThroughTables
 	}
 	next.PassThrough = next.passThroughLeft > 0
-	if !next.PassThrough {
-		next.Expect(flushAt)
-	}
+	next.expect(flushAt + vec.BatchSize)
 	return next
+}
+
+// expect makes room in an empty table for a number of groups.
+func (t *aggregateTable) expect(groups int) {
+	t.Expect(groups)
+	for _, accumulator := range t.accumulators {
+		accumulator.Grow(groups)
+	}
 }
 
 // emit delivers a row for each group: its keys, and then its aggregates. Many groups are merged in

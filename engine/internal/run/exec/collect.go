@@ -40,9 +40,6 @@ type chunk struct {
 	rows             *vec.Batch
 }
 
-// maxChunkRows keeps chunks small enough to be morsels themselves.
-const maxChunkRows = 1 << 16
-
 // collect returns the values of exprs over all of n's rows, or none if they have been evicted.
 func (c *collector) collect(exprs []plan.Expr, n plan.Node, filters []keyFilter) ([]*vec.Batch, error) {
 	c.types = plan.Types(exprs)
@@ -99,7 +96,7 @@ func (buf *buffer) hasRoomFor(pipeline, morsel int) bool {
 		return false
 	}
 	last := buf.chunks[len(buf.chunks)-1]
-	isSmall := last.rows.Len < maxChunkRows && last.rows.Bytes() < vec.BatchBytes
+	isSmall := last.rows.Len < vec.BatchSize/2 && last.rows.Bytes() < vec.BatchBytes/2 // growing would copy it
 	return last.pipeline == pipeline && last.morsel == morsel && isSmall
 }
 

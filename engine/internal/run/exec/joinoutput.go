@@ -2,6 +2,7 @@ package exec
 
 import (
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -87,9 +88,6 @@ func (t *joinTable) gather(out *vec.Vector, column int, rows []int32) {
 	}
 	copy(out.ResetDict(t.dictionaries[column], len(rows)), rows)
 	if values.Nulls != nil {
-		nulls := out.MutableNulls()
-		for i, row := range rows {
-			nulls[i] = values.Nulls[row]
-		}
+		simd.Gather(out.MutableNulls(), values.Nulls, rows)
 	}
 }

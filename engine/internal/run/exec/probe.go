@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/internal/run/exec/joinindex"
@@ -112,13 +113,7 @@ func (p *prober) lookUp(b *vec.Batch) {
 		p.search.seek(b, p.cursors)
 	}
 
-	open := vec.Resize(p.open, b.Len)
-	n := 0
-	for i, head := range p.cursors {
-		open[n] = int32(i)
-		n += vec.Bit(head != 0)
-	}
-	p.open = open[:n]
+	p.open = simd.Between(vec.Resize(p.open, b.Len), p.cursors, 1, math.MaxInt32)
 }
 
 // keepUnmatched leaves open the rows that have no match yet, and more candidates.
@@ -140,9 +135,10 @@ func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
 	n := 0
 
 	if next == nil {
+		cursors := p.cursors
 		for i, row := range rows {
-			tableRows[i] = p.cursors[row] - 1
-			p.cursors[row] = 0
+			tableRows[i] = cursors[row] - 1
+			cursors[row] = 0
 		}
 		n = copy(probeRows, rows)
 		rows = nil

@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
@@ -309,8 +310,6 @@ func compose(rows []int32, inUse bool, positions []int32) []int32 {
 	if !inUse {
 		return append(rows[:0], positions...)
 	}
-	for i, position := range positions {
-		rows[i] = rows[position]
-	}
+	simd.Gather(rows, rows, positions)
 	return rows[:len(positions)]
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -67,46 +68,65 @@ func (s *KeySet) BoxedRange(t *types.Type) (least, greatest any, ok bool) {
 }
 
 // Tester returns one worker's function that lists the rows of a column that may be in the set.
-func (s *KeySet) Tester() func(*vec.Vector) []int32 {
-	var words []int64
-	var rows []int32
-	return func(v *vec.Vector) []int32 {
-		rows = vec.Resize(rows, v.Len())
-		if v.Width() == 4 {
-			rows = selectMembers(s, vec.Values[int32](v), rows)
-		} else {
-			rows = selectMembers(s, vec.Words(v, &words), rows)
-		}
-		if v.Nulls == nil {
-			return rows
-		}
-		n := 0
-		for _, row := range rows {
-			rows[n] = row
-			n += 1 - vec.Bit(v.Nulls[row])
-		}
-		return rows[:n]
-	}
+func (s *KeySet) Tester() func(*vec.Vector) []int32 { return (&tester{KeySet: s}).test }
+
+type tester struct {
+	*KeySet
+	words       []int64
+	rows, inner []int32
+	inRange     vec.Vector
+	// skips counts the batches for which the range is not tested first, since it dropped too little.
+	skips int
 }
 
-func selectMembers[T int32 | int64](s *KeySet, words []T, rows []int32) []int32 {
-	set := s.bits
+// rangeSkips is how many batches pass before the range is tried again.
+const rangeSkips = 16
+
+func (t *tester) test(v *vec.Vector) []int32 {
+	t.rows = vec.Resize(t.rows, v.Len())
+	rows := t.members(v)
+	if v.Nulls == nil {
+		return rows
+	}
+	if len(rows) == v.Len() {
+		return simd.Select(rows, rows, v.Nulls, false)
+	}
 	n := 0
-	if s.shift != 0 {
-		for i, word := range words {
-			hash := vec.Mix(uint64(word))
-			rows[n] = int32(i)
-			n += vec.Bit(bloomBits(hash)&^set[hash>>(s.shift&63)] == 0)
-		}
-		return rows[:n]
+	for _, row := range rows {
+		rows[n] = row
+		n += 1 - vec.Bit(v.Nulls[row])
+	}
+	return rows[:n]
+}
+
+// members tests the range first where that drops most rows, since it costs a quarter as much as the bits.
+func (t *tester) members(v *vec.Vector) []int32 {
+	words := vec.Words(v, &t.words)
+	t.skips--
+	if t.skips > 0 {
+		return t.withBits(t.rows, words)
+	}
+	rows := simd.Between(t.rows, words, t.least, t.greatest)
+	if 2*len(rows) > len(words) {
+		t.skips = rangeSkips
+		return t.withBits(t.rows, words)
 	}
 
-	least := s.least
-	outside := uint64(len(set)-1) * 64
+	t.inner = t.withBits(vec.Resize(t.inner, len(rows)), vec.Words(t.inRange.Gather(v, rows), &t.words))
+	simd.Gather(rows, rows, t.inner)
+	return rows[:len(t.inner)]
+}
+
+// withBits writes to rows the positions of the words whose bits are set.
+func (s *KeySet) withBits(rows []int32, words []int64) []int32 {
+	if s.shift == 0 {
+		return simd.Members(rows, words, s.least, s.bits)
+	}
+	set, n := s.bits, 0
 	for i, word := range words {
-		bit := min(uint64(int64(word)-least), outside)
+		hash := vec.Mix(uint64(word))
 		rows[n] = int32(i)
-		n += int(set[bit/64] >> (bit % 64) & 1)
+		n += vec.Bit(bloomBits(hash)&^set[hash>>(s.shift&63)] == 0)
 	}
 	return rows[:n]
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
@@ -83,32 +84,33 @@ func grow[T any](s []T, n int) []T { return vec.Reserve(s, max(0, n-len(s)))[:ma
 // nullFilter leaves out the rows that have a NULL.
 type nullFilter struct {
 	rows, groups []int32
+	nulls        []bool
 	kept         vec.Batch
 }
 
 // only returns groups and args in the rows where none of required is NULL.
 func (p *nullFilter) only(groups []int32, args, required []*vec.Vector) ([]int32, []*vec.Vector) {
-	rows := vec.Identity(len(groups))
+	var nulls []bool
 	for _, arg := range required {
-		if arg.Nulls == nil {
-			continue
+		if nulls == nil {
+			nulls = arg.Nulls
+		} else if arg.Nulls != nil {
+			p.nulls = append(p.nulls[:0], nulls...)
+			nulls = p.nulls
+			vec.Or(nulls, arg.Nulls)
 		}
-		p.rows = vec.Resize(p.rows, len(groups))
-		n := 0
-		for _, row := range rows {
-			p.rows[n] = row
-			n += 1 - vec.Bit(arg.Nulls[row])
-		}
-		rows = p.rows[:n]
 	}
+	if nulls == nil {
+		return groups, args
+	}
+	p.rows = simd.Select(vec.Resize(p.rows, len(groups)), vec.Identity(len(groups)), nulls[:len(groups)], false)
+	rows := p.rows
 	if len(rows) == len(groups) {
 		return groups, args
 	}
 
 	p.groups = vec.Resize(p.groups, len(rows))
-	for i, row := range rows {
-		p.groups[i] = groups[row]
-	}
+	simd.Gather(p.groups, groups, rows)
 	return p.groups, p.kept.Gather(&vec.Batch{Cols: args}, rows).Cols
 }
 

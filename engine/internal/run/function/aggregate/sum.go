@@ -227,11 +227,22 @@ const (
 func addSmall(totals []total, groups []int32, values []int64) bool {
 	var lanes [4][fewGroups]int64
 	var magnitude int64
-	for i, x := range values[:len(groups)] {
-		lanes[i%4][uint32(groups[i])%fewGroups] += x<<countBits + 1
-		magnitude |= x ^ x>>63
+	add := func(lane int, group int32, x int64) {
+		lanes[lane][uint32(group)%fewGroups] += x<<countBits + 1
+		magnitude |= x + 1<<smallBits
 	}
-	if magnitude>>smallBits != 0 || len(groups) >= 1<<(countBits-1) {
+	i := 0
+	for ; i+4 <= len(groups); i += 4 {
+		g, x := (*[4]int32)(groups[i:]), (*[4]int64)(values[i:])
+		add(0, g[0], x[0])
+		add(1, g[1], x[1])
+		add(2, g[2], x[2])
+		add(3, g[3], x[3])
+	}
+	for ; i < len(groups); i++ {
+		add(0, groups[i], values[i])
+	}
+	if magnitude>>(smallBits+1) != 0 || len(groups) >= 1<<(countBits-1) {
 		return false
 	}
 	for g := range totals {

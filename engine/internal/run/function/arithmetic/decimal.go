@@ -59,6 +59,9 @@ func onDecimals(op basicOp, c *plan.Call) fn.Impl {
 }
 
 // narrowSum adds or subtracts decimals held in 64 bits, each first multiplied to the result's scale.
+// Were it inlined, Go would inline nothing into its loop.
+//
+//go:noinline
 func narrowSum(aFactor, bFactor int64, subtract bool) fn.FastPath {
 	aRoom := 61 - bits.Len64(uint64(aFactor))
 	bRoom := 61 - bits.Len64(uint64(bFactor))

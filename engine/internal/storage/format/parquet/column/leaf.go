@@ -129,6 +129,16 @@ func (l *leaf) decodeDefined(n int, rows []int32) (*vec.Vector, error) {
 		return l.values.decode(n, rows)
 	}
 
+	if dictionary, ok := l.values.(*dictionaryDecoder); ok && rows == nil && present > 0 {
+		v, err := dictionary.decodeSpread(n, &l.defined)
+		if err != nil {
+			return nil, err
+		}
+		l.nulls = l.defined.Nulls(n, l.nulls)
+		v.Nulls = l.nulls
+		return v, nil
+	}
+
 	l.picks, l.nulls = l.defined.Locate(n, rows, l.picks, l.nulls)
 	if present == 0 {
 		return l.allNull.ResetNull(l.t, len(l.picks)), nil

@@ -6,6 +6,7 @@ import (
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/types"
@@ -142,10 +143,25 @@ func (d *dictionaryDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.lookUp(codes)
+}
+
+// decodeSpread returns n rows, of which those that are defined have values in the page. The others are arbitrary.
+func (d *dictionaryDecoder) decodeSpread(n int, defined *page.Defined) (*vec.Vector, error) {
+	d.all = vec.Resize(d.all, defined.Count()+simd.Slack)[:defined.Count()]
+	if err := d.codes.Read(d.all); err != nil {
+		return nil, err
+	}
+	d.picked = vec.Resize(d.picked, n)
+	defined.Spread(d.picked, d.all)
+	return d.lookUp(d.picked)
+}
+
+func (d *dictionaryDecoder) lookUp(codes []int32) (*vec.Vector, error) {
 	if d.entries == nil {
 		return d.spooled.read(codes)
 	}
-	if !isText {
+	if !vec.IsText(d.entries.Type) {
 		return d.out.Gather(d.entries, codes), nil
 	}
 	copy(d.out.ResetDict(d.entries, len(codes)), codes)
@@ -153,7 +169,7 @@ func (d *dictionaryDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 }
 
 // sparse is the number of rows for each one wanted from which it pays to unpack only the wanted codes.
-const sparse = 4
+const sparse = 12
 
 func (d *dictionaryDecoder) pickCodes(n int, picks []int32) ([]int32, error) {
 	if picks != nil && len(picks)*sparse <= n {
@@ -165,9 +181,7 @@ func (d *dictionaryDecoder) pickCodes(n int, picks []int32) ([]int32, error) {
 		return d.all, err
 	}
 	d.picked = vec.Resize(d.picked, len(picks))
-	for i, pick := range picks {
-		d.picked[i] = d.all[pick]
-	}
+	simd.Gather(d.picked, d.all, picks)
 	return d.picked, nil
 }
 

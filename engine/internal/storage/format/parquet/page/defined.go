@@ -3,6 +3,7 @@ package page
 import (
 	"math/bits"
 
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 )
 
@@ -63,7 +64,7 @@ func (d *Defined) countWords() {
 func (d *Defined) Count() int { return int(d.before[len(d.words)]) }
 
 // Locate finds, for each wanted row or for all n, where among the page's values its own lies, and
-// whether it is NULL. A NULL row picks a neighbour's.
+// whether it is NULL. A NULL row picks another's.
 func (d *Defined) Locate(n int, rows, picks []int32, nulls []bool) ([]int32, []bool) {
 	last := int32(max(d.Count()-1, 0))
 	if rows != nil {
@@ -78,33 +79,28 @@ func (d *Defined) Locate(n int, rows, picks []int32, nulls []bool) ([]int32, []b
 		return picks, nulls
 	}
 
-	picks = vec.Resize(picks, n+8)
-	nulls = vec.Resize(nulls, n+8)
-	seen := int32(0)
-	for at := 0; at < n; at += 8 {
-		eight := &eightRows[byte(d.words[at/64]>>(at%64))]
-		*(*[8]bool)(nulls[at:]) = eight.nulls
-		out, own := (*[8]int32)(picks[at:]), &eight.before
-		out[0], out[1], out[2], out[3] = seen, seen+own[1], seen+own[2], seen+own[3]
-		out[4], out[5], out[6], out[7] = seen+own[4], seen+own[5], seen+own[6], seen+own[7]
-		seen += own[8]
-	}
-	for i := n - 1; i >= 0 && picks[i] > last; i-- {
-		picks[i] = last
-	}
-	return picks[:n], nulls[:n]
+	picks = vec.Resize(picks, n)
+	d.Spread(picks, vec.Identity(d.Count() + simd.Slack)[:d.Count()])
+	return picks, d.Nulls(n, nulls)
 }
 
-// eightRows spells out each byte of bits.
-var eightRows = func() (table [256]struct {
-	nulls  [8]bool
-	before [9]int32
-}) {
+// Spread gives each row that is not NULL the next of values, which must have simd.Slack, and the others zero.
+func (d *Defined) Spread(rows, values []int32) { simd.Spread(rows, values, d.words) }
+
+// Nulls returns whether each of n rows is NULL, in the memory of old.
+func (d *Defined) Nulls(n int, old []bool) []bool {
+	nulls := vec.Resize(old, n+8)
+	for at := 0; at < n; at += 8 {
+		*(*[8]bool)(nulls[at:]) = eightNulls[byte(d.words[at/64]>>(at%64))]
+	}
+	return nulls[:n]
+}
+
+// eightNulls spells out each byte of bits.
+var eightNulls = func() (table [256][8]bool) {
 	for set := range table {
 		for row := range 8 {
-			bit := int32(set >> row & 1)
-			table[set].nulls[row] = bit == 0
-			table[set].before[row+1] = table[set].before[row] + bit
+			table[set][row] = set>>row&1 == 0
 		}
 	}
 	return table

@@ -32,7 +32,7 @@ func TestDefinedBitsAgreeWithPlainLevels(t *testing.T) {
 				}
 				isNull := func(level int32) bool { return level == 0 }
 				earlier := len(slices.DeleteFunc(slices.Clone(levels[:row]), isNull))
-				if nulls[i] != (levels[row] == 0) || int(picks[i]) != min(earlier, max(defined.Count()-1, 0)) {
+				if nulls[i] != (levels[row] == 0) || !nulls[i] && int(picks[i]) != earlier {
 					t.Fatalf("row %d of %d: NULL is %t and the pick %d", row, n, nulls[i], picks[i])
 				}
 			}
