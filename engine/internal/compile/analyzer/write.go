@@ -40,8 +40,10 @@ func (a analyzer) listedColumns(n *plan.UnresolvedWrite, layout *plan.Layout, na
 		return slice.Keep(layout.Columns, func(c plan.StoredColumn) bool { return c.Fixed == nil })
 	}
 	var listed []plan.StoredColumn
+	find := types.Finder(layout.Columns, storedName)
+	isListed := make([]bool, len(layout.Columns))
 	for _, name := range names {
-		at := types.FindByName(layout.Columns, name, storedName)
+		at := find(name)
 		if at < 0 && !n.ByName {
 			unknown := sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s has no column `%s`.", layout.Name, name)
 			check(n, unknown.Suggesting(name, slice.Map(layout.Columns, storedName)))
@@ -50,10 +52,11 @@ func (a analyzer) listedColumns(n *plan.UnresolvedWrite, layout *plan.Layout, na
 			reject(n, "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS",
 				"%s has no place for the column `%s`.", layout.Name, name)
 		}
-		if slices.Contains(listed, layout.Columns[at]) {
+		if isListed[at] {
 			repeated := sqlerr.New("COLUMN_ALREADY_EXISTS", "There are two columns named `%s`.", name)
 			check(n, repeated.WithHint("Rename one of them."))
 		}
+		isListed[at] = true
 		listed = append(listed, layout.Columns[at])
 	}
 	return listed
@@ -74,9 +77,13 @@ func (a analyzer) storedValues(n *plan.UnresolvedWrite, layout *plan.Layout, giv
 		rejectArity(n, layout, targets, len(given))
 	}
 
+	positions := make(map[plan.StoredColumn]int, len(targets))
+	for at, target := range slices.Backward(targets) {
+		positions[target] = at
+	}
 	return slice.Map(layout.Columns, func(column plan.StoredColumn) plan.Expr {
 		var value plan.Expr = column.Fixed
-		if at := slices.Index(targets, column); at >= 0 {
+		if at, isGiven := positions[column]; isGiven {
 			value = given[at]
 		} else if column.Fixed == nil {
 			value = a.over().expr(defaultOf(column))
@@ -112,7 +119,11 @@ func (a analyzer) assigned(at placed, value plan.Expr, column plan.StoredColumn)
 		value = &plan.Cast{Origin: originOf(at), Child: value, To: unbounded, Env: a.env, IntoColumn: column.Name}
 	}
 	if !unbounded.Equal(column.Type) {
-		value = a.over().builtin(at, "fit length", value, plan.Lit(nil, column.Type))
+		bounded := plan.Lit(nil, column.Type)
+		if !column.Type.IsNested() {
+			bounded = plan.Lit("", column.Type)
+		}
+		value = a.over().builtin(at, "fit length", value, bounded)
 	}
 	return value
 }

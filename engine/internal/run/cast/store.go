@@ -76,17 +76,19 @@ func padString(s string, t *types.Type) string {
 }
 
 func fitString(s string, t *types.Type) (string, error) {
-	if t.Bound == types.Unbounded {
+	s, err := TrimToLength(s, t)
+	return padString(s, t), err
+}
+
+// TrimToLength takes off the spaces that make s too long for a CHAR or VARCHAR. Any other excess is an error.
+func TrimToLength(s string, t *types.Type) (string, error) {
+	if t.Bound == types.Unbounded || len(s) <= t.Length {
 		return s, nil
 	}
-	excess := utf8.RuneCountInString(s) - t.Length
+	excess := max(0, utf8.RuneCountInString(s)-t.Length)
 	trailingSpaces := len(s) - len(strings.TrimRight(s, " "))
-	switch {
-	case excess > trailingSpaces:
+	if excess > trailingSpaces {
 		return "", sqlerr.New("EXCEED_LIMIT_LENGTH", "'%s' is too long for %s.", s, t.SQL())
-	case excess > 0:
-		return s[:len(s)-excess], nil
-	default:
-		return padString(s, t), nil
 	}
+	return s[:len(s)-excess], nil
 }

@@ -7,12 +7,15 @@ import (
 	"matchbook/engine/types"
 )
 
-// MatchField is types.FindField for the i-th of other fields, among which a name may repeat.
-func MatchField(fields []types.Field, i int, name string) int {
-	if i < len(fields) && fields[i].Name == name {
-		return i
+// FieldMatcher is types.FieldFinder for the i-th of other fields, among which a name may repeat.
+func FieldMatcher(fields []types.Field) func(i int, name string) int {
+	find := types.FieldFinder(fields)
+	return func(i int, name string) int {
+		if i < len(fields) && fields[i].Name == name {
+			return i
+		}
+		return find(name)
 	}
-	return types.FindField(fields, name)
 }
 
 // Widening returns a type for the values of two that differ and are not nested alike, or nil.
@@ -21,8 +24,9 @@ type Widening func(a, b *types.Type) *types.Type
 // MergeSchemas adds the columns of f to those of earlier files, matching them and their fields by name.
 func MergeSchemas(f File, earlier, own []types.Field, wider Widening) ([]types.Field, error) {
 	merged := slices.Clone(earlier)
+	match := FieldMatcher(earlier)
 	for i, field := range own {
-		at := MatchField(earlier, i, field.Name)
+		at := match(i, field.Name)
 		if at < 0 {
 			merged = append(merged, field)
 			continue
@@ -74,8 +78,9 @@ func AdviseOnLoss(job Job, f File, table, own []types.Field) {
 }
 
 func lostField(table, own []types.Field) string {
-	for _, field := range own {
-		at := types.FindField(table, field.Name)
+	match := FieldMatcher(table)
+	for i, field := range own {
+		at := match(i, field.Name)
 		if at < 0 {
 			return field.Name
 		}

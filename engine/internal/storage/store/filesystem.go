@@ -47,6 +47,8 @@ type Disk interface {
 	Link(folder, path string) error
 	// RealPath returns a path without the links on the way, or "" if nothing is there.
 	RealPath(path string) string
+	// Subfolders returns the names of the folders in one, in any order. It costs far less than List.
+	Subfolders(folder string) ([]string, error)
 	// Same reports whether two paths lead to one file or folder.
 	Same(a, b string) bool
 	// HoldsWorkingFolder reports whether this process runs in a folder, or below it.

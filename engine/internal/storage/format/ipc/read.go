@@ -140,8 +140,9 @@ func (a Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 		return nil, err
 	}
 	p := &part{ctx: a.job.Context, file: f, morsels: o.morsels}
+	match := format.FieldMatcher(o.columns)
 	for i, field := range wanted {
-		if at := format.MatchField(o.columns, i, field.Name); at >= 0 {
+		if at := match(i, field.Name); at >= 0 {
 			p.schema = append(p.schema, field)
 			p.stored = append(p.stored, at)
 		}

@@ -162,8 +162,9 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	if err != nil {
 		return nil, err
 	}
+	find := types.Finder(ft.columns, func(c *storedColumn) string { return c.name })
 	for _, field := range wanted {
-		at := types.FindByName(ft.columns, field.Name, func(c *storedColumn) string { return c.name })
+		at := find(field.Name)
 		if at >= 0 {
 			opened.schema = append(opened.schema, field)
 			opened.stored = append(opened.stored, ft.columns[at])

@@ -25,8 +25,9 @@ type part struct {
 func newPart(f format.File, stored format.Part, wanted []types.Field, env plan.Env) part {
 	p := part{Part: stored, file: f, schema: slices.Clone(stored.Schema()), env: env}
 	p.env.Mode = plan.ANSI
+	match := format.FieldMatcher(wanted)
 	for i, column := range p.schema {
-		p.schema[i] = wanted[format.MatchField(wanted, i, column.Name)]
+		p.schema[i] = wanted[match(i, column.Name)]
 	}
 	return p
 }

@@ -72,8 +72,9 @@ func (u Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 		return nil, err
 	}
 	asStored := slices.Clone(wanted)
+	match := format.FieldMatcher(stored)
 	for i, column := range wanted {
-		at := format.MatchField(stored, i, column.Name)
+		at := match(i, column.Name)
 		if at < 0 || stored[at].Type.Equal(column.Type) {
 			continue
 		}

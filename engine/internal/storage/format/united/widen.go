@@ -56,8 +56,9 @@ func overlay(t, other *types.Type, pick func(t, other *types.Type) *types.Type) 
 		result.Elem = overlay(t.Elem, other.Elem, pick)
 	}
 	result.Fields = slices.Clone(t.Fields)
+	match := format.FieldMatcher(other.Fields)
 	for i, field := range t.Fields {
-		if at := format.MatchField(other.Fields, i, field.Name); at >= 0 {
+		if at := match(i, field.Name); at >= 0 {
 			result.Fields[i].Type = overlay(field.Type, other.Fields[at].Type, pick)
 		}
 	}

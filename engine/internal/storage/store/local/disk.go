@@ -19,6 +19,26 @@ func (Store) RealPath(path string) string {
 	return resolved
 }
 
+// Subfolders implements store.Disk.
+func (Store) Subfolders(folder string) (names []string, err error) {
+	if lacksSubfolders(folder) {
+		return nil, nil
+	}
+	handle, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+
+	entries, err := handle.ReadDir(-1)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
 // Same implements store.Disk.
 func (Store) Same(a, b string) bool {
 	first, _ := os.Stat(a) // what is not there is the same as nothing

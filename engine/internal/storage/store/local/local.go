@@ -84,7 +84,7 @@ func (s Store) List(ctx context.Context, folder string) ([]store.Entry, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if isStage(f) {
+		if isStage(f.Name()) {
 			continue
 		}
 		entry, err := s.Stat(ctx, filepath.Join(folder, f.Name()))

@@ -55,15 +55,15 @@ func newStage(ctx context.Context, parent string) (*stage, error) {
 }
 
 func removeAbandonedStages(folder string) error {
-	entries, err := os.ReadDir(folder)
+	names, err := Store{}.Subfolders(folder)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if !isStage(entry) {
+	for _, name := range names {
+		if !isStage(name) {
 			continue
 		}
-		path := filepath.Join(folder, entry.Name())
+		path := filepath.Join(folder, name)
 		if held, err := lock(path, exclusive|atOnce); err == nil {
 			_ = os.RemoveAll(path) // what stays is tried again next time
 			held.release()
@@ -72,7 +72,7 @@ func removeAbandonedStages(folder string) error {
 	return nil
 }
 
-func isStage(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), stagePrefix) }
+func isStage(name string) bool { return strings.HasPrefix(name, stagePrefix) }
 
 func (s *stage) path(parts ...string) string {
 	return filepath.Join(s.parent, s.name, filepath.Join(parts...))

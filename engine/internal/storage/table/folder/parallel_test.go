@@ -166,6 +166,29 @@ func TestSplicedRowGroupsMakeOneFile(t *testing.T) {
 	}
 }
 
+func TestRowGroupsEndAtAShareOfTheMemoryLimit(t *testing.T) {
+	const limit, rowBytes, rows = 128 << 20, 100_000, 600
+	s := openInFolder(t)
+	run(t, s,
+		fmt.Sprintf("SET matchbook.memory.limit = %dm", limit>>20),
+		fmt.Sprintf("CREATE TABLE t USING parquet PARTITIONED BY (k) LOCATION 't' "+
+			"AS SELECT repeat('x', %d) || id AS s, id %% 6 AS k FROM range(%d)", rowBytes, rows),
+	)
+	var written int64
+	for _, path := range filesIn(t, "t") {
+		_, footer := cutFooter(must(os.ReadFile(path)))
+		written += footer.NumRows
+		for _, group := range footer.RowGroups {
+			if group.TotalByteSize > limit/32+vec.BatchBytes {
+				t.Errorf("%s has a row group of %d bytes", path, group.TotalByteSize)
+			}
+		}
+	}
+	if written != rows {
+		t.Errorf("%d rows were written", written)
+	}
+}
+
 func eventually(holds func() bool) bool {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		if holds() {

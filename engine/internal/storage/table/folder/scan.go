@@ -36,7 +36,10 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 			continue
 		}
 		all.bytes += f.Size
-		inner := &fileScan{openFile: f, Scan: f.part.Scan(own), requested: own.Columns()}
+		inner := &fileScan{openFile: f, Scan: f.part.Scan(own), requested: map[int]int{}}
+		for i, field := range slices.Backward(own.Fields) {
+			inner.requested[field.Column] = i
+		}
 		for number := range inner.Morsels() {
 			all.morsels = append(all.morsels, morsel{inner, number})
 		}
@@ -111,7 +114,7 @@ type scan struct {
 type fileScan struct {
 	*openFile
 	source.Scan
-	requested []int
+	requested map[int]int // where each column of the file is in the request
 }
 
 type morsel struct {
@@ -180,7 +183,7 @@ func (r *reader) Next(limit int) (n int, err error) {
 func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
 	c := r.columns[i]
 	if at := r.current.position(c); at != absent {
-		values, err := r.inner.Column(slices.Index(r.current.requested, at), rows)
+		values, err := r.inner.Column(r.current.requested[at], rows)
 		if err == nil && r.padded[i] {
 			values = padVector(values, r.snapshot.schema[c].Type)
 		}

@@ -13,6 +13,8 @@ type explorer struct {
 	ctx    context.Context
 	store  store.Store
 	listed map[string][]store.Entry
+	// sparesListing is set for a write, whose cost must not grow with the files that are there already.
+	sparesListing bool
 }
 
 func newExplorer(ctx context.Context, s store.Store) explorer {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 )
@@ -48,11 +49,35 @@ func (e explorer) refuseLakeTable(folder string, entries []store.Entry) error {
 	return nil
 }
 
+// logNames are those by which lakeFormat and findOwner know a log, but for Hive's numbered folders.
+var logNames = []string{
+	"_delta_log", "metadata", "_orc_acid_version", sinkLogName,
+	".hoodie", ".hoodie_partition_metadata", ".hoodie_partition_metadata.parquet", ".hoodie_partition_metadata.orc",
+}
+
+// possibleLogs returns those entries of a folder, at least, that may give away a log. One that is absent or closed
+// to us shows none.
+func (e explorer) possibleLogs(folder string) (entries []store.Entry) {
+	disk, isDisk := e.store.(store.Disk)
+	if !isDisk || !e.sparesListing {
+		entries, _ = e.list(folder)
+		return entries
+	}
+
+	subfolders, _ := disk.Subfolders(folder)
+	for _, name := range append(slice.Keep(subfolders, hiveTransaction.MatchString), logNames...) {
+		if entry, err := e.stat(store.Join(folder, name)); err == nil || entry.IsLink {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
 // findOwner looks in a folder, and in those above that its files may belong to, for a log. It returns the folder
 // that has the log of a streaming query, if any. A glob's matches belong to any folder from its top down.
 func (e explorer) findOwner(folder, top string) (sink string, err error) {
 	for {
-		entries, _ := e.list(folder) // one that is absent or closed to us shows no log
+		entries := e.possibleLogs(folder)
 		if err := e.refuseLakeTable(folder, entries); err != nil {
 			return "", err
 		}
@@ -72,7 +97,9 @@ func (e explorer) findOwner(folder, top string) (sink string, err error) {
 
 // RefuseOwnedFolder reports an error if another program's log says which of the files in a folder count.
 func RefuseOwnedFolder(ctx context.Context, s store.Store, folder string) error {
-	sink, err := newExplorer(ctx, s).findOwner(folder, folder)
+	e := newExplorer(ctx, s)
+	e.sparesListing = true
+	sink, err := e.findOwner(folder, folder)
 	if sink != "" {
 		return sqlerr.NotImplemented(
 			"writing to %s, whose files a streaming query of Spark's lists in %s", sink, sinkLogName)

@@ -121,9 +121,10 @@ func (e *encoder) page(c *chunk, source pageValues, h header) error {
 		return err
 	}
 
-	pages := vec.Reserve(e.group.pages, len(encoded)+len(stored))
-	pages = append(pages, encoded...)
-	e.group.pages = append(pages, stored...)
+	group := e.group
+	group.pages = vec.Reserve(group.pages, len(encoded)+len(stored))
+	group.pages = append(group.pages, encoded...)
+	group.pages = append(group.pages, stored...)
 	c.uncompressedSize += len(encoded) + len(e.body)
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 
 // The library has a quick encoder, which seeks matches of six bytes, and a thorough one, which takes twice the time.
 // On numbers that saves from nothing to a fifth, by the column, so both are tried on a sample.
-const sampleBytes = 8 << 10
+// On a shorter one the quick encoder would seek shorter matches.
+const sampleBytes = 16 << 10
 
 // nearBytes is how far back a copy of three bytes can reach. One that reaches further takes five.
 const nearBytes = 64 << 10
@@ -37,10 +38,10 @@ func EncodeNumbers(dst, src []byte) []byte {
 }
 
 func repaysThoroughness(scratch, src []byte) bool {
-	if len(src) <= 2*sampleBytes {
-		return true
+	if len(src) < sampleBytes {
+		return false
 	}
-	sample := src[len(src)/2:][:sampleBytes]
+	sample := src[len(src)-sampleBytes:] // the page's levels are at its start
 	quick := len(s2.EncodeSnappy(scratch, sample))
 	thorough := len(s2.EncodeSnappyBetter(scratch, sample))
 	return thorough < quick-quick/25
