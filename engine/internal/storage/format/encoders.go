@@ -52,14 +52,14 @@ type Encoders struct {
 	busy       chan struct{} // has an element for each block that is being encoded
 	account    *mem.Account
 	blockBytes int64
-	spare      chan *vec.Batch // the memory of past blocks. All files of a write have the same columns
+	spare      chan *task // the memory of past blocks. All files of a write have the same columns
 }
 
 // NewEncoders returns some workers, whose rows and blocks are charged to a pool until they are closed.
 func NewEncoders(workers int, memory *mem.Pool) *Encoders {
 	return &Encoders{
 		busy:       make(chan struct{}, max(1, workers)),
-		spare:      make(chan *vec.Batch, 2*max(1, workers)),
+		spare:      make(chan *task, 2*max(1, workers)),
 		account:    memory.Open(),
 		blockBytes: min(max(memory.Limit()/blocksInLimit, minBlockBytes), maxBlockBytes),
 	}
@@ -124,9 +124,10 @@ func (w *parallelWriter) Write(b *vec.Batch) error {
 
 func (e *Encoders) newTask(like *vec.Batch) *task {
 	select {
-	case rows := <-e.spare:
-		rows.Clear()
-		return &task{rows: rows, hasRoom: true, done: make(chan struct{})}
+	case t := <-e.spare:
+		t.rows.Clear()
+		t.done = make(chan struct{})
+		return t
 	default:
 		return &task{rows: like.Empty(), done: make(chan struct{})}
 	}
@@ -206,9 +207,9 @@ func (w *parallelWriter) encode(t *task) {
 		}
 	}()
 	t.block, t.err = w.file.Encode(t.rows)
-	if t.hasRoom && w.account.Fits(t.charged) {
+	if w.account.Fits(t.charged) {
 		select {
-		case w.spare <- t.rows:
+		case w.spare <- &task{rows: t.rows, hasRoom: t.hasRoom}:
 		default:
 		}
 	}

@@ -64,18 +64,20 @@ func (w *writer) write(b *vec.Batch) error {
 	if w.router == nil {
 		return w.opened("").write(stored)
 	}
+	var deferred []*route
 	for _, route := range w.router.route(b.Cols[len(w.columns):], b.Len) {
 		folder, rows := route.folder, route.rows
 		isDirect := w.open[folder] != nil || !w.touched[folder] && len(w.open) < maxOpenFiles
 		w.touched[folder] = true
 		if !isDirect {
-			w.backlog.add(folder, stored, rows)
+			deferred = append(deferred, route)
 			continue
 		}
 		if err := w.opened(folder).write(w.routed.Gather(stored, rows)); err != nil {
 			return err
 		}
 	}
+	w.backlog.add(stored, deferred)
 	return w.backlog.spillIfFull()
 }
 
