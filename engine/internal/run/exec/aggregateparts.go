@@ -49,6 +49,12 @@ func (a *aggregation) flushTable(t *aggregateTable, into *flushedGroups, worker,
 		if err := a.x.ctx.Err(); err != nil {
 			return err
 		}
+		if a.account.Fits(-t.charged / 2) { // until the table goes, its groups are held twice
+			continue
+		}
+		if err := a.spill(into, held); err != nil {
+			return err
+		}
 	}
 	return nil
 }
