@@ -1,6 +1,8 @@
 package grouping
 
 import (
+	"math/bits"
+
 	"github.com/zeebo/xxh3"
 
 	"matchbook/engine/internal/data/simd"
@@ -29,6 +31,14 @@ func newInterner() *interner {
 }
 
 func (n *interner) bytes() int64 { return n.values.Bytes() + int64(8*len(n.slots)+4*len(n.known)) }
+
+// expect makes room in an empty interner for at most so many values, and their bytes.
+func (n *interner) expect(values, bytes int) {
+	const short = 8 // few texts are shorter, unless they are few
+	values = min(values, bytes/short)
+	n.values.Expect(values, bytes)
+	n.slots = vec.Resize[uint64](nil, max(len(n.slots), 1<<bits.Len(uint(2*values))))
+}
 
 // isPlainText reports whether a type's values are equal only if their bytes are.
 func isPlainText(t *types.Type) bool { return vec.IsText(t) && t.Collation == "" }

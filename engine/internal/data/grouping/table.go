@@ -88,11 +88,16 @@ func NewTable(columns []*types.Type) *Table {
 // Len returns the number of groups.
 func (t *Table) Len() int { return t.Keys.Len }
 
-// Expect makes room in an empty table for a number of groups.
-func (t *Table) Expect(groups int) {
+// Expect makes room in an empty table for a number of groups, and for so many bytes of text in each key.
+func (t *Table) Expect(groups int, text []int) {
 	t.expected = groups
-	for _, key := range t.Keys.Cols {
-		key.Expect(groups, 0)
+	for k, key := range t.Keys.Cols {
+		if interner := t.fields[k].interner; interner != nil && !t.PassThrough {
+			interner.expect(groups, text[k])
+			key.Expect(groups, 0)
+		} else {
+			key.Expect(groups, text[k])
+		}
 	}
 }
 

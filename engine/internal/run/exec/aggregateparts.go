@@ -150,11 +150,24 @@ func (s *flushedGroups) heldRows(partition int) (rows int) {
 	return rows
 }
 
+// heldText returns how many bytes each key of those rows has, up to what one table is likely to keep.
+func (s *flushedGroups) heldText(partition, keys int) []int {
+	text := make([]int, keys)
+	for worker := range s.inMemory {
+		for _, b := range s.inMemory[worker].batches[partition] {
+			for k := range text {
+				text[k] = min(text[k]+len(b.Cols[k].Heap), vec.BatchBytes)
+			}
+		}
+	}
+	return text
+}
+
 // mergePartition merges one partition and delivers its groups.
 func (a *aggregation) mergePartition(from *flushedGroups, partition, level int, push consumer) error {
 	t := a.newTable()
 	deeper := newFlushedGroups(a.account, 1)
-	t.expect(min(from.heldRows(partition), flushAt))
+	t.expect(min(from.heldRows(partition), flushAt), from.heldText(partition, len(a.keys)))
 	err := from.drain(partition, func(b *vec.Batch) error {
 		if t == nil {
 			t = a.newTable()

@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/grouping"
 	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -153,13 +154,14 @@ func (a *aggregation) successor(t *aggregateTable) *aggregateTable {
 		next.passThroughLeft = passThroughTables
 	}
 	next.PassThrough = next.passThroughLeft > 0
-	next.expect(flushAt + vec.BatchSize)
+	text := slice.Map(t.Keys.Cols, func(key *vec.Vector) int { return len(key.Heap) + len(key.Heap)/8 })
+	next.expect(flushAt+vec.BatchSize, text)
 	return next
 }
 
-// expect makes room in an empty table for a number of groups.
-func (t *aggregateTable) expect(groups int) {
-	t.Expect(groups)
+// expect makes room in an empty table for a number of groups, and for so many bytes of text in each key.
+func (t *aggregateTable) expect(groups int, text []int) {
+	t.Expect(groups, text)
 	for _, accumulator := range t.accumulators {
 		accumulator.Grow(groups)
 	}

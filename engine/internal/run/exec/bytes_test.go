@@ -21,6 +21,7 @@ func TestLongRowsStayWithinTheLimit(t *testing.T) {
 		sum + "(SELECT * FROM " + long + " ORDER BY s DESC OFFSET 1)":                            "199\t19800618803",
 		sum + "(SELECT * FROM " + long + " ORDER BY s LIMIT 199)":                                "199\t19800618803",
 		sum + "(SELECT * FROM t ORDER BY id LIMIT 199)":                                          "199\t19800618803",
+		"SELECT length(max(s)) FROM " + long:                                                     "500003",
 		sum + "(SELECT DISTINCT * FROM " + long + ")":                                            all,
 		sum + "(SELECT id, max(s) OVER (ORDER BY id ROWS 1 PRECEDING) s FROM " + long + ")":      all,
 		"SELECT /*+ MERGE(t) */ count(*), sum(length(s) * id) FROM t JOIN range(999) USING (id)": all,

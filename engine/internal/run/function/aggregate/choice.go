@@ -147,8 +147,9 @@ type choice struct {
 // rowChooser is an accumulator that keeps the arguments of one row for each group.
 type rowChooser struct {
 	choice
-	kept   *vec.Batch // the winners, and those that they have beaten since the last compaction
-	winner []int32    // for each group, its row of kept plus one
+	kept      *vec.Batch // the winners, and those that they have beaten since the last compaction
+	winner    []int32    // for each group, its row of kept plus one
+	compacted int64      // the size of kept after the last compaction
 
 	// While a batch is added, leader is each group's best row of it plus one, and led lists those groups.
 	leader, led, rows []int32
@@ -195,7 +196,7 @@ func (c *rowChooser) Update(groups []int32, args []*vec.Vector) error {
 		c.kept.Append(&vec.Batch{Cols: args}, c.rows)
 	}
 
-	if c.kept.Len > 2*len(c.winner)+vec.BatchSize {
+	if c.kept.Len > 2*len(c.winner)+vec.BatchSize || c.kept.Bytes() > 2*c.compacted+vec.BatchBytes {
 		c.compact()
 	}
 	return nil
@@ -219,6 +220,7 @@ func (c *rowChooser) compact() {
 		}
 	}
 	c.kept = new(vec.Batch).Gather(c.kept, live).Clone()
+	c.compacted = c.kept.Bytes()
 }
 
 func (c *rowChooser) winners(groups []int32) []int32 {

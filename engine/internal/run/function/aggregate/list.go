@@ -2,10 +2,10 @@ package aggregate
 
 import (
 	"slices"
-	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/variant"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -122,11 +122,13 @@ func joined(c *plan.AggCall, g group) (any, error) {
 		return nil, nil
 	}
 	separator, _ := constantArg(c, 1).(string)
-	texts := make([]string, len(g.rows))
-	for i, row := range g.sorted(2, c.Order...) {
-		texts[i] = g.columns[0].Str(int(row))
+	// Gathering the spans first lets their cache misses overlap.
+	values := new(vec.Vector).Gather(g.columns[0], g.sorted(2, c.Order...))
+	texts := make([]string, values.Len())
+	for i, span := range vec.Values[vec.Span](values) {
+		texts[i] = values.Text(span)
 	}
-	return strings.Join(texts, separator), nil
+	return fn.Join(texts, separator)
 }
 
 // prepareMode puts a tie-break in the form in which Spark names it, where DESC means that the least wins.

@@ -124,8 +124,8 @@ type dictionaryDecoder struct {
 	spooled spooled // in the place of entries that do not fit in memory
 	codes   page.Runs
 
-	all, picked  []int32
-	numbers, out vec.Vector
+	all, picked, valid []int32
+	numbers, out       vec.Vector
 }
 
 func (d *dictionaryDecoder) isRead() bool { return d.entries != nil || d.spooled.file != nil }
@@ -187,11 +187,8 @@ func (d *dictionaryDecoder) pickCodes(n int, picks []int32) ([]int32, error) {
 
 // check makes sure that a corrupt code is blamed on the file, rather than on whoever looks it up.
 func (d *dictionaryDecoder) check(codes []int32) error {
-	last, outside := int32(d.entries.Len()-1), int32(0)
-	for _, code := range codes {
-		outside |= code | (last - code)
-	}
-	if outside < 0 {
+	d.valid = simd.Between(vec.Resize(d.valid, len(codes)), codes, 0, int32(d.entries.Len()-1))
+	if len(d.valid) < len(codes) {
 		return page.ErrCorrupt
 	}
 	return nil

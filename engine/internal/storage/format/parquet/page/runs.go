@@ -1,6 +1,9 @@
 package page
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Runs decodes Parquet's mixture of repeated and bit-packed runs, which holds
 // dictionary codes and levels.
@@ -77,7 +80,7 @@ func (r *Runs) Read(out []int32) error {
 		}
 		run := out[:min(len(out), r.left)]
 		if r.repeated {
-			repeat(run, r.value)
+			repeat(out, len(run), r.value)
 		} else {
 			unpack(run, r.packed, r.bit, r.width)
 			r.bit += uint(len(run)) * r.width
@@ -111,13 +114,18 @@ func (r *Runs) Pick(out []int32, n int, picks []int32) error {
 	return nil
 }
 
-func repeat(out []int32, value int32) {
-	eight := [8]int32{value, value, value, value, value, value, value, value}
-	for ; len(out) >= 8; out = out[8:] {
-		*(*[8]int32)(out) = eight
+// repeat sets the first n of out, and perhaps a few more: most runs are short, and the end of a loop is mispredicted.
+func repeat(out []int32, n int, value int32) {
+	const stride = 16
+	two := uint64(uint32(value)) * (1<<32 | 1)
+	at := 0
+	for ; at < n && at+stride <= len(out); at += stride {
+		words := (*[stride / 2]uint64)(unsafe.Pointer(&out[at]))
+		words[0], words[1], words[2], words[3] = two, two, two, two
+		words[4], words[5], words[6], words[7] = two, two, two, two
 	}
-	for i := range out {
-		out[i] = value
+	for ; at < n; at++ {
+		out[at] = value
 	}
 }
 
