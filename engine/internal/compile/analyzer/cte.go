@@ -7,29 +7,45 @@ import (
 	"matchbook/engine/internal/compile/plan/tree"
 )
 
-// cte is a name that WITH defines, linked to those defined before it.
+// cte is a name that WITH defines. It stands for all that are in scope there: itself, and those defined before it.
 type cte struct {
 	name      string
 	reference func(at placed) plan.Node
-	earlier   *cte
+	list      *cteList
+	position  int // in list
+}
+
+// cteList is CTEs that were defined one after another.
+type cteList struct {
+	byName map[string][]*cte // by foldCase
+	count  int
+	outer  *cte // the last that was in scope before them
 }
 
 func (a analyzer) findCTE(name []string) *cte {
-	for c := a.ctes; c != nil && len(name) == 1; c = c.earlier {
-		if a.same(c.name, name[0]) {
-			return c
+	for last := a.ctes; last != nil && len(name) == 1; last = last.list.outer {
+		for _, c := range slices.Backward(last.list.byName[foldCase(name[0])]) {
+			if c.position <= last.position && a.same(c.name, name[0]) {
+				return c
+			}
 		}
 	}
 	return nil
 }
 
-func (a analyzer) defining(name string, reference func(at placed) plan.Node) analyzer {
-	a.ctes = &cte{name: name, reference: reference, earlier: a.ctes}
+// defining returns a with one more CTE in scope, as the last of list.
+func (a analyzer) defining(list *cteList, name string, reference func(at placed) plan.Node) analyzer {
+	a.ctes = &cte{name: name, reference: reference, list: list, position: list.count}
+	list.byName[foldCase(name)] = append(list.byName[foldCase(name)], a.ctes)
+	list.count++
 	return a
 }
 
+func (a analyzer) newCTEList() *cteList { return &cteList{byName: map[string][]*cte{}, outer: a.ctes} }
+
 func (a analyzer) with(n *plan.UnresolvedWith) rel {
 	with := &plan.WithCTE{Origin: n.Origin}
+	list := a.newCTEList()
 	for _, written := range n.CTEs {
 		query := a.commonTable(written, n.Recursive)
 		query = &plan.SubqueryAlias{
@@ -39,7 +55,7 @@ func (a analyzer) with(n *plan.UnresolvedWith) rel {
 		}
 		def := &plan.CTERelationDef{Origin: written.Origin, ID: a.c.IDs.Next(), Child: query}
 		with.Defs = append(with.Defs, def)
-		a = a.defining(written.Name, func(at placed) plan.Node {
+		a = a.defining(list, written.Name, func(at placed) plan.Node {
 			return &plan.CTERelationRef{
 				Origin: originOf(at),
 				ID:     def.ID,
@@ -83,7 +99,7 @@ func (a analyzer) recursion(written plan.CTE) plan.Node {
 	if written.MaxLevels != 0 {
 		loop.MaxLevels = written.MaxLevels
 	}
-	a = a.defining(written.Name, func(at placed) plan.Node {
+	a = a.defining(a.newCTEList(), written.Name, func(at placed) plan.Node {
 		if loop.Attrs == nil {
 			reject(at, "INVALID_RECURSIVE_CTE", "The first part of `%s` cannot read `%[1]s` itself.", written.Name)
 		}
@@ -119,9 +135,11 @@ func (a analyzer) recursion(written plan.CTE) plan.Node {
 
 // inlining defines CTEs that are resolved anew at each use, so that the loop holds all that it reads.
 func (a analyzer) inlining(n *plan.UnresolvedWith) analyzer {
+	list := a.newCTEList()
 	for _, written := range n.CTEs {
 		before := a
-		a = a.defining(written.Name, func(placed) plan.Node { return before.commonTable(written, n.Recursive) })
+		resolve := func(placed) plan.Node { return before.commonTable(written, n.Recursive) }
+		a = a.defining(list, written.Name, resolve)
 	}
 	return a
 }

@@ -79,6 +79,9 @@ func (s scope) correlated(written *plan.Subquery) *plan.Subquery {
 		Plan:   inner.relation(written.Plan).node,
 		ID:     s.c.IDs.Next(),
 	}
+	if len(inner.outer.params) == 0 {
+		return sub
+	}
 	used := plan.Set{}
 	plan.WalkWithSubqueries(sub.Plan, func(n plan.Node) {
 		for _, e := range n.Exprs() {

@@ -42,7 +42,7 @@ func (known constraintCache) derive(n plan.Node) []plan.Expr {
 	case *plan.Join:
 		switch {
 		case isInner(n.Kind):
-			return slices.Concat(known.of(n.Left), known.of(n.Right), constraintsOf(n.Cond))
+			return known.ofPairs(n)
 		case n.Kind == plan.RightOuter:
 			return known.of(n.Right)
 		case n.Kind != plan.FullOuter:
@@ -52,6 +52,18 @@ func (known constraintCache) derive(n plan.Node) []plan.Expr {
 		return known.of(n.Children()[0])
 	}
 	return nil
+}
+
+// maxInherited is the most constraints that a join takes over from the one before it, in a row of them.
+const maxInherited = 100
+
+// ofPairs returns what is true of the pairs of rows that match.
+func (known constraintCache) ofPairs(join *plan.Join) []plan.Expr {
+	left := known.of(join.Left)
+	if _, follows := join.Left.(*plan.Join); follows {
+		left = left[max(len(left)-maxInherited, 0):]
+	}
+	return slices.Concat(left, known.of(join.Right), constraintsOf(join.Cond))
 }
 
 func constraintsOf(condition plan.Expr) []plan.Expr {
@@ -113,7 +125,7 @@ func (known constraintCache) inferForFilter(f *plan.Filter) plan.Node {
 }
 
 func (known constraintCache) inferForJoin(join *plan.Join) plan.Node {
-	constraints := slices.Concat(known.of(join.Left), known.of(join.Right), constraintsOf(join.Cond))
+	constraints := known.ofPairs(join)
 	inferred := append(known.acrossEqualities(constraints), notNullTerms(join.Cond)...)
 	sides := join.Sides()
 

@@ -83,8 +83,11 @@ func (known fingerprints) of(n plan.Node) uint64 {
 	}
 	for _, e := range n.Exprs() {
 		tree.Walk(e, func(e plan.Expr) bool {
-			if literal, ok := e.(*plan.Literal); ok {
-				sum += literal.Hash()
+			switch e := e.(type) {
+			case *plan.Literal:
+				sum += e.Hash()
+			case *plan.Subquery:
+				sum += uint64(e.ID)
 			}
 			return true
 		})

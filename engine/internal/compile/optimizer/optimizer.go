@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/compile/rule"
+	"matchbook/engine/internal/data/slice"
 )
 
 // Optimize returns the optimized form of an analyzed plan.
@@ -45,7 +46,6 @@ func batches() []rule.Batch {
 			once("Merge Subplans", mergeSubplans),
 		},
 		rewrites(),
-		cleanups(),
 		[]rule.Batch{
 			once("Shared CTE", reuseSubplans, pushdownPredicatesAndPruneColumnsForCTEDef),
 			inSubqueriesToo(operatorOptimization("Operator Optimization after Sharing")),
@@ -76,11 +76,6 @@ func rewrites() []rule.Batch {
 		once("Eliminate Sorts", eliminateSorts, optimizeOneRowPlan),
 		once("Infer Window Group Limit", inferWindowGroupLimit),
 		once("Rewrite Subquery", unnest.RewritePredicateSubquery),
-	}
-}
-
-func cleanups() []rule.Batch {
-	return []rule.Batch{
 		fixedPoint("LocalRelation", convertToLocalRelation, propagateEmptyRelation),
 		tidy("Tidy Up"),
 	}
@@ -109,10 +104,6 @@ func fixedPoint(name string, rules ...rule.Rule) rule.Batch {
 	return rule.Batch{Name: name, Strategy: rule.FixedPoint, Rules: rules}
 }
 
-// maxCleanedAside is the most operators of a subquery that is tidied up by itself. A larger one waits for the query
-// around it, or else the joins that deeply nested subqueries become would be gone through again at each level.
-const maxCleanedAside = 100
-
 func optimizeSubqueries() rule.Rule {
 	return rule.Exprs("OptimizeSubqueries",
 		"Optimizes each subquery as a query of its own.",
@@ -124,15 +115,35 @@ func optimizeSubqueries() rule.Rule {
 			if sub.Kind != plan.Lateral {
 				query = unsorted(query)
 			}
-			optimized := runAside(c, rewrites(), query)
-			if !tree.Exceeds(optimized, maxCleanedAside) {
-				optimized = runAside(c, cleanups(), optimized)
-			}
+			optimized := runAside(c, rewritesOf(query), query)
 			if sub.Kind == plan.Lateral && !build.SameColumns(optimized.Output(), query.Output()) {
 				optimized = renamed(optimized, query.Output()) // the query around it knows them by id
 			}
 			return unnest.DropUnusedParams(sub.WithPlan(optimized))
 		}).Require()
+}
+
+// maxOptimizedNesting is how many levels of subqueries one may hold and still be optimized by itself. Each level would
+// go again through the joins that all those below it have become, so the outer ones leave that to the whole query.
+const maxOptimizedNesting = 10
+
+func rewritesOf(subquery plan.Node) []rule.Batch {
+	unnests := func(r rule.Rule) bool { return r.Required || r.Name == unnest.PullupCorrelatedPredicates.Name }
+	batches := rewrites()
+	if nestsDeeper(subquery, maxOptimizedNesting) {
+		for i := range batches {
+			batches[i].Rules = slice.Keep(batches[i].Rules, unnests)
+		}
+	}
+	return batches
+}
+
+func nestsDeeper(query plan.Node, levels int) bool {
+	return levels < 0 || tree.Any(query, func(n plan.Node) bool {
+		return slices.ContainsFunc(plan.Subqueries(n), func(sub *plan.Subquery) bool {
+			return nestsDeeper(sub.Plan, levels-1)
+		})
+	})
 }
 
 // runAside runs batches over a part of the plan, as one step of the trace.

@@ -11,23 +11,44 @@ import (
 	"matchbook/engine/internal/data/slice"
 )
 
-var collapseProject = rule.Up("CollapseProject",
-	"Merges a projection into the one below it, unless that would compute something twice.",
-	func(_ *rule.Ctx, p *plan.Project) plan.Node {
-		switch below := p.Child.(type) {
-		case *plan.Project:
-			if canInline(p.List, below.List) {
-				return &plan.Project{Origin: p.Origin, List: inlined(p.List, below.List), Child: below.Child}
-			}
-		case *plan.Aggregate:
-			isPlain := plan.Deterministic(p.List...) && !slices.ContainsFunc(p.List, unnest.NeedsJoin)
-			if isPlain && canInline(p.List, below.Outputs) {
-				return plan.Edit(below, func(n *plan.Aggregate) { n.Outputs = inlined(p.List, below.Outputs) })
-			}
-		}
-		return p
-	})
+var collapseProject = rule.Rule{
+	Name: "CollapseProject",
+	Doc:  "Merges a projection into the one below it, unless that would compute something twice.",
+	Apply: func(c *rule.Ctx, root plan.Node) plan.Node {
+		return tree.Up(root, rule.Polling(c, new(collapser).collapse))
+	},
+}
 
+// collapser merges projections from the bottom up.
+type collapser struct {
+	// deterministic is the last merged one, if it is so. Its expressions grow along a chain, and are not read again.
+	deterministic plan.Node
+}
+
+func (c *collapser) collapse(n plan.Node) plan.Node {
+	p, ok := n.(*plan.Project)
+	if !ok {
+		return n
+	}
+	switch below := p.Child.(type) {
+	case *plan.Project:
+		if (p.Child == c.deterministic || plan.Deterministic(below.List...)) && canInline(p.List, below.List) {
+			merged := &plan.Project{Origin: p.Origin, List: inlined(p.List, below.List), Child: below.Child}
+			if plan.Deterministic(p.List...) {
+				c.deterministic = merged
+			}
+			return merged
+		}
+	case *plan.Aggregate:
+		isPlain := plan.Deterministic(p.List...) && !slices.ContainsFunc(p.List, unnest.NeedsJoin)
+		if isPlain && plan.Deterministic(below.Outputs...) && canInline(p.List, below.Outputs) {
+			return plan.Edit(below, func(n *plan.Aggregate) { n.Outputs = inlined(p.List, below.Outputs) })
+		}
+	}
+	return p
+}
+
+// canInline reports whether upper would compute nothing costly twice with the definitions of lower in it.
 func canInline(upper, lower []plan.Expr) bool {
 	definitions := build.Definitions(lower)
 	used := plan.Set{}
@@ -42,7 +63,7 @@ func canInline(upper, lower []plan.Expr) bool {
 	}
 	isCostly := func(a *plan.Attribute) bool { return !isCheap(definitions[a.ID]) }
 
-	return plan.Deterministic(lower...) && !slices.ContainsFunc(upper, func(e plan.Expr) bool {
+	return !slices.ContainsFunc(upper, func(e plan.Expr) bool {
 		return tree.Any(e, func(e plan.Expr) bool {
 			if build.Is[*plan.Lambda](e) || build.Is[*plan.Subquery](e) { // these evaluate what they hold many times
 				return slices.ContainsFunc(plan.References(e), isCostly)

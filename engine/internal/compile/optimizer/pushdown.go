@@ -47,10 +47,30 @@ func pushFilter(f *plan.Filter) plan.Node {
 		return f
 	}
 	moving, staying := splitMovable(terms, passes)
+	if p, ok := f.Child.(*plan.Project); ok && len(moving) > maxRecomputingTerms {
+		moving, staying = splitMovable(terms, withoutPileUp(p, moving, passes))
+	}
 	if len(moving) == 0 {
 		return f
 	}
 	return build.Filter(filterInputs(f.Child, moving), staying...)
+}
+
+// maxRecomputingTerms ends the pile-up in a chain of steps that each compute a column and filter on it,
+// where every term would compute again all the steps that it has passed.
+const maxRecomputingTerms = 16
+
+// withoutPileUp narrows passes to the terms that read no column which p computes, if too many do and more steps follow.
+func withoutPileUp(p *plan.Project, terms []plan.Expr, passes func(plan.Expr) bool) func(plan.Expr) bool {
+	if !letsTermsPass(p.Child) {
+		return passes
+	}
+	isGiven := func(e plan.Expr) bool { return isCheap(plan.Unalias(e)) }
+	given := plan.SetOf(plan.ToAttributes(slice.Keep(p.List, isGiven)))
+	if _, recomputing := slice.Split(terms, given.Covers); len(recomputing) <= maxRecomputingTerms {
+		return passes
+	}
+	return func(term plan.Expr) bool { return given.Covers(term) && passes(term) }
 }
 
 // splitMovable returns the terms that may go ahead of the others, and then those others.

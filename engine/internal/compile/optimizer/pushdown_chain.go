@@ -12,12 +12,12 @@ import (
 // PushDownPredicates moves terms one operator at a time, which is quadratic where many terms pass many operators.
 // The functions here take them along such a chain in one go, to where those steps would have led.
 
-// gatherFilters moves the filters of each run of filters and projections down to the lowest that they can reach.
+// gatherFilters moves the filters of each run of filters, projections, groupings and sorts down to the lowest that they can reach.
 func gatherFilters(c *rule.Ctx, n plan.Node) plan.Node {
 	c.Poll()
 	var run []plan.Node
 	filters := 0
-	for ; isFilterOrProject(n); n = n.Children()[0] {
+	for ; letsTermsPass(n); n = n.Children()[0] {
 		run = append(run, n)
 		if _, ok := n.(*plan.Filter); ok {
 			filters++
@@ -37,10 +37,12 @@ func gatherFilters(c *rule.Ctx, n plan.Node) plan.Node {
 	return n
 }
 
-func isFilterOrProject(n plan.Node) bool {
-	switch n.(type) {
-	case *plan.Filter, *plan.Project:
+func letsTermsPass(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Filter, *plan.Project, *plan.Sort:
 		return true
+	case *plan.Aggregate:
+		return len(n.Groups) > 0
 	default:
 		return false
 	}
@@ -51,14 +53,15 @@ func isFilterOrProject(n plan.Node) bool {
 func gatherInto(lowest *plan.Filter, input plan.Node, above []plan.Node) (top plan.Node, rest []plan.Node) {
 	r := restatement{definitions: map[plan.ID]plan.Expr{}, blocked: plan.Set{}}
 	var gathered []plan.Expr
-	var projections []plan.Node
+	var passed []plan.Node
 	for rest = above; len(rest) > 0 && plan.Deterministic(rest[0].Exprs()...); rest = rest[1:] {
-		if p, ok := rest[0].(*plan.Project); ok {
-			r.define(p.List)
-			projections = append(projections, p)
+		f, ok := rest[0].(*plan.Filter)
+		if !ok {
+			r.define(rest[0].Exprs())
+			passed = append(passed, rest[0])
 			continue
 		}
-		terms, ok := r.terms(rest[0].(*plan.Filter).Cond)
+		terms, ok := r.terms(f.Cond)
 		if !ok {
 			break
 		}
@@ -70,18 +73,19 @@ func gatherInto(lowest *plan.Filter, input plan.Node, above []plan.Node) (top pl
 		// The lower terms stay first: they may be what keeps the others from raising an error.
 		top = build.Filter(input, plan.Unique(append(plan.Conjuncts(lowest.Cond), gathered...))...)
 	}
-	for _, p := range projections {
-		top = build.Over(p, top)
+	for _, n := range passed {
+		top = build.Over(n, top)
 	}
 	return top, rest
 }
 
-// restatement writes expressions over a stack of projections in the columns below it.
+// restatement writes expressions over a stack of operators in the columns below it.
 type restatement struct {
 	definitions map[plan.ID]plan.Expr
 	blocked     plan.Set // the columns that cannot be written so
 }
 
+// define adds the columns that the aliases among named define.
 func (r restatement) define(named []plan.Expr) {
 	restated := map[plan.ID]plan.Expr{}
 	for id, definition := range build.Definitions(named) {

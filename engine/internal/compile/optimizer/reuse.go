@@ -145,9 +145,15 @@ func rowsRead(estimator *estimate.Estimator, root plan.Node) (rows float64) {
 	return rows
 }
 
+// maxMergedColumns bounds a set, since each of its aggregates becomes a reference with all its columns.
+const maxMergedColumns = 128
+
 // admit adds n to the set, if it belongs there.
 func (s *sharing) admit(c *rule.Ctx, n *plan.Aggregate) bool {
 	c.Poll()
+	if len(s.outputs.Exprs()) >= maxMergedColumns && len(n.Groups) == 0 {
+		return false
+	}
 	columns := matching(nil)
 	same := n.Child == s.merged.Child
 	if !same {

@@ -21,6 +21,7 @@ func (b *builder) with(t g.IWithClauseContext) statement.With {
 		return statement.With{}
 	}
 	with := statement.With{Origin: b.at(t), Recursive: t.RECURSIVE() != nil}
+	defined := map[string]bool{}
 	for _, table := range t.AllCommonTable() {
 		cte := plan.CTE{
 			Origin:  b.at(table),
@@ -28,10 +29,10 @@ func (b *builder) with(t g.IWithClauseContext) statement.With {
 			Columns: b.NameList(table.NameList()),
 			Query:   b.query(table.Query()),
 		}
-		sameName := func(other plan.CTE) bool { return strings.EqualFold(other.Name, cte.Name) }
-		if slices.ContainsFunc(with.CTEs, sameName) {
+		if defined[strings.ToLower(cte.Name)] {
 			b.Reject(table.Label(), "DUPLICATED_CTE_NAMES", "This WITH clause defines %s twice.", cte.Name)
 		}
+		defined[strings.ToLower(cte.Name)] = true
 		if table.Integer() != nil {
 			if !with.Recursive {
 				b.Reject(table, "_LEGACY_ERROR_TEMP_0035", "MAX RECURSION LEVEL needs WITH RECURSIVE.")

@@ -55,7 +55,7 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 // Project or an Aggregate keep their names and ids, even where f replaces a bare column.
 func RewriteExprs(n Node, f func(Expr) Expr) Node {
 	before := n.Exprs()
-	exprs, changed := tree.Map(before, func(e Expr) Expr { return tree.Up(e, f) })
+	exprs, changed := tree.Map(before, func(e Expr) Expr { return rewriteUp(e, f) })
 	if !changed {
 		return n
 	}
@@ -72,6 +72,27 @@ func RewriteExprs(n Node, f func(Expr) Expr) Node {
 		}
 	}
 	return n.WithExprs(exprs)
+}
+
+// rewriteUp is tree.Up. Rules spend much of their time here, so it does not list the operands of the commonest parts.
+func rewriteUp(e Expr, f func(Expr) Expr) Expr {
+	switch part := e.(type) {
+	case *Attribute, *Literal:
+	case *Alias:
+		if child := rewriteUp(part.Child, f); child != part.Child {
+			e = part.WithChildren([]Expr{child})
+		}
+	case binary:
+		left, right := part.operands()
+		newLeft := rewriteUp(left, f)
+		newRight := rewriteUp(right, f)
+		if newLeft != left || newRight != right {
+			e = e.WithChildren([]Expr{newLeft, newRight})
+		}
+	default:
+		e = tree.MapChildren(e, func(operand Expr) Expr { return rewriteUp(operand, f) })
+	}
+	return f(e)
 }
 
 // IsNamed reports whether e can be a column of a Project: an Attribute or an Alias.

@@ -13,6 +13,9 @@ type predicate struct{}
 
 func (predicate) Type() *types.Type { return types.Boolean }
 
+// binary is an And, an Or or a Compare.
+type binary interface{ operands() (left, right Expr) }
+
 // And is SQL's three-valued conjunction. Right is not evaluated where Left is false.
 type And struct {
 	Origin
@@ -85,7 +88,8 @@ type Compare struct {
 	Left, Right Expr
 }
 
-func (e *Compare) Children() []Expr { return []Expr{e.Left, e.Right} }
+func (e *Compare) Children() []Expr       { return []Expr{e.Left, e.Right} }
+func (e *Compare) operands() (Expr, Expr) { return e.Left, e.Right }
 
 func (e *Compare) WithChildren(c []Expr) Expr {
 	return &Compare{Origin: e.Origin, Op: e.Op, Left: c[0], Right: c[1]}
@@ -181,7 +185,7 @@ func Conjuncts(e Expr) []Expr { return appendTerms[*And](nil, e) }
 // Disjuncts returns the terms of a chain of ORs, in order.
 func Disjuncts(e Expr) []Expr { return appendTerms[*Or](nil, e) }
 
-func appendTerms[Connective interface{ operands() (Expr, Expr) }](terms []Expr, e Expr) []Expr {
+func appendTerms[Connective binary](terms []Expr, e Expr) []Expr {
 	switch chain := e.(type) {
 	case nil:
 		return terms

@@ -87,7 +87,7 @@ func IsSequence(e Expr) bool {
 func Deterministic(exprs ...Expr) bool {
 	return !anyPart(exprs, func(e Expr) bool {
 		if sub, ok := e.(*Subquery); ok {
-			return tree.Any(sub.Plan, func(n Node) bool { return !Deterministic(n.Exprs()...) })
+			return sub.isRandom()
 		}
 		return TraitsOf(e).Random
 	})

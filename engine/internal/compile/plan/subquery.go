@@ -32,6 +32,8 @@ type Subquery struct {
 	Params []*Attribute
 	Args   []Expr
 	Hint   Strategy // for the join that it becomes
+
+	random cached[bool]
 }
 
 func (e *Subquery) Children() []Expr { return slices.Concat(e.Values, e.Args) }
@@ -64,6 +66,12 @@ func (e *Subquery) Nullable() bool {
 		return AnyNullable(e.Values) || AnyNullable(Exprs(e.Plan.Output()))
 	}
 	return e.Kind != Exists
+}
+
+func (e *Subquery) isRandom() bool {
+	return e.random.get(func() bool {
+		return tree.Any(e.Plan, func(n Node) bool { return !Deterministic(n.Exprs()...) })
+	})
 }
 
 // mentions returns the argument behind each OuterRef of Plan, from the top down. Spark names the column by them.

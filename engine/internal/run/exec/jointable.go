@@ -71,6 +71,7 @@ func (j *joiner) tableJoin(d demand, out sink) error {
 		return err
 	}
 	filters := append(j.probeFilters(d), j.keyFilters(rows)...)
+	filters = filters[max(len(filters)-maxKeyFilters, 0):]
 	err = x.compute(j.probe.exprs(), j.probe.node, filters, func(w *worker) consumer {
 		return j.newProber(w, table, out(w)).push
 	})

@@ -11,6 +11,9 @@ type keyFilter struct {
 	keys   *joinindex.KeySet
 }
 
+// maxKeyFilters keeps a long row of joins from having each scan test the keys of every join above it.
+const maxKeyFilters = 24
+
 // through returns the filters that hold for an operator's input, given that its columns are exprs.
 func through(filters []keyFilter, columns []*plan.Attribute, exprs []plan.Expr) (below []keyFilter) {
 	for _, f := range filters {

@@ -14,6 +14,8 @@ import (
 const (
 	// exhaustiveParts is the most parts of which every order is tried, in 3^n steps.
 	exhaustiveParts = 11
+	// Past manyRelations, each step costs so much more that the parts are fewer.
+	manyRelations, exhaustivePartsOfMany = 24, 7
 	// The written order stays unless it costs at least this much, and another saves this share of it.
 	leastCost, leastSaving = 10_000, 0.02
 )
@@ -61,7 +63,11 @@ func (g *graph) writtenOrder() *order {
 
 func (g *graph) search() *order {
 	parts := g.leaves()
-	for len(parts) > exhaustiveParts {
+	most := exhaustiveParts
+	if len(parts) > manyRelations {
+		most = exhaustivePartsOfMany
+	}
+	for len(parts) > most {
 		merged := g.cheapestPair(parts)
 		parts = slices.DeleteFunc(parts, func(part *order) bool { return merged.relations.holds(part.relations) })
 		parts = append(parts, merged)

@@ -15,13 +15,15 @@ import (
 func dependentJoin(c *rule.Ctx, outer plan.Node, sub *plan.Subquery) flat {
 	sub = withComparableParams(c, sub)
 	var shared []plan.Node
-	if !isRepeatable(outer) && !tree.Any(outer, hasOuterRef) {
+	source := sourceOf(sub.Args, outer)
+	if !isRepeatable(source) && !tree.Any(outer, hasOuterRef) {
 		definition := &plan.CTERelationDef{ID: c.IDs.Next(), Child: plan.Renumber(outer, c.IDs.Next)}
 		shared = []plan.Node{definition}
 		outer = &plan.CTERelationRef{ID: definition.ID, Attrs: outer.Output()}
+		source = outer
 	}
 
-	arguments := &plan.Project{Child: sourceOf(sub.Args, outer)}
+	arguments := &plan.Project{Child: source}
 	for i, arg := range sub.Args {
 		arguments.List = append(arguments.List, c.IDs.Alias(arg, sub.Params[i].Name))
 	}
@@ -41,7 +43,7 @@ func hasOuterRef(n plan.Node) bool {
 func sourceOf(args []plan.Expr, outer plan.Node) plan.Node {
 	join, ok := outer.(*plan.Join)
 	if ok && (join.Kind == plan.LeftOuter || join.Kind == plan.LeftSingle || join.Kind == plan.Existence) &&
-		slice.All(args, plan.SetOf(join.Left.Output()).Covers) {
+		slice.All(args, join.Sides().InLeft) {
 		return sourceOf(args, join.Left)
 	}
 	return outer
