@@ -29,9 +29,13 @@ var chains = []chain{
 		"WITH t0 AS (TABLE t), «t{j} AS (SELECT (id + id * id) % 97 AS id FROM t{i})¦, » TABLE t{i}",
 	},
 	{"ctes-filtered", 2000, "WITH t0 AS (TABLE t), «t{j} AS (SELECT * FROM t{i} WHERE id <> {j})¦, » TABLE t{i}"},
+	{
+		"ctes-stepping", 1000,
+		"WITH t0 AS (TABLE t), «t{j} AS (SELECT id + 1 AS id FROM t{i} WHERE id > -{j})¦, » TABLE t{i}",
+	},
 	{"ctes-apart", 2000, "WITH «t{i} AS (SELECT id FROM t WHERE k = {i})¦, » «TABLE t{i}¦ UNION ALL »"},
 	{
-		"ctes-read-twice", 500,
+		"ctes-read-twice", 200,
 		"WITH t0 AS (TABLE t), «t{j} AS (SELECT a.id FROM t{i} a JOIN t{i} b ON a.id = b.id)¦, » TABLE t{i}",
 	},
 	{"join-chain", 900, "SELECT count(*) FROM t t0 «JOIN t t{j} ON t{j}.id = t{i}.id¦ »"},

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,13 +13,13 @@ import (
 	"matchbook/engine/backend"
 )
 
-type query struct{ name, sql string }
-
 // contest is the two engines, with the same tables.
 type contest struct {
 	options
 	session backend.Backend
 	duck    duck
+	// checksValues compares the answers themselves, and not only how many rows they have.
+	checksValues bool
 }
 
 func newContest(o options) (*contest, error) {
@@ -84,7 +84,7 @@ func (c *contest) race(ctx context.Context, queries []query) error {
 	fmt.Printf("%-16s%12s%12s%8s\n", "", "Matchbook", "DuckDB", "ratio")
 	var totals [2]time.Duration
 	for _, q := range queries {
-		if len(c.only) > 0 && !slices.Contains(c.only, q.name) {
+		if !c.picks(q.name) {
 			continue
 		}
 		best, err := c.time(ctx, q)
@@ -102,17 +102,22 @@ func (c *contest) race(ctx context.Context, queries []query) error {
 func (c *contest) time(ctx context.Context, q query) (best [2]time.Duration, err error) {
 	best = [2]time.Duration{math.MaxInt64, math.MaxInt64}
 	var rows [2]int
+	texts := [2]string{q.run.ours, q.run.theirs}
 	for range c.runs {
 		for i, count := range []func(context.Context, string) (int, error){c.count, c.duck.count} {
 			began := time.Now()
-			rows[i], err = count(ctx, q.sql)
+			rows[i], err = count(ctx, texts[i])
 			if err != nil {
 				return best, err
 			}
 			best[i] = min(best[i], time.Since(began))
 		}
 	}
-	if rows[0] != rows[1] {
+
+	switch {
+	case c.checksValues:
+		err = c.compareValues(ctx, cmp.Or(q.check, q.run))
+	case rows[0] != rows[1]:
 		err = fmt.Errorf("%d rows, but DuckDB has %d", rows[0], rows[1])
 	}
 	return best, err

@@ -28,7 +28,7 @@ func compareCSV(ctx context.Context, o options) error {
 
 	from := "'" + path + "'"
 	// Matchbook infers types from all of a file that it has not seen, where DuckDB takes a sample.
-	unseen := query{"first summary", fmt.Sprintf(summary, from)}
+	unseen := commonQuery("first summary", fmt.Sprintf(summary, from))
 	once := *c
 	once.runs = 1
 	var best [2]time.Duration
@@ -47,8 +47,8 @@ func compareCSV(ctx context.Context, o options) error {
 	}
 
 	err = c.race(ctx, []query{
-		{"summary", unseen.sql},
-		{"comments", "SELECT l_shipmode, max(l_comment) FROM " + from + " GROUP BY ALL"},
+		{name: "summary", run: unseen.run},
+		commonQuery("comments", "SELECT l_shipmode, max(l_comment) FROM "+from+" GROUP BY ALL"),
 	})
 	report(unseen.name, best)
 	return err

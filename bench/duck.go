@@ -32,6 +32,29 @@ func (d duck) count(ctx context.Context, query string) (n int, err error) {
 	return n, rows.Err()
 }
 
+func (d duck) rows(ctx context.Context, query string) (all [][]any, err error) {
+	rows, err := d.QueryContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	for rows.Next() {
+		row, targets := make([]any, len(names)), make([]any, len(names))
+		for i := range row {
+			targets[i] = &row[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
 // tpchFiles returns the Parquet file of each TPC-H table, and generates them the first time.
 func tpchFiles(ctx context.Context, o options) ([]string, error) {
 	folder := filepath.Join(o.data, fmt.Sprint("tpch-", o.scale))
@@ -65,11 +88,11 @@ func tpchQueries(ctx context.Context, d duck) (queries []query, err error) {
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var q query
-		if err := rows.Scan(&q.name, &q.sql); err != nil {
+		var name, text string
+		if err := rows.Scan(&name, &text); err != nil {
 			return nil, err
 		}
-		queries = append(queries, q)
+		queries = append(queries, commonQuery(name, text))
 	}
 	return queries, rows.Err()
 }

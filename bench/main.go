@@ -24,19 +24,23 @@ type options struct {
 	only     []string
 }
 
+// picks reports whether the query or case of that name is to run.
+func (o options) picks(name string) bool { return len(o.only) == 0 || slices.Contains(o.only, name) }
+
 var suites = map[string]func(context.Context, options) error{
 	"csv":      compareCSV,
 	"tpch":     func(ctx context.Context, o options) error { return compare(ctx, o, tpchQueries) },
 	"everyday": func(ctx context.Context, o options) error { return compare(ctx, o, everydayQueries) },
 	"latency":  latency,
-	"size":     size,
+	"nested":   nested,
+	"growth":   growth,
 	"streams":  streams,
 }
 
 func main() {
 	cache, _ := os.UserCacheDir()
 	o := options{settings: map[string]string{}}
-	flag.Float64Var(&o.scale, "scale", 1, "the TPC-H scale of the data")
+	flag.Float64Var(&o.scale, "scale", 1, "the scale of the data: TPC-H's, or millions of bookings")
 	flag.IntVar(&o.runs, "runs", 3, "how often each query runs; the best time counts")
 	flag.BoolVar(&o.cached, "cached", false, "read tables that are in memory, and not Parquet files")
 	flag.StringVar(&o.data, "data", filepath.Join(cache, "matchbook-bench"), "where generated data is kept")
