@@ -47,6 +47,10 @@ func (e *columnStats) observe(text string) {
 	if len(e.fitting) == 0 || grid.IsNullMarker(text) {
 		return
 	}
+	if len(text) > excerptBytes { // no number or date is so long, and each notation would copy it to say so
+		e.fitting = nil
+		text = text[:excerptBytes]
+	}
 	text = strings.Clone(text) // it may be kept, and its record is only lent
 	kept := e.fitting[:0]
 	for _, r := range e.fitting {

@@ -108,11 +108,14 @@ func (d *Detecting) newInference(o sample) *inference {
 	return s
 }
 
+// excerptBytes is how much of a long record or value is kept for messages. Every section keeps its own.
+const excerptBytes = 512
+
 // sectionStats is what the rows in a section of a file show.
 type sectionStats struct {
 	columns    []*columnStats
 	firstShort *lines.Place
-	last       []byte
+	last       []byte // the start of the last row
 }
 
 // measureFile checks every record. Workers share the lines, unless quotes are known or found to hold line breaks.
@@ -181,7 +184,7 @@ func (d *Detecting) measureSection(at *lines.Cursor, s *inference, width int) (t
 		case len(fields) < width && t.firstShort == nil:
 			t.firstShort = new(at.Place)
 		}
-		t.last = append(t.last[:0], at.Record...)
+		t.last = append(t.last[:0], at.Record[:min(len(at.Record), excerptBytes)]...)
 		for c, field := range fields[:extent(fields)] {
 			e := t.columns[c]
 			switch {

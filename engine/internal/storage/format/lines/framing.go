@@ -8,6 +8,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -155,8 +156,10 @@ func ReadSections[T any](job format.Job, fr *Framing, f format.File, read func(*
 	sections := fr.sections(job.Context, f)
 	found := make([]T, len(sections))
 	failures := make([]error, len(sections))
+	cursors := sync.Pool{New: func() any { return &Cursor{job: job} }} // for their buffers, which long lines make large
 	readSection := func(i int) {
-		c := &Cursor{job: job}
+		c := cursors.Get().(*Cursor)
+		defer cursors.Put(c)
 		defer c.close()
 		defer f.Recover(&failures[i])
 

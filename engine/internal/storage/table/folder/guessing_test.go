@@ -39,6 +39,13 @@ func TestANumberIsReadOnlyIfNothingElseIsPlausible(t *testing.T) {
 	})
 }
 
+func TestAVeryLongValueMakesItsColumnText(t *testing.T) {
+	long := "1." + strings.Repeat("0", 600) + "1"
+	checkGuesses(t, "t.csv", []guess{
+		{"id,x\n1," + long + "\n2,5\n", "", "id int, x string\n1|" + long + "\n2|5", ""},
+	})
+}
+
 func TestNoDigitIsLost(t *testing.T) {
 	checkGuesses(t, "t.csv", []guess{
 		{"x\n0.5\n98765432109876543.21\n", "", "x decimal(19,2)\n0.50\n98765432109876543.21", ""},
