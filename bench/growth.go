@@ -65,6 +65,9 @@ func growth(ctx context.Context, o options) error {
 	return nil
 }
 
+// longRun is a time that another run would not improve by enough to be worth the wait.
+const longRun = 2 * time.Second
+
 // time returns the best of the runs. Each starts afresh, so that none gains by what another has learnt of the files.
 func (c growthCase) time(ctx context.Context, o options, n int) (time.Duration, error) {
 	best := time.Duration(math.MaxInt64)
@@ -74,6 +77,9 @@ func (c growthCase) time(ctx context.Context, o options, n int) (time.Duration, 
 			return 0, err
 		}
 		best = min(best, elapsed)
+		if best > longRun {
+			break
+		}
 	}
 	return best, nil
 }
