@@ -42,7 +42,7 @@ func TestANumberIsReadOnlyIfNothingElseIsPlausible(t *testing.T) {
 func TestAVeryLongValueMakesItsColumnText(t *testing.T) {
 	long := "1." + strings.Repeat("0", 600) + "1"
 	checkGuesses(t, "t.csv", []guess{
-		{"id,x\n1," + long + "\n2,5\n", "", "id int, x string\n1|" + long + "\n2|5", ""},
+		{"id,x\n1," + long + "\n2,5\n", "", "id int, x string\n1|" + long + "\n2|5", "left as text"},
 	})
 }
 
