@@ -19,7 +19,16 @@ const nearBytes = 64 << 10
 func MaxEncodedLen(size int) int { return size + size/1024 + 32 }
 
 // Encode compresses src into dst, which should have the room that MaxEncodedLen asks for.
-func Encode(dst, src []byte) []byte { return s2.EncodeSnappy(dst, src) }
+// Text that has few long matches, as ids do, is taken as numbers are.
+func Encode(dst, src []byte) []byte {
+	if len(src) >= sampleBytes && len(s2.EncodeSnappy(dst, sampleOf(src))) > sampleBytes/8*7 {
+		return EncodeNumbers(dst, src)
+	}
+	return s2.EncodeSnappy(dst, src)
+}
+
+// sampleOf takes the end of a page, since its levels are at the start.
+func sampleOf(src []byte) []byte { return src[len(src)-sampleBytes:] }
 
 // EncodeNumbers is Encode for numbers, whose matches are short, and do not pay for a far copy.
 // It joins the elements of blocks that are compressed apart.
@@ -41,7 +50,7 @@ func repaysThoroughness(scratch, src []byte) bool {
 	if len(src) < sampleBytes {
 		return false
 	}
-	sample := src[len(src)-sampleBytes:] // the page's levels are at its start
+	sample := sampleOf(src)
 	quick := len(s2.EncodeSnappy(scratch, sample))
 	thorough := len(s2.EncodeSnappyBetter(scratch, sample))
 	return thorough < quick-quick/25
