@@ -4,6 +4,8 @@ import "unsafe"
 
 // For each byte of bits, compressing lists those that are set. Expanding has for each that is set how many come
 // before it, and for the others -1.
+//
+//nolint:unused // the assembly reads them
 var compressing, expanding = func() (compressing, expanding [256][8]int8) {
 	for set := range 256 {
 		n := int8(0)

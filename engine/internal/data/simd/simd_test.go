@@ -32,16 +32,18 @@ func draw(random *rand.Rand, n int) (s sample) {
 }
 
 var loops = map[string]func(s sample, out []int32) []int32{
-	"true":         func(s sample, out []int32) []int32 { return Select(out, s.rows, s.flags, true) },
-	"false":        func(s sample, out []int32) []int32 { return Select(out, s.rows, s.flags, false) },
-	"in place":     func(s sample, out []int32) []int32 { return Select(out, append(out[:0], s.rows...), s.flags, true) },
-	"narrow":       func(s sample, out []int32) []int32 { return Between(out, s.narrow, -100, math.MaxInt32) },
-	"words":        func(s sample, out []int32) []int32 { return Between(out, s.words, -1<<40, 100) },
-	"any word":     func(s sample, out []int32) []int32 { return Between(out, s.words, math.MinInt64+1, math.MaxInt64) },
-	"members":      func(s sample, out []int32) []int32 { return Members(out, s.words, -70, s.set) },
+	"true":     func(s sample, out []int32) []int32 { return Select(out, s.rows, s.flags, true) },
+	"false":    func(s sample, out []int32) []int32 { return Select(out, s.rows, s.flags, false) },
+	"in place": func(s sample, out []int32) []int32 { return Select(out, append(out[:0], s.rows...), s.flags, true) },
+	"narrow":   func(s sample, out []int32) []int32 { return Between(out, s.narrow, -100, math.MaxInt32) },
+	"words":    func(s sample, out []int32) []int32 { return Between(out, s.words, -1<<40, 100) },
+	"any word": func(s sample, out []int32) []int32 { return Between(out, s.words, math.MinInt64+1, math.MaxInt64) },
+	"members":  func(s sample, out []int32) []int32 { return Members(out, s.words, -70, s.set) },
+
 	"gather":       gathered[int32],
 	"gather bytes": gathered[uint8],
 	"gather words": gathered[uint64],
+
 	"spread": func(s sample, out []int32) []int32 {
 		Spread(out, slices.Grow(s.narrow, Slack), s.set)
 		return out

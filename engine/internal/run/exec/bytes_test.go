@@ -43,7 +43,7 @@ func TestLargeValuesAreBuiltInSlices(t *testing.T) {
 	s := sessionWith(t, sqltest.Default)
 	for sql, want := range map[string]string{
 		"SELECT sum(size(sequence(1, 70000 + id)))" + rows:                                      "141999000",
-		"SELECT count(*)" + rows + " WHERE octet_length(repeat('x', 600000 + int(id))) % 2 = 0": "1000",
+		"SELECT count(*)" + rows + " WHERE len(space(600000 + int(id))) % 2 = 0": "1000",
 		"SELECT max(n), max(octet_length(s)) FROM (SELECT monotonically_increasing_id() n, repeat('x', 600000) || id s" +
 			rows + ")": "1999\t600004",
 	} {

@@ -173,7 +173,9 @@ func (x *execution) exchange(n *physical.Exchange, d demand, out sink) error {
 }
 
 func (x *execution) limit(n *plan.GlobalLimit, d demand, out sink) error {
-	return limited(plan.Count(n.N), out, func(out sink) error { return x.produce(n.Child, demand{columns: d.columns}, out) })
+	return limited(plan.Count(n.N), out, func(out sink) error {
+		return x.produce(n.Child, demand{columns: d.columns}, out)
+	})
 }
 
 // limited stops produce, which has one worker, once it has delivered so many rows.

@@ -82,7 +82,8 @@ func (j *joiner) sortChains(table *joinTable) *rangeTable {
 	lower, upper = cmp.Or(lower, upper), cmp.Or(upper, lower)
 	t.probes = []plan.Expr{lower.probe, upper.probe}
 
-	values, err := eval.CompileFlat(j.x.ctx, []plan.Expr{lower.build, upper.build}, j.build.layout()).Eval(table.rows, nil)
+	program := eval.CompileFlat(j.x.ctx, []plan.Expr{lower.build, upper.build}, j.build.layout())
+	values, err := program.Eval(table.rows, nil)
 	if err != nil {
 		return nil
 	}
@@ -137,7 +138,8 @@ func (j *joiner) newRangeSearch(t *rangeTable) *rangeSearch {
 	return &rangeSearch{rangeTable: t, program: eval.CompileFlat(j.x.ctx, t.probes, j.probe.layout())}
 }
 
-// seek turns the first row of each probing row's chain into its cursor. If a bound raises an error, it rules out nothing.
+// seek turns the first row of each probing row's chain into its cursor.
+// If a bound raises an error, it rules out nothing.
 func (s *rangeSearch) seek(b *vec.Batch, cursors []int32) {
 	values, err := s.program.Eval(b, nil)
 	for side, open := range [2]int64{math.MaxInt64, math.MinInt64} {

@@ -92,8 +92,8 @@ func TestSelectingAgreesWithSorting(t *testing.T) {
 		}
 		var s selector
 		s.load(v, vec.Identity(v.Len()), descending)
-		places := append(r.Perm(len(sorted))[:min(len(sorted), 20)], 0, len(sorted)-1)
-		for _, n := range places {
+		places := r.Perm(len(sorted))[:min(len(sorted), 20)]
+		for _, n := range append(places, 0, len(sorted)-1) {
 			if got := values[s.nth(n)]; got != sorted[n] {
 				t.Fatalf("place %d of %d is %d, want %d", n, len(sorted), got, sorted[n])
 			}

@@ -83,7 +83,8 @@ func sharing(wanted bool) func(pool) picker {
 		return func(row int, members []int32) ([]int32, error) {
 			kept.reset(len(members))
 			others.fill(p.list(1, row))
-			return slices.DeleteFunc(members, func(m int32) bool { return others.has(m) != wanted || !kept.add(m) }), nil
+			isDropped := func(m int32) bool { return others.has(m) != wanted || !kept.add(m) }
+			return slices.DeleteFunc(members, isDropped), nil
 		}
 	}
 }

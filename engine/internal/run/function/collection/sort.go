@@ -90,7 +90,8 @@ func (s *lambdaSort) step(in fn.Input) error {
 		s.later = append(s.later, s.members[m.right])
 	}
 	elements := in.Args[0].Kids[0]
-	orders, err := in.Lambdas[1](s.rows, s.operands[0].Gather(elements, s.later), s.operands[1].Gather(elements, s.earlier))
+	later, earlier := s.operands[0].Gather(elements, s.later), s.operands[1].Gather(elements, s.earlier)
+	orders, err := in.Lambdas[1](s.rows, later, earlier)
 	if err != nil {
 		return err
 	}

@@ -180,7 +180,8 @@ func TestEveryShapeInEveryLayout(t *testing.T) {
 		"small pages":      small,
 		"plain":            append(small, pq.WithDictionaryDefault(false)),
 		"dictionary fills": append(small, pq.WithDictionaryPageSizeLimit(2000)),
-		"version 2":        append(small, pq.WithDataPageVersion(pq.DataPageV2), pq.WithCompression(compress.Codecs.Gzip)),
+		"version 2": append(small, pq.WithDataPageVersion(pq.DataPageV2),
+			pq.WithCompression(compress.Codecs.Gzip)),
 	}
 	for name, options := range layouts {
 		for _, shape := range shapes {
@@ -208,7 +209,8 @@ func TestEveryEncoding(t *testing.T) {
 			t.Run(encoding.String()+"/"+leaf.String(), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(3, 4))
 				want := randomColumn(random, arrayOf(leaf), 10)
-				file := store(t, want, pq.WithDictionaryDefault(false), pq.WithEncoding(encoding), pq.WithDataPageSize(4000))
+				file := store(t, want, pq.WithDictionaryDefault(false), pq.WithEncoding(encoding),
+					pq.WithDataPageSize(4000))
 				r, _ := file.open(t, want.Type, nil)
 				compare(t, random, r, want)
 			})

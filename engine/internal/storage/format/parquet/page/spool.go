@@ -19,7 +19,8 @@ func (r *Reader) CanSpool() bool {
 // Spool is Body into an empty file.
 func (r *Reader) Spool(to snappy.File) error {
 	h := &r.header
-	stored := bufio.NewReaderSize(io.NewSectionReader(r.chunk.File, r.next-int64(h.storedSize), int64(h.storedSize)), 1<<20)
+	size := int64(h.storedSize)
+	stored := bufio.NewReaderSize(io.NewSectionReader(r.chunk.File, r.next-size, size), 1<<20)
 	levels := int64(h.repetitionBytes + h.definitionBytes)
 	if _, err := io.CopyN(to, stored, levels); err != nil {
 		return err

@@ -20,6 +20,8 @@ const (
 
 // tables describes, for each byte of a window, the element that would start there.
 // An element that the loop leaves to step has no size or length.
+//
+//nolint:unused // only the assembly reads and writes them
 type tables struct {
 	size     [window + lookahead]byte
 	length   [window + lookahead]byte

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,7 +90,8 @@ func TestDecodeAgreesWithTheLibraryOnWholeAndDamagedBlocks(t *testing.T) {
 			if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
 				t.Fatalf("%s: got %v, want %v and the same bytes", name, err, wantErr)
 			}
-			if bytes.Count(room[:overrun], []byte{0xee})+bytes.Count(room[overrun+len(got):], []byte{0xee}) < 2*overrun {
+			margins := slices.Concat(room[:overrun], room[overrun+len(got):])
+			if bytes.Count(margins, []byte{0xee}) < len(margins) {
 				t.Fatalf("%s: wrote outside the output", name)
 			}
 		}
