@@ -42,23 +42,32 @@ func describe(t *tables, src *byte, n int)
 //go:noescape
 func run(dst []byte, written int, t *tables, src *byte, at, n int) (nowWritten, nowAt int)
 
-// regular is the ratio of compression past which tags, as of sorted keys,
-// are predictable enough for the library to be faster.
+// regular is the ratio of compression past which copies are long and predictable enough for the library to be faster.
 const regular = 4
 
+// wordsEvery is how many windows go by between two tries whether a block is of ascending numbers after all.
+const wordsEvery = 32
+
 func decode(dst, src []byte) error {
-	if !available || len(dst) > regular*len(src) {
+	if !available {
 		return decodeByLibrary(dst, src)
 	}
+	_, read := binary.Uvarint(src)
+	written, read := decodeWords(dst, src, 0, read)
+	if len(dst) > regular*len(src) && read < len(src)/2 {
+		return decodeByLibrary(dst, src)
+	}
+
 	t := spareTables.Get().(*tables)
 	defer spareTables.Put(t)
-	_, read := binary.Uvarint(src)
-	written := 0
-	for read < len(src) && written >= 0 {
+	for windows := 1; read < len(src) && written >= 0; windows++ {
 		n := min(window, len(src)-read-overread) &^ 31
-		if n <= 0 || isLongLiteral(src[read]) {
+		switch {
+		case n <= 0 || isLongLiteral(src[read]):
 			written, read = step(dst, src, written, read)
-		} else {
+		case windows%wordsEvery == 0:
+			written, read = decodeWords(dst, src, written, read)
+		default:
 			written, read = t.decodeWindow(dst, src, written, read, n)
 		}
 	}

@@ -16,10 +16,11 @@ import (
 func samples() map[string][]byte {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := strings.Fields("the quick brown foxes jump over lazy dogs while seven wizards box and vex a grumpy sphinx")
-	var prices, keys, text, lines, noise []byte
+	var prices, keys, times, text, lines, noise []byte
 	for i := range 100_000 {
 		prices = binary.LittleEndian.AppendUint64(prices, random.Uint64N(10_000_000))
 		keys = binary.LittleEndian.AppendUint64(keys, uint64(i/4))
+		times = binary.LittleEndian.AppendUint64(times, 1<<50+uint64(i)<<(i/10_000*3)+random.Uint64N(200))
 		text = append(append(text, words[random.IntN(len(words))]...), ' ')
 		noise = append(noise, byte(random.Uint32()))
 		if i%10 == 0 {
@@ -30,6 +31,7 @@ func samples() map[string][]byte {
 	return map[string][]byte{
 		"prices": prices,
 		"keys":   keys,
+		"times":  times,
 		"text":   text,
 		"lines":  lines,
 		"noise":  noise,
@@ -79,8 +81,11 @@ func TestDecodeAgreesWithTheLibraryOnWholeAndDamagedBlocks(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for name, sample := range samples() {
 		for damage := range 30 {
-			block := s2.EncodeSnappyBetter(nil, sample)
-			if damage > 0 && len(block) > 5 {
+			block := EncodeNumbers(make([]byte, MaxEncodedLen(len(sample))), sample)
+			if damage%2 == 1 {
+				block = s2.EncodeSnappyBetter(nil, sample)
+			}
+			if damage > 1 && len(block) > 5 {
 				block[5+random.IntN(len(block)-5)] = byte(random.Uint32())
 			}
 			want, wantErr := library.DecodeStrict(nil, block)
