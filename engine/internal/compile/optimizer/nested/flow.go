@@ -70,8 +70,9 @@ func (a analysis) call(e *plan.Call, u *use) {
 	case "exists", "forall":
 		a.overMembers(e, whole)
 	case "aggregate":
-		a.wholes(e.Args[1:])
-		a.expr(e.Args[0], a.of(e.Args[2].(*plan.Lambda).Params[1].ID))
+		a.expr(e.Args[1], whole)
+		a.wholes(e.Args[3:])
+		a.expr(e.Args[0], a.parameter(e.Args[2].(*plan.Lambda), 1, whole))
 	default:
 		a.wholes(e.Args)
 	}
@@ -80,10 +81,20 @@ func (a analysis) call(e *plan.Call, u *use) {
 // overMembers is for a call of a collection and a lambda, whose results have the given use.
 func (a analysis) overMembers(e *plan.Call, results *use) {
 	collection, lambda := e.Args[0], e.Args[1].(*plan.Lambda)
-	member := lambda.Params[0]
+	member := 0
 	if collection.Type().Key != nil {
-		member = lambda.Params[1]
+		member = 1
 	}
+	a.expr(collection, a.parameter(lambda, member, results))
+}
+
+// parameter analyzes a lambda, and returns the use of one of its parameters.
+// Other lambdas may have the same ids, so that use starts afresh.
+func (a analysis) parameter(lambda *plan.Lambda, position int, results *use) *use {
+	id, used := lambda.Params[position].ID, new(use)
+	outer := a.uses[id]
+	a.uses[id] = used
 	a.expr(lambda, results)
-	a.expr(collection, a.of(member.ID))
+	a.uses[id] = outer
+	return used
 }
