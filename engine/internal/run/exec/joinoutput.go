@@ -10,7 +10,8 @@ import (
 // assembler builds batches of some columns of a join's two sides. A column of neither is the mark.
 type assembler struct {
 	fromProbe, fromTable []int
-	own                  *vec.Batch
+	columns              []*plan.Attribute
+	own                  []*vec.Vector // nil for a column that has only been passed on
 	out                  vec.Batch
 }
 
@@ -18,24 +19,33 @@ func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
 	return &assembler{
 		fromProbe: positionsOf(columns, j.probe.layout()),
 		fromTable: positionsOf(columns, j.build.layout()),
-		own:       vec.NewBatch(plan.Types(columns)),
+		own:       make([]*vec.Vector, len(columns)),
+		columns:   columns,
 		out:       vec.Batch{Cols: make([]*vec.Vector, len(columns))},
 	}
+}
+
+// fresh returns the vector to fill for a column of the result.
+func (a *assembler) fresh(i int) *vec.Vector {
+	if a.own[i] == nil {
+		a.own[i] = vec.New(a.columns[i].T)
+	}
+	a.out.Cols[i] = a.own[i]
+	return a.own[i]
 }
 
 // pairs puts rows of b beside rows of a table.
 func (a *assembler) pairs(b *vec.Batch, probeRows []int32, table *joinTable, tableRows []int32) *vec.Batch {
 	a.out.Len = len(probeRows)
 	isEachRowOnce := len(probeRows) == b.Len && table.index.Next == nil
-	for i, column := range a.own.Cols {
-		a.out.Cols[i] = column
+	for i := range a.columns {
 		switch probed := a.fromProbe[i]; {
 		case probed < 0:
-			table.gather(column, a.fromTable[i], tableRows)
+			table.gather(a.fresh(i), a.fromTable[i], tableRows)
 		case isEachRowOnce:
 			a.out.Cols[i] = b.Cols[probed]
 		default:
-			column.Gather(b.Cols[probed], probeRows)
+			a.fresh(i).Gather(b.Cols[probed], probeRows)
 		}
 	}
 	return &a.out
@@ -44,17 +54,16 @@ func (a *assembler) pairs(b *vec.Batch, probeRows []int32, table *joinTable, tab
 // probeRows gives ascending rows of b with NULL for the other side. Where there is a mark, rows are all of b's.
 func (a *assembler) probeRows(b *vec.Batch, rows []int32, hits []bool) *vec.Batch {
 	a.out.Len = len(rows)
-	for i, column := range a.own.Cols {
-		a.out.Cols[i] = column
+	for i := range a.columns {
 		switch probed := a.fromProbe[i]; {
 		case probed >= 0 && len(rows) == b.Len:
 			a.out.Cols[i] = b.Cols[probed]
 		case probed >= 0:
-			column.Gather(b.Cols[probed], rows)
+			a.fresh(i).Gather(b.Cols[probed], rows)
 		case a.fromTable[i] >= 0:
-			column.Fill(nil, len(rows))
+			a.fresh(i).Fill(nil, len(rows))
 		default:
-			copy(vec.Values[bool](column.ResetAs(types.Boolean, len(rows))), hits)
+			copy(vec.Values[bool](a.fresh(i).ResetAs(types.Boolean, len(rows))), hits)
 		}
 	}
 	return &a.out
@@ -63,15 +72,14 @@ func (a *assembler) probeRows(b *vec.Batch, rows []int32, hits []bool) *vec.Batc
 // tableRows gives rows of a table with NULL for the other side.
 func (a *assembler) tableRows(table *joinTable, rows []int32) *vec.Batch {
 	a.out.Len = len(rows)
-	for i, column := range a.own.Cols {
-		a.out.Cols[i] = column
+	for i := range a.columns {
 		switch {
 		case a.fromTable[i] >= 0:
-			table.gather(column, a.fromTable[i], rows)
+			table.gather(a.fresh(i), a.fromTable[i], rows)
 		case a.fromProbe[i] >= 0:
-			column.Fill(nil, len(rows))
+			a.fresh(i).Fill(nil, len(rows))
 		default:
-			marks := vec.Values[bool](column.ResetAs(types.Boolean, len(rows)))
+			marks := vec.Values[bool](a.fresh(i).ResetAs(types.Boolean, len(rows)))
 			for k, row := range rows {
 				marks[k] = table.matched[row].Load()
 			}
