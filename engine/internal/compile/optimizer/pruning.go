@@ -19,7 +19,7 @@ type pruner struct{ c *rule.Ctx }
 // pruneBelow prunes a plan whose own columns are all needed.
 func (p pruner) pruneBelow(n plan.Node) plan.Node { return p.narrow(n, plan.SetOf(n.Output())) }
 
-// maxRelisted keeps a long row of joins or windows, each of which adds a column, from listing all of them at every step.
+// maxRelisted keeps a long row of joins or windows, each of which adds a column, from listing them all at each step.
 // Nothing is lost, since execution carries only the columns that are asked for.
 const maxRelisted = 200
 

@@ -12,7 +12,8 @@ import (
 // PushDownPredicates moves terms one operator at a time, which is quadratic where many terms pass many operators.
 // The functions here take them along such a chain in one go, to where those steps would have led.
 
-// gatherFilters moves the filters of each run of filters, projections, groupings and sorts down to the lowest that they can reach.
+// gatherFilters moves the filters in each run of filters, projections, groupings and sorts
+// down to the lowest one that they can reach.
 func gatherFilters(c *rule.Ctx, n plan.Node) plan.Node {
 	c.Poll()
 	var run []plan.Node

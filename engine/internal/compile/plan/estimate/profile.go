@@ -187,7 +187,8 @@ func (p *Profile) capped(rows float64) *Profile {
 // thinned returns the profile of a random share of the rows. A value survives if any of its rows does.
 func (p *Profile) thinned(share float64) *Profile {
 	share = min(share, 1)
-	out := &Profile{Rows: atLeastOne(p.Rows, share), columns: make(map[plan.ID]Column, len(p.columns)), earlier: p.earlier}
+	rows := atLeastOne(p.Rows, share)
+	out := &Profile{Rows: rows, columns: make(map[plan.ID]Column, len(p.columns)), earlier: p.earlier}
 	for id, c := range p.columns {
 		c.Distinct = min(atLeastOne(c.Distinct, 1-math.Pow(1-share, p.Rows/max(c.Distinct, 1))), out.Rows)
 		out.columns[id] = c
