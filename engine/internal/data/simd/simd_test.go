@@ -44,6 +44,18 @@ var loops = map[string]func(s sample, out []int32) []int32{
 	"gather bytes": gathered[uint8],
 	"gather words": gathered[uint64],
 
+	"tally": func(s sample, out []int32) []int32 {
+		groups, words := make([]int32, len(s.rows)), make([]int64, len(s.rows))
+		for i, x := range s.narrow {
+			groups[i], words[i] = x&3+int32(i%3), int64(x)<<(len(s.rows)%9)
+		}
+		tallies, ok := Tally(6, groups, words)
+		out = out[:0]
+		for _, tally := range tallies[:6*bit(ok)] {
+			out = append(out, int32(tally), int32(tally>>32))
+		}
+		return out
+	},
 	"spread": func(s sample, out []int32) []int32 {
 		Spread(out, slices.Grow(s.narrow, Slack), s.set)
 		return out

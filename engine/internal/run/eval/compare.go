@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/types"
@@ -178,7 +179,14 @@ func membership(members *vec.Vector) func(values *vec.Vector, found []bool) {
 	}
 }
 
+// maxMemberSpan is how far apart members may lie and still each have a bit.
+const maxMemberSpan = 1 << 16
+
 func wordMembership(members []int64) func(*vec.Vector, []bool) {
+	if least, greatest := vec.RangeOf(members, nil); least <= greatest && uint64(greatest-least) < maxMemberSpan {
+		return bitMembership(members, least, greatest)
+	}
+
 	set := map[int64]bool{}
 	for _, m := range members {
 		set[m] = true
@@ -197,6 +205,22 @@ func wordMembership(members []int64) func(*vec.Vector, []bool) {
 			for i, w := range words {
 				found[i] = vec.Bit(found[i])|vec.Bit(w == m) != 0
 			}
+		}
+	}
+}
+
+func bitMembership(members []int64, least, greatest int64) func(*vec.Vector, []bool) {
+	set := make([]uint64, (greatest-least)/64+2)
+	for _, m := range members {
+		set[(m-least)/64] |= 1 << ((m - least) % 64)
+	}
+	var buffer []int64
+	var rows []int32
+	return func(values *vec.Vector, found []bool) {
+		clear(found)
+		rows = simd.Members(vec.Resize(rows, len(found)), vec.Words(values, &buffer), least, set)
+		for _, row := range rows {
+			found[row] = true
 		}
 	}
 }

@@ -181,7 +181,7 @@ func (a *aggregation) emit(out sink) error {
 	// The largest comes first, but small tables keep the order of their workers.
 	weight := func(t *aggregateTable) int { return max(t.Len(), vec.BatchSize) }
 	slices.SortStableFunc(tables, func(x, y *aggregateTable) int { return weight(y) - weight(x) })
-	if a.flushed.used.Load() || len(tables) > 1 && tables[1].Len()*(len(tables)-1) >= flushAt {
+	if a.flushed.used.Load() || a.isWorthDividing(tables) {
 		return a.emitPartitions(out)
 	}
 
@@ -197,6 +197,19 @@ func (a *aggregation) emit(out sink) error {
 			return a.results(tables[0], morsel*size, min((morsel+1)*size, tables[0].Len()), push)
 		}
 	})
+}
+
+// isWorthDividing takes tables with the largest first. Dividing goes over all their groups twice,
+// which two workers do no sooner than one merges them, unless they are far past the CPU's cache.
+func (a *aggregation) isWorthDividing(tables []*aggregateTable) bool {
+	if len(tables) == 1 {
+		return false
+	}
+	most := flushAt
+	if len(tables) == 2 && a.account.Fits(a.account.Held()) {
+		most *= 4
+	}
+	return tables[1].Len()*(len(tables)-1) >= most
 }
 
 func (a *aggregation) merge(into, from *aggregateTable) error {

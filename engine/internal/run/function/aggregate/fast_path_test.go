@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -38,9 +39,10 @@ func groupsOf(r *rand.Rand, rows, count int) []int32 {
 
 func TestEveryWayToAddWholeNumbersGivesTheExactTotals(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, count := range []int{1, 2, fewGroups, fewGroups + 1} {
-		for _, rows := range []int{1, vec.BatchSize, 1<<(countBits-1) - 1, 1 << countBits} {
-			for _, bits := range slices.Repeat([]int{8, smallBits, smallBits + 1, smallBits + 2, 64}, 8) {
+	for _, count := range []int{1, 2, 5, 16, simd.FewGroups, simd.FewGroups + 1} {
+		for _, rows := range []int{1, vec.BatchSize, 1<<(simd.CountBits-1) - 1, 1 << simd.CountBits} {
+			const small = simd.SmallBits
+			for _, bits := range slices.Repeat([]int{8, small, small + 1, small + 2, 64}, 8) {
 				v := drawn(r, rows, bits)
 				groups := groupsOf(r, rows, count)
 				want := make([]total, count)

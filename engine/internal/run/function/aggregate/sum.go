@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
@@ -201,7 +202,7 @@ func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
 			high += x >> 32
 		}
 		totals[0].add(total{decimal.Mul64(high, 1<<32).Add(decimal.FromInt64(low)), int64(len(groups))})
-	case len(totals) <= fewGroups && addSmall(totals, groups, vec.Words(v, buffer)):
+	case len(totals) <= simd.FewGroups && addSmall(totals, groups, vec.Words(v, buffer)):
 	default:
 		for i, x := range vec.Words(v, buffer)[:len(groups)] {
 			t := &totals[groups[i]]
@@ -214,42 +215,13 @@ func addWhole(totals []total, groups []int32, v *vec.Vector, buffer *[]int64) {
 	}
 }
 
-// A batch of small values is summed with one addition a row: the count takes a word's low
-// countBits, and the sum the rest.
-const (
-	fewGroups = 64
-	countBits = 13
-	smallBits = 64 - 2*countBits
-)
-
-// addSmall reports whether it could add the values. Neighbouring rows use different lanes, so that
-// rows of one group do not wait for one another.
+// addSmall reports whether it could add the values.
 func addSmall(totals []total, groups []int32, values []int64) bool {
-	var lanes [4][fewGroups]int64
-	var magnitude int64
-	add := func(lane int, group int32, x int64) {
-		lanes[lane][uint32(group)%fewGroups] += x<<countBits + 1
-		magnitude |= x + 1<<smallBits
+	tallies, ok := simd.Tally(len(totals), groups, values)
+	for g := 0; g < len(totals) && ok; g++ {
+		totals[g].add(total{decimal.FromInt64(tallies[g] >> simd.CountBits), tallies[g] & (1<<simd.CountBits - 1)})
 	}
-	i := 0
-	for ; i+4 <= len(groups); i += 4 {
-		g, x := (*[4]int32)(groups[i:]), (*[4]int64)(values[i:])
-		add(0, g[0], x[0])
-		add(1, g[1], x[1])
-		add(2, g[2], x[2])
-		add(3, g[3], x[3])
-	}
-	for ; i < len(groups); i++ {
-		add(0, groups[i], values[i])
-	}
-	if magnitude>>(smallBits+1) != 0 || len(groups) >= 1<<(countBits-1) {
-		return false
-	}
-	for g := range totals {
-		packed := lanes[0][g] + lanes[1][g] + lanes[2][g] + lanes[3][g]
-		totals[g].add(total{decimal.FromInt64(packed >> countBits), packed & (1<<countBits - 1)})
-	}
-	return true
+	return ok
 }
 
 func exactSum(c *plan.AggCall, t *total, out *vec.Vector, row int) bool {
