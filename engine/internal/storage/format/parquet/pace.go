@@ -23,10 +23,10 @@ type stretch struct {
 // heavyChunk is the size from which the headers of a chunk's pages are read beforehand.
 const heavyChunk = 8 * vec.BatchBytes
 
-// add counts in a chunk of the given size when decompressed.
-func (p *pace) add(chunk page.Chunk, size, rows int64) error {
-	p.bytesPerRow += float64(size) / float64(rows)
-	if size < heavyChunk || chunk.Values != rows { // the header of a page of lists does not count its rows
+// add counts in a chunk of so many rows.
+func (p *pace) add(chunk page.Chunk, rows int64) error {
+	p.bytesPerRow += float64(chunk.Size) / float64(rows)
+	if chunk.Size < heavyChunk || chunk.Values != rows { // the header of a page of lists does not count its rows
 		return nil
 	}
 

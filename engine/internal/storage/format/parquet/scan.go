@@ -152,6 +152,7 @@ func (r *reader) locate(leaf *column.Node) (page.Chunk, error) {
 		File:        r.handle,
 		Start:       stored.DataPageOffset,
 		Values:      stored.NumValues,
+		Size:        stored.TotalUncompressedSize,
 		Compression: compress.Compression(stored.Codec),
 	}
 	if dictionary := stored.GetDictionaryPageOffset(); dictionary > 0 && dictionary < chunk.Start {
@@ -159,7 +160,7 @@ func (r *reader) locate(leaf *column.Node) (page.Chunk, error) {
 	}
 	const uncountedHeader = 100 // early writers left the dictionary's out of the size
 	chunk.End = min(chunk.Start+stored.TotalCompressedSize+uncountedHeader, r.file.Size)
-	return chunk, r.pace.add(chunk, stored.TotalUncompressedSize, group.NumRows)
+	return chunk, r.pace.add(chunk, group.NumRows)
 }
 
 func (r *reader) Next(limit int) (int, error) {

@@ -46,7 +46,7 @@ func run(t *testing.T, s backend.Backend, statements ...string) (rows string) {
 }
 
 // regroup returns a Parquet file as arrow-go writes it, with so many rows in each row group.
-func regroup(t *testing.T, path string, rows int64, options ...pq.WriterProperty) []byte {
+func regroup(t testing.TB, path string, rows int64, options ...pq.WriterProperty) []byte {
 	t.Helper()
 	source := bytes.NewReader(must(os.ReadFile(path)))
 	table := must(pqarrow.ReadTable(t.Context(), source, nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator))

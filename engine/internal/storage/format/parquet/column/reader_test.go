@@ -125,6 +125,7 @@ func (s stored) open(t *testing.T, as, pruned *types.Type) (*Reader, []string) {
 			Start:       start,
 			End:         start + recorded.TotalCompressedSize,
 			Values:      recorded.NumValues,
+			Size:        recorded.TotalUncompressedSize,
 			Compression: compress.Compression(recorded.Codec),
 		}, nil
 	})

@@ -17,6 +17,7 @@ type Chunk struct {
 	File        io.ReaderAt
 	Start, End  int64
 	Values      int64 // the sum of its pages'
+	Size        int64 // when decompressed, as the footer says
 	Compression compress.Compression
 }
 
@@ -57,13 +58,20 @@ func (r *Reader) Next() (*Header, error) {
 			return nil, err
 		}
 		r.next += int64(size) + int64(r.header.storedSize)
-		if r.next > r.chunk.End {
+		if r.next > r.chunk.End || r.isOverstated() {
 			return nil, ErrCorrupt
 		}
 		if r.header.IsDictionary() || r.header.isData() {
 			return &r.header, nil
 		}
 	}
+}
+
+// isOverstated reports whether damage has given the current page a size that must not be allocated.
+// Writers can miscount a chunk, so the footer overrules only a size that is unlikely in itself.
+func (r *Reader) isOverstated() bool {
+	const small, likelyRatio = 16 << 20, 32
+	return int64(r.header.Size) > max(r.chunk.Size, small, likelyRatio*int64(r.header.storedSize))
 }
 
 // readHeader returns the size of the header. Only parsing it tells, and its statistics can make it long.
