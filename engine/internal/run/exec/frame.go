@@ -77,10 +77,8 @@ func (f *framer) growing(out *vec.Vector) error {
 	added := slices.Clone(f.starts)    // for each partition, the first row that is not in its state
 	answered := slices.Clone(f.starts) // and the first that has no result
 
-	var rows, sources []int32
-	var spread vec.Vector
+	shared := newSharedResults(out)
 	for len(open) > 0 {
-		rows, sources = rows[:0], sources[:0]
 		for i, p := range open {
 			end := f.FrameTo[answered[p]]
 			if err := f.add(p, added[p], end); err != nil {
@@ -88,7 +86,7 @@ func (f *framer) growing(out *vec.Vector) error {
 			}
 			added[p] = end
 			for ; answered[p] < f.starts[p+1] && f.FrameTo[answered[p]] == end; answered[p]++ {
-				rows, sources = append(rows, answered[p]), append(sources, int32(i))
+				shared.assign(int(answered[p]), i)
 			}
 		}
 
@@ -96,7 +94,7 @@ func (f *framer) growing(out *vec.Vector) error {
 		if err != nil {
 			return err
 		}
-		out.Scatter(spread.Gather(values, sources), rows)
+		shared.values.Append(values, nil)
 
 		n := 0
 		for _, p := range open {
@@ -105,8 +103,25 @@ func (f *framer) growing(out *vec.Vector) error {
 		}
 		open = open[:n]
 	}
+	shared.spread(out)
 	return nil
 }
+
+// sharedResults holds the value of each frame once, however many rows have that frame.
+type sharedResults struct {
+	values  *vec.Vector
+	sources []int32 // for each row, its place among the values
+}
+
+func newSharedResults(out *vec.Vector) sharedResults {
+	return sharedResults{vec.New(out.Type), make([]int32, out.Len())}
+}
+
+// assign gives a row the one at a position among the values that are appended next.
+func (s sharedResults) assign(row, position int) { s.sources[row] = int32(s.values.Len() + position) }
+
+// spread makes out a view with each row's value.
+func (s sharedResults) spread(out *vec.Vector) { out.Gather(s.values, s.sources) }
 
 // shortFrame is the mean length of frames up to which adding all their rows beats a tree. It also
 // adds floating-point numbers in Spark's order.
@@ -128,28 +143,28 @@ func (f *framer) sliding(out *vec.Vector) error {
 		fold = func(from, to []int32) error { return tree.fold(0, from, to) }
 	}
 
-	var rows, groups, from, to []int32
+	var from, to []int32
+	shared := newSharedResults(out)
 	for first := 0; first < out.Len(); first += vec.BatchSize {
-		rows, groups = rows[:0], groups[:0]
 		from, to = from[:0], to[:0]
 		for row := first; row < min(first+vec.BatchSize, out.Len()); row++ {
 			if row == first || f.FrameFrom[row] != f.FrameFrom[row-1] || f.FrameTo[row] != f.FrameTo[row-1] {
 				from, to = append(from, f.FrameFrom[row]), append(to, f.FrameTo[row])
 			}
-			rows = append(rows, int32(row))
-			groups = append(groups, int32(len(from)-1))
+			shared.assign(row, len(from)-1)
 		}
 
 		f.reset(len(from))
 		if err := fold(from, to); err != nil {
 			return err
 		}
-		values, err := f.results(groups)
+		values, err := f.results(vec.Identity(len(from)))
 		if err != nil {
 			return err
 		}
-		out.Scatter(values, rows)
+		shared.values.Append(values, nil)
 	}
+	shared.spread(out)
 	return nil
 }
 

@@ -198,23 +198,23 @@ func (p *largePartition) runningAggregate(call *plan.WindowCall, progress *callP
 		progress.running.reset(1)
 	}
 
-	var spread vec.Vector
-	rows := vec.Identity(p.length)
-	group := make([]int32, p.length)
+	shared := newSharedResults(out)
 	for from, to := 0, 1; from < p.length; to++ {
+		shared.assign(to-1, 0)
 		if to < p.length && p.FrameTo[to] == p.FrameTo[from] {
 			continue
 		}
 		if err := progress.addUpTo(p.start+int(p.FrameTo[from]), p.account); err != nil {
 			return err
 		}
-		value, err := progress.running.results(group[:1])
+		value, err := progress.running.results(vec.Identity(1))
 		if err != nil {
 			return err
 		}
-		out.Scatter(spread.Gather(value, group[from:to]), rows[from:to])
+		shared.values.Append(value, nil)
 		from = to
 	}
+	shared.spread(out)
 	return nil
 }
 
