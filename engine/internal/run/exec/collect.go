@@ -8,6 +8,7 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -141,11 +142,7 @@ func (x *execution) concatenateColumn(whole *vec.Batch, batches []*vec.Batch, c 
 		return nil
 	}
 
-	heap := 0
-	for _, b := range batches {
-		heap += len(b.Cols[c].Heap)
-	}
-	whole.Cols[c].Expect(whole.Len, heap)
+	expectAll(whole.Cols[c], slice.Map(batches, func(b *vec.Batch) *vec.Vector { return b.Cols[c] }))
 	for _, b := range batches {
 		if err := x.ctx.Err(); err != nil {
 			return err
@@ -154,6 +151,19 @@ func (x *execution) concatenateColumn(whole *vec.Batch, batches []*vec.Batch, c 
 		b.Cols[c] = nil
 	}
 	return nil
+}
+
+// expectAll makes room in whole for parts, at every depth. Growing by doubling would hold their members three times.
+func expectAll(whole *vec.Vector, parts []*vec.Vector) {
+	rows, heap := 0, 0
+	for _, part := range parts {
+		rows += part.Len()
+		heap += len(part.Heap)
+	}
+	whole.Expect(rows, heap)
+	for k, kid := range whole.Kids {
+		expectAll(kid, slice.Map(parts, func(part *vec.Vector) *vec.Vector { return part.Kids[k] }))
+	}
 }
 
 // emitRows delivers rows of a batch in the given order.
