@@ -44,8 +44,8 @@ func TestLargeValuesAreBuiltInSlices(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT sum(size(sequence(1, 70000 + id)))" + rows:                       "141999000",
 		"SELECT count(*)" + rows + " WHERE len(space(600000 + int(id))) % 2 = 0": "1000",
-		"SELECT max(n), max(octet_length(s)) FROM (SELECT monotonically_increasing_id() n, repeat('x', 600000) || id s" +
-			rows + ")": "1999\t600004",
+		"SELECT max(n), max(octet_length(s)) FROM (SELECT monotonically_increasing_id() n, " +
+			"repeat('x', 600000) || id s" + rows + ")": "1999\t600004",
 		"SELECT array_max(transform(sequence(1, 1900 + id), n -> octet_length(s || n))) " +
 			"FROM (SELECT id, repeat('x', 600000 + id) s FROM range(1))": "600004",
 		"SELECT sum(a[int(id)]) FROM (SELECT id, collect_list(id * 0 + 2) OVER () a FROM range(20000))": "40000",

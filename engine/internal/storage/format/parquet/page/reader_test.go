@@ -9,8 +9,8 @@ import (
 
 func TestAPageFarLargerThanItsChunkIsRefused(t *testing.T) {
 	const nextInt, size = 0x15, 1 << 30
-	header := binary.AppendVarint([]byte{nextInt, dataV1, nextInt}, size)
-	content := append(header, nextInt, 2, 0, 0) // one byte is stored
+	content := binary.AppendVarint([]byte{nextInt, dataV1, nextInt}, size)
+	content = append(content, nextInt, 2, 0, 0) // one byte is stored
 
 	for chunkSize, want := range map[int64]error{100: ErrCorrupt, size: nil} {
 		var r Reader
