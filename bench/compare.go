@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,6 +82,9 @@ func compare(ctx context.Context, o options, list func(context.Context, duck) ([
 
 // race prints each query's best times, and the totals.
 func (c *contest) race(ctx context.Context, queries []query) error {
+	if c.alone {
+		return c.runAlone(ctx, queries)
+	}
 	fmt.Printf("%-16s%12s%12s%8s\n", "", "Matchbook", "DuckDB", "ratio")
 	var totals [2]time.Duration
 	for _, q := range queries {
@@ -96,6 +100,15 @@ func (c *contest) race(ctx context.Context, queries []query) error {
 		totals[1] += best[1]
 	}
 	report("total", totals)
+	return nil
+}
+
+func (c *contest) runAlone(ctx context.Context, queries []query) error {
+	for _, q := range slices.Repeat(queries, c.runs) {
+		if _, err := c.count(ctx, q.run.ours); err != nil {
+			return fmt.Errorf("%s: %w", q.name, err)
+		}
+	}
 	return nil
 }
 

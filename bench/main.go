@@ -22,6 +22,7 @@ type options struct {
 	data     string
 	settings map[string]string
 	only     []string
+	alone    bool // DuckDB does not run, and nothing is reported
 }
 
 // picks reports whether the query or case of that name is to run.
@@ -34,6 +35,7 @@ var suites = map[string]func(context.Context, options) error{
 	"latency":  latency,
 	"nested":   nested,
 	"growth":   growth,
+	"profile":  profile,
 	"streams":  streams,
 }
 

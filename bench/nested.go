@@ -19,6 +19,14 @@ var (
 
 // nested runs queries over structs, arrays, maps and text, and then the cases of growth.
 func nested(ctx context.Context, o options) error {
+	if err := compareNested(ctx, o); err != nil {
+		return err
+	}
+	fmt.Println()
+	return growth(ctx, o)
+}
+
+func compareNested(ctx context.Context, o options) error {
 	folder, err := bookingFiles(ctx, o)
 	if err != nil {
 		return err
@@ -49,11 +57,7 @@ func nested(ctx context.Context, o options) error {
 		queries[i].check = q.check.writingTo(ours, theirs)
 	}
 	c.checksValues = true
-	if err := c.race(ctx, queries); err != nil {
-		return err
-	}
-	fmt.Println()
-	return growth(ctx, o)
+	return c.race(ctx, queries)
 }
 
 // bookingFiles returns the folder of the suite's data, and generates it the first time.

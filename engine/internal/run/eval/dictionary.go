@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
@@ -12,28 +13,31 @@ import (
 // soleColumn returns the column, or field of one, on which e alone depends, if that is text, or is a date that e
 // passes to a function. Otherwise it returns nil.
 func soleColumn(e plan.Expr) (column plan.Expr) {
-	disqualified := false
-	tree.Walk(e, func(e plan.Expr) bool {
-		if disqualified {
-			return false
-		}
-		if !isColumnOrField(e) {
-			_, isParameter := e.(*plan.LambdaVar)
-			disqualified = isParameter || plan.TraitsOf(e).Random
-			return true
-		}
-		isOther := column != nil && !plan.Equal(column, e)
-		disqualified = isOther || !vec.IsText(e.Type()) && e.Type().Kind != types.DateKind
-		column = e
-		return false
-	})
-	if disqualified || column == nil {
+	if !dependsOnlyOn(&column, e) || column == nil {
 		return nil
 	}
 	if !vec.IsText(column.Type()) && !tree.Has[*plan.Call](e) && !tree.Has[*plan.Cast](e) {
 		return nil
 	}
 	return column
+}
+
+// dependsOnlyOn sets *column to the first text or date that it meets. It begins with the last operands,
+// since a long chain such as a + b + ... is nested in the first.
+func dependsOnlyOn(column *plan.Expr, e plan.Expr) bool {
+	if isColumnOrField(e) {
+		*column = cmp.Or(*column, e)
+		return plan.Equal(*column, e) && (vec.IsText(e.Type()) || e.Type().Kind == types.DateKind)
+	}
+	if _, isParameter := e.(*plan.LambdaVar); isParameter || plan.TraitsOf(e).Random {
+		return false
+	}
+	for _, operand := range slices.Backward(e.Children()) {
+		if !dependsOnlyOn(column, operand) {
+			return false
+		}
+	}
+	return true
 }
 
 func isColumnOrField(e plan.Expr) bool {
