@@ -3,9 +3,12 @@ package main
 import (
 	"bytes"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/pprof"
+
+	pprofile "github.com/google/pprof/profile"
 )
 
 // profilePath is where go build looks for the profile that guides it.
@@ -31,7 +34,28 @@ func profile(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(profilePath, samples.Bytes(), 0o644)
+	return saveWithoutPaths(&samples)
+}
+
+// saveWithoutPaths leaves out where the program and its sources lay. The compiler goes by names and lines.
+func saveWithoutPaths(samples io.Reader) error {
+	p, err := pprofile.Parse(samples)
+	if err != nil {
+		return err
+	}
+	p.Mapping = nil
+	for _, location := range p.Location {
+		location.Mapping = nil
+	}
+	for _, function := range p.Function {
+		function.Filename = ""
+	}
+
+	var saved bytes.Buffer
+	if err := p.Write(&saved); err != nil {
+		return err
+	}
+	return os.WriteFile(profilePath, saved.Bytes(), 0o644)
 }
 
 func mixedWork(ctx context.Context, o options) error {
