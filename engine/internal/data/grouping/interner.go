@@ -30,7 +30,9 @@ func newInterner() *interner {
 	return &interner{values: vec.New(types.Binary), slots: make([]uint64, 64)}
 }
 
-func (n *interner) bytes() int64 { return n.values.Bytes() + int64(8*len(n.slots)+4*len(n.known)) }
+func (n *interner) bytes() int64 {
+	return n.values.Bytes() + n.values.Spare() + int64(8*len(n.slots)+4*len(n.known))
+}
 
 // expect makes room in an empty interner for at most so many values, and their bytes.
 func (n *interner) expect(values, bytes int) {

@@ -103,7 +103,7 @@ func (t *Table) Expect(groups int, text []int) {
 
 // Bytes returns the memory that the table holds.
 func (t *Table) Bytes() int64 {
-	size := t.Keys.Bytes() + int64(8*(len(t.slots)+cap(t.words))+4*len(t.byRange))
+	size := t.Keys.Footprint() + int64(8*(len(t.slots)+cap(t.words))+4*len(t.byRange))
 	for k, f := range t.fields {
 		if f.interner != nil {
 			size += f.interner.bytes()

@@ -33,9 +33,13 @@ func Resize[T any](s []T, n int) []T {
 }
 
 // Reserve makes room for n more elements. It doubles, where append would copy a large slice far more often.
+// A very large one grows by less, since for a while both it and its copy are in memory.
 func Reserve[T any](s []T, n int) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
-	return append(Make[T](0, len(s)+max(n, len(s))), s...)
+	var element T
+	const doubled = 24 << 20
+	growth := min(len(s), max(doubled/int(unsafe.Sizeof(element)), len(s)/4))
+	return append(Make[T](0, len(s)+max(n, growth)), s...)
 }

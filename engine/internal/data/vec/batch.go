@@ -93,6 +93,15 @@ func (b *Batch) Bytes() int64 {
 	return size
 }
 
+// Footprint is Bytes with the columns' Spare, for a batch that keeps growing.
+func (b *Batch) Footprint() int64 {
+	size := b.Bytes()
+	for _, col := range b.Cols {
+		size += col.Spare()
+	}
+	return size
+}
+
 func (b *Batch) views(columns, rows int) []*Vector {
 	for len(b.Cols) < columns {
 		b.Cols = append(b.Cols, new(Vector))

@@ -166,9 +166,7 @@ func (v *Vector) Scatter(src *Vector, rows []int32) {
 			kid.Scatter(src.Kids[i], rows)
 		}
 	case IsText(v.Type):
-		for i, row := range rows {
-			v.SetStr(int(row), src.Str(i))
-		}
+		v.scatterText(src, rows)
 	case hasSpans(v.Type):
 		spans := make([]Span, src.len)
 		v.copyLists(spans, src)
@@ -193,6 +191,18 @@ func (v *Vector) Scatter(src *Vector, rows []int32) {
 	} else if v.Nulls != nil {
 		for _, row := range rows {
 			v.Nulls[row] = false
+		}
+	}
+}
+
+// scatterText copies once a string that neighbouring rows share.
+func (v *Vector) scatterText(src *Vector, rows []int32) {
+	from, to := Values[Span](src), Values[Span](v)
+	for i, row := range rows {
+		if i > 0 && from[i] == from[i-1] {
+			to[row] = to[rows[i-1]]
+		} else {
+			v.SetStr(int(row), src.Text(from[i]))
 		}
 	}
 }

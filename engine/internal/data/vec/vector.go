@@ -273,6 +273,15 @@ func (v *Vector) Bytes() int64 {
 	return size
 }
 
+// Spare returns the room that a built vector has made for text still to come.
+func (v *Vector) Spare() int64 {
+	size := int64(cap(v.Heap) - len(v.Heap))
+	for _, kid := range v.Kids {
+		size += kid.Spare()
+	}
+	return size
+}
+
 // Width returns the size in bytes of one of v's elements.
 func (v *Vector) Width() int { return v.width }
 

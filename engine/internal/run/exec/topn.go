@@ -78,7 +78,7 @@ func (t *topN) push(b *vec.Batch) error {
 		t.full = t.Limit > 0
 	}
 
-	growth := t.rows.Bytes() - t.charged
+	growth := t.rows.Footprint() - t.charged
 	t.charged += growth
 	t.runs.account.Charge(growth)
 	if t.x.mustSpill(t.runs.account, t.charged) {

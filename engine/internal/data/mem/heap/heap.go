@@ -32,8 +32,14 @@ var Available = sync.OnceValue(func() int64 {
 func Ceiling() int64 { return Available() / 100 * 85 }
 
 // Admit returns an error if the heap has no room for bytes more.
+// Go collects only after an allocation has passed its memory limit, so before a large one that would, Admit does.
 func Admit(bytes int64) error {
-	if used()+bytes <= Ceiling() {
+	const large = 16 << 20
+	room := Ceiling()
+	if bytes >= large {
+		room = min(room, metric("/gc/gomemlimit:bytes"))
+	}
+	if used()+bytes <= room {
 		return nil
 	}
 	runtime.GC()
@@ -45,8 +51,10 @@ func Admit(bytes int64) error {
 		WithHint("Build smaller strings or arrays, or release a %%cache.")
 }
 
-func used() int64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+func used() int64 { return metric("/memory/classes/heap/objects:bytes") }
+
+func metric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return int64(sample[0].Value.Uint64())
 }

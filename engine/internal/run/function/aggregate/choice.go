@@ -165,7 +165,7 @@ func (c *rowChooser) Grow(n int) {
 	c.leader = grow(c.leader, n)
 }
 
-func (c *rowChooser) Bytes() int64 { return c.kept.Bytes() + int64(8*cap(c.winner)) }
+func (c *rowChooser) Bytes() int64 { return c.kept.Footprint() + int64(8*cap(c.winner)) }
 
 func (c *rowChooser) Update(groups []int32, args []*vec.Vector) error {
 	if c.skipNulls {

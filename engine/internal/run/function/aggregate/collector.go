@@ -94,7 +94,7 @@ func subjectOf(c *plan.AggCall) int {
 }
 
 func (g *rowCollector) Grow(n int)   { g.members.groups = max(g.members.groups, n) }
-func (g *rowCollector) Bytes() int64 { return g.kept.Bytes() + g.members.bytes() }
+func (g *rowCollector) Bytes() int64 { return g.kept.Footprint() + g.members.bytes() }
 
 func (g *rowCollector) Update(groups []int32, args []*vec.Vector) error {
 	columns := make([]*vec.Vector, len(g.stored))

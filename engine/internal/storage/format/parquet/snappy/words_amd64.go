@@ -5,12 +5,10 @@ package snappy
 // small stores that it overlaps, so this loop puts each number together in a register.
 
 // nearby is about how far back it follows a copy. Further stores are out of the way, and the tables are faster.
-const nearby = 1024
+const nearby = 1024 //nolint:unused // the assembly reads it
 
 // copyTag is what the tag of a copy says. Its distance is base plus the two bytes after it under mask.
 // Any other tag, and that of a far copy, has a distance of zero.
-//
-//nolint:unused // the assembly reads it
 type copyTag struct {
 	length     uint32
 	base, mask uint16
