@@ -24,10 +24,7 @@ func (r *Result) Text() iter.Seq[[]Cell] {
 			columns := r.vectors(b)
 			for i := range int(batch.NumRows()) {
 				for c, column := range columns {
-					row[c] = Cell{Text: "NULL", Null: true}
-					if value := column.Get(i); value != nil {
-						row[c] = Cell{Text: cast.ValidUTF8(spell(value, r.Columns[c].Type, env))}
-					}
+					row[c] = cellOf(column, i, r.Columns[c].Type, env)
 				}
 				if !yield(row) {
 					return
@@ -35,6 +32,17 @@ func (r *Result) Text() iter.Seq[[]Cell] {
 			}
 		}
 	}
+}
+
+func cellOf(column *vec.Vector, row int, t *types.Type, env plan.Env) Cell {
+	if t.Kind == types.StringKind && column.Dict == nil && !column.IsNull(row) {
+		return Cell{Text: cast.ValidUTF8(column.Str(row))} // a result's vectors never change
+	}
+	value := column.Get(row)
+	if value == nil {
+		return Cell{Text: "NULL", Null: true}
+	}
+	return Cell{Text: cast.ValidUTF8(spell(value, t, env))}
 }
 
 // TSV returns every row as the spark-sql command prints it, without a final newline.

@@ -21,6 +21,7 @@ func (known plainGroups) check(t *testing.T, name string, table *Table, flat *ve
 
 	encoders := slice.Map(flat.Cols, vec.KeyEncoder)
 	compare := vec.RowComparer(table.Keys.Cols, flat.Cols)
+	compareViews := vec.RowComparer(table.Views().Slice(0, table.Len()).Clone().Cols, flat.Cols)
 	for row, got := range groups {
 		var key []byte
 		for _, encode := range encoders {
@@ -31,7 +32,7 @@ func (known plainGroups) check(t *testing.T, name string, table *Table, flat *ve
 			want = int32(len(known))
 			known[string(key)] = want
 		}
-		if got != want || compare(int(got), row) != 0 {
+		if got != want || compare(int(got), row) != 0 || compareViews(int(got), row) != 0 {
 			t.Fatalf("%s: %v is in group %d, want %d", name, flat.Row(row), got, want)
 		}
 	}

@@ -213,13 +213,13 @@ func (a *aggregation) isWorthDividing(tables []*aggregateTable) bool {
 }
 
 func (a *aggregation) merge(into, from *aggregateTable) error {
-	var keys vec.Batch
+	keys := from.Views()
 	states := make([]vec.Batch, len(a.calls))
 	for rows := range slices.Chunk(vec.Identity(from.Len()), vec.BatchSize) {
 		if err := a.x.ctx.Err(); err != nil {
 			return err
 		}
-		groups := into.group(keys.Gather(from.Keys, rows).Cols, len(rows))
+		groups := into.group(keys.Slice(int(rows[0]), int(rows[0])+len(rows)).Cols, len(rows))
 		for i, accumulator := range into.accumulators {
 			from.accumulators[i].State(rows, &states[i])
 			if err := accumulator.Merge(groups, states[i].Cols); err != nil {
@@ -232,6 +232,7 @@ func (a *aggregation) merge(into, from *aggregateTable) error {
 
 func (a *aggregation) results(t *aggregateTable, from, to int, push consumer) error {
 	b := vec.NewBatch(a.resultTypes())
+	keys := t.Views()
 	var groups []int32
 	for ; from < to; from += b.Len {
 		b.Len = min(a.x.BatchSize, to-from)
@@ -240,8 +241,9 @@ func (a *aggregation) results(t *aggregateTable, from, to int, push consumer) er
 			groups = append(groups, int32(from+group))
 		}
 
-		for i, key := range t.Keys.Cols {
-			dropSignOfZero(b.Cols[i].Slice(key, from, from+b.Len))
+		for i, key := range keys.Slice(from, from+b.Len).Cols {
+			dropSignOfZero(key)
+			b.Cols[i] = key
 		}
 		for i, accumulator := range t.accumulators {
 			result := b.Cols[len(a.keys)+i].ResetAs(a.calls[i].Type(), b.Len)
