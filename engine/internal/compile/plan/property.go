@@ -32,7 +32,7 @@ func (s Set) Covers(e Expr) bool {
 // References returns the columns that exprs refer to, each once, in order of appearance.
 func References(exprs ...Expr) []*Attribute {
 	var attrs []*Attribute
-	seen := Set{}
+	seen := make(Set, len(exprs))
 	for _, e := range exprs {
 		tree.Walk(e, func(e Expr) bool {
 			if attr, ok := e.(*Attribute); ok && !seen[attr.ID] {

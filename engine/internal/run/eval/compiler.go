@@ -169,13 +169,16 @@ func (c compiler) call(e plan.Expr, args []plan.Expr, loop fn.Loop) step {
 
 type column struct {
 	position int
-	picked   vec.Vector
+	picked   *vec.Vector // nil until there is a selection
 }
 
 func (c *column) eval(s selection) (*vec.Vector, error) {
 	v := s.batch.Cols[c.position]
 	if s.rows == nil {
 		return v, nil
+	}
+	if c.picked == nil {
+		c.picked = new(vec.Vector)
 	}
 	return c.picked.Gather(v, s.rows), nil
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 )
 
@@ -28,11 +27,9 @@ type Program struct {
 func Compile(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *Program {
 	c := newCompiler(ctx, idsOf(input))
 	exprs, c.common = shareParsing(exprs)
-	p := &Program{steps: slice.Map(exprs, c.root), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
+	p := &Program{steps: make([]step, len(exprs)), out: vec.Batch{Cols: make([]*vec.Vector, len(exprs))}, run: c.run}
 	for i, e := range exprs {
-		if vec.IsText(e.Type()) {
-			p.steps[i] = &coded{inner: p.steps[i]}
-		}
+		p.steps[i] = c.output(e)
 		if isSequential(e) {
 			p.sequential = append(p.sequential, i)
 		} else {
@@ -40,6 +37,17 @@ func Compile(ctx context.Context, exprs []plan.Expr, input []*plan.Attribute) *P
 		}
 	}
 	return p
+}
+
+// output compiles one of a program's results. A column that is only passed on, as most are, gets nothing around it.
+func (c compiler) output(e plan.Expr) step {
+	if _, isColumn := plan.Unalias(e).(*plan.Attribute); isColumn {
+		return c.compile(e)
+	}
+	if vec.IsText(e.Type()) {
+		return &coded{inner: c.root(e)}
+	}
+	return c.root(e)
 }
 
 // Eval returns a column for each expression, over the listed rows of b or over all for nil.
