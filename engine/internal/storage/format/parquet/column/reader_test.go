@@ -17,65 +17,9 @@ import (
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
+	"matchbook/engine/test/valuesample"
 	"matchbook/engine/types"
 )
-
-func structOf(fieldTypes ...*types.Type) *types.Type {
-	var fields []types.Field
-	for i, t := range fieldTypes {
-		fields = append(fields, types.Field{Name: string(rune('a' + i)), Type: t, Nullable: true})
-	}
-	return types.Struct(fields...)
-}
-
-func arrayOf(t *types.Type) *types.Type { return types.Array(t, true) }
-
-var shapes = []*types.Type{
-	types.Long,
-	types.String,
-	arrayOf(types.Int),
-	arrayOf(arrayOf(types.String)),
-	structOf(types.Double, structOf(types.String, types.Boolean)),
-	structOf(arrayOf(types.Long), types.Int),
-	arrayOf(structOf(types.Long, arrayOf(types.Boolean), structOf(types.String))),
-	types.Map(types.String, structOf(types.Int, types.Map(types.Long, types.String, true)), true),
-}
-
-// randomValue is NULL about once in rarity.
-func randomValue(random *rand.Rand, t *types.Type, rarity int) any {
-	if random.IntN(rarity) == 0 {
-		return nil
-	}
-	members := func(t *types.Type, n, rarity int) []any {
-		values := make([]any, n)
-		for i := range values {
-			values[i] = randomValue(random, t, rarity)
-		}
-		return values
-	}
-	switch t.Kind {
-	case types.BooleanKind:
-		return random.IntN(2) == 0
-	case types.IntKind:
-		return int32(random.Uint32()) >> random.IntN(32)
-	case types.LongKind:
-		return int64(random.Uint64()) >> random.IntN(64)
-	case types.DoubleKind:
-		return random.Float64()
-	case types.StringKind:
-		return strings.Repeat("ab", random.IntN(9)) + fmt.Sprint(random.IntN(30))
-	case types.ArrayKind:
-		return members(t.Elem, random.IntN(5), rarity)
-	case types.MapKind:
-		n := random.IntN(4)
-		return vec.Map{Keys: members(t.Key, n, 1<<60), Values: members(t.Elem, n, rarity)}
-	}
-	var fields []any
-	for _, field := range t.Fields {
-		fields = append(fields, randomValue(random, field.Type, rarity))
-	}
-	return fields
-}
 
 // stored is a column as the Arrow library writes it.
 type stored struct {
@@ -85,7 +29,7 @@ type stored struct {
 }
 
 func store(t *testing.T, values *vec.Vector, options ...pq.WriterProperty) stored {
-	schema := arrowvec.Schema(structOf(values.Type).Fields)
+	schema := arrowvec.Schema(valuesample.StructOf(values.Type).Fields)
 	var content bytes.Buffer
 	w, err := pqarrow.NewFileWriter(schema, &content, pq.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
 	if err != nil {
@@ -167,11 +111,7 @@ func compare(t *testing.T, random *rand.Rand, r *Reader, want *vec.Vector) {
 }
 
 func randomColumn(random *rand.Rand, t *types.Type, rarity int) *vec.Vector {
-	v := vec.New(t)
-	for range 3000 {
-		v.AppendValue(randomValue(random, t, rarity))
-	}
-	return v
+	return valuesample.New(random, rarity, 1000).Column(t, 3000)
 }
 
 func TestEveryShapeInEveryLayout(t *testing.T) {
@@ -185,7 +125,7 @@ func TestEveryShapeInEveryLayout(t *testing.T) {
 			pq.WithCompression(compress.Codecs.Gzip)),
 	}
 	for name, options := range layouts {
-		for _, shape := range shapes {
+		for _, shape := range valuesample.Shapes {
 			t.Run(name+"/"+shape.String(), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(1, 2))
 				for _, rarity := range []int{1, 4, 500} {
@@ -209,7 +149,7 @@ func TestEveryEncoding(t *testing.T) {
 		for _, leaf := range leaves {
 			t.Run(encoding.String()+"/"+leaf.String(), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(3, 4))
-				want := randomColumn(random, arrayOf(leaf), 10)
+				want := randomColumn(random, valuesample.ArrayOf(leaf), 10)
 				file := store(t, want, pq.WithDictionaryDefault(false), pq.WithEncoding(encoding),
 					pq.WithDataPageSize(4000))
 				r, _ := file.open(t, want.Type, nil)
@@ -220,7 +160,7 @@ func TestEveryEncoding(t *testing.T) {
 }
 
 func TestAPageLargerThanMemoryIsReadFromDisk(t *testing.T) {
-	want := vec.New(arrayOf(types.String))
+	want := vec.New(valuesample.ArrayOf(types.String))
 	for i := range 40 {
 		want.AppendValue([]any{strings.Repeat("long ", largePage/150) + fmt.Sprint(i), nil, "short"})
 	}
@@ -244,9 +184,9 @@ func TestAPageLargerThanMemoryIsReadFromDisk(t *testing.T) {
 }
 
 func TestOnlyWantedLeavesAreRead(t *testing.T) {
-	whole := arrayOf(structOf(types.Long, types.String))
-	onlyB := arrayOf(types.Struct(whole.Elem.Fields[1]))
-	onlyNew := arrayOf(types.Struct(types.Field{Name: "new", Type: types.Int}))
+	whole := valuesample.ArrayOf(valuesample.StructOf(types.Long, types.String))
+	onlyB := valuesample.ArrayOf(types.Struct(whole.Elem.Fields[1]))
+	onlyNew := valuesample.ArrayOf(types.Struct(types.Field{Name: "new", Type: types.Int}))
 	values := vec.New(whole)
 	values.AppendValue([]any{[]any{int64(1), "x"}, nil})
 	file := store(t, values)

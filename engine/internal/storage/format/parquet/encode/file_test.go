@@ -19,86 +19,9 @@ import (
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/test/valuesample"
 	"matchbook/engine/types"
 )
-
-func structOf(fieldTypes ...*types.Type) *types.Type {
-	var fields []types.Field
-	for i, t := range fieldTypes {
-		fields = append(fields, types.Field{Name: string(rune('a' + i)), Type: t, Nullable: true})
-	}
-	return types.Struct(fields...)
-}
-
-func arrayOf(t *types.Type) *types.Type { return types.Array(t, true) }
-
-var shapes = []*types.Type{
-	types.Boolean, types.Byte, types.Short, types.Int, types.Long, types.Float, types.Double, types.String,
-	types.Binary, types.Date, types.Timestamp, types.Decimal(9, 2), types.Decimal(18, 0), types.Decimal(25, 3),
-	arrayOf(types.Int),
-	arrayOf(arrayOf(types.String)),
-	structOf(types.Double, structOf(types.String, types.Boolean)),
-	structOf(arrayOf(types.Long), types.Int),
-	arrayOf(structOf(types.Decimal(38, 0), arrayOf(types.Boolean), structOf(types.String))),
-	types.Map(types.String, structOf(types.Int, types.Map(types.Long, types.String, true)), true),
-}
-
-// generator makes values of which about one in rarity is NULL, and whose leaves are among so many different ones.
-type generator struct {
-	*rand.Rand
-	rarity   int
-	distinct uint64
-}
-
-const never = math.MaxInt
-
-func (g generator) value(t *types.Type) any {
-	if g.IntN(g.rarity) == 0 {
-		return nil
-	}
-	x := int64(g.Uint64N(g.distinct) * 0x9E3779B97F4A7C15)
-	switch t.Kind {
-	case types.BooleanKind:
-		return x < 0
-	case types.ByteKind:
-		return int8(x)
-	case types.ShortKind:
-		return int16(x)
-	case types.IntKind, types.DateKind:
-		return int32(x)
-	case types.LongKind, types.TimestampKind:
-		return x
-	case types.FloatKind:
-		return float32(x)
-	case types.DoubleKind:
-		return float64(x)
-	case types.DecimalKind:
-		if t.Precision > int64Digits {
-			return decimal.Int128{Hi: x >> 50, Lo: uint64(x)}
-		}
-		return decimal.FromInt64(x % int64(math.Pow10(t.Precision)))
-	case types.StringKind, types.BinaryKind:
-		return strings.Repeat(fmt.Sprintf("%016x", uint64(x)), 3)[:uint64(x)>>8%48]
-	case types.ArrayKind:
-		return g.values(t.Elem, g.IntN(5))
-	case types.MapKind:
-		n := g.IntN(4)
-		return vec.Map{Keys: generator{g.Rand, never, g.distinct}.values(t.Key, n), Values: g.values(t.Elem, n)}
-	}
-	var fields []any
-	for _, field := range t.Fields {
-		fields = append(fields, g.value(field.Type))
-	}
-	return fields
-}
-
-func (g generator) values(t *types.Type, n int) []any {
-	values := make([]any, n)
-	for i := range values {
-		values[i] = g.value(t)
-	}
-	return values
-}
 
 func vectorOf(t *types.Type, values ...any) *vec.Vector {
 	v := vec.New(t).Reset(len(values))
@@ -116,7 +39,7 @@ func must[T any](value T, err error) T {
 }
 
 func write(t testing.TB, to io.Writer, v *vec.Vector, codec compress.Compression) {
-	f := must(NewFile(to, structOf(v.Type).Fields, codec, "key", "value"))
+	f := must(NewFile(to, valuesample.StructOf(v.Type).Fields, codec, "key", "value"))
 	if err := f.Append(must(f.Encode(&vec.Batch{Cols: []*vec.Vector{v}, Len: v.Len()}))); err != nil {
 		t.Fatal(err)
 	}
@@ -150,10 +73,10 @@ func roundTrip(t *testing.T, v *vec.Vector, codec compress.Compression) *file.Re
 
 func TestTheLibraryReadsRandomValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range shapes {
-		for _, rarity := range []int{1, 3, 200, never} {
+	for _, shape := range valuesample.Shapes {
+		for _, rarity := range []int{1, 3, 200, valuesample.Never} {
 			for _, distinct := range []uint64{1, 5, 300, 1 << 60} {
-				v := vectorOf(shape, generator{random, rarity, distinct}.values(shape, 1+random.IntN(2500))...)
+				v := valuesample.New(random, rarity, distinct).Column(shape, 1+random.IntN(2500))
 				roundTrip(t, v, compress.Codecs.Snappy)
 
 				rows := make([]int32, 1+random.IntN(200)) // a view's lists lie in any order, and under NULLs too
@@ -167,11 +90,11 @@ func TestTheLibraryReadsRandomValues(t *testing.T) {
 }
 
 func TestTheLibraryReadsEachCodec(t *testing.T) {
-	g := generator{rand.New(rand.NewPCG(3, 4)), 9, 1 << 60}
+	g := valuesample.New(rand.New(rand.NewPCG(3, 4)), 9, 1<<60)
 	c := compress.Codecs
 	for _, codec := range []compress.Compression{c.Uncompressed, c.Zstd, c.Gzip, c.Brotli, c.Lz4Raw} {
 		for _, shape := range []*types.Type{types.Long, types.String} {
-			roundTrip(t, vectorOf(shape, g.values(shape, 3000)...), codec)
+			roundTrip(t, vectorOf(shape, g.Values(shape, 3000)...), codec)
 			roundTrip(t, vectorOf(shape, nil), codec)
 		}
 	}
@@ -179,9 +102,10 @@ func TestTheLibraryReadsEachCodec(t *testing.T) {
 
 func TestPagesEndAtTheirSize(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for _, shape := range []*types.Type{types.String, arrayOf(types.String), structOf(arrayOf(types.Long))} {
-		for _, rarity := range []int{20, never} {
-			v := vectorOf(shape, generator{random, rarity, 1 << 60}.values(shape, 90_000)...)
+	nested := valuesample.StructOf(valuesample.ArrayOf(types.Long))
+	for _, shape := range []*types.Type{types.String, valuesample.ArrayOf(types.String), nested} {
+		for _, rarity := range []int{20, valuesample.Never} {
+			v := valuesample.New(random, rarity, 1<<60).Column(shape, 90_000)
 			pages := must(roundTrip(t, v, compress.Codecs.Uncompressed).RowGroup(0).GetColumnPageReader(0))
 			count := 0
 			for pages.Next() {
@@ -260,9 +184,9 @@ func TestStatistics(t *testing.T) {
 }
 
 func BenchmarkEncode(b *testing.B) {
-	for _, shape := range []*types.Type{types.Long, types.String, arrayOf(types.Int)} {
+	for _, shape := range []*types.Type{types.Long, types.String, valuesample.ArrayOf(types.Int)} {
 		for _, distinct := range []uint64{100, 1 << 60} {
-			v := vectorOf(shape, generator{rand.New(rand.NewPCG(1, 2)), 20, distinct}.values(shape, 1<<17)...)
+			v := valuesample.New(rand.New(rand.NewPCG(1, 2)), 20, distinct).Column(shape, 1<<17)
 			b.Run(fmt.Sprint(shape, "/", distinct), func(b *testing.B) {
 				b.SetBytes(v.Bytes())
 				for b.Loop() {
