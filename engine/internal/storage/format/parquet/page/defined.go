@@ -21,10 +21,8 @@ func (d *Defined) Read(levels *Runs, n int) error {
 	d.words = vec.Resize(d.words, n/64+2)
 	clear(d.words)
 	for at := 0; at < n; {
-		if levels.left == 0 {
-			if err := levels.nextRun(); err != nil {
-				return err
-			}
+		if err := levels.enterRun(); err != nil {
+			return err
 		}
 		length := min(n-at, levels.left, 64)
 		set := -uint64(levels.value & 1)

@@ -21,6 +21,14 @@ type Runs struct {
 // NewRuns returns a decoder of values of the given width in bits.
 func NewRuns(data []byte, width uint) Runs { return Runs{data: data, width: width} }
 
+// enterRun moves on to the next run if the current one is used up.
+func (r *Runs) enterRun() error {
+	if r.left > 0 {
+		return nil
+	}
+	return r.nextRun()
+}
+
 func (r *Runs) nextRun() error {
 	if data := r.data; len(data) > 4 && data[0] < 0x80 && data[0]&1 == 0 && data[0] > 0 && r.width <= 32 {
 		// Short repeats are the commonest runs.
@@ -60,7 +68,7 @@ func (r *Runs) nextRun() error {
 
 // SkipRepeats moves past the next n values if they are one run of value, which is how a page without NULLs is written.
 func (r *Runs) SkipRepeats(value int32, n int) bool {
-	if r.left == 0 && r.nextRun() != nil {
+	if r.enterRun() != nil {
 		return false // and reading says why
 	}
 	if !r.repeated || r.value != value || r.left < n {
@@ -73,10 +81,8 @@ func (r *Runs) SkipRepeats(value int32, n int) bool {
 // Read fills out with the next values.
 func (r *Runs) Read(out []int32) error {
 	for len(out) > 0 {
-		if r.left == 0 {
-			if err := r.nextRun(); err != nil {
-				return err
-			}
+		if err := r.enterRun(); err != nil {
+			return err
 		}
 		run := out[:min(len(out), r.left)]
 		if r.repeated {
@@ -95,10 +101,8 @@ func (r *Runs) Read(out []int32) error {
 func (r *Runs) Pick(out []int32, n int, picks []int32) error {
 	next := 0
 	for start := 0; start < n; {
-		if r.left == 0 {
-			if err := r.nextRun(); err != nil {
-				return err
-			}
+		if err := r.enterRun(); err != nil {
+			return err
 		}
 		length := min(n-start, r.left)
 		for ; next < len(picks) && int(picks[next]) < start+length; next++ {
@@ -132,10 +136,8 @@ func repeat(out []int32, n int, value int32) {
 // ReadLevels fills out with the next values, which are at most 8 bits wide. It may overwrite its spare capacity.
 func (r *Runs) ReadLevels(out []byte) error {
 	for len(out) > 0 {
-		if r.left == 0 {
-			if err := r.nextRun(); err != nil {
-				return err
-			}
+		if err := r.enterRun(); err != nil {
+			return err
 		}
 		run := out[:min(len(out), r.left)]
 		if r.repeated {
