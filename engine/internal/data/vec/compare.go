@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -98,6 +99,36 @@ func listComparer(a, b *Vector) func(i, j int) int {
 		}
 		return cmp.Compare(x.Len, y.Len)
 	})
+}
+
+// Identical reports whether row i of a is stored as row j of b is, in two flat vectors of one type.
+// Unlike Comparer it tells -0.0 from 0.0 and knows no collation, so either row may stand for the other.
+func Identical(a *Vector, i int, b *Vector, j int) bool {
+	if x, y := a.IsNull(i), b.IsNull(j); x || y {
+		return x == y
+	}
+	switch kind := a.Type.Kind; {
+	case IsText(a.Type):
+		return a.Str(i) == b.Str(j)
+	case kind == types.StructKind:
+		return identicalKids(a, i, b, j, 1)
+	case kind == types.ArrayKind || kind == types.MapKind:
+		x, y := Values[Span](a)[i], Values[Span](b)[j]
+		return x.Len == y.Len && identicalKids(a, int(x.Off), b, int(y.Off), int(x.Len))
+	default:
+		return bytes.Equal(a.Element(i), b.Element(j))
+	}
+}
+
+func identicalKids(a *Vector, i int, b *Vector, j, rows int) bool {
+	for k, kid := range a.Kids {
+		for row := range rows {
+			if !Identical(kid, i+row, b.Kids[k], j+row) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // CompareFloats orders as Spark does: NaN equals itself and exceeds all else, and -0.0 equals 0.0.

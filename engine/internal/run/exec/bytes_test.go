@@ -55,3 +55,31 @@ func TestLargeValuesAreBuiltInSlices(t *testing.T) {
 		}
 	}
 }
+
+// A copy for each row would take 3 GB.
+func TestFramesShareALongResult(t *testing.T) {
+	const rows = " FROM (SELECT id, if(id IN (10, 3000), 'z' || id || space(500000), 'a') s FROM range(6000)))"
+	s := sessionWith(t, sqltest.Default)
+	for window, want := range map[string]string{
+		"max(s) OVER (ORDER BY id)":                     "2995023980",
+		"max(s) OVER (PARTITION BY id % 2 ORDER BY id)": "1497514990",
+		"max(s) OVER (ORDER BY id ROWS 5000 PRECEDING)": "2995023980",
+		"(max(array(s)) OVER (ORDER BY id))[0]":         "2995023980",
+	} {
+		sql := "SELECT sum(octet_length(m)) FROM (SELECT " + window + " m" + rows
+		if got := strings.Join(sqltest.Answer(t, s, sql), "\n"); got != want {
+			t.Errorf("%s: got %s, want %s", window, got, want)
+		}
+	}
+}
+
+func TestLongResultsThatOnlyCompareEqualStayApart(t *testing.T) {
+	const sql = `SELECT left(last(s) OVER w, 1), string((last(d) OVER w).x)
+		FROM (SELECT id, (letter || space(999)) COLLATE UTF8_LCASE s, named_struct('x', x, 'pad', space(999)) d
+			FROM VALUES (1, 'a', 0D), (2, 'A', -0D), (3, 'A', NULL) t(id, letter, x))
+		WINDOW w AS (ORDER BY id) ORDER BY id`
+	want := []string{"a\t0.0", "A\t-0.0", "A\tNULL"}
+	if got := sqltest.Answer(t, sessionWith(t, sqltest.Default), sql); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -79,22 +79,24 @@ func (f *framer) growing(out *vec.Vector) error {
 
 	shared := newSharedResults(out)
 	for len(open) > 0 {
-		for i, p := range open {
-			end := f.FrameTo[answered[p]]
+		for _, p := range open {
+			first := answered[p]
+			end := f.FrameTo[first]
 			if err := f.add(p, added[p], end); err != nil {
 				return err
 			}
 			added[p] = end
-			for ; answered[p] < f.starts[p+1] && f.FrameTo[answered[p]] == end; answered[p]++ {
-				shared.assign(int(answered[p]), i)
+			for answered[p] < f.starts[p+1] && f.FrameTo[answered[p]] == end {
+				answered[p]++
 			}
+			shared.await(int(first), int(answered[p]))
 		}
 
 		values, err := f.results(open)
 		if err != nil {
 			return err
 		}
-		shared.values.Append(values, nil)
+		shared.answer(values)
 
 		n := 0
 		for _, p := range open {
@@ -106,22 +108,6 @@ func (f *framer) growing(out *vec.Vector) error {
 	shared.spread(out)
 	return nil
 }
-
-// sharedResults holds the value of each frame once, however many rows have that frame.
-type sharedResults struct {
-	values  *vec.Vector
-	sources []int32 // for each row, its place among the values
-}
-
-func newSharedResults(out *vec.Vector) sharedResults {
-	return sharedResults{vec.New(out.Type), make([]int32, out.Len())}
-}
-
-// assign gives a row the one at a position among the values that are appended next.
-func (s sharedResults) assign(row, position int) { s.sources[row] = int32(s.values.Len() + position) }
-
-// spread makes out a view with each row's value.
-func (s sharedResults) spread(out *vec.Vector) { out.Gather(s.values, s.sources) }
 
 // shortFrame is the mean length of frames up to which adding all their rows beats a tree. It also
 // adds floating-point numbers in Spark's order.
@@ -145,13 +131,16 @@ func (f *framer) sliding(out *vec.Vector) error {
 
 	var from, to []int32
 	shared := newSharedResults(out)
-	for first := 0; first < out.Len(); first += vec.BatchSize {
+	step := f.framesAtOnce(out.Len())
+	for first := 0; first < out.Len(); first += step {
 		from, to = from[:0], to[:0]
-		for row := first; row < min(first+vec.BatchSize, out.Len()); row++ {
-			if row == first || f.FrameFrom[row] != f.FrameFrom[row-1] || f.FrameTo[row] != f.FrameTo[row-1] {
+		end := min(first+step, out.Len())
+		for row, next := first, first+1; row < end; next++ {
+			if next == end || f.FrameFrom[next] != f.FrameFrom[row] || f.FrameTo[next] != f.FrameTo[row] {
 				from, to = append(from, f.FrameFrom[row]), append(to, f.FrameTo[row])
+				shared.await(row, next)
+				row = next
 			}
-			shared.assign(row, len(from)-1)
 		}
 
 		f.reset(len(from))
@@ -162,10 +151,23 @@ func (f *framer) sliding(out *vec.Vector) error {
 		if err != nil {
 			return err
 		}
-		shared.values.Append(values, nil)
+		shared.answer(values)
 	}
 	shared.spread(out)
 	return nil
+}
+
+// framesAtOnce allows for each frame keeping a copy of the largest row, as that of max does.
+func (f *framer) framesAtOnce(rows int) int {
+	const (
+		budget = 4 * vec.BatchBytes
+		run    = 32 // rows that are weighed together, since no one of them weighs more than all
+	)
+	heaviest := 1
+	for piece := range (rowRange{0, rows}).pieces(run) {
+		heaviest = max(heaviest, f.args.Weight(piece.from, piece.to, budget))
+	}
+	return min(max(budget/heaviest, 1), vec.BatchSize)
 }
 
 func (f *framer) foldRows(from, to []int32) error {

@@ -200,7 +200,6 @@ func (p *largePartition) runningAggregate(call *plan.WindowCall, progress *callP
 
 	shared := newSharedResults(out)
 	for from, to := 0, 1; from < p.length; to++ {
-		shared.assign(to-1, 0)
 		if to < p.length && p.FrameTo[to] == p.FrameTo[from] {
 			continue
 		}
@@ -211,7 +210,8 @@ func (p *largePartition) runningAggregate(call *plan.WindowCall, progress *callP
 		if err != nil {
 			return err
 		}
-		shared.values.Append(value, nil)
+		shared.await(from, to)
+		shared.answer(value)
 		from = to
 	}
 	shared.spread(out)
