@@ -50,6 +50,10 @@ type Request struct {
 type Display struct {
 	TSV  bool // every row as tab-separated text, in place of a table
 	Rows int  // the rows that a table shows
+	// ScrollRows, if it is more than Rows, is how many a table holds where the reader can scroll.
+	ScrollRows    int
+	Header        bool // plain text begins with the names of the columns
+	GuardFormulas bool // CSV keeps a spreadsheet from computing text
 }
 
 // Result is the outcome of a statement: rows if it has Columns, a Confirmation otherwise.
@@ -60,12 +64,15 @@ type Result struct {
 	Partial bool           // the query stopped early, and has more rows than Batches hold
 	Name    string         // under which later statements find the rows, if any
 	Style   Style
+	Ordered bool // the statement asked for the order of its rows
+	Bounded bool // the statement said how many rows it wants, by a LIMIT or by being no query
 
 	Confirmation string
 	Live         *Live        // set if the query goes on in the background
 	Explanation  *Explanation // the trees behind the text that EXPLAIN returns
 	Pinned       []string     // the names of the pinned rows that the statement read
 	Warnings     []string
+	FileWarnings []string // those of Warnings that any statement over the same files would give
 	Elapsed      time.Duration
 	Engine       string // which answered, where there is a choice
 
@@ -94,7 +101,7 @@ const (
 	NamesOnly        // SHOW TABLES and SHOW VIEWS: only the second column
 )
 
-// Cell is a value as the spark-sql command prints it.
+// Cell is a value in some Notation.
 type Cell struct {
 	Text string
 	Null bool // tells NULL from the string 'NULL'

@@ -1,6 +1,9 @@
 package backend
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Streamer is a back end that runs queries over streams.
 type Streamer interface {
@@ -15,9 +18,14 @@ type Streamer interface {
 
 // Live is what a result has if its query goes on in the background.
 type Live struct {
-	Status string // a line about the query
-	Failed bool
-	Tail   bool // new rows come last, and the result holds only the latest
+	Name        string
+	IsAnonymous bool      // the user did not choose the name
+	Status      string    // a line about the query
+	Rate        int64     // rows read a second
+	AsOf        time.Time // when all this was true, in the session's zone
+	Rows        int64     // how many the query has given, of which the result may hold fewer
+	Failed      bool
+	Tail        bool // new rows come last, and the result holds only the latest
 	// Next waits for the result to change. It is nil once the query has ended.
 	// It may be called while other statements run.
 	Next func(context.Context) (*Result, error)

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"io"
 	"regexp"
 	"strings"
 	"time"
@@ -58,7 +59,7 @@ func (s *Switch) withSpark(ctx context.Context, sql string, act sparkAction) (*b
 }
 
 var (
-	ownSetting = regexp.MustCompile("^\\s*(?i:(?:RE)?SET)\\s+`?matchbook\\.")
+	ownSetting = regexp.MustCompile("^\\s*(?i:(?:RE)?SET)\\s+`?(matchbook\\.|[\\w.]+\\.cli\\.print\\.header)")
 	resetAll   = regexp.MustCompile(`(?i)^\s*RESET\s*$`)
 )
 
@@ -154,8 +155,8 @@ func (s *Switch) Streams(ctx context.Context) (*backend.Result, error) {
 
 // Stop ends one of the embedded engine's streaming queries.
 func (s *Switch) Stop(ctx context.Context, name string) (*backend.Result, error) {
-	if s.onSpark {
-		return nil, remote.ErrNoStreams
-	}
 	return signedLocally(s.local.Stop(ctx, name))
 }
+
+// Pipe gives standard streams to the embedded engine, which also writes Spark's exports.
+func (s *Switch) Pipe(in io.Reader, out io.Writer) { s.local.Pipe(in, out) }

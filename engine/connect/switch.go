@@ -36,6 +36,7 @@ var (
 	_ backend.Backend   = (*Switch)(nil)
 	_ backend.Streamer  = (*Switch)(nil)
 	_ backend.Connector = (*Switch)(nil)
+	_ backend.Piper     = (*Switch)(nil)
 )
 
 // NewSwitch returns a back end over local, which comes from engine.NewSession with the same settings.

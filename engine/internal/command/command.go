@@ -110,6 +110,8 @@ func (r Runner) Collect(s *statement.Query, x *query.Execution) (*outcome.Outcom
 		return nil, err
 	}
 	result := &outcome.Outcome{IsQuery: true, Rows: rows, Partial: isPartial}
+	result.Ordered = x.IsOrdered()
+	result.HasLimit = x.HasLimit()
 	if r.Variables.IsSession() {
 		result.Query = &catalog.View{Body: r.Define(catalog.Name{}, s.Span().Fragment(), s.Plan, x.Uses)}
 	}

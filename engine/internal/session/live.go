@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/backend"
@@ -21,12 +20,14 @@ import (
 // liveQuery is a streaming query under its name.
 type liveQuery struct {
 	*stream.Query
-	name   string
-	cancel context.CancelFunc
-	ended  chan struct{}
-	kept   *source.Memory // the rows that the name was last given
-	zone   *time.Location
-	shown  int // rows
+	name        string
+	isAnonymous bool
+	isOrdered   bool
+	cancel      context.CancelFunc
+	ended       chan struct{}
+	kept        *source.Memory // the rows that the name was last given
+	zone        *time.Location
+	shown       int // rows
 }
 
 func (q *liveQuery) stop() {
@@ -52,7 +53,9 @@ func (q *liveQuery) await(scope *query.Scope) (*outcome.Outcome, error) {
 	if losses := losses(status); losses != nil {
 		scope.Warn(fmt.Sprintf("%s: %s.", q.name, strings.Join(losses, "; ")))
 	}
-	return &outcome.Outcome{Rows: status.Rows, IsQuery: status.Rows != nil, Confirmation: q.confirmation(status)}, nil
+	return &outcome.Outcome{
+		Rows: status.Rows, IsQuery: status.Rows != nil, Ordered: q.isOrdered, Confirmation: q.confirmation(status),
+	}, nil
 }
 
 func (q *liveQuery) confirmation(status stream.Status) string {
@@ -88,17 +91,23 @@ func problem(status stream.Status) string {
 // result returns what a query that runs in the background shows. It touches nothing of the session's.
 func (q *liveQuery) result(status stream.Status, changed <-chan struct{}) *backend.Result {
 	notes := []string{q.name, string(status.Phase), countRows(status.Read) + " read"}
-	if status.Phase == stream.Running {
-		notes = append(notes, humanize.Comma(int64(status.Rate+0.5))+" a second")
-	}
 	notes = append(notes, losses(status)...)
 	if problem := problem(status); problem != "" {
 		notes = append(notes, problem)
 	}
 
-	live := &backend.Live{Status: strings.Join(notes, " · "), Failed: status.Failure != nil, Tail: status.Appends}
-	result := &backend.Result{Zone: q.zone, Confirmation: q.confirmation(status), Live: live}
+	live := &backend.Live{
+		Name:        q.name,
+		IsAnonymous: q.isAnonymous,
+		Status:      strings.Join(notes, " · "),
+		Rate:        int64(status.Rate + 0.5),
+		AsOf:        q.Now().In(q.zone),
+		Failed:      status.Failure != nil,
+		Tail:        status.Appends,
+	}
+	result := &backend.Result{Zone: q.zone, Confirmation: q.confirmation(status), Ordered: q.isOrdered, Live: live}
 	if status.Rows != nil {
+		live.Rows = int64(status.Rows.Len()) + status.Dropped
 		result.Columns = status.Rows.Schema()
 		batches := status.Rows.Batches()
 		if status.Appends {
@@ -107,16 +116,29 @@ func (q *liveQuery) result(status stream.Status, changed <-chan struct{}) *backe
 		result.AppendVectors(batches...)
 	}
 	if status.Phase == stream.Running {
-		result.Live.Next = func(ctx context.Context) (*backend.Result, error) {
-			select {
-			case <-changed:
-				return q.result(q.Status()), nil
-			case <-ctx.Done():
-				return nil, ctx.Err()
-			}
-		}
+		live.Next = func(ctx context.Context) (*backend.Result, error) { return q.next(ctx, status, changed) }
 	}
 	return result
+}
+
+// next waits for news. A rate that only dies away is none, until it reaches zero.
+func (q *liveQuery) next(ctx context.Context, shown stream.Status, changed <-chan struct{}) (*backend.Result, error) {
+	for {
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		var status stream.Status
+		status, changed = q.Status()
+		unchanged := shown
+		if status.Rate > 0 {
+			unchanged.Rate = status.Rate
+		}
+		if status != unchanged {
+			return q.result(status, changed), nil
+		}
+	}
 }
 
 // tailRows is how many of the latest rows a live output is given, for a chart's sake.

@@ -46,7 +46,13 @@ var errClosed = sqlerr.New("INVALID_HANDLE.SESSION_CLOSED", "The session has bee
 
 // Display returns the current settings for showing results.
 func (s *Session) Display() backend.Display {
-	return backend.Display{TSV: s.Settings.TSV, Rows: s.Settings.DisplayRows}
+	return backend.Display{
+		TSV:           s.Settings.TSV,
+		Rows:          s.Settings.DisplayRows,
+		ScrollRows:    s.Settings.ScrollRows,
+		Header:        s.Settings.PrintHeader || s.Settings.HivePrintHeader,
+		GuardFormulas: s.Settings.GuardFormulas,
+	}
 }
 
 // Execute parses and runs one statement.
@@ -100,7 +106,7 @@ func runAside(scope *query.Scope, request backend.Request) (*outcome.Outcome, er
 	if err != nil {
 		return nil, err
 	}
-	rows.IsQuery = false
+	rows.IsAside = true
 	return rows, nil
 }
 
@@ -192,18 +198,18 @@ func (s *Session) run(ctx context.Context, resultName string, act action) (resul
 	}
 
 	done, err := act(scope)
-	warnings, pinned := scope.End()
+	told := scope.End()
 	if err != nil {
 		return nil, scope.AsWritten(sqlerr.From(err))
 	}
-	if done.Live != nil {
-		done.Live.Warnings = warnings
-		return done.Live, nil
+	result = done.Live
+	if result == nil {
+		result = s.present(done, resultName)
+		result.Pinned = told.Pinned
+		result.Elapsed = time.Since(began)
 	}
-	result = s.present(done, resultName)
-	result.Warnings = warnings
-	result.Pinned = pinned
-	result.Elapsed = time.Since(began)
+	result.Warnings = told.Warnings
+	result.FileWarnings = told.FileWarnings
 	return result, nil
 }
 
@@ -224,6 +230,8 @@ func (s *Session) present(done *outcome.Outcome, name string) *backend.Result {
 		Zone:         s.Settings.Zone,
 		Partial:      done.Partial,
 		Style:        done.Style,
+		Ordered:      done.Ordered,
+		Bounded:      done.HasLimit || !done.IsQuery,
 		Confirmation: done.Confirmation,
 		Explanation:  done.Explanation,
 	}
@@ -238,7 +246,7 @@ func (s *Session) present(done *outcome.Outcome, name string) *backend.Result {
 
 // keep makes an outcome's rows a table, or its query a view if they are too many.
 func (s *Session) keep(done *outcome.Outcome, name string) {
-	t := &catalog.Table{Columns: catalog.Columns(done.Rows.Schema())}
+	t := &catalog.Table{Columns: catalog.Columns(done.Rows.Schema()), Ordered: done.Ordered}
 	if done.Query != nil && (done.Partial || conf.TooLarge(done.Rows.Len(), done.Rows.Bytes())) {
 		t.View = done.Query
 	} else {
@@ -248,7 +256,7 @@ func (s *Session) keep(done *outcome.Outcome, name string) {
 	if name != "" {
 		names = append(names, name)
 	}
-	if done.IsQuery {
+	if done.IsQuery && !done.IsAside {
 		names = append(names, "_", "_sqldf")
 	}
 	s.Catalog.Results.Keep(t, names...)

@@ -105,12 +105,14 @@ func (s *Session) start(
 	}
 
 	q := &liveQuery{
-		Query:  opened,
-		name:   name,
-		cancel: cancel,
-		ended:  make(chan struct{}),
-		zone:   s.Settings.Zone,
-		shown:  s.Settings.DisplayRows,
+		Query:       opened,
+		name:        name,
+		isAnonymous: s.unnamed[config.Text] == name,
+		isOrdered:   x.IsOrdered(),
+		cancel:      cancel,
+		ended:       make(chan struct{}),
+		zone:        s.Settings.Zone,
+		shown:       s.Settings.DisplayRows,
 	}
 	s.streams[name] = q
 	status, changed := q.Status()

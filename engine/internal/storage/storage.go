@@ -4,11 +4,14 @@ package storage
 
 import (
 	"context"
+	"io"
+	"maps"
 
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/catalog/warehouse"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/store/local"
+	"matchbook/engine/internal/storage/store/stdio"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/folder"
 )
@@ -29,6 +32,13 @@ func Builtin() Registry {
 		TableFormats: []table.Provider{folder.Provider{}},
 		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open},
 	}
+}
+
+// WithStandardStreams returns r with a store of a program's input and output. Input is copied to spillDir.
+func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, spillDir string) Registry {
+	r.Stores = maps.Clone(r.Stores)
+	r.Stores[store.StandardScheme] = stdio.New(in, out, spillDir)
+	return r
 }
 
 // TableFormat returns the provider of a table, and whether that claims it.

@@ -34,13 +34,14 @@ type results struct {
 type result struct {
 	columns  []types.Field
 	batches  []arrow.RecordBatch
+	ordered  bool         // its query asked for the order of the rows
 	relation *pb.Relation // nil until one is needed, unless it is a plan
 	borrows  []string     // the results that its plan reads
 }
 
 // keep gives a result its names. The query, if there is one, computes the rows again.
 func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Relation, names []string) {
-	kept := &result{columns: shown.Columns, batches: shown.Batches}
+	kept := &result{columns: shown.Columns, batches: shown.Batches, ordered: shown.Ordered}
 	if query != nil && (shown.Partial || conf.TooLarge(shown.Len(), sizeOf(shown.Batches))) {
 		kept.batches = nil
 		kept.relation = withDistinctPlan(query)
@@ -66,6 +67,15 @@ func (s *Session) keep(ctx context.Context, shown *backend.Result, query *pb.Rel
 			r.relation = uploaded
 		}
 	}
+}
+
+// isOrdered reports whether a statement asks for the order of its rows, or is all of a result that did.
+func (s *Session) isOrdered(st statement) bool {
+	if len(st.words) == 2 && st.word(0) == "TABLE" {
+		earlier := s.results.byName[strings.ToLower(st.word(1))]
+		return earlier != nil && earlier.ordered
+	}
+	return st.hasClause("ORDER")
 }
 
 // relationOf returns a statement with the results that it may read. A table or view of the same name wins.

@@ -106,6 +106,8 @@ func (s *Session) Execute(ctx context.Context, request backend.Request) (result 
 		if st.isQuery() && !request.Aside {
 			names = append(names, latestNames...)
 		}
+		result.Ordered = s.isOrdered(st)
+		result.Bounded = !st.isQuery() || st.hasClause("LIMIT")
 		s.keep(ctx, result, again, names)
 		result.Name = request.ResultName
 		result.Style = st.style(result.Columns)

@@ -84,6 +84,22 @@ func (s statement) isQuery() bool {
 	return s.wordIs(0, "SELECT", "WITH", "FROM", "VALUES", "TABLE", "(", "MAP", "REDUCE")
 }
 
+// hasClause reports whether a keyword stands outside all parentheses.
+func (s statement) hasClause(keyword string) bool {
+	depth := 0
+	for _, word := range s.words {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case word == keyword && depth == 0:
+			return true
+		}
+	}
+	return false
+}
+
 func (s statement) changesNothing() bool {
 	return s.isQuery() || s.wordIs(0, "DESCRIBE", "DESC", "SHOW", "EXPLAIN")
 }

@@ -21,8 +21,11 @@ type Outcome struct {
 	Confirmation string
 	Live         *backend.Result // of a query that goes on in the background, in place of all else
 
-	IsQuery bool
-	Query   *catalog.View // what computes Rows again; nil if nothing can
+	IsQuery  bool
+	IsAside  bool // a magic asked it, so it is not the latest result
+	Ordered  bool // the query asked for the order of its rows
+	HasLimit bool
+	Query    *catalog.View // what computes Rows again; nil if nothing can
 }
 
 // Confirm returns the outcome of a statement that gives no rows.

@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table/export"
 	"matchbook/engine/types"
 )
@@ -27,10 +28,14 @@ func (f File) sink(scope *query.Scope, columns []catalog.Column, zone *time.Loca
 	}
 	host := scope.Host()
 	host.Env.Zone = zone
+	host.Warn = scope.Warn // each export is a new file
 	return export.NewSink(scope.Context, host, f.Path, catalog.Fields(columns), f.Replace)
 }
 
 func (f File) confirm(rows int, err error) (*outcome.Outcome, error) {
+	if err == nil && store.NamesStandardOutput(f.Path) {
+		return new(outcome.Outcome), nil // a confirmation would pass for a row
+	}
 	return outcome.ConfirmUnless(err, "Wrote %s to %s", english.Plural(rows, "row", ""), f.Path)
 }
 

@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
+	"matchbook/internal/formula"
 )
 
 // CSV is how Spark's options say that rows are spelled.
@@ -110,7 +111,7 @@ func (c *CSV) SpellField(text string, isText bool) string {
 }
 
 func (c *CSV) appendField(b []byte, text string, isText bool) []byte {
-	if c.GuardFormulas && isText && IsFormula(text) {
+	if c.GuardFormulas && isText && formula.Is(text) {
 		text = "'" + text
 	}
 	if text == "" && c.Empty != emptyInQuotes {
@@ -121,9 +122,6 @@ func (c *CSV) appendField(b []byte, text string, isText bool) []byte {
 	}
 	return c.Writing.AppendField(b, text, c.QuoteAll)
 }
-
-// IsFormula reports whether a spreadsheet may compute text.
-func IsFormula(text string) bool { return text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 }
 
 // SeparatorOf returns the separator that options give, or an empty one.
 func SeparatorOf(o *Options) string {

@@ -27,9 +27,9 @@ var known = map[string]setting{
 		parse:   either("rich", "tsv", func(o *Options) *bool { return &o.TSV }),
 	},
 	"matchbook.display.rows": {
-		meaning: "The rows that a table shows.",
-		initial: is("25"),
-		parse:   integer(0, math.MaxInt32, func(o *Options) *int { return &o.DisplayRows }),
+		meaning: "The rows that a table shows. With auto, it shows 25 at a time and scrolls through 300.",
+		initial: is("auto"),
+		parse:   parseDisplayRows,
 	},
 	"matchbook.export.guardFormulas": {
 		meaning: "Whether %export puts an apostrophe before CSV text that a spreadsheet would compute, " +
@@ -63,6 +63,16 @@ var known = map[string]setting{
 			"dynamic for those that it does.",
 		initial: is("STATIC"),
 		parse:   either("static", "dynamic", func(o *Options) *bool { return &o.DynamicOverwrite }),
+	},
+	"spark.sql.cli.print.header": {
+		meaning: "Whether results in tsv or csv begin with the names of their columns.",
+		initial: is("false"),
+		parse:   boolean(func(o *Options) *bool { return &o.PrintHeader }),
+	},
+	"hive.cli.print.header": {
+		meaning: "Hive's name for the same.",
+		initial: is("false"),
+		parse:   boolean(func(o *Options) *bool { return &o.HivePrintHeader }),
 	},
 	"spark.sql.ansi.enabled": {
 		meaning: "Whether bad casts and overflow raise errors rather than give NULL or wrap.",

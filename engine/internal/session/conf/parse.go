@@ -2,6 +2,7 @@ package conf
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -44,6 +45,21 @@ func integer(least, most int, field func(*Options) *int) parser {
 		*field(o) = n
 		return nil
 	}
+}
+
+// The rows that a table shows at a time, and scrolls through, unless the user sets a number.
+const (
+	autoDisplayRows = 25
+	autoScrollRows  = 300
+)
+
+func parseDisplayRows(value string, o *Options) *problem {
+	if strings.EqualFold(value, "auto") {
+		o.DisplayRows, o.ScrollRows = autoDisplayRows, autoScrollRows
+		return nil
+	}
+	o.ScrollRows = 0
+	return integer(0, math.MaxInt32, func(o *Options) *int { return &o.DisplayRows })(value, o)
 }
 
 // pattern parses a regular expression. An empty one leaves the field nil.

@@ -15,8 +15,9 @@ import (
 
 // Options are the settings that Matchbook honours, as the engine uses them.
 type Options struct {
-	TSV         bool
-	DisplayRows int
+	TSV                          bool
+	DisplayRows, ScrollRows      int
+	PrintHeader, HivePrintHeader bool
 
 	MemoryLimit int64
 	SpillDir    string

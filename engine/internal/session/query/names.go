@@ -137,6 +137,7 @@ func (n names) inMemory(name string, t *catalog.Table) plan.Node {
 		n.uses.undeclared++
 		n.uses.reopeners[t.Rows] = func(context.Context) (source.Snapshot, error) { return t.Latest(), nil }
 	}
+	n.uses.ordered[t.Rows] = t.Ordered
 	return &plan.InMemoryRelation{Name: name, Table: t.Rows, Attrs: new(plan.IDs).Attributes(t.Rows.Schema())}
 }
 

@@ -18,7 +18,7 @@ func (s *Scope) Host() table.Host {
 		Env:              s.Env(),
 		Workers:          s.Settings.Threads,
 		Memory:           s.Memory,
-		Warn:             s.Warn,
+		Warn:             s.WarnOfFile,
 		GuardFormulas:    s.Settings.GuardFormulas,
 		DynamicOverwrite: s.Settings.DynamicOverwrite,
 	}

@@ -20,7 +20,8 @@ type Uses struct {
 	// opened lets a query that names a table twice list its files once, and see one version of it.
 	opened     map[string]*analyzer.Relation
 	reopeners  map[source.Snapshot]reopener
-	undeclared int // how often it has named something whose columns nobody declared
+	ordered    map[source.Snapshot]bool // the earlier results whose query asked for their order
+	undeclared int                      // how often it has named something whose columns nobody declared
 }
 
 // reopener returns a table as it is now, for a streaming query that joins it. It touches nothing of the session's.
@@ -33,6 +34,7 @@ func newUses() *Uses {
 		Results:   map[string]*catalog.Table{},
 		opened:    map[string]*analyzer.Relation{},
 		reopeners: map[source.Snapshot]reopener{},
+		ordered:   map[source.Snapshot]bool{},
 	}
 }
 

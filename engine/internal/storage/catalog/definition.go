@@ -37,6 +37,7 @@ type Table struct {
 	Storage *Storage       `json:"storage,omitempty"`
 	View    *View          `json:"view,omitempty"`
 	Rows    *source.Memory `json:"-"` // of an earlier result, which has no Name
+	Ordered bool           `json:"-"` // the query of those Rows asked for their order
 	// Latest, if set, returns the rows that a streaming query has by now. Any goroutine may call it.
 	Latest func() *source.Memory `json:"-"`
 }

@@ -36,6 +36,7 @@ func (r Router) Resolve(written string) (string, error) {
 	if written == "" || written == LocalScheme+":" {
 		return "", sqlerr.New("INVALID_EMPTY_LOCATION", "The path is empty.")
 	}
+	written = r.orStandardInput(written)
 	s, err := r.Of(written)
 	if err != nil {
 		return "", err

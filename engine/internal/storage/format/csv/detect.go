@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
+	"matchbook/internal/formula"
 )
 
 // Detecting is CSV as people save it. Options overrule what it finds. It writes as Format does.
@@ -189,7 +190,7 @@ func (d *Detecting) setter(n *notation, t *types.Type) codec.Setter {
 }
 
 func (d *Detecting) unguard(text string) string {
-	if d.given.guarded && text != "" && text[0] == '\'' && needsGuard(text) {
+	if d.given.guarded && text != "" && text[0] == '\'' && formula.NeedsGuard(text) {
 		return text[1:]
 	}
 	return text

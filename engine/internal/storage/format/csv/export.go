@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/storage/format/grid"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/types"
+	"matchbook/internal/formula"
 )
 
 // heldBytes is how much is held back to see whether a plain file will do. A longer one is exact.
@@ -28,9 +29,6 @@ type Export struct {
 func NewExport(job format.Job, separator string, env plan.Env, guards bool) Export {
 	return Export{New(job, codec.NewOptions(map[string]string{"sep": separator, "escape": `"`}), env), guards}
 }
-
-// needsGuard reports whether a spreadsheet would compute text, or it looks as if it had been guarded already.
-func needsGuard(text string) bool { return codec.IsFormula(strings.TrimLeft(text, "'")) }
 
 type exporter struct {
 	Export
@@ -85,13 +83,11 @@ func (f *Format) exactValues() codec.Values {
 }
 
 func (e *exporter) guard(text string) string {
-	if !e.guards || !needsGuard(text) {
+	if !e.guards || !formula.NeedsGuard(text) {
 		return text
 	}
-	e.job.Advise("formulas",
-		"Text that a spreadsheet would compute, such as %.40q, was written with an apostrophe in front. "+
-			"FROM takes it off again. To write it unchanged, SET matchbook.export.guardFormulas = false.", text)
-	return "'" + text
+	e.job.Advise("formulas", "%s", formula.Warning(text))
+	return formula.Guard + text
 }
 
 func (e *exporter) Write(b *vec.Batch) error {

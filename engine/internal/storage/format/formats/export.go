@@ -28,7 +28,7 @@ func ForExport(path string, columns []types.Field, s Settings) (f format.Format,
 		f = ipc.New(s.Job)
 	case ".parquet":
 		f = parquet.New(s.Job, codec.NewOptions(nil), s.Env.Zone)
-	case ".jsonl":
+	case ".jsonl", ".ndjson", ".json": // one object a line, which is what Spark means by JSON
 		f = jsonl.NewExport(s.Job, s.Env)
 	case ".csv":
 		f = csv.NewExport(s.Job, ",", s.Env, s.GuardFormulas)
@@ -36,8 +36,8 @@ func ForExport(path string, columns []types.Field, s Settings) (f format.Format,
 		f = csv.NewExport(s.Job, "\t", s.Env, s.GuardFormulas)
 	default:
 		return nil, "", sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name %s does not tell a format.", store.Base(path)).
-			WithHint("End it in .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx. " +
-				"The first two and .jsonl may be followed by .gz or .zst.")
+			WithHint("End it in .csv, .tsv, .json, .jsonl, .parquet, .arrow or .xlsx. " +
+				"The first four may be followed by .gz or .zst.")
 	}
 	if compression != nil {
 		f = compression.Pack(f)

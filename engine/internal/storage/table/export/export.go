@@ -29,7 +29,7 @@ type Sink struct {
 
 // NewSink returns the sink for a path as a user wrote it, in the format that its extension names.
 func NewSink(ctx context.Context, host table.Host, written string, columns []types.Field, replace bool) (*Sink, error) {
-	path, err := host.Stores.Resolve(written)
+	path, err := host.Stores.ResolveTarget(written)
 	if err != nil {
 		return nil, err
 	}

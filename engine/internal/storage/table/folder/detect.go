@@ -82,7 +82,7 @@ func (t *Table) detectWithoutFiles(found formatListing) error {
 // mayHaveNoColumns reports whether FROM 'path' reads JSON Lines, in which a table without rows is an empty file.
 func (t *Table) mayHaveNoColumns() bool {
 	extension, _ := format.Extensions(t.def.Location)
-	return t.detecting && (extension == ".jsonl" || extension == ".ndjson")
+	return t.detecting && slices.Contains([]string{".jsonl", ".ndjson", ".json"}, extension)
 }
 
 // declareSchema takes the columns from the option of read_files that lists them.

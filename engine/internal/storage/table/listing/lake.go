@@ -88,7 +88,7 @@ func (e explorer) findOwner(folder, top string) (sink string, err error) {
 		_, isPartition := parseFolder(name)
 		belongsAbove := len(folder) > len(top) || isPartition || hiveTransaction.MatchString(name) ||
 			name == "data" && e.holdsIcebergMetadata(store.Join(parent, "metadata"))
-		if !belongsAbove {
+		if !belongsAbove || parent == folder {
 			return "", nil
 		}
 		folder = parent

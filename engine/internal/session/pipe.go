@@ -1,0 +1,14 @@
+package session
+
+import (
+	"io"
+
+	"matchbook/engine/backend"
+)
+
+var _ backend.Piper = (*Session)(nil)
+
+// Pipe gives this session, and no other of its engine, a store of standard streams.
+func (s *Session) Pipe(in io.Reader, out io.Writer) {
+	s.Storage = s.Storage.WithStandardStreams(in, out, s.Settings.SpillDir)
+}
