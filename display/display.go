@@ -56,7 +56,7 @@ func styled(tag, style, text string) string {
 func Result(r *backend.Result, settings backend.Display) Bundle {
 	switch {
 	case settings.TSV && r.HasRows():
-		return Bundle{plainType: r.TSV()}
+		return Bundle{plainType: tsv(r, settings)}
 	case settings.TSV:
 		return nil
 	case r.Explanation != nil:
@@ -64,8 +64,8 @@ func Result(r *backend.Result, settings backend.Display) Bundle {
 		bundle[plainType] = r.TSV()
 		return bundle
 	case r.HasRows():
-		t := newTable(r, settings.Rows)
-		return rich(t.text(), t.html())
+		plain, scrolling := tablesOf(r, backend.Readable, settings)
+		return rich(plain.text(), scrolling.html())
 	case r.Confirmation != "":
 		notes := append([]string{r.Confirmation}, timingNotes(r)...)
 		return rich(r.Confirmation, styled("div", footnote, footerText(r, notes)))

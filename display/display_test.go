@@ -45,7 +45,7 @@ func TestTableText(t *testing.T) {
 		"  1 │ NULL",
 		" 20 │ 'NULL'",
 		`  3 │ 日本\n`,
-		"first 3 of 4 rows · 0.0 ms")
+		"first 3 of 4 rows · SET matchbook.display.rows for more · 0.0 ms")
 	checkText(t, Result(result, backend.Display{TSV: true, Rows: 1}).Text(), "1\tNULL", "20\tNULL", "3\t日本", "", "4\tx")
 }
 

@@ -3,42 +3,53 @@ package display
 import (
 	"math"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"matchbook/engine/backend"
 )
 
+// asOf says when an output was true. A saved notebook goes on showing it after its kernel is gone.
+func asOf(t time.Time) string { return "as of " + t.Format(time.DateTime+" MST") }
+
+// LiveStatus says what a query that runs in the background is called, how far it has come, and when that was.
+func LiveStatus(live *backend.Live) string { return live.Status + " · " + asOf(live.AsOf) }
+
+// LiveNotice stands in for a result that cannot be shown yet, and may say why.
+func LiveNotice(live *backend.Live, reason string) Bundle {
+	return notice(strings.TrimSuffix(LiveStatus(live)+" · "+reason, " · "))
+}
+
 // Live shows the result of a query that runs in the background, with its status.
-// Of rows that keep coming, it shows the latest.
+// Of rows that keep coming, it shows the latest. It does not scroll, as each update would undo that.
 func Live(r *backend.Result, settings backend.Display) Bundle {
+	status := r.Live.Status
+	if r.Live.Next != nil {
+		status += " · " + humanize.Comma(r.Live.Rate) + " a second"
+	}
+	status += " · " + asOf(r.Live.AsOf)
 	switch {
 	case settings.TSV:
-		return Bundle{plainType: r.TSV()}
+		return Bundle{plainType: tsv(r, settings)}
 	case !r.HasRows():
-		return notice(r.Confirmation + " · " + r.Live.Status)
+		return notice(r.Confirmation + " · " + status)
 	}
 
 	limit := settings.Rows
 	extent := english.Plural(r.Len(), "row", "")
 	if r.Live.Tail {
-		limit = math.MaxInt
+		limit = math.MaxInt32
 		extent = "the latest rows"
 	}
 
-	t := newTable(r, limit)
+	t := newTable(r, backend.Readable, limit)
 	t.rows = slices.Delete(t.rows, 0, max(0, len(t.rows)-settings.Rows))
 	if !r.Live.Tail && len(t.rows) < r.Len() {
 		extent = "first " + english.Plural(len(t.rows), "row", "") + " of " + extent
 	}
-	t.footer = extent + " · " + r.Live.Status
+	t.footer = extent + " · " + status
 	return rich(t.text(), t.html())
-}
-
-// LivePlot is Plot for a query that runs in the background. A query that has failed shows why instead.
-func LivePlot(c Chart, live *backend.Live) Bundle {
-	if len(c.Points) == 0 || live.Failed {
-		return notice(live.Status)
-	}
-	return Plot(c)
 }

@@ -18,7 +18,7 @@ import (
 type Insert struct {
 	Start, End int
 	Result     *backend.Result
-	Rows       int // the most that are shown
+	Settings   backend.Display
 }
 
 // Markdown shows a text, with results in it in order: one value as itself, and anything else as a table.
@@ -30,7 +30,8 @@ func Markdown(text string, inserts []Insert) Bundle {
 	copied := 0
 	for i, insert := range inserts {
 		marker := fmt.Sprintf("%sx%dx", prefix, i)
-		t := newTable(insert.Result, max(1, insert.Rows))
+		insert.Settings.Rows = max(1, insert.Settings.Rows)
+		t, scrolling := tablesOf(insert.Result, backend.Rounded, insert.Settings)
 		source.WriteString(text[copied:insert.Start] + marker)
 		plain.WriteString(text[copied:insert.Start])
 		copied = insert.End
@@ -38,12 +39,13 @@ func Markdown(text string, inserts []Insert) Bundle {
 			values = append(values, marker, html.EscapeString(t.rows[0][0].Text))
 			plain.WriteString(t.rows[0][0].Text)
 		} else {
-			tables = append(tables, "<p>"+marker+"</p>", t.html(), marker, t.html())
+			markup := scrolling.html()
+			tables = append(tables, "<p>"+marker+"</p>", markup, marker, markup)
 			plain.WriteString("\n" + t.text() + "\n")
 		}
 	}
 
-	syntax := parser.NewWithExtensions(parser.CommonExtensions &^ parser.MathJax)
+	syntax := parser.NewWithExtensions(parser.CommonExtensions&^parser.MathJax | parser.NoEmptyLineBeforeBlock)
 	renderer := mdhtml.NewRenderer(mdhtml.RendererOptions{})
 	rendered := markdown.ToHTML([]byte(source.String()+text[copied:]), syntax, renderer)
 	// Values go in before the cleaning, which then also checks those that became part of a link.

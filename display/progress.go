@@ -14,17 +14,14 @@ import (
 const progressWidth = 20 // in characters
 
 // Progress shows how far a running statement has come. The bar is that of its current step,
-// since the size of the later ones is not known yet.
-func Progress(p *backend.Progress, elapsed time.Duration) Bundle {
+// since the size of the later ones is not known yet. It never moves by itself, as it may outlive its kernel.
+func Progress(p *backend.Progress, began, now time.Time) Bundle {
 	share, caption := extentOf(p)
-	caption += fmt.Sprintf(" · %.1f s", elapsed.Seconds())
+	caption += fmt.Sprintf(" · %.1f s", now.Sub(began).Seconds())
 	filled := int(share * progressWidth)
-	value := "" // without one, a browser shows a bar that is merely busy
-	if share > 0 {
-		value = fmt.Sprintf(` value="%.3f"`, share)
-	}
+	bar := fmt.Sprintf(`<progress style="vertical-align:middle" value="%.3f"></progress> `, share)
 	return rich(strings.Repeat("█", filled)+strings.Repeat("░", progressWidth-filled)+" "+caption,
-		`<progress style="vertical-align:middle"`+value+`></progress> `+styled("span", footnote, caption))
+		bar+styled("span", footnote, caption+" · "+asOf(now)))
 }
 
 func extentOf(p *backend.Progress) (share float64, caption string) {

@@ -3,8 +3,10 @@ package display
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 
@@ -28,30 +30,69 @@ var visibleControls = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\
 type table struct {
 	columns []types.Field
 	rows    [][]backend.Cell
+	inView  int // the rows that are seen without scrolling; 0 for all
 	footer  string
 }
 
-func newTable(r *backend.Result, limit int) table {
+// bytesPerRow is the room that a table has for each row that it may show. One of many columns, or of long values,
+// stops sooner, or its notebook would be slow to save and to open.
+const bytesPerRow = 4 << 10
+
+// cellMarkup is about how many bytes of HTML surround a value.
+const cellMarkup = 90
+
+// Whatever their size, a table shows this many rows if it may.
+const leastRows = 100
+
+func newTable(r *backend.Result, notation backend.Notation, limit int) table {
 	t := table{columns: r.Columns}
-	for row := range r.Text() {
-		if len(t.rows) == limit {
+	room := int64(limit) * bytesPerRow
+	for row := range r.Cells(notation) {
+		if len(t.rows) == limit || room < 0 && len(t.rows) >= leastRows {
 			break
 		}
-		t.rows = append(t.rows, append([]backend.Cell(nil), row...))
+		t.rows = append(t.rows, slices.Clone(row))
+		for _, value := range row {
+			room -= int64(cellMarkup + min(len(value.Text), maxHTMLWidth))
+		}
 	}
 	t.footer = footer(r, len(t.rows))
 	return t
+}
+
+// maxBoundedRows is the most that a table shows of a result whose statement said how many rows it wants.
+const maxBoundedRows = 5000
+
+// tablesOf returns what plain text shows of a result, and what HTML does, in which the reader can scroll.
+func tablesOf(r *backend.Result, notation backend.Notation, settings backend.Display) (plain, scrolling table) {
+	rows := settings.Rows
+	if r.Bounded {
+		rows = max(rows, maxBoundedRows)
+	}
+	plain = newTable(r, notation, rows)
+	scrolling = plain
+	if settings.ScrollRows > rows {
+		scrolling = newTable(r, notation, settings.ScrollRows)
+	}
+	if settings.ScrollRows > 0 && (!r.Bounded || r.Len() > leastRows) {
+		scrolling.inView = settings.Rows
+	}
+	return plain, scrolling
 }
 
 func footer(r *backend.Result, shown int) string {
 	extent := english.Plural(r.Len(), "row", "")
 	switch {
 	case r.Partial:
-		extent = fmt.Sprintf("first %d of more than %s", shown, extent)
+		extent = fmt.Sprintf("first %s of more than %s", humanize.Comma(int64(shown)), extent)
 	case shown < r.Len():
-		extent = fmt.Sprintf("first %d of %s", shown, extent)
+		extent = fmt.Sprintf("first %s of %s", humanize.Comma(int64(shown)), extent)
 	}
-	notes := append([]string{extent}, timingNotes(r)...)
+	notes := []string{extent}
+	if shown < r.Len() {
+		notes = append(notes, "SET matchbook.display.rows for more")
+	}
+	notes = append(notes, timingNotes(r)...)
 	switch {
 	case r.Partial && r.Name != "":
 		notes = append(notes, "stopped early; "+r.Name+" is kept as its plan")
@@ -63,11 +104,31 @@ func footer(r *backend.Result, shown int) string {
 	return footerText(r, notes)
 }
 
+// The heights of a table's header and of one line below it, in pixels.
+const (
+	headerHeight = 38
+	rowHeight    = 21
+)
+
+// stickyHeader stays in view as the rows scroll. An untrusted notebook drops it, and the header scrolls with them.
+const stickyHeader = "position:sticky;top:0;background:var(--jp-layout-color0,Canvas);"
+
+func (t table) scrolls() bool { return t.inView > 0 && len(t.rows) > t.inView }
+
 func (t table) html() string {
 	const cell = "padding:3px 12px;vertical-align:top;"
 	var b strings.Builder
 	const style = "border-collapse:collapse;table-layout:auto;margin:0;font-size:13px"
-	fmt.Fprintf(&b, `<div style="overflow:auto"><table style="%s"%s><thead><tr>`, style, t.sortHandlers())
+	frame, header, footer := "overflow:auto", "", t.footer
+	if t.scrolls() {
+		// Half a row shows at the edge, which tells that there are more.
+		frame += fmt.Sprintf(";width:fit-content;max-width:100%%;max-height:%dpx;border-bottom:%s",
+			headerHeight+t.inView*rowHeight+rowHeight/2, hairline)
+		header = stickyHeader
+		footer = "↕ " + footer
+	}
+	fmt.Fprintf(&b, `<div style="%s"><table style="%s"%s>`, frame, style, t.sortHandlers())
+	fmt.Fprintf(&b, `<thead style="%s"><tr>`, header)
 	for c, column := range t.columns {
 		fmt.Fprintf(&b, `<th style="%s"%s title="%s">%s<small></small><br>%s</th>`,
 			cell+alignment(column)+"white-space:pre;border-bottom:2px solid rgba(128,128,128,0.45)",
@@ -95,7 +156,7 @@ func (t table) html() string {
 
 	// The empty elements are where sorting leaves its marks.
 	b.WriteString("</tbody></table></div>")
-	b.WriteString(div(footnote+"margin-top:4px", html.EscapeString(t.footer)+"<span></span>"))
+	b.WriteString(div(footnote+"margin-top:4px", html.EscapeString(footer)+"<span></span>"))
 	return b.String()
 }
 

@@ -58,13 +58,13 @@ func TestResultsAndPinnedNamesWorkEverywhere(t *testing.T) {
 			"%export o.csv @; SELECT * FROM 'o.csv'": "41",
 			"%cache again @; TABLE again":            "41",
 			"DESCRIBE @":                             "int",
-			"%summary @":                             "41",
 			"%plot bar @":                            "█ 41",
 			"%md {{ SELECT n + 1 FROM @ }}":          "42",
 			"DECLARE v INT; SET VAR v = (SELECT n FROM @); SELECT 'a' AS k, v AS n": "41",
 		} {
 			d.expectPart(strings.ReplaceAll(code, "@", name), part)
 		}
+		d.expectPart("%summary "+name, "41") // last, as it takes the name _
 	}
 }
 

@@ -41,7 +41,11 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 	to := notebook{iopub: k.sockets.IOPub, request: request, executionCount: k.executionCount, silent: asked.Silent}
 	to.publish("execute_input", object{"code": echoed, "execution_count": k.executionCount})
 
-	failure := runCell(ctx, k.backend, asked.Code, resultName, &watchedCell{notebook: to})
+	id, deleted := cellsOf(request, asked.Code)
+	for _, cleared := range append(deleted, id) {
+		k.screen.clear(ctx, k.backend, cleared)
+	}
+	failure := runCell(ctx, k.backend, asked.Code, resultName, &watchedCell{notebook: to, id: id, screen: &k.screen})
 	if failure == nil {
 		return object{
 			"status": "ok", "execution_count": k.executionCount, "payload": []object{},
@@ -77,8 +81,9 @@ func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) ob
 
 type lastOutput struct{ output }
 
-func (l *lastOutput) show(o output) { l.output = o }
-func (*lastOutput) warn(string)     {}
+func (l *lastOutput) show(o output)    { l.output = o }
+func (*lastOutput) warn(string)        {}
+func (*lastOutput) isNews(string) bool { return false }
 
 func errorContent(e *sqlerr.Error) object {
 	return object{

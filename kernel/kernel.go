@@ -29,6 +29,7 @@ type kernel struct {
 	// Only the shell goroutine touches these.
 	executionCount int
 	history        history
+	screen         screen
 	failed         *failedCell // the latest, if any
 
 	mu         sync.Mutex

@@ -22,6 +22,7 @@ type client struct {
 	shell, control, iopub zmq4.Socket
 	ended                 chan error
 	now                   func() time.Time
+	metadata              object // of each request
 }
 
 func startKernel(t *testing.T) *client {
@@ -32,12 +33,13 @@ func startKernel(t *testing.T) *client {
 	ctx := t.Context()
 	retry := zmq4.WithDialerRetry(50 * time.Millisecond)
 	c := &client{
-		T:       t,
-		shell:   zmq4.NewDealer(ctx, retry),
-		control: zmq4.NewDealer(ctx, retry),
-		iopub:   zmq4.NewSub(ctx, retry),
-		ended:   make(chan error, 1),
-		now:     time.Now,
+		T:        t,
+		shell:    zmq4.NewDealer(ctx, retry),
+		control:  zmq4.NewDealer(ctx, retry),
+		iopub:    zmq4.NewSub(ctx, retry),
+		ended:    make(chan error, 1),
+		now:      time.Now,
+		metadata: object{},
 	}
 
 	go func() { c.ended <- Serve(ctx, "connection.json", d.backend, "test") }()
@@ -62,7 +64,8 @@ func (c *client) sendSigned(key string, socket zmq4.Socket, msgType string, cont
 		"msg_id": uuid.NewString(), "msg_type": msgType, "session": "s", "version": "5.4", "date": c.now(),
 	})
 	body, _ := json.Marshal(content)
-	frames := [][]byte{header, []byte("{}"), []byte("{}"), body}
+	metadata, _ := json.Marshal(c.metadata)
+	frames := [][]byte{header, []byte("{}"), metadata, body}
 	signature := hmac.New(sha256.New, []byte(key))
 	signature.Write(slices.Concat(frames...))
 	envelope := [][]byte{[]byte("<IDS|MSG>"), hex.AppendEncode(nil, signature.Sum(nil))}

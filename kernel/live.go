@@ -17,11 +17,14 @@ const redrawInterval = 250 * time.Millisecond
 
 // A liveSink is a sink that can change an output after its cell has ended.
 type liveSink interface {
-	showLive(first output) (redraw func(display.Bundle))
+	showLive(first output, live *backend.Live) (redraw func(display.Bundle))
 }
 
-func (c *watchedCell) showLive(first output) (redraw func(display.Bundle)) {
+func (c *watchedCell) showLive(first output, live *backend.Live) (redraw func(display.Bundle)) {
 	c.hasOutput = true
+	if live.IsAnonymous {
+		c.screen.addStream(live.Name, c.id)
+	}
 	to := c.notebook
 	id := object{"display_id": uuid.NewString()}
 	send := func(msgType string, data display.Bundle) {
@@ -39,12 +42,9 @@ func (r runner) showLive(shown magic.Output) {
 	if draw == nil {
 		draw = func(result *backend.Result) display.Bundle { return display.Live(result, settings) }
 	}
-	for _, warning := range result.Warnings {
-		r.to.warn(warning)
-	}
 	first := output{data: draw(result), columns: result.Columns}
 	if s, ok := r.to.(liveSink); ok {
-		go follow(result, draw, s.showLive(first))
+		go follow(result, draw, s.showLive(first, result.Live))
 	} else if !settings.TSV {
 		r.to.show(first)
 	}
@@ -64,6 +64,8 @@ func follow(result *backend.Result, draw func(*backend.Result) display.Bundle, r
 		if err != nil {
 			return
 		}
-		redraw(draw(result))
+		if data := draw(result); data != nil {
+			redraw(data)
+		}
 	}
 }

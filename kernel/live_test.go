@@ -2,8 +2,11 @@ package kernel
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+
+	"matchbook/kernel/internal/magic"
 )
 
 func TestALiveOutputChangesAfterItsCell(t *testing.T) {
@@ -27,5 +30,28 @@ func TestALiveOutputChangesAfterItsCell(t *testing.T) {
 	c.execute("%stop total; SELECT * FROM total")
 	if data := fmt.Sprint(c.await(c.iopub, "execute_result")["data"]); !strings.Contains(data, "text/plain:10") {
 		t.Error(data)
+	}
+}
+
+func TestALiveChartSaysWhatItShowsAndIsRedrawnOnlyForNews(t *testing.T) {
+	d := newTestSession(t, "rich")
+	t.Cleanup(d.backend.Close)
+	d.run("%export in/a.json SELECT id FROM range(2500); CREATE STREAM ids (id BIGINT) USING json OPTIONS (path 'in')")
+	shown, err := magic.Run(t.Context(), d.backend, "plot", "line SELECT id, id * 2 AS twice FROM ids")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := shown.Result
+	for result.Len() == 0 {
+		result, _ = result.Live.Next(t.Context())
+	}
+	heading := regexp.MustCompile(`^plot_\w+ · running · 2,500 rows read · as of [-\d]+ [:\d]+ UTC\n` +
+		`Drawn are the latest 1,000 of 2,500 rows`)
+	if text := shown.Draw(result).Text(); !heading.MatchString(text) {
+		t.Error(text)
+	}
+	result.Live.Rate /= 2
+	if again := shown.Draw(result); again != nil {
+		t.Errorf("a new rate redrew the chart: %s", again.Text())
 	}
 }

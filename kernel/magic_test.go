@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"encoding/json"
-	"encoding/xml"
 	"os"
 	"strings"
 	"testing"
@@ -78,7 +76,7 @@ const awkwardRows = `SELECT * FROM VALUES
 func TestExportsReadBackTheSame(t *testing.T) {
 	d := newTestSession(t, "tsv")
 	want := d.run("%cache awkward " + awkwardRows + "; TABLE awkward")
-	for _, path := range []string{"out.csv", "out.tsv", "in a folder/out.parquet", "out.jsonl"} {
+	for _, path := range []string{"out.csv", "out.tsv", "in a folder/out.parquet", "out.jsonl", "out.json"} {
 		d.expect("%export '"+path+"' awkward; SELECT id, note, big, day, timestamp(instant) FROM '"+path+"'", want)
 	}
 	d.expectFailure("%export out.csv SELECT 1 AS a", "PATH_ALREADY_EXISTS")
@@ -117,21 +115,6 @@ func TestAWorkbookChangesNoValue(t *testing.T) {
 	}
 }
 
-func TestMarkdownKeepsValuesAsText(t *testing.T) {
-	d := newTestSession(t, "rich")
-	d.expectPart("%md **a; b** {{ SELECT '*<i>x</i>*' }} `{{ code }}` [link]({{ SELECT "+
-		"'javascript:alert(1)' }})<script>y</script>\n\n{{ VALUES (1, 2) }}", "**a; b** *<i>x</i>*")
-	markup := d.outputs[0].data["text/html"].(string)
-	for part, wanted := range map[string]bool{
-		"<strong>a; b</strong> *&lt;i&gt;x&lt;/i&gt;*": true, "<code>{{ code }}</code>": true,
-		"<table": true, "javascript": false, "<script": false,
-	} {
-		if strings.Contains(markup, part) != wanted {
-			t.Errorf("want the presence of %q to be %t in %s", part, wanted, markup)
-		}
-	}
-}
-
 func TestRunTakesThePlaceOfItsFile(t *testing.T) {
 	d := newTestSession(t, "tsv")
 	d.write("good.sql", "SELECT 1;\n%cache two SELECT 2 AS n;\nTABLE two")
@@ -147,44 +130,6 @@ func TestRunTakesThePlaceOfItsFile(t *testing.T) {
 	}
 	d.expectFailure("%run endless.sql", "INVALID_MAGIC_ARGUMENTS")
 	d.expectFailure("%run absent.sql", "PATH_NOT_FOUND")
-}
-
-func TestSummary(t *testing.T) {
-	d := newTestSession(t, "tsv")
-	d.run("SELECT 'before'")
-	d.expect("%summary SELECT nullif(id, 0) AS `it's`, 'x' AS s, map() AS m, date_add('2024-01-01', int(id)) AS d "+
-		"FROM range(11)",
-		"it's\tbigint\t1\t10\t██████████\t1\t3\t5\t8\t10",
-		"s\tstring\t0\t1\tNULL\tx\tNULL\tNULL\tNULL\tx",
-		"m\tmap<void,void>\t0\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL",
-		"d\tdate\t0\t11\t▄▄▄▄▄▄▄▄▄█\t2024-01-01\t2024-01-03\t2024-01-06\t2024-01-09\t2024-01-11")
-	d.expect("TABLE _", "before")
-	d.expect("SELECT column FROM _2 WHERE nulls > 0", "it's")
-}
-
-func TestPlots(t *testing.T) {
-	d := newTestSession(t, "rich")
-	d.expect("%plot bar VALUES ('<a>', 4), ('b', 1), ('c', NULL)",
-		"col2 by col1", "<a> │"+strings.Repeat("█", 40)+" 4", "b   │██████████ 1")
-	if len(d.warnings) != 1 {
-		t.Errorf("the row that was left out got the warnings %q", d.warnings)
-	}
-
-	d.expectPart("%plot histogram SELECT id FROM range(500000)", "480000 to 500000")
-	for _, kind := range []string{"bar", "line", "area", "scatter", "histogram"} {
-		d.run("%plot " + kind + " color=c SELECT id, -id AS y, '<&' || id % 2 AS c FROM range(9)")
-		chart := d.outputs[0].data
-		_, err := json.Marshal(chart)
-		if err != nil || xml.Unmarshal([]byte(chart["image/svg+xml"].(string)), new(any)) != nil {
-			t.Errorf("the %s chart is not well formed: %v", kind, chart)
-		}
-	}
-
-	d.expectPart("%plot bar SELECT 3 AS n, 'a' AS k", "n by k")
-	d.expectPart("%plot line VALUES (1, 'north', 5), (1, 'south', 6)", "1 south")
-	d.expectFailure("%plot line y=nope SELECT 1, 2", "UNRESOLVED_COLUMN")
-	d.expectFailure("%plot line SELECT 'a', 'b'", "INVALID_MAGIC_ARGUMENTS")
-	d.expectFailure("%plot scatter SELECT id, id FROM range(20000)", "INVALID_MAGIC_ARGUMENTS")
 }
 
 func TestTablesAndHelp(t *testing.T) {

@@ -36,7 +36,7 @@ func watchProgress(ctx context.Context, g progressSink) (_ context.Context, stop
 		defer drawing.Done()
 		defer g.eraseProgress()
 		for {
-			g.drawProgress(display.Progress(progress, time.Since(began)))
+			g.drawProgress(display.Progress(progress, began, time.Now()))
 			select {
 			case <-ended:
 				return
@@ -56,6 +56,8 @@ func watchProgress(ctx context.Context, g progressSink) (_ context.Context, stop
 // watchedCell is a notebook's cell with a place for a bar.
 type watchedCell struct {
 	notebook
+	id        string
+	screen    *screen
 	barID     string // empty while there is no bar
 	hasOutput bool
 }
@@ -68,6 +70,10 @@ func (c *watchedCell) show(o output) {
 func (c *watchedCell) warn(message string) {
 	c.hasOutput = true
 	c.notebook.warn(message)
+}
+
+func (c *watchedCell) isNews(fileWarning string) bool {
+	return c.screen.warnings.add(fileWarning, c.id)
 }
 
 func (c *watchedCell) drawProgress(bar display.Bundle) {
@@ -88,10 +94,10 @@ func (c *watchedCell) eraseProgress() {
 	}
 }
 
-// watchedTerminal draws a bar on the line where warnings go.
-type watchedTerminal struct{ *terminal }
+// watchedShell draws a bar on the line where warnings go.
+type watchedShell struct{ *Shell }
 
 const eraseLine = "\r\x1b[K"
 
-func (t watchedTerminal) drawProgress(bar display.Bundle) { t.write(t.warnings, eraseLine+bar.Text()) }
-func (t watchedTerminal) eraseProgress()                  { t.write(t.warnings, eraseLine) }
+func (s watchedShell) drawProgress(bar display.Bundle) { s.write(s.Warnings, eraseLine+bar.Text()) }
+func (s watchedShell) eraseProgress()                  { s.write(s.Warnings, eraseLine) }

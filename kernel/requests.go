@@ -28,14 +28,18 @@ type (
 	}
 )
 
+// Banner returns the line with which a console opens.
+func Banner(version string) string {
+	return "Matchbook " + version + ": Spark SQL without a JVM. End a statement with a semicolon, or try %help."
+}
+
 func kernelInfo(version string) object {
-	banner := "Matchbook " + version + ": Spark SQL without a JVM. End a statement with a semicolon, or try %help."
 	return object{
 		"status":                 "ok",
 		"protocol_version":       wire.ProtocolVersion,
 		"implementation":         "matchbook",
 		"implementation_version": version,
-		"banner":                 banner,
+		"banner":                 Banner(version),
 		"help_links":             []object{},
 		"supported_features":     []string{},
 		"debugger":               false,

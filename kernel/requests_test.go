@@ -79,7 +79,7 @@ func TestCompletion(t *testing.T) {
 		"SET spark.sql.optimizer.excludedRules=ConstantF|": "ConstantFolding",
 		"%explain analyze --w|":                            "--without",
 		"%explain opt|":                                    "optimized",
-		"%plot h|":                                         "histogram",
+		"%plot h|":                                         "histogram heatmap",
 		"%plot bar x=| y=what 'orders.csv'":                "when what",
 		"%plot bar x=c| SELECT * FROM sales.shop":          "city",
 		"%summary ord|":                                    "orders",

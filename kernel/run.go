@@ -2,6 +2,8 @@ package kernel
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"matchbook/display"
@@ -14,16 +16,22 @@ import (
 
 // output is one thing that a cell shows.
 type output struct {
-	data     display.Bundle
-	columns  []types.Field // set if it is a table
-	isResult bool          // it is the table of the cell's last statement
+	data           display.Bundle
+	columns        []types.Field // set if it is a table
+	isResult       bool          // it is the table of the cell's last statement
+	isConfirmation bool
 }
 
 // sink is where a cell's outputs go: a notebook or a terminal.
 type sink interface {
 	show(output)
 	warn(message string)
+	// isNews reports whether a warning about a file has yet to be shown, and counts it as shown.
+	isNews(fileWarning string) bool
 }
+
+// A printingSink is a sink that has its own formats for rows as plain text.
+type printingSink interface{ printRows(*backend.Result) }
 
 // maxScriptDepth stops a file that runs itself.
 const maxScriptDepth = 20
@@ -33,7 +41,11 @@ const maxStatementBytes = 16 << 20
 
 // runCell runs the parts of a cell in order, up to the first that fails.
 // The rows of its queries are kept under resultName, if there is one.
-func runCell(ctx context.Context, b backend.Backend, code, resultName string, to sink) (failure *sqlerr.Error) {
+func runCell(ctx context.Context, b backend.Backend, code, resultName string, to sink) *sqlerr.Error {
+	return runner{backend: b, resultName: resultName, to: to}.runCell(ctx, code)
+}
+
+func (r runner) runCell(ctx context.Context, code string) (failure *sqlerr.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure = sqlerr.Internal(cause)
@@ -41,25 +53,35 @@ func runCell(ctx context.Context, b backend.Backend, code, resultName string, to
 	}()
 	if assignments, ok := strings.CutPrefix(code, parametersHeading); ok {
 		var err error
-		code, err = parametersAsSQL(ctx, b, assignments)
+		code, err = parametersAsSQL(ctx, r.backend, assignments)
 		if err != nil {
 			return sqlerr.From(err)
 		}
 	}
-	return runner{backend: b, resultName: resultName, to: to, endsCell: true}.run(ctx, code)
+	r.endsCell = true
+	return r.run(ctx, code)
 }
 
 // runner runs the code of a cell, or of a file that the cell runs.
 type runner struct {
-	backend    backend.Backend
-	resultName string
-	to         sink
-	endsCell   bool // nothing follows this code
-	depth      int
+	backend      backend.Backend
+	resultName   string
+	to           sink
+	endsCell     bool // nothing follows this code
+	depth        int
+	folder       string // of the file
+	isDatabricks bool   // the file is a notebook exported from there
 }
 
 func (r runner) run(ctx context.Context, code string) *sqlerr.Error {
-	parts := cell.Split(code)
+	if notebook := cell.ReadNotebook(code); notebook != nil {
+		return r.runNotebook(ctx, notebook)
+	}
+	r.isDatabricks = false
+	return r.runParts(ctx, cell.Split(code), code)
+}
+
+func (r runner) runParts(ctx context.Context, parts []cell.Part, code string) *sqlerr.Error {
 	for i, part := range parts {
 		shown, err := r.runPart(ctx, part)
 		if err != nil {
@@ -99,11 +121,16 @@ func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, erro
 	return magic.Output{Result: result}, err
 }
 
-// runMagic gives the cell's name to a table that the magic has kept under one of its own.
+// runMagic makes a table that the magic has kept under a name of its own the cell's result, and the latest.
 func (r runner) runMagic(ctx context.Context, part cell.Part) (magic.Output, error) {
+	if r.isDatabricks {
+		if shown, ok, err := r.runDatabricksMagic(part); ok {
+			return shown, err
+		}
+	}
 	shown, err := magic.Run(ctx, r.backend, part.Magic, part.Text)
 	if err == nil && shown.Result != nil && magic.IsScratch(shown.Result.Name) {
-		_, err = r.backend.Execute(ctx, backend.Request{SQL: shown.Result.Name, ResultName: r.resultName, Aside: true})
+		_, err = r.backend.Execute(ctx, backend.Request{SQL: "TABLE " + shown.Result.Name, ResultName: r.resultName})
 		shown.Result.Name = r.resultName
 	}
 	return shown, err
@@ -111,7 +138,7 @@ func (r runner) runMagic(ctx context.Context, part cell.Part) (magic.Output, err
 
 // wantsProgress keeps bars out of the tsv that a program reads. A terminal shows them apart from its results.
 func (r runner) wantsProgress() bool {
-	_, isTerminal := r.to.(watchedTerminal)
+	_, isTerminal := r.to.(watchedShell)
 	return isTerminal || !r.backend.Display().TSV
 }
 
@@ -121,6 +148,7 @@ func (r runner) runScript(ctx context.Context, script *magic.Script, endsCell bo
 	}
 	r.endsCell = endsCell
 	r.depth++
+	r.folder = filepath.Dir(script.Path)
 	failure := r.run(ctx, script.Code)
 	if failure == nil || strings.Contains(failure.Hint, script.Path) {
 		return failure
@@ -129,29 +157,44 @@ func (r runner) runScript(ctx context.Context, script *magic.Script, endsCell bo
 }
 
 func (r runner) show(shown magic.Output, isLast bool) {
-	if shown.Result != nil && shown.Result.Live != nil {
-		r.showLive(shown)
+	result := shown.Result
+	if result == nil {
+		r.warn(shown.Warnings, shown.FileWarnings)
+		if shown.View != nil {
+			r.to.show(output{data: shown.View})
+		}
 		return
 	}
 
-	o := output{data: shown.View}
-	if result := shown.Result; result != nil {
-		shown.Warnings = result.Warnings
+	r.warn(result.Warnings, result.FileWarnings)
+	settings := r.backend.Display()
+	printer, prints := r.to.(printingSink)
+	switch {
+	case result.Live != nil:
+		r.showLive(shown)
+	case prints && settings.TSV && result.HasRows():
+		printer.printRows(result)
+	default:
 		if !isLast {
 			result.Name = "" // a later statement of the cell may take it
 		}
-		o = output{
-			data:     display.Result(result, r.backend.Display()),
-			columns:  result.Columns,
-			isResult: result.HasRows() && isLast,
+		if data := display.Result(result, settings); data != nil {
+			r.to.show(output{
+				data:           data,
+				columns:        result.Columns,
+				isResult:       result.HasRows() && isLast,
+				isConfirmation: !result.HasRows(),
+			})
 		}
 	}
+}
 
-	for _, warning := range shown.Warnings {
-		r.to.warn(warning)
-	}
-	if o.data != nil {
-		r.to.show(o)
+// warn leaves out those of the warnings that are about files, and have been given before.
+func (r runner) warn(warnings, aboutFiles []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(aboutFiles, warning) || r.to.isNews(warning) {
+			r.to.warn(warning)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ type testSession struct {
 	cells    int
 	outputs  []output
 	warnings []string
+	warned   fileWarnings
 }
 
 func newTestSession(t *testing.T, format string) *testSession {
@@ -36,6 +37,8 @@ func newTestSession(t *testing.T, format string) *testSession {
 
 func (d *testSession) show(o output)       { d.outputs = append(d.outputs, o) }
 func (d *testSession) warn(message string) { d.warnings = append(d.warnings, message) }
+
+func (d *testSession) isNews(message string) bool { return d.warned.add(message, "") }
 
 func (d *testSession) try(ctx context.Context, code string) *sqlerr.Error {
 	d.cells++

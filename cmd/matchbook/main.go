@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -32,10 +33,12 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "matchbook",
 		Short:             "Spark SQL in a Jupyter notebook, with no JVM and no cluster",
+		Version:           version,
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	root.SetVersionTemplate("matchbook {{.Version}}\n")
 	root.AddCommand(kernelCommand(), sqlCommand(), installCommand(), uninstallCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
@@ -76,17 +79,24 @@ func kernelCommand() *cobra.Command {
 type settings []string
 
 func (s *settings) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar((*[]string)(s), "conf", nil, "a setting, as `KEY=VALUE`; may be repeated")
+	s.registerAs(cmd, "conf", "a setting, as `KEY=VALUE`; may be repeated")
+}
+
+func (s *settings) registerAs(cmd *cobra.Command, flag, usage string) {
+	cmd.Flags().Func(flag, usage, func(pair string) error {
+		if !strings.Contains(pair, "=") {
+			return errors.New("write KEY=VALUE")
+		}
+		*s = append(*s, pair)
+		return nil
+	})
 }
 
 // open returns the embedded engine and Spark as one back end, which starts on Spark if SPARK_REMOTE names one.
 func (s settings) open() (*connect.Switch, error) {
 	values := map[string]string{}
 	for _, pair := range s {
-		key, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", pair)
-		}
+		key, value, _ := strings.Cut(pair, "=")
 		values[key] = value
 	}
 	local, err := engine.NewSession(values)

@@ -16,12 +16,19 @@ import (
 
 // Output is what a magic gives: a result, as a statement would; a view of its own; or a script to run in its place.
 type Output struct {
-	Result   *backend.Result
-	View     display.Bundle
-	Warnings []string // beside a View
-	Script   *Script
-	// Draw, if set, shows each version of a Result that is live, in place of a table.
+	Result *backend.Result
+	View   display.Bundle
+	// Beside a View, these are as in a Result.
+	Warnings, FileWarnings []string
+	Script                 *Script
+	// Draw, if set, shows each version of a Result that is live, in place of a table. Nil leaves the last one.
 	Draw func(*backend.Result) display.Bundle
+}
+
+// addWarnings passes on those of a query that the magic has asked.
+func (o *Output) addWarnings(asked *backend.Result) {
+	o.Warnings = append(o.Warnings, asked.Warnings...)
+	o.FileWarnings = append(o.FileWarnings, asked.FileWarnings...)
 }
 
 // Magic is one command, with its help.
@@ -49,7 +56,7 @@ func All() []Magic {
 		Purpose: "Shows how a statement is compiled. The views are " + strings.Join(Views(), ", ") + ".",
 	}, {
 		Name: "export", run: export, Usage: []string{exportUsage},
-		Purpose: "Writes rows to one .csv, .tsv, .parquet, .jsonl, .arrow or .xlsx file.",
+		Purpose: "Writes rows to one .csv, .tsv, .json, .jsonl, .parquet, .arrow or .xlsx file.",
 	}, {
 		Name: "help", run: help, Usage: []string{"%help [TOPIC]"},
 		Purpose: "Describes a magic, function, table or setting.",
@@ -58,7 +65,7 @@ func All() []Magic {
 		Purpose: "Shows the rest of the cell as Markdown, with each {{ SQL }} replaced by its value or table.",
 	}, {
 		Name: "plot", run: plot, Usage: []string{plotUsage},
-		Purpose: "Draws a bar, line, area or scatter chart, or a histogram.",
+		Purpose: "Draws a bar, line, area or scatter chart, a histogram or a heatmap.",
 	}, {
 		Name: "pull", run: pull, Usage: []string{pullUsage},
 		Purpose: "Runs a query on Spark, and pins its rows in the embedded engine.",

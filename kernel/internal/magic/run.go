@@ -23,12 +23,18 @@ func run(ctx context.Context, b backend.Backend, arguments string) (Output, erro
 	if err := substitute(ctx, b, &path); err != nil {
 		return Output{}, err
 	}
+	script, err := ReadScript(path)
+	return Output{Script: script}, err
+}
+
+// ReadScript returns the script at a path.
+func ReadScript(path string) (*Script, error) {
 	code, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Output{}, sqlerr.New("PATH_NOT_FOUND", "There is nothing at %s.", path)
+		return nil, sqlerr.New("PATH_NOT_FOUND", "There is nothing at %s.", path)
 	}
 	if err != nil {
-		return Output{}, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file cannot be read: %v.", err)
+		return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file cannot be read: %v.", err)
 	}
-	return Output{Script: &Script{Path: path, Code: string(code)}}, nil
+	return &Script{Path: path, Code: string(code)}, nil
 }

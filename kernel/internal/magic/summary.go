@@ -11,15 +11,42 @@ import (
 
 const summaryUsage = "%summary SQL"
 
-// shapeSQL draws, in ten characters, how the finite values of a column %[1]s in the table %[2]s are spread.
+// shapeSQL draws, in up to ten characters, how the finite values of an expression %[1]s over a table %[2]s are spread.
+// Whole numbers take only so many steps, so a bin's count is divided by those of them that it holds.
 const shapeSQL = `(
   WITH v AS (SELECT x FROM (SELECT CAST(%[1]s AS DOUBLE) AS x FROM %[2]s) WHERE abs(x) < double('Infinity')),
-  bins AS (
-    SELECT least(9, coalesce(int(try_divide(x / 2 - low / 2, high / 2 - low / 2) * 10), 0)) AS bin, count(*) AS n
-    FROM v, (SELECT min(x) AS low, max(x) AS high FROM v) GROUP BY 1)
-	SELECT array_join(transform(sequence(0, 9),
-		i -> substr(' ▁▂▃▄▅▆▇█', 1 + ceil(8 * coalesce(counts[i], 0) / most), 1)), '')
-  FROM (SELECT map_from_entries(collect_list(struct(bin, n))) AS counts, max(n) AS most FROM bins) WHERE most > 0)`
+  extent AS (
+    SELECT low, high, if(whole AND high / 2 - low / 2 < 1E9, high - low + 1, NULL) AS steps
+    FROM (SELECT min(x) AS low, max(x) AS high, bool_and(x = rint(x)) AS whole FROM v)),
+  counts AS (
+    SELECT steps, int(least(10, steps)) AS bins, count(*) AS n, coalesce(
+      int((x - low) * least(10, steps) / steps),
+      least(9, coalesce(int(try_divide(x / 2 - low / 2, high / 2 - low / 2) * 10), 0))) AS bin
+    FROM v, extent GROUP BY 1, 2, 4),
+  heights AS (
+    SELECT bins, bin, n / coalesce(ceil((bin + 1) * steps / bins) - ceil(bin * steps / bins), 1) AS height FROM counts)
+  SELECT array_join(transform(sequence(0, bins - 1),
+    i -> substr(' ▁▂▃▄▅▆▇█', 1 + ceil(8 * coalesce(by_bin[i], 0) / most), 1)), '')
+  FROM (
+    SELECT map_from_entries(collect_list(struct(bin, height))) AS by_bin, max(height) AS most, max(bins) AS bins
+    FROM heights)
+  WHERE most > 0)`
+
+// plainAmountSQL spells a DOUBLE or a FLOAT %[1]s as a table does, without an exponent if it is of an ordinary size.
+const plainAmountSQL = `if(abs(%[1]s) >= 1E-6 AND abs(%[1]s) < 1E16,
+  regexp_replace(string(try_cast(string(%[1]s) AS DECIMAL(38, 22))), r'(\.\d+?)0*$', '$1'), string(%[1]s))`
+
+// asText spells a value of type t as a table does.
+func asText(value string, t *types.Type) string {
+	switch t.Kind {
+	case types.FloatKind, types.DoubleKind:
+		return fmt.Sprintf(plainAmountSQL, value)
+	case types.BinaryKind:
+		return "hex(" + value + ")"
+	default:
+		return "string(" + value + ") COLLATE UTF8_BINARY"
+	}
+}
 
 // summary asks the back end for one row about each column, so its output is a table like any other.
 func summary(ctx context.Context, b backend.Backend, sql string) (Output, error) {
@@ -43,6 +70,8 @@ func summary(ctx context.Context, b backend.Backend, sql string) (Output, error)
 	result, err := b.Execute(ctx, backend.Request{SQL: query, ResultName: subject, Aside: true})
 	if err == nil {
 		result.Warnings = rows.Warnings
+		result.FileWarnings = rows.FileWarnings
+		result.Bounded = true
 		result.Pinned = rows.Pinned
 		result.Elapsed += rows.Elapsed
 	}
@@ -58,20 +87,28 @@ func columnSummary(position int, column types.Field, from string) string {
 
 	if column.Type.Orderable() {
 		distinct = "count(DISTINCT " + c + ")"
-		low = "string(min(" + c + ")) COLLATE UTF8_BINARY"
-		high = "string(max(" + c + ")) COLLATE UTF8_BINARY"
+		low = asText("min("+c+")", column.Type)
+		high = asText("max("+c+")", column.Type)
 	}
 	if column.Type.IsNumeric() || column.Type.IsDatetime() {
-		quartiles = fmt.Sprintf("string(percentile_approx(%[1]s, 0.25)), "+
-			"string(percentile_approx(%[1]s, 0.5)), string(percentile_approx(%[1]s, 0.75)), ", c)
-		shape = fmt.Sprintf(shapeSQL, c, from)
-		if column.Type.IsDatetime() {
-			shape = fmt.Sprintf(shapeSQL, "timestamp("+c+")", from)
+		quartiles = ""
+		for _, share := range []string{"0.25", "0.5", "0.75"} {
+			quartiles += asText("percentile_approx("+c+", "+share+")", column.Type) + ", "
 		}
+		shape = fmt.Sprintf(shapeSQL, asNumber(c, column.Type), from)
 	}
 
 	return fmt.Sprintf("SELECT *, %s FROM (SELECT %d, %s, %s, count(*) - count(%s), %s, %s, %s%s FROM %s)",
 		shape, position, literal(column.Name), literal(column.Type.String()), c, distinct, low, quartiles, high, from)
+}
+
+// asNumber counts dates and times in days, so that those at midnight are whole numbers.
+func asNumber(value string, t *types.Type) string {
+	if t.IsDatetime() {
+		return fmt.Sprintf("unix_date(date(%[1]s)) + (hour(%[1]s) * 3600 + minute(%[1]s) * 60 + second(%[1]s)) / 86400",
+			value)
+	}
+	return value
 }
 
 // literal spells any text as SQL, in a way that neither quotes nor ${...} can disturb.

@@ -32,11 +32,11 @@ var (
 
 // Request is a message from a client, with its signature verified.
 type Request struct {
-	Type    string
-	Content json.RawMessage
-	Session string    // of the client that sent it
-	Sent    time.Time // by the client's clock; zero if it does not say
-	Arrived time.Time
+	Type              string
+	Content, Metadata json.RawMessage
+	Session           string    // of the client that sent it
+	Sent              time.Time // by the client's clock; zero if it does not say
+	Arrived           time.Time
 
 	identity string   // of the connection that it came over
 	route    [][]byte // any further routing frames
@@ -119,7 +119,7 @@ func (c *codec) decode(message frames) (*Request, error) {
 		return nil, err
 	}
 
-	request := &Request{Type: header.Type, Content: parts[3], route: message[:at], header: parts[0]}
+	request := &Request{Type: header.Type, Content: parts[3], Metadata: parts[2], route: message[:at], header: parts[0]}
 	// A request can be served without either of these.
 	request.Session, _ = header.Session.(string)
 	date, _ := header.Date.(string)
