@@ -48,6 +48,7 @@ type Slot struct {
 	schema []types.Field
 	table  source.Snapshot // nil for no rows
 	rows   float64
+	files  source.Snapshot // if set, it is asked for the rows, by a plan that weighs costs
 }
 
 func (s *Slot) Schema() []types.Field { return s.schema }
@@ -56,7 +57,11 @@ func (*Slot) Version() string         { return "" }
 
 // Stats leaves the columns unmeasured, since the rows are read only once.
 func (s *Slot) Stats() source.Stats {
-	return source.Stats{Rows: s.rows, Bytes: s.rows * 8 * float64(len(s.schema))}
+	rows := s.rows
+	if s.files != nil {
+		rows = s.files.Stats().Rows
+	}
+	return source.Stats{Rows: rows, Bytes: rows * 8 * float64(len(s.schema))}
 }
 
 func (s *Slot) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
@@ -72,7 +77,7 @@ func newSlot(operator string, columns []*plan.Attribute, inputs ...plan.Node) (*
 func (s *Slot) fill(batches ...*vec.Batch) {
 	rows := source.NewMemory(s.schema, batches)
 	s.table = rows
-	s.rows = float64(rows.Len())
+	s.rows, s.files = float64(rows.Len()), nil
 	if s.rows == 0 {
 		s.table = nil
 	}
@@ -110,9 +115,9 @@ func (in *input) next(ctx context.Context) error {
 
 	in.slot.table = feed.Observed{Snapshot: batch.Table, Column: in.EventTime, Observe: in.observe}
 	if rows, ok := batch.Table.(*source.Memory); ok {
-		in.slot.rows = float64(rows.Len())
+		in.slot.rows, in.slot.files = float64(rows.Len()), nil
 	} else {
-		in.slot.rows = batch.Table.Stats().Rows
+		in.slot.files = batch.Table
 	}
 	return nil
 }

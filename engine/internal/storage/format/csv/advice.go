@@ -20,15 +20,15 @@ func (f *Format) adviseOnQuotes(at *lines.Cursor) {
 	doubling := f.Reading
 	doubling.Escape = doubling.Quote
 	if _, regular := doubling.Fields(at.Record, nil); regular {
-		f.job.Advise("quotes", `%s doubles its quotes, which is read right only with the option escape '"'.`, at.Place)
+		at.Advise("quotes", `%s doubles its quotes, which is read right only with the option escape '"'.`, at.Place)
 	} else if f.framing.End == nil && doubling.RecordEnd(at.Record+"\n") < 0 {
-		f.job.Advise("line breaks",
+		at.Advise("line breaks",
 			"%s ends inside quotes. If a value has a line break, add the option multiLine true.", at.Place)
 	}
 }
 
-func (f *Format) adviseOnZeros(at *lines.Cursor, text string) {
-	f.job.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. "+
+func adviseOnZeros(at *lines.Cursor, text string) {
+	at.Advise("zeros", "%s has %s, whose leading zeros are lost in a number. "+
 		"To keep them, list the columns in place of the option inferSchema.", at.Place, text)
 }
 

@@ -208,7 +208,7 @@ func (f *Format) decoder(schema []types.Field, columns []int) lines.Decoder {
 				v.SetNull(row)
 				malformed = true
 			case s.mayBeCode && codec.HasLeadingZero(fields[s.field].Text):
-				f.adviseOnZeros(at, fields[s.field].Text)
+				adviseOnZeros(at, fields[s.field].Text)
 			}
 		}
 		if shownAt >= 0 {

@@ -82,6 +82,9 @@ type Cursor struct {
 	marks  []int64 // offsets at which records start, a section apart
 }
 
+// Advise is format.Job.Advise, for the job that the cursor serves.
+func (c *Cursor) Advise(topic, format string, args ...any) { c.job.Advise(topic, format, args...) }
+
 func (c *Cursor) open(fr Framing, f format.File, s section) error {
 	c.close()
 	*c = Cursor{job: c.job, lends: c.lends, buffer: c.buffer, framing: fr, file: f, next: Place{file: &f}}

@@ -1,8 +1,6 @@
 package lines
 
 import (
-	"bytes"
-
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
@@ -80,13 +78,6 @@ func NewPart(
 
 func (p *part) Schema() []types.Field { return p.schema }
 
-func (p *part) Stats() source.Stats {
-	size := float64(p.file.Size)
-	head := readHead(p.job.Context, p.file)
-	linesInHead := max(1, bytes.Count(head, []byte("\n")))
-	return source.Stats{Bytes: size, Rows: size * float64(linesInHead) / float64(max(1, len(head)))}
-}
-
 func (p *part) Scan(request source.Request) source.Scan {
 	return scan{part: p, read: request.Fields, sections: p.framing.sections(p.job.Context, p.file)}
 }
@@ -99,7 +90,9 @@ type scan struct {
 
 func (s scan) Morsels() int { return len(s.sections) }
 
-func (s scan) NewReader() source.Reader {
+func (s scan) NewReader() source.Reader { return s.newReader() }
+
+func (s scan) newReader() *reader {
 	r := &reader{
 		scan:   s,
 		cursor: Cursor{job: s.job, lends: true},

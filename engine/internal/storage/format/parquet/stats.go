@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
@@ -142,7 +143,6 @@ func possibleValues(stats source.ColumnStats) float64 {
 }
 
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.
-// A run of equal values counts as one draw, so that a column stored in its own order is not taken for a small set.
 func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values float64) float64 {
 	only := &part{
 		footer:   ft,
@@ -157,44 +157,14 @@ func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values fl
 	if scan.Morsels() == 0 || reader.Open(0) != nil {
 		return 0
 	}
-	n, _ := reader.Next(sampleRows)
-	sample, err := reader.Column(0, nil)
+	if _, err := reader.Next(sampleRows); err != nil {
+		return 0
+	}
+	first, err := reader.Column(0, nil)
 	if err != nil {
 		return 0
 	}
-	seen := map[uint64]bool{}
-	var sampled, draws float64
-	var previous uint64
-	for i, hash := range vec.Hash([]*vec.Vector{new(vec.Vector).Flatten(sample)}, n, nil) {
-		if sample.IsNull(i) {
-			continue
-		}
-		sampled++
-		if sampled == 1 || hash != previous {
-			draws++
-		}
-		seen[hash] = true
-		previous = hash
-	}
-	if sampled == 0 || sampled >= values {
-		return float64(len(seen))
-	}
-	return population(float64(len(seen)), draws, draws*values/sampled)
-}
-
-// population returns how many equally likely values, up to limit,
-// would show the given number of distinct ones in so many draws.
-func population(distinct, draws, limit float64) float64 {
-	low, high := distinct, limit
-	for high-low > 0.01*low {
-		if middle := math.Sqrt(low * high); -middle*math.Expm1(-draws/middle) < distinct {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	if high == limit {
-		return limit
-	}
-	return math.Round(low)
+	var sample format.ColumnSample
+	sample.Add(first)
+	return sample.Distinct(values)
 }
