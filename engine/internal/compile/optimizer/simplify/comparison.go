@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"math"
+
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
@@ -68,6 +70,9 @@ var unwrapCastInBinaryComparison = rule.Exprs("UnwrapCastInBinaryComparison",
 			if narrow := unwrap(operand, value); narrow != nil {
 				return &plan.Compare{Origin: e.Origin, Op: op, Left: narrow[0], Right: narrow[1]}
 			}
+			if bounds := unwrapDay(e.Origin, op, operand, value); bounds != nil {
+				return bounds
+			}
 		case *plan.In:
 			if narrow := unwrap(e.Value, e.List...); narrow != nil {
 				return e.WithChildren(narrow)
@@ -103,6 +108,43 @@ func unwrap(operand plan.Expr, constants ...plan.Expr) []plan.Expr {
 		narrowed = append(narrowed, &plan.Literal{Origin: constant.Origin, Value: narrow, T: from})
 	}
 	return narrowed
+}
+
+// unwrapDay turns a comparison of a timestamp's date into comparisons of the timestamp with the ends of that day.
+// It returns nil for any other.
+func unwrapDay(at plan.Origin, op plan.Op, operand plan.Expr, date *plan.Literal) plan.Expr {
+	toDate, ok := operand.(*plan.Cast)
+	if !ok || toDate.To.Kind != types.DateKind || op == plan.EqNullSafe || !plan.Deterministic(toDate) {
+		return nil
+	}
+	timestamp := toDate.Child
+	t := timestamp.Type()
+	day, isDay := date.Value.(int32)
+	if !isDay || day == math.MaxInt32 || t.Kind != types.TimestampKind && t.Kind != types.TimestampNTZKind {
+		return nil
+	}
+
+	var ends [2]*plan.Literal
+	for i := range ends {
+		midnight, err := cast.Value(day+int32(i), types.Date, t, toDate.Env)
+		if err != nil || midnight == nil {
+			return nil
+		}
+		ends[i] = &plan.Literal{Origin: date.Origin, Value: midnight, T: t, Zone: toDate.Env.Zone}
+	}
+	compare := func(op plan.Op, end *plan.Literal) plan.Expr {
+		return &plan.Compare{Origin: at, Op: op, Left: timestamp, Right: end}
+	}
+	switch op {
+	case plan.Eq:
+		return plan.AllOf(compare(plan.Ge, ends[0]), compare(plan.Lt, ends[1]))
+	case plan.Gt:
+		return compare(plan.Ge, ends[1])
+	case plan.Le:
+		return compare(plan.Lt, ends[1])
+	default:
+		return compare(op, ends[0])
+	}
 }
 
 func isExact(t *types.Type) bool { return t.IsNumeric() && !t.IsFloating() }

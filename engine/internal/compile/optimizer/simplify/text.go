@@ -23,7 +23,7 @@ var likeSimplification = rule.Exprs("LikeSimplification",
 		core, openStart := strings.CutPrefix(literal.Value.(string), "%")
 		core, openEnd := strings.CutSuffix(core, "%")
 		text := like.Args[0]
-		part := plan.Lit(core, types.String)
+		part := &plan.Literal{Origin: like.Origin, Value: core, T: types.String}
 		switch {
 		case core == "" || strings.ContainsAny(core, `%_\`):
 			return like
