@@ -67,7 +67,7 @@ func TestUserTextStaysText(t *testing.T) {
 		"table":        Result(result, backend.Display{Rows: 1}),
 		"confirmation": Result(&backend.Result{Confirmation: markup}, backend.Display{}),
 		"plan":         Explanation(&backend.Explanation{Plans: []backend.Plan{{Root: node}}}),
-		"trace":        Trace(steps),
+		"trace":        Trace(&backend.Explanation{Steps: steps}),
 	} {
 		page := bundle[htmlType].(string)
 		if strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img src=x onerror=&#34;a&#34;&gt;") {
@@ -96,11 +96,11 @@ func TestTraceMarksOnlyWhatChanged(t *testing.T) {
 		Before: over("Filter p", over("Join", over("A"), over("B"))),
 		After:  over("Join", over("A"), over("Filter p", over("B"))),
 	}
-	checkText(t, Trace([]backend.Step{step}).Text(),
+	checkText(t, Trace(&backend.Explanation{Steps: []backend.Step{step}}).Text(),
 		"fired     time  phase      rule",
 		"    1  0.00 ms  Optimizer  PushDown",
 		"",
-		"1. PushDown (Optimizer: Pushdown)",
+		"Step 1 of 1 · Optimizer · PushDown (Pushdown)",
 		"Filters early.",
 		"- Filter p",
 		"  Join",

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	code = monospace + "font-size:12px;line-height:1.6;"
+	code     = monospace + "font-size:12px;line-height:1.6;"
+	wrapping = "white-space:pre-wrap;overflow-wrap:break-word;"
 	// A tooltip is cut to these, so that the plans of a wide query stay small.
 	tooltipColumns, tooltipCharacters = 20, 240
 )
@@ -24,7 +25,7 @@ func Explanation(e *backend.Explanation) Bundle {
 	case e.Costed:
 		return Cost(e)
 	case e.Plans == nil:
-		return Pipelines(e.Pipelines)
+		return Pipelines(e)
 	}
 
 	var text []string
@@ -37,7 +38,7 @@ func Explanation(e *backend.Explanation) Bundle {
 		text = append(text, heading("Rules")+tallyText(e.Steps))
 		markup.WriteString(stepsHTML(e.Steps, brief))
 	}
-	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), markup.String())
+	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), withSQL("", e.SQL, markup.String()))
 }
 
 func heading(title string) string { return "== " + title + " ==\n" }
@@ -101,7 +102,11 @@ func operatorHTML(n *backend.Node) string {
 		}
 		copied = mark.End
 	}
-	return markup.String() + html.EscapeString(n.Text[copied:])
+	markup.WriteString(html.EscapeString(n.Text[copied:]))
+	if len(n.Places) == 0 {
+		return markup.String()
+	}
+	return "<span" + pointsAt(n.Places) + ">" + markup.String() + "</span>"
 }
 
 // badge is an operator's name, which tells of its SQL and its columns when pointed at.
@@ -146,15 +151,16 @@ func operatorTint(name string) string {
 }
 
 // Pipelines shows each pipeline's program, in the order in which they run.
-func Pipelines(pipelines []backend.Pipeline) Bundle {
-	if len(pipelines) == 0 {
+func Pipelines(e *backend.Explanation) Bundle {
+	if len(e.Pipelines) == 0 {
 		return notice("This statement runs no pipeline.")
 	}
 	var markup strings.Builder
-	for _, p := range pipelines {
+	for _, p := range e.Pipelines {
 		var body strings.Builder
 		for _, part := range p.Parts {
-			body.WriteString("<div>" + operatorHTML(&backend.Node{Text: part.Operator, Marks: part.Marks}) + "</div>")
+			operator := &backend.Node{Text: part.Operator, Marks: part.Marks, Places: part.Places}
+			body.WriteString("<div>" + operatorHTML(operator) + "</div>")
 			if len(part.Loops) > 0 {
 				const listing = "white-space:pre;margin:0 0 4px 8px;padding-left:10px;border-left:" + hairline
 				body.WriteString(styled("div", listing, strings.Join(part.Loops, "\n")))
@@ -162,7 +168,7 @@ func Pipelines(pipelines []backend.Pipeline) Bundle {
 		}
 		markup.WriteString(section(p.Heading(), "", true, div(code, body.String())))
 	}
-	return rich(strings.TrimSuffix(backend.ListPipelines(pipelines), "\n"), markup.String())
+	return rich(strings.TrimSuffix(backend.ListPipelines(e.Pipelines), "\n"), withSQL("", e.SQL, markup.String()))
 }
 
 func notice(text string) Bundle { return rich(text, styled("div", footnote, text)) }

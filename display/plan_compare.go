@@ -5,40 +5,102 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"matchbook/engine/backend"
 )
 
-// Comparison shows a statement's plans side by side, with every rule and without the named ones.
-func Comparison(with, without *backend.Explanation, rules []string) Bundle {
-	left, right := "With every rule", "Without "+strings.Join(rules, ", ")
-	var remarks []string
-	for _, name := range rules {
+// Compared is a statement as it is compiled with every rule, and without some.
+type Compared struct {
+	With, Without *backend.Explanation
+	Rules         []string
+	// These are the times of the runs, if there were any. Identical plans have just one, with every rule.
+	TimesWith, TimesWithout []time.Duration
+}
+
+// Identical reports whether the rules make no difference to what runs.
+func (c Compared) Identical() bool {
+	return c.With.Plans[backend.Physical].Root.SameAs(c.Without.Plans[backend.Physical].Root)
+}
+
+func (c Compared) titles() (with, without string) {
+	return "With every rule", "Without " + strings.Join(c.Rules, ", ")
+}
+
+func (c Compared) remarks() (remarks []string) {
+	for _, name := range c.Rules {
 		name = name[strings.LastIndexByte(name, '.')+1:]
-		if !slices.ContainsFunc(with.Steps, func(s backend.Step) bool { return strings.EqualFold(s.Rule, name) }) {
+		if !slices.ContainsFunc(c.With.Steps, func(s backend.Step) bool { return strings.EqualFold(s.Rule, name) }) {
 			remarks = append(remarks, name+" does not change this query.")
 		}
 	}
-	if with.Run != nil {
-		ratio := float64(without.Run.Elapsed) / float64(max(with.Run.Elapsed, 1))
-		remarks = append(remarks, fmt.Sprintf("%s: %s. %s: %s, which is %.1f times as long.",
-			left, duration(with.Run.Elapsed), right, duration(without.Run.Elapsed), ratio))
+	with, without := c.titles()
+	switch {
+	case c.Identical() && len(c.TimesWith) > 0:
+		return append(remarks, "The physical plans are identical, so there are no times to compare. "+
+			"One run took "+duration(c.TimesWith[0])+".")
+	case c.Identical():
+		return append(remarks, "The physical plans are identical.")
+	case len(c.TimesWith) > 0:
+		a, b := timingOf(c.TimesWith), timingOf(c.TimesWithout)
+		return append(remarks, with+": "+a.String()+".", without+": "+b.String()+".", verdict(a, b))
+	default:
+		return remarks
 	}
+}
 
-	var text, markup strings.Builder
-	for _, remark := range remarks {
+// timing is the times of a plan's runs, from the least.
+type timing []time.Duration
+
+func timingOf(runs []time.Duration) timing { return slices.Sorted(slices.Values(runs)) }
+
+func (t timing) median() time.Duration { return (t[(len(t)-1)/2] + t[len(t)/2]) / 2 }
+
+func (t timing) String() string {
+	return fmt.Sprintf("%s, the median of %d runs from %s to %s",
+		duration(t.median()), len(t), duration(t[0]), duration(t[len(t)-1]))
+}
+
+// beats reports whether t is quicker than other by more than the noise. Its slowest quarter of runs is
+// left out, since whatever else the machine does can only add time.
+func (t timing) beats(other timing) bool {
+	const leastRatio, leastGap = 1.1, time.Millisecond
+	gap := other.median() - t.median()
+	return t[len(t)-1-len(t)/4] < other[0] && gap >= leastGap && ratio(other, t) >= leastRatio
+}
+
+func ratio(slower, quicker timing) float64 {
+	return float64(slower.median()) / float64(max(quicker.median(), 1))
+}
+
+func verdict(with, without timing) string {
+	switch {
+	case with.beats(without):
+		return fmt.Sprintf("Without, the query takes %.1f times as long.", ratio(without, with))
+	case without.beats(with):
+		return fmt.Sprintf("With every rule, the query takes %.1f times as long.", ratio(with, without))
+	default:
+		return "The difference is within the noise."
+	}
+}
+
+// Comparison shows a statement's plans side by side, with every rule and without the named ones.
+func Comparison(c Compared) Bundle {
+	left, right := c.titles()
+	var text, head, body strings.Builder
+	for _, remark := range c.remarks() {
 		text.WriteString(remark + "\n")
-		markup.WriteString(styled("div", "font-size:13px;margin-bottom:6px", remark))
+		head.WriteString(styled("div", "font-size:13px;margin-bottom:6px", remark))
 	}
 	fmt.Fprintf(&text, "- %s\n+ %s\n", left, right)
 	for _, stage := range []backend.Stage{backend.Optimized, backend.Physical} {
-		runs := comparePlans(with.Plans[stage].Root, without.Plans[stage].Root, (*backend.Node).WithoutNumbers)
+		runs := comparePlans(c.With.Plans[stage].Root, c.Without.Plans[stage].Root, (*backend.Node).WithoutNumbers)
 		text.WriteString("\n" + heading(stage.Title()) + unified(runs))
 		before, after := sides(runs)
 		panes := div("display:flex", pane(left, before)+pane(right, after))
-		markup.WriteString(section(stage.Title(), "", true, panes))
+		body.WriteString(section(stage.Title(), "", true, panes))
 	}
-	return rich(strings.TrimSuffix(text.String(), "\n"), markup.String())
+	return rich(strings.TrimSuffix(text.String(), "\n"), withSQL(head.String(), c.With.SQL, body.String()))
 }
 
 func unified(runs []run) string {

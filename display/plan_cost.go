@@ -14,10 +14,10 @@ func Cost(e *backend.Explanation) Bundle {
 	estimates := grid{titles: []string{"rows", "size", "operator"}, numeric: 2}
 	choices := grid{titles: []string{"cost", "", "operator"}, numeric: 1}
 	for _, plan := range e.Plans {
-		for _, line := range plan.Root.Lines() {
+		for _, line := range operatorRows(plan.Root) {
 			if plan.Stage == backend.Optimized {
 				rows, size := estimateCells(line.Node.Estimate)
-				estimates.add(rows, size, operatorCell(line))
+				estimates.add(rows, size, line.cell(nil))
 			}
 			addAlternatives(&choices, line.Node)
 		}
@@ -30,7 +30,7 @@ func Cost(e *backend.Explanation) Bundle {
 		const note = "the cheapest wins, unless a hint or a setting rules it out"
 		markup += section("Alternatives", note, true, choices.html())
 	}
-	return rich(strings.TrimSuffix(text, "\n"), markup)
+	return rich(strings.TrimSuffix(text, "\n"), withSQL("", e.SQL, markup))
 }
 
 func estimateCells(estimate *backend.Estimate) (rows, size gridCell) {
@@ -44,7 +44,7 @@ func addAlternatives(g *grid, n *backend.Node) {
 	if len(n.Alternatives) < 2 {
 		return
 	}
-	g.add(gridCell{}, gridCell{}, operatorCell(backend.Line{Node: n}))
+	g.add(gridCell{}, gridCell{}, operatorRow{Line: backend.Line{Node: n}}.cell(nil))
 	for _, a := range n.Alternatives {
 		if a.Chosen {
 			g.add(plainCell(quantity(a.Cost)), gridCell{"chosen", "<b>chosen</b>"}, plainCell("  "+a.Text))
@@ -52,10 +52,6 @@ func addAlternatives(g *grid, n *backend.Node) {
 			g.add(mutedCell(quantity(a.Cost)), gridCell{}, mutedCell("  "+a.Text))
 		}
 	}
-}
-
-func operatorCell(line backend.Line) gridCell {
-	return gridCell{line.Branches + line.Node.Text, styled("span", muted, line.Branches) + operatorHTML(line.Node)}
 }
 
 // quantity writes a count in full, unless it is too large to take in.

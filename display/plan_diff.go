@@ -31,7 +31,7 @@ const (
 // change is a line of one plan, as it stands to another plan.
 type change struct {
 	mark byte
-	backend.Line
+	operatorRow
 	pieces []piece // of the line, where it has a counterpart in the other plan
 }
 
@@ -49,8 +49,8 @@ type run struct {
 
 // comparePlans aligns two plans. An operator that only moved to another depth is unchanged.
 func comparePlans(before, after *backend.Node, key func(*backend.Node) string) (runs []run) {
-	old, current := before.Lines(), after.Lines()
-	keys := func(lines []backend.Line) (keys []string) {
+	old, current := operatorRows(before), operatorRows(after)
+	keys := func(lines []operatorRow) (keys []string) {
 		for _, line := range lines {
 			keys = append(keys, key(line.Node))
 		}
@@ -68,10 +68,10 @@ func comparePlans(before, after *backend.Node, key func(*backend.Node) string) (
 	return runs
 }
 
-func marked(mark byte, lines []backend.Line) []change {
+func marked(mark byte, lines []operatorRow) []change {
 	changes := make([]change, len(lines))
 	for i, line := range lines {
-		changes[i] = change{mark: mark, Line: line}
+		changes[i] = change{mark: mark, operatorRow: line}
 	}
 	return changes
 }
@@ -166,8 +166,9 @@ func (c change) html(limit int) string {
 		}
 	}
 
-	margin := styled("span", muted, string(c.mark)+" "+c.Branches)
-	return fmt.Sprintf(`<%s style="display:block;text-decoration:none;%s">%s</%[1]s>`, tag, tint, margin+line.String())
+	margin := styled("span", muted, string(c.mark)+" "+c.indent)
+	const format = `<%s%s style="display:block;text-decoration:none;%s">%s</%[1]s>`
+	return fmt.Sprintf(format, tag, pointsAt(c.Node.Places), tint, margin+line.String())
 }
 
 func diffBox(lines string) string {

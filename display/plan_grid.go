@@ -39,6 +39,13 @@ func (g *grid) text() string {
 		}
 	}
 
+	// The last column may have several lines.
+	margin := 0
+	for _, width := range widths[:len(widths)-1] {
+		margin += width + len("  ")
+	}
+	continued := strings.NewReplacer("\n", "\n"+strings.Repeat(" ", margin))
+
 	var b strings.Builder
 	for _, line := range lines {
 		for i, text := range line[:len(line)-1] {
@@ -48,7 +55,7 @@ func (g *grid) text() string {
 				fmt.Fprintf(&b, "%-*s  ", widths[i], text)
 			}
 		}
-		b.WriteString(line[len(line)-1] + "\n")
+		b.WriteString(continued.Replace(line[len(line)-1]) + "\n")
 	}
 	return b.String()
 }
@@ -70,8 +77,13 @@ func (g *grid) html() string {
 }
 
 func (g *grid) cellStyle(column int) string {
-	if column < g.numeric {
-		return "padding:1px 8px;white-space:pre;text-align:right;"
+	const common = "padding:1px 8px;white-space:pre;vertical-align:top;"
+	switch {
+	case column < g.numeric:
+		return common + "text-align:right;"
+	case column == len(g.titles)-1:
+		return common + "text-align:left;width:100%;"
+	default:
+		return common + "text-align:left;"
 	}
-	return "padding:1px 8px;white-space:pre;text-align:left;"
 }

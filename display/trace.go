@@ -1,7 +1,9 @@
 package display
 
 import (
+	_ "embed"
 	"fmt"
+	"html"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,29 +34,45 @@ var phaseTitles = map[backend.Stage]string{
 	backend.Physical:  "Planner",
 }
 
-// stepper opens one step at a time. Its buttons stay hidden in an untrusted notebook,
-// which drops both the style and the handlers.
-const stepper = `<style>.matchbook-stepper{display:block !important}` +
-	`.matchbook-stepper button{font:inherit;color:inherit;cursor:pointer;padding:2px 12px;` +
-	`border-radius:4px;background:none;border:` + hairline + `}</style>` +
-	`<div class="matchbook-stepper" style="display:none;margin-bottom:8px">` +
-	`<button onclick="(` + moveStep + `)(this,-1)">‹ Previous</button> ` +
-	`<button onclick="(` + moveStep + `)(this,1)">Next ›</button></div>`
+// turnOnClick is the stepper's handler.
+//
+//go:embed stepper.js
+var turnOnClick string
 
-const moveStep = `(button,by)=>{const bar=button.parentNode,` +
-	`steps=[...bar.parentNode.querySelectorAll('.matchbook-step>details')],` +
-	`at=Math.min(Math.max((bar.at??-1)+by,0),steps.length-1);bar.at=at;steps.forEach((step,i)=>{step.open=i===at});` +
-	`let shown=bar.nextElementSibling;shown.replaceChildren(steps[at].cloneNode(true))}`
+// stepper shows one step at a time. It stays hidden in an untrusted notebook, which drops both its style and its
+// handler. Every step is in the list below it as well.
+func stepper(steps []backend.Step) string {
+	const style = `<style>.matchbook-stepper{display:block !important}` +
+		`.matchbook-stepper details .matchbook-position{display:none}` +
+		`.matchbook-stepper button{font:inherit;color:inherit;cursor:pointer;padding:2px 12px;margin-right:4px;` +
+		`border-radius:4px;background:none;border:` + hairline + `}` +
+		`.matchbook-stepper button:disabled{opacity:0.4;cursor:default}</style>`
+	next := `<button value="1">Next ›</button>`
+	if len(steps) == 1 {
+		next = `<button value="1" disabled>Next ›</button>`
+	}
+	bar := `<button value="-1" disabled>‹ Previous</button>` + next +
+		`<output style="margin-left:8px;font-size:13px">` + html.EscapeString(position(steps, 0)) + "</output>"
+	handler := ` onclick="` + html.EscapeString(turnOnClick) + `"`
+	return style + `<div class="matchbook-stepper" style="display:none"` + handler + ">" +
+		div("margin-bottom:6px", bar) + stepHTML(steps, 0, complete) + "</div>"
+}
+
+// position says which of the steps one is, and of which phase.
+func position(steps []backend.Step, i int) string {
+	return fmt.Sprintf("Step %d of %d · %s", i+1, len(steps), phaseTitles[steps[i].Stage])
+}
 
 // Trace shows how often each rule changed the plan, and then each change.
-func Trace(steps []backend.Step) Bundle {
+func Trace(e *backend.Explanation) Bundle {
+	steps := e.Steps
 	if len(steps) == 0 {
 		return notice("No rule changed the plan.")
 	}
 
 	text := []string{tallyText(steps)}
 	for i, step := range steps {
-		title := fmt.Sprintf("%d. %s (%s: %s)", i+1, step.Rule, phaseTitles[step.Stage], batchTitle(step))
+		title := fmt.Sprintf("%s · %s (%s)", position(steps, i), step.Rule, batchTitle(step))
 		lines := []string{title, step.Purpose}
 		for _, r := range compareStep(step) {
 			before, folded, after := r.fold()
@@ -68,7 +86,7 @@ func Trace(steps []backend.Step) Bundle {
 	}
 
 	summary := section("Summary", english.Plural(len(steps), "step", ""), true, tally(steps).html())
-	markup := summary + stepper + "<div></div>" + stepsHTML(steps, complete)
+	markup := withSQL(summary, e.SQL, stepper(steps)+stepsHTML(steps, complete))
 	return rich(strings.TrimSuffix(strings.Join(text, "\n"), "\n"), markup)
 }
 
@@ -118,7 +136,7 @@ func stepsHTML(steps []backend.Step, d depth) string {
 			if title := batchTitle(steps[next]); next == first || title != batchTitle(steps[next-1]) {
 				body.WriteString(styled("div", footnote+"margin-top:4px", title))
 			}
-			body.WriteString(stepHTML(next+1, steps[next], d))
+			body.WriteString(`<div class="matchbook-step">` + stepHTML(steps, next, d) + "</div>")
 		}
 		count := english.Plural(next-first, "step", "")
 		b.WriteString(section(phaseTitles[steps[first].Stage], count, true, body.String()))
@@ -126,7 +144,8 @@ func stepsHTML(steps []backend.Step, d depth) string {
 	return b.String()
 }
 
-func stepHTML(number int, step backend.Step, d depth) string {
+func stepHTML(steps []backend.Step, i int, d depth) string {
+	step := steps[i]
 	var diff strings.Builder
 	room, omitted := d.lines, 0
 	write := func(changes []change) {
@@ -151,10 +170,13 @@ func stepHTML(number int, step backend.Step, d depth) string {
 		diff.WriteString(styled("div", muted, more))
 	}
 
-	summary := styled("span", muted, strconv.Itoa(number)+". ") +
-		styled("b", "", step.Rule) + " " + styled("span", muted, step.Purpose)
-	folding := details(d.open, "margin:0 0 2px 0;font-size:13px", "", summary, diffBox(diff.String()))
-	return `<div class="matchbook-step">` + folding + "</div>"
+	number := styled("span", muted, strconv.Itoa(i+1)+". ")
+	if d.open {
+		const opening = `<span class="matchbook-position" style="` + muted + `margin-right:8px">`
+		number = opening + position(steps, i) + "</span> "
+	}
+	summary := number + styled("b", "", step.Rule) + " " + styled("span", muted, step.Purpose)
+	return details(d.open, "margin:0 0 2px 0;font-size:13px", "", summary, diffBox(diff.String()))
 }
 
 // stretch is a run that knows whether changes lie before and after it.

@@ -14,16 +14,20 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const tuningNotebook = "4-tuning-a-slow-query.ipynb"
+const (
+	tuningNotebook = "4-tuning-a-slow-query.ipynb"
+	// wholeNotebook is a height at which JupyterLab draws all of its cells.
+	wholeNotebook = 30_000
+)
 
-// page is a notebook that is open in JupyterLab.
+// page is a notebook that is open in a browser.
 type page struct {
 	installation
 	browser context.Context
 }
 
 func (p page) open(address string) {
-	p.check(chromedp.Do(p.browser, chromedp.EmulateViewport(1200, 9000), chromedp.Navigate(address)))
+	p.check(chromedp.Do(p.browser, chromedp.EmulateViewport(1200, wholeNotebook), chromedp.Navigate(address)))
 	p.await(kernelIsReady)
 	p.check(chromedp.Do(p.browser, chromedp.Click(".jp-Notebook .jp-InputPrompt")))
 }
@@ -52,42 +56,168 @@ func (p page) photograph(name string) {
 	}
 }
 
-// showsEveryView also folds a step of the trace, which needs no script.
+func (p page) switchTheme(theme string, isLight bool) {
+	p.do(fmt.Sprintf(`jupyterapp.commands.execute("apputils:change-theme", {theme: %q})`, theme))
+	p.await(fmt.Sprintf(`document.body.dataset.jpThemeLight === "%t" && !document.querySelector("#jupyterlab-splash")`,
+		isLight))
+}
+
+// all is a script for the elements that match a selector and show a text.
+func all(selector, text string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.innerText.includes(%q))`, selector, text)
+}
+
+// pointAt moves the mouse to an element.
+func (p page) pointAt(element string) {
+	p.Helper()
+	p.do(element + `.scrollIntoView({block: "nearest"})`)
+	const middle = `(box => [box.left + box.width / 2, box.top + box.height / 2])(%s.getClientRects()[0])`
+	at, err := chromedp.Run(p.browser, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, element)))
+	p.check(err)
+	p.check(chromedp.Do(p.browser, chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1])))
+}
+
+// highlights waits until the SQL panels mark exactly these texts.
+func (p page) highlights(texts ...string) {
+	p.Helper()
+	const marked = `[...document.querySelectorAll(".matchbook-sql mark")].map(m => m.innerText).join("|") === %q`
+	p.await(fmt.Sprintf(marked, strings.Join(texts, "|")))
+}
+
+var twelveJoins = all(".matchbook", "p12.title") + "[0]"
+
+// showsEveryView needs neither scripts nor style sheets.
 func (p page) showsEveryView() {
 	for _, text := range []string{
-		"is a cartesian product", "Flow of rows", "chosen", "Pipeline 2, after 1", "times as long", "ColumnPruning",
+		"Flow of rows", "chosen", "Pipeline 2, after 1", "the median of", "ColumnPruning", "Step 7 of ",
+		"PartitionFilters: [isnotnull(day#", "read 30 of 359 partitions, 30 of 359 files", "1 of 8 row groups",
 	} {
-		const shown = `[...document.querySelectorAll(".matchbook")].some(view => view.innerText.includes(%q))`
-		p.await(fmt.Sprintf(shown, text))
+		p.await(all(".matchbook", text) + ".length > 0")
 	}
+	p.showsFindings()
+	p.keepsTwelveJoinsInView()
+
 	const step = `document.querySelector(".matchbook-step > details")`
 	p.await(step + `.querySelector("ins").checkVisibility()`)
 	p.do(step + `.querySelector("summary").click()`)
 	p.await("!" + step + ".open")
 }
 
-func TestPlanExplorerWorksTrustedAndUntrusted(t *testing.T) {
-	const stepper = `document.querySelector(".matchbook-stepper")`
+func (p page) showsFindings() {
+	for _, text := range []string{
+		"made 120,000,000 pairs", "NULL for 45% and 1 for 15% of 1,000,000 rows that reach the join",
+		"Skewed window key", "Hint matched nothing", "Join keys are cast", "Window with no partition",
+		"Filter cannot skip rows", "Filter cannot prune partitions", "Many small files",
+	} {
+		p.await(all(".matchbook-finding", text) + `[0]?.innerText.includes("on Spark too")`)
+	}
+	const sharesColour = `(view => getComputedStyle(view.querySelector(".matchbook-finding")).borderLeftColor ===
+		getComputedStyle([...view.querySelectorAll(".matchbook-card")].find(c => /NestedLoopJoin 1/.test(c.innerText)))
+			.borderLeftColor)(%s[0])`
+	p.await(fmt.Sprintf(sharesColour, all(".matchbook", "made 120,000,000 pairs")))
+}
+
+// keepsTwelveJoinsInView checks that nothing needs scrolling sideways, that the flow starts at its top left,
+// and that no card covers another.
+func (p page) keepsTwelveJoinsInView() {
+	const inView = `(view => {
+		const box = e => e.getBoundingClientRect(), frame = box(view);
+		const flow = box(view.querySelector(".matchbook-flow"));
+		const cards = [...view.querySelectorAll(".matchbook-card")].map(box);
+		const rows = [...view.querySelectorAll("td:last-child")].map(box);
+		const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right &&
+			a.top < b.bottom && b.top < a.bottom;
+		return cards.length > 60 && rows.length === cards.length && frame.right <= innerWidth &&
+			cards[0].left === flow.left && cards[0].top === flow.top &&
+			[...cards, ...rows].every(b => b.left >= frame.left && b.right <= frame.right + 1 && b.width >= 150) &&
+			!cards.some(a => cards.some(b => overlap(a, b)));
+	})(%s)`
+	p.await("!!" + twelveJoins)
+	p.await(fmt.Sprintf(inView, twelveJoins))
+}
+
+const stepper = `document.querySelector(".matchbook-stepper")`
+
+func (p page) stepsThroughTheTrace() {
+	const (
+		previous, next = 0, 1
+		steps          = `document.querySelectorAll(".matchbook-step")`
+	)
+	click := func(button int) { p.do(fmt.Sprintf(`%s.querySelectorAll("button")[%d].click()`, stepper, button)) }
+	isAt := func(step, phase string) {
+		p.Helper()
+		p.await(fmt.Sprintf(`%s.querySelector("output").innerText === "Step " + %s + " of " + %s.length + " · %s"`,
+			stepper, step, steps, phase))
+		p.await(fmt.Sprintf(`%s.querySelector("details b").innerText === %s[%s - 1].querySelector("b").innerText`,
+			stepper, steps, step))
+	}
+
+	isAt("1", "Analyzer")
+	for _, button := range []int{previous, next, next, next, previous} {
+		click(button)
+	}
+	isAt("3", "Analyzer")
+	for range 60 {
+		click(next)
+	}
+	isAt(steps+".length", "Planner")
+}
+
+func (p page) highlightsSQL() {
+	p.pointAt(all(".matchbook-card", "BroadcastNestedLoopJoin") + "[0]")
+	p.highlights("at >= day", "at < day + 1")
+	p.pointAt(all(".matchbook-finding", "Hint matched nothing") + "[0]")
+	p.highlights("BROADCAST(member)")
+	p.pointAt(all(".matchbook td b", "FileScan") + "[0]")
+	p.highlights("visit")
+	p.pointAt(`document.querySelector("h1")`)
+	p.highlights()
+}
+
+// floatsSQLThatIsOutOfSight points at a join that lies more than a screen below its query.
+func (p page) floatsSQLThatIsOutOfSight(name string) {
+	p.check(chromedp.Do(p.browser, chromedp.EmulateViewport(1200, 800)))
+	p.pointAt(all(".matchbook-card", "p7.id") + ".at(-1)")
+	p.await(`(mark => mark?.innerText.includes("p7.id") && (box => box.top > 0 && box.bottom < innerHeight)` +
+		`(mark.getBoundingClientRect()))(document.querySelector(".matchbook-floating:popover-open mark"))`)
+	p.photograph(name)
+}
+
+func TestPlanExplorerWorksUntrustedAndExported(t *testing.T) {
 	in := install(t)
 	shared := strings.Replace(tuningNotebook, "4", "shared", 1)
 	in.run("jupyter", "nbconvert", "--execute", "--to", "notebook", "--output", shared, tuningNotebook)
-	address := in.startLab()
 	p := page{in, newBrowser(t)}
 
-	p.open(fmt.Sprintf(address, shared))
+	for _, theme := range []string{"light", "dark"} {
+		in.run("jupyter", "nbconvert", "--to", "html", "--theme", theme, "--output", theme, shared,
+			"--HTMLExporter.mathjax_url=", "--HTMLExporter.require_js_url=", "--HTMLExporter.mermaid_js_url=")
+		exported := "file://" + filepath.Join(in.workDir, theme+".html")
+		p.check(chromedp.Do(p.browser, chromedp.EmulateViewport(1200, wholeNotebook), chromedp.Navigate(exported)))
+		p.showsEveryView()
+		p.stepsThroughTheTrace()
+		p.highlightsSQL()
+		p.floatsSQLThatIsOutOfSight("explorer-exported-" + theme)
+	}
+
+	p.open(fmt.Sprintf(in.startLab(), shared))
 	p.showsEveryView()
 	p.await("!" + stepper + ".checkVisibility()")
-	p.do(`jupyterapp.commands.execute("apputils:change-theme", {theme: "JupyterLab Dark"})`)
-	p.await(`document.body.dataset.jpThemeLight === "false" && !document.querySelector("#jupyterlab-splash")`)
+	p.await(all(".matchbook-card b", "FileScan") + `[0].title.startsWith("From: visit")`)
+	p.photograph("explorer-untrusted-light")
+	p.switchTheme("JupyterLab Dark", false)
 	p.photograph("explorer-untrusted-dark")
-	p.do(`jupyterapp.commands.execute("apputils:change-theme", {theme: "JupyterLab Light"})`)
+}
 
-	p.open(fmt.Sprintf(address, tuningNotebook))
+func TestPlanExplorerWorksTrusted(t *testing.T) {
+	in := install(t)
+	p := page{in, newBrowser(t)}
+	p.open(fmt.Sprintf(in.startLab(), tuningNotebook))
 	p.do(runAllCells)
 	p.showsEveryView()
-	for _, click := range []struct{ button, step int }{{1, 1}, {1, 2}, {1, 3}, {0, 2}} {
-		p.do(fmt.Sprintf("%s.children[%d].click()", stepper, click.button))
-		p.await(fmt.Sprintf(`%s.nextElementSibling.innerText.startsWith("%d. ")`, stepper, click.step))
-	}
+	p.stepsThroughTheTrace()
+	p.highlightsSQL()
 	p.photograph("explorer-trusted-light")
+	p.switchTheme("JupyterLab Dark", false)
+	p.floatsSQLThatIsOutOfSight("explorer-trusted-dark")
 }

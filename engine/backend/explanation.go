@@ -33,6 +33,8 @@ type Question struct {
 
 // Explanation is how a statement was compiled.
 type Explanation struct {
+	// SQL is the statement, and then the views that it reads, without their secrets. It is empty for Spark's plans.
+	SQL       string
 	Tokens    []Token
 	Syntax    *Syntax
 	Plans     []Plan     // in the order of their stages
@@ -68,12 +70,17 @@ type Node struct {
 	Subqueries []*Node
 	Children   []*Node
 
-	Source       string    // the piece of SQL that it came from, if any
+	Caption      string    // if set, the little that tells it from its namesakes, such as a scan's table
+	Source       string    // the pieces of SQL that it came from, if any
+	Places       []Place   // of those pieces, in order
 	Columns      []string  // each as "name: type"; none until it is resolved
 	Estimate     *Estimate // nil before optimization
 	Alternatives []Alternative
 	Metrics      *Metrics // nil unless it was run
 }
+
+// Place is the bytes [Start, End) of an Explanation's SQL.
+type Place struct{ Start, End int }
 
 // Mark is the bytes [Start, End) of an operator's line, and what they are.
 type Mark struct {
@@ -111,7 +118,7 @@ type Metrics struct {
 	Time                    time.Duration // its own, summed over all workers
 	TimedAbove              bool          // it ran as part of the operator above, whose Time includes its own
 	PeakBytes, SpilledBytes int64
-	PartsRead, PartsSkipped int      // of a scan: row groups, or pieces of files
+	Counts                  []string // of its work, such as "read 3 of 5 files"
 	Notes                   []string // whatever else was measured, such as "1.0 MiB shuffled"
 }
 
@@ -135,7 +142,8 @@ type Pipeline struct {
 // PipelinePart is an operator of a pipeline, and the vector loops that it runs on each batch.
 type PipelinePart struct {
 	Operator string
-	Marks    []Mark // of Operator
+	Marks    []Mark  // of Operator
+	Places   []Place // of the SQL that it came from
 	Loops    []string
 }
 
@@ -143,6 +151,17 @@ type PipelinePart struct {
 type Run struct {
 	Rows     int64
 	Elapsed  time.Duration
-	Findings []string // sentences on what is worth changing
-	Engine   string   // which ran it, if not the embedded one
+	Findings []Finding // the harmless ones last
+	Engine   string    // which ran it, if not the embedded one
+}
+
+// Finding is something that a run shows to be worth changing.
+type Finding struct {
+	Title    string // its kind, such as "Skewed join key"
+	Evidence string // what was measured, and why that hurts
+	Advice   string // what to change
+	OnSpark  bool   // it holds on Spark too, and not only on the embedded engine
+	Harmless bool   // as the query and its tables stand, and so it is a note, not a warning
+	Operator *Node  // of the physical plan; nil for a hint that reached none
+	Places   []Place
 }

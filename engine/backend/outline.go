@@ -38,6 +38,28 @@ func (n *Node) WithoutNumbers() string {
 	return text.String() + n.Text[copied:]
 }
 
+// SameAs reports whether two plans differ in nothing but the ids that their columns were given.
+func (n *Node) SameAs(other *Node) bool { return n.renumbered() == other.renumbered() }
+
+// renumbered draws a plan with its ids counted in the order in which they appear.
+func (n *Node) renumbered() string {
+	numbers := map[string]int{}
+	return n.Draw(func(n *Node) string {
+		text := n.WithoutNumbers()
+		for _, mark := range n.Marks {
+			if mark.Kind != IDMark {
+				continue
+			}
+			id := n.Text[mark.Start:mark.End]
+			if numbers[id] == 0 {
+				numbers[id] = len(numbers) + 1
+			}
+			text += " " + strconv.Itoa(numbers[id])
+		}
+		return text
+	})
+}
+
 // Name returns the operator's name, such as "Filter".
 func (n *Node) Name() string {
 	_, name, _ := n.Cut()
@@ -114,4 +136,21 @@ func ListPipelines(pipelines []Pipeline) string {
 		sections = append(sections, strings.Join(lines, "\n")+"\n")
 	}
 	return strings.Join(sections, "\n")
+}
+
+// Scope says on which engines the finding holds.
+func (f Finding) Scope() string {
+	if f.OnSpark {
+		return "on Spark too"
+	}
+	return "on this engine"
+}
+
+// String returns the finding as two lines, the first of which starts with ! unless it is harmless.
+func (f Finding) String() string {
+	sign := "!"
+	if f.Harmless {
+		sign = "i"
+	}
+	return fmt.Sprintf("%s %s (%s). %s\n  %s", sign, f.Title, f.Scope(), f.Evidence, f.Advice)
 }

@@ -101,6 +101,9 @@ func explainCommand(s statement.Statement, parts []*backend.Explanation, last ba
 		whole.Plans = append(whole.Plans, backend.Plan{Stage: stage, Root: root})
 	}
 	for _, part := range parts {
+		if len(part.SQL) > len(whole.SQL) { // each starts with the statement, and some go on with views
+			whole.SQL = part.SQL
+		}
 		whole.Steps = append(whole.Steps, part.Steps...)
 		whole.Pipelines = append(whole.Pipelines, part.Pipelines...)
 	}

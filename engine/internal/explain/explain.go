@@ -13,22 +13,26 @@ import (
 	"matchbook/engine/internal/compile/plan/estimate"
 	"matchbook/engine/internal/compile/rule"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/explain/wording"
 	"matchbook/engine/internal/run/exec"
 	"matchbook/engine/internal/session/query"
-	"matchbook/engine/sqlerr"
-	"matchbook/internal/secret"
 )
 
 // explainer explains one query.
 type explainer struct {
 	scope     *query.Scope
 	execution *query.Execution
+	sources   *sources
+	terms     writtenTerms
 	profile   *exec.Profile // nil unless the query has run
+	// measured is the outline of each operator that has run.
+	measured map[plan.Node]*backend.Node
 }
 
 // Query compiles a parsed query as far as the question asks, and runs it only if asked to.
 func Query(scope *query.Scope, parsed plan.Node, question backend.Question) (*backend.Explanation, error) {
-	x := explainer{scope: scope, execution: scope.NewTracedExecution(parsed)}
+	x := explainer{scope: scope, execution: scope.NewTracedExecution(parsed), terms: writtenTerms{}}
+	x.sources = &sources{redact: scope.Settings.RedactedPlan}
 	for _, name := range question.Without {
 		excluded, err := optimizer.ExcludableRule(name)
 		if err != nil {
@@ -73,12 +77,20 @@ func (x explainer) plans(last backend.Stage) ([]plan.Node, error) {
 }
 
 func (x explainer) outline(plans []plan.Node) *backend.Explanation {
-	explanation := &backend.Explanation{Steps: x.steps()}
+	if at := x.execution.Parsed.Span(); !at.IsZero() {
+		x.sources.textOf(at.Text) // so that it comes before those of its views
+	}
+	if len(plans) > int(backend.Analyzed) {
+		x.terms.add(plans[backend.Analyzed])
+	}
+	explanation := new(backend.Explanation)
 	for i, root := range plans {
 		stage := backend.Stage(i)
 		outline := x.newOutliner(x.details(stage, root)).of(root)
 		explanation.Plans = append(explanation.Plans, backend.Plan{Stage: stage, Root: outline})
 	}
+	explanation.Steps = x.steps()
+	explanation.SQL = x.sources.shown
 	return explanation
 }
 
@@ -88,11 +100,9 @@ func (x explainer) details(stage backend.Stage, root plan.Node) func(plan.Node, 
 	if stage >= backend.Optimized {
 		estimator = estimate.New(root)
 	}
-	source := sourceReader()
+	write := wording.New(root, x.scope.Settings.Options)
 	return func(n plan.Node, out *backend.Node) {
-		if !n.Span().IsZero() {
-			out.Source = source(n.Span())
-		}
+		x.addSource(n, out)
 		if stage != backend.Parsed {
 			for _, column := range n.Output() {
 				out.Columns = append(out.Columns, column.Name+": "+column.T.String())
@@ -103,7 +113,9 @@ func (x explainer) details(stage backend.Stage, root plan.Node) func(plan.Node, 
 		}
 		out.Alternatives = alternatives(n)
 		if stage == backend.Physical && x.profile != nil {
+			out.Caption = caption(n, write)
 			x.addMetrics(n, out)
+			x.measured[n] = out
 		}
 	}
 }
@@ -121,22 +133,6 @@ func alternatives(n plan.Node) []backend.Alternative {
 	return all
 }
 
-// sourceReader returns what gives the SQL at a place, without its secrets. It searches only the texts that have some.
-func sourceReader() func(sqlerr.Span) string {
-	var text string
-	var hasSecrets bool
-	return func(at sqlerr.Span) string {
-		if at.Text != text {
-			text = at.Text
-			hasSecrets = secret.InSQL(at.Text) != at.Text
-		}
-		if hasSecrets {
-			return secret.InSQL(at.Fragment())
-		}
-		return at.Fragment()
-	}
-}
-
 // phaseGoals is the stage that each phase of rules works towards.
 var phaseGoals = map[string]backend.Stage{
 	"analyzer":    backend.Analyzed,
@@ -145,7 +141,7 @@ var phaseGoals = map[string]backend.Stage{
 }
 
 func (x explainer) steps() []backend.Step {
-	outlines := x.newOutliner(func(plan.Node, *backend.Node) {})
+	outlines := x.newOutliner(x.addSource)
 	return slice.Map(x.execution.Rules().Trace.Steps, func(step rule.Step) backend.Step {
 		return backend.Step{
 			Stage:     phaseGoals[step.Phase],

@@ -1,11 +1,14 @@
 package explain
 
 import (
+	"fmt"
 	"strings"
 
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/explain/wording"
 )
 
 // outliner turns plans into plain data. Plans that share a subtree get outlines that do.
@@ -47,9 +50,35 @@ func (x explainer) redact(n *backend.Node) {
 		n.Marks = slice.Keep(n.Marks, func(m backend.Mark) bool { return strings.HasPrefix(text, n.Text[:m.End]) })
 		n.Text = text
 	}
-	n.Source = redacted(n.Source)
+	n.Caption = redacted(n.Caption)
 	for i, column := range n.Columns {
 		n.Columns[i] = redacted(column)
+	}
+}
+
+// caption is empty where an operator's arguments start with what matters most.
+func caption(n plan.Node, write *wording.Writer) string {
+	switch n := physical.Operator(n).(type) {
+	case *physical.Scan:
+		return wording.Table(n.Name)
+	case *physical.Join:
+		return plan.Line(string(n.Kind), write.Condition(plan.Conjuncts(n.Cond)))
+	case *physical.HashAggregate:
+		if len(n.Groups) > 0 {
+			return "by " + write.Keys(n.Groups)
+		}
+		return write.Keys(plan.Exprs(plan.AggregateCalls(n.Outputs)))
+	case *plan.Window:
+		if keys := n.Spec().Partition; len(keys) > 0 {
+			return "by " + write.Keys(keys)
+		}
+		return "over all rows"
+	case *physical.TakeOrdered:
+		return fmt.Sprintf("the first %d", n.Limit)
+	case *plan.Filter:
+		return write.Condition(plan.Conjuncts(n.Cond))
+	default:
+		return ""
 	}
 }
 

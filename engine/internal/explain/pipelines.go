@@ -33,7 +33,8 @@ func (x explainer) pipelinePart(operator plan.Node) backend.PipelinePart {
 	label := line(plan.Parts(operator))
 	x.redact(label)
 	loops := slice.Map(loopsOf(operator), x.scope.Settings.RedactedPlan)
-	return backend.PipelinePart{Operator: label.Text, Marks: label.Marks, Loops: loops}
+	places := x.sources.places(x.originOf(operator))
+	return backend.PipelinePart{Operator: label.Text, Marks: label.Marks, Places: places, Loops: loops}
 }
 
 // add records n and all below it, and returns the pipelines that give n's rows.

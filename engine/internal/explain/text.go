@@ -2,17 +2,19 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/data/slice"
 )
 
 // Text returns what EXPLAIN gives in a mode such as "COST", and just the parts of e that this text shows.
 func Text(e *backend.Explanation, mode string) (text string, shown *backend.Explanation) {
 	physical := e.Plans[backend.Physical]
-	shown = &backend.Explanation{Plans: e.Plans[backend.Physical:], Run: e.Run}
+	shown = &backend.Explanation{SQL: e.SQL, Plans: e.Plans[backend.Physical:], Run: e.Run}
 	text = section(physical, physical.Root.Draw(operatorText))
 	switch mode {
 	case "EXTENDED":
@@ -30,7 +32,7 @@ func Text(e *backend.Explanation, mode string) (text string, shown *backend.Expl
 		shown.Pipelines = e.Pipelines
 		text = backend.ListPipelines(e.Pipelines) + "\n"
 	case "ANALYZE":
-		text = MeasuredText(physical)
+		text = MeasuredText(physical) + findingsText(e.Run.Findings)
 	}
 	return strings.TrimSuffix(text, "\n"), shown
 }
@@ -38,6 +40,13 @@ func Text(e *backend.Explanation, mode string) (text string, shown *backend.Expl
 // MeasuredText returns a plan that has run, as EXPLAIN ANALYZE spells it.
 func MeasuredText(physical backend.Plan) string {
 	return section(physical, physical.Root.Draw(withMetrics))
+}
+
+func findingsText(findings []backend.Finding) string {
+	if len(findings) == 0 {
+		return ""
+	}
+	return "== Findings ==\n" + strings.Join(slice.Map(findings, backend.Finding.String), "\n") + "\n\n"
 }
 
 func section(p backend.Plan, body string) string {
@@ -80,7 +89,7 @@ func withMetrics(n *backend.Node) string {
 	if n.Metrics.SpilledBytes > 0 {
 		figures = append(figures, "spilled="+humanize.IBytes(uint64(n.Metrics.SpilledBytes)))
 	}
-	figures = append(figures, n.Metrics.Notes...)
+	figures = slices.Concat(figures, n.Metrics.Counts, n.Metrics.Notes)
 	return fmt.Sprintf("%s, Metrics(%s)", n.Text, strings.Join(figures, ", "))
 }
 

@@ -32,9 +32,9 @@ var (
 		"analyzed":  {backend.Question{Through: backend.Analyzed}, lastPlan},
 		"optimized": {backend.Question{Through: backend.Optimized}, lastPlan},
 		"physical":  {everyPlan, lastPlan},
-		"trace":     {backend.Question{Through: backend.Physical, Trace: true}, showTrace},
+		"trace":     {backend.Question{Through: backend.Physical, Trace: true}, display.Trace},
 		"cost":      {backend.Question{Through: backend.Physical, Cost: true}, display.Cost},
-		"codegen":   {backend.Question{Through: backend.Physical, Codegen: true}, showPipelines},
+		"codegen":   {backend.Question{Through: backend.Physical, Codegen: true}, display.Pipelines},
 		"analyze":   {backend.Question{Through: backend.Physical, Run: true}, display.Analysis},
 	}
 )
@@ -42,13 +42,11 @@ var (
 // Views returns the names of the views of %explain, in order.
 func Views() []string { return slices.Sorted(maps.Keys(views)) }
 
-func showTokens(e *backend.Explanation) display.Bundle    { return display.Tokens(e.Tokens) }
-func showSyntax(e *backend.Explanation) display.Bundle    { return display.Syntax(e.Syntax) }
-func showTrace(e *backend.Explanation) display.Bundle     { return display.Trace(e.Steps) }
-func showPipelines(e *backend.Explanation) display.Bundle { return display.Pipelines(e.Pipelines) }
+func showTokens(e *backend.Explanation) display.Bundle { return display.Tokens(e.Tokens) }
+func showSyntax(e *backend.Explanation) display.Bundle { return display.Syntax(e.Syntax) }
 
 func lastPlan(e *backend.Explanation) display.Bundle {
-	return display.Explanation(&backend.Explanation{Plans: e.Plans[len(e.Plans)-1:]})
+	return display.Explanation(&backend.Explanation{SQL: e.SQL, Plans: e.Plans[len(e.Plans)-1:]})
 }
 
 // explain shows how a statement is compiled. Only analyze runs it.
@@ -105,24 +103,4 @@ func cutRules(arguments string) (rules []string, sql string) {
 		more = strings.HasSuffix(list, ",") || strings.HasPrefix(sql, ",")
 	}
 	return rules, sql
-}
-
-// compare goes without the rules first, so that a wrong name is refused before anything runs.
-func compare(ctx context.Context, b backend.Backend, question backend.Question, rules []string) (Output, error) {
-	for i := range rules {
-		if err := substitute(ctx, b, &rules[i]); err != nil {
-			return Output{}, err
-		}
-	}
-	restricted := question
-	restricted.Without = rules
-	without, err := b.Explain(ctx, restricted)
-	if err != nil {
-		return Output{}, err
-	}
-	with, err := b.Explain(ctx, question)
-	if err != nil {
-		return Output{}, err
-	}
-	return Output{View: display.Comparison(with, without, rules)}, nil
 }

@@ -1,8 +1,10 @@
 package magic
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"matchbook/engine"
 	"matchbook/engine/backend"
@@ -27,7 +29,6 @@ func explaining(t *testing.T) backend.Backend {
 }
 
 func TestExplainViewsTellWhatHappened(t *testing.T) {
-	const twice = "(SELECT a.id FROM wide a JOIN wide b USING (id))"
 	b := explaining(t)
 	for arguments, wanted := range map[string][]string{
 		"tokens select /* x */ 1 +": {
@@ -36,7 +37,7 @@ func TestExplainViewsTellWhatHappened(t *testing.T) {
 		"AST 1 + a":                    {"PLUS +", " › "},
 		"parsed SELECT a FROM nowhere": {"'Project ['a]"},
 		"trace SELECT id + (1 + 2) FROM few": {
-			"ConstantFolding (Optimizer: ", "+ Project [(id#",
+			" · Optimizer · ConstantFolding (", "Step 1 of ", "+ Project [(id#",
 		},
 		"cost SELECT * FROM wide JOIN few USING (id)": {
 			"50,000", "chosen    BroadcastHashJoin BuildRight", "SortMergeJoin",
@@ -44,22 +45,17 @@ func TestExplainViewsTellWhatHappened(t *testing.T) {
 		"codegen SELECT sum(id * 2) FROM wide WHERE kind = 1": {
 			"keep the rows where v", "v1: bigint = (id#", "Pipeline 2, after 1",
 		},
-		"analyze SELECT * FROM wide WHERE id < -1": {"0 rows in ", "skipped 1 of 1 part"},
+		"analyze SELECT * FROM wide WHERE id < -1": {"0 rows in ", "read 0 of 1 file, 0 of 1 row group"},
 		"analyze SELECT * FROM wide, few": {
-			"1,000,000 rows in ", "is a cartesian product",
+			"1,000,000 rows in ", "! Cartesian product (on Spark too)",
 		},
-		"analyze SELECT 1 FROM wide JOIN range(200) r ON kind = r.id % 10": {
-			"explodes: 50,000 and 200 rows made 1,000,000",
+		"analyze SELECT 1 FROM wide JOIN few ON kind = few.id AND wide.id > few.id": {
+			"kept 49,990 of the 50,000 pairs tested",
 		},
-		"analyze SELECT * FROM wide WHERE id % 100 = 1": {
-			"kept 500 of 50,000 rows, and could not be pushed down",
-		},
-		"analyze SELECT * FROM wide WHERE length(tag) = 5": {"gave 40,000 rows where the estimate was 1,"},
-		"analyze " + twice + " UNION ALL " + twice:         {"ran more than once"},
 		"--without ConstantFolding, PruneFilters SELECT id FROM few WHERE id > 1 + 1": {
 			"PruneFilters does not change this query.", "- Filter (id#", "> 2)", "(1 + 1)",
 		},
-		"analyze --without org.apache.spark.sql.catalyst.optimizer.ColumnPruning TABLE few": {"times as long"},
+		"analyze --without org.apache.spark.sql.catalyst.optimizer.ColumnPruning TABLE few": {"are identical"},
 	} {
 		output, err := explain(t.Context(), b, arguments)
 		if err != nil {
@@ -105,5 +101,61 @@ func TestAnalyzeTableCorrectsEstimates(t *testing.T) {
 	}
 	if rows := e.Plans[backend.Optimized].Root.Estimate.Rows; rows < 9000 || rows > 11000 {
 		t.Errorf("10,001 distinct values are estimated as %.0f", rows)
+	}
+}
+
+// timed is a back end whose runs take the times that it is given, in turn, and that notes their order.
+type timed struct {
+	backend.Backend
+	with, without []time.Duration
+	order         string
+}
+
+func (b *timed) Explain(ctx context.Context, question backend.Question) (*backend.Explanation, error) {
+	e, err := b.Backend.Explain(ctx, question)
+	if err != nil || !question.Run {
+		return e, err
+	}
+	letter, times := "A", b.with
+	if question.Without != nil {
+		letter, times = "b", b.without
+	}
+	e.Run.Elapsed = times[strings.Count(b.order, letter)%len(times)] * time.Millisecond
+	if b.order == "" {
+		e.Run.Elapsed *= 10 // it is cold
+	}
+	b.order += letter
+	return e, nil
+}
+
+func TestWithoutReportsOnlyRealDifferences(t *testing.T) {
+	const (
+		differing  = "analyze --without ConstantFolding SELECT id + (1 + 2) FROM few"
+		nineRounds = "A" + "bAAb" + "bAAb" + "bAAb" + "bAAb" + "bA"
+	)
+	type times = []time.Duration
+	session := explaining(t)
+	for _, c := range []struct {
+		arguments     string
+		with, without times
+		order, shown  string
+	}{
+		{"analyze --without ConstantFolding TABLE few", times{10}, times{14}, "A", "The physical plans are identical"},
+		{"--without ConstantFolding TABLE few", nil, nil, "", "The physical plans are identical."},
+		{differing, times{10}, times{30}, nineRounds, "Without, the query takes 3.0 times as long."},
+		{differing, times{10, 10, 10, 10, 90}, times{30}, nineRounds, "3.0 times as long"},
+		{differing, times{20}, times{10}, nineRounds, "With every rule, the query takes 2.0 times as long."},
+		{differing, times{10, 16, 12}, times{11, 17, 15}, nineRounds, "within the noise"},
+		{differing, times{100}, times{104}, nineRounds, "within the noise"},
+		{differing, times{9000}, times{60_000}, "AbAAb", "the median of 2 runs"},
+	} {
+		b := &timed{Backend: session, with: c.with, without: c.without}
+		output, err := explain(t.Context(), b, c.arguments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text := output.View.Text(); b.order != c.order || !strings.Contains(text, c.shown) {
+			t.Errorf("%v against %v ran as %s, want %s and %q:\n%s", c.with, c.without, b.order, c.order, c.shown, text)
+		}
 	}
 }

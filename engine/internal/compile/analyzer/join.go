@@ -2,10 +2,8 @@ package analyzer
 
 import (
 	"slices"
-	"strings"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/sqlerr"
 )
@@ -109,34 +107,4 @@ func (a analyzer) lateralJoin(n *plan.UnresolvedJoin) rel {
 	resolved := rel{node: keepOnly(join, n.Kind.Output(left.columns(), right.Plan.Output(), nil)), hidden: left.hidden}
 	a.recordStep(began, n, resolved, left, rel{node: right.Plan})
 	return resolved
-}
-
-var joinHints = map[string]plan.Strategy{
-	"BROADCAST": plan.Broadcast, "BROADCASTJOIN": plan.Broadcast, "MAPJOIN": plan.Broadcast,
-	"MERGE": plan.Merge, "SHUFFLE_MERGE": plan.Merge, "MERGEJOIN": plan.Merge,
-	"SHUFFLE_HASH": plan.ShuffleHash, "SHUFFLE_REPLICATE_NL": plan.NestedLoop,
-}
-
-// hint marks the relations that a join hint names. Other hints are about partitions, of which we have one.
-func (a analyzer) hint(n *plan.UnresolvedHint, query plan.Node) plan.Node {
-	strategy := joinHints[strings.ToUpper(n.Name)]
-	if strategy == "" {
-		return query
-	}
-	if len(n.Args) == 0 {
-		return &plan.ResolvedHint{Origin: n.Origin, Strategy: strategy, Child: query}
-	}
-	return tree.Replace(query, func(node plan.Node) (plan.Node, bool) {
-		alias, ok := node.(*plan.SubqueryAlias)
-		if !ok {
-			return nil, false
-		}
-		for _, arg := range n.Args {
-			name, isName := arg.(*plan.Name)
-			if isName && a.endsWith(alias.Name, name.Parts) || a.endsWith(alias.Name, []string{plan.SQL(arg)}) {
-				return &plan.ResolvedHint{Origin: n.Origin, Strategy: strategy, Child: alias}, true
-			}
-		}
-		return alias, true
-	})
 }

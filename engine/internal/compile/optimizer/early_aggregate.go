@@ -140,6 +140,7 @@ type placer struct {
 func (p placer) below(n plan.Node, kept []*plan.Attribute, calls []plan.Expr, isUnderJoin bool) (found []early) {
 	if isUnderJoin && len(kept) > 0 && slice.All(kept, groupsExactly) && p.estimator.Rows(n) >= earlyRows {
 		partial := p.partial(n, kept, calls)
+		partial.Early = true
 		found = append(found, early{partial, partial.Output()[len(kept):], -groupingWork(p.estimator, partial)})
 	}
 	if !plan.Deterministic(n.Exprs()...) {

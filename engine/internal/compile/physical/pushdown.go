@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 // PushedFilter is a condition in the form that a source takes.
 type PushedFilter struct {
 	source.Predicate
+	Term  plan.Expr               // of the Filter, that it came from
 	spell func(plan.Style) string // as Spark spells its sources' filters
 }
 
@@ -20,6 +22,7 @@ type PushedFilter struct {
 func pushable(terms []plan.Expr, columns []*plan.Attribute) (filters []PushedFilter) {
 	for _, term := range terms {
 		if filter, ok := translator(columns).translate(term); ok {
+			filter.Term = term
 			filters = append(filters, filter)
 		}
 	}
@@ -37,6 +40,8 @@ func (t translator) translate(e plan.Expr) (PushedFilter, bool) {
 		return t.in(e)
 	case *plan.IsNull:
 		return t.nullTest(e)
+	case *plan.Call:
+		return t.prefix(e)
 	case *plan.And:
 		terms := pushable(plan.Conjuncts(e), t)
 		return combine("And", source.And, terms), len(terms) > 0
@@ -54,7 +59,7 @@ func combine(name string, op source.Op, terms []PushedFilter) PushedFilter {
 		return terms[0]
 	}
 	predicates := slice.Map(terms, func(term PushedFilter) source.Predicate { return term.Predicate })
-	return PushedFilter{source.Predicate{Op: op, Terms: predicates}, func(s plan.Style) string {
+	return PushedFilter{Predicate: source.Predicate{Op: op, Terms: predicates}, spell: func(s plan.Style) string {
 		spelled := slice.Map(terms, func(term PushedFilter) string { return term.spell(s) })
 		return name + "(" + strings.Join(spelled, ",") + ")"
 	}}
@@ -86,11 +91,12 @@ func (t translator) column(e plan.Expr) (name string, test source.Predicate, ok 
 }
 
 var comparisonNames = map[plan.Op]string{
-	plan.Eq: "EqualTo",
-	plan.Lt: "LessThan",
-	plan.Le: "LessThanOrEqual",
-	plan.Gt: "GreaterThan",
-	plan.Ge: "GreaterThanOrEqual",
+	plan.Eq:         "EqualTo",
+	plan.EqNullSafe: "EqualNullSafe",
+	plan.Lt:         "LessThan",
+	plan.Le:         "LessThanOrEqual",
+	plan.Gt:         "GreaterThan",
+	plan.Ge:         "GreaterThanOrEqual",
 }
 
 func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
@@ -100,7 +106,7 @@ func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
 	}
 	name, between, isColumn := t.column(left)
 	value, isConstant := right.(*plan.Literal)
-	if !isColumn || !isConstant || value.Value == nil || op == plan.EqNullSafe {
+	if !isColumn || !isConstant || value.Value == nil {
 		return PushedFilter{}, false
 	}
 
@@ -112,8 +118,30 @@ func (t translator) comparison(e *plan.Compare) (PushedFilter, bool) {
 	if op != plan.Gt && op != plan.Ge {
 		between.Max = value.Value
 	}
-	return PushedFilter{between, func(s plan.Style) string {
+	return PushedFilter{Predicate: between, spell: func(s plan.Style) string {
 		return comparisonNames[op] + "(" + name + "," + s.Write(value) + ")"
+	}}, true
+}
+
+// prefix translates startswith, which LIKE 'abc%' has become, to the range from abc to abd.
+func (t translator) prefix(e *plan.Call) (PushedFilter, bool) {
+	if e.Traits.Name != "startswith" {
+		return PushedFilter{}, false
+	}
+	name, between, isColumn := t.column(e.Args[0])
+	value, isConstant := e.Args[1].(*plan.Literal)
+	if !isColumn || !isConstant || value.Value == nil || value.T.Collation != "" {
+		return PushedFilter{}, false
+	}
+
+	between.Op = source.Between
+	between.Min = value.Value
+	if next := []byte(value.Value.(string)); len(next) > 0 && next[len(next)-1] < math.MaxUint8 {
+		next[len(next)-1]++
+		between.Max = string(next)
+	}
+	return PushedFilter{Predicate: between, spell: func(s plan.Style) string {
+		return "StringStartsWith(" + name + "," + s.Write(value) + ")"
 	}}, true
 }
 
@@ -132,7 +160,7 @@ func (t translator) in(e *plan.In) (PushedFilter, bool) {
 			in.Values = append(in.Values, value.Value)
 		}
 	}
-	return PushedFilter{in, func(s plan.Style) string {
+	return PushedFilter{Predicate: in, spell: func(s plan.Style) string {
 		return "In(" + name + ", [" + plan.Joined(s, e.List, ",") + "])"
 	}}, true
 }
@@ -145,5 +173,5 @@ func (t translator) nullTest(e *plan.IsNull) (PushedFilter, bool) {
 		test.Op = source.IsNotNull
 		spelled = "IsNotNull(" + name + ")"
 	}
-	return PushedFilter{test, func(plan.Style) string { return spelled }}, isColumn
+	return PushedFilter{Predicate: test, spell: func(plan.Style) string { return spelled }}, isColumn
 }

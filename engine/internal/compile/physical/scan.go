@@ -20,7 +20,11 @@ type Scan struct {
 	Table        source.Snapshot
 	Attrs        []*plan.Attribute
 	Fields       []source.Field // what is read of each of Attrs
-	// Pushed are the terms of the Filter above by which the table may skip rows.
+	// Partitioning is the columns whose values name the table's folders, whether or not they are read.
+	Partitioning []*plan.Attribute
+	// PartitionFilters follow from the Filter above, and read only those columns.
+	PartitionFilters []plan.Expr
+	// Pushed are the other terms of that Filter by which the table may skip rows.
 	Pushed []PushedFilter
 }
 
@@ -39,8 +43,12 @@ func (n *Scan) Spell(s plan.Style) string {
 			read[i].Type = field.Pruned
 		}
 	}
-	return fmt.Sprintf("FileScan %s %s[%s] PushedFilters: [%s], ReadSchema: %s",
-		n.Format, n.Name, plan.Joined(s, n.Attrs, ","), strings.Join(pushed, ", "), types.Struct(read...))
+	filters := "PushedFilters: [" + strings.Join(pushed, ", ") + "]"
+	if len(n.Partitioning) > 0 {
+		filters = "PartitionFilters: " + plan.List(s, n.PartitionFilters) + ", " + filters
+	}
+	return fmt.Sprintf("FileScan %s %s[%s] %s, ReadSchema: %s",
+		n.Format, n.Name, plan.Joined(s, n.Attrs, ","), filters, types.Struct(read...))
 }
 
 // scan plans a table, with the Project and Filter directly above it if there are any.
@@ -63,7 +71,7 @@ func (p planner) scan(n plan.Node) plan.Node {
 	var pruned map[int]*types.Type
 	switch n := n.(type) {
 	case *plan.Relation:
-		scan = &Scan{Origin: n.Origin, Name: n.Name, Format: n.Format, Table: n.Table}
+		scan = &Scan{Origin: n.Origin, Name: n.Title(), Format: n.Format, Table: n.Table}
 		pruned = n.Pruned
 	case *plan.InMemoryRelation:
 		scan = &Scan{Origin: n.Origin, Name: n.Name, Table: n.Table}
@@ -77,6 +85,10 @@ func (p planner) scan(n plan.Node) plan.Node {
 			scan.Fields = append(scan.Fields, source.Field{Column: i, Pruned: pruned[i]})
 		}
 	}
+	if files, ok := scan.Table.(source.FileSnapshot); ok {
+		scan.Partitioning = slice.Pick(n.Output(), files.PartitionColumns())
+	}
+	scan.PartitionFilters, terms = partitionFilters(terms, plan.SetOf(scan.Partitioning))
 	scan.Pushed = pushable(terms, n.Output())
 
 	n = scan

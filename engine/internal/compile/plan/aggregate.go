@@ -16,6 +16,8 @@ type Aggregate struct {
 	Groups  []Expr
 	Outputs []Expr
 	Child   Node
+	// Early marks one that the optimizer has put below a join, to fold rows before they are joined.
+	Early bool
 
 	output outputCache
 }

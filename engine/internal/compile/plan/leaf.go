@@ -37,8 +37,16 @@ func (n *Relation) With(files source.FileSnapshot, hidden source.FileColumn, ids
 	return Edit(n, func(n *Relation) { n.Table, n.Attrs = table, append(slices.Clip(n.Attrs), column) }), column
 }
 
+// Title returns the table's name, or else the path of its files.
+func (n *Relation) Title() string {
+	if files, ok := n.Table.(source.FileSnapshot); ok && n.Name == "" {
+		return files.Name()
+	}
+	return n.Name
+}
+
 func (n *Relation) Spell(s Style) string {
-	line := fmt.Sprintf("Relation %s[%s] %s", n.Name, Joined(s, n.Attrs, ","), n.Format)
+	line := fmt.Sprintf("Relation %s[%s] %s", n.Title(), Joined(s, n.Attrs, ","), n.Format)
 	for _, i := range slices.Sorted(maps.Keys(n.Pruned)) {
 		line += fmt.Sprintf(", %s: %s", n.Attrs[i].Name, n.Pruned[i])
 	}

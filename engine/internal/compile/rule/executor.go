@@ -31,7 +31,18 @@ type Executor struct {
 }
 
 // Trace is the steps that changed a statement's plan, in order.
-type Trace struct{ Steps []Step }
+type Trace struct {
+	Steps []Step
+	// Unmatched is the hints that changed nothing.
+	Unmatched []UnmatchedHint
+}
+
+// UnmatchedHint is a hint that names no relation in its scope, or that is unknown itself.
+type UnmatchedHint struct {
+	Hint       *plan.UnresolvedHint
+	Relation   string   // empty if the hint is unknown
+	Candidates []string // the names that would have matched
+}
 
 // Step is one application of a rule that changed the plan.
 type Step struct {
@@ -46,6 +57,13 @@ type Step struct {
 func (t *Trace) Record(step Step) {
 	if t != nil {
 		t.Steps = append(t.Steps, step)
+	}
+}
+
+// RecordUnmatched adds a hint, unless t is nil.
+func (t *Trace) RecordUnmatched(hint UnmatchedHint) {
+	if t != nil {
+		t.Unmatched = append(t.Unmatched, hint)
 	}
 }
 

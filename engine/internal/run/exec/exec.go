@@ -111,7 +111,7 @@ func (x *execution) produce(n plan.Node, d demand, out sink) error {
 	if err := x.ctx.Err(); err != nil {
 		return err
 	}
-	out, done := x.Profile.measure(n, out)
+	out, done := x.Profile.measure(n, x.watching(n, d.columns, out))
 	defer done()
 	operator, err := x.withScalars(physical.Operator(n))
 	if err != nil {

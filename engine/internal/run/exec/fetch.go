@@ -134,12 +134,7 @@ func (f *fetcher) deliverAll(addresses []int64, out sink) error {
 // fetch delivers the rows at ascending addresses.
 func (f *fetcher) fetch(addresses []int64, out sink) error {
 	x, n := f.x, f.scan
-	request := source.Request{
-		Fields:  slice.Pick(n.Fields, positionsOf(f.columns, n.Attrs)),
-		Filter:  predicate(n, nil),
-		Account: f.account,
-	}
-	morsels, err := n.Table.Scan(x.ctx, request)
+	morsels, err := n.Table.Scan(x.ctx, x.request(n, f.columns, nil, f.account))
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,7 @@ type joiner struct {
 	physical.Matching
 	x            *execution
 	notes        *notes
+	counters     *counters
 	algorithm    physical.Algorithm
 	build, probe joinSide
 	pairs        bool // whether pairs of rows are the result
@@ -58,6 +59,7 @@ func (x *execution) join(n *physical.Join, d demand, out sink) error {
 		Matching:  n.Matching(),
 		x:         x,
 		notes:     x.notes(),
+		counters:  x.Profile.counting(),
 		algorithm: n.Algorithm,
 		single:    n.Kind == plan.LeftSingle,
 		output:    d.columns,

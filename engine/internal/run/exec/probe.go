@@ -109,6 +109,9 @@ func (p *prober) match(b *vec.Batch, hits []bool) error {
 func (p *prober) lookUp(b *vec.Batch) {
 	p.cursors = vec.Resize(p.cursors, b.Len)
 	p.find(p.keys.flatten(p.probe.keysOf(b)), p.cursors)
+	if p.search != nil && p.counters != nil {
+		p.counters.addPairs(Pairs{Candidates: p.search.Candidates(p.cursors)})
+	}
 	if p.search != nil {
 		p.search.seek(b, p.cursors)
 	}
@@ -173,7 +176,8 @@ func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
 
 // accept keeps the listed pairs that match, and notes or delivers them.
 func (p *prober) accept(b *vec.Batch, hits []bool) error {
-	if p.filter != nil && len(p.probeRows) > 0 {
+	tested := len(p.probeRows)
+	if p.filter != nil && tested > 0 {
 		passed, err := p.filter.Select(p.tested.pairs(b, p.probeRows, p.table, p.tableRows), nil)
 		if err != nil {
 			return err
@@ -181,6 +185,7 @@ func (p *prober) accept(b *vec.Batch, hits []bool) error {
 		p.probeRows = compose(p.probeRows, true, passed)
 		p.tableRows = compose(p.tableRows, true, passed)
 	}
+	p.countPairs(int64(tested), int64(len(p.probeRows)))
 
 	if p.probe.preserves != preserveNone {
 		for _, row := range p.probeRows {
@@ -202,6 +207,14 @@ func (p *prober) accept(b *vec.Batch, hits []bool) error {
 		return err
 	}
 	return p.next(p.result.pairs(b, p.probeRows, p.table, p.tableRows))
+}
+
+func (p *prober) countPairs(tested, kept int64) {
+	pairs := Pairs{Tested: tested, Kept: kept}
+	if p.search == nil { // which counts its candidates before it rules any out
+		pairs.Candidates = tested
+	}
+	p.counters.addPairs(pairs)
 }
 
 // emitPreserved delivers a batch's rows that the join gives by themselves, once they have met all their partners.

@@ -13,6 +13,7 @@ import (
 type Profile struct {
 	operators map[plan.Node]*counters
 	current   *counters // of the innermost operator that is being produced
+	watches   map[plan.Node]*watch
 }
 
 // Metrics is what one operator did.
@@ -21,25 +22,40 @@ type Metrics struct {
 	// Time is its own, without that of the operators above and below, summed over the workers.
 	Time                    time.Duration
 	PeakBytes, SpilledBytes int64
-	// RowsRead and Morsels are those of the scan that it is, or that ran as part of it.
-	RowsRead int64
-	Morsels  int
+	// Scan is that of the scan that it is, or that ran as part of it.
+	Scan  ScanMetrics
+	Pairs Pairs // of a join
 	// Notes tell how it changed its method while it ran.
 	Notes []string
 }
 
+// Pairs counts the pairs of rows that a join has considered.
+type Pairs struct {
+	// Candidates is those that its equal keys leave. A search by range rules some out, and the rest are Tested.
+	Candidates, Tested, Kept int64
+}
+
 // counters finds an operator's own time as the time spent in it, on any goroutine, less what it passed on.
 type counters struct {
-	rows, own, read atomic.Int64
-	morsels         int
-	accounts        []*mem.Account
-	notes           notes
-	above           *counters // of the operator that asked for its rows
+	rows, own, read          atomic.Int64
+	candidates, tested, kept atomic.Int64
+	scan                     ScanMetrics
+	accounts                 []*mem.Account
+	notes                    notes
+	above                    *counters // of the operator that asked for its rows
 }
 
 func (c *counters) addRows(n int) {
 	if c != nil {
 		c.rows.Add(int64(n))
+	}
+}
+
+func (c *counters) addPairs(p Pairs) {
+	if c != nil {
+		c.candidates.Add(p.Candidates)
+		c.tested.Add(p.Tested)
+		c.kept.Add(p.Kept)
 	}
 }
 
@@ -50,12 +66,13 @@ func (p *Profile) Of(n plan.Node) (Metrics, bool) {
 		return Metrics{}, false
 	}
 	m := Metrics{
-		Rows:     c.rows.Load(),
-		Time:     max(time.Duration(c.own.Load()), 0),
-		RowsRead: c.read.Load(),
-		Morsels:  c.morsels,
-		Notes:    c.notes.told,
+		Rows:  c.rows.Load(),
+		Time:  max(time.Duration(c.own.Load()), 0),
+		Scan:  c.scan,
+		Pairs: Pairs{Candidates: c.candidates.Load(), Tested: c.tested.Load(), Kept: c.kept.Load()},
+		Notes: c.notes.told,
 	}
+	m.Scan.Rows = c.read.Load()
 	for _, account := range c.accounts {
 		m.PeakBytes = max(m.PeakBytes, account.Peak())
 		m.SpilledBytes += account.Spilled()
@@ -122,10 +139,12 @@ func (p *Profile) working(id int) func() {
 	return func() { p.current.own.Add(int64(time.Since(began))) }
 }
 
-func (p *Profile) scanning(morsels int) {
-	if p != nil {
-		p.current.morsels += morsels
+// counting returns the counters of the operator that is being produced.
+func (p *Profile) counting() *counters {
+	if p == nil {
+		return nil
 	}
+	return p.current
 }
 
 func (x *execution) scanned(rows int) {

@@ -7,7 +7,6 @@ import (
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/simd"
-	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/internal/storage/source"
@@ -28,17 +27,14 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 	for _, f := range filters {
 		columns = columnsOf(columns, f.column)
 	}
-	request := source.Request{
-		Fields:  slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
-		Filter:  predicate(n, filters),
-		Account: x.Memory.Open(), // which is only asked, and so holds nothing to close
-	}
-	morsels, err := n.Table.Scan(x.ctx, request)
+	account := x.Memory.Open() // which is only asked, and so holds nothing to close
+	morsels, err := n.Table.Scan(x.ctx, x.request(n, columns, filters, account))
 	if err != nil {
 		return err
 	}
-	x.Profile.scanning(morsels.Morsels())
 
+	scanners := make([]*scanner, x.Workers)
+	defer x.Profile.countScan(morsels, scanners, filters)
 	notes := x.notes()
 	readers := make([]source.Reader, x.Workers)
 	defer closeAll(readers)
@@ -54,6 +50,7 @@ func (x *execution) scan(n *physical.Scan, terms []plan.Expr, d demand, out sink
 			current: vec.Batch{Cols: make([]*vec.Vector, len(columns))},
 			out:     vec.Batch{Cols: make([]*vec.Vector, len(d.columns))},
 		}
+		scanners[w.id] = s
 		return s.read
 	})
 }
@@ -70,26 +67,15 @@ func closeAll(readers []source.Reader) {
 // so that their groups and ties come in the same order each time.
 func (x *execution) workersFor(scan source.Scan) int {
 	const bytesPerRow = 128
-	if files, ok := scan.(source.Sized); ok && files.Bytes() <= int64(x.BatchSize)*bytesPerRow {
+	if files, ok := scan.(source.FileScan); ok && files.Bytes() <= int64(x.BatchSize)*bytesPerRow {
 		return 1
 	}
 	return x.Workers
 }
 
-// predicate tells a source of the scan's own filters, and of the range of the keys of each join above it.
-func predicate(n *physical.Scan, filters []keyFilter) source.Predicate {
-	terms := slice.Map(n.Pushed, func(f physical.PushedFilter) source.Predicate { return f.Predicate })
-	for _, f := range filters {
-		if least, greatest, ok := f.keys.BoxedRange(f.column.T); ok {
-			field := n.Fields[plan.IndexOf(n.Attrs, f.column.ID)]
-			terms = append(terms, source.Predicate{Op: source.Between, Column: field.Column, Min: least, Max: greatest})
-		}
-	}
-	return source.Predicate{Op: source.And, Terms: terms}
-}
-
 // scanTest is terms of a filter that read the same columns, or one join's key filter.
 type scanTest struct {
+	terms    []plan.Expr // none for a key filter
 	columns  []int
 	passing  func(*vec.Batch) ([]int32, error)
 	optional bool // a join above repeats it
@@ -123,7 +109,8 @@ func (x *execution) scanTests(terms []plan.Expr, filters []keyFilter, layout []*
 	for _, group := range groupTerms(terms) {
 		filter := eval.CompileFilter(x.ctx, plan.AllOf(group...), layout)
 		columns := plan.References(group...)
-		test := &scanTest{columns: positionsOf(columns, layout), guarded: plan.CanFail(group...), cost: 0.5}
+		test := &scanTest{terms: group, columns: positionsOf(columns, layout), cost: 0.5}
+		test.guarded = plan.CanFail(group...)
 		test.passing = func(b *vec.Batch) ([]int32, error) { return filter.Select(b, nil) }
 		for _, column := range columns {
 			test.cost += 0.5 + float64(vec.Bit(vec.IsText(column.T)))
@@ -162,6 +149,7 @@ type scanner struct {
 	tests  []*scanTest
 	wanted []int // -1 for the rowAddress
 	runs   int
+	opened int // morsels
 
 	rows    []int32 // of the run, that have passed so far; nil for all
 	buffer  []int32
@@ -188,6 +176,7 @@ func (s *scanner) read(morsel int, push consumer) error {
 	if err := s.reader.Open(morsel); err != nil {
 		return err
 	}
+	s.opened++
 	s.address = int64(morsel) << 32
 	for {
 		n, err := s.reader.Next(s.x.BatchSize)

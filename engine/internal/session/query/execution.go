@@ -60,7 +60,7 @@ func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 }
 
 // NewTracedExecution is NewExecution for a query that is to be shown. It records every step,
-// and computes no pinned rows unless it is run by RunProfiled.
+// and computes no pinned rows unless it is asked for its PlanToRun.
 func (s *Scope) NewTracedExecution(parsed plan.Node) *Execution {
 	x := s.NewExecution(parsed)
 	x.rules.Trace = new(rule.Trace)

@@ -35,15 +35,20 @@ func (x *Execution) run(root plan.Node, emit func(*vec.Batch) (more bool, err er
 	})
 }
 
-// RunProfiled runs the query, drops its rows, and returns their number and what each operator did.
-func (x *Execution) RunProfiled() (rows int64, profile *exec.Profile, err error) {
+// PlanToRun is Physical for a traced query that is to be run after all, and so needs its pinned rows.
+func (x *Execution) PlanToRun() (plan.Node, error) {
 	x.fill = x.scope
-	x.profile = new(exec.Profile)
-	err = x.Each(func(b *vec.Batch) (bool, error) {
+	return x.Physical()
+}
+
+// RunProfiled runs the physical plan, or a part of it, and drops its rows. It returns their number.
+func (x *Execution) RunProfiled(root plan.Node, profile *exec.Profile) (rows int64, err error) {
+	x.profile = profile
+	err = x.run(root, func(b *vec.Batch) (bool, error) {
 		rows += int64(b.Len)
 		return true, nil
 	})
-	return rows, x.profile, err
+	return rows, err
 }
 
 // Rows runs the query and returns its first rows, boxed.

@@ -110,7 +110,7 @@ func (n names) files(format, written string, options map[string]string) (*analyz
 	if err != nil {
 		return nil, err
 	}
-	d := table.Definition{Format: strings.ToLower(format), Location: path, Options: options}
+	d := table.Definition{Format: strings.ToLower(format), Location: path, Written: written, Options: options}
 	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
 	return n.snapshot(key, func() (table.Table, error) { return n.scope.infer(d) })
 }

@@ -14,6 +14,12 @@ const (
 // FileSnapshot is a Snapshot whose rows come from files.
 type FileSnapshot interface {
 	Snapshot
+	// Name returns the table's name, or else its path as the query wrote it.
+	Name() string
+	// PartitionColumns returns the positions of the columns whose values name folders.
+	PartitionColumns() []int
+	// Extent counts all that the table has. To count row groups it reads every footer.
+	Extent() Extent
 	// Paths returns those of the files.
 	Paths() []string
 	// With returns the snapshot with one more column.

@@ -49,6 +49,8 @@ type ColumnStats struct {
 type Request struct {
 	Fields []Field // empty when only the row count matters
 	Filter Predicate
+	// WantsPartition, if set, is asked about the values of a FileSnapshot's PartitionColumns before a file is opened.
+	WantsPartition func(values []any) bool
 	// Account, if set, tells a reader whether something large fits in memory, and where to put it if not.
 	Account *mem.Account
 }
@@ -78,9 +80,19 @@ type Scan interface {
 	NewReader() Reader
 }
 
-// Sized is a Scan that knows how large its files are.
-type Sized interface {
+// FileScan is a Scan of files.
+type FileScan interface {
+	// Bytes returns the size of the files that the request has not ruled out.
 	Bytes() int64
+	// Extent returns what so many of the first morsels lie in.
+	Extent(morsels int) Extent
+}
+
+// Extent is an amount of a table's files.
+type Extent struct {
+	Partitions, Files int
+	RowGroups         int   // zero in a format that has none
+	Bytes             int64 // of the whole files
 }
 
 // Reader steps through morsels. It decodes a column only on demand, so a scan

@@ -29,6 +29,7 @@ type Definition struct {
 	Name     string // for messages; empty for files that are named by their path
 	Format   string // empty for FROM 'path', which reads files as their contents suggest
 	Location string
+	Written  string // the Location as a query wrote it, for files that have no Name
 	Options  map[string]string
 
 	Schema []types.Field // nil until it is inferred

@@ -91,6 +91,14 @@ func (r *Ranges) addChain(sorted []lowRow, highs []int64) chainSpan {
 	return chainSpan{from, int32(len(r.entries))}
 }
 
+// Candidates returns the total length of the chains with these first rows.
+func (r *Ranges) Candidates(heads []int32) (total int64) {
+	for _, head := range heads {
+		total += int64(r.chains[head].to - r.chains[head].from)
+	}
+	return total
+}
+
 // Seek turns the first rows of chains into cursors. Each is at the last entry whose low is at most its limit, and
 // whose high is at least its floor, or is zero.
 func (r *Ranges) Seek(heads []int32, limits, floors []int64) {

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"matchbook/engine/internal/data/slice"
@@ -13,16 +14,7 @@ import (
 
 // Scan numbers the morsels of the files. It opens none in a partition that the filter rules out.
 func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
-	stored := len(s.def.DataColumns())
-	files := slices.DeleteFunc(slices.Clone(s.files), func(m *dataFile) bool {
-		return request.Filter.Excludes(func(c int) source.Summary {
-			if c < stored {
-				return source.Summary{}
-			}
-			return s.summarize(m, c)
-		})
-	})
-	opened, err := s.openAll(files)
+	opened, err := s.openAll(s.wantedFiles(request))
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +37,29 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 		}
 	}
 	return all, nil
+}
+
+// wantedFiles returns those that a request does not rule out by what is known without opening them.
+func (s *snapshot) wantedFiles(request source.Request) (wanted []*dataFile) {
+	stored := len(s.def.DataColumns())
+	inWantedPartition := true
+	for i, m := range s.files {
+		entersPartition := i == 0 || filepath.Dir(m.Path) != filepath.Dir(s.files[i-1].Path)
+		if entersPartition && request.WantsPartition != nil {
+			values := slice.Map(s.PartitionColumns(), func(c int) any { return s.constant(m, c) })
+			inWantedPartition = request.WantsPartition(values)
+		}
+		summarize := func(c int) source.Summary {
+			if c < stored {
+				return source.Summary{}
+			}
+			return s.summarize(m, c)
+		}
+		if inWantedPartition && !request.Filter.Excludes(summarize) {
+			wanted = append(wanted, m)
+		}
+	}
+	return wanted
 }
 
 // CanSeek implements source.Seeker. A format that numbers its rows knows where each lies.

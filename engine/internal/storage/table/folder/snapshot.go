@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -145,6 +146,15 @@ func (s *snapshot) ignoresMissing(m *dataFile) bool {
 func (s *snapshot) Schema() []types.Field { return s.schema }
 func (s *snapshot) Identity() string      { return s.identity }
 func (s *snapshot) Stats() source.Stats   { return s.stats() }
+
+func (s *snapshot) Name() string { return cmp.Or(s.def.Name, s.def.Written, s.def.Location) }
+
+func (s *snapshot) PartitionColumns() (columns []int) {
+	for c := len(s.def.DataColumns()); c < len(s.def.Schema); c++ {
+		columns = append(columns, c)
+	}
+	return columns
+}
 
 func (s *snapshot) Paths() []string {
 	return slice.Map(s.files, func(m *dataFile) string { return m.Path })
