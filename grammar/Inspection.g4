@@ -16,6 +16,7 @@ inspection
     | (DESC | DESCRIBE) databaseWord EXTENDED? qualifiedName                           # describeDatabase
     | (DESC | DESCRIBE) TABLE? (EXTENDED | FORMATTED)? table=qualifiedName partitionSpec? column=qualifiedName? (AS JSON)? # describeRelation
     | (DESC | DESCRIBE) QUERY? query                                                   # describeQuery
+    | (DESC | DESCRIBE) TABLE? (text | tableFunction)                                  # describeSource
     ;
 
 inDatabase : (FROM | IN) qualifiedName ;

@@ -15,14 +15,15 @@ joinKind : INNER | CROSS | LEFT? (SEMI | ANTI) | (LEFT | RIGHT | FULL) OUTER? ;
 
 source
     : inlineTable                                                              # valuesSource
-    | functionName LPAREN (argument (COMMA argument)*)? RPAREN tableAlias?     # functionSource
+    | tableFunction tableAlias?                                                # functionSource
     | text sample? tableAlias?                                                 # fileSource
     | tableName timeTravel? (WITH properties)? sample? tableAlias?             # tableSource
     | LPAREN query RPAREN sample? tableAlias?                                  # querySource
     | LPAREN relation RPAREN sample? tableAlias?                               # nestedSource
     ;
 
-tableName : label (DOT label)* ;
+tableName     : label (DOT label)* ;
+tableFunction : functionName LPAREN (argument (COMMA argument)*)? RPAREN ;
 
 inlineTable : (VALUES | VALUES_AND_ROWS) expression (COMMA expression)* tableAlias? ;
 

@@ -33,7 +33,12 @@ type Function struct {
 	Signature string // such as "repeat(a string, INT)"
 	Doc       string
 	Examples  map[string]string // the answer to each piece of SQL
+	IsTable   bool              // it may stand in FROM
+	Options   []Option
 }
+
+// Option is an argument that is given by name, as in sep => ';'.
+type Option struct{ Name, Example, Meaning string }
 
 // Rule is a rule of the optimizer that can be left out.
 type Rule struct{ Name, Doc string }

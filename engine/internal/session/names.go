@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/command/inspect"
 	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/data/slice"
@@ -116,16 +117,20 @@ func (s *Session) functions(ctx context.Context) (all []backend.Function, err er
 	for _, def := range function.All() {
 		for _, name := range def.Names() {
 			call := signature(name, slice.Map(def.Args, parameterText))
-			all = append(all, backend.Function{Name: name, Signature: call, Doc: def.Doc, Examples: def.Examples})
+			all = append(all, backend.Function{
+				Name: name, Signature: call, Doc: def.Doc, Examples: def.Examples, IsTable: def.Generator,
+			})
 		}
 	}
-	return all, nil
+	return append(all, inspect.TableFunctions...), nil
 }
 
 func userFunction(f *catalog.Function) backend.Function {
 	name := f.Name.Object
 	parameters := slice.Map(f.Parameters, func(p catalog.Column) string { return p.Name + " " + p.Type.SQL() })
-	return backend.Function{Name: name, Signature: signature(name, parameters), Doc: cmp.Or(f.Comment, f.Text)}
+	return backend.Function{
+		Name: name, Signature: signature(name, parameters), Doc: cmp.Or(f.Comment, f.Text), IsTable: f.IsTable,
+	}
 }
 
 func signature(name string, parameters []string) string {

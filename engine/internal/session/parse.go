@@ -2,7 +2,7 @@ package session
 
 import (
 	"context"
-	"strings"
+	"regexp"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command/resolve"
@@ -22,7 +22,10 @@ func parse(scope *query.Scope, sql string) (statement.Statement, string, error) 
 	return parsed, expanded, err
 }
 
-// parseOrName is parse, and takes a bare name or quoted path for the query of all its rows.
+// bareSource is the start of a quoted path, or of a call of a table function.
+var bareSource = regexp.MustCompile(`^(?:['"]|(?i:read_\w+|range)\s*\()`)
+
+// parseOrName is parse, and takes a bare name, a quoted path or read_files(...) for the query of all its rows.
 func parseOrName(scope *query.Scope, sql string) (statement.Statement, string, error) {
 	parsed, text, err := parse(scope, sql)
 	if err == nil || text == "" || sqlerr.IsCancellation(err) {
@@ -31,7 +34,7 @@ func parseOrName(scope *query.Scope, sql string) (statement.Statement, string, e
 	if name, nameErr := parseName(text); nameErr == nil {
 		return &statement.Query{Plan: resolve.TableQuery(name)}, "TABLE " + text, nil
 	}
-	if strings.HasPrefix(text, "'") && strings.HasSuffix(text, "'") {
+	if bareSource.MatchString(text) {
 		text = scope.Prefix("SELECT * FROM ", text)
 		parsed, err = scope.Parser().Statement(text)
 	}

@@ -200,7 +200,7 @@ func (s *Session) run(ctx context.Context, resultName string, act action) (resul
 	done, err := act(scope)
 	told := scope.End()
 	if err != nil {
-		return nil, scope.AsWritten(sqlerr.From(err))
+		return nil, scope.AsWritten(scope.Diagnose(sqlerr.From(err)))
 	}
 	result = done.Live
 	if result == nil {

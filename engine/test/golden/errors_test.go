@@ -13,7 +13,7 @@ const merge = "MERGE INTO book USING loan "
 // mistakes are wrong statements, each with the place of its error between « and ».
 var mistakes = []struct{ class, sql string }{
 	// The parser.
-	{"PARSE_SYNTAX_ERROR", "SELECT title FROM book WHERE (pages > 3«»"},
+	{"PARSE_SYNTAX_ERROR", "SELECT title FROM book WHERE «(»pages > 3"},
 	{"PARSE_SYNTAX_ERROR", "SELECT 'é' AS a,\n  pages FROM book ORDER BY pages «)»"},
 	{"UNCLOSED_BRACKETED_COMMENT", "SELECT 1 «/* open»"},
 	{"INVALID_IDENTIFIER", "SELECT 1 AS «due-day»"},

@@ -42,7 +42,7 @@ func readQuery(sql string) (statement, error) {
 	switch {
 	case s.isQuery():
 		return s, nil
-	case len(s.words) == 1 && strings.HasPrefix(s.words[0], "'"):
+	case len(s.words) == 1 && strings.HasPrefix(s.words[0], "'"), s.word(0) == "READ_FILES":
 		return s, sqlerr.New(sqlerr.NotImplementedClass, "Spark cannot read a file by its path alone.").
 			WithHint("Name its format, as in SELECT * FROM parquet.`PATH`, " +
 				"or read it after %%connect local and %%push the result.")

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/backend"
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/function"
-	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 )
@@ -43,8 +43,8 @@ func showFunctions(scope *query.Scope, s *statement.ShowFunctions) (*outcome.Out
 }
 
 func describeFunction(scope *query.Scope, s *statement.DescribeFunction) (*outcome.Outcome, error) {
-	if def, ok := function.Lookup(s.Function.Last()); ok && len(s.Function.Parts) == 1 {
-		return outcome.Column("function_desc", describeBuiltin(def, s)), nil
+	if builtin, ok := findBuiltin(s.Function.Last()); ok && len(s.Function.Parts) == 1 {
+		return outcome.Column("function_desc", describeBuiltin(builtin, s)), nil
 	}
 	f, err := resolve.Function(scope, s.Function)
 	if err != nil {
@@ -68,11 +68,26 @@ func describeFunction(scope *query.Scope, s *statement.DescribeFunction) (*outco
 	return outcome.Column("function_desc", lines), nil
 }
 
-func describeBuiltin(def *fn.Def, s *statement.DescribeFunction) []string {
-	lines := []string{"Function: " + strings.ToLower(s.Function.Last()), "Usage: " + def.Doc}
+func findBuiltin(name string) (backend.Function, bool) {
+	if def, ok := function.Lookup(name); ok {
+		return backend.Function{Doc: def.Doc, Examples: def.Examples}, true
+	}
+	for _, f := range TableFunctions {
+		if strings.EqualFold(f.Name, name) {
+			return f, true
+		}
+	}
+	return backend.Function{}, false
+}
+
+func describeBuiltin(f backend.Function, s *statement.DescribeFunction) []string {
+	lines := []string{"Function: " + strings.ToLower(s.Function.Last()), "Usage: " + f.Doc}
 	if s.Extended {
-		for _, example := range slices.Sorted(maps.Keys(def.Examples)) {
-			lines = append(lines, fmt.Sprintf("Example: %s gives %s", example, def.Examples[example]))
+		for _, example := range slices.Sorted(maps.Keys(f.Examples)) {
+			lines = append(lines, fmt.Sprintf("Example: %s gives %s", example, f.Examples[example]))
+		}
+		for _, o := range f.Options {
+			lines = append(lines, fmt.Sprintf("Option: %s => %s. %s", o.Name, o.Example, o.Meaning))
 		}
 	}
 	return lines

@@ -116,7 +116,7 @@ func checkKey(key plan.Expr) plan.Expr {
 	case aggregates && isGroupingCall(call):
 		rejectGroupingCall(call)
 	case aggregates:
-		reject(key, "GROUP_BY_AGGREGATE", "GROUP BY cannot use the aggregate %s.", plan.SQL(call))
+		reject(key, "GROUP_BY_AGGREGATE", "GROUP BY cannot use the aggregate %s.", plan.AsWritten(call))
 	case tree.Has[*lateralRef](key):
 		reject(key, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY",
 			"GROUP BY cannot use a column that refers to another alias of the SELECT list.")
@@ -328,7 +328,7 @@ func (g *grouping) checkOperands(call *plan.AggCall, outputs []plan.Expr) {
 				class = "UNSUPPORTED_EXPR_FOR_OPERATOR"
 			}
 			reject(call, class,
-				"`%s` is a column of the result here, so %s cannot aggregate it.", column.Name, plan.SQL(call))
+				"`%s` is a column of the result here, so %s cannot aggregate it.", column.Name, plan.AsWritten(call))
 		}
 	}
 }

@@ -69,10 +69,7 @@ func (a analyzer) findFunction(at placed, name []string, builtinOnly bool) (*fn.
 		return nil, routine
 	}
 	if !isBuiltin {
-		callable := slices.DeleteFunc(slices.Clone(function.All()), func(d *fn.Def) bool { return d.OnlyInFrom })
-		names := slice.Map(callable, func(d *fn.Def) string { return d.Name })
-		unknown := sqlerr.New("UNRESOLVED_ROUTINE", "There is no function named `%s`.", dotted(name))
-		check(at, unknown.Suggesting(last, names))
+		check(at, unresolvedFunction(name))
 	}
 	return def, nil
 }

@@ -71,4 +71,5 @@ type RoutineParam struct {
 type Options struct {
 	MaxRecursionLevels, MaxRecursionRows int // negative for no limit
 	Defaults                             Defaults
+	Warn                                 func(message string) // may be nil
 }

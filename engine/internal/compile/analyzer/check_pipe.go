@@ -31,7 +31,7 @@ func checkPipeAggregates(operator *plan.PipeOperator, resolved plan.Node) {
 		if !tree.Has[*plan.AggCall](output) {
 			reject(output, "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
 				"%s is not an aggregate. The keys of GROUP BY are in the result already.",
-				plan.SQL(plan.Unalias(output)))
+				plan.AsWritten(plan.Unalias(output)))
 		}
 	}
 }

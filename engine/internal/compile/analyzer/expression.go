@@ -26,6 +26,7 @@ func (s scope) expr(e plan.Expr) plan.Expr {
 	}
 	if _, isLiteral := e.(*plan.Literal); !isLiteral {
 		s.countExpression(e)
+		s.warnOfQuotes(subjectOf(e))
 	}
 	switch e := e.(type) {
 	case *plan.Literal, *plan.Attribute:
@@ -161,7 +162,7 @@ func scalarOnly(e plan.Expr, place string) plan.Expr {
 			rejectGroupingCall(call)
 		}
 		reject(call, "UNSUPPORTED_EXPR_FOR_OPERATOR",
-			"An aggregate such as %s cannot be used in %s.", plan.SQL(call), place)
+			"An aggregate such as %s cannot be used in %s.", plan.AsWritten(call), place)
 	}
 	return withoutWindows(e, place)
 }
@@ -185,7 +186,7 @@ func withoutWindows(e plan.Expr, place string) plan.Expr {
 // condition requires a BOOLEAN, and raises the given class otherwise.
 func (a analyzer) condition(e plan.Expr, class string) plan.Expr {
 	if t := e.Type(); t.Kind != types.BooleanKind && t.Kind != types.NullKind {
-		reject(e, class, "The condition %s is %s, not BOOLEAN.", plan.SQL(e), t.SQL())
+		reject(e, class, "The condition %s is %s, not BOOLEAN.", plan.AsWritten(e), t.SQL())
 	}
 	return a.coerced(e, types.Boolean)
 }

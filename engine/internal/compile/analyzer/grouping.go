@@ -162,7 +162,7 @@ func (g *grouping) groupingCall(call *plan.AggCall) plan.Expr {
 		return g.sets.id
 	}
 	if positions[0] < 0 {
-		reject(call, "GROUPING_COLUMN_MISMATCH", "%s is not one of the keys.", plan.SQL(call.Call.Args[0]))
+		reject(call, "GROUPING_COLUMN_MISMATCH", "%s is not one of the keys.", plan.AsWritten(call.Call.Args[0]))
 	}
 	s := g.sets.scope
 	shifted := s.builtin(call, "shiftright", g.sets.id, plan.Lit(int32(len(g.keys)-1-positions[0]), types.Int))

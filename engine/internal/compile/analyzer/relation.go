@@ -46,6 +46,7 @@ func (r rel) withHiddenFor(exprs ...plan.Expr) plan.Node {
 
 func (a analyzer) relation(n plan.Node) rel {
 	a.countOperator(n)
+	a.checkTrailingComma(n)
 	switch n := n.(type) {
 	case *plan.UnresolvedWrite:
 		return a.write(n)
@@ -149,7 +150,7 @@ func (a analyzer) where(n *plan.Filter, input rel) rel {
 	cond := a.over(input).expr(n.Cond)
 	if call, ok := tree.Find[*plan.AggCall](cond); ok {
 		err := sqlerr.New("INVALID_WHERE_CONDITION",
-			"WHERE looks at one row at a time, so it cannot use %s.", plan.SQL(call))
+			"WHERE looks at one row at a time, so it cannot use %s.", plan.AsWritten(call))
 		check(call, err.WithHint("Move the condition to HAVING."))
 	}
 	cond = a.condition(scalarOnly(cond, "WHERE"), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")

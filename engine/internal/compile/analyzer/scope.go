@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/function/fn"
-	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -50,26 +48,6 @@ func (s scope) name(n *plan.Name) plan.Expr {
 	panic(failure{unresolvedColumn(n, dotted(n.Parts), slices.Concat(s.levels...))})
 }
 
-func unresolvedColumn(at placed, name string, columns []*plan.Attribute) error {
-	if slices.ContainsFunc(strings.Split(name, "."), isMetadata) {
-		return sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column named `%s` here.", name).
-			WithHint("A table or a path has _metadata. A view, a subquery, a stream or a join with USING does not.").
-			At(at.Span())
-	}
-	if len(columns) == 0 {
-		return sqlerr.New("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "There is no column or variable named `%s`.", name).
-			At(at.Span())
-	}
-	candidates := slice.Map(columns, func(c *plan.Attribute) string {
-		if strings.Contains(name, ".") && len(c.Qualifier) > 0 {
-			return c.Qualifier[len(c.Qualifier)-1] + "." + c.Name
-		}
-		return c.Name
-	})
-	return sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column named `%s` here.", name).
-		Suggesting(name, candidates).At(at.Span())
-}
-
 func (s scope) lambdaVariable(n *plan.Name) plan.Expr {
 	for _, v := range slices.Backward(s.variables) {
 		if s.same(v.Name, n.Parts[0]) {
@@ -108,9 +86,7 @@ func (a analyzer) match(n *plan.Name, columns []*plan.Attribute, qualified int) 
 				continue
 			}
 			if found != nil && found.ID != c.ID {
-				err := sqlerr.New("AMBIGUOUS_REFERENCE",
-					"`%s` could be `%s` or `%s`.", dotted(n.Parts), qualifiedName(found), qualifiedName(c))
-				check(n, err.WithHint("Put its table's name before it, or give the columns different names."))
+				check(n, ambiguousColumn(dotted(n.Parts), found, c))
 			}
 			found = c
 		}
@@ -121,10 +97,6 @@ func (a analyzer) match(n *plan.Name, columns []*plan.Attribute, qualified int) 
 		}
 	}
 	return nil, nil
-}
-
-func qualifiedName(c *plan.Attribute) string {
-	return dotted(append(slices.Clone(c.Qualifier), c.Name))
 }
 
 func (s scope) fields(at placed, e plan.Expr, names []string) plan.Expr {

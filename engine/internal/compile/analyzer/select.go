@@ -57,6 +57,7 @@ func (s scope) selectList(written []plan.Expr) []plan.Expr {
 			list = append(list, s.star(star)...)
 			continue
 		}
+		s.warnOfQuotes(item)
 		resolved := s.selectItem(item)
 		list = append(list, resolved)
 		if alias, ok := resolved.(*plan.Alias); ok {

@@ -38,8 +38,9 @@ func (s scope) starColumns(star *plan.Star) []plan.Expr {
 		target = s.outerColumn(name)
 	}
 	if target == nil {
-		reject(star, "CANNOT_RESOLVE_STAR_EXPAND",
+		unknown := sqlerr.New("CANNOT_RESOLVE_STAR_EXPAND",
 			"There is no table or STRUCT named `%s` to expand.", dotted(star.Target))
+		check(star, unknown.Suggesting(dotted(star.Target), tablesOf(s.levels[0])))
 	}
 	if target.Type().Kind != types.StructKind {
 		reject(star, "_LEGACY_ERROR_TEMP_1050",

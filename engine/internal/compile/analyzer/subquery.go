@@ -47,7 +47,7 @@ func (o *correlation) hoist(call *plan.AggCall) plan.Expr {
 	}
 	if len(plan.References(call)) > 0 {
 		reject(call, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES",
-			"%s mixes columns of the subquery with columns of the query around it.", plan.SQL(call))
+			"%s mixes columns of the subquery with columns of the query around it.", plan.AsWritten(call))
 	}
 	return o.capture(tree.Up[plan.Expr](call, func(e plan.Expr) plan.Expr {
 		if ref, ok := e.(*plan.OuterRef); ok {

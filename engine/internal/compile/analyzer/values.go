@@ -66,7 +66,7 @@ func (s scope) cell(written plan.Expr) plan.Expr {
 	}
 	if err != nil || !plan.Foldable(e) {
 		reject(written, inlineClass+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
-			"VALUES takes constants, and %s is not one.", plan.SQL(written))
+			"VALUES takes constants, and %s is not one.", plan.AsWritten(written))
 	}
 	return e
 }
@@ -97,8 +97,7 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 	case routine != nil:
 		reject(n, "NOT_A_TABLE_FUNCTION", "`%s` gives one value, so it cannot stand in FROM.", name)
 	}
-	unknown := sqlerr.New("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function named `%s`.", name)
-	panic(failure{unknown.At(n.At)})
+	panic(failure{sqlerr.At(unresolvedTableFunction(name), n.At)})
 }
 
 // rangeTable resolves range([start,] end [, step [, partitions]]).
@@ -115,7 +114,7 @@ func (a analyzer) rangeTable(n *plan.UnresolvedTableFunction) plan.Node {
 		}
 		if !arg.Type().Equal(types.Long) && !a.rules().Implicit(arg.Type(), types.Long) || a.constant(arg) == nil {
 			reject(arg, "UNEXPECTED_INPUT_TYPE",
-				"The arguments of `range` must be whole numbers, and %s is not one.", plan.SQL(arg))
+				"The arguments of `range` must be whole numbers, and %s is not one.", plan.AsWritten(arg))
 		}
 		value, _ := a.constant(a.coerced(arg, types.Long)).(int64)
 		return value

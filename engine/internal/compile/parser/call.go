@@ -10,6 +10,7 @@ import (
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/sqlerr"
 )
 
 func (b *builder) call(t *g.CallContext) plan.Expr {
@@ -31,7 +32,8 @@ func (b *builder) call(t *g.CallContext) plan.Expr {
 	name := strings.ToLower(t.FunctionName().GetText())
 	if inner := t.GetInner(); inner != nil {
 		if !slices.Contains([]string{"first", "last", "any_value"}, name) {
-			b.Unexpected(inner)
+			err := sqlerr.New("PARSE_SYNTAX_ERROR", "IGNORE NULLS cannot stand among these arguments.")
+			syntax.Fail(err.WithHint("Put it after the closing parenthesis.").At(b.TokenSpan(inner)))
 		}
 		call.Args = append(call.Args, plan.True)
 	}

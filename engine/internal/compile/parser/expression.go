@@ -8,6 +8,7 @@ import (
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/sqlerr"
 )
 
 func (b *builder) expressions(t g.IExpressionsContext) []plan.Expr {
@@ -34,6 +35,15 @@ func (b *builder) namedExpression(t g.INamedExpressionContext) plan.Expr {
 	default:
 		return e
 	}
+}
+
+// rejectAlias fails at an alias that the grammar takes only for the sake of another place.
+func (b *builder) rejectAlias(t g.INamedExpressionContext, place string) {
+	err := sqlerr.New("PARSE_SYNTAX_ERROR", "An expression cannot have an alias %s.", place)
+	if t.AS() != nil {
+		syntax.Fail(err.At(b.Between(t.AS().GetSymbol(), t.GetStop())))
+	}
+	b.Check(t.Label(), err.WithHint("Is a comma or an operator missing before `%s`?", b.Original(t.Label())))
 }
 
 // expression returns nil for an absent tree.
@@ -241,7 +251,7 @@ func (b *builder) primary(tree g.IPrimaryContext) plan.Expr {
 			return plan.Nameless(at, "struct", syntax.Each(fields, b.namedExpression)...)
 		}
 		if fields[0].GetChildCount() > 1 {
-			b.Unexpected(t.GetStop())
+			b.rejectAlias(fields[0], "inside these parentheses")
 		}
 		return b.expression(fields[0].Expression())
 	default:

@@ -39,7 +39,7 @@ func (b *builder) groupBy(t g.IGroupByContext) []plan.Expr {
 
 func (b *builder) groupingItem(t g.IGroupingItemContext) plan.Expr {
 	if t.NamedExpression() != nil {
-		b.Unexpected(t.GetStop())
+		b.rejectAlias(t.NamedExpression(), "in GROUP BY")
 	}
 	if t.Expression() != nil {
 		return ordinal(b.expression(t.Expression()))

@@ -64,6 +64,11 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 			Table: b.name(t.GetTable()), Extended: t.EXTENDED() != nil || t.FORMATTED() != nil,
 			Partition: b.partition(t.PartitionSpec()), Column: b.name(t.GetColumn()),
 		}
+	case *g.DescribeSourceContext:
+		if t.Text() != nil {
+			return &statement.DescribeQuery{Query: b.file(t.Text())}
+		}
+		return &statement.DescribeQuery{Query: b.tableFunction(t.TableFunction())}
 	default:
 		return &statement.DescribeQuery{Query: b.query(tree.(*g.DescribeQueryContext).Query())}
 	}

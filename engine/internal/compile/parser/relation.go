@@ -9,9 +9,6 @@ import (
 	"matchbook/engine/internal/compile/plan"
 )
 
-// anonymous is Spark's alias for a subquery that has none.
-const anonymous = "__auto_generated_subquery_name"
-
 // from reads a FROM clause. As in Spark, a comma binds as tightly as JOIN.
 func (b *builder) from(t g.IFromClauseContext) plan.Node {
 	if t == nil {
@@ -112,12 +109,7 @@ func (b *builder) source(tree g.ISourceContext) plan.Node {
 	case *g.ValuesSourceContext:
 		return b.inlineTable(t.InlineTable())
 	case *g.FunctionSourceContext:
-		if name := b.identifierClause(t.FunctionName(), t.AllArgument()); name != nil {
-			return b.aliased(t.TableAlias(), &plan.UnresolvedRelation{Origin: b.at(t), Name: name})
-		}
-		name := b.Parts(t.FunctionName().QualifiedName())
-		args := syntax.Each(t.AllArgument(), b.argument)
-		return b.aliased(t.TableAlias(), &plan.UnresolvedTableFunction{Origin: b.at(t), Name: name, Args: args})
+		return b.aliased(t.TableAlias(), b.tableFunction(t.TableFunction()))
 	case *g.FileSourceContext:
 		return b.sample(t.Sample(), b.aliased(t.TableAlias(), b.file(t.Text())))
 	case *g.TableSourceContext:
@@ -136,12 +128,23 @@ func (b *builder) source(tree g.ISourceContext) plan.Node {
 	case *g.QuerySourceContext:
 		node := b.sample(t.Sample(), b.query(t.Query()))
 		if t.TableAlias() == nil {
-			return &plan.SubqueryAlias{Origin: b.at(t), Name: []string{anonymous}, Child: node}
+			return &plan.SubqueryAlias{Origin: b.at(t), Name: []string{plan.AnonymousSubquery}, Child: node}
 		}
 		return b.aliased(t.TableAlias(), node)
 	default:
 		nested := tree.(*g.NestedSourceContext)
 		return b.aliased(nested.TableAlias(), b.sample(nested.Sample(), b.relation(nested.Relation(), nil)))
+	}
+}
+
+func (b *builder) tableFunction(t g.ITableFunctionContext) plan.Node {
+	if name := b.identifierClause(t.FunctionName(), t.AllArgument()); name != nil {
+		return &plan.UnresolvedRelation{Origin: b.at(t), Name: name}
+	}
+	return &plan.UnresolvedTableFunction{
+		Origin: b.at(t),
+		Name:   b.Parts(t.FunctionName().QualifiedName()),
+		Args:   syntax.Each(t.AllArgument(), b.argument),
 	}
 }
 

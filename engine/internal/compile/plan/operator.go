@@ -143,6 +143,9 @@ func (n *Distinct) WithChildren(c []Node) Node {
 	return Edit(n, func(n *Distinct) { n.Child = c[0] })
 }
 
+// AnonymousSubquery is Spark's alias for a subquery that has none. Plans show it, and messages do not.
+const AnonymousSubquery = "__auto_generated_subquery_name"
+
 // SubqueryAlias gives a relation a name.
 type SubqueryAlias struct {
 	Origin

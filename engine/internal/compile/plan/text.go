@@ -25,8 +25,22 @@ const (
 // Text writes e as in a plan. It is empty for nil.
 func Text(e Expr) string { return PlanStyle.Write(e) }
 
-// SQL writes e as in a message, or in the name of a column that has no alias.
+// SQL writes e as in the name of a column that has no alias.
 func SQL(e Expr) string { return NameStyle.Write(e) }
+
+// AsWritten writes e for a message: as the user did, if that is known, and so with none of the analyzer's own names.
+func AsWritten(e Expr) string {
+	const longest = 200
+	parameter, isParameter := e.(*LambdaVar)
+	switch written := e.Span().Fragment(); {
+	case isParameter: // its place is that of the whole lambda
+		return parameter.Name
+	case written == "" || len(written) > longest:
+		return SQL(e)
+	default:
+		return strings.Join(strings.Fields(written), " ")
+	}
+}
 
 // List writes expressions in brackets.
 func List[E Expr](s Style, exprs []E) string { return "[" + Joined(s, exprs, ", ") + "]" }

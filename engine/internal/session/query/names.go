@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
@@ -94,10 +95,15 @@ func (n names) noTable(name []string) error {
 		c.Tables.Suggestions(ctx, catalog.Namespace{}, wanted.Namespace()),
 		c.Streams.Suggestions(ctx, wanted.Namespace()))
 	if strings.HasPrefix(wanted.Object, "_") {
-		candidates = append(candidates, c.Results.Names()...)
+		candidates = append(candidates, slice.Keep(c.Results.Names(), isCellResult)...)
 	}
 	return sqlerr.New(ErrNoTable.Class, "There is no table or view `%s`.", written).
 		Suggesting(wanted.Object, candidates)
+}
+
+// isCellResult tells the names of results that the user knows from those that a front end keeps for itself.
+func isCellResult(name string) bool {
+	return name == "_sqldf" || strings.TrimRight(name, "0123456789") == "_"
 }
 
 func (n names) Relation(name []string, options map[string]string) (*analyzer.Relation, error) {

@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"matchbook/engine/internal/compile/parser/diagnose"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
 )
@@ -32,6 +33,14 @@ func (s *Scope) Prefix(words, sql string) string {
 		return max(0, at-len(words)), max(0, at+1-len(words))
 	}})
 	return words + sql
+}
+
+// Diagnose returns e with its cause, if it is placed in a statement that the user wrote and a slip there explains it.
+func (s *Scope) Diagnose(e *sqlerr.Error) *sqlerr.Error {
+	if !slices.ContainsFunc(s.rewrites, func(r rewrite) bool { return r.parsed == e.Span.Text }) {
+		return e
+	}
+	return diagnose.Explain(s.Context, e)
 }
 
 // AsWritten moves an error from the text that was parsed to the text that the user wrote,

@@ -126,5 +126,6 @@ func (s *Scope) analyzerOptions() analyzer.Options {
 	return analyzer.Options{
 		MaxRecursionLevels: s.Settings.RecursionLevelLimit,
 		MaxRecursionRows:   s.Settings.RecursionRowLimit,
+		Warn:               s.Warn,
 	}
 }

@@ -26,3 +26,9 @@ func (l *SqlLexer) endFraction() {
 
 // isLongText reports whether the text is too long for anyone to look at its tokens or its parse tree.
 func (l *SqlLexer) isLongText() bool { return l.GetInputStream().Size() > 1<<16 }
+
+// SerializedATN returns the parser's grammar as ANTLR writes it down: an automaton for each rule.
+func SerializedATN() []int32 {
+	SqlParserInit()
+	return SqlParserParserStaticData.serializedATN
+}

@@ -41,10 +41,10 @@ var subscript = &fn.Def{
 			return arrayItem
 		case !base.IsNested():
 			s.Fail(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE",
-				"%s is %s, which has no fields, elements or keys.", plan.SQL(s.Args[0]), base.SQL()))
+				"%s is %s, which has no fields, elements or keys.", plan.AsWritten(s.Args[0]), base.SQL()))
 		case !named:
 			s.Fail(sqlerr.New("INVALID_EXTRACT_FIELD_TYPE",
-				"A field is named by a string literal, which %s is not.", plan.SQL(s.Args[1])))
+				"A field is named by a string literal, which %s is not.", plan.AsWritten(s.Args[1])))
 		}
 		return nil
 	},

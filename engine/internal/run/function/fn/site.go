@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -251,9 +252,14 @@ func (s *Site) BindLambda(i int, params ...*types.Type) {
 
 // Mismatch returns a DATATYPE_MISMATCH error of the given subclass about this call.
 func (s *Site) Mismatch(subclass, format string, args ...any) error {
-	written := slice.Map(s.Args, plan.SQL)
-	args = append([]any{s.Name, strings.Join(written, ", ")}, args...)
-	return sqlerr.New("DATATYPE_MISMATCH."+subclass, "In %s(%s), "+format+".", args...)
+	written := slice.Map(s.Args, plan.AsWritten)
+	call := s.Name + "(" + strings.Join(written, ", ") + ")"
+	if isOperator := strings.Trim(s.Name, "+-*/%<=>&|^") == ""; isOperator && len(written) == 2 {
+		call = written[0] + " " + s.Name + " " + written[1]
+	} else if s.Name == "when" {
+		call = "CASE"
+	}
+	return sqlerr.New("DATATYPE_MISMATCH."+subclass, "In %s, %s.", call, fmt.Sprintf(format, args...))
 }
 
 // WrongType returns the error for argument i not being what is wanted.

@@ -1,0 +1,51 @@
+package inspect
+
+import "matchbook/engine/backend"
+
+// TableFunctions describes those that the analyzer resolves itself, and that so have no fn.Def.
+var TableFunctions = []backend.Function{{
+	Name:      "range",
+	Signature: "range([start], end, [step])",
+	Doc:       "Gives a column id of the whole numbers from start, or 0, up to but not including end.",
+	IsTable:   true,
+	Examples:  map[string]string{"SELECT sum(id) FROM range(1, 4)": "6"},
+}, {
+	Name:      "read_files",
+	Signature: "read_files(path, [option => value, ...])",
+	Doc: "Reads a file, a folder or a glob as FROM 'path' does, with options that overrule its guesses, " +
+		"as in SELECT * FROM read_files('orders.dat', format => 'csv', sep => ';').",
+	IsTable: true,
+	Options: readFilesOptions,
+}}
+
+var readFilesOptions = []backend.Option{
+	{Name: "format", Example: "'csv'", Meaning: "csv, json, parquet, xlsx, arrow or text, whatever the extension."},
+	{Name: "schema", Example: "'id INT, shop STRING'", Meaning: "The columns and their types."},
+	{Name: "header", Example: "true", Meaning: "CSV, xlsx: whether the first row names the columns."},
+	{Name: "skipRows", Example: "1", Meaning: "CSV, xlsx: how many lines stand above the table."},
+	{Name: "sheet", Example: "'Orders'", Meaning: "xlsx: the sheet to read."},
+	{Name: "sep", Example: "';'", Meaning: "CSV: what separates the values."},
+	{Name: "quote", Example: `'"'`, Meaning: "CSV: the character around a value that holds a separator."},
+	{Name: "escape", Example: `'\\'`, Meaning: "CSV: what precedes a quote in a value, if quotes are not doubled."},
+	{Name: "comment", Example: "'#'", Meaning: "CSV: the first character of the lines to leave out."},
+	{Name: "multiLine", Example: "false", Meaning: "CSV, JSON: whether a record may span lines."},
+	{Name: "encoding", Example: "'windows-1252'", Meaning: "CSV, JSON: the encoding, if it is not UTF-8."},
+	{Name: "decimal", Example: "','", Meaning: "CSV: the mark before a number's fraction."},
+	{Name: "dayFirst", Example: "true", Meaning: "CSV: whether 01/02/2024 is the first of February."},
+	{Name: "dateFormat", Example: "'dd.MM.yy'", Meaning: "CSV, JSON: the pattern of dates."},
+	{Name: "timestampFormat", Example: "'dd.MM.yy HH:mm'", Meaning: "CSV, JSON: the pattern of timestamps."},
+	{Name: "timestampNTZFormat", Example: "'dd.MM.yy HH:mm'", Meaning: "CSV, JSON: that of timestamps without a zone."},
+	{Name: "timeZone", Example: "'UTC'", Meaning: "CSV, JSON, xlsx: the zone of the times that name none."},
+	{Name: "nullValue", Example: "'?'", Meaning: "CSV, xlsx: another mark for NULL."},
+	{Name: "inferSchema", Example: "false", Meaning: "CSV, xlsx: false reads every column as text."},
+	{Name: "ignoreLeadingWhiteSpace", Example: "false", Meaning: "CSV: false keeps the blanks before a value."},
+	{Name: "ignoreTrailingWhiteSpace", Example: "false", Meaning: "CSV: false keeps the blanks after a value."},
+	{Name: "guardFormulas", Example: "false", Meaning: "CSV: false keeps the apostrophe of '=1+1."},
+	{Name: "mergeSchema", Example: "false", Meaning: "Parquet, Arrow: false takes the columns of the first file."},
+	{Name: "pathGlobFilter", Example: "'*.csv'", Meaning: "The names of the files to read in a folder."},
+	{Name: "recursiveFileLookup", Example: "true", Meaning: "Whether to read the files of all folders below."},
+	{Name: "modifiedAfter", Example: "'2025-01-01T00:00:00'", Meaning: "Reads only the files changed after a time."},
+	{Name: "modifiedBefore", Example: "'2099-01-01T00:00:00'", Meaning: "Reads only the files changed before a time."},
+	{Name: "ignoreMissingFiles", Example: "true", Meaning: "Whether to pass over a file that is removed meanwhile."},
+	{Name: "basePath", Example: "'.'", Meaning: "The folder below which names such as year=2025 become columns."},
+}

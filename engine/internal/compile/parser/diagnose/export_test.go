@@ -1,0 +1,7 @@
+package diagnose
+
+var (
+	ForeignFunctions      = foreignFunctions
+	ForeignTableFunctions = foreignTableFunctions
+	ForeignTypes          = foreignTypes
+)
