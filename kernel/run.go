@@ -85,7 +85,7 @@ func (r runner) runParts(ctx context.Context, parts []cell.Part, code string) *s
 	for i, part := range parts {
 		shown, err := r.runPart(ctx, part)
 		if err != nil {
-			return placeInCell(sqlerr.From(err), part, code)
+			return placeInCell(magic.BlameSemicolon(sqlerr.From(err), part), part, code)
 		}
 		isLast := r.endsCell && i == len(parts)-1
 		if shown.Script == nil {

@@ -27,7 +27,8 @@ var (
 	atMagic  = regexp.MustCompile(`^%%?(\w*)$`)
 	atOption = regexp.MustCompile(`^%%?(\w+)\s(?:.*\s)?(--\w*)$`)
 	atRule   = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
-	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location)\s*=?\s*|read_files\s*\(\s*)['"]` +
+	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location|desc|describe)\s*=?\s*` +
+		`|read_files\s*\(\s*)['"]` +
 		"|\\b(?:csv|json|parquet|text)\\.`" +
 		`|^%%?(?:run|export)\s+(?:--force\s+)?['"]|^%.*\s')` +
 		"([^'\"`\\n]*)$")
@@ -80,6 +81,7 @@ func Complete(
 		matches = options(found[1])
 	case ends(atRule):
 		matches = c.rules()
+	case c.call == "READ_FILES" && slices.Contains(c.before, ",") && isInText(before): // an option's value
 	case ends(atPath), ends(atFile):
 		matches = paths(typed)
 	case isInText(before):
@@ -90,8 +92,8 @@ func Complete(
 	case ends(atChannel):
 		subject := strings.TrimSpace(after[len(restChannels.FindString(after)):])
 		matches = slices.Concat(c.describe(ctx, "column", subject), c.describe(ctx, "column", "SELECT * FROM "+subject))
-	case c.clause == "" && ends(atSubject):
-		matches = append(c.tables(), keywords([]string{"SELECT", "WITH"}, typed)...)
+	case c.clause == "" && c.call == "" && ends(atSubject):
+		matches = slices.Concat(c.tables(), keywords([]string{"SELECT", "WITH"}, typed), c.tableFunctions(typed))
 	case ends(atCatalog):
 		matches = plain("namespace", names.Catalogs)
 	case ends(atUse):
@@ -154,15 +156,17 @@ func isInText(text string) bool {
 // There are too many functions to offer before a letter is typed.
 func (c completer) words(ctx context.Context, typed string) []Match {
 	matches := keywords(c.phraseKeywords(), typed)
-	switch {
+	switch options := c.callOptions(); {
+	case options != nil:
+		return options
 	case c.expectsTable():
-		return append(c.tables(), matches...)
+		return slices.Concat(c.tables(), matches, c.tableFunctions(typed))
 	case c.expectsOperand():
 		known := append(c.columns(ctx), c.variables()...)
 		if typed == "" && len(known) > 0 {
 			return known
 		}
-		return slices.Concat(known, matches, keywords(c.operandKeywords(), typed), c.functions())
+		return slices.Concat(known, matches, keywords(c.operandKeywords(), typed), c.functions(), c.anyColumns(typed))
 	case c.expectsType():
 		return keywords(typeNames, typed)
 	case matches != nil || c.clause == "":

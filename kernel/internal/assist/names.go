@@ -100,6 +100,47 @@ func (c completer) functions() (matches []Match) {
 	return matches
 }
 
+// tableFunctions waits for a letter, so that they do not crowd out the tables.
+func (c completer) tableFunctions(typed string) (matches []Match) {
+	for _, f := range c.names.Functions {
+		if f.IsTable && typed != "" {
+			matches = append(matches, Match{f.Name, "function", f.Signature})
+		}
+	}
+	return matches
+}
+
+// callOptions returns, after a comma, those options of the call around the cursor that it does not have yet.
+func (c completer) callOptions() (matches []Match) {
+	for _, f := range c.names.Functions {
+		if c.previous() != "," || !strings.EqualFold(f.Name, c.call) {
+			continue
+		}
+		for _, o := range f.Options {
+			if !slices.Contains(c.before, strings.ToUpper(o.Name)) {
+				matches = append(matches, Match{o.Name + " => ", "property", o.Meaning})
+			}
+		}
+	}
+	return matches
+}
+
+// anyColumns returns the columns of all tables, for a SELECT whose FROM is still to be typed.
+func (c completer) anyColumns(typed string) (matches []Match) {
+	if typed == "" || c.clause != "SELECT" || len(c.sources) == 0 || len(c.sources[0]) > 0 {
+		return nil
+	}
+	for _, t := range c.names.Tables {
+		if !t.InScope || t.Kind == backend.ResultKind {
+			continue
+		}
+		for _, column := range t.Columns {
+			matches = append(matches, Match{types.QuoteName(column.Name), "column", column.Type.String()})
+		}
+	}
+	return matches
+}
+
 func (c completer) settings() (matches []Match) {
 	for _, s := range c.names.Settings {
 		matches = append(matches, Match{s.Key, "property", s.Value})

@@ -41,6 +41,7 @@ type scope struct {
 	at   int // where the word being typed begins
 
 	before  []string   // the tokens up to there, in the innermost parentheses
+	call    string     // the word before those parentheses
 	clause  string     // the keyword of the clause, such as WHERE; empty outside a query
 	ctes    []cte      // outermost first
 	sources [][]string // as SQL, the FROM items of each query around the cursor, innermost first
@@ -57,7 +58,7 @@ var (
 
 func readScope(text string, at int) *scope {
 	s := &scope{text: text, at: at}
-	nodes, _ := nest(cell.Tokens(text), len(text))
+	nodes, _ := nest(closeCalls(cell.Tokens(text), at), len(text))
 	s.enter(nodes)
 	return s
 }
@@ -78,10 +79,12 @@ func (s *scope) enter(nodes []node) {
 	for i, n := range nodes {
 		switch {
 		case n.surrounds(s.at):
+			s.call = s.previous()
 			s.before = []string{"("}
-			if s.clause == "FROM" || s.clause == "JOIN" {
+			if s.inFrom() {
 				s.clause = ""
-				if !nodes[max(0, i-1)].is("LATERAL") && len(s.sources) > 0 {
+				isSubquery := slices.Contains([]string{"FROM", "JOIN", ","}, s.call)
+				if isSubquery && len(s.sources) > 0 {
 					s.sources = s.sources[1:] // a subquery in FROM does not see its neighbours
 				}
 			}
@@ -169,7 +172,7 @@ func (s *scope) readQuery(nodes []node) {
 		case inFrom && isClause, n.is(",") && (inFrom || clause == "ON" || clause == "USING"):
 			endItem(i)
 			itemStart = i + 1
-		case isClause || n.is(joinWords...) || n.is("|"):
+		case isClause || n.is(joinWords...) || n.is("|") || s.isReshapingAt(nodes[i:]):
 			endItem(i)
 		case clause == "SELECT" && i > 0 && nodes[i-1].is("AS"):
 			s.aliases = append(s.aliases, s.source(nodes[i:i+1]))
@@ -178,6 +181,16 @@ func (s *scope) readQuery(nodes []node) {
 
 	endItem(len(nodes))
 	s.sources = slices.Insert(s.sources, 0, items)
+}
+
+// isReshapingAt reports whether nodes begin with a PIVOT, an UNPIVOT or a LATERAL VIEW that holds the cursor.
+// Its columns are those of the table before it.
+func (s *scope) isReshapingAt(nodes []node) bool {
+	const longestHead = len([...]string{"LATERAL", "VIEW", "OUTER", "explode", "("})
+	isReshaping := nodes[0].is("PIVOT", "UNPIVOT") || nodes[0].is("LATERAL") && len(nodes) > 1 && nodes[1].is("VIEW")
+	return isReshaping && slices.ContainsFunc(nodes[:min(len(nodes), longestHead)], func(n node) bool {
+		return n.surrounds(s.at)
+	})
 }
 
 func (s *scope) source(nodes []node) string {

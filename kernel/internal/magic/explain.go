@@ -61,14 +61,20 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 
 	var without []string
 	without, chosen.ask.SQL = cutRules(arguments)
+	if word, sql := cutWord(chosen.ask.SQL); without != nil && !isNamed && views[strings.ToLower(word)].show != nil {
+		chosen, isNamed = views[strings.ToLower(word)] // the view may also follow the rules
+		chosen.ask.SQL = sql
+	}
+	if slices.ContainsFunc(without, beginsQuery) {
+		return Output{}, misused("--without needs the name of a rule.", explainUsage)
+	}
 	if chosen.ask.SQL == "" {
 		return Output{}, misused("%explain needs a statement.", explainUsage)
 	}
 
 	if without == nil {
 		explanation, err := b.Explain(ctx, chosen.ask)
-		isUnparsed := errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"})
-		if isUnparsed && !isNamed && rest != "" && isStrayWord(ctx, b, name) {
+		if mayBeView(name, err) && !isNamed && rest != "" && isStrayWord(ctx, b, name) {
 			return Output{}, notAmong("INVALID_MAGIC_ARGUMENTS", "statement, or view of %explain,", name, Views())
 		}
 		if err != nil {
@@ -81,6 +87,12 @@ func explain(ctx context.Context, b backend.Backend, arguments string) (Output, 
 		return Output{}, misused("--without compares whole plans, so it goes with no view but analyze.", explainUsage)
 	}
 	return compare(ctx, b, chosen.ask, without)
+}
+
+// mayBeView reports whether the first word of what did not parse is better taken for a mistyped view.
+func mayBeView(word string, err error) bool {
+	isUnparsed := errors.Is(err, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"})
+	return isUnparsed && (sqlerr.From(err).Hint == "" || sqlerr.Nearest(word, Views()) != "")
 }
 
 // isStrayWord reports whether text is a word that no statement can begin with.

@@ -14,7 +14,7 @@ import (
 
 const introduction = "A cell holds Spark SQL statements and magics, separated by semicolons. " +
 	"The result of cell 7 is the table `_7`, and the latest is `_`. " +
-	"Read a file with `SELECT * FROM 'orders.csv'`.\n\n" +
+	"Read a file with `SELECT * FROM 'orders.csv'`, or with options through `read_files`.\n\n" +
 	"Tab completes a name, and Shift-Tab describes it. " +
 	"See also `%help functions`, `%help settings`, and `%help` with the name of a magic, " +
 	"function, table or setting.\n\n"
@@ -51,10 +51,17 @@ func help(ctx context.Context, b backend.Backend, topic string) (Output, error) 
 	}
 
 	if text.Len() == 0 {
-		return Output{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "There is no help on `%s`.", topic).
-			Suggesting(topic, topics(names))
+		return Output{}, noHelp(topic, names)
 	}
 	return Output{View: display.Markdown(text.String(), nil)}, nil
+}
+
+func noHelp(topic string, names *backend.Names) error {
+	err := sqlerr.New("INVALID_MAGIC_ARGUMENTS", "There is no help on `%s`.", topic)
+	if nearest := sqlerr.Nearest(topic, topics(names)); nearest != "" {
+		return err.WithHint("Did you mean `%s`?", nearest)
+	}
+	return err.WithHint("%%help lists the magics, and %%help functions the functions.")
 }
 
 func topics(names *backend.Names) []string {
@@ -116,7 +123,14 @@ func functionHelp(f backend.Function) string {
 	for _, sql := range slices.Sorted(maps.Keys(f.Examples)) {
 		examples = append(examples, sql+"  -- "+f.Examples[sql])
 	}
-	return indented([]string{f.Signature}) + prose(f.Doc) + "\n\n" + indented(examples)
+	text := indented([]string{f.Signature}) + prose(f.Doc) + "\n\n"
+	if examples != nil {
+		text += indented(examples)
+	}
+	for _, o := range f.Options {
+		text += "- " + code(o.Name+" => "+o.Example) + ": " + prose(o.Meaning) + "\n"
+	}
+	return text
 }
 
 func settingHelp(s backend.Setting) string {
