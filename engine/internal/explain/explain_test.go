@@ -117,7 +117,7 @@ func TestOperatorsKnowTheirSQL(t *testing.T) {
                :           +- Filter name LIKE 'é1%' | 'é' || id | id <> 5
                :              +- Range range(100)
                +- BroadcastExchange d.id
-                  +- Range range(7) d
+                  +- Range range(7)
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
