@@ -31,8 +31,10 @@ func TestAChartFindsItsColumns(t *testing.T) {
 			"a 1: 5; a 2: 6; b 1: 7; b 2: 8",
 		"bar VALUES ('a', 2001, 5), ('b', 1999, 6)": "col2, col3 by col1; " +
 			"a col2: 2,001; a col3: 5; b col2: 1,999; b col3: 6",
-		"line VALUES (1, 'north', 5), (1, 'east', 6)": "col3 by col1; 1 east: 6; 1 north: 5",
-		"scatter VALUES ('Ann', 170, 60)":             "col3 by col2; 170: 60",
+		"line VALUES (1, 'north', 5), (1, 'east', 6)":                           "col3 by col1; 1 east: 6; 1 north: 5",
+		"bar VALUES ('a', 'p', 'q', 1), ('a', 'p', 'q', 2), ('a', 'r', 's', 3)": "col4 by col1; a: 1; a: 2; a: 3",
+
+		"scatter VALUES ('Ann', 170, 60)": "col3 by col2; 170: 60",
 
 		"bar x=shop y=`unit cost`, X SELECT * FROM sale WHERE x = 1":          both,
 		`bar x = shop y="unit cost" y='x' SELECT * FROM sale WHERE x = 1`:     both,
@@ -117,8 +119,21 @@ func TestAChartThatCannotBeTrueIsRefused(t *testing.T) {
 		"line SELECT 'a', 'b'", "line SELECT 1", "scatter SELECT id, id FROM range(20000)",
 		"line stack=true SELECT 1, 2", "bar stack=true scale=log SELECT 1, 2", "bar xscale=log SELECT 1, 2",
 		"line xscale=log SELECT 'a', 2", "bar scale=sqrt SELECT 1, 2", "bar x=a,b SELECT 1 a, 2 b",
+		"line SELECT id, 1, 2, 3, 4, 5, 6 FROM range(10000)",
 		"heatmap SELECT 1, 2", "heatmap VALUES (1, 1, 1), (1, 1, 2)", "line color=id SELECT 1, 2, id FROM range(21)",
 	} {
 		d.expectFailure("%plot "+arguments, "INVALID_MAGIC_ARGUMENTS")
+	}
+}
+
+func TestAnOptionThatIsTakenForSQLGetsAHint(t *testing.T) {
+	d := newTestSession(t, "rich")
+	for arguments, want := range map[string]string{
+		"bar title=Sales by month SELECT 1, 2": "in quotes", "bar y=unit cost sale": "in quotes",
+		"bar sale x=a y=b": "before its SQL", "bar SELECT a, b FROM sale x=a": "before its SQL",
+	} {
+		if failure := d.expectFailure("%plot "+arguments, "PARSE_SYNTAX_ERROR"); !strings.Contains(failure.Hint, want) {
+			t.Errorf("%s gets the hint %q", arguments, failure.Hint)
+		}
 	}
 }

@@ -50,7 +50,11 @@ func (c Chart) categorize(labelOf, otherOf part, apart bool) categories {
 		return labels
 	}
 	order := naturalOrder(labelsOf())
-	isNatural := order != nil && (!c.Ordered || !slices.ContainsFunc(slices.Collect(maps.Values(lists)), order.defies))
+	isMeant := order.defies
+	if c.Kind == Line || c.Kind == Area {
+		isMeant = order.wrapsAround // any other order would draw a trend that is not there
+	}
+	isNatural := order != nil && (!c.Ordered || !slices.ContainsFunc(slices.Collect(maps.Values(lists)), isMeant))
 	if isNatural {
 		slices.SortStableFunc(found, func(a, b category) int { return order.compare(a.label, b.label) })
 	}

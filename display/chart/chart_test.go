@@ -68,6 +68,14 @@ func TestLabelsTakeTheOrderThatTheyTell(t *testing.T) {
 	}
 }
 
+func TestALineIsNeverDrawnOutOfOrder(t *testing.T) {
+	for rows, want := range map[string]string{"Mar|Feb|Jan": "Jan|Feb|Mar", "Nov|Dec|Jan": "Nov|Dec|Jan"} {
+		if got := labels(layOut(t, Chart{Kind: Line, Points: over(rows), Ordered: true}).across); got != want {
+			t.Errorf("%s: got %s, want %s", rows, got, want)
+		}
+	}
+}
+
 func TestASeriesThatStartsLateDoesNotDisturbTheOrder(t *testing.T) {
 	points := []Point{{"Feb", "a", 1}, {"Mar", "a", 1}, {"Jan", "b", 1}, {"Feb", "b", 1}}
 	if got := labels(layOut(t, Chart{Kind: Bar, Points: points, Ordered: true}).across); got != "Jan|Feb|Mar" {

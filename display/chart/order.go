@@ -169,3 +169,10 @@ func (r ranking) defies(labels []string) bool {
 	isAlphabetical := len(labels) >= fewestAlphabetical && slices.IsSorted(labels)
 	return !isAlphabetical && !slices.IsSortedFunc(labels, r.compare)
 }
+
+// wrapsAround reports whether a list of labels is in r's order but for where it starts, as a fiscal year's months are.
+func (r ranking) wrapsAround(labels []string) bool {
+	labels = withoutNull(labels)
+	first := slices.Index(labels, slices.MinFunc(append(slices.Clone(labels), null), r.compare))
+	return first > 0 && slices.IsSortedFunc(slices.Concat(labels[first:], labels[:first]), r.compare)
+}

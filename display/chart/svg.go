@@ -10,7 +10,7 @@ import (
 // The room for what surrounds a chart, in pixels.
 const (
 	padding      = 8
-	labelPadding = 6
+	labelPadding = 8
 	lineHeight   = 16
 	legendOffset = 18
 	swatchSize   = 10

@@ -17,7 +17,10 @@ import (
 	"matchbook/engine/types"
 )
 
-const maxPlotRows = 10_000
+const (
+	maxPlotRows = 10_000
+	maxPoints   = 50_000 // one for each measure of each row
+)
 
 var errTooManyRows = sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d rows.", maxPlotRows).
 	WithHint("Group them, or add a LIMIT or TABLESAMPLE.")
@@ -32,7 +35,7 @@ func plot(ctx context.Context, b backend.Backend, arguments string) (Output, err
 		return plotLive(ctx, b, o, sql)
 	}
 	if err != nil {
-		return Output{}, err
+		return Output{}, o.explain(err, sql)
 	}
 
 	var output Output
@@ -89,6 +92,11 @@ func chartOf(o plotOptions, result *backend.Result) (drawing, error) {
 	at, err := rows.chooseChannels(o)
 	if err != nil {
 		return drawing{}, err
+	}
+
+	if result.Len()*len(at.measures) > maxPoints {
+		return drawing{}, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "A chart shows at most %d points.", maxPoints).
+			WithHint("Each column of numbers gives one for each row. Name fewer with y=.")
 	}
 
 	c := o.chart()

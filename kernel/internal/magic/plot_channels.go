@@ -178,7 +178,7 @@ func (r plotRows) chooseChannels(o plotOptions) (channels, error) {
 
 	at.x = n.x[0]
 	if n.color == nil {
-		r.chooseSeries(o.kind, &at, n.y == nil)
+		at = r.withSeries(o.kind, at, n.y == nil)
 	}
 	if n.y == nil {
 		at.passedOver = r.where(r.isNumeric, n.x, at.measures, at.series)
@@ -220,8 +220,10 @@ func (r plotRows) chooseMeasures(n named) []int {
 	return numbers[max(0, len(numbers)-1):]
 }
 
-// chooseSeries colours the rows by the columns that tell apart those of one x, as far as the colours go.
-func (r plotRows) chooseSeries(kind chart.Kind, at *channels, mayTakeMeasure bool) {
+// withSeries colours the rows by the columns that tell apart those of one x, as far as the colours go.
+// Of several columns that only partly do, any would be a guess, so it takes none.
+func (r plotRows) withSeries(kind chart.Kind, plain channels, mayTakeMeasure bool) channels {
+	at := plain
 	candidates := r.where(func(column int) bool { return !r.isMeasure(column) }, []int{at.x}, at.measures)
 	if mayTakeMeasure && kind != chart.Scatter {
 		for _, column := range at.measures[:len(at.measures)-1] {
@@ -247,9 +249,13 @@ func (r plotRows) chooseSeries(kind chart.Kind, at *channels, mayTakeMeasure boo
 		at.measures = measures
 		toldApart = withIt
 		if kind == chart.Scatter {
-			return
+			return at
 		}
 	}
+	if toldApart < len(r.cells) && len(candidates) > 1 {
+		return plain
+	}
+	return at
 }
 
 // chooseCells takes the last column of numbers for a heatmap's colour, and the first two others for x and y.

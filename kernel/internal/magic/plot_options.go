@@ -8,6 +8,7 @@ import (
 
 	"matchbook/display/chart"
 	"matchbook/engine/backend"
+	"matchbook/engine/sqlerr"
 )
 
 const plotUsage = "%plot KIND [x=COL] [y=COL,...] [color=COL] [title=TEXT] [stack=true] [scale=log] [xscale=log] SQL"
@@ -151,4 +152,25 @@ func (o plotOptions) check() error {
 		return nil
 	}
 	return misused(problem, plotUsage)
+}
+
+// lateOption matches options that follow the name of a table.
+var lateOption = regexp.MustCompile(
+	`^(?:\S+|(?s:.*\sFROM\s+\S+))(?:\s+(?:` + strings.Join(PlotOptions, "|") + `)=` + optionValue + `)+$`)
+
+// explain blames a syntax error on the options, if part of them seems to have been taken for the SQL.
+func (o plotOptions) explain(err error, sql string) error {
+	e := sqlerr.From(err)
+	first, _ := cutWord(sql)
+	hasText := o.title != "" || len(o.x)+len(o.y)+len(o.color) > 0
+	switch {
+	case e.Class != "PARSE_SYNTAX_ERROR":
+		return err
+	case lateOption.MatchString(sql):
+		return e.WithHint("The options of %%plot go before its SQL.")
+	case hasText && !beginsQuery(first) && !strings.HasPrefix(sql, "("):
+		return e.WithHint("A title or a name with spaces goes in quotes, as in title=\"Sales by month\".")
+	default:
+		return err
+	}
 }
