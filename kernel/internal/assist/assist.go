@@ -35,16 +35,13 @@ var (
 	atFile    = regexp.MustCompile(`^%%?(?:run|export)\s+(?:--force\s+)?([^\s'"]*)$`)
 	atSetting = regexp.MustCompile(`(?i)^(?:re)?set\s+([\w.]*)$`)
 	atFirst   = regexp.MustCompile(`^%%?(connect|explain|plot|help)\s+(\w*)$`)
-	atChannel = regexp.MustCompile(`^%%?plot\s+\w+\s+(?:\w+=\S+\s+)*\w+=(\w*)$`)
-	atSubject = regexp.MustCompile(
-		`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|plot|pull)\s+\S+(?:\s+\w+=\S+)*)\s+(\w*)$`)
+	atSubject = regexp.MustCompile(`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|pull)\s+\S+)\s+(\w*)$`)
 	atCatalog = regexp.MustCompile(`(?i)^(?:use|set)\s+catalog\s+(\w*)$`)
 	atUse     = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
 	atMember  = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
 	atWord    = regexp.MustCompile(`(` + wordPattern + `*)$`)
 
-	restWord     = regexp.MustCompile(`^` + wordPattern + `*`)
-	restChannels = regexp.MustCompile(`^\S*(?:\s+\w+=\S+)*`)
+	restWord = regexp.MustCompile(`^` + wordPattern + `*`)
 )
 
 // maxStatement is the most bytes in a statement that is completed. It also bounds how deep its parentheses nest.
@@ -89,11 +86,12 @@ func Complete(
 		matches = c.settings()
 	case ends(atFirst):
 		matches = c.firstArguments(found[1], typed)
-	case ends(atChannel):
-		subject := strings.TrimSpace(after[len(restChannels.FindString(after)):])
-		matches = slices.Concat(c.describe(ctx, "column", subject), c.describe(ctx, "column", "SELECT * FROM "+subject))
+	case ends(atPlotValue):
+		matches = c.plotValues(ctx, found[1], after)
+	case ends(atPlotWord):
+		matches = append(c.subjects(typed), plotOptions()...)
 	case c.clause == "" && c.call == "" && ends(atSubject):
-		matches = slices.Concat(c.tables(), keywords([]string{"SELECT", "WITH"}, typed), c.tableFunctions(typed))
+		matches = c.subjects(typed)
 	case ends(atCatalog):
 		matches = plain("namespace", names.Catalogs)
 	case ends(atUse):
@@ -174,6 +172,11 @@ func (c completer) words(ctx context.Context, typed string) []Match {
 	default:
 		return keywords(c.followingKeywords(), typed)
 	}
+}
+
+// subjects returns what the SQL of a magic may begin with.
+func (c completer) subjects(typed string) []Match {
+	return slices.Concat(c.tables(), keywords([]string{"SELECT", "WITH"}, typed), c.tableFunctions(typed))
 }
 
 func (c completer) firstArguments(name, typed string) []Match {

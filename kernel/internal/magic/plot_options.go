@@ -46,21 +46,17 @@ func (o plotOptions) chart() chart.Chart {
 const (
 	quotedValue = `'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|` + "`(?:[^`]|``)*`"
 	bareValue   = `(?:[^\s,'"(` + "`" + `]|\((?:[^()]|\([^()]*\))*\))+`
-	optionValue = `(?:` + quotedValue + `|` + bareValue + `)`
+
+	// PlotValuePattern matches one value.
+	PlotValuePattern = `(?:` + quotedValue + `|` + bareValue + `)`
+	// PlotOptionPattern matches an option with all its values.
+	PlotOptionPattern = `\w+\s*=\s*` + PlotValuePattern + `(?:\s*,\s*` + PlotValuePattern + `)*`
 )
 
 var (
-	plotOption = regexp.MustCompile(`^(\w+)\s*=\s*(` + optionValue + `(?:\s*,\s*` + optionValue + `)*)?\s*`)
-	plotValue  = regexp.MustCompile(optionValue)
+	plotOption = regexp.MustCompile(`^` + PlotOptionPattern)
+	plotValue  = regexp.MustCompile(PlotValuePattern)
 )
-
-// CutPlotOptions returns the SQL that follows the options at the start of some arguments.
-func CutPlotOptions(arguments string) (sql string) {
-	for found := plotOption.FindString(arguments); found != ""; found = plotOption.FindString(arguments) {
-		arguments = arguments[len(found):]
-	}
-	return arguments
-}
 
 func parsePlot(ctx context.Context, b backend.Backend, arguments string) (o plotOptions, sql string, err error) {
 	word, sql := cutWord(arguments)
@@ -72,16 +68,17 @@ func parsePlot(ctx context.Context, b backend.Backend, arguments string) (o plot
 		return o, "", notAmong("INVALID_MAGIC_ARGUMENTS", "kind of chart", word, PlotKinds())
 	}
 
-	for found := plotOption.FindStringSubmatch(sql); found != nil; found = plotOption.FindStringSubmatch(sql) {
-		sql = sql[len(found[0]):]
-		values := plotValue.FindAllString(found[2], -1)
+	for found := plotOption.FindString(sql); found != ""; found = plotOption.FindString(sql) {
+		sql = strings.TrimSpace(sql[len(found):])
+		option, written, _ := strings.Cut(found, "=")
+		values := plotValue.FindAllString(written, -1)
 		for i := range values {
 			values[i] = unquote(values[i])
 			if err := substitute(ctx, b, &values[i]); err != nil {
 				return o, "", err
 			}
 		}
-		if err := o.set(strings.ToLower(found[1]), values); err != nil {
+		if err := o.set(strings.ToLower(strings.TrimSpace(option)), values); err != nil {
 			return o, "", err
 		}
 	}
@@ -102,11 +99,8 @@ func unquote(value string) string {
 }
 
 func (o *plotOptions) set(option string, values []string) error {
-	switch {
-	case !slices.Contains(PlotOptions, option):
+	if !slices.Contains(PlotOptions, option) {
 		return notAmong("INVALID_MAGIC_ARGUMENTS", "option of %plot", option, PlotOptions)
-	case len(values) == 0:
-		return misused(option+"= needs a value, in quotes if it has spaces.", plotUsage)
 	}
 	value := strings.Join(values, ", ")
 	choice := strings.ToLower(value)
@@ -155,8 +149,7 @@ func (o plotOptions) check() error {
 }
 
 // lateOption matches options that follow the name of a table.
-var lateOption = regexp.MustCompile(
-	`^(?:\S+|(?s:.*\sFROM\s+\S+))(?:\s+(?:` + strings.Join(PlotOptions, "|") + `)=` + optionValue + `)+$`)
+var lateOption = regexp.MustCompile(`^(?:\S+|(?s:.*\sFROM\s+\S+))(?:\s+` + PlotOptionPattern + `)+$`)
 
 // explain blames a syntax error on the options, if part of them seems to have been taken for the SQL.
 func (o plotOptions) explain(err error, sql string) error {
