@@ -97,8 +97,8 @@ func (in *inspector) castKeys(n plan.Node, join *physical.Join) {
 		return
 	}
 	for i := range m.Left {
-		left, leftHarm := uncast(m.Left[i])
-		right, rightHarm := uncast(m.Right[i])
+		left, leftHarm := uncast(definitionOf(m.Left[i], join.Left))
+		right, rightHarm := uncast(definitionOf(m.Right[i], join.Right))
 		harm := cmp.Or(leftHarm, rightHarm)
 		if harm == "" || left.Type().Equal(right.Type()) {
 			continue
@@ -113,6 +113,19 @@ func (in *inspector) castKeys(n plan.Node, join *physical.Join) {
 			Node:    n,
 		})
 	}
+}
+
+// definitionOf returns how a join's side computes a key, as a view or a subquery may.
+func definitionOf(key plan.Expr, side plan.Node) plan.Expr {
+	column, isColumn := key.(*plan.Attribute)
+	for n := side; isColumn && len(n.Children()) == 1; n = n.Children()[0] {
+		for _, e := range n.Exprs() {
+			if alias, ok := e.(*plan.Alias); ok && alias.ID == column.ID {
+				return alias.Child
+			}
+		}
+	}
+	return key
 }
 
 // uncast returns a key without its casts, and the harm that they do. Widening a whole number does none.

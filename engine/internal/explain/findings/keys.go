@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/explain/wording"
 	"matchbook/engine/internal/run/exec"
 	"matchbook/engine/internal/run/exec/heavy"
+	"matchbook/engine/types"
 )
 
 // keyedInput is rows that a cluster would divide among its tasks by some keys.
@@ -79,37 +80,54 @@ func joinInput(side plan.Node, keys []plan.Expr) keyedInput {
 	return keyedInput{side, keys}
 }
 
-// spread returns how an input's rows were spread over its keys.
+// spread returns how an input's rows were spread over its keys. A scan drops the rows that a join above would not
+// match, such as those with -1 for "unknown". Spark would shuffle them, so the input is then run again to count them.
 func (in *inspector) spread(input keyedInput) heavy.Spread {
 	seen := in.profile.Watched(input.node)
-	if !input.canBeWatched() || !in.lostUnmatchedRows(input.node, seen.Rows) {
+	stored := in.keyFilteredRows(input)
+	wasThinned := stored >= manyRows && float64(seen.Rows) < (1-minHeaviestShare)*stored
+	mayHaveStoppedEarly := tree.Any(in.root, isA[*plan.GlobalLimit]) // and so have read only the start of a huge table
+	if !wasThinned || mayHaveStoppedEarly || !input.canBeWatched() || tree.Any(input.node, isCostlyToRepeat) {
 		return seen
 	}
+
 	profile := new(exec.Profile)
 	profile.Watch(input.node, input.keys)
+	most := int32(min(2*stored, math.MaxInt32)) // in case the rows that were dropped make a join explode
 	keysAlone := &plan.Project{List: plan.Exprs(plan.References(input.keys...)), Child: input.node}
-	if _, err := in.execution.RunProfiled(keysAlone, profile); err != nil {
+	bounded := &plan.GlobalLimit{N: plan.Lit(most, types.Int), Child: &physical.Exchange{Child: keysAlone}}
+	if rows, err := in.execution.RunProfiled(bounded, profile); err != nil || rows == int64(most) {
 		return seen
 	}
 	return profile.Watched(input.node)
 }
 
-// lostUnmatchedRows reports whether n is a large scan that a join's keys have thinned out. Spark would shuffle the
-// rows that it dropped, such as those with -1 for "unknown", so they are worth reading again to be counted.
-func (in *inspector) lostUnmatchedRows(n plan.Node, rows int64) bool {
-	if tree.Any(in.root, isA[*plan.GlobalLimit]) { // the query may have read only the start of a huge table
-		return false
-	}
-	keyFiltered := false
-	for ; !isA[*physical.Scan](n); n = n.Children()[0] {
-		if !isA[*plan.Project](n) && !isA[*plan.Filter](n) && !isA[*physical.Exchange](n) {
-			return false
+// keyFilteredRows returns the size of the table that an input's keys come from, if joins have filtered its scan.
+func (in *inspector) keyFilteredRows(input keyedInput) (rows float64) {
+	tree.Walk(input.node, func(n plan.Node) bool {
+		if !in.metrics(n).Scan.KeyFiltered {
+			return true
 		}
-		keyFiltered = keyFiltered || in.metrics(n).Scan.KeyFiltered
+		if isA[*plan.Filter](n) { // which has the metrics of its scan
+			n = n.Children()[0]
+		}
+		if isA[*physical.Scan](n) && slices.ContainsFunc(input.keys, plan.SetOf(n.Output()).Covers) {
+			rows = in.estimator.Rows(n)
+		}
+		return false
+	})
+	return rows
+}
+
+func isCostlyToRepeat(n plan.Node) bool {
+	switch n := physical.Operator(n).(type) {
+	case *physical.Scan, *physical.LocalTableScan, *plan.Range, *plan.Project, *plan.Filter, *physical.Exchange:
+		return false
+	case *physical.Join:
+		return len(n.Matching().Left) == 0
+	default:
+		return true
 	}
-	keyFiltered = keyFiltered || in.metrics(n).Scan.KeyFiltered
-	stored := in.estimator.Rows(n)
-	return keyFiltered && stored >= manyRows && float64(rows) < (1-minHeaviestShare)*stored
 }
 
 // isA reports whether an operator is of a type, whatever its pipeline.

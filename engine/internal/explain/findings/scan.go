@@ -65,9 +65,11 @@ func (in *inspector) filter(n plan.Node, filter *plan.Filter) {
 	s := filteredScan{Scan: scan, node: n, terms: terms, read: metrics.Scan, stored: files.Extent()}
 	in.smallFiles(filter.Child, scan, s.read.Files)
 	in.unprunedPartitions(s)
+	settled := plan.SetOf(s.Partitioning) // and then the columns that have been reported
 	for _, test := range s.read.Tests {
-		if !slice.All(test.Terms, plan.SetOf(s.Partitioning).Covers) {
-			in.unskippedRows(s, test)
+		columns := plan.References(test.Terms...)
+		if len(columns) == 1 && !settled[columns[0].ID] {
+			settled[columns[0].ID] = in.unskippedRows(s, test, columns[0])
 		}
 	}
 }
@@ -119,14 +121,13 @@ func (s filteredScan) dropsHalf(term plan.Expr) bool {
 	})
 }
 
-// unskippedRows reports a selective test whose rows were all read, and says what would let the scan skip them.
-func (in *inspector) unskippedRows(s filteredScan, test exec.TestCount) {
-	columns := plan.References(test.Terms...)
+// unskippedRows reports a selective test of a column whose rows were all read, and says what would let the scan
+// skip them. It returns whether it has.
+func (in *inspector) unskippedRows(s filteredScan, test exec.TestCount, column *plan.Attribute) bool {
 	hadSubquery := !slice.All(test.Terms, func(term plan.Expr) bool { return slices.Contains(s.terms, term) })
-	if test.In < manyRows || 2*test.Out > test.In || len(columns) != 1 || hadSubquery {
-		return
+	if test.In < manyRows || 2*test.Out > test.In || hadSubquery {
+		return false
 	}
-	column := columns[0]
 	isPushed := slices.ContainsFunc(s.Pushed, func(f physical.PushedFilter) bool {
 		return f.Op != source.IsNotNull && plan.IndexOf(plan.References(f.Term), column.ID) >= 0
 	})
@@ -145,7 +146,7 @@ func (in *inspector) unskippedRows(s filteredScan, test exec.TestCount) {
 		f.Advice = in.bareColumnAdvice(test.Terms[hidden], column)
 		f.OnSpark = !sparkUnwraps(comparedOperand(test.Terms[hidden]))
 	case !isSlow || len(f.Exprs) == 0:
-		return
+		return false
 	case !hasRowGroups:
 		f.Evidence += fmt.Sprintf("%s files have no statistics to skip by.", s.Format)
 		f.Advice = fmt.Sprintf("Copy the table to Parquet, sorted or partitioned by %s.", in.quoted(column))
@@ -158,7 +159,8 @@ func (in *inspector) unskippedRows(s filteredScan, test exec.TestCount) {
 		f.Advice = fmt.Sprintf("If you ask this often, write the table ORDER BY %s, or partition it by that.",
 			in.quoted(column))
 	default:
-		return
+		return false
 	}
 	in.report(f)
+	return true
 }

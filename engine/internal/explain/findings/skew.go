@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/estimate"
+	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/run/exec/heavy"
 )
 
@@ -23,8 +24,16 @@ func (in *inspector) joinSkew(n plan.Node, join *physical.Join) {
 		return
 	}
 	inputs := keyedInputs(join)
-	spreads := []heavy.Spread{in.spread(inputs[0]), in.spread(inputs[1])}
-	isBroadcast := in.sparkBroadcasts(join, spreads)
+	spreads := make([]heavy.Spread, len(inputs))
+	for side, input := range inputs {
+		// Joins are not run again for the sake of skew that would be harmless.
+		if tree.Any(input.node, isA[*physical.Join]) && in.sparkBroadcasts(join, 1-side, 0) {
+			spreads[side] = in.profile.Watched(input.node)
+		} else {
+			spreads[side] = in.spread(input)
+		}
+	}
+	isBroadcast := in.sparkBroadcasts(join, 0, spreads[0].Rows) || in.sparkBroadcasts(join, 1, spreads[1].Rows)
 
 	for side, spread := range spreads {
 		if !isSkewed(spread) || isBroadcast && spread.Distinct < manyKeys {
@@ -60,18 +69,15 @@ func joinSkewAdvice(heaviest heavy.Key, nullSafe []bool) string {
 		"or salt the key: add a random number to it on this side, and repeat the other side for each number."
 }
 
-// sparkBroadcasts reports whether Spark would send one side of a join whole to every task.
-func (in *inspector) sparkBroadcasts(join *physical.Join, sides []heavy.Spread) bool {
+// sparkBroadcasts reports whether Spark would send a join's left (0) or right (1) side whole to every task.
+// It may know of more rows there than the side gave.
+func (in *inspector) sparkBroadcasts(join *physical.Join, side int, knownRows int64) bool {
 	hints := []plan.Strategy{join.LeftHint, join.RightHint}
 	wantsShuffle := slices.Contains(hints, plan.Merge) || slices.Contains(hints, plan.ShuffleHash)
-	for side, input := range join.Children() {
-		rows := max(sides[side].Rows, in.rows(input))
-		isSmall := float64(rows)*estimate.Width(input.Output()) <= float64(in.scope.Settings.BroadcastThreshold)
-		if sparkCanBroadcast(join.Kind, side) && (hints[side] == plan.Broadcast || isSmall && !wantsShuffle) {
-			return true
-		}
-	}
-	return false
+	input := join.Children()[side]
+	bytes := float64(max(knownRows, in.rows(input))) * estimate.Width(input.Output())
+	isSmall := bytes <= float64(in.scope.Settings.BroadcastThreshold)
+	return sparkCanBroadcast(join.Kind, side) && (hints[side] == plan.Broadcast || isSmall && !wantsShuffle)
 }
 
 // sparkCanBroadcast reports whether Spark's hash join can broadcast the left (0) or right (1) side.
@@ -122,7 +128,7 @@ func (in *inspector) groupingSkew(n plan.Node, aggregate *physical.HashAggregate
 		if name == "median" || strings.HasPrefix(name, "percentile") {
 			f.Advice = "Use percentile_approx, whose memory is bounded, or group the heavy values apart."
 		}
-	case spread.Distinct >= manyKeys:
+	case spread.Distinct >= manyKeys && len(calls) > 0 && !tree.Any(inputs[0].node, isA[*plan.Expand]): // no subtotal
 		f.Harmless = true
 		f.Evidence += "That does no harm here, as each task folds its own rows before they move by key."
 		f.Advice = "Group the heavy values apart before you use collect_list, median or a window over this key."
@@ -137,7 +143,7 @@ func (in *inspector) window(n plan.Node, window *plan.Window) {
 		return
 	}
 	input := keyedInputs(window)[0]
-	if len(input.keys) == 0 {
+	if len(plan.References(input.keys...)) == 0 && plan.Deterministic(input.keys...) {
 		in.unpartitionedWindow(n, window)
 		return
 	}
@@ -181,7 +187,7 @@ func (in *inspector) unpartitionedWindow(n plan.Node, window *plan.Window) {
 	}
 	in.report(Finding{
 		Title: "Window with no partition",
-		Evidence: fmt.Sprintf("%s has no PARTITION BY, so all %s rows go to one task, however large the cluster.",
+		Evidence: fmt.Sprintf("%s is not partitioned, so all %s rows go to one task, however large the cluster.",
 			in.quoted(call.Fn), number(rows)),
 		Advice:  advice,
 		OnSpark: true,

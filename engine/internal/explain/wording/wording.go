@@ -109,7 +109,11 @@ func Tuple(items []string) string {
 // Value writes a boxed value on one line, so that NULL, the text NULL and the empty text can be told apart.
 // It escapes backticks too, which in a finding only ever enclose SQL.
 func (w *Writer) Value(value any, t *types.Type) string {
-	quoted := strconv.Quote(w.Name(plan.SQL(&plan.Literal{Value: value, T: t, Zone: w.settings.Zone})))
+	style := plan.NameStyle
+	if value != nil && t.IsNested() { // which that style would all call arrays
+		style = plan.PlanStyle
+	}
+	quoted := strconv.Quote(w.Name(style.Write(&plan.Literal{Value: value, T: t, Zone: w.settings.Zone})))
 	escaped := strings.NewReplacer(`\"`, `"`, "`", `\u0060`).Replace(quoted[1 : len(quoted)-1])
 	if value == nil || t.Kind != types.StringKind {
 		return escaped
