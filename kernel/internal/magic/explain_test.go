@@ -159,3 +159,21 @@ func TestWithoutReportsOnlyRealDifferences(t *testing.T) {
 		}
 	}
 }
+
+func TestEstimatesKnowTheGroupsOfExportedFiles(t *testing.T) {
+	b := explaining(t)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"f.csv", "f.jsonl", "f.xlsx", "f.arrow"} {
+		if _, err := export(t.Context(), b, name+" SELECT id, id % 7 AS day FROM range(9000)"); err != nil {
+			t.Fatal(err)
+		}
+		question := backend.Question{SQL: "SELECT DISTINCT day FROM '" + name + "'", Through: backend.Optimized}
+		e, err := b.Explain(t.Context(), question)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rows := e.Plans[backend.Optimized].Root.Estimate.Rows; rows != 7 {
+			t.Errorf("the 7 days of %s are estimated as %.0f", name, rows)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/source"
 )
 
 // ColumnSample is the first values of a column, from which the rest are estimated.
@@ -46,6 +47,11 @@ func (s *ColumnSample) Distinct(values float64) float64 {
 		return skewed
 	}
 	return even
+}
+
+// Stats estimates the whole column, of which the sample is one part in scale.
+func (s *ColumnSample) Stats(scale float64) source.ColumnStats {
+	return source.ColumnStats{Distinct: max(s.Distinct(s.Values*scale), 1), Nulls: s.Nulls * scale}
 }
 
 // withLongTail is Chao's estimate, which goes by the values that were drawn only once or twice.

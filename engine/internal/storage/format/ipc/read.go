@@ -162,8 +162,7 @@ func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats {
 	const valueBytes = 8
-	size := float64(p.file.Size)
-	return source.Stats{Bytes: size, Rows: size / float64(valueBytes*max(1, len(p.schema)))}
+	return format.Estimate(p.file, p, float64(p.file.Size)/float64(valueBytes*max(1, len(p.schema))))
 }
 
 func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns()} }

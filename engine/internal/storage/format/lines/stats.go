@@ -47,8 +47,7 @@ func (p *part) estimate() source.Stats {
 	}
 	stats.Rows = float64(s.rows) * scale
 	for _, column := range s.columns {
-		distinct := max(column.Distinct(column.Values*scale), 1)
-		stats.Columns = append(stats.Columns, source.ColumnStats{Distinct: distinct, Nulls: column.Nulls * scale})
+		stats.Columns = append(stats.Columns, column.Stats(scale))
 	}
 	return stats
 }
@@ -72,12 +71,8 @@ type sample struct {
 func (s *sample) read(p *part) (err error) {
 	defer p.file.Recover(&err)
 	s.columns = make([]format.ColumnSample, len(p.schema))
-	every := make([]source.Field, len(p.schema))
-	for c := range every {
-		every[c].Column = c
-	}
 	head := section{to: min(p.file.Size, maxSampleBytes), exact: true}
-	r := scan{part: p, read: every, sections: []section{head}}.newReader()
+	r := scan{part: p, read: format.EveryColumn(p).Fields, sections: []section{head}}.newReader()
 	r.cursor.job = format.NewJob(p.job.Context, 1, func(string) {})
 	defer r.Close()
 	if err := r.Open(0); err != nil {

@@ -91,7 +91,7 @@ type part struct {
 func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats {
-	return source.Stats{Rows: float64(p.inference.rows), Bytes: float64(p.file.Size)}
+	return format.Estimate(p.file, p, float64(p.inference.rows))
 }
 
 func (p *part) Scan(request source.Request) source.Scan { return scan{p, request.Columns()} }

@@ -1,0 +1,73 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
+)
+
+const (
+	maxSampleRows = 4096
+	// maxSampledFile bounds the work of a format that may have to unpack much of a file to give its first row.
+	maxSampledFile = 4 << 20
+)
+
+var estimates = NewMemo[[]source.ColumnStats]()
+
+// Estimate returns the statistics of a part of about so many rows. It samples the columns of a small file.
+func Estimate(f File, p Part, rows float64) source.Stats {
+	stats := source.Stats{Rows: rows, Bytes: float64(f.Size)}
+	if f.Size > maxSampledFile {
+		return stats
+	}
+	key := fmt.Sprint(rows, types.Struct(p.Schema()...))
+	sampled, err := estimates.Get(f, key, func() (_ []source.ColumnStats, err error) {
+		defer f.Recover(&err)
+		columns, n, err := sampleOf(p)
+		scale := max(rows/float64(max(n, 1)), 1)
+		return slice.Map(columns, func(c ColumnSample) source.ColumnStats { return c.Stats(scale) }), err
+	})
+	if err == nil { // or else a scan reports it
+		stats.Columns = slices.Clone(sampled)
+	}
+	return stats
+}
+
+// EveryColumn returns a request for all of a part.
+func EveryColumn(p Part) source.Request {
+	fields := make([]source.Field, len(p.Schema()))
+	for c := range fields {
+		fields[c].Column = c
+	}
+	return source.Request{Fields: fields}
+}
+
+// sampleOf reads the first run of a part's first morsel.
+func sampleOf(p Part) (columns []ColumnSample, rows int, err error) {
+	scan := p.Scan(EveryColumn(p))
+	if scan.Morsels() == 0 {
+		return nil, 0, nil
+	}
+	reader := scan.NewReader()
+	defer reader.Close()
+	if err := reader.Open(0); err != nil {
+		return nil, 0, err
+	}
+	rows, err = reader.Next(maxSampleRows)
+	if rows == 0 || err != nil {
+		return nil, 0, err
+	}
+
+	columns = make([]ColumnSample, len(p.Schema()))
+	for c := range columns {
+		values, err := reader.Column(c, nil)
+		if err != nil {
+			return nil, 0, err
+		}
+		columns[c].Add(values)
+	}
+	return columns, rows, nil
+}
