@@ -67,11 +67,12 @@ func all(selector, text string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.innerText.includes(%q))`, selector, text)
 }
 
-// pointAt moves the mouse to an element.
+// pointAt moves the mouse to an element, once that has been scrolled into sight.
 func (p page) pointAt(element string) {
 	p.Helper()
-	p.do(element + `.scrollIntoView({block: "nearest"})`)
 	const middle = `(box => [box.left + box.width / 2, box.top + box.height / 2])(%s.getClientRects()[0])`
+	const inSight = `(e => (e.scrollIntoView({block: "nearest"}), e.contains(document.elementFromPoint(...%s))))(%s)`
+	p.await(fmt.Sprintf(inSight, fmt.Sprintf(middle, "e"), element))
 	at, err := chromedp.Run(p.browser, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, element)))
 	p.check(err)
 	p.check(chromedp.Do(p.browser, chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1])))
@@ -176,8 +177,10 @@ func (p page) highlightsSQL() {
 
 // floatsSQLThatIsOutOfSight points at a join that lies more than a screen below its query.
 func (p page) floatsSQLThatIsOutOfSight(name string) {
+	p.do("window.deepCard = " + all(".matchbook-card", "p7.id") + ".at(-1)")
 	p.check(chromedp.Do(p.browser, chromedp.EmulateViewport(1200, 800)))
-	p.pointAt(all(".matchbook-card", "p7.id") + ".at(-1)")
+	p.await(`innerHeight === 800 && (document.querySelector(".jp-NotebookPanel")?.offsetHeight ?? 0) < innerHeight`)
+	p.pointAt("deepCard")
 	p.await(`(mark => mark?.innerText.includes("p7.id") && (box => box.top > 0 && box.bottom < innerHeight)` +
 		`(mark.getBoundingClientRect()))(document.querySelector(".matchbook-floating:popover-open mark"))`)
 	p.photograph(name)
