@@ -32,6 +32,7 @@ func Markdown(text string, inserts []Insert) Bundle {
 		marker := fmt.Sprintf("%sx%dx", prefix, i)
 		insert.Settings.Rows = max(1, insert.Settings.Rows)
 		t, scrolling := tablesOf(insert.Result, backend.Rounded, insert.Settings)
+		t.footer, scrolling.footer = t.extent, scrolling.extent // a report has no use for timings
 		source.WriteString(text[copied:insert.Start] + marker)
 		plain.WriteString(text[copied:insert.Start])
 		copied = insert.End

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,7 +91,7 @@ func csv(r *backend.Result, settings backend.Display) (text, warning string) {
 				fields[c] = field(value.Text, r.Columns[c].Type.IsNumeric())
 			}
 		}
-		b.WriteString(strings.Join(fields, ",") + "\n")
+		b.WriteString(cmp.Or(strings.Join(fields, ","), `""`) + "\n") // readers pass over an empty line
 	}
 	return b.String(), warning
 }

@@ -30,7 +30,8 @@ var visibleControls = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\
 type table struct {
 	columns []types.Field
 	rows    [][]backend.Cell
-	inView  int // the rows that are seen without scrolling; 0 for all
+	inView  int    // the rows that are seen without scrolling; 0 for all
+	extent  string // how many rows it shows, of how many
 	footer  string
 }
 
@@ -56,7 +57,8 @@ func newTable(r *backend.Result, notation backend.Notation, limit int) table {
 			room -= int64(cellMarkup + min(len(value.Text), maxHTMLWidth))
 		}
 	}
-	t.footer = footer(r, len(t.rows))
+	t.extent = extent(r, len(t.rows))
+	t.footer = footer(r, t.extent)
 	return t
 }
 
@@ -80,19 +82,18 @@ func tablesOf(r *backend.Result, notation backend.Notation, settings backend.Dis
 	return plain, scrolling
 }
 
-func footer(r *backend.Result, shown int) string {
-	extent := english.Plural(r.Len(), "row", "")
-	switch {
-	case r.Partial:
-		extent = fmt.Sprintf("first %s of more than %s", humanize.Comma(int64(shown)), extent)
-	case shown < r.Len():
-		extent = fmt.Sprintf("first %s of %s", humanize.Comma(int64(shown)), extent)
+func extent(r *backend.Result, shown int) string {
+	all := english.Plural(r.Len(), "row", "")
+	if r.Partial {
+		all = "at least " + all
+	} else if shown == r.Len() {
+		return all
 	}
-	notes := []string{extent}
-	if shown < r.Len() {
-		notes = append(notes, "SET matchbook.display.rows for more")
-	}
-	notes = append(notes, timingNotes(r)...)
+	return fmt.Sprintf("first %s of %s · SET matchbook.display.rows for more", humanize.Comma(int64(shown)), all)
+}
+
+func footer(r *backend.Result, extent string) string {
+	notes := append([]string{extent}, timingNotes(r)...)
 	switch {
 	case r.Partial && r.Name != "":
 		notes = append(notes, "stopped early; "+r.Name+" is kept as its plan")

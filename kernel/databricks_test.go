@@ -53,5 +53,7 @@ func TestNothingRunsOfANotebookWithPython(t *testing.T) {
 	d := newTestSession(t, "tsv")
 	d.expectFailure(exported("--", "DECLARE n = 1", "-- MAGIC %python\n-- MAGIC print(1)"), "NOT_IMPLEMENTED")
 	d.expectFailure(exported("#", "# MAGIC %sql DECLARE n = 1", "print(1)"), "NOT_IMPLEMENTED")
+	d.expectFailure(exported("--", "DECLARE n = 1", "-- 5% off\n-- MAGIC %sh ls"), "NOT_IMPLEMENTED")
+	d.expectFailure(exported("--", "DECLARE n = 1", "CREATE WIDGET TEXT a DEFAULT ''"), "NOT_IMPLEMENTED")
 	d.expectFailure("SELECT n", "UNRESOLVED_COLUMN")
 }

@@ -29,8 +29,16 @@ func TestAChartFindsItsColumns(t *testing.T) {
 		"line SELECT shop, year(d), x FROM sale":            "x by year(d); 2024 a: 2; 2024 b: 4; 2025 b: 1",
 		"bar VALUES ('a', 1, 5), ('a', 2, 6), ('b', 1, 7), ('b', 2, 8)": "col3 by col1; " +
 			"a 1: 5; a 2: 6; b 1: 7; b 2: 8",
-		"bar VALUES ('a', 2001, 5), ('b', 1999, 6)": "col2, col3 by col1; " +
+		"bar VALUES ('a', 2001L, 5), ('b', 1999L, 6)": "col2, col3 by col1; " +
 			"a col2: 2,001; a col3: 5; b col2: 1,999; b col3: 6",
+		"bar VALUES ('a', 2001, 5), ('b', 1999, 6)":              "col3 by col1; a 2001: 5; b 1999: 6",
+		"bar SELECT 'a' k, 2023.0D fiscalYear, 7 shopId, 5 n":    "n by k; a 2023.0 · 7: 5",
+		"line SELECT year(d), month(d), x FROM sale WHERE x < 3": "x by month(d); 1 2024: 2; 2 2025: 1",
+		"bar x=k, y=count(*) SELECT 'a' k, 9, count(*)":          "count(1) by k; a: 1",
+
+		"line SELECT window(timestamp(d), '1 day') w, sum(x) n FROM sale GROUP BY 1": "n by w; " +
+			"2024-01-01 00:00:00: 6; 2025-02-01 00:00:00: 1",
+
 		"line VALUES (1, 'north', 5), (1, 'east', 6)":                           "col3 by col1; 1 east: 6; 1 north: 5",
 		"bar VALUES ('a', 'p', 'q', 1), ('a', 'p', 'q', 2), ('a', 'r', 's', 3)": "col4 by col1; a: 1; a: 2; a: 3",
 
@@ -44,7 +52,8 @@ func TestAChartFindsItsColumns(t *testing.T) {
 
 		"histogram y=`unit cost` sale":       "count by unit cost; 7: 1; 8: 1; 9: 1",
 		"histogram x=`unit cost` y=x sale":   "sum of x by unit cost; 7: 1; 8: 2; 9: 4",
-		"histogram VALUES (0.1), (0.3), (2)": "count by col1; 0.1 to 0.2: 1; 0.3 to 0.4: 1; 2 to 2.1: 1",
+		"histogram VALUES (0.1), (0.3), (2)": "count by col1; 0.1: 1; 0.3: 1; 2: 1",
+		"histogram VALUES (0.3), (2.01)":     "count by col1; 0.3 to 0.4: 1; 2 to 2.1: 1",
 		"histogram VALUES (-1), (1), (40)":   "count by col1; -2 to -1: 1; 0 to 1: 1; 40 to 41: 1",
 
 		"heatmap SELECT year(d), shop, x FROM sale": "x by year(d); 2024 b: 4; 2024 a: 2; 2025 b: 1",
@@ -59,9 +68,9 @@ func TestAChartFindsItsColumns(t *testing.T) {
 func TestAChartKeepsOnlyAnOrderThatWasAskedFor(t *testing.T) {
 	d := newTestSession(t, "rich")
 	const (
-		months   = "SELECT * FROM VALUES (2, 9), (3, 5), (1, 1) AS t(month, n)"
-		calendar = "n by month; 1: 1; 2: 9; 3: 5"
-		ranking  = "n by month; 2: 9; 3: 5; 1: 1"
+		months   = "SELECT * FROM VALUES (2, 9), (3, 1), (1, 5) AS t(month, n)"
+		calendar = "n by month; 1: 5; 2: 9; 3: 1"
+		ranking  = "n by month; 2: 9; 1: 5; 3: 1"
 	)
 	d.run(months + " ORDER BY n DESC; %cache ranked _")
 	d.run(months)
@@ -81,6 +90,7 @@ func TestOnlyWhatAddsUpIsStacked(t *testing.T) {
 	for arguments, isStacked := range map[string]bool{
 		"area SELECT id % 4, 's' || id div 4, sum(id)" + from:             true,
 		"area SELECT id % 4, 's' || id div 4, avg(id)" + from:             false,
+		"area SELECT id % 4, 's' || id div 4, avg(id) AS v" + from:        false,
 		"area stack=false SELECT id % 4, 's' || id div 4, sum(id)" + from: false,
 		"bar SELECT id % 4, 's' || id div 4, sum(id)" + from:              false,
 		"bar stack=true SELECT id % 4, 's' || id div 4, sum(id)" + from:   true,
@@ -130,7 +140,8 @@ func TestAnOptionThatIsTakenForSQLGetsAHint(t *testing.T) {
 	d := newTestSession(t, "rich")
 	for arguments, want := range map[string]string{
 		"bar title=Sales by month SELECT 1, 2": "in quotes", "bar y=unit cost sale": "in quotes",
-		"bar sale x=a y=b": "before its SQL", "bar SELECT a, b FROM sale x=a": "before its SQL",
+		"bar SELECT 1, 2 GROUP BY 1 title='a'": "before its SQL",
+		"bar sale x=a y=b":                     "before its SQL", "bar SELECT a, b FROM sale x=a": "before its SQL",
 	} {
 		if failure := d.expectFailure("%plot "+arguments, "PARSE_SYNTAX_ERROR"); !strings.Contains(failure.Hint, want) {
 			t.Errorf("%s gets the hint %q", arguments, failure.Hint)

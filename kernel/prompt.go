@@ -10,12 +10,14 @@ import (
 	"os/signal"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/peterh/liner"
 
 	"matchbook/internal/secret"
 	"matchbook/kernel/internal/assist"
 	"matchbook/kernel/internal/cell"
+	"matchbook/kernel/internal/magic"
 )
 
 const (
@@ -25,19 +27,27 @@ const (
 
 var farewell = regexp.MustCompile(`(?i)^\s*[.\\]?(quit|exit|q)\s*;?\s*$`)
 
+// otherShellsCommand matches help, and such as .tables, which are magics here.
+var otherShellsCommand = regexp.MustCompile(`(?i)^\s*(?:(help)|[.\\](\w+))\s*;?\s*$`)
+
 // prompt is a Shell at which a person types.
 type prompt struct {
 	*Shell
 	editor      *liner.State
 	typed       *bufio.Reader // read in the editor's place, if the output is no terminal
 	historyFile string
-	pending     string // the lines of a statement that is not yet ended
+	pending     string    // the lines of a statement that is not yet ended
+	asked       time.Time // for the current line
 }
 
 // Interact runs what is typed at the program's terminal, until the input or ctx ends. An error, or Ctrl-C, ends only
 // its statement. What is typed is added to historyFile, without its secrets.
 func (s *Shell) Interact(ctx context.Context, historyFile string) error {
 	p := &prompt{Shell: s, historyFile: historyFile}
+	// A second Ctrl-C may fall between a statement and the next prompt, and must not end the session.
+	ignored := make(chan os.Signal, 1)
+	signal.Notify(ignored, os.Interrupt)
+	defer signal.Stop(ignored)
 	if IsTerminal(s.Out) {
 		p.openEditor(ctx)
 		defer p.editor.Close()
@@ -79,15 +89,23 @@ func (p *prompt) openEditor(ctx context.Context) {
 	}
 }
 
+// quickestTyping is the least time in which a person could begin a line and press Tab. Sooner, it was pasted.
+const quickestTyping = 100 * time.Millisecond
+
 // complete returns what could stand between the parts of a line that stay.
+// A tab that completes nothing is kept, as it may be part of pasted text.
 func (p *prompt) complete(ctx context.Context, before, after string) (head string, choices []string, tail string) {
-	if strings.TrimSpace(before) == "" {
-		return before, []string{"    "}, after // which is how pasted text is indented
+	code := p.pending + before
+	tab := []string{cell.TabAfter(code)}
+	if strings.TrimSpace(before) == "" || time.Since(p.asked) < quickestTyping && p.pending != "" {
+		return before, tab, after
 	}
 	ctx, stop := context.WithTimeout(ctx, completionTimeout)
 	defer stop()
-	code := p.pending + before
 	matches, from := assist.Complete(ctx, code+after, len(code), p.Backend, names(ctx, p.Backend))
+	if len(matches) == 0 || len(matches) == 1 && strings.EqualFold(matches[0].Text, code[from:]) {
+		return before, tab, after
+	}
 	for _, m := range matches {
 		choices = append(choices, m.Text)
 	}
@@ -117,6 +135,7 @@ func (p *prompt) readLine() (string, error) {
 		text = laterPrompt
 	}
 	if p.editor != nil {
+		p.asked = time.Now()
 		return p.editor.Prompt(text)
 	}
 	p.write(p.Warnings, text)
@@ -127,7 +146,10 @@ func (p *prompt) readLine() (string, error) {
 // enter runs the statements that a line ends, if it ends any.
 func (p *prompt) enter(ctx context.Context, line string) {
 	code := p.pending + line
-	if !cell.IsEntered(code) {
+	if found := otherShellsCommand.FindStringSubmatch(code); found != nil {
+		code = "%" + strings.ToLower(found[1]+found[2])
+	}
+	if !cell.IsEntered(code, magic.LacksQuery) {
 		p.pending = code + "\n"
 		return
 	}

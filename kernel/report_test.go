@@ -107,6 +107,7 @@ func TestSummary(t *testing.T) {
 func TestTheShapeOfWholeNumbersHasOnlyTrueGaps(t *testing.T) {
 	d := newTestSession(t, "tsv")
 	for value, want := range map[string]string{
+		"id % 5 * 10": "█████", "id % 3 / 2": "███",
 		"id % 5": "█████", "double(id % 3)": "███", "id % 13": "██████████", "7": "█", "if(id % 2 = 0, 1, 4)": "█  █",
 	} {
 		d.expect("%summary SELECT "+value+" FROM range(390); SELECT histogram FROM _", want)

@@ -31,10 +31,16 @@ type sink interface {
 }
 
 // A printingSink is a sink that has its own formats for rows as plain text.
-type printingSink interface{ printRows(*backend.Result) }
+type printingSink interface {
+	format() display.Format
+	printRows(*backend.Result)
+}
 
 // maxScriptDepth stops a file that runs itself.
 const maxScriptDepth = 20
+
+// previewRows is how many rows a back end computes of a very large result, unless more are to be shown.
+const previewRows = 100_000
 
 // maxStatementBytes is checked before any back end sees a statement.
 const maxStatementBytes = 16 << 20
@@ -116,7 +122,9 @@ func (r runner) runPart(ctx context.Context, part cell.Part) (magic.Output, erro
 	if part.IsMagic {
 		return r.runMagic(ctx, part)
 	}
-	request := backend.Request{SQL: part.Text, ResultName: r.resultName, Preview: !r.backend.Display().TSV}
+	settings := r.backend.Display()
+	wantsAll := settings.TSV || settings.Rows > previewRows
+	request := backend.Request{SQL: part.Text, ResultName: r.resultName, Preview: !wantsAll}
 	result, err := r.backend.Execute(ctx, request)
 	return magic.Output{Result: result}, err
 }

@@ -55,10 +55,16 @@ func IsTerminal(stream any) bool {
 }
 
 func (s *Shell) show(o output) {
+	to := s.Out
+	if s.Format == display.CSV || s.Format == display.JSON {
+		to = s.Warnings // a plan or a chart would break the format
+	}
 	if text := o.data.Text(); text != "" && (!s.Silent || !o.isConfirmation) {
-		s.write(s.Out, text+"\n")
+		s.write(to, text+"\n")
 	}
 }
+
+func (s *Shell) format() display.Format { return s.Format }
 
 func (s *Shell) printRows(result *backend.Result) {
 	text, warning := display.Plain(result, s.Format, s.Backend.Display())

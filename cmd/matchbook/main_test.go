@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ func run(t *testing.T, input string, arguments ...string) (string, error) {
 	root.SetArgs(arguments)
 	root.SetIn(strings.NewReader(input))
 	root.SetOut(&printed)
+	root.SetErr(io.Discard)
 	err := root.ExecuteContext(t.Context())
 	return printed.String(), err
 }

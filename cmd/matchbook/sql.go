@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -109,7 +110,7 @@ func (f *sqlFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer session.Close()
-	session.Pipe(data, cmd.OutOrStdout())
+	session.Pipe(data, cmd.OutOrStdout(), f.exportExtension())
 	shell := &kernel.Shell{
 		Backend: session, Out: cmd.OutOrStdout(), Warnings: cmd.ErrOrStderr(),
 		Format: display.Format(f.format), Silent: f.silent,
@@ -123,8 +124,13 @@ func (f *sqlFlags) run(cmd *cobra.Command) error {
 	return shell.Interact(cmd.Context(), historyFile())
 }
 
-// allRows is more than a table ever holds.
-const allRows = "1000000"
+// exportExtension returns the format of %export -, which is CSV unless --format names another that files have.
+func (f *sqlFlags) exportExtension() string {
+	if format := display.Format(f.format); format == display.TSV || format == display.JSON {
+		return "." + f.format
+	}
+	return ".csv"
+}
 
 // settings returns those that the flags give. The user's own win over what is only usual for a pipe or a format.
 func (f *sqlFlags) settings(toTerminal bool) (settings, error) {
@@ -138,7 +144,7 @@ func (f *sqlFlags) settings(toTerminal bool) (settings, error) {
 	case format == tableFormat:
 		asked = settings{asTable}
 		if !toTerminal {
-			usual = settings{"matchbook.display.rows=" + allRows}
+			usual = settings{"matchbook.display.rows=" + strconv.Itoa(math.MaxInt32)}
 		}
 	case slices.Contains(display.Formats, format):
 		asked = settings{asTSV}

@@ -60,7 +60,7 @@ func TestDataOnStandardInput(t *testing.T) {
 	} {
 		expect(t, data, "3\n2\n", "-e", query)
 	}
-	for _, extension := range []string{"", ".tsv", ".json", ".csv.gz", ".parquet", ".arrow", ".xlsx"} {
+	for _, extension := range []string{"", ".tsv", ".json", ".csv.gz", ".json.zst", ".parquet", ".arrow", ".xlsx"} {
 		data, err := run(t, "", "sql", "--format", "table", "-e", "%export -"+extension+" VALUES (1), (2) AS t(a)")
 		if err != nil {
 			t.Fatal(err)
@@ -69,6 +69,8 @@ func TestDataOnStandardInput(t *testing.T) {
 	}
 	expect(t, "a\n1\n", "a\n1\n", "-e", "SELECT * FROM read_files('-', format => 'text')")
 	expect(t, "%export - SELECT 1 AS a, 'x' AS b", "a,b\n1,x\n")
+	expect(t, "%export - SELECT 1 AS a", "{\"a\":1}\n", "--format", "json")
+	expect(t, "%tables; VALUES (1), (NULL) AS t(a)", "a\n1\n\"\"\n", "--format", "csv")
 	if _, err := run(t, "FROM '-'", "sql"); err == nil || !strings.Contains(err.Error(), "holds the statements") {
 		t.Errorf("a script that reads itself gave %v", err)
 	}

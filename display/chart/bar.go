@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -24,6 +23,7 @@ func (f *Figure) layOutBars() error {
 	}
 	c := f.chart
 	xs := c.categorize(xOf, seriesOf, !c.Stacked)
+	xs.showEmptyPeriods()
 	if len(xs.labels) > maxSlanted && xs.isNatural && f.layOutBarsByValue(slices.Clone(data)) {
 		return nil
 	}
@@ -61,11 +61,11 @@ func (f *Figure) layOutBarsByValue(data []datum) bool {
 	placeByValue(data, f.chart.scale())
 	sortByPlace(data)
 	xs := places(data)
-	gap := math.Inf(1)
-	for i := 1; i < len(xs); i++ {
-		gap = min(gap, xs[i]-xs[i-1])
+	gap := leastGap(xs)
+	sparsest := 4 // steps of x for each bar
+	if f.chart.scale() == Times {
+		sparsest = 2 * sparsestTimes
 	}
-	const sparsest = 4 // steps of x for each bar
 	isDense := (xs[len(xs)-1]-xs[0])/gap <= float64(sparsest*len(xs))
 	if f.chart.scale() == Names || !isDense || !f.chart.Stacked && countRepeats(data) > 0 {
 		return false

@@ -1,8 +1,8 @@
 package chart
 
 import (
-	"maps"
 	"slices"
+	"time"
 )
 
 // categories are the labels of one part of the points, in the order in which they are drawn.
@@ -29,7 +29,6 @@ func (c Chart) categorize(labelOf, otherOf part, apart bool) categories {
 	isFound := map[category]bool{}
 	ofPoint := make([]category, len(c.Points))
 	repeats := map[[2]string]int{}
-	lists := map[string][]string{} // the labels that go with each other one
 	for i, p := range c.Points {
 		label, other := labelOf(p), otherOf(p)
 		ofPoint[i] = category{label, repeats[[2]string{label, other}]}
@@ -40,7 +39,6 @@ func (c Chart) categorize(labelOf, otherOf part, apart bool) categories {
 			isFound[ofPoint[i]] = true
 			found = append(found, ofPoint[i])
 		}
-		lists[other] = append(lists[other], label)
 	}
 
 	labelsOf := func() (labels []string) {
@@ -50,11 +48,7 @@ func (c Chart) categorize(labelOf, otherOf part, apart bool) categories {
 		return labels
 	}
 	order := naturalOrder(labelsOf())
-	isMeant := order.defies
-	if c.Kind == Line || c.Kind == Area {
-		isMeant = order.wrapsAround // any other order would draw a trend that is not there
-	}
-	isNatural := order != nil && (!c.Ordered || !slices.ContainsFunc(slices.Collect(maps.Values(lists)), isMeant))
+	isNatural := order != nil && !c.keepsItsOrder(order, labelOf, otherOf)
 	if isNatural {
 		slices.SortStableFunc(found, func(a, b category) int { return order.compare(a.label, b.label) })
 	}
@@ -68,6 +62,62 @@ func (c Chart) categorize(labelOf, otherOf part, apart bool) categories {
 		positions[i] = positionOf[f]
 	}
 	return categories{labels: labelsOf(), positions: positions, isNatural: isNatural}
+}
+
+// keepsItsOrder reports whether the query asked for an order of the labels that is to win over their natural one.
+func (c Chart) keepsItsOrder(natural ranking, labelOf, otherOf part) bool {
+	if !c.Ordered {
+		return false
+	}
+	labels, heights := map[string][]string{}, map[string][]float64{}
+	for _, p := range c.Points {
+		other := otherOf(p)
+		labels[other] = append(labels[other], labelOf(p))
+		heights[other] = append(heights[other], p.Y)
+	}
+	for other := range labels {
+		if natural.keepsItsOrder(c.Kind, labels[other], heights[other]) {
+			return true
+		}
+	}
+	return false
+}
+
+// sparsestTimes is how many periods there may be for each that has a value, for the empty ones to be shown.
+const sparsestTimes = 8
+
+// showEmptyPeriods adds a category for each day, month or year that is missing among dates in their order.
+func (c *categories) showEmptyPeriods() {
+	var dates []time.Time
+	for _, label := range c.labels {
+		date, ok := parseTime(label)
+		if !ok || !c.isNatural || len(dates) > 0 && !date.After(dates[len(dates)-1]) {
+			return
+		}
+		dates = append(dates, date)
+	}
+	if len(dates) < 3 { // which any step would fit
+		return
+	}
+
+	step := stepOf(dates)
+	var labels []string
+	moved := make([]int, 0, len(dates))
+	for date := dates[0]; len(moved) < len(dates); date = step.after(date) {
+		if len(labels) > sparsestTimes*len(dates) {
+			return
+		}
+		label := date.Format(time.DateTime)
+		if date.Equal(dates[len(moved)]) {
+			label = c.labels[len(moved)]
+			moved = append(moved, len(labels))
+		}
+		labels = append(labels, label)
+	}
+	c.labels = labels
+	for i, position := range c.positions {
+		c.positions[i] = moved[position]
+	}
 }
 
 func (c *categories) alphabetize() {

@@ -49,7 +49,7 @@ type Chart struct {
 	Stacked    bool    // each series lies on those before it
 	LogX, LogY bool    // the scale is logarithmic
 	BinWidth   float64 // of a Histogram, whose points are the starts of bins; with LogX, both are exponents of ten
-	WholeBins  bool    // only whole numbers were binned
+	ValueStep  float64 // of which all that was binned is a multiple, such as 1; 0 if there is none
 }
 
 // Point is one value. X is as a table spells it, and Y is NaN for NULL.
@@ -154,7 +154,8 @@ func (f *Figure) keepDrawable(data []datum) {
 }
 
 func (f *Figure) canDraw(d datum) bool {
-	return isDrawable(d.x, f.chart.LogX) && isDrawable(d.Y, f.chart.LogY)
+	isExponent := f.chart.Kind == Histogram
+	return isDrawable(d.x, f.chart.LogX && !isExponent) && isDrawable(d.Y, f.chart.LogY)
 }
 
 func (f *Figure) tooltip(d datum) string {

@@ -57,14 +57,66 @@ func TestLabelsTakeTheOrderThatTheyTell(t *testing.T) {
 		{"1 PM|12 PM|9 AM", false, "9 AM|12 PM|1 PM"},
 		{"65+|18-29|<18|30-64", false, "<18|18-29|30-64|65+"},
 		{"low|medium|high", false, "low|medium|high"},
+		{"Jan 24|Dec 23|Feb 24|Jan 23", false, "Jan 23|Dec 23|Jan 24|Feb 24"},
+		{"Feb 01|Jan 31|Jan 30", false, "Jan 30|Jan 31|Feb 01"},
+		{"01/01/25|31/12/24", false, "31/12/24|01/01/25"},
+		{"Oct|Sept", false, "Sept|Oct"},
+		{"Q1 FY25|Q4 FY24", false, "Q4 FY24|Q1 FY25"},
+		{"0.5%|0.25%|0.75%", false, "0.25%|0.5%|0.75%"},
+		{"-1 C|-10 C|5 C", false, "-10 C|-1 C|5 C"},
+		{"A-10|A-9", false, "A-9|A-10"},
+		{"10-19|0-9", false, "0-9|10-19"},
+		{"7 of 2|1 of 3", false, "7 of 2|1 of 3"},
+		{"12|3|7", true, "12|3|7"},
 		{"Nov|Dec|Jan", true, "Nov|Dec|Jan"},
 		{"3|1|2", true, "3|1|2"},
-		{"Apr|Feb|Jan|Mar", true, "Jan|Feb|Mar|Apr"},
 	} {
 		got := Chart{Points: over(c.rows), Ordered: c.ordered}.categorize(xOf, seriesOf, true).labels
 		if strings.Join(got, "|") != c.want {
 			t.Errorf("%s, ordered %t: got %q, want %s", c.rows, c.ordered, got, c.want)
 		}
+	}
+}
+
+func TestAnOrderBySpellingIsOverruled(t *testing.T) {
+	points := []Point{{X: "Apr", Y: 2}, {X: "Feb", Y: 9}, {X: "Jan", Y: 1}}
+	if got := labels(layOut(t, Chart{Kind: Bar, Points: points, Ordered: true}).across); got != "Jan|Feb|Apr" {
+		t.Error(got)
+	}
+}
+
+func TestMissingTimesLeaveAGap(t *testing.T) {
+	months := over("2025-01-01|2025-02-01|2025-05-01")
+	if got := labels(layOut(t, Chart{Kind: Bar, XScale: Times, Points: months}).across); strings.Count(got, "2025") != 5 {
+		t.Error(got)
+	}
+	var hours []Point
+	for _, hour := range []int{0, 1, 2, 3, 4, 20, 21, 23} {
+		hours = append(hours, Point{X: fmt.Sprintf("2025-01-01 %02d:00", hour), Y: 1})
+	}
+	if runs := slices.Collect(layOut(t, Chart{Kind: Line, Points: hours}).runs()); len(runs) != 2 {
+		t.Errorf("the line has %d parts", len(runs))
+	}
+}
+
+func TestNumbersThatNamePeriodsAreNoAmounts(t *testing.T) {
+	for xs, want := range map[string]string{"202411|202412|202501": "Nov 2024|Dec|Jan 2025", "51|52|1|2": "51|52|1|2"} {
+		c := Chart{Kind: Line, XScale: Numbers, Points: over(xs), Ordered: true}
+		if got := labels(layOut(t, c).across); got != want {
+			t.Errorf("%s: got %s, want %s", xs, got, want)
+		}
+	}
+}
+
+func TestTextKeepsEverySeriesAndItsPeak(t *testing.T) {
+	var points []Point
+	for i := range 500 {
+		points = append(points, Point{strconv.Itoa(i), "revenue", 100}, Point{strconv.Itoa(i), "cost", 60})
+	}
+	points[15].Y = 1234
+	text := layOut(t, Chart{Kind: Line, XScale: Numbers, Points: points}).Text()
+	if strings.Count(text, "cost") != strings.Count(text, "revenue") || !strings.Contains(text, "1,234") {
+		t.Error(text)
 	}
 }
 

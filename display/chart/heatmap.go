@@ -16,6 +16,8 @@ func (f *Figure) layOutHeatmap() error {
 	c := f.chart
 	columns := c.categorize(xOf, seriesOf, false)
 	rows := c.categorize(seriesOf, xOf, false)
+	columns.showEmptyPeriods()
+	rows.showEmptyPeriods()
 	if len(rows.labels) > maxBars {
 		return unreadable("This heatmap has %d rows, and only %d can each have a label.", len(rows.labels), maxBars).
 			WithHint("Group them, or swap x= and y=.")

@@ -12,50 +12,48 @@ func (f *Figure) layOutHistogram() error {
 	c := f.chart
 	placeByValue(data, Numbers)
 	sortByPlace(data)
-	for _, d := range data {
-		if isDrawable(d.x, false) && isDrawable(d.Y, c.LogY) {
-			f.data = append(f.data, f.centreBin(d))
-		}
+	for i, d := range data {
+		data[i] = f.centreBin(d)
 	}
-	f.Undrawn = len(data) - len(f.data)
+	f.keepDrawable(data)
 	if f.IsEmpty() {
 		return nil
 	}
 
 	f.markBars(c.BinWidth, binShare)
 	first, last := f.data[0].x, f.data[len(f.data)-1].x
-	xs := extent{interval{first - c.BinWidth/2, last + c.BinWidth/2}, !c.WholeBins}
+	xs := extent{interval{first - c.BinWidth/2, last + c.BinWidth/2}, c.ValueStep < 1}
 	switch {
 	case c.LogX:
 		xs.interval = interval{math.Pow(10, xs.low), math.Pow(10, xs.high)}
 		for i, m := range f.marks {
 			f.marks[i].x, f.marks[i].x2 = math.Pow(10, m.x), math.Pow(10, m.x2)
 		}
-	case f.hasBinForEachNumber():
+	case f.hasBinForEachValue():
 		xs.interval = interval{first, last}
 	}
 	f.across = fitAcross(f.width, func(steps int) axis { return numberAxis(c.X, xs, c.LogX, steps, atValues) })
 	f.across.hasGrid = false
-	if f.hasBinForEachNumber() {
-		f.across.cover(first - 0.5)
-		f.across.cover(last + 0.5)
+	if f.hasBinForEachValue() {
+		f.across.cover(first - c.BinWidth/2)
+		f.across.cover(last + c.BinWidth/2)
 	}
 	f.up = f.measureAxis(true, stepsUp)
 	f.standOn(f.up)
 	return nil
 }
 
-func (f *Figure) hasBinForEachNumber() bool { return f.chart.WholeBins && f.chart.BinWidth == 1 }
+func (f *Figure) hasBinForEachValue() bool { return f.chart.BinWidth == f.chart.ValueStep }
 
 // centreBin moves a datum from the start of its bin to the middle, and labels it with the values that the bin holds.
 func (f *Figure) centreBin(d datum) datum {
 	start, end := d.x, d.x+f.chart.BinWidth
 	switch {
-	case f.hasBinForEachNumber():
+	case f.hasBinForEachValue():
 		d.X = spell(start)
 		return d
-	case f.chart.WholeBins:
-		d.X = spell(start) + " to " + spell(end-1)
+	case f.chart.ValueStep > 0:
+		d.X = spell(start) + " to " + spell(end-f.chart.ValueStep)
 	case f.chart.LogX:
 		d.X = spellPower(start) + " to " + spellPower(end)
 	default:

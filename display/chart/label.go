@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,7 +17,7 @@ func abbreviate(labels []string) (shown []string) {
 	for _, width := range labelWidths {
 		shown = nil
 		for _, label := range labels {
-			shown = append(shown, cutMiddle(printable(label), width))
+			shown = append(shown, cmp.Or(cutMiddle(printable(label), width), "''"))
 		}
 		if countDistinct(shown) == countDistinct(labels) {
 			break

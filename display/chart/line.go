@@ -2,7 +2,10 @@ package chart
 
 import (
 	"iter"
+	"math"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // maxDotted is the most places along a line that each get a dot. A point that stands alone always does.
@@ -10,6 +13,9 @@ const maxDotted = 40
 
 // layOutPoints lays out a line, an area or a scatter plot.
 func (f *Figure) layOutPoints() error {
+	if f.chart.Kind != Scatter && f.chart.XScale == Numbers {
+		f.chart = f.chart.withNumbersAsPeriods()
+	}
 	data, err := f.colourSeries()
 	if err != nil {
 		return err
@@ -41,10 +47,48 @@ func (f *Figure) layOutPoints() error {
 	} else {
 		f.across = f.valueAxis(0, ends(f.shape == dots))
 	}
-	fromBaseline := f.shape == areas || c.Kind != Scatter && !c.LogY
+	heights := f.heights(false)
+	wouldBeFlat := heights.length() > 0 && heights.length() < flattest*heights.magnitude()
+	fromBaseline := f.shape == areas || c.Kind != Scatter && !c.LogY && !wouldBeFlat
 	f.up = f.measureAxis(fromBaseline, stepsUp)
 	f.standOn(f.up)
 	return nil
+}
+
+// flattest is the least share of its height by which a line varies, for its axis to start at zero.
+const flattest = 0.1
+
+// compactDate matches 202503 and 20250331.
+var compactDate = regexp.MustCompile(`^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?$`)
+
+// withNumbersAsPeriods reads an x of numbers as what they stand for, if they are not amounts:
+// dates without their hyphens, or weeks or months that were asked for in an order that runs over the end of a year.
+func (c Chart) withNumbersAsPeriods() Chart {
+	points := slices.Clone(c.Points)
+	var labels []string
+	areDates := true
+	for i, p := range points {
+		labels = append(labels, p.X)
+		areDates = areDates && compactDate.MatchString(p.X)
+		if areDates {
+			points[i].X = strings.TrimSuffix(compactDate.ReplaceAllString(p.X, "$1-$2-$3"), "-")
+		}
+	}
+	if areDates {
+		c.Points = points
+		c.XScale = Names
+		return c
+	}
+
+	const mostWeeks = 53
+	labels = slices.Compact(labels)
+	order := byNumber(labels)
+	isCycle := c.Ordered && order != nil && len(labels) > 2 && order.wrapsAround(labels) &&
+		order[slices.MaxFunc(labels, order.compare)][0] <= mostWeeks
+	if isCycle {
+		c.XScale = Names
+	}
+	return c
 }
 
 // chooseShape leaves points unjoined, or areas unstacked, where that would draw what the data does not say.
@@ -75,12 +119,13 @@ func (f *Figure) chooseShape() {
 	c.Stacked = c.Stacked && canStack && len(f.legend.labels) > 1
 }
 
-// markRuns joins the points of each series, and leaves a gap at each that cannot be drawn.
+// markRuns joins the points of each series, and leaves a gap at each that cannot be drawn, and at each outage.
 func (f *Figure) markRuns(data []datum) {
 	slices.SortStableFunc(data, func(a, b datum) int { return a.series - b.series })
+	longest := f.longestSteps()
 	run := 0
 	for i, d := range data {
-		if i == 0 || d.series != data[i-1].series || !f.canDraw(data[i-1]) {
+		if i == 0 || d.series != data[i-1].series || !f.canDraw(data[i-1]) || d.x-data[i-1].x > longest[d.series] {
 			run++
 		}
 		if f.canDraw(d) {
@@ -96,6 +141,38 @@ func (f *Figure) markRuns(data []datum) {
 	}
 }
 
+// longestSteps returns, by series, the longest step in time that a line is drawn across.
+func (f *Figure) longestSteps() []float64 {
+	xs := make([][]float64, len(f.legend.labels))
+	for _, d := range f.data {
+		xs[d.series] = append(xs[d.series], d.x)
+	}
+	longest := make([]float64, len(xs))
+	for series := range xs {
+		longest[series] = f.longestStep(xs[series])
+	}
+	return longest
+}
+
+// longestStep is finite for times that mostly come at one pace. A far longer step among those is an outage.
+func (f *Figure) longestStep(xs []float64) float64 {
+	const (
+		regularShare = 0.7 // which working days reach
+		tolerance    = 0.15
+		outage       = 6 // usual steps; a long weekend is less
+	)
+	gaps := slices.Sorted(slices.Values(gapsBetween(xs)))
+	if len(gaps) == 0 || f.chart.scale() != Times {
+		return math.Inf(1)
+	}
+	usual := gaps[len(gaps)/2]
+	regular := slices.DeleteFunc(slices.Clone(gaps), func(gap float64) bool { return math.Abs(gap-usual) > tolerance*usual })
+	if usual == 0 || float64(len(regular)) < regularShare*float64(len(gaps)) {
+		return math.Inf(1)
+	}
+	return outage * usual
+}
+
 // markStackedAreas gives every series a point at every x. One that has no value there adds nothing.
 func (f *Figure) markStackedAreas() {
 	values := make([]map[float64]datum, len(f.legend.labels))
@@ -108,9 +185,14 @@ func (f *Figure) markStackedAreas() {
 
 	heights := stacks{}
 	xs := places(f.data)
+	longest := f.longestStep(xs)
+	run := 0
 	for series, at := range values {
-		for _, x := range xs {
-			m := mark{x: x, colour: series, run: series}
+		for i, x := range xs {
+			if i == 0 || x-xs[i-1] > longest {
+				run++
+			}
+			m := mark{x: x, colour: series, run: run}
 			d, hasValue := at[x]
 			m.y2, m.y = heights.add(x, d.Y)
 			if hasValue {
@@ -118,6 +200,12 @@ func (f *Figure) markStackedAreas() {
 			}
 			f.marks = append(f.marks, m)
 		}
+	}
+	for run := range f.runs() {
+		run[0].hasDot = len(run) == 1
+	}
+	if f.Undrawn > 0 {
+		f.AddNote("Where a value is missing, it adds nothing to the stack.")
 	}
 }
 

@@ -26,7 +26,7 @@ func extentOf[T any](items []T, valueOf func(T) float64) extent {
 
 // RoundStep returns the least of 1, 2 or 5 times a power of ten that is at least step.
 func RoundStep(step float64) float64 {
-	if step <= 0 || math.IsInf(step, 0) {
+	if step <= 0 || math.IsInf(step, 0) || math.IsNaN(step) {
 		return 1
 	}
 	power := math.Pow(10, math.Floor(math.Log10(step)))
@@ -88,6 +88,9 @@ func linearAxis(title string, values extent, steps int, stop ends) axis {
 	return a
 }
 
+// greatestExponent is that of a power of ten above every value, whose multiples are still finite.
+const greatestExponent = 306
+
 // logAxis returns an axis with ticks at powers of ten, and between them if they are few.
 func logAxis(title string, values interval, steps int) axis {
 	first := math.Floor(denoise(math.Log10(values.low)))
@@ -101,7 +104,7 @@ func logAxis(title string, values interval, steps int) axis {
 	a := axis{title: title + " (log scale)", isLog: true, hasGrid: true}
 	for exponent := first; a.high < values.high || len(a.ticks) < 2; exponent += stride {
 		for _, multiple := range multiples {
-			at := denoise(multiple * math.Pow(10, min(exponent, math.Log10(largest)+stepsAcross/2)))
+			at := denoise(multiple * math.Pow(10, min(exponent, greatestExponent)))
 			if at <= values.low {
 				a.ticks = nil
 			} else if a.high >= values.high && len(a.ticks) > 1 {

@@ -24,7 +24,7 @@ func naturalOrder(labels []string) ranking {
 	if len(known) == 0 {
 		return nil
 	}
-	for _, rank := range []func([]string) ranking{byNumber, byCalendar, byWeekday, byLowerBound, byDigits} {
+	for _, rank := range []func([]string) ranking{byNumber, byCalendar, byWeekday, byLowerBound, byAmount, byParts} {
 		if r := rank(known); r != nil {
 			r[null] = []float64{math.Inf(1)}
 			return r
@@ -69,29 +69,47 @@ func byNumber(labels []string) ranking {
 	})
 }
 
-var calendarLayouts = []string{
-	"Jan", "January", "Jan 2006", "January 2006", "Jan-2006", "Jan-06", "2006 Jan", "2006-Jan", "2006 January",
-	"Jan 2", "January 2", "2 Jan", "2 January", "Jan 2, 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006",
-	"2-Jan-2006", "2.1.2006", "2/1/2006", "1/2/2006", "2-1-2006", "1-2-2006", "3 PM", "3PM", "3:04 PM",
-}
+var calendarLayouts = func() []string {
+	layouts := []string{
+		"Jan", "Jan 2006", "Jan-2006", "Jan 06", "Jan-06", "Jan '06", "2006 Jan", "2006-Jan", "Jan 2", "2 Jan", "2-Jan",
+		"1/2006", "1-2006", "1.2006", "1/06", "1/2", "2/1", "3 PM", "3PM", "3:04 PM", "15:04", "15:04:05",
+	}
+	for _, date := range []string{
+		"Jan 2, 2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2.1.2006", "2.1.06",
+		"2/1/2006", "1/2/2006", "2/1/06", "1/2/06", "2-1-2006", "1-2-2006",
+	} {
+		layouts = append(layouts, date, date+" 15:04", date+" 15:04:05")
+	}
+	return layouts
+}()
+
+// longMonth matches the name of a month in capitals and in more than three letters.
+var longMonth = regexp.MustCompile(
+	`\b(JANUARY|FEBRUARY|MARCH|APRIL|JUNE|JULY|AUGUST|SEPT|SEPTEMBER|OCTOBER|NOVEMBER|DECEMBER)\b`)
 
 // byCalendar knows dates that are not written from the year down.
-// Where the day and the month could be either way round, it takes the reading that spans less time.
+// Of several readings, as of "Jan 23" or 01/02/2025, it takes the one whose dates lie most evenly and closely.
 func byCalendar(labels []string) (best ranking) {
-	shortest := math.Inf(1)
+	bestScore := []float64{math.Inf(1)}
 	for _, layout := range calendarLayouts {
-		span := noValues
+		var times []float64
 		r := rankAll(labels, func(label string) []float64 {
-			t, err := time.Parse(layout, strings.ToUpper(label))
+			short := longMonth.ReplaceAllStringFunc(strings.ToUpper(label), func(month string) string { return month[:3] })
+			t, err := time.Parse(layout, short)
 			if err != nil {
 				return nil
 			}
-			span.cover(float64(t.Unix()))
+			times = append(times, float64(t.Unix()))
 			return []float64{float64(t.Unix())}
 		})
-		if r != nil && span.length() < shortest {
+		if r == nil {
+			continue
+		}
+		times = slices.Compact(slices.Sorted(slices.Values(times)))
+		span := times[len(times)-1] - times[0]
+		if score := []float64{math.Round(span / leastGap(times)), span}; slices.Compare(score, bestScore) < 0 {
 			best = r
-			shortest = span.length()
+			bestScore = score
 		}
 	}
 	return best
@@ -116,7 +134,7 @@ var band = regexp.MustCompile(`^(?:([<>])=? ?(\d+)|(\d+) ?(?:\+|(?:-|–|to) ?\d
 
 func byLowerBound(labels []string) ranking {
 	if !slices.ContainsFunc(labels, func(label string) bool { return strings.ContainsAny(label, "<>+") }) {
-		return nil // 12-2024 is no range, and byDigits orders those that are
+		return nil // 12-2024 is no range, and byParts orders those that are
 	}
 	return rankAll(labels, func(label string) []float64 {
 		parts := band.FindStringSubmatch(label)
@@ -128,33 +146,53 @@ func byLowerBound(labels []string) ranking {
 	})
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var (
+	// amount is a number within text, with its sign where a hyphen can be nothing else.
+	amount = regexp.MustCompile(`(^-|\B-)?\d+(,\d{3})*(\.\d+)?`)
+	digits = regexp.MustCompile(`\d+`)
 
-// byDigits knows labels that differ only in their numbers, such as "week 9" or "Q1 2025". A year counts first.
-func byDigits(labels []string) ranking {
-	patternOf := func(label string) string { return digits.ReplaceAllString(strings.TrimSpace(label), "0") }
+	largestFirst = regexp.MustCompile(`^\D*(\d{4}\D|\d+ ?(-|–|to) ?\d+\D*$|\d+(\.\d+){2})`) // 2025-W01, 10-19, 1.2.10
+	yearLast     = regexp.MustCompile(`(?i)^[QHW]\d+\D+(\d\d){1,2}$`)                       // Q1 2025, H2 FY24
+)
+
+// numbersIn returns what ranks labels by their numbers, if they are otherwise alike.
+func numbersIn(labels []string, number *regexp.Regexp) ranking {
+	patternOf := func(label string) string { return number.ReplaceAllString(strings.TrimSpace(label), "0") }
 	pattern := patternOf(labels[0])
-	r := rankAll(labels, func(label string) (key []float64) {
+	return rankAll(labels, func(label string) (key []float64) {
 		if patternOf(label) != pattern {
 			return nil
 		}
-		for _, written := range digits.FindAllString(label, -1) {
-			n, _ := strconv.ParseFloat(written, 64) // digits alone
+		for _, written := range number.FindAllString(label, -1) {
+			n, _ := strconv.ParseFloat(strings.ReplaceAll(written, ",", ""), 64) // which the pattern has checked
 			key = append(key, n)
 		}
 		return key
 	})
+}
 
-	endsInYear := r != nil
-	for _, key := range r {
-		endsInYear = endsInYear && isYear(key[len(key)-1])
+// byAmount knows labels that differ only in one number, such as "week 9" or "-0.25%".
+func byAmount(labels []string) ranking {
+	if r := numbersIn(labels, amount); len(r[labels[0]]) == 1 {
+		return r
 	}
-	if endsInYear {
-		for label, key := range r {
-			r[label] = slices.Insert(key, 0, key[len(key)-1])
+	return nil
+}
+
+// byParts knows labels of several numbers, where it is plain which counts most.
+func byParts(labels []string) ranking {
+	r := numbersIn(labels, digits)
+	switch {
+	case largestFirst.MatchString(labels[0]):
+		return r
+	case yearLast.MatchString(labels[0]):
+		for _, key := range r {
+			slices.Reverse(key)
 		}
+		return r
+	default:
+		return nil
 	}
-	return r
 }
 
 func isYear(n float64) bool { return n == math.Trunc(n) && n >= 1700 && n <= 2200 }
@@ -162,17 +200,32 @@ func isYear(n float64) bool { return n == math.Trunc(n) && n >= 1700 && n <= 220
 // fewestAlphabetical is how many labels it takes to tell an order by their spelling from chance.
 const fewestAlphabetical = 3
 
-// defies reports whether a list of labels was put in another order than r's on purpose.
-// ORDER BY over the names of months sorts them by their spelling, which nobody means.
-func (r ranking) defies(labels []string) bool {
+// keepsItsOrder reports whether the points of one series, whose order was asked for, are to stay out of r's.
+func (r ranking) keepsItsOrder(kind Kind, labels []string, heights []float64) bool {
 	labels = slices.Compact(withoutNull(labels))
-	isAlphabetical := len(labels) >= fewestAlphabetical && slices.IsSorted(labels)
-	return !isAlphabetical && !slices.IsSortedFunc(labels, r.compare)
+	isByHeight := isMonotonic(heights, cmp.Compare)
+	switch {
+	case slices.IsSortedFunc(labels, r.compare):
+		return false
+	case kind == Line || kind == Area:
+		// Out of order, a line would draw a trend that is not there.
+		return r.wrapsAround(labels) || !isByHeight && !isMonotonic(labels, r.compare) && !isAlphabetical(labels)
+	default:
+		return isByHeight || !isAlphabetical(labels)
+	}
 }
 
-// wrapsAround reports whether a list of labels is in r's order but for where it starts, as a fiscal year's months are.
+// isAlphabetical finds an ORDER BY over the names of months or the like, whose order nobody means.
+func isAlphabetical(labels []string) bool {
+	return len(labels) >= fewestAlphabetical && slices.IsSorted(labels)
+}
+
+func isMonotonic[T any](values []T, compare func(a, b T) int) bool {
+	return slices.IsSortedFunc(values, compare) || slices.IsSortedFunc(values, func(a, b T) int { return compare(b, a) })
+}
+
+// wrapsAround reports whether some labels are in r's order but for where they start, as a fiscal year's months are.
 func (r ranking) wrapsAround(labels []string) bool {
-	labels = withoutNull(labels)
-	first := slices.Index(labels, slices.MinFunc(append(slices.Clone(labels), null), r.compare))
+	first := slices.Index(labels, slices.MinFunc(labels, r.compare))
 	return first > 0 && slices.IsSortedFunc(slices.Concat(labels[first:], labels[:first]), r.compare)
 }

@@ -52,6 +52,16 @@ func places(data []datum) (xs []float64) {
 	return slices.Compact(xs)
 }
 
+// gapsBetween returns the distances from each of some sorted values to the next.
+func gapsBetween(xs []float64) (gaps []float64) {
+	for i := 1; i < len(xs); i++ {
+		gaps = append(gaps, xs[i]-xs[i-1])
+	}
+	return gaps
+}
+
+func leastGap(xs []float64) float64 { return slices.Min(append(gapsBetween(xs), math.Inf(1))) }
+
 // countRepeats returns how many of some sorted data have the place and the series of the one before.
 func countRepeats(data []datum) (repeats int) {
 	for i := 1; i < len(data); i++ {

@@ -3,7 +3,9 @@ package chart
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -15,12 +17,11 @@ const (
 	textBarLength = 40 // in characters
 )
 
-// Text returns the figure for a terminal. Every kind is drawn as bars, of evenly spaced points if there are many.
+// Text returns the figure for a terminal. Every kind is drawn as bars.
 func (f *Figure) Text() string {
 	values := extentOf(f.data, func(d datum) float64 { return d.Y })
 	var labels, bars []string
-	for i := 0; i < len(f.data); i += (len(f.data)-1)/maxTextBars + 1 {
-		d := f.data[i]
+	for _, d := range f.textData() {
 		labels = append(labels, strings.TrimSpace(d.X+" "+d.Series))
 		bars = append(bars, f.textBar(d.Y, values.interval)+" "+spell(d.Y))
 	}
@@ -45,9 +46,30 @@ func (f *Figure) Text() string {
 		lines = append(lines, label+strings.Repeat(" ", width-uniseg.StringWidth(label))+" │"+bars[i])
 	}
 	if len(labels) < len(f.data) {
-		lines = append(lines, fmt.Sprintf("%d of %s", len(labels), english.Plural(len(f.data), "point", "")))
+		lines = append(lines, fmt.Sprintf("%d of %s: the largest of each stretch", len(labels), english.Plural(len(f.data), "point", "")))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// textData returns all the bars of a bar chart or a histogram, up to as many as it can label.
+// Of other charts it divides a long x into stretches, and returns the largest value that each series has in each.
+func (f *Figure) textData() (shown []datum) {
+	if len(f.data) <= maxTextBars || f.shape == boxes && len(f.data) <= maxBars {
+		return f.data
+	}
+	series := 1 + slices.MaxFunc(f.data, func(a, b datum) int { return a.series - b.series }).series
+	stretches := max(1, maxTextBars/series)
+	for stretch := range slices.Chunk(f.data, (len(f.data)-1)/stretches+1) {
+		largest := map[int]datum{}
+		for _, d := range stretch {
+			if other, ok := largest[d.series]; !ok || math.Abs(d.Y) > math.Abs(other.Y) {
+				largest[d.series] = d
+			}
+		}
+		shown = slices.AppendSeq(shown, maps.Values(largest))
+	}
+	sortByPlace(shown)
+	return shown
 }
 
 // textBar shades the bar of a negative value, as all run the same way.

@@ -9,7 +9,9 @@ import (
 // parseTime reads a date, a timestamp or a month as if it were in UTC,
 // so that every viewer sees the clock that the table shows.
 func parseTime(text string) (time.Time, bool) {
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01"} {
+	for _, layout := range []string{
+		time.DateOnly, time.DateTime, "2006-01", "2006-01-02 15:04", "2006-01-02 15", "2006-01-02T15:04:05",
+	} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t, true
 		}
@@ -107,6 +109,26 @@ func grainOf(times []time.Time) period {
 		}
 	}
 	return periods[0]
+}
+
+// stepOf returns the longest period that leads from each of some times, which are in order, to all later ones.
+func stepOf(times []time.Time) period {
+	isMonthly := grainOf(times).months > 0
+	var step int64
+	for i := 1; i < len(times); i++ {
+		from, to := times[i-1], times[i]
+		gap := to.UnixMilli() - from.UnixMilli()
+		if isMonthly {
+			gap = int64(12*(to.Year()-from.Year()) + int(to.Month()-from.Month()))
+		}
+		for gap != 0 { // Euclid's algorithm
+			step, gap = gap, step%gap
+		}
+	}
+	if isMonthly {
+		return period{months: int(step)}
+	}
+	return period{duration: time.Duration(step) * time.Millisecond}
 }
 
 // timeAxis returns an axis with ticks where the calendar or the clock has them, and never finer than the data.

@@ -9,6 +9,6 @@ import (
 var _ backend.Piper = (*Session)(nil)
 
 // Pipe gives this session, and no other of its engine, a store of standard streams.
-func (s *Session) Pipe(in io.Reader, out io.Writer) {
-	s.Storage = s.Storage.WithStandardStreams(in, out, s.Settings.SpillDir)
+func (s *Session) Pipe(in io.Reader, out io.Writer, extension string) {
+	s.Storage = s.Storage.WithStandardStreams(in, out, extension, s.Settings.SpillDir)
 }

@@ -35,9 +35,9 @@ func Builtin() Registry {
 }
 
 // WithStandardStreams returns r with a store of a program's input and output. Input is copied to spillDir.
-func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, spillDir string) Registry {
+func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, extension, spillDir string) Registry {
 	r.Stores = maps.Clone(r.Stores)
-	r.Stores[store.StandardScheme] = stdio.New(in, out, spillDir)
+	r.Stores[store.StandardScheme] = stdio.New(in, out, extension, spillDir)
 	return r
 }
 

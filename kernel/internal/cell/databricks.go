@@ -12,7 +12,7 @@ var (
 	cellDivider   = regexp.MustCompile(`(?m)^(?:--|#|//) COMMAND -{10,}[ \t]*\r?$`)
 	cellTitle     = regexp.MustCompile(`(?m)^(?:--|#|//) DBTITLE \d,.*$`)
 	magicComment  = regexp.MustCompile(`(?m)^(?:--|#|//) MAGIC\b ?`)
-	cellLanguage  = regexp.MustCompile(`^\s*%([\w-]+)`)
+	cellLanguage  = regexp.MustCompile(`^(?:\s|(?:--|#|//).*\n)*(%[\w-]+)`)
 )
 
 // foreignMagics are those of Databricks' cells that are not SQL.
@@ -76,25 +76,25 @@ func endsInQuote(code string) bool {
 // addCell takes a cell as it is written at some offset of the file.
 func (n *Notebook) addCell(language, written string, offset int) {
 	code := n.Code[offset : offset+len(written)]
-	named := cellLanguage.FindStringSubmatch(code)
-	if named != nil {
-		language = strings.ToLower(named[1])
+	start := len(code) - len(strings.TrimLeftFunc(code, isBlank))
+	if named := cellLanguage.FindStringSubmatchIndex(code); named != nil {
+		start = named[2]
+		language = strings.ToLower(code[start+1 : named[3]])
 	}
-	start := offset + len(code) - len(strings.TrimLeftFunc(code, isBlank))
 
 	switch {
 	case strings.TrimSpace(code) == "":
 	case language == "md" || language == "md-sandbox":
-		prose := magicComment.ReplaceAllString(written[strings.Index(code, "%"):], "")
+		prose := magicComment.ReplaceAllString(written[start:], "")
 		prose = strings.TrimSpace(prose[len("%"+language):])
-		n.Parts = append(n.Parts, Part{IsMagic: true, Magic: proseMagic, Text: prose, Offset: start})
+		n.Parts = append(n.Parts, Part{IsMagic: true, Magic: proseMagic, Text: prose, Offset: offset + start})
 	case foreignMagics.MatchString(language):
 		if n.Foreign == nil {
-			n.Foreign = &Part{Magic: language, Offset: start}
+			n.Foreign = &Part{Magic: language, Offset: offset + start}
 		}
 	default:
-		for _, part := range Split(code) {
-			part.Offset += offset
+		for _, part := range Split(code[start:]) {
+			part.Offset += offset + start
 			n.Parts = append(n.Parts, part)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 )
 
 // IsEntered is IsComplete for a prompt, where text is often pasted. An empty line ends nothing there,
-// and a magic that holds a query waits for its semicolon as the query would.
-func IsEntered(code string) bool {
+// and a magic that holds a query, or still lacks one, waits for its semicolon as the query would.
+func IsEntered(code string, lacksQuery func(magic, arguments string) bool) bool {
 	parts := Split(code)
 	if len(parts) == 0 {
 		return true
@@ -16,7 +16,8 @@ func IsEntered(code string) bool {
 	beginsQuery := func(t Token) bool {
 		return slices.Contains([]string{"SELECT", "WITH", "FROM", "VALUES", "INSERT"}, t.Text)
 	}
-	standsAlone := last.Magic == proseMagic || last.IsMagic && !slices.ContainsFunc(Tokens(last.Text), beginsQuery)
+	awaitsQuery := slices.ContainsFunc(Tokens(last.Text), beginsQuery) || lacksQuery(last.Magic, last.Text)
+	standsAlone := last.Magic == proseMagic || last.IsMagic && !awaitsQuery
 	return !last.open && (last.terminated || standsAlone)
 }
 
@@ -47,4 +48,12 @@ func OneLine(code string) string {
 		}
 	}
 	return strings.TrimSpace(line.String())
+}
+
+// TabAfter returns what means the same as a tab at the end of some code, and can be shown on a line that is edited.
+func TabAfter(code string) string {
+	if endsInQuote(code) {
+		return `\t`
+	}
+	return " "
 }

@@ -6,9 +6,9 @@ func TestAPromptWaitsForASemicolon(t *testing.T) {
 	for code, want := range map[string]bool{
 		"": true, "-- a": true, "SELECT 1;": true, "SELECT 1; -- a": true, "%tables": true, "%plot bar _": true,
 		"SELECT 1": false, "SELECT 1\n\n": false, "SELECT ';": false, "%plot bar SELECT a,": false,
-		"BEGIN SELECT 1;": false,
+		"BEGIN SELECT 1;": false, "%export a.csv": false,
 	} {
-		if IsEntered(code) != want {
+		if IsEntered(code, func(magic, _ string) bool { return magic == "export" }) != want {
 			t.Errorf("%q: want %t", code, want)
 		}
 	}

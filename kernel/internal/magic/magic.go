@@ -113,6 +113,21 @@ func Run(ctx context.Context, b backend.Backend, name, arguments string) (Output
 	return Output{}, notAmong("UNKNOWN_MAGIC", "magic", "%"+name, names)
 }
 
+// LacksQuery reports whether a magic needs SQL, and its arguments end before that.
+func LacksQuery(name, arguments string) bool {
+	words := slices.DeleteFunc(strings.Fields(arguments), func(word string) bool { return strings.HasPrefix(word, "--") })
+	switch name {
+	case "plot":
+		return plotLacksQuery(arguments)
+	case "export", "stream", "pull":
+		return len(words) < 2
+	case "explain":
+		return len(words) == 0 || len(words) == 1 && slices.Contains(Views(), strings.ToLower(words[0]))
+	default:
+		return name == "summary" && len(words) == 0
+	}
+}
+
 // cutWord divides arguments after the first word. Backticks keep spaces in a word.
 func cutWord(arguments string) (word, rest string) {
 	quoted := false

@@ -107,7 +107,7 @@ func chartOf(o plotOptions, result *backend.Result) (drawing, error) {
 	c.Ordered = result.Ordered
 	c.Points = rows.points(at)
 	if o.stack == nil && o.kind == chart.Area && !o.logY {
-		c.Stacked = !slices.ContainsFunc(rows.names(at.measures), doesNotAddUp.MatchString)
+		c.Stacked = !o.onlyAverages && !slices.ContainsFunc(rows.names(at.measures), doesNotAddUp.MatchString)
 	}
 	if o.kind == chart.Heatmap && at.series == nil {
 		c = withMeasuresAcross(c)

@@ -1,14 +1,9 @@
 package magic
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"matchbook/display/chart"
-	"matchbook/engine/backend"
-	"matchbook/engine/sqlerr"
-	"matchbook/engine/types"
 )
 
 // channels are the positions of the columns that a chart shows.
@@ -17,116 +12,6 @@ type channels struct {
 	measures   []int // the heights, or the colour of a heatmap
 	series     []int // tell apart the rows of one x
 	passedOver []int // numbers that were taken for labels, and are not needed as such
-}
-
-// plotRows are the rows of a chart, as text.
-type plotRows struct {
-	columns []types.Field
-	cells   [][]string
-}
-
-func newPlotRows(result *backend.Result) plotRows {
-	r := plotRows{columns: result.Columns}
-	for row := range result.Cells(backend.Readable) {
-		texts := make([]string, len(row))
-		for c, value := range row {
-			texts[c] = value.Text
-		}
-		r.cells = append(r.cells, texts)
-	}
-	return r
-}
-
-func pick[T any](all []T, positions []int) (picked []T) {
-	for _, position := range positions {
-		picked = append(picked, all[position])
-	}
-	return picked
-}
-
-func (r plotRows) names(positions []int) (names []string) {
-	for _, column := range pick(r.columns, positions) {
-		names = append(names, column.Name)
-	}
-	return names
-}
-
-func (r plotRows) values(column int) (values []string) {
-	for _, row := range r.cells {
-		values = append(values, row[column])
-	}
-	return values
-}
-
-// distinct counts the combinations of values in some columns.
-func (r plotRows) distinct(columns ...int) int {
-	seen := map[string]bool{}
-	for _, row := range r.cells {
-		seen[strings.Join(pick(row, columns), "\x00")] = true
-	}
-	return len(seen)
-}
-
-// where returns the columns that pass a test, other than those that are taken.
-func (r plotRows) where(test func(column int) bool, taken ...[]int) (columns []int) {
-	skipped := slices.Concat(taken...)
-	for column := range r.columns {
-		if !slices.Contains(skipped, column) && test(column) {
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
-
-func anyColumn(int) bool { return true }
-
-func (r plotRows) isNumeric(column int) bool { return r.columns[column].Type.IsNumeric() }
-
-const calendarPart = `year|quarter|month|week|weekofyear|weekday|day|dayofweek|dayofmonth|dayofyear|hour|minute`
-
-var (
-	calendarName = regexp.MustCompile(`(?i)^(` + calendarPart + `|extract|date_part)(\(|$)`)
-	yearName     = regexp.MustCompile(`(?i)(^|[^a-z])(year|yr|fy|y)$`)
-	yearValue    = regexp.MustCompile(`^((19|20)\d\d|NULL)$`)
-	keyName      = regexp.MustCompile(`(?i)^id$|[^a-z](id|key|code)$`)
-)
-
-// isCalendarPart reports whether a column of whole numbers holds years, months or the like.
-func (r plotRows) isCalendarPart(column int) bool {
-	c := r.columns[column]
-	isNoYear := func(row []string) bool { return !yearValue.MatchString(row[column]) }
-	return c.Type.IsIntegral() &&
-		(calendarName.MatchString(c.Name) || yearName.MatchString(c.Name) && !slices.ContainsFunc(r.cells, isNoYear))
-}
-
-// isMeasure reports whether a column holds amounts, and not numbers that only name something.
-func (r plotRows) isMeasure(column int) bool {
-	c := r.columns[column]
-	return r.isNumeric(column) && !r.isCalendarPart(column) && (!c.Type.IsIntegral() || !keyName.MatchString(c.Name))
-}
-
-func (r plotRows) isTime(column int) bool {
-	t := r.columns[column].Type
-	return t.IsDatetime() || r.isCalendarPart(column) || t.Kind == types.StringKind && chart.AreTimes(r.values(column))
-}
-
-// find returns the columns of some names.
-func (r plotRows) find(names []string) (columns []int, err error) {
-	all := r.names(r.where(anyColumn))
-	for _, name := range names {
-		column := slices.Index(all, name)
-		if column < 0 {
-			column = slices.IndexFunc(all, func(other string) bool { return strings.EqualFold(other, name) })
-		}
-		if column < 0 {
-			return nil, sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The query has no column `%s`.", name).
-				Suggesting(name, all)
-		}
-		if !slices.Contains(columns, column) {
-			columns = append(columns, column)
-		}
-	}
-	return columns, nil
 }
 
 // named are the columns that the options x, y and color name.
@@ -197,18 +82,21 @@ func (r plotRows) chooseX(kind chart.Kind, n named) []int {
 		return nil
 	}
 
-	isBetter := func(int) bool { return false }
-	switch {
-	case kind == chart.Bar && r.isMeasure(free[0]):
-		isBetter = func(column int) bool { return !r.isNumeric(column) && r.distinct(column) == len(r.cells) }
-	case kind == chart.Bar || r.isNumeric(free[0]) || r.isTime(free[0]):
-	case kind == chart.Scatter:
-		isBetter = r.isNumeric
-	default:
-		isBetter = r.isTime
-	}
-	better := max(0, slices.IndexFunc(free, isBetter))
+	better := max(0, slices.IndexFunc(free, func(column int) bool { return r.suitsXBetter(kind, column, free[0]) }))
 	return free[better : better+1]
+}
+
+func (r plotRows) suitsXBetter(kind chart.Kind, column, first int) bool {
+	isName := !r.isNumeric(first) && !r.isTime(first)
+	switch kind {
+	case chart.Bar:
+		return r.isMeasure(first) && !r.isNumeric(column) && r.distinct(column) == len(r.cells)
+	case chart.Scatter:
+		return isName && r.isNumeric(column)
+	default:
+		isWithinYear := kind == chart.Line && r.isYear(first) && r.isCalendarPart(column) && !r.isYear(column)
+		return isName && r.isTime(column) || isWithinYear // which draws a line for each year
+	}
 }
 
 // chooseMeasures takes every column of amounts, or else the last one of numbers.
@@ -238,10 +126,8 @@ func (r plotRows) withSeries(kind chart.Kind, plain channels, mayTakeMeasure boo
 		series := append(slices.Clone(at.series), column)
 		measures := slices.DeleteFunc(slices.Clone(at.measures), func(measure int) bool { return measure == column })
 		withIt := r.distinct(append(slices.Clone(series), at.x)...)
-		helps := withIt > toldApart && (!r.isMeasure(column) || withIt == len(r.cells))
-		groupsDots := kind == chart.Scatter && 2*r.distinct(column) <= len(r.cells) && r.distinct(column) > 1
-		namesAll := r.isNumeric(column) && !r.isMeasure(column) && r.distinct(column) == 1
-		if !helps && !groupsDots && !namesAll || r.distinct(series...)*len(measures) > chart.MaxSeries {
+		tellsApart := withIt > toldApart && (!r.isMeasure(column) || withIt == len(r.cells))
+		if !tellsApart && !r.addsMeaning(kind, column) || r.distinct(series...)*len(measures) > chart.MaxSeries {
 			continue
 		}
 
@@ -256,6 +142,21 @@ func (r plotRows) withSeries(kind chart.Kind, plain channels, mayTakeMeasure boo
 		return plain
 	}
 	return at
+}
+
+// addsMeaning reports whether a column of labels is worth a colour although x alone tells the rows apart.
+func (r plotRows) addsMeaning(kind chart.Kind, column int) bool {
+	values := r.distinct(column)
+	switch {
+	case r.isMeasure(column):
+		return false
+	case kind == chart.Scatter:
+		return values > 1
+	case kind == chart.Bar && r.isCalendarPart(column), kind == chart.Line && r.isYear(column):
+		return true
+	default:
+		return r.isNumeric(column) && values == 1 // the legend then says which it is
+	}
 }
 
 // chooseCells takes the last column of numbers for a heatmap's colour, and the first two others for x and y.

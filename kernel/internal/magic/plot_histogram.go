@@ -3,6 +3,7 @@ package magic
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -55,18 +56,15 @@ func histogram(ctx context.Context, b backend.Backend, o plotOptions, columns []
 	from := "FROM (" + rows.valuesToBin(at, o.logX) + ")"
 	const isFinite = "abs(x) < 1E300"
 	spread, err := ask(ctx, b, fmt.Sprintf(
-		"SELECT max(x) - min(x), bool_and(x = rint(x)), count(*) - count(x) FROM (SELECT if(%s, x, NULL) AS x %s)",
-		isFinite, from))
+		"SELECT max(x) - min(x), %s, count(*) - count(x) FROM (SELECT if(%s, x, NULL) AS x %s)",
+		stepSQL, isFinite, from))
 	if err != nil {
 		return drawing{}, err
 	}
-	d.BinWidth = 1
-	if width := number(spread[0][0]); width > 0 {
-		d.BinWidth = chart.RoundStep(width / histogramBins)
-	}
-	d.WholeBins = spread[0][1] == "true" && !o.logX
-	if d.WholeBins {
-		d.BinWidth = max(1, d.BinWidth)
+	d.BinWidth = chart.RoundStep(number(spread[0][0]) / histogramBins)
+	if step := number(spread[0][1]); step > 0 && !o.logX {
+		d.ValueStep = step
+		d.BinWidth = step * max(1, math.Ceil(d.BinWidth/step-1e-9))
 	}
 	d.unbinned = int(number(spread[0][2]))
 

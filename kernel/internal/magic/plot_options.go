@@ -31,11 +31,12 @@ var PlotChoices = map[string][]string{
 
 // plotOptions is all that stands between %plot and its SQL.
 type plotOptions struct {
-	kind        chart.Kind
-	x, y, color []string // names of columns
-	title       string
-	stack       *bool // nil leaves it to the kind
-	logX, logY  bool
+	kind         chart.Kind
+	x, y, color  []string // names of columns
+	title        string
+	stack        *bool // nil leaves it to the kind
+	logX, logY   bool
+	onlyAverages bool // the SQL has aggregates, but none whose values add up
 }
 
 func (o plotOptions) chart() chart.Chart {
@@ -45,7 +46,7 @@ func (o plotOptions) chart() chart.Chart {
 // A value is in any kind of quotes, which it may double, or is bare. A bare one may be a call, such as round(x, 2).
 const (
 	quotedValue = `'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"|` + "`(?:[^`]|``)*`"
-	bareValue   = `(?:[^\s,'"(` + "`" + `]|\((?:[^()]|\([^()]*\))*\))+`
+	bareValue   = `(?:[^\s,='"(` + "`" + `]|\((?:[^()]|\([^()]*\))*\))+`
 
 	// PlotValuePattern matches one value.
 	PlotValuePattern = `(?:` + quotedValue + `|` + bareValue + `)`
@@ -56,6 +57,11 @@ const (
 var (
 	plotOption = regexp.MustCompile(`^` + PlotOptionPattern)
 	plotValue  = regexp.MustCompile(PlotValuePattern)
+	// nextOption is one that a comma divides from the one before, and that has been taken for a value of that.
+	nextOption = regexp.MustCompile(`,\s*(\w+)$`)
+
+	averageCall = regexp.MustCompile(`(?i)\b(avg|mean|median|min|max|percentile\w*)\s*\(`)
+	totalCall   = regexp.MustCompile(`(?i)\b(sum|count\w*)\s*\(`)
 )
 
 func parsePlot(ctx context.Context, b backend.Backend, arguments string) (o plotOptions, sql string, err error) {
@@ -68,8 +74,8 @@ func parsePlot(ctx context.Context, b backend.Backend, arguments string) (o plot
 		return o, "", notAmong("INVALID_MAGIC_ARGUMENTS", "kind of chart", word, PlotKinds())
 	}
 
-	for found := plotOption.FindString(sql); found != ""; found = plotOption.FindString(sql) {
-		sql = strings.TrimSpace(sql[len(found):])
+	for found, rest := cutPlotOption(sql); found != ""; found, rest = cutPlotOption(sql) {
+		sql = rest
 		option, written, _ := strings.Cut(found, "=")
 		values := plotValue.FindAllString(written, -1)
 		for i := range values {
@@ -87,7 +93,27 @@ func parsePlot(ctx context.Context, b backend.Backend, arguments string) (o plot
 		return o, "", misused("%plot needs a kind, which is one of "+strings.Join(PlotKinds(), ", ")+", and a query.",
 			plotUsage)
 	}
+	o.onlyAverages = averageCall.MatchString(sql) && !totalCall.MatchString(sql)
 	return o, sql, o.check()
+}
+
+// cutPlotOption returns the option with which some arguments begin, if they do, and what follows it.
+func cutPlotOption(arguments string) (option, rest string) {
+	option = plotOption.FindString(arguments)
+	rest = strings.TrimSpace(arguments[len(option):])
+	if next := nextOption.FindStringSubmatchIndex(option); next != nil && strings.HasPrefix(rest, "=") {
+		return option[:next[0]], arguments[next[2]:]
+	}
+	return option, rest
+}
+
+// plotLacksQuery reports whether the arguments of %plot end before its SQL.
+func plotLacksQuery(arguments string) bool {
+	_, sql := cutWord(arguments)
+	for found, rest := cutPlotOption(sql); found != ""; found, rest = cutPlotOption(sql) {
+		sql = rest
+	}
+	return sql == ""
 }
 
 func unquote(value string) string {
@@ -148,18 +174,20 @@ func (o plotOptions) check() error {
 	return misused(problem, plotUsage)
 }
 
-// lateOption matches options that follow the name of a table.
-var lateOption = regexp.MustCompile(`^(?:\S+|(?s:.*\sFROM\s+\S+))(?:\s+` + PlotOptionPattern + `)+$`)
+// lateOptions matches those at the end of the SQL.
+var lateOptions = regexp.MustCompile(
+	`(?i)(\s+(` + strings.Join(PlotOptions, "|") + `)=` + PlotValuePattern + `(,` + PlotValuePattern + `)*)+$`)
 
 // explain blames a syntax error on the options, if part of them seems to have been taken for the SQL.
 func (o plotOptions) explain(err error, sql string) error {
 	e := sqlerr.From(err)
 	first, _ := cutWord(sql)
+	late := lateOptions.FindString(sql)
 	hasText := o.title != "" || len(o.x)+len(o.y)+len(o.color) > 0
 	switch {
 	case e.Class != "PARSE_SYNTAX_ERROR":
 		return err
-	case lateOption.MatchString(sql):
+	case late != "" && (late == sql[len(first):] || len(e.Span.Text)-e.Span.Start <= len(late)):
 		return e.WithHint("The options of %%plot go before its SQL.")
 	case hasText && !beginsQuery(first) && !strings.HasPrefix(sql, "("):
 		return e.WithHint("A title or a name with spaces goes in quotes, as in title=\"Sales by month\".")

@@ -12,15 +12,15 @@ import (
 const summaryUsage = "%summary SQL"
 
 // shapeSQL draws, in up to ten characters, how the finite values of an expression %[1]s over a table %[2]s are spread.
-// Whole numbers take only so many steps, so a bin's count is divided by those of them that it holds.
+// Values with a step, %[3]s, take only so many, so a bin's count is divided by those of them that it holds.
 const shapeSQL = `(
   WITH v AS (SELECT x FROM (SELECT CAST(%[1]s AS DOUBLE) AS x FROM %[2]s) WHERE abs(x) < double('Infinity')),
   extent AS (
-    SELECT low, high, if(whole AND high / 2 - low / 2 < 1E9, high - low + 1, NULL) AS steps
-    FROM (SELECT min(x) AS low, max(x) AS high, bool_and(x = rint(x)) AS whole FROM v)),
+    SELECT low, high, step, if(high / 2 - low / 2 < 1E9, rint((high - low) / step) + 1, NULL) AS steps
+    FROM (SELECT min(x) AS low, max(x) AS high, %[3]s AS step FROM v)),
   counts AS (
     SELECT steps, int(least(10, steps)) AS bins, count(*) AS n, coalesce(
-      int((x - low) * least(10, steps) / steps),
+      int(rint((x - low) / step) * least(10, steps) / steps),
       least(9, coalesce(int(try_divide(x / 2 - low / 2, high / 2 - low / 2) * 10), 0))) AS bin
     FROM v, extent GROUP BY 1, 2, 4),
   heights AS (
@@ -95,7 +95,7 @@ func columnSummary(position int, column types.Field, from string) string {
 		for _, share := range []string{"0.25", "0.5", "0.75"} {
 			quartiles += asText("percentile_approx("+c+", "+share+")", column.Type) + ", "
 		}
-		shape = fmt.Sprintf(shapeSQL, asNumber(c, column.Type), from)
+		shape = fmt.Sprintf(shapeSQL, asNumber(c, column.Type), from, stepSQL)
 	}
 
 	return fmt.Sprintf("SELECT *, %s FROM (SELECT %d, %s, %s, count(*) - count(%s), %s, %s, %s%s FROM %s)",

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"regexp"
 
 	"matchbook/engine/sqlerr"
@@ -29,7 +28,7 @@ func (r Router) orStandardInput(written string) string {
 	return written
 }
 
-// ResolveTarget is Resolve for one file that is to be written. Standard output gets CSV, unless an extension follows.
+// ResolveTarget is Resolve for one file that is to be written. That may be standard output.
 func (r Router) ResolveTarget(written string) (string, error) {
 	match := namesOutput.FindStringSubmatch(written)
 	switch {
@@ -39,7 +38,7 @@ func (r Router) ResolveTarget(written string) (string, error) {
 		return "", sqlerr.New("INVALID_MAGIC_ARGUMENTS", "Only `matchbook sql` has a standard output to write to.").
 			WithHint("Name a file.")
 	default:
-		return StandardOutput + cmp.Or(match[1], ".csv"), nil
+		return r.Resolve(StandardOutput + match[1])
 	}
 }
 

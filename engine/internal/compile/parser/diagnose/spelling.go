@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -73,7 +74,9 @@ func (r *reading) keywordsLike(i int) (like [][]int) {
 		}
 	}
 	slices.SortStableFunc(like, func(a, b []int) int {
-		return sqlerr.Distance(word, phrase(a)) - sqlerr.Distance(word, phrase(b))
+		// Of two that are as near, as ASC and DESC are to DSC, the first letter is the likelier to be right.
+		return cmp.Or(sqlerr.Distance(word, phrase(a))-sqlerr.Distance(word, phrase(b)),
+			sqlerr.Distance(word[:1], phrase(a)[:1])-sqlerr.Distance(word[:1], phrase(b)[:1]))
 	})
 	return like
 }

@@ -1,10 +1,14 @@
 package stdio
 
 import (
+	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"io"
 	"regexp"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // signatures are how the files of each format begin.
@@ -20,12 +24,32 @@ var jsonStart = regexp.MustCompile(`^\x{FEFF}?\s*(\[\s*[{\]]|\{\s*["'}])`)
 
 const headBytes = 1024
 
+// packings are the compressions that input may have.
+var packings = []struct {
+	start, extension string
+	unpack           func(io.Reader) (io.Reader, error)
+}{
+	{"\x1f\x8b", ".gz", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"BZh", ".bz2", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+	{"\x28\xb5\x2f\xfd", ".zst", func(r io.Reader) (io.Reader, error) {
+		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+	}},
+}
+
 // extensionOf returns the extension that a file with some content would have.
-func extensionOf(content *io.SectionReader) string {
-	if unpacked, err := gzip.NewReader(content); err == nil {
-		return plainExtensionOf(unpacked) + ".gz"
+func extensionOf(content io.Reader) string {
+	buffered := bufio.NewReader(content)
+	for _, packing := range packings {
+		if start, _ := buffered.Peek(len(packing.start)); string(start) != packing.start {
+			continue
+		}
+		unpacked, err := packing.unpack(buffered)
+		if err != nil { // which the format's reader will report
+			return ".csv" + packing.extension
+		}
+		return plainExtensionOf(unpacked) + packing.extension
 	}
-	return plainExtensionOf(io.NewSectionReader(content, 0, content.Size()))
+	return plainExtensionOf(buffered)
 }
 
 func plainExtensionOf(content io.Reader) string {

@@ -18,9 +18,10 @@ import (
 
 // Store implements store.Store. Input is copied to a temporary file at its first use, as readers go over it twice.
 type Store struct {
-	in       io.Reader // nil if it holds no data
-	out      io.Writer
-	spillDir string
+	in        io.Reader // nil if it holds no data
+	out       io.Writer
+	extension string // of output that names none
+	spillDir  string
 
 	start   sync.Once
 	copied  chan struct{} // closed once the rest is set
@@ -31,8 +32,11 @@ type Store struct {
 }
 
 // New returns a store that reads nothing until a statement names its input.
-func New(in io.Reader, out io.Writer, spillDir string) *Store {
-	return &Store{in: in, out: out, spillDir: spillDir, copied: make(chan struct{}), version: uuid.NewString()}
+func New(in io.Reader, out io.Writer, extension, spillDir string) *Store {
+	return &Store{
+		in: in, out: out, extension: extension, spillDir: spillDir,
+		copied: make(chan struct{}), version: uuid.NewString(),
+	}
 }
 
 // Resolve implements store.Store.
@@ -40,6 +44,9 @@ func (s *Store) Resolve(written string) (string, error) {
 	if s.in == nil && strings.HasPrefix(written, store.StandardInput) {
 		return "", sqlerr.New("PATH_NOT_FOUND", "Standard input holds the statements, and so no data.").
 			WithHint("Pipe the data in, and give the statements with -e or -f.")
+	}
+	if written == store.StandardOutput {
+		return written + s.extension, nil
 	}
 	return written, nil
 }
