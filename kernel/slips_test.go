@@ -77,6 +77,7 @@ func TestAColumnInDoubleQuotesGetsAWarning(t *testing.T) {
 	for code, want := range map[string]string{
 		`SELECT "shop" FROM orders`:                          "shop",
 		`SELECT count(*) FROM orders WHERE "shop" = 'north'`: "0",
+		`SELECT 1 FROM orders ORDER BY "shop" LIMIT 1`:       "1",
 		`SELECT upper("shop") FROM orders`:                   "SHOP",
 	} {
 		d.expect(code, want)

@@ -22,6 +22,8 @@ func subjectOf(e plan.Expr) plan.Expr {
 		return e.Value
 	case *plan.IsNull:
 		return e.Child
+	case *plan.SortOrder:
+		return e.Child
 	case *plan.UnresolvedCall:
 		if len(e.Args) > 0 && isDoubleQuoted(e.Args[0]) && !slices.Contains(takeLabels, strings.ToLower(e.Name[0])) {
 			return e.Args[0]
