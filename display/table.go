@@ -123,8 +123,8 @@ func (t table) html() string {
 	frame, header, footer := "overflow:auto", "", t.footer
 	if t.scrolls() {
 		// Half a row shows at the edge, which tells that there are more.
-		frame += fmt.Sprintf(";display:inline-block;vertical-align:top;max-width:100%%;max-height:%dpx;border-bottom:%s",
-			headerHeight+t.inView*rowHeight+rowHeight/2, hairline)
+		frame += fmt.Sprintf(";max-height:%dpx", headerHeight+t.inView*rowHeight+rowHeight/2)
+		frame += ";display:inline-block;vertical-align:top;max-width:100%;border-bottom:" + hairline
 		header = stickyHeader
 		footer = "↕ " + footer
 	}

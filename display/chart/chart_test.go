@@ -87,7 +87,8 @@ func TestAnOrderBySpellingIsOverruled(t *testing.T) {
 
 func TestMissingTimesLeaveAGap(t *testing.T) {
 	months := over("2025-01-01|2025-02-01|2025-05-01")
-	if got := labels(layOut(t, Chart{Kind: Bar, XScale: Times, Points: months}).across); strings.Count(got, "2025") != 5 {
+	got := labels(layOut(t, Chart{Kind: Bar, XScale: Times, Points: months}).across)
+	if got != "Jan 2025|Feb 2025|Mar 2025|Apr 2025|May 2025" {
 		t.Error(got)
 	}
 	var hours []Point

@@ -2,10 +2,7 @@ package chart
 
 import (
 	"iter"
-	"math"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // maxDotted is the most places along a line that each get a dot. A point that stands alone always does.
@@ -58,39 +55,6 @@ func (f *Figure) layOutPoints() error {
 // flattest is the least share of its height by which a line varies, for its axis to start at zero.
 const flattest = 0.1
 
-// compactDate matches 202503 and 20250331.
-var compactDate = regexp.MustCompile(`^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?$`)
-
-// withNumbersAsPeriods reads an x of numbers as what they stand for, if they are not amounts:
-// dates without their hyphens, or weeks or months that were asked for in an order that runs over the end of a year.
-func (c Chart) withNumbersAsPeriods() Chart {
-	points := slices.Clone(c.Points)
-	var labels []string
-	areDates := true
-	for i, p := range points {
-		labels = append(labels, p.X)
-		areDates = areDates && compactDate.MatchString(p.X)
-		if areDates {
-			points[i].X = strings.TrimSuffix(compactDate.ReplaceAllString(p.X, "$1-$2-$3"), "-")
-		}
-	}
-	if areDates {
-		c.Points = points
-		c.XScale = Names
-		return c
-	}
-
-	const mostWeeks = 53
-	labels = slices.Compact(labels)
-	order := byNumber(labels)
-	isCycle := c.Ordered && order != nil && len(labels) > 2 && order.wrapsAround(labels) &&
-		order[slices.MaxFunc(labels, order.compare)][0] <= mostWeeks
-	if isCycle {
-		c.XScale = Names
-	}
-	return c
-}
-
 // chooseShape leaves points unjoined, or areas unstacked, where that would draw what the data does not say.
 func (f *Figure) chooseShape() {
 	c := &f.chart
@@ -139,38 +103,6 @@ func (f *Figure) markRuns(data []datum) {
 			run[i].hasDot = allHaveDots || len(run) == 1
 		}
 	}
-}
-
-// longestSteps returns, by series, the longest step in time that a line is drawn across.
-func (f *Figure) longestSteps() []float64 {
-	xs := make([][]float64, len(f.legend.labels))
-	for _, d := range f.data {
-		xs[d.series] = append(xs[d.series], d.x)
-	}
-	longest := make([]float64, len(xs))
-	for series := range xs {
-		longest[series] = f.longestStep(xs[series])
-	}
-	return longest
-}
-
-// longestStep is finite for times that mostly come at one pace. A far longer step among those is an outage.
-func (f *Figure) longestStep(xs []float64) float64 {
-	const (
-		regularShare = 0.7 // which working days reach
-		tolerance    = 0.15
-		outage       = 6 // usual steps; a long weekend is less
-	)
-	gaps := slices.Sorted(slices.Values(gapsBetween(xs)))
-	if len(gaps) == 0 || f.chart.scale() != Times {
-		return math.Inf(1)
-	}
-	usual := gaps[len(gaps)/2]
-	regular := slices.DeleteFunc(slices.Clone(gaps), func(gap float64) bool { return math.Abs(gap-usual) > tolerance*usual })
-	if usual == 0 || float64(len(regular)) < regularShare*float64(len(gaps)) {
-		return math.Inf(1)
-	}
-	return outage * usual
 }
 
 // markStackedAreas gives every series a point at every x. One that has no value there adds nothing.

@@ -87,6 +87,10 @@ var calendarLayouts = func() []string {
 var longMonth = regexp.MustCompile(
 	`\b(JANUARY|FEBRUARY|MARCH|APRIL|JUNE|JULY|AUGUST|SEPT|SEPTEMBER|OCTOBER|NOVEMBER|DECEMBER)\b`)
 
+func withShortMonths(label string) string {
+	return longMonth.ReplaceAllStringFunc(strings.ToUpper(label), func(month string) string { return month[:3] })
+}
+
 // byCalendar knows dates that are not written from the year down.
 // Of several readings, as of "Jan 23" or 01/02/2025, it takes the one whose dates lie most evenly and closely.
 func byCalendar(labels []string) (best ranking) {
@@ -94,8 +98,7 @@ func byCalendar(labels []string) (best ranking) {
 	for _, layout := range calendarLayouts {
 		var times []float64
 		r := rankAll(labels, func(label string) []float64 {
-			short := longMonth.ReplaceAllStringFunc(strings.ToUpper(label), func(month string) string { return month[:3] })
-			t, err := time.Parse(layout, short)
+			t, err := time.Parse(layout, withShortMonths(label))
 			if err != nil {
 				return nil
 			}
@@ -221,7 +224,8 @@ func isAlphabetical(labels []string) bool {
 }
 
 func isMonotonic[T any](values []T, compare func(a, b T) int) bool {
-	return slices.IsSortedFunc(values, compare) || slices.IsSortedFunc(values, func(a, b T) int { return compare(b, a) })
+	descending := func(a, b T) int { return compare(b, a) }
+	return slices.IsSortedFunc(values, compare) || slices.IsSortedFunc(values, descending)
 }
 
 // wrapsAround reports whether some labels are in r's order but for where they start, as a fiscal year's months are.

@@ -3,8 +3,10 @@ package chart
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -38,6 +40,39 @@ func (c Chart) scale() Scale {
 		return Times
 	}
 	return c.XScale
+}
+
+// compactDate matches 202503 and 20250331.
+var compactDate = regexp.MustCompile(`^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?$`)
+
+// withNumbersAsPeriods reads an x of numbers as what they stand for, if they are not amounts:
+// dates without their hyphens, or weeks or months that were asked for in an order that runs over the end of a year.
+func (c Chart) withNumbersAsPeriods() Chart {
+	points := slices.Clone(c.Points)
+	var labels []string
+	areDates := true
+	for i, p := range points {
+		labels = append(labels, p.X)
+		areDates = areDates && compactDate.MatchString(p.X)
+		if areDates {
+			points[i].X = strings.TrimSuffix(compactDate.ReplaceAllString(p.X, "$1-$2-$3"), "-")
+		}
+	}
+	if areDates {
+		c.Points = points
+		c.XScale = Names
+		return c
+	}
+
+	const mostWeeks = 53
+	labels = slices.Compact(labels)
+	order := byNumber(labels)
+	isCycle := c.Ordered && order != nil && len(labels) > 2 && order.wrapsAround(labels) &&
+		order[slices.MaxFunc(labels, order.compare)][0] <= mostWeeks
+	if isCycle {
+		c.XScale = Names
+	}
+	return c
 }
 
 func sortByPlace(data []datum) {

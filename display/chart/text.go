@@ -46,7 +46,8 @@ func (f *Figure) Text() string {
 		lines = append(lines, label+strings.Repeat(" ", width-uniseg.StringWidth(label))+" │"+bars[i])
 	}
 	if len(labels) < len(f.data) {
-		lines = append(lines, fmt.Sprintf("%d of %s: the largest of each stretch", len(labels), english.Plural(len(f.data), "point", "")))
+		all := english.Plural(len(f.data), "point", "")
+		lines = append(lines, fmt.Sprintf("%d of %s: the largest of each stretch", len(labels), all))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -159,4 +159,6 @@ func (s *Switch) Stop(ctx context.Context, name string) (*backend.Result, error)
 }
 
 // Pipe gives standard streams to the embedded engine, which also writes Spark's exports.
-func (s *Switch) Pipe(in io.Reader, out io.Writer, extension string) { s.local.Pipe(in, out, extension) }
+func (s *Switch) Pipe(in io.Reader, out io.Writer, extension string) {
+	s.local.Pipe(in, out, extension)
+}

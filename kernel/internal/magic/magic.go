@@ -115,7 +115,8 @@ func Run(ctx context.Context, b backend.Backend, name, arguments string) (Output
 
 // LacksQuery reports whether a magic needs SQL, and its arguments end before that.
 func LacksQuery(name, arguments string) bool {
-	words := slices.DeleteFunc(strings.Fields(arguments), func(word string) bool { return strings.HasPrefix(word, "--") })
+	isOption := func(word string) bool { return strings.HasPrefix(word, "--") }
+	words := slices.DeleteFunc(strings.Fields(arguments), isOption)
 	switch name {
 	case "plot":
 		return plotLacksQuery(arguments)
