@@ -3,6 +3,7 @@ package display
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -120,4 +121,12 @@ func TestErrorPointsAtItsPlace(t *testing.T) {
 		"   2 │ SELECT '日', nme",
 		"     │              ^^^",
 		"Try name.")
+}
+
+func TestAProgressBarStandsStillAndSaysWhenItWasTrue(t *testing.T) {
+	now := time.Date(2025, 3, 9, 14, 5, 0, 0, time.UTC)
+	markup := Progress(new(backend.Progress), now.Add(-time.Second), now)[htmlType].(string)
+	if !strings.Contains(markup, `value="0.000"`) || !strings.Contains(markup, "as of 2025-03-09 14:05:00 UTC") {
+		t.Error(markup)
+	}
 }
