@@ -97,7 +97,7 @@ func TestSummary(t *testing.T) {
 		"it's\tbigint\t1\t10\t██████████\t1\t3\t5\t8\t10",
 		"s\tstring\t0\t1\tNULL\tx\tNULL\tNULL\tNULL\tx",
 		"m\tmap<void,void>\t0\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL",
-		"d\tdate\t0\t11\t██████████\t2024-01-01\t2024-01-03\t2024-01-06\t2024-01-09\t2024-01-11",
+		"d\tdate\t0\t11\t███████████\t2024-01-01\t2024-01-03\t2024-01-06\t2024-01-09\t2024-01-11",
 		"big\tdouble\t0\t11\t█▅▅▅▅▅▅▅▅▅\t0.0\t25000000.0\t62500000.0\t100000000.0\t125000000.0",
 		"bytes\tbinary\t0\t1\tNULL\tFF\tNULL\tNULL\tNULL\tFF")
 	d.expect("SELECT column FROM _ WHERE nulls > 0", "it's")
@@ -108,7 +108,7 @@ func TestTheShapeOfWholeNumbersHasOnlyTrueGaps(t *testing.T) {
 	d := newTestSession(t, "tsv")
 	for value, want := range map[string]string{
 		"id % 5 * 10": "█████", "id % 3 / 2": "███",
-		"id % 5": "█████", "double(id % 3)": "███", "id % 13": "██████████", "7": "█", "if(id % 2 = 0, 1, 4)": "█  █",
+		"id % 5": "█████", "double(id % 3)": "███", "id % 39": "██████████", "7": "█", "if(id % 2 = 0, 1, 4)": "█  █",
 	} {
 		d.expect("%summary SELECT "+value+" FROM range(390); SELECT histogram FROM _", want)
 	}

@@ -84,7 +84,7 @@ func magicsWork(c *console, _ sparktest.Spark) {
 	}
 	c.shows("%plot bar stock", "quantity by item", "█ 100")
 	c.shows("%md There are {{ SELECT sum(quantity) FROM stock }}.", "There are 190.")
-	c.shows("%summary SELECT quantity + 1 FROM stock", "█        █", "Spark 4.1")
+	c.shows("%summary SELECT quantity + 1 FROM stock", "█         █", "Spark 4.1")
 	c.shows("%export stock.csv stock", "Wrote 2 rows")
 	c.shows("%streams", "NOT_IMPLEMENTED: Streams run only in the embedded engine")
 	c.shows("%connect local; SELECT sum(quantity) FROM 'stock.csv'", "190", "embedded engine")

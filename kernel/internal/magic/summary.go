@@ -11,18 +11,19 @@ import (
 
 const summaryUsage = "%summary SQL"
 
-// shapeSQL draws, in up to ten characters, how the finite values of an expression %[1]s over a table %[2]s are spread.
-// Values with a step, %[3]s, take only so many, so a bin's count is divided by those of them that it holds.
+// shapeSQL draws how the finite values of an expression %[1]s over a table %[2]s are spread, in ten bins.
+// Values with a step, %[3]s, get a bin each if they take up to 24 steps, as hours do.
+// Of more, a bin's count is divided by the steps that it holds.
 const shapeSQL = `(
   WITH v AS (SELECT x FROM (SELECT CAST(%[1]s AS DOUBLE) AS x FROM %[2]s) WHERE abs(x) < double('Infinity')),
   extent AS (
     SELECT low, high, step, if(high / 2 - low / 2 < 1E9, rint((high - low) / step) + 1, NULL) AS steps
     FROM (SELECT min(x) AS low, max(x) AS high, %[3]s AS step FROM v)),
   counts AS (
-    SELECT steps, int(least(10, steps)) AS bins, count(*) AS n, coalesce(
-      int(rint((x - low) / step) * least(10, steps) / steps),
+    SELECT steps, bins, count(*) AS n, coalesce(
+      int(rint((x - low) / step) * bins / steps),
       least(9, coalesce(int(try_divide(x / 2 - low / 2, high / 2 - low / 2) * 10), 0))) AS bin
-    FROM v, extent GROUP BY 1, 2, 4),
+    FROM v, (SELECT *, if(steps <= 24, int(steps), 10) AS bins FROM extent) GROUP BY 1, 2, 4),
   heights AS (
     SELECT bins, bin, n / coalesce(ceil((bin + 1) * steps / bins) - ceil(bin * steps / bins), 1) AS height FROM counts)
   SELECT array_join(transform(sequence(0, bins - 1),
