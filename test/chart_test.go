@@ -115,6 +115,7 @@ func (p page) drawsEveryLabel(script string) (counts []int) {
 // scrollsToTheLastRow checks that a long table is shorter than its rows, and that they can all be reached.
 func (p page) scrollsToTheLastRow() {
 	p.Helper()
+	p.await(`!!document.querySelector(".matchbook table")`)
 	p.await(`(frame => {
   frame.scrollTop = frame.scrollHeight;
   const last = frame.querySelector("tr:last-child td"), box = last.getBoundingClientRect();
@@ -147,7 +148,7 @@ func TestABrowserDrawsEveryLabelAndReachesEveryRow(t *testing.T) {
 	p.do(`jupyterapp.shell.currentWidget.dispose(), ` +
 		`jupyterapp.commands.execute("docmanager:open", {path: "shared.ipynb"})`)
 	p.drawsEveryLabel(textOnCanvases)
-	p.await(`!document.querySelector(".matchbook table").onclick`)
+	p.await(`document.querySelector(".matchbook table")?.onclick === null`)
 	p.scrollsToTheLastRow()
 	p.photograph("charts-untrusted-dark")
 
