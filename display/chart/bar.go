@@ -44,8 +44,7 @@ func (f *Figure) layOutBars() error {
 	f.markBars(1, barShare)
 
 	f.across = xs.axis(c.X)
-	f.up = f.measureAxis(true, stepsUp)
-	f.standOn(f.up)
+	f.measureUp(true)
 	isSequence := xs.isNatural && len(xs.labels) <= maxSlanted && f.across.widestLabel() < usualHeight/2
 	if isSequence || len(xs.labels) <= maxUpright && f.across.fitsFlat(f.width) {
 		f.across.slantToFit(f.width)
@@ -82,8 +81,7 @@ func (f *Figure) layOutBarsByValue(data []datum) bool {
 	f.markBars(gap, share)
 	f.across = f.valueAxis(gap/2, atValues)
 	f.across.hasGrid = false
-	f.up = f.measureAxis(true, stepsUp)
-	f.standOn(f.up)
+	f.measureUp(true)
 	return true
 }
 

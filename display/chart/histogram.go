@@ -38,8 +38,7 @@ func (f *Figure) layOutHistogram() error {
 		f.across.cover(first - c.BinWidth/2)
 		f.across.cover(last + c.BinWidth/2)
 	}
-	f.up = f.measureAxis(true, stepsUp)
-	f.standOn(f.up)
+	f.measureUp(true)
 	return nil
 }
 

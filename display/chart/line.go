@@ -47,8 +47,7 @@ func (f *Figure) layOutPoints() error {
 	heights := f.heights(false)
 	wouldBeFlat := heights.length() > 0 && heights.length() < flattest*heights.magnitude()
 	fromBaseline := f.shape == areas || c.Kind != Scatter && !c.LogY && !wouldBeFlat
-	f.up = f.measureAxis(fromBaseline, stepsUp)
-	f.standOn(f.up)
+	f.measureUp(fromBaseline)
 	return nil
 }
 

@@ -170,6 +170,12 @@ func (f *Figure) measureAxis(fromBaseline bool, steps int) axis {
 	return numberAxis(title, f.heights(fromBaseline), f.chart.LogY, steps, atTicks)
 }
 
+// measureUp makes the axis of y the one that runs up.
+func (f *Figure) measureUp(fromBaseline bool) {
+	f.up = f.measureAxis(fromBaseline, stepsUp)
+	f.standOn(f.up)
+}
+
 // standOn raises the marks to the lower end of a log scale, which has no zero.
 func (f *Figure) standOn(measure axis) {
 	if measure.isLog {
