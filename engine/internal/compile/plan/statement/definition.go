@@ -2,6 +2,7 @@ package statement
 
 import (
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -17,7 +18,33 @@ type Expression struct {
 // Column defines a table's column or a function's parameter.
 type Column struct {
 	types.Field
-	Default *Expression
+	Default   *Expression
+	Generated *Expression // GENERATED ALWAYS AS (...)
+	Identity  *Identity
+
+	// ADD COLUMNS may put a column inside a STRUCT, and before others.
+	Parent   []string
+	Position Position
+}
+
+// Identity is GENERATED ... AS IDENTITY.
+type Identity struct {
+	Start, Step int64
+	ByDefault   bool // a write may give values of its own
+}
+
+// Position is FIRST or AFTER. The zero Position is neither.
+type Position struct {
+	First bool
+	After string
+}
+
+// Constraint is a rule for a table's rows.
+type Constraint struct {
+	Name  string      // or empty
+	Kind  string      // CHECK, PRIMARY KEY, UNIQUE or FOREIGN KEY
+	Check *Expression // of a CHECK
+	Span  sqlerr.Span
 }
 
 // PartitionValue is one entry of PARTITION (name = value, ...).
@@ -83,6 +110,11 @@ type CreateTable struct {
 	Properties            Properties
 	Query                 plan.Node // or nil
 	Like                  Name
+
+	Replace     bool // CREATE OR REPLACE, or REPLACE
+	MustExist   bool // REPLACE alone
+	ClusterBy   []Name
+	Constraints []Constraint // those of its columns too
 }
 
 // DropTable is DROP TABLE.
@@ -243,6 +275,48 @@ type ColumnChange struct {
 	Nullable    *bool
 	Default     *Expression
 	DropDefault bool
+	Position    Position
+	// SyncIdentity has an identity column go on from the values that it holds.
+	SyncIdentity bool
+}
+
+// ReplaceColumns is REPLACE COLUMNS.
+type ReplaceColumns struct {
+	change
+	Columns []Column
+}
+
+// RenameColumn is RENAME COLUMN.
+type RenameColumn struct {
+	change
+	Column Name
+	To     string
+}
+
+// DropColumns is DROP COLUMNS.
+type DropColumns struct {
+	change
+	Columns  []Name
+	IfExists bool
+}
+
+// AddConstraint is ADD CONSTRAINT.
+type AddConstraint struct {
+	change
+	Constraint Constraint
+}
+
+// DropConstraint is DROP CONSTRAINT.
+type DropConstraint struct {
+	change
+	Name     string
+	IfExists bool
+}
+
+// SetClustering is CLUSTER BY. NONE has no columns.
+type SetClustering struct {
+	change
+	Columns []Name
 }
 
 // AddPartitions is ADD PARTITION.

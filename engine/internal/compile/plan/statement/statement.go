@@ -67,6 +67,9 @@ type Insert struct {
 	ByName      bool
 	Options     Properties
 	Query       plan.Node
+
+	ReplaceWhere    *Expression // the rows that the query's take the place of
+	SchemaEvolution bool
 }
 
 // InsertDirectory is INSERT OVERWRITE DIRECTORY.

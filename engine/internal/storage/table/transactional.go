@@ -1,0 +1,69 @@
+package table
+
+import (
+	"context"
+
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/types"
+)
+
+// Transactional is a table whose own log holds its definition and the versions of its rows.
+// A catalog knows only where it is. All calls on one Transactional see one version, and a commit is checked
+// against what others have committed since.
+type Transactional interface {
+	Writable
+	// Metadata returns the definition, or nil if no table has been created there.
+	Metadata(ctx context.Context) (*Metadata, error)
+	// Define has the next write create the table, or replace it while keeping its history.
+	Define(ctx context.Context, m *Metadata) error
+	// Evolve has the next write add the columns and nested fields that the table lacks, and widen types if it allows that.
+	Evolve(ctx context.Context, columns []types.Field) error
+}
+
+// The options by which a query reads something other than the latest rows of a Transactional table.
+const (
+	VersionOption   = "versionAsOf"
+	TimestampOption = "timestampAsOf" // in the session's time zone
+
+	ChangesOption           = "readChangeFeed"
+	StartingVersionOption   = "startingVersion"
+	StartingTimestampOption = "startingTimestamp"
+	EndingVersionOption     = "endingVersion"
+	EndingTimestampOption   = "endingTimestamp"
+)
+
+// Metadata is the definition of a Transactional table.
+type Metadata struct {
+	Columns       []Column
+	PartitionedBy []string
+	ClusteredBy   [][]string // columns, or the paths to fields
+	Checks        []Check
+	Comment       string
+	Properties    map[string]string
+}
+
+// Column is a column with the rules by which it is filled.
+type Column struct {
+	types.Field
+	Default   string // as SQL
+	Generated string // likewise
+	Identity  *Identity
+}
+
+// Identity is how a column is numbered.
+type Identity struct {
+	statement.Identity
+	HighWaterMark *int64 // the last number that was given out
+}
+
+// Check is a condition, as SQL, that must be true of every row.
+type Check struct{ Name, Condition string }
+
+// Fields returns the columns as a schema.
+func (m *Metadata) Fields() []types.Field {
+	fields := make([]types.Field, len(m.Columns))
+	for i, c := range m.Columns {
+		fields[i] = c.Field
+	}
+	return fields
+}
