@@ -2,9 +2,12 @@
 parser grammar Definitions;
 
 definition
-    : CREATE databaseWord ifNotExists? qualifiedName databaseClause*                          # createDatabase
+    : CREATE CATALOG ifNotExists? label databaseClause*                                       # createCatalog
+    | DROP CATALOG ifExists? label (RESTRICT | CASCADE)?                                      # dropCatalog
+    | CREATE databaseWord ifNotExists? qualifiedName databaseClause*                          # createDatabase
     | DROP databaseWord ifExists? qualifiedName (RESTRICT | CASCADE)?                         # dropDatabase
-    | CREATE TABLE ifNotExists? qualifiedName LIKE qualifiedName (USING format=qualifiedName | tableClause)* # createTableLike
+    | CREATE orReplace? TABLE ifNotExists? qualifiedName LIKE qualifiedName
+      (USING format=qualifiedName | tableClause)*                                             # createTableLike
     | (CREATE orReplace? TEMPORARY? EXTERNAL? | REPLACE) TABLE ifNotExists? qualifiedName
       (LPAREN tableElement (COMMA tableElement)* RPAREN)? (USING format=qualifiedName)? tableClause* (AS? query)? # createTable
     | DROP (TABLE | VIEW) ifExists? qualifiedName PURGE?                                      # dropRelation
@@ -20,11 +23,11 @@ definition
       (RETURNS (TABLE (LPAREN schemaField (COMMA schemaField)* RPAREN)? | dataType))?
       routineTrait* RETURN (query | expression)                                               # createFunction
     | DROP TEMPORARY? FUNCTION ifExists? qualifiedName                                        # dropFunction
-    | COMMENT ON (databaseWord | TABLE) qualifiedName IS (text | NULL)                        # commentOn
+    | COMMENT ON (CATALOG | databaseWord | TABLE | COLUMN) qualifiedName IS (text | NULL)     # commentOn
     ;
 
 databaseWord   : DATABASE | SCHEMA | NAMESPACE ;
-databaseClause : comment | location | defaultCollation | WITH (DBPROPERTIES | PROPERTIES) properties ;
+databaseClause : comment | MANAGED? location | defaultCollation | WITH (DBPROPERTIES | PROPERTIES) properties ;
 
 tableElement     : tableConstraint | columnDefinition ;
 columnDefinition : label dataType columnOption* ;
@@ -34,10 +37,14 @@ columnOption
     | DEFAULT expression                                                       # defaultOption
     | comment                                                                  # commentOption
     | GENERATED ALWAYS AS LPAREN expression RPAREN                             # generatedOption
-    | GENERATED (ALWAYS | BY DEFAULT) AS IDENTITY (LPAREN ~RPAREN* RPAREN)?    # generatedOption
+    | GENERATED (ALWAYS | BY DEFAULT) AS IDENTITY (LPAREN identityOption* RPAREN)? # identityColumnOption
     | (CONSTRAINT name)? (check | PRIMARY KEY | UNIQUE | references) constraintTrait* # constraintOption
-    | (FIRST | AFTER name)                                                     # positionOption
+    | columnPosition                                                           # positionOption
     ;
+
+identityOption : (START WITH | INCREMENT BY) signedNumber ;
+signedNumber   : DASH? (DIGITS | NUMBER) ;
+columnPosition : FIRST | AFTER name ;
 
 tableConstraint
     : (CONSTRAINT name)? (check | (PRIMARY KEY | UNIQUE) nameList | FOREIGN KEY nameList references) constraintTrait*
@@ -51,7 +58,7 @@ tableClause
     : OPTIONS properties                                                       # optionsClause
     | PARTITIONED BY LPAREN partitionField (COMMA partitionField)* RPAREN      # partitionClause
     | CLUSTERED BY nameList (SORTED BY LPAREN sortKeys RPAREN)? INTO integer BUCKETS # bucketClause
-    | CLUSTER BY LPAREN qualifiedName (COMMA qualifiedName)* RPAREN            # clusterClause
+    | clustering                                                               # clusterClause
     | SKEWED BY nameList ON LPAREN expressions RPAREN (STORED AS DIRECTORIES)? # skewClause
     | rowFormat                                                                # rowFormatClause
     | storedAs                                                                 # storageClause
@@ -60,6 +67,9 @@ tableClause
     | defaultCollation                                                         # collationClause
     | TBLPROPERTIES properties                                                 # propertiesClause
     ;
+
+// The word is NONE or AUTO.
+clustering : CLUSTER BY (columnList | word) ;
 
 partitionField : qualifiedName | transform=name LPAREN expressions RPAREN | schemaField ;
 
@@ -111,15 +121,19 @@ change
     | SET location                                                             # setLocation
     | schemaBinding                                                            # setSchemaBinding
     | SET SERDEPROPERTIES properties                                           # setOptions
-    | ( SET (SERDE | FILEFORMAT) | CLUSTER BY | CLUSTERED BY | DEFAULT COLLATION
-      | DROP CONSTRAINT | ADD (CONSTRAINT | CHECK | PRIMARY | UNIQUE | FOREIGN)
-      ) remainder                                                              # otherChange
+    | clustering                                                               # setClustering
+    | ADD tableConstraint                                                      # addConstraint
+    | DROP CONSTRAINT ifExists? name (RESTRICT | CASCADE)?                     # dropConstraint
+    | (SET (SERDE | FILEFORMAT) | CLUSTERED BY | DEFAULT COLLATION) remainder  # otherChange
     ;
 
 addedColumn : qualifiedName dataType columnOption* ;
 
 columnChange
-    : qualifiedName (TYPE dataType | comment | FIRST | AFTER name | (SET | DROP) NOT NULL | SET DEFAULT expression | DROP DEFAULT)
+    : qualifiedName
+      ( TYPE dataType | comment | columnPosition | (SET | DROP) NOT NULL | SET DEFAULT expression | DROP DEFAULT
+      | SYNC IDENTITY
+      )
     ;
 
 partitionSpec  : PARTITION LPAREN partitionValue (COMMA partitionValue)* RPAREN ;

@@ -80,8 +80,8 @@ tablePartitioning
     : (WITH SINGLE PARTITION | (PARTITION | DISTRIBUTE) BY expression) ((ORDER | SORT) BY (LPAREN sortKeys RPAREN | sortKey))?
     ;
 
-firstStep : name | LBRACKET (QUOTED_TEXT | DIGITS) RBRACKET ;
-pathStep  : DOT name | LBRACKET (QUOTED_TEXT | DIGITS) RBRACKET ;
+firstStep : name | LBRACKET (QUOTED_TEXT | DIGITS | STAR) RBRACKET ;
+pathStep  : DOT name | LBRACKET (QUOTED_TEXT | DIGITS | STAR) RBRACKET ;
 
 window
     : name

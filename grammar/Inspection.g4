@@ -13,6 +13,7 @@ inspection
     | SHOW CURRENT databaseWord                                                        # showCurrentDatabase
     | SHOW CATALOGS pattern?                                                           # showCatalogs
     | (DESC | DESCRIBE) FUNCTION EXTENDED? (qualifiedName | text | symbol)             # describeFunction
+    | (DESC | DESCRIBE) CATALOG EXTENDED? name                                         # describeCatalog
     | (DESC | DESCRIBE) databaseWord EXTENDED? qualifiedName                           # describeDatabase
     | (DESC | DESCRIBE) TABLE? (EXTENDED | FORMATTED)? table=qualifiedName partitionSpec? column=qualifiedName? (AS JSON)? # describeRelation
     | (DESC | DESCRIBE) QUERY? query                                                   # describeQuery

@@ -4,7 +4,7 @@ parser grammar Queries;
 query : withClause? queryBody resultClauses ;
 
 withClause  : WITH RECURSIVE? commonTable (COMMA commonTable)* ;
-commonTable : label nameList? (MAX RECURSION LEVEL integer)? AS? LPAREN query RPAREN ;
+commonTable : label nameList? (MAX RECURSION LEVEL integer)? AS? LPAREN (query | tableReport) RPAREN ;
 
 queryBody
     : simpleQuery                                                          # plainQuery

@@ -16,9 +16,10 @@ joinKind : INNER | CROSS | LEFT? (SEMI | ANTI) | (LEFT | RIGHT | FULL) OUTER? ;
 source
     : inlineTable                                                              # valuesSource
     | tableFunction tableAlias?                                                # functionSource
-    | text sample? tableAlias?                                                 # fileSource
-    | tableName timeTravel? (WITH properties)? sample? tableAlias?             # tableSource
+    | text (versionSuffix | timeTravel)? sample? tableAlias?                   # fileSource
+    | tableName (versionSuffix | timeTravel)? (WITH properties)? sample? tableAlias? # tableSource
     | LPAREN query RPAREN sample? tableAlias?                                  # querySource
+    | LPAREN tableReport RPAREN tableAlias?                                    # reportSource
     | LPAREN relation RPAREN sample? tableAlias?                               # nestedSource
     ;
 
@@ -30,6 +31,9 @@ inlineTable : (VALUES | VALUES_AND_ROWS) expression (COMMA expression)* tableAli
 tableAlias : AS? aliasName nameList? ;
 
 timeTravel : FOR? (SYSTEM_VERSION | VERSION | SYSTEM_TIME | TIMESTAMP) AS OF operand ;
+
+// @v3, or @20240101000000000.
+versionSuffix : AT_SIGN (WORD | DIGITS) ;
 
 sample : TABLESAMPLE LPAREN sampleSize? RPAREN (REPEATABLE LPAREN integer RPAREN)? ;
 

@@ -6,13 +6,11 @@ rowChange
     : DELETE FROM qualifiedName tableAlias?? (WHERE expression)?                 # deleteRows
     | UPDATE qualifiedName tableAlias?? columnAssignments (WHERE expression)?    # updateRows
     | MERGE (WITH SCHEMA EVOLUTION)? INTO qualifiedName tableAlias?
-      USING mergeSource ON expression
+      USING source ON expression
       whenMatched* whenNotMatched* whenNotMatchedBySource*                       # mergeRows
     ;
 
 columnAssignments : SET assignment (COMMA assignment)* ;
-
-mergeSource : (qualifiedName | LPAREN query RPAREN) tableAlias? ;
 
 whenMatched : WHEN MATCHED (AND expression)? THEN (DELETE | UPDATE SET STAR | UPDATE columnAssignments) ;
 

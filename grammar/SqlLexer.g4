@@ -15,6 +15,7 @@ DOT          : '.' ;
 COLON        : ':' ;
 DOUBLE_COLON : '::' ;
 QUESTION     : '?' ;
+AT_SIGN      : '@' ;
 ARROW        : '->' ;
 FAT_ARROW    : '=>' ;
 PIPE_ARROW   : '|>' ;

@@ -6,7 +6,7 @@ parser grammar SqlParser;
 
 options { tokenVocab = SqlLexer; }
 
-import Queries, Relations, Expressions, Types, Definitions, RowChanges, Inspection, Streams, Scripts, Names;
+import Queries, Relations, Expressions, Types, Definitions, RowChanges, Maintenance, Inspection, Streams, Scripts, Names;
 
 wholeStatement  : (block | statement) SEMICOLON* EOF ;
 wholeExpression : namedExpression EOF ;
@@ -18,6 +18,7 @@ statement
     : query
     | modification
     | explain
+    | maintenance
     | definition
     | alteration
     | inspection
@@ -40,7 +41,7 @@ insertBranch : insertTarget fromFirstSelect ;
 
 insertTarget
     : INSERT OVERWRITE LOCAL? DIRECTORY path=text? (USING format=name (OPTIONS properties)? | rowFormat? storedAs?) # intoDirectory
-    | INSERT (INTO | OVERWRITE) TABLE? qualifiedName (WITH properties)? partitionSpec? ifNotExists?
+    | INSERT (WITH SCHEMA EVOLUTION)? (INTO | OVERWRITE) TABLE? qualifiedName (WITH properties)? partitionSpec? ifNotExists?
       (BY NAME | nameList)? (REPLACE WHERE expression)?                # intoTable
     ;
 

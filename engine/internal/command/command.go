@@ -90,8 +90,6 @@ func change(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error)
 		return nil, refuseOperation(scope, s.Target.Table, "UPDATE")
 	case *statement.Merge:
 		return nil, refuseOperation(scope, s.Target.Table, "MERGE INTO")
-	case *statement.TableOperation:
-		return nil, refuseOperation(scope, s.Table, s.Operation)
 	default:
 		return ddl.Run(scope, s)
 	}

@@ -20,6 +20,9 @@ func alterTable(scope *query.Scope, s *statement.AlterTable) (*outcome.Outcome, 
 	if err != nil {
 		return nil, err
 	}
+	if err := checkPlainChange(s); err != nil {
+		return nil, err
+	}
 	renaming, renames := s.Change.(statement.Rename)
 	switch {
 	case s.IsView && !t.IsView():

@@ -47,6 +47,9 @@ func putTable(scope *query.Scope, t *catalog.Table) error {
 }
 
 func createTable(scope *query.Scope, s *statement.CreateTable) (*outcome.Outcome, error) {
+	if err := checkPlainTable(s); err != nil {
+		return nil, err
+	}
 	name, existing, err := newName(scope, s.Table)
 	if err != nil {
 		return nil, err

@@ -53,6 +53,10 @@ func (in *insertion) Layout() (*plan.Layout, error) {
 	if t.Storage == nil {
 		return nil, resolve.NotATable(in.Table, "INSERT")
 	}
+	if in.ReplaceWhere != nil || in.SchemaEvolution {
+		return nil, sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"Tables kept as plain files do not support REPLACE WHERE or WITH SCHEMA EVOLUTION.")
+	}
 	in.definition = t
 	in.partition, err = resolve.Spec(in.scope, t, in.Partition)
 	if err != nil {

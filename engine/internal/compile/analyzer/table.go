@@ -12,6 +12,9 @@ import (
 const maxDefinitionDepth = 100
 
 func (a analyzer) table(n *plan.UnresolvedRelation) rel {
+	if n.AsOf != nil {
+		reject(n.AsOf, "UNSUPPORTED_FEATURE.TIME_TRAVEL", "Tables kept as files have no earlier versions.")
+	}
 	if n.Path != "" {
 		found, err := a.catalog.File(n.Path, n.Options)
 		check(n, err)

@@ -41,17 +41,8 @@ func (b *builder) alterRelation(t *g.AlterRelationContext) statement.Statement {
 		b.NotImplemented(t, "altering a single partition")
 	}
 
-	switch c := t.Change().(type) {
-	case *g.RecoverPartitionsContext:
+	if _, recovers := t.Change().(*g.RecoverPartitionsContext); recovers {
 		return &statement.RepairTable{Table: table}
-	case *g.RenameColumnContext:
-		return &statement.TableOperation{Table: table, Operation: "RENAME COLUMN"}
-	case *g.DropColumnsContext:
-		return &statement.TableOperation{Table: table, Operation: "DROP COLUMN"}
-	case *g.AddColumnsContext:
-		if c.REPLACE() != nil {
-			return &statement.TableOperation{Table: table, Operation: "REPLACE COLUMNS"}
-		}
 	}
 	return &statement.AlterTable{Table: table, IsView: t.VIEW() != nil, Change: b.change(t.Change(), t.PartitionSpec())}
 }
@@ -70,7 +61,21 @@ func (b *builder) change(tree g.IChangeContext, partition g.IPartitionSpecContex
 	case *g.UnsetPropertiesContext:
 		return statement.UnsetProperties{Keys: b.propertyKeys(t.Properties()), IfExists: t.IfExists() != nil}
 	case *g.AddColumnsContext:
-		return statement.AddColumns{Columns: syntax.Each(t.AllAddedColumn(), b.addedColumn)}
+		columns := syntax.Each(t.AllAddedColumn(), b.addedColumn)
+		if t.REPLACE() != nil {
+			return statement.ReplaceColumns{Columns: columns}
+		}
+		return statement.AddColumns{Columns: columns}
+	case *g.RenameColumnContext:
+		return statement.RenameColumn{Column: b.name(t.QualifiedName()), To: b.Label(t.Label())}
+	case *g.DropColumnsContext:
+		return statement.DropColumns{Columns: syntax.Each(t.AllQualifiedName(), b.name), IfExists: t.IfExists() != nil}
+	case *g.AddConstraintContext:
+		return statement.AddConstraint{Constraint: b.constraint(t.TableConstraint())}
+	case *g.DropConstraintContext:
+		return statement.DropConstraint{Name: b.Name(t.Name()), IfExists: t.IfExists() != nil}
+	case *g.SetClusteringContext:
+		return statement.SetClustering{Columns: b.clustering(t.Clustering())}
 	case *g.AlterColumnsContext:
 		return statement.AlterColumns{Columns: syntax.Each(t.AllColumnChange(), b.columnChange)}
 	case *g.RedefineColumnContext:
@@ -109,10 +114,14 @@ func (b *builder) addedPartitions(t *g.AddPartitionsContext) statement.Change {
 
 func (b *builder) addedColumn(t g.IAddedColumnContext) statement.Column {
 	name := b.name(t.QualifiedName())
-	if len(name.Parts) > 1 {
-		b.rejectForFileTables(t, "adding a field to a nested column")
+	if b.columnConstraints(t.AllColumnOption()) != nil {
+		b.rejectTableOperation(t, "A column is added without a constraint. Add that afterwards, with ADD CONSTRAINT.")
 	}
-	return b.column(name.Last(), t.DataType(), t.AllColumnOption())
+	c := b.column(name.Last(), t.DataType(), t.AllColumnOption())
+	if len(name.Parts) > 1 {
+		c.Parent = name.Parts[:len(name.Parts)-1]
+	}
+	return c
 }
 
 func (b *builder) columnChange(t g.IColumnChangeContext) statement.ColumnChange {
@@ -126,8 +135,10 @@ func (b *builder) columnChange(t g.IColumnChangeContext) statement.ColumnChange 
 		c.Nullable = new(t.DROP() != nil)
 	case t.DEFAULT() != nil:
 		c.DropDefault = t.DROP() != nil
+	case t.SYNC() != nil:
+		c.SyncIdentity = true
 	default:
-		b.rejectForFileTables(t, "moving a column")
+		c.Position = b.position(t.ColumnPosition())
 	}
 	return c
 }
@@ -135,11 +146,18 @@ func (b *builder) columnChange(t g.IColumnChangeContext) statement.ColumnChange 
 // redefinedColumn reads Hive's CHANGE COLUMN old new type.
 func (b *builder) redefinedColumn(t *g.RedefineColumnContext) statement.ColumnChange {
 	name := b.name(t.QualifiedName())
-	column := b.columnDefinition(t.ColumnDefinition())
+	definition := t.ColumnDefinition()
+	column := b.column(b.Label(definition.Label()), definition.DataType(), definition.AllColumnOption())
 	if !strings.EqualFold(name.Last(), column.Name) {
-		b.rejectForFileTables(t, "renaming a column")
+		b.rejectTableOperation(t, "CHANGE COLUMN cannot rename a column. Write RENAME COLUMN.")
 	}
-	c := statement.ColumnChange{Column: name, Type: column.Type, Default: column.Default}
+	if isGenerated(column) || b.columnConstraints(definition.AllColumnOption()) != nil {
+		b.rejectTableOperation(t, "CHANGE COLUMN cannot make a column generated, or give it a constraint.")
+	}
+	c := statement.ColumnChange{Column: name, Type: column.Type, Default: column.Default, Position: column.Position}
+	if !column.Nullable {
+		c.Nullable = new(false)
+	}
 	if column.Comment != "" {
 		c.Comment = &column.Comment
 	}

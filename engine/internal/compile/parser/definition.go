@@ -10,6 +10,14 @@ import (
 
 func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 	switch t := tree.(type) {
+	case *g.CreateCatalogContext:
+		return b.createCatalog(t)
+	case *g.DropCatalogContext:
+		return &statement.DropCatalog{
+			Catalog:  b.catalogName(t.Label()),
+			IfExists: t.IfExists() != nil,
+			Cascade:  t.CASCADE() != nil,
+		}
 	case *g.CreateDatabaseContext:
 		return b.createDatabase(t)
 	case *g.DropDatabaseContext:
@@ -23,7 +31,9 @@ func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 			Table:       b.name(t.QualifiedName(0)),
 			Like:        b.name(t.QualifiedName(1)),
 			IfNotExists: t.IfNotExists() != nil,
+			Replace:     t.OrReplace() != nil,
 		}
+		b.checkReplace(s.Replace, t.IfNotExists())
 		b.tableClauses(s, t.GetFormat(), t.AllTableClause())
 		return s
 	case *g.CreateTableContext:
@@ -69,13 +79,55 @@ func (b *builder) definition(tree g.IDefinitionContext) statement.Statement {
 		}
 		return s
 	default:
-		on := tree.(*g.CommentOnContext)
-		return &statement.CommentOn{
-			Object:     b.name(on.QualifiedName()),
-			IsDatabase: on.TABLE() == nil,
-			Comment:    b.String(on.Text()),
+		return b.commentOn(tree.(*g.CommentOnContext))
+	}
+}
+
+func (b *builder) commentOn(t *g.CommentOnContext) statement.Statement {
+	object := b.name(t.QualifiedName())
+	comment := b.String(t.Text())
+	switch {
+	case t.CATALOG() != nil:
+		if len(object.Parts) > 1 {
+			b.Reject(t.QualifiedName(), "IDENTIFIER_TOO_MANY_NAME_PARTS", "A catalog's name cannot be qualified.")
+		}
+		return &statement.CommentOnCatalog{Catalog: object, Comment: comment}
+	case t.COLUMN() != nil:
+		last := len(object.Parts) - 1
+		if last == 0 {
+			b.Reject(t.QualifiedName(), "PARSE_SYNTAX_ERROR", "Name the column with its table, as in orders.%s.", object)
+		}
+		column := statement.Name{Parts: object.Parts[last:], Span: object.Span}
+		return &statement.AlterTable{
+			Table:  statement.Name{Parts: object.Parts[:last], Span: object.Span},
+			Change: statement.AlterColumns{Columns: []statement.ColumnChange{{Column: column, Comment: &comment}}},
+		}
+	default:
+		return &statement.CommentOn{Object: object, IsDatabase: t.TABLE() == nil, Comment: comment}
+	}
+}
+
+func (b *builder) catalogName(t g.ILabelContext) statement.Name {
+	return statement.Name{Parts: []string{b.Label(t)}, Span: b.Span(t)}
+}
+
+func (b *builder) createCatalog(t *g.CreateCatalogContext) statement.Statement {
+	s := &statement.CreateCatalog{Catalog: b.catalogName(t.Label()), IfNotExists: t.IfNotExists() != nil}
+	seen := map[string]bool{}
+	for _, clause := range t.AllDatabaseClause() {
+		b.once(seen, clause)
+		switch {
+		case clause.Comment() != nil:
+			s.Comment = b.Comment(clause.Comment())
+		case clause.DefaultCollation() != nil:
+			b.defaultCollation(clause.DefaultCollation())
+		case clause.Location() != nil:
+			b.NotImplemented(clause, "MANAGED LOCATION for a catalog; give one to each of its schemas")
+		default:
+			b.NotImplemented(clause, "properties of a catalog")
 		}
 	}
+	return s
 }
 
 // once rejects a clause whose first word has been seen before.
@@ -103,6 +155,9 @@ func (b *builder) createDatabase(t *g.CreateDatabaseContext) statement.Statement
 		case clause.Comment() != nil:
 			s.Comment = b.Comment(clause.Comment())
 		case clause.Location() != nil:
+			if s.Location != "" {
+				b.Reject(clause, "DUPLICATE_CLAUSES", "The LOCATION clause appears twice.")
+			}
 			s.Location = b.String(clause.Location().Text())
 		case clause.DefaultCollation() != nil:
 			b.defaultCollation(clause.DefaultCollation())
@@ -226,7 +281,7 @@ func (b *builder) createFunction(t *g.CreateFunctionContext) statement.Statement
 func (b *builder) functionParameter(t g.IColumnDefinitionContext) statement.Column {
 	for _, option := range t.AllColumnOption() {
 		switch option.(type) {
-		case *g.GeneratedOptionContext:
+		case *g.GeneratedOptionContext, *g.IdentityColumnOptionContext:
 			b.Reject(option, "INVALID_SQL_SYNTAX.CREATE_FUNC_WITH_GENERATED_COLUMNS_AS_PARAMETERS",
 				"A function's parameter cannot be generated.")
 		case *g.ConstraintOptionContext:

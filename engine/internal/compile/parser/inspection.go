@@ -50,6 +50,9 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 			name = statement.Name{Parts: []string{b.String(t.Text())}, Span: b.Span(t.Text())}
 		}
 		return &statement.DescribeFunction{Function: name, Extended: t.EXTENDED() != nil}
+	case *g.DescribeCatalogContext:
+		name := statement.Name{Parts: []string{b.Name(t.Name())}, Span: b.Span(t.Name())}
+		return &statement.DescribeCatalog{Catalog: name, Extended: t.EXTENDED() != nil}
 	case *g.DescribeDatabaseContext:
 		return &statement.DescribeDatabase{Database: b.name(t.QualifiedName()), Extended: t.EXTENDED() != nil}
 	case *g.DescribeRelationContext:

@@ -27,7 +27,11 @@ func (b *builder) with(t g.IWithClauseContext) statement.With {
 			Origin:  b.at(table),
 			Name:    b.Label(table.Label()),
 			Columns: b.NameList(table.NameList()),
-			Query:   b.query(table.Query()),
+		}
+		if report := table.TableReport(); report != nil {
+			cte.Query = b.tableReport(report)
+		} else {
+			cte.Query = b.query(table.Query())
 		}
 		if defined[strings.ToLower(cte.Name)] {
 			b.Reject(table.Label(), "DUPLICATED_CTE_NAMES", "This WITH clause defines %s twice.", cte.Name)

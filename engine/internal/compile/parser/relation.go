@@ -111,13 +111,14 @@ func (b *builder) source(tree g.ISourceContext) plan.Node {
 	case *g.FunctionSourceContext:
 		return b.aliased(t.TableAlias(), b.tableFunction(t.TableFunction()))
 	case *g.FileSourceContext:
-		return b.sample(t.Sample(), b.aliased(t.TableAlias(), b.file(t.Text())))
+		file := b.file(t.Text())
+		file.AsOf = b.timeTravel(t.TimeTravel(), t.VersionSuffix())
+		return b.sample(t.Sample(), b.aliased(t.TableAlias(), file))
+	case *g.ReportSourceContext:
+		return b.aliased(t.TableAlias(), b.tableReport(t.TableReport()))
 	case *g.TableSourceContext:
-		if t.TimeTravel() != nil {
-			b.Reject(t.TimeTravel(), "UNSUPPORTED_FEATURE.TIME_TRAVEL",
-				"Tables kept as files have no earlier versions.")
-		}
 		table := &plan.UnresolvedRelation{Origin: b.at(t.TableName())}
+		table.AsOf = b.timeTravel(t.TimeTravel(), t.VersionSuffix())
 		for _, label := range t.TableName().AllLabel() {
 			table.Name = append(table.Name, b.NameParts(b.Undashed(label))...)
 		}
@@ -148,13 +149,18 @@ func (b *builder) tableFunction(t g.ITableFunctionContext) plan.Node {
 	}
 }
 
-// file reads FROM 'path'. In double quotes that is more likely a table's name, quoted as other dialects do.
-func (b *builder) file(t g.ITextContext) plan.Node {
+// file reads FROM 'path'.
+func (b *builder) file(t g.ITextContext) *plan.UnresolvedRelation {
+	return &plan.UnresolvedRelation{Origin: b.at(t), Path: b.path(t)}
+}
+
+// path reads a path in place of a table. In double quotes that is more likely a name, quoted as other dialects do.
+func (b *builder) path(t g.ITextContext) string {
 	path := b.String(t)
 	if path == "" || strings.HasPrefix(t.GetText(), `"`) && !strings.ContainsAny(path, "./") {
 		b.Unexpected(t.GetStart())
 	}
-	return &plan.UnresolvedRelation{Origin: b.at(t), Path: path}
+	return path
 }
 
 func (b *builder) aliased(t g.ITableAliasContext, child plan.Node) plan.Node {

@@ -57,7 +57,7 @@ func (b *builder) merge(t *g.MergeRowsContext, with statement.With) statement.St
 	s := &statement.Merge{
 		With:               with,
 		Target:             b.target("MERGE", t.QualifiedName(), t.TableAlias()),
-		Source:             b.mergeSource(t.MergeSource()),
+		Source:             b.mergeSource(t.Source()),
 		On:                 b.expression(t.Expression()),
 		SchemaEvolution:    t.EVOLUTION() != nil,
 		Matched:            syntax.Each(t.AllWhenMatched(), b.whenMatched),
@@ -83,13 +83,14 @@ func checkReachable(clauses []statement.MergeClause, class string) {
 	}
 }
 
-func (b *builder) mergeSource(t g.IMergeSourceContext) plan.Node {
-	b.checkNoColumnAliases("MERGE", t.TableAlias())
-	if t.Query() != nil {
-		return b.aliased(t.TableAlias(), b.query(t.Query()))
+func (b *builder) mergeSource(tree g.ISourceContext) plan.Node {
+	switch t := tree.(type) {
+	case *g.TableSourceContext:
+		b.checkNoColumnAliases("MERGE", t.TableAlias())
+	case *g.QuerySourceContext:
+		b.checkNoColumnAliases("MERGE", t.TableAlias())
 	}
-	name := t.QualifiedName()
-	return b.aliased(t.TableAlias(), &plan.UnresolvedRelation{Origin: b.at(name), Name: b.Parts(name)})
+	return b.source(tree)
 }
 
 func (b *builder) whenMatched(t g.IWhenMatchedContext) statement.MergeClause {

@@ -23,6 +23,8 @@ func (b *builder) statement(tree g.IStatementContext) statement.Statement {
 		s = b.modification(t)
 	case g.IExplainContext:
 		s = b.explain(t)
+	case g.IMaintenanceContext:
+		s = b.maintenance(t)
 	case g.IDefinitionContext:
 		s = b.definition(t)
 	case g.IAlterationContext:
@@ -109,13 +111,14 @@ func (b *builder) insert(target g.IInsertTargetContext, rows plan.Node) statemen
 	}
 
 	t := target.(*g.IntoTableContext)
-	if t.REPLACE() != nil {
-		return &statement.TableOperation{Table: b.name(t.QualifiedName()), Operation: "INSERT ... REPLACE WHERE"}
-	}
 	s := &statement.Insert{
 		Table: b.name(t.QualifiedName()), Overwrite: t.OVERWRITE() != nil, Partition: b.partition(t.PartitionSpec()),
 		IfNotExists: t.IfNotExists() != nil, Columns: b.NameList(t.NameList()), ByName: t.NAME() != nil,
 		Options: b.properties(t.Properties()), Query: rows,
+		ReplaceWhere: b.storedExpression(t.Expression()), SchemaEvolution: t.EVOLUTION() != nil,
+	}
+	if s.ReplaceWhere != nil && (s.Overwrite || s.Partition != nil) {
+		b.Reject(t, "PARSE_SYNTAX_ERROR", "REPLACE WHERE goes with INSERT INTO, and without PARTITION.")
 	}
 
 	dynamic := slices.ContainsFunc(s.Partition, func(v statement.PartitionValue) bool { return v.Dynamic })

@@ -8,37 +8,32 @@ import (
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
-	name := b.name(t.QualifiedName(0))
-	if t.REPLACE() != nil || t.OrReplace() != nil {
-		b.rejectForFileTables(t, "REPLACE TABLE; drop the table first, or use INSERT OVERWRITE")
+	s := &statement.CreateTable{
+		Table:       b.name(t.QualifiedName(0)),
+		IfNotExists: t.IfNotExists() != nil,
+		External:    t.EXTERNAL() != nil,
+		Replace:     t.OrReplace() != nil || t.REPLACE() != nil,
+		MustExist:   t.REPLACE() != nil,
 	}
-
-	s := &statement.CreateTable{Table: name, IfNotExists: t.IfNotExists() != nil, External: t.EXTERNAL() != nil}
+	b.checkReplace(s.Replace, t.IfNotExists())
 	for _, element := range t.AllTableElement() {
-		if element.TableConstraint() != nil {
-			b.rejectForFileTables(element, "constraints")
+		if column := element.ColumnDefinition(); column != nil {
+			s.Columns = append(s.Columns, b.columnDefinition(column))
+			s.Constraints = append(s.Constraints, b.columnConstraints(column.AllColumnOption())...)
+		} else {
+			s.Constraints = append(s.Constraints, b.constraint(element.TableConstraint()))
 		}
-		s.Columns = append(s.Columns, b.columnDefinition(element.ColumnDefinition()))
 	}
 	b.tableClauses(s, t.GetFormat(), t.AllTableClause())
 
 	if t.TEMPORARY() != nil {
-		if t.Query() != nil || t.GetFormat() == nil {
-			b.notAllowed(t, "CREATE TEMPORARY TABLE without USING, or with AS,")
-		}
-		schema := syntax.Each(s.Columns, func(c statement.Column) types.Field { return c.Field })
-		return &statement.CreateSourceView{
-			View:     name,
-			Lifetime: statement.Temporary,
-			Schema:   schema,
-			Storage:  s.Storage,
-		}
+		return b.temporaryTable(t, s)
 	}
-
 	if t.Query() != nil {
 		if s.Columns != nil {
 			b.Reject(t, "_LEGACY_ERROR_TEMP_0035",
@@ -49,30 +44,33 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 	return s
 }
 
-// rejectForFileTables refuses what Spark offers only in catalogs other than its own.
-func (b *builder) rejectForFileTables(tree syntax.Tree, what string) {
-	b.Reject(tree, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "Tables kept as files do not support %s.", what)
-}
-
-func (b *builder) columnDefinition(t g.IColumnDefinitionContext) statement.Column {
-	return b.column(b.Label(t.Label()), t.DataType(), t.AllColumnOption())
-}
-
-func (b *builder) column(name string, dataType g.IDataTypeContext, options []g.IColumnOptionContext) statement.Column {
-	c := statement.Column{Field: types.Field{Name: name, Type: b.Type(dataType), Nullable: true}}
-	for _, option := range options {
-		switch o := option.(type) {
-		case *g.NotNullOptionContext:
-			c.Nullable = false
-		case *g.DefaultOptionContext:
-			c.Default = b.storedExpression(o.Expression())
-		case *g.CommentOptionContext:
-			c.Comment = b.Comment(o.Comment())
-		default:
-			b.rejectForFileTables(o, b.Keywords(o))
-		}
+func (b *builder) checkReplace(replaces bool, ifNotExists g.IIfNotExistsContext) {
+	if replaces && ifNotExists != nil {
+		b.Reject(ifNotExists, "PARSE_SYNTAX_ERROR", "REPLACE and IF NOT EXISTS contradict each other.")
 	}
-	return c
+}
+
+// temporaryTable reads CREATE TEMPORARY TABLE, which is a view of files.
+func (b *builder) temporaryTable(t *g.CreateTableContext, s *statement.CreateTable) statement.Statement {
+	if t.Query() != nil || t.GetFormat() == nil {
+		b.notAllowed(t, "CREATE TEMPORARY TABLE without USING, or with AS,")
+	}
+	if s.Replace || s.Constraints != nil || s.ClusterBy != nil || slices.ContainsFunc(s.Columns, isGenerated) {
+		b.rejectTableOperation(t, "A temporary table cannot have OR REPLACE, constraints, GENERATED or CLUSTER BY.")
+	}
+	return &statement.CreateSourceView{
+		View:     s.Table,
+		Lifetime: statement.Temporary,
+		Schema:   syntax.Each(s.Columns, func(c statement.Column) types.Field { return c.Field }),
+		Storage:  s.Storage,
+	}
+}
+
+func isGenerated(c statement.Column) bool { return c.Generated != nil || c.Identity != nil }
+
+// rejectTableOperation refuses what no format of table offers.
+func (b *builder) rejectTableOperation(tree syntax.Tree, message string) {
+	b.Reject(tree, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "%s", message)
 }
 
 func (b *builder) storedExpression(tree g.IExpressionContext) *statement.Expression {
@@ -103,7 +101,7 @@ func (b *builder) tableClauses(
 		case *g.BucketClauseContext:
 			s.Buckets = b.buckets(c)
 		case *g.ClusterClauseContext:
-			b.NotImplemented(c, "CLUSTER BY on a table")
+			s.ClusterBy = b.clustering(c.Clustering())
 		case *g.SkewClauseContext:
 			b.notAllowed(c, "CREATE TABLE ... SKEWED BY")
 		case *g.RowFormatClauseContext:
@@ -121,6 +119,10 @@ func (b *builder) tableClauses(
 		}
 	}
 
+	if s.ClusterBy != nil && (s.PartitionedBy != nil || s.Buckets != nil) {
+		err := sqlerr.New("_LEGACY_ERROR_TEMP_0035", "A table with CLUSTER BY cannot also have partitions or buckets.")
+		syntax.Fail(err.At(s.ClusterBy[0].Span))
+	}
 	if rowFormat != nil || storedAs != nil {
 		if format != nil {
 			b.notAllowed(format, "USING together with ROW FORMAT or STORED AS")
@@ -133,7 +135,7 @@ func (b *builder) partitionColumns(s *statement.CreateTable, clause *g.Partition
 	for _, field := range clause.AllPartitionField() {
 		switch {
 		case field.GetTransform() != nil:
-			b.rejectForFileTables(field, "partitioning by an expression")
+			b.rejectTableOperation(field, "A table is partitioned by its columns, not by an expression.")
 		case field.SchemaField() != nil:
 			column := b.SchemaField(field.SchemaField())
 			s.Columns = append(s.Columns, statement.Column{Field: column})

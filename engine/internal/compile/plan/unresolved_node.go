@@ -21,6 +21,14 @@ type UnresolvedRelation struct {
 	Name    []string
 	Path    string
 	Options map[string]string
+	AsOf    *TimeTravel // or nil
+}
+
+// TimeTravel is VERSION AS OF or TIMESTAMP AS OF. Its Value sees no column, and is computed during analysis.
+type TimeTravel struct {
+	Origin
+	IsVersion bool
+	Value     Expr
 }
 
 func (n *UnresolvedRelation) WithChildren([]Node) Node { return n }

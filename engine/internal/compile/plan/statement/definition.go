@@ -72,6 +72,28 @@ type Buckets struct {
 	Columns, SortedBy []string
 }
 
+// CreateCatalog is CREATE CATALOG.
+type CreateCatalog struct {
+	placed
+	Catalog     Name
+	IfNotExists bool
+	Comment     string
+}
+
+// DropCatalog is DROP CATALOG.
+type DropCatalog struct {
+	placed
+	Catalog           Name
+	IfExists, Cascade bool
+}
+
+// CommentOnCatalog is COMMENT ON CATALOG. An empty Comment removes it.
+type CommentOnCatalog struct {
+	placed
+	Catalog Name
+	Comment string
+}
+
 // CreateDatabase is CREATE DATABASE, SCHEMA or NAMESPACE.
 type CreateDatabase struct {
 	placed

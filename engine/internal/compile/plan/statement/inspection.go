@@ -93,6 +93,13 @@ type DescribeFunction struct {
 	Extended bool
 }
 
+// DescribeCatalog is DESCRIBE CATALOG.
+type DescribeCatalog struct {
+	inspection
+	Catalog  Name
+	Extended bool
+}
+
 // DescribeDatabase is DESCRIBE DATABASE.
 type DescribeDatabase struct {
 	inspection

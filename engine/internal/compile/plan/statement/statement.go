@@ -85,14 +85,6 @@ type MultiInsert struct {
 	Inserts []Statement
 }
 
-// TableOperation is a change that Spark's file tables refuse.
-// Once the table is found, it raises UNSUPPORTED_FEATURE.TABLE_OPERATION.
-type TableOperation struct {
-	placed
-	Table     Name
-	Operation string // such as "DROP COLUMN"
-}
-
 // Use is USE [DATABASE].
 type Use struct {
 	placed
