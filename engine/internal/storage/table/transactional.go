@@ -40,6 +40,8 @@ type Metadata struct {
 	Checks        []Check
 	Comment       string
 	Properties    map[string]string
+	// Derived are the properties that the format keeps for itself. They are shown, and never set.
+	Derived map[string]string
 }
 
 // Column is a column with the rules by which it is filled.

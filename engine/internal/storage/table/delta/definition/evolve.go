@@ -1,0 +1,112 @@
+package definition
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"matchbook/engine/types"
+)
+
+// Evolve appends the columns and nested fields that the table lacks, and widens types if the table allows that.
+// It returns d itself if nothing changes.
+func (d *Definition) Evolve(columns []types.Field) (*Definition, error) {
+	e := d.edit()
+	if err := e.merge(nil, e.schema, newNode("", types.Struct(columns...), false)); err != nil {
+		return nil, err
+	}
+	if e.schema.dataType().Equal(d.schema.dataType()) {
+		return d, nil
+	}
+	return e.finish()
+}
+
+// merge makes room in n, which a path ends in, for the values of incoming.
+func (d *draft) merge(path []*node, n, incoming *node) error {
+	switch {
+	case n.kind == types.NullKind:
+		incoming.allowNulls()
+		n.kind, n.leaf, n.parts = incoming.kind, incoming.leaf, incoming.parts
+		return checkNewField(n)
+	case n.leaf != nil && incoming.leaf != nil:
+		if d.canWiden() && widensByItself(n.leaf, incoming.leaf) && !isGenerated(path[0]) {
+			widen(path, incoming.leaf)
+		}
+		return nil
+	case n.kind != incoming.kind || n.userDefined != nil:
+		return nil
+	}
+
+	find := types.Finder(n.parts, nameOf)
+	for _, p := range incoming.parts {
+		if at := find(p.name); at >= 0 {
+			if err := d.merge(append(slices.Clip(path), n.parts[at]), n.parts[at], p); err != nil {
+				return err
+			}
+			continue
+		}
+		p.allowNulls()
+		if err := checkNewField(p); err != nil {
+			return err
+		}
+		n.parts = append(n.parts, p)
+	}
+	return nil
+}
+
+func isGenerated(column *node) bool { return column.has(generatedKey) || column.has(startKey) }
+
+func (n *node) allowNulls() {
+	n.nullable = true
+	for _, p := range n.parts {
+		p.allowNulls()
+	}
+}
+
+func (d *draft) canWiden() bool {
+	return isOn(d.properties, typeWideningKey) && d.base.Has(TypeWidening)
+}
+
+// widensByItself is isWidening without the changes that would give whole numbers a fraction.
+func widensByItself(from, to *types.Type) bool {
+	return isWidening(from, to) && from.IsIntegral() == to.IsIntegral()
+}
+
+// isWidening reports whether the protocol lets files of one type be read as another.
+func isWidening(from, to *types.Type) bool {
+	switch {
+	case from.IsIntegral() && to.IsIntegral():
+		return from.Kind < to.Kind
+	case to.Kind == types.DoubleKind:
+		return from.Kind == types.FloatKind || from.IsIntegral() && from.Kind != types.LongKind
+	case to.Kind == types.TimestampNTZKind:
+		return from.Kind == types.DateKind
+	case to.Kind != types.DecimalKind:
+		return false
+	case from.Kind == types.LongKind:
+		return to.Precision-to.Scale >= 20
+	case from.IsIntegral():
+		return to.Precision-to.Scale >= 10
+	}
+	return from.Kind == types.DecimalKind && !from.Equal(to) &&
+		to.Scale >= from.Scale && to.Precision-to.Scale >= from.Precision-from.Scale
+}
+
+// typeChange records a widening, in the metadata of the nearest field.
+type typeChange struct {
+	From string `json:"fromType"`
+	To   string `json:"toType"`
+	Path string `json:"fieldPath,omitempty"`
+}
+
+func widen(path []*node, to *types.Type) {
+	at := len(path) - 1
+	n := path[at]
+	for !path[at].isField() {
+		at--
+	}
+	change := typeChange{From: leafName(n.leaf), To: leafName(to), Path: strings.Join(names(path[at+1:]), ".")}
+	changes, _ := get[[]json.RawMessage](path[at], typeChangesKey)
+	path[at].set(typeChangesKey, append(changes, encode(change)))
+	n.kind, n.leaf = to.Kind, to
+}
