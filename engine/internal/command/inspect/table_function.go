@@ -16,6 +16,17 @@ var TableFunctions = []backend.Function{{
 		"as in SELECT * FROM read_files('orders.dat', format => 'csv', sep => ';').",
 	IsTable: true,
 	Options: readFilesOptions,
+}, {
+	Name:      "table_changes",
+	Signature: "table_changes(table, start, [end])",
+	Doc: "Gives the rows that were inserted, updated and deleted in a Delta table between two versions or times, " +
+		"as in SELECT * FROM table_changes('orders', 2).",
+	IsTable: true,
+}, {
+	Name:      "table_changes_by_path",
+	Signature: "table_changes_by_path(path, start, [end])",
+	Doc:       "Is table_changes for the Delta table in a folder.",
+	IsTable:   true,
 }}
 
 var readFilesOptions = []backend.Option{

@@ -72,4 +72,6 @@ type Options struct {
 	MaxRecursionLevels, MaxRecursionRows int // negative for no limit
 	Defaults                             Defaults
 	Warn                                 func(message string) // may be nil
+	// FirstValue runs an analyzed query of one row and column, such as that of AS OF. It may be nil.
+	FirstValue func(query plan.Node) (any, error)
 }

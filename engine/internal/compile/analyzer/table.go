@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
@@ -12,18 +13,17 @@ import (
 const maxDefinitionDepth = 100
 
 func (a analyzer) table(n *plan.UnresolvedRelation) rel {
-	if n.AsOf != nil {
-		reject(n.AsOf, "UNSUPPORTED_FEATURE.TIME_TRAVEL", "Tables kept as files have no earlier versions.")
-	}
+	options := a.withTimeTravel(n.Options, n.AsOf)
 	if n.Path != "" {
-		found, err := a.catalog.File(n.Path, n.Options)
+		found, err := a.catalog.File(n.Path, options)
 		check(n, err)
 		return a.stored(n, found)
 	}
 	if common := a.findCTE(n.Name); common != nil {
+		check(n, source.CheckLatest(options, "a subquery of WITH"))
 		return aliased(n, []string{common.name}, rel{node: common.reference(n)})
 	}
-	found, err := a.catalog.Relation(n.Name, n.Options)
+	found, err := a.catalog.Relation(n.Name, options)
 	check(n, err)
 	return a.stored(n, found)
 }

@@ -59,6 +59,14 @@ func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 	return x
 }
 
+// newAnalyzedExecution is NewExecution for a part of another query's analyzed plan.
+func (s *Scope) newAnalyzedExecution(fragment plan.Node) *Execution {
+	x := s.NewExecution(fragment)
+	renumbered := plan.Renumber(fragment, x.rules.IDs.Next)
+	x.continueFrom(func() (plan.Node, error) { return renumbered, nil })
+	return x
+}
+
 // NewTracedExecution is NewExecution for a query that is to be shown. It records every step,
 // and computes no pinned rows unless it is asked for its PlanToRun.
 func (s *Scope) NewTracedExecution(parsed plan.Node) *Execution {

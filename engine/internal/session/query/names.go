@@ -118,6 +118,11 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 		return n.stream(name, options)
 	}
 
+	if t.Storage == nil {
+		if err := source.CheckLatest(options, "a view or a result"); err != nil {
+			return nil, err
+		}
+	}
 	r := new(analyzer.Relation)
 	switch {
 	case t.Rows != nil:

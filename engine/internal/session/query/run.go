@@ -120,9 +120,7 @@ func Never(int, int64) bool { return false }
 
 // Collect computes all the rows of a fragment of an analyzed plan, for the cache.
 func (s *Scope) Collect(fragment plan.Node) (*source.Memory, *mem.Account, error) {
-	x := s.NewExecution(fragment)
-	renumbered := plan.Renumber(fragment, x.rules.IDs.Next)
-	x.continueFrom(func() (plan.Node, error) { return renumbered, nil })
+	x := s.newAnalyzedExecution(fragment)
 	account := s.Memory.Open()
 	pinner := source.NewPinner(plan.Schema(fragment.Output()), account)
 	err := x.Each(func(b *vec.Batch) (bool, error) { return true, pinner.Add(b) })

@@ -127,5 +127,6 @@ func (s *Scope) analyzerOptions() analyzer.Options {
 		MaxRecursionLevels: s.Settings.RecursionLevelLimit,
 		MaxRecursionRows:   s.Settings.RecursionRowLimit,
 		Warn:               s.Warn,
+		FirstValue:         s.firstValue,
 	}
 }

@@ -101,7 +101,7 @@ func (s *Scope) isFormat(name string) bool {
 // stored returns the rows of a table that has Storage.
 func (n names) stored(t *catalog.Table, options map[string]string) (*analyzer.Relation, error) {
 	key := fmt.Sprintf("%q %q", t.Name.Parts(), options)
-	return n.snapshot(key, func() (table.Table, error) { return n.scope.Open(t, options) })
+	return n.snapshot(key, options, func() (table.Table, error) { return n.scope.Open(t, options) })
 }
 
 // files returns the rows at a path as a user wrote it. Without a format, they are read as the files suggest.
@@ -112,15 +112,22 @@ func (n names) files(format, written string, options map[string]string) (*analyz
 	}
 	d := table.Definition{Format: strings.ToLower(format), Location: path, Written: written, Options: options}
 	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
-	return n.snapshot(key, func() (table.Table, error) { return n.scope.infer(d) })
+	return n.snapshot(key, options, func() (table.Table, error) { return n.scope.infer(d) })
 }
 
 // snapshot opens a table, unless the query has already opened the one of that key.
-func (n names) snapshot(key string, open func() (table.Table, error)) (*analyzer.Relation, error) {
+func (n names) snapshot(
+	key string, options map[string]string, open func() (table.Table, error),
+) (*analyzer.Relation, error) {
 	if n.uses.opened[key] == nil {
 		opened, err := open()
 		if err != nil {
 			return nil, err
+		}
+		if _, keepsHistory := opened.(table.Transactional); !keepsHistory {
+			if err := source.CheckLatest(options, "kept as plain files"); err != nil {
+				return nil, err
+			}
 		}
 		rows, err := opened.Snapshot(n.scope.Context)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
@@ -22,14 +23,14 @@ type Transactional interface {
 
 // The options by which a query reads something other than the latest rows of a Transactional table.
 const (
-	VersionOption   = "versionAsOf"
-	TimestampOption = "timestampAsOf" // in the session's time zone
+	VersionOption   = source.VersionOption
+	TimestampOption = source.TimestampOption
 
-	ChangesOption           = "readChangeFeed"
-	StartingVersionOption   = "startingVersion"
-	StartingTimestampOption = "startingTimestamp"
-	EndingVersionOption     = "endingVersion"
-	EndingTimestampOption   = "endingTimestamp"
+	ChangesOption           = source.ChangesOption
+	StartingVersionOption   = source.StartingVersionOption
+	StartingTimestampOption = source.StartingTimestampOption
+	EndingVersionOption     = source.EndingVersionOption
+	EndingTimestampOption   = source.EndingTimestampOption
 )
 
 // Metadata is the definition of a Transactional table.
