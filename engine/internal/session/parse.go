@@ -2,9 +2,12 @@ package session
 
 import (
 	"context"
+	"errors"
 	"regexp"
+	"strings"
 
 	"matchbook/engine/backend"
+	"matchbook/engine/internal/command/literal"
 	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
@@ -18,8 +21,36 @@ func parse(scope *query.Scope, sql string) (statement.Statement, string, error) 
 	if err != nil {
 		return nil, "", err
 	}
+	return parseExpanded(scope, expanded)
+}
+
+func parseExpanded(scope *query.Scope, expanded string) (statement.Statement, string, error) {
 	parsed, err := scope.Parser().Statement(expanded)
+	_, isScript := parsed.(*statement.Block) // whose statements are not built until they are reached
+	if errors.Is(err, errUnbound) || isScript && strings.Contains(expanded, ":") {
+		return parseWithVariables(scope, expanded)
+	}
 	return parsed, expanded, err
+}
+
+var errUnbound = &sqlerr.Error{Class: syntax.UnboundClass}
+
+// parseWithVariables puts a session variable's value in the place of each :name. As for EXECUTE IMMEDIATE,
+// that is done in the text, so that a view or a default keeps the value and not the marker.
+func parseWithVariables(scope *query.Scope, sql string) (statement.Statement, string, error) {
+	edits, err := scope.Parser().BindVariables(sql, func(name string) string {
+		v := scope.SessionVariables.Own(name)
+		if v == nil {
+			return ""
+		}
+		return literal.Of(v.Value, v.Type, scope.Env())
+	})
+	if err != nil {
+		return nil, sql, err
+	}
+	bound := scope.Edit(sql, edits)
+	parsed, err := scope.Parser().Statement(bound)
+	return parsed, bound, err
 }
 
 // bareSource is the start of a quoted path, or of a call of a table function.
@@ -35,8 +66,7 @@ func parseOrName(scope *query.Scope, sql string) (statement.Statement, string, e
 		return &statement.Query{Plan: resolve.TableQuery(name)}, "TABLE " + text, nil
 	}
 	if bareSource.MatchString(text) {
-		text = scope.Prefix("SELECT * FROM ", text)
-		parsed, err = scope.Parser().Statement(text)
+		return parseExpanded(scope, scope.Prefix("SELECT * FROM ", text))
 	}
 	return parsed, text, err
 }

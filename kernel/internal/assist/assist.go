@@ -29,15 +29,16 @@ var (
 	atRule   = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
 	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location|desc|describe)\s*=?\s*` +
 		`|read_files\s*\(\s*)['"]` +
-		"|\\b(?:csv|json|parquet|text)\\.`" +
+		"|\\b(?:csv|json|parquet|text|delta)\\.`" +
 		`|^%%?(?:run|export)\s+(?:--force\s+)?['"]|^%.*\s')` +
 		"([^'\"`\\n]*)$")
 	atFile    = regexp.MustCompile(`^%%?(?:run|export)\s+(?:--force\s+)?([^\s'"]*)$`)
 	atSetting = regexp.MustCompile(`(?i)^(?:re)?set\s+([\w.]*)$`)
 	atFirst   = regexp.MustCompile(`^%%?(connect|explain|plot|help)\s+(\w*)$`)
 	atSubject = regexp.MustCompile(`^%%?(?:(?:un)?cache|summary|(?:cache|explain|export|pull)\s+\S+)\s+(\w*)$`)
-	atCatalog = regexp.MustCompile(`(?i)^(?:use|set)\s+catalog\s+(\w*)$`)
+	atCatalog = regexp.MustCompile(`(?i)^(?:use|set|drop|desc|describe)\s+catalog\s+(?:if\s+exists\s+)?(\w*)$`)
 	atUse     = regexp.MustCompile(`(?i)^(?:use|\w+\s+(?:database|schema))\s+(\w*)$`)
+	atMarker  = regexp.MustCompile(`[\s(,=<>]:(\w*)$`)
 	atMember  = regexp.MustCompile(`(` + namePattern + `(?:\.` + namePattern + `)*)\.` + typedName)
 	atWord    = regexp.MustCompile(`(` + wordPattern + `*)$`)
 
@@ -96,6 +97,8 @@ func Complete(
 		matches = plain("namespace", names.Catalogs)
 	case ends(atUse):
 		matches = plain("namespace", names.Databases)
+	case ends(atMarker):
+		matches = c.variables()
 	case c.previous() == "." && ends(atMember):
 		matches = c.members(ctx, found[1])
 	default:

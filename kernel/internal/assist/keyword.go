@@ -21,7 +21,11 @@ var (
 		DESCRIBE TABLE, DESCRIBE QUERY, DESCRIBE FUNCTION, DESCRIBE DATABASE, DESCRIBE EXTENDED,
 		EXPLAIN SELECT, EXPLAIN EXTENDED, EXPLAIN FORMATTED, EXPLAIN COST, EXPLAIN CODEGEN, EXPLAIN ANALYZE,
 		SHOW TABLES, SHOW VIEWS, SHOW DATABASES, SHOW COLUMNS IN, SHOW FUNCTIONS, SHOW PARTITIONS,
-		SHOW CREATE TABLE, SHOW TBLPROPERTIES, SHOW CATALOGS`)
+		SHOW CREATE TABLE, SHOW TBLPROPERTIES, SHOW CATALOGS, SHOW SCHEMAS,
+		CREATE CATALOG, CREATE SCHEMA, DROP CATALOG, DROP SCHEMA, DESCRIBE CATALOG, USE SCHEMA,
+		COMMENT ON TABLE, COMMENT ON COLUMN, COMMENT ON SCHEMA, COMMENT ON CATALOG,
+		CREATE OR REPLACE TABLE, UPDATE, DELETE FROM, MERGE INTO, MERGE WITH SCHEMA EVOLUTION INTO, COPY INTO,
+		OPTIMIZE, VACUUM, RESTORE TABLE, CONVERT TO DELTA, DESCRIBE HISTORY, DESCRIBE DETAIL`)
 
 	// idioms are runs of keywords anywhere in a statement.
 	idioms = phrases(`GROUP BY, ORDER BY, SORT BY, CLUSTER BY, DISTRIBUTE BY, PARTITION BY, PARTITIONED BY,
@@ -32,7 +36,9 @@ var (
 		IS NULL, IS NOT NULL, IS TRUE, IS FALSE, IS DISTINCT FROM, IS NOT DISTINCT FROM,
 		NOT IN, NOT LIKE, NOT BETWEEN, NOT EXISTS, IF EXISTS, IF NOT EXISTS,
 		ROWS BETWEEN, RANGE BETWEEN, UNBOUNDED PRECEDING, UNBOUNDED FOLLOWING, CURRENT ROW, GROUPING SETS,
-		DELAY OF INTERVAL, ROW FORMAT DELIMITED FIELDS TERMINATED BY`)
+		DELAY OF INTERVAL, ROW FORMAT DELIMITED FIELDS TERMINATED BY,
+		VERSION AS OF, ZORDER BY, DRY RUN, SHALLOW CLONE, DEEP CLONE, GENERATED ALWAYS AS IDENTITY,
+		MATCHED THEN UPDATE SET, MATCHED THEN DELETE, MATCHED THEN INSERT, MATCHED BY SOURCE`)
 
 	// streamChanges follow ALTER STREAM and a name.
 	streamChanges = phrases(`RENAME TO, SET OPTIONS, SET LOCATION, SET WATERMARK, DROP WATERMARK`)
@@ -46,7 +52,8 @@ var (
 		"CASE WHEN THEN ELSE LIKE ILIKE RLIKE BETWEEN FROM RETURN")
 	typeNames = strings.Fields("BOOLEAN TINYINT SMALLINT INT BIGINT FLOAT DOUBLE DECIMAL " +
 		"STRING BINARY DATE TIMESTAMP TIMESTAMP_NTZ INTERVAL ARRAY MAP STRUCT VARIANT")
-	beforeTable = strings.Fields("INTO TABLE VIEW DESCRIBE OVERWRITE EXTENDED PARTITIONS TBLPROPERTIES")
+	beforeTable = strings.Fields("INTO TABLE VIEW DESCRIBE OVERWRITE EXTENDED PARTITIONS TBLPROPERTIES " +
+		"UPDATE OPTIMIZE VACUUM RESTORE DELTA HISTORY DETAIL CLONE")
 )
 
 func phrases(list string) (phrases [][]string) {
@@ -72,11 +79,25 @@ func (s *scope) phraseKeywords() []string {
 	if len(said) > 0 && said[0] == ";" {
 		said = said[1:]
 	}
-	words := append(continuations(statements, said), streamKeywords(said)...)
+	words := slices.Concat(continuations(statements, said), streamKeywords(said), mergeKeywords(said))
 	for said = said[max(0, len(said)-3):]; words == nil && len(said) > 0; said = said[1:] {
 		words = continuations(idioms, said)
 	}
 	return words
+}
+
+// mergeKeywords returns what may come next at the start of a clause of MERGE.
+func mergeKeywords(said []string) []string {
+	switch {
+	case len(said) < 3 || said[0] != "MERGE":
+		return nil
+	case said[len(said)-1] == "WHEN":
+		return []string{"MATCHED", "NOT"}
+	case said[len(said)-2] == "WHEN" && said[len(said)-1] == "NOT":
+		return []string{"MATCHED"}
+	default:
+		return nil
+	}
 }
 
 // streamKeywords returns what may come next in the definition of a stream, after its name.
@@ -153,7 +174,7 @@ func (s *scope) followingKeywords() []string {
 	case "SELECT":
 		return slices.Concat([]string{"AS"}, later, operators)
 	case "FROM", "JOIN":
-		return slices.Concat(later, joins, []string{"AS", "SELECT", "PIVOT", "UNPIVOT", "TABLESAMPLE"})
+		return slices.Concat(later, joins, []string{"AS", "SELECT", "PIVOT", "UNPIVOT", "TABLESAMPLE", "VERSION"})
 	case "ON", "USING":
 		return slices.Concat(operators, later, joins)
 	case "ORDER", "SORT":

@@ -64,7 +64,32 @@ func (c completer) members(ctx context.Context, owner string) []Match {
 			}
 		}
 	}
-	return c.tablesWhere(func(t backend.Table) bool { return strings.EqualFold(t.Database, strings.Trim(owner, "`")) })
+	isOwned := func(t backend.Table) bool { return strings.EqualFold(t.Database, strings.Trim(owner, "`")) }
+	return append(c.tablesWhere(isOwned), c.inCatalog(ctx, owner)...)
+}
+
+// inCatalog returns the databases of a catalog, or the tables of CATALOG.DATABASE.
+func (c completer) inCatalog(ctx context.Context, owner string) (matches []Match) {
+	first, _, isDatabase := strings.Cut(owner, ".")
+	if !slices.Contains(c.names.Catalogs, strings.ToLower(strings.Trim(first, "`"))) {
+		return nil
+	}
+	listing, kind := "SHOW DATABASES IN ", "namespace"
+	if isDatabase {
+		listing, kind = "SHOW TABLES IN ", "table"
+	}
+	result, err := c.backend.Execute(ctx, backend.Request{SQL: listing + owner})
+	if err != nil {
+		return nil
+	}
+	for row := range result.Text() {
+		if !isDatabase {
+			matches = append(matches, Match{types.QuoteName(row[0].Text), kind, ""})
+		} else if isStored := row[0].Text != ""; isStored {
+			matches = append(matches, Match{types.QuoteName(row[1].Text), kind, ""})
+		}
+	}
+	return matches
 }
 
 func (c completer) tables() (matches []Match) {
@@ -72,7 +97,11 @@ func (c completer) tables() (matches []Match) {
 		matches = append(matches, Match{defined.name, "table", "CTE"})
 	}
 	inScope := c.tablesWhere(func(t backend.Table) bool { return t.InScope })
-	return slices.Concat(matches, inScope, plain("namespace", c.names.Databases))
+	matches = slices.Concat(matches, inScope, plain("namespace", c.names.Databases))
+	if len(c.names.Catalogs) > 1 {
+		matches = append(matches, plain("namespace", c.names.Catalogs)...)
+	}
+	return matches
 }
 
 func (c completer) tablesWhere(wanted func(backend.Table) bool) (matches []Match) {

@@ -72,7 +72,7 @@ func (s statement) isQuery() bool {
 		case word == ")":
 			depth--
 		case depth > 0:
-		case word == "INSERT" && s.wordIs(i+1, "INTO", "OVERWRITE"):
+		case word == "INSERT" && s.wordIs(i+1, "INTO", "OVERWRITE", "WITH"):
 			return false
 		case s.word(0) != "WITH" || s.word(i-1) != ")":
 		case s.wordIs(i, "INSERT", "UPDATE", "DELETE", "MERGE"):

@@ -84,26 +84,30 @@ func dropDatabase(scope *query.Scope, s *statement.DropDatabase) (*outcome.Outco
 		return nil, sqlerr.New("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped.").
 			At(s.Database.Span)
 	}
-	editable, err := scope.Catalog.Edit(scope.Context, d.Catalog)
-	if err != nil {
-		return nil, err
-	}
 	if !s.Cascade {
 		if err := checkEmpty(scope, d.Namespace()); err != nil {
 			return nil, sqlerr.At(err, s.Database.Span)
 		}
 	}
+	return outcome.ConfirmUnless(removeDatabase(scope, d), "Dropped the database %s", d.Namespace())
+}
 
+// removeDatabase drops a database with all that it holds.
+func removeDatabase(scope *query.Scope, d *catalog.Database) error {
+	editable, err := scope.Catalog.Edit(scope.Context, d.Catalog)
+	if err != nil {
+		return err
+	}
 	tables, err := scope.Catalog.Tables.All(scope.Context, d.Namespace())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, t := range tables {
 		if err := remove(scope, t); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return outcome.ConfirmUnless(editable.DropDatabase(scope.Context, d), "Dropped the database %s", d.Namespace())
+	return editable.DropDatabase(scope.Context, d)
 }
 
 func checkEmpty(scope *query.Scope, database catalog.Namespace) error {

@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 
@@ -21,6 +22,13 @@ func Run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 		defer release()
 	}
 	switch s := s.(type) {
+	case *statement.CreateCatalog:
+		return createCatalog(scope, s)
+	case *statement.CommentOnCatalog:
+		return commentOnCatalog(scope, s)
+	case *statement.DropCatalog:
+		return dropCatalog(scope, s)
+
 	case *statement.CreateDatabase:
 		return createDatabase(scope, s)
 	case *statement.AlterDatabase:
@@ -77,6 +85,8 @@ func Run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 func editedDatabase(s statement.Statement) (parts []string, isEdited bool) {
 	qualifier := func(name statement.Name) []string { return name.Parts[:len(name.Parts)-1] }
 	switch s := s.(type) {
+	case *statement.CreateCatalog, *statement.CommentOnCatalog, *statement.DropCatalog:
+		return []string{catalog.SessionCatalog}, true
 	case *statement.CreateDatabase:
 		return s.Database.Parts, true
 	case *statement.AlterDatabase:

@@ -64,7 +64,7 @@ func createFunction(scope *query.Scope, s *statement.CreateFunction) (*outcome.O
 
 func isBuiltin(name string) bool {
 	def, ok := function.Lookup(name)
-	return ok && !def.Hidden
+	return ok && !def.Hidden && !def.BeyondSpark
 }
 
 func parameters(scope *query.Scope, written []statement.Column) (defined []catalog.Column, err error) {

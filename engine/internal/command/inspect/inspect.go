@@ -42,6 +42,8 @@ func Run(scope *query.Scope, s statement.Inspection) (*outcome.Outcome, error) {
 		return showFunctions(scope, s)
 	case *statement.ShowCreateTable:
 		return showCreateTable(scope, s)
+	case *statement.DescribeCatalog:
+		return describeCatalog(scope, s)
 	case *statement.DescribeDatabase:
 		return describeDatabase(scope, s)
 	case *statement.DescribeTable:

@@ -19,16 +19,14 @@ import (
 )
 
 func showDatabases(scope *query.Scope, s *statement.ShowDatabases) (*outcome.Outcome, error) {
-	in, err := resolve.Namespace(scope, s.In)
-	if err != nil {
-		return nil, err
-	}
-	namesCatalog := len(s.In.Parts) == 1 && scope.Catalog.HasCatalog(s.In.Last())
-	if s.In.Parts != nil && !namesCatalog { // a database has none inside it
+	in := scope.Catalog.Current.Catalog
+	if len(s.In.Parts) == 1 && scope.Catalog.HasCatalog(s.In.Last()) {
+		in = strings.ToLower(s.In.Last())
+	} else if s.In.Parts != nil { // a database has none inside it
 		_, err := resolve.Database(scope, s.In)
 		return outcome.Column("namespace", nil), err
 	}
-	names, err := scope.Catalog.Databases(scope.Context, in.Catalog)
+	names, err := scope.Catalog.Databases(scope.Context, in)
 	return outcome.Column("namespace", matching(s.Pattern, names)), err
 }
 

@@ -32,6 +32,8 @@ var TableFunctions = []backend.Function{{
 var readFilesOptions = []backend.Option{
 	{Name: "format", Example: "'csv'", Meaning: "csv, json, parquet, xlsx, arrow or text, whatever the extension."},
 	{Name: "schema", Example: "'id INT, shop STRING'", Meaning: "The columns and their types."},
+	{Name: "schemaHints", Example: "'id STRING'", Meaning: "The types of some columns; the others are inferred."},
+	{Name: "rescuedDataColumn", Example: "'_rescued_data'", Meaning: "A column for the values that fit no other."},
 	{Name: "header", Example: "true", Meaning: "CSV, xlsx: whether the first row names the columns."},
 	{Name: "skipRows", Example: "1", Meaning: "CSV, xlsx: how many lines stand above the table."},
 	{Name: "sheet", Example: "'Orders'", Meaning: "xlsx: the sheet to read."},

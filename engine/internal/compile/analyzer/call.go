@@ -65,7 +65,7 @@ func (a analyzer) findFunction(at placed, name []string, builtinOnly bool) (*fn.
 	check(at, err)
 	isBuiltin = isBuiltin && len(name) == 1 && !def.OnlyInFrom
 	// A temporary function, whose name has one part, can take a built-in's place; a stored one cannot.
-	if routine != nil && (!isBuiltin || len(routine.Name) == 1) {
+	if routine != nil && (!isBuiltin || len(routine.Name) == 1 || def.BeyondSpark) {
 		return nil, routine
 	}
 	if !isBuiltin {

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/antlr4-go/antlr/v4"
@@ -137,17 +138,28 @@ func (b *builder) keywordCall(tree g.IPrimaryContext) plan.Expr {
 		parts := b.Parts(t.QualifiedName())
 		return plan.Builtin(at, "collate", b.primary(t.Primary()), text(parts[len(parts)-1]))
 	default:
-		path := tree.(*g.VariantPathContext)
-		spelled := "$"
-		for _, step := range pathSteps(path) {
-			if step.Name() != nil {
-				spelled += "['" + b.Name(step.Name()) + "']"
-			} else {
-				spelled += step.GetText()
-			}
-		}
-		return plan.Builtin(at, "variant_get", b.primary(path.Primary()), text(spelled))
+		return b.colonPath(tree.(*g.VariantPathContext))
 	}
+}
+
+// colonPath reads raw:a.b[0]. Only analysis can tell whether raw is a VARIANT or JSON in a string, where a name
+// matches in any letter case. So the path is spelled for both.
+func (b *builder) colonPath(t *g.VariantPathContext) plan.Expr {
+	inVariant, inJSON := "$", ""
+	for _, step := range pathSteps(t) {
+		switch {
+		case step.Name() != nil:
+			inVariant += "['" + b.Name(step.Name()) + "']"
+			inJSON += "." + strconv.Quote(b.Name(step.Name()))
+		case step.QUOTED_TEXT() != nil:
+			inVariant += step.GetText()
+			inJSON += "[" + strconv.Quote(syntax.Unquote(step.QUOTED_TEXT().GetText())) + "]"
+		default:
+			inVariant += step.GetText()
+			inJSON += step.GetText()
+		}
+	}
+	return plan.Builtin(b.at(t), ":", b.primary(t.Primary()), text(inVariant), text(inJSON))
 }
 
 type pathStep interface {

@@ -7,6 +7,8 @@ import (
 
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
 // Argument is the value of a parameter, spelled as SQL. Its Name may be empty.
@@ -65,4 +67,53 @@ func parameters(tree antlr.Tree) (markers []g.IParameterContext) {
 		markers = append(markers, parameters(child)...)
 	}
 	return markers
+}
+
+// Edit puts Text in the place of the bytes from Start up to End.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// BindVariables returns, in order, the edits that replace each :name in sql by the value of that variable.
+// Its spell returns a value as SQL, or "" if there is no such variable.
+func (p Parser) BindVariables(sql string, spell func(name string) string) ([]Edit, error) {
+	return syntax.Catch(func() (edits []Edit) {
+		b := p.builder(sql)
+		for _, marker := range parameters(syntax.Parse(b.Source, (*g.SqlParser).WholeStatement)) {
+			at := b.Span(marker)
+			if document := b.documentBefore(marker); document != nil {
+				start := b.TokenSpan(document).Start
+				edits = append(edits, Edit{start, start, "("}, Edit{at.Start, at.Start, ")"})
+				continue
+			}
+			if marker.Word() == nil {
+				b.Unbound(marker)
+			}
+			name := b.Word(marker.Word())
+			value := spell(name)
+			if value == "" {
+				syntax.Fail(sqlerr.New(syntax.UnboundClass, "There is no variable `%s` for :%[1]s to stand for.", name).
+					WithHint("Write DECLARE %s = ... first.", types.QuoteName(name)).At(at))
+			}
+			edits = append(edits, Edit{at.Start, at.End, " " + value + " "})
+		}
+		return edits
+	})
+}
+
+// documentBefore returns the string in '{"a": 1}':a, where what reads as a marker is a path into JSON. Else it is nil.
+func (b *builder) documentBefore(marker g.IParameterContext) antlr.Token {
+	text, isInText := marker.GetParent().(*g.TextContext)
+	if !isInText || marker.Word() == nil || text.GetChildCount() != 2 {
+		return nil
+	}
+	first, isString := text.GetChild(0).(antlr.TerminalNode)
+	if !isString || b.TokenSpan(first.GetSymbol()).End != b.Span(marker).Start {
+		return nil
+	}
+	if content := strings.TrimSpace(syntax.Unquote(first.GetText())); !strings.HasPrefix(content, "{") {
+		return nil
+	}
+	return first.GetSymbol()
 }

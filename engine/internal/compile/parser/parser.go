@@ -3,6 +3,7 @@
 package parser
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -26,14 +27,20 @@ type Parser struct {
 
 // Statement parses one statement or one BEGIN ... END script.
 func (p Parser) Statement(sql string) (statement.Statement, error) {
-	return syntax.Catch(func() statement.Statement {
-		b := p.builder(sql)
+	var b *builder
+	parsed, err := syntax.Catch(func() statement.Statement {
+		b = p.builder(sql)
 		tree := syntax.Parse(b.Source, (*g.SqlParser).WholeStatement)
 		if block := tree.Block(); block != nil {
 			return b.block(block, scriptScope{})
 		}
 		return b.statement(tree.Statement())
 	})
+	if err == nil || b == nil {
+		return parsed, err
+	}
+	refusal, interrupt := syntax.Catch(func() error { return refusePlatformSyntax(b.Source, err) })
+	return nil, cmp.Or(interrupt, refusal)
 }
 
 // Query parses a statement that must be a query, such as the text of a view.

@@ -112,38 +112,46 @@ func (v Value) AppendUnquoted(b []byte) []byte {
 	return v.Append(b)
 }
 
-// Append appends v as compact JSON.
-func (v Value) Append(b []byte) []byte {
+// Append appends v as compact JSON. As in Spark, a number with a point or an exponent is spelled as a DOUBLE.
+func (v Value) Append(b []byte) []byte { return v.appendCompact(b, false) }
+
+// AppendExact is Append with each number as it is written.
+func (v Value) AppendExact(b []byte) []byte { return v.appendCompact(b, true) }
+
+func (v Value) appendCompact(b []byte, exact bool) []byte {
 	switch v.Kind() {
 	case Null:
 		return append(b, "null"...)
 	case String:
 		return AppendString(b, v.Text())
 	case Float:
+		if exact {
+			return append(b, v.Text()...)
+		}
 		f, _ := strconv.ParseFloat(v.Text(), 64)
 		return AppendDouble(b, f)
 	case Array:
-		return v.appendArray(b)
+		return v.appendArray(b, exact)
 	case Object:
-		return v.appendObject(b)
+		return v.appendObject(b, exact)
 	default:
 		return append(b, v.Text()...)
 	}
 }
 
-func (v Value) appendArray(b []byte) []byte {
+func (v Value) appendArray(b []byte, exact bool) []byte {
 	b = append(b, '[')
 	for element := range v.Members() {
-		b = append(element.Append(b), ',')
+		b = append(element.appendCompact(b, exact), ',')
 	}
 	return Close(b, ']')
 }
 
-func (v Value) appendObject(b []byte) []byte {
+func (v Value) appendObject(b []byte, exact bool) []byte {
 	b = append(b, '{')
 	for member := range v.Members() {
 		b = append(AppendString(b, member.Key()), ':')
-		b = append(member.Append(b), ',')
+		b = append(member.appendCompact(b, exact), ',')
 	}
 	return Close(b, '}')
 }

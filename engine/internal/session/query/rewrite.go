@@ -2,7 +2,9 @@ package query
 
 import (
 	"slices"
+	"strings"
 
+	"matchbook/engine/internal/compile/parser"
 	"matchbook/engine/internal/compile/parser/diagnose"
 	"matchbook/engine/sqlerr"
 	"matchbook/internal/secret"
@@ -33,6 +35,32 @@ func (s *Scope) Prefix(words, sql string) string {
 		return max(0, at-len(words)), max(0, at+1-len(words))
 	}})
 	return words + sql
+}
+
+// Edit returns a statement with some edits, which are in order.
+func (s *Scope) Edit(sql string, edits []parser.Edit) string {
+	var edited strings.Builder
+	copied := 0
+	for _, e := range edits {
+		edited.WriteString(sql[copied:e.Start] + e.Text)
+		copied = e.End
+	}
+	edited.WriteString(sql[copied:])
+
+	origin := func(at int) (int, int) {
+		for _, e := range edits {
+			if at < e.Start {
+				break
+			}
+			if at < e.Start+len(e.Text) {
+				return e.Start, e.End
+			}
+			at -= len(e.Text) - (e.End - e.Start)
+		}
+		return min(at, len(sql)), min(at+1, len(sql))
+	}
+	s.rewrites = append(s.rewrites, rewrite{sql, edited.String(), origin})
+	return edited.String()
 }
 
 // Diagnose returns e with its cause, if it is placed in a statement that the user wrote and a slip there explains it.

@@ -67,12 +67,10 @@ func (c catalogs) Names() []string {
 }
 
 func (c catalogs) Open(ctx context.Context, name string) (catalog.Catalog, error) {
-	declared, isDeclared := c.settings.Catalogs[name]
+	declared := c.settings.Catalogs[name]
 	if name == catalog.SessionCatalog { // whose class is only set to switch a table format on
 		options := map[string]string{catalog.FolderOption: c.settings.Warehouse}
 		declared = conf.Catalog{Type: catalog.WarehouseType, Options: options}
-	} else if !isDeclared {
-		return nil, catalog.NotFound(name, c.Names())
 	}
 	open := c.storage.Catalogs[declared.Type]
 	if open == nil {

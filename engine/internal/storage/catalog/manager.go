@@ -2,24 +2,25 @@ package catalog
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
 // Directory has the catalogs that a session's settings name.
 type Directory interface {
 	// Names returns them in order, in lower case.
 	Names() []string
+	// Open takes one of those.
 	Open(ctx context.Context, name string) (Catalog, error)
 }
 
 // Manager is what names mean in one session.
 type Manager struct {
-	Directory
-	Current Namespace // of the names that have none
+	declared Directory
+	Current  Namespace // of the names that have none
 
 	Tables    Objects[Table]
 	Functions Objects[Function]
@@ -29,7 +30,7 @@ type Manager struct {
 
 // NewManager returns that of a new session, which shares its global temporary views with others.
 func NewManager(catalogs Directory, globalViews *Temporaries[Table]) *Manager {
-	m := &Manager{Directory: catalogs, Current: Namespace{SessionCatalog, DefaultDatabase}}
+	m := &Manager{declared: catalogs, Current: Namespace{SessionCatalog, DefaultDatabase}}
 	m.Tables = newObjects(m, Catalog.Tables)
 	m.Tables.global = globalViews
 	m.Functions = newObjects(m, ifEditable(Editable.Functions))
@@ -53,25 +54,19 @@ type None[T any] struct{}
 func (None[T]) Get(context.Context, Name) (*T, error)        { return nil, nil }
 func (None[T]) List(context.Context, string) ([]Name, error) { return nil, nil }
 
-// HasCatalog reports whether a name, in any letter case, is that of a catalog.
-func (m *Manager) HasCatalog(name string) bool {
-	return slices.Contains(m.Names(), strings.ToLower(name))
-}
-
-// NotFound returns the error for a name that is none of the known catalogs'.
-func NotFound(name string, known []string) error {
-	return sqlerr.New("CATALOG_NOT_FOUND", "There is no catalog `%s`.", name).
-		WithHint("Choose one of %s, or SET spark.sql.catalog.%s to define it.", strings.Join(known, ", "), name)
-}
-
-// Namespace returns the database that parts name, seen from another. The name of a catalog hides that of a database.
+// Namespace returns the database that parts name, seen from another. As in Spark, the name of a declared catalog hides
+// that of a database. As on Databricks, a created one counts only before a database's name, and so hides none.
 func (m *Manager) Namespace(parts []string, from Namespace) (Namespace, error) {
 	found := from
-	if len(parts) > 0 && m.HasCatalog(parts[0]) {
+	if len(parts) == 1 && m.IsDeclared(parts[0]) || len(parts) > 1 && m.HasCatalog(parts[0]) {
 		if name := strings.ToLower(parts[0]); name != from.Catalog {
 			found = Namespace{name, DefaultDatabase}
 		}
 		parts = parts[1:]
+	} else if len(parts) == 2 {
+		return found, sqlerr.New("REQUIRES_SINGLE_PART_NAMESPACE",
+			"`%s` is no catalog, and a database's name has one part.", parts[0]).
+			WithHint("To have that catalog, write CREATE CATALOG %s.", types.QuoteName(parts[0]))
 	}
 	if len(parts) > 1 {
 		return found, sqlerr.New("REQUIRES_SINGLE_PART_NAMESPACE",
@@ -109,6 +104,9 @@ func (m *Manager) Database(ctx context.Context, namespace Namespace) (*Database,
 	d, err := c.Database(ctx, namespace.Database)
 	if d != nil || err != nil {
 		return d, err
+	}
+	if m.HasCatalog(namespace.Database) {
+		return nil, absent.WithHint("That is a catalog. Write USE CATALOG %s, or %[1]s.DATABASE.TABLE.", namespace.Database)
 	}
 	others, _ := c.Databases(ctx) // they only serve to suggest another
 	return nil, absent.Suggesting(namespace.Database, others)

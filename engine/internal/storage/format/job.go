@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -30,11 +31,19 @@ func (j Job) Advise(topic, format string, args ...any) {
 	if _, given := j.advised.Load(topic); given {
 		return
 	}
+	if _, withheld := j.advised.Load(withheldTopic(strings.ToLower(topic))); withheld {
+		return
+	}
 	if _, given := j.advised.LoadOrStore(topic, true); !given {
 		j.advised.Store(LastResort, true)
 		j.Warn(fmt.Sprintf(format, args...))
 	}
 }
+
+type withheldTopic string
+
+// Withhold has no advice given on a topic, in any letter case.
+func (j Job) Withhold(topic string) { j.advised.Store(withheldTopic(strings.ToLower(topic)), true) }
 
 // Learn returns what learn makes of each of some files, which it is given side by side.
 func Learn[T any](j Job, files []File, learn func(File) (T, error)) ([]T, error) {

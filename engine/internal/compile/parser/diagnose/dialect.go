@@ -171,13 +171,23 @@ var habitsByClass = map[string]func() []compiledHabit{
 	noTable: habits(barePath,
 		habit{`\b(information_schema|pg_catalog|sqlite_master|sys)\b`,
 			"", "%tables lists the tables and their columns."},
+		habit{`^ ?DESC(?:RIBE)? (VOLUME|SHARE|RECIPIENT|PROVIDER|CONNECTION|CREDENTIAL) \w`,
+			"", "Matchbook does not support Databricks' DESCRIBE $1."},
+		habit{`\b(?:FROM|JOIN) (LIVE)\.`, "", "Matchbook does not support Databricks' LIVE tables."},
 		habit{`\bFROM (dual)\b`, "", "A SELECT needs no FROM: leave it out."},
 	),
 	badName:                        habits(barePath),
 	"INVALID_LAMBDA_FUNCTION_CALL": habits(optionWithoutArrow),
 	"UNCLOSED_BRACKETED_COMMENT":   habits(barePath),
 	"INVALID_SET_SYNTAX":           habits(atVariable),
+	noTableFunction: habits(
+		habit{`\b(cloud_files|STREAM) ?\(`, "", "Define it with CREATE STREAM, and read it with SELECT STREAM."},
+	),
+	"REQUIRES_SINGLE_PART_NAMESPACE": habits(
+		habit{`\b(information_schema)\b`, "", "%tables lists the tables and their columns."},
+	),
 	"INVALID_STATEMENT_OR_CLAUSE": habits(
+		habit{`^ ?(GRANT|REVOKE)\b`, "", "There are no privileges here: whoever can read a table's files can use it."},
 		habit{`^ ?CREATE (?:OR REPLACE )?(TEMP(?:ORARY)? TABLE)\b`, "",
 			"Write CREATE TEMP VIEW, or keep the rows with %cache NAME SQL."},
 	),

@@ -29,7 +29,7 @@ var foreignFunctions = byName(map[string]string{
 	"quantile quantile_cont":                 "percentile(value, 0.5)",
 	"arg_max argmax":                         "max_by(text, value)",
 	"arg_min argmin":                         "min_by(text, value)",
-	"iif iff":                                "if(value > 0, 'yes', 'no')",
+	"iif":                                    "if(value > 0, 'yes', 'no')",
 	"fillna":                                 "coalesce(value, 0)",
 	"convert astype":                         "CAST(value AS STRING)",
 	"try_convert":                            "TRY_CAST(text AS INT)",

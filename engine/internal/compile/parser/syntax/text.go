@@ -41,9 +41,12 @@ func (s *Source) Integer(tree g.IIntegerContext) int {
 	return n
 }
 
+// UnboundClass is that of the error for a parameter without a value.
+const UnboundClass = "UNBOUND_SQL_PARAMETER"
+
 // Unbound fails because parameter has no value.
 func (s *Source) Unbound(parameter g.IParameterContext) {
-	Fail(sqlerr.New("UNBOUND_SQL_PARAMETER", "The parameter %s has no value.", parameter.GetText()).
+	Fail(sqlerr.New(UnboundClass, "The parameter %s has no value.", parameter.GetText()).
 		WithHint("Supply one with EXECUTE IMMEDIATE ... USING.").At(s.Span(parameter)))
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(jsonDefs, variantDefs, csvDefs, xmlDefs, xpathDefs, urlDefs)
+var Defs = slices.Concat(jsonDefs, variantDefs, colonDefs, csvDefs, xmlDefs, xpathDefs, urlDefs)
 
 var (
 	anyStruct = fn.Exactly("a STRUCT", fn.IsKind(types.StructKind), types.Struct())

@@ -16,6 +16,7 @@ type path []step
 type step struct {
 	key      string
 	position int
+	anyCase  bool // of the key
 }
 
 const (

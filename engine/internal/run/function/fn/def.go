@@ -18,6 +18,8 @@ type Def struct {
 	Doc      string
 	Examples Examples
 	Hidden   bool // reached only by syntax or by rewrites, and so not listed
+	// BeyondSpark marks a name that is free in Spark, so that a stored function of that name comes first.
+	BeyondSpark bool
 
 	// Args is checked and coerced first. Overload may then pick another Def by the arguments,
 	// whose own Args apply in turn; nil stays with this one.

@@ -31,14 +31,17 @@ var conditionals = []*fn.Def{
 		Args:      fn.Args(fn.Any, fn.Any, fn.Any),
 		Collation: fn.Carries,
 		Inline:    true,
-		Rewrite: func(s *fn.Site) plan.Expr {
-			if s.Type(0).Kind == types.NullKind {
-				s.CastArg(0, types.Boolean)
-			}
-			e := caseWhen(s)
-			e.IsIf = true
-			return e
-		},
+		Rewrite:   ifElse,
+	},
+	{
+		Name:        "iff",
+		Doc:         "Databricks' other name for if.",
+		Examples:    fn.Examples{"iff(3 < 4, 'yes', 'no')": "yes"},
+		Args:        fn.Args(fn.Any, fn.Any, fn.Any),
+		Collation:   fn.Carries,
+		Inline:      true,
+		Rewrite:     ifElse,
+		BeyondSpark: true,
 	},
 	{
 		Name:      "coalesce",
@@ -202,4 +205,13 @@ func extreme(name string, sign int, doc string, examples fn.Examples) *fn.Def {
 			}}
 		},
 	}
+}
+
+func ifElse(s *fn.Site) plan.Expr {
+	if s.Type(0).Kind == types.NullKind {
+		s.CastArg(0, types.Boolean)
+	}
+	e := caseWhen(s)
+	e.IsIf = true
+	return e
 }

@@ -7,6 +7,8 @@
 //	.catalog/DATABASE/functions/NAME.json
 //	.catalog/DATABASE/streams/NAME.json
 //	.catalog/.pending/table.json   only while a table is created, renamed or dropped
+//	.catalog/.catalogs/NAME/catalog.json   a catalog from CREATE CATALOG
+//	NAME.catalog/                  that catalog, as a warehouse of its own
 //	TABLE/                         the files of a table in the default database
 //	DATABASE.db/TABLE/             those of a table in another
 package warehouse
@@ -31,6 +33,7 @@ type warehouse struct {
 
 	definitions string           // the folder
 	system      store.FileSystem // which has it
+	createdBy   string           // the definition of a created catalog, in the outer warehouse
 }
 
 var _ catalog.Editable = (*warehouse)(nil)
@@ -102,7 +105,7 @@ func (w *warehouse) path(names ...string) string { return store.Join(w.definitio
 func (w *warehouse) databasePath(name string) string { return w.path(name, "database.json") }
 
 func (w *warehouse) Database(ctx context.Context, name string) (*catalog.Database, error) {
-	if !catalog.IsStorable(name) {
+	if !catalog.IsStorable(name) || w.isDropped(ctx) {
 		return nil, nil
 	}
 	d, err := load[catalog.Database](ctx, w.system, w.databasePath(name))

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ import (
 // Detecting is CSV as people save it. Options overrule what it finds. It writes as Format does.
 type Detecting struct {
 	*Format
+	Rescued string // the column, if any, for the values that fit no other
+
 	given     givenOptions
 	notations []*notation // those that the options leave open
 }
@@ -28,6 +31,7 @@ type Detecting struct {
 type givenOptions struct {
 	layout              grid.Options
 	separator, decimal  string
+	dayFirst            string // TRUE, FALSE or empty
 	escape              byte
 	trimLeft, trimRight bool
 	singleLines         bool // no value may hold a line break
@@ -50,7 +54,8 @@ func NewDetecting(job format.Job, o *codec.Options, env plan.Env, schema []types
 	d.key = fmt.Sprint(d.key, d.given.guarded, d.Env.Zone)
 	d.framing.Strict = true
 	if o.Flag(true, "inferSchema") || schema != nil {
-		d.notations = d.openNotations(o.Choice("dayFirst", "", "TRUE", "FALSE"))
+		d.given.dayFirst = o.Choice("dayFirst", "", "TRUE", "FALSE")
+		d.notations = d.openNotations(d.given.dayFirst)
 	}
 	if d.policy.Chosen && d.policy.Mode != lines.FailFast {
 		o.Refuse("mode", string(d.policy.Mode), "left out here (it belongs to USING csv)")
@@ -109,7 +114,8 @@ func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, erro
 	if err != nil {
 		return nil, err
 	}
-	schema, found := s.Match(wanted, d.given.layout.Schema != nil)
+	own, rescues := format.CutRescued(wanted, d.Rescued)
+	schema, found := s.Match(own, d.given.layout.Schema != nil)
 	for i, column := range schema {
 		if ambiguity := s.decisions[found[i]].ambiguity; ambiguity != "" && !vec.IsText(column.Type) {
 			return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT",
@@ -117,25 +123,37 @@ func (d *Detecting) Open(f format.File, wanted []types.Field) (format.Part, erro
 				column.Name, f.Path, column.Type.SQL(), ambiguity)
 		}
 	}
-	return lines.NewPart(d.job, f, schema, s.framing, func(read []source.Field) lines.Decoder {
-		slots := make([]slot, len(read))
+	held := schema
+	if rescues {
+		held = append(slices.Clip(schema), wanted[len(own)])
+	}
+	return lines.NewPart(d.job, f, held, s.framing, func(read []source.Field) lines.Decoder {
+		var slots []slot
+		var r *rescuer
 		for i, field := range read {
 			c := field.Column
-			slots[i] = slot{
+			if c == len(schema) {
+				r = d.newRescuer(f, s, schema, found, i)
+				continue
+			}
+			slots = append(slots, slot{
 				column: i,
 				field:  s.Columns[found[c]].Position,
 				set:    d.setter(s.decisions[found[c]].notation, schema[c].Type),
-			}
+			})
 		}
-		return d.decoder(s, slots)
+		return d.decoder(s, slots, r)
 	}), nil
 }
 
 //go:noinline // or else nothing is inlined into the decoder
-func (d *Detecting) decoder(s *inference, slots []slot) lines.Decoder {
+func (d *Detecting) decoder(s *inference, slots []slot, r *rescuer) lines.Decoder {
 	needed := 1
 	for _, slot := range slots {
 		needed = max(needed, slot.field+1)
+	}
+	if r != nil {
+		needed = math.MaxInt
 	}
 	var fields []codec.Field
 	return func(at *lines.Cursor, rows *lines.Rows) error {
@@ -157,11 +175,14 @@ func (d *Detecting) decoder(s *inference, slots []slot) lines.Decoder {
 			case d.hasValue(field) && slot.set(v, row, field.Text):
 			case field.Text == "" && field.Quoted && s.quoting != habitual && vec.IsText(v.Type):
 				v.SetStr(row, "")
-			case !d.hasValue(field) || grid.IsNullMarker(field.Text):
+			case !d.hasValue(field) || grid.IsNullMarker(field.Text) || d.Rescued != "":
 				v.SetNull(row)
 			default:
 				return malformed(at.Place, "has %.60q, which is not of the type %s", field.Text, v.Type.SQL())
 			}
+		}
+		if r != nil {
+			d.rescue(r, fields, rows.Cols, row)
 		}
 		return nil
 	}
@@ -177,6 +198,10 @@ func (d *Detecting) setter(n *notation, t *types.Type) codec.Setter {
 		return func(v *vec.Vector, row int, text string) bool { return set(v, row, d.unguard(text)) }
 	case n == plainNumbers, n == isoDates:
 		return set
+	case n == nil && d.chosenNotation(t) != nil:
+		chosen := d.setter(d.chosenNotation(t), t)
+		isISO := func(v *vec.Vector, row int, text string) bool { return t.IsDatetime() && set(v, row, text) }
+		return func(v *vec.Vector, row int, text string) bool { return chosen(v, row, text) || isISO(v, row, text) }
 	case n == nil: // the user has listed the type; Spark's parser would read 1,5 as 15
 		return func(v *vec.Vector, row int, text string) bool {
 			return !strings.Contains(text, ",") && set(v, row, text)
@@ -186,6 +211,27 @@ func (d *Detecting) setter(n *notation, t *types.Type) codec.Setter {
 			read, ok := n.read(text)
 			return ok && set(v, row, read.plain)
 		}
+	}
+}
+
+// chosenNotation returns the one that the options give for a type, or nil. It serves a column in which
+// some value fits none, so that the others are still read as the user has said.
+func (d *Detecting) chosenNotation(t *types.Type) *notation {
+	switch {
+	case t.IsNumeric() && d.given.decimal == ",":
+		return commaNumbers
+	case t.IsNumeric() && d.given.decimal == ".":
+		return pointNumbers
+	case !t.IsDatetime():
+		return nil
+	case d.Patterns[t.Kind] != "":
+		return d.patternNotation(t)
+	case d.given.dayFirst == "TRUE":
+		return dayFirst
+	case d.given.dayFirst == "FALSE":
+		return monthFirst
+	default:
+		return nil
 	}
 }
 

@@ -35,6 +35,7 @@ type Settings struct {
 	// Detecting is set for FROM 'path' and read_files, which read files as their contents suggest.
 	Detecting bool
 	Declared  []types.Field // the columns, if an option of read_files lists them
+	Rescued   string        // the column, if any, for the values in CSV or JSON that fit no other
 	// GuardFormulas is whether %export guards text in CSV, and so whether FROM 'path' undoes that.
 	GuardFormulas bool
 }
@@ -48,12 +49,16 @@ var ofSpark = map[string]constructor{
 	},
 	"csv": func(s Settings, o *codec.Options) format.Format {
 		if s.Detecting {
-			return packed(csv.NewDetecting(s.Job, o, s.Env, s.Declared, s.GuardFormulas), o)
+			f := csv.NewDetecting(s.Job, o, s.Env, s.Declared, s.GuardFormulas)
+			f.Rescued = s.Rescued
+			return packed(f, o)
 		}
 		return packed(csv.New(s.Job, o, s.Env), o)
 	},
 	"json": func(s Settings, o *codec.Options) format.Format {
-		return packed(jsonl.New(s.Job, o, s.Env, s.Detecting), o)
+		f := jsonl.New(s.Job, o, s.Env, s.Detecting)
+		f.Rescued = s.Rescued
+		return packed(f, o)
 	},
 	"text": func(s Settings, o *codec.Options) format.Format {
 		return packed(plaintext.NewText(s.Job, o, s.Detecting), o)

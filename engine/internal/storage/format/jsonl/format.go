@@ -19,6 +19,8 @@ import (
 // Format is JSON.
 type Format struct {
 	codec.JSON
+	Rescued string // the column, if any, for the values that fit no other
+
 	job       format.Job
 	framing   lines.Framing
 	policy    lines.Policy
@@ -101,7 +103,7 @@ func (f *Format) Open(file format.File, wanted []types.Field) (_ format.Part, er
 		}
 	}
 	return lines.NewPart(f.job, file, wanted, s.framing, func(read []source.Field) lines.Decoder {
-		return f.decoder(wanted, read, s.byObject)
+		return f.decoder(file, wanted, read, s.byObject)
 	}), nil
 }
 
@@ -109,7 +111,7 @@ func (f *Format) showsMalformed(column types.Field) bool {
 	return column.Name == f.policy.Column && column.Type.Kind == types.StringKind
 }
 
-func (f *Format) decoder(schema []types.Field, read []source.Field, byObject bool) lines.Decoder {
+func (f *Format) decoder(file format.File, schema []types.Field, read []source.Field, byObject bool) lines.Decoder {
 	fields := slice.Map(read, func(r source.Field) types.Field { return schema[r.Column] })
 	shownAt := slices.IndexFunc(fields, f.showsMalformed)
 	// In Spark, a field of a struct that does not fit makes its record malformed even if the query does not use it.
@@ -123,6 +125,7 @@ func (f *Format) decoder(schema []types.Field, read []source.Field, byObject boo
 	}
 
 	reader := f.FieldsReader(fields, wanted)
+	rescue := f.rescuing(file, schema, read)
 	scanner := f.newScanner()
 	return func(c *lines.Cursor, rows *lines.Rows) error {
 		text := c.Record
@@ -138,7 +141,12 @@ func (f *Format) decoder(schema []types.Field, read []source.Field, byObject boo
 			return f.policy.Malformed(c, rows, shownAt)
 		}
 		for _, object := range objects {
-			if reader.Read(object, rows.Cols, rows.Next()) {
+			row := rows.Next()
+			isClean := reader.Read(object, rows.Cols, row)
+			if rescue != nil {
+				rescue(object, rows.Cols, row)
+			}
+			if isClean || f.Rescued != "" {
 				continue
 			}
 			if err := f.policy.Malformed(c, rows, shownAt); err != nil {

@@ -146,6 +146,9 @@ func (t *Table) format(ctx context.Context) (format.Format, error) {
 		Declared:      t.declared,
 		GuardFormulas: t.host.GuardFormulas,
 	}
+	adjusted := t.adjustments(options)
+	adjusted.silence(settings.Job)
+	settings.Rescued = adjusted.rescued
 	f, err := formats.New(t.def.Format, settings, options)
 	if err != nil {
 		return nil, err

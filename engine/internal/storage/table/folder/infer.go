@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -16,6 +17,9 @@ import (
 
 // infer completes the definition from the files.
 func (t *Table) infer(ctx context.Context) (err error) {
+	if err := source.CheckLatest(t.def.Options, "kept as plain files"); err != nil {
+		return err
+	}
 	list := t.detect
 	if !t.detecting {
 		if _, err := t.format(ctx); err != nil { // which matters more than a mistake in the path
@@ -47,6 +51,11 @@ func (t *Table) inferColumns(ctx context.Context, listed []listing.File) error {
 		}
 		schema = slices.Clone(inferred)
 	}
+	adjusted := t.adjustments(t.options())
+	schema, err = adjusted.apply(schema, t.declared != nil)
+	if err != nil {
+		return err
+	}
 	if len(schema) == 0 {
 		if !t.mayHaveNoColumns() {
 			return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Nothing at %s says what its columns are.", t.def.Location).
@@ -63,7 +72,7 @@ func (t *Table) inferColumns(ctx context.Context, listed []listing.File) error {
 		t.def.Partitioned++
 	}
 	t.def.Schema = schema
-	if t.declared != nil {
+	if t.declared != nil || adjusted.hints != nil {
 		return t.checkTypes(f)
 	}
 	return nil

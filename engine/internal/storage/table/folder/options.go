@@ -17,6 +17,8 @@ var fixedOptions = map[string]string{
 	"columnpruning":                 "true",
 	"enabledatetimeparsingfallback": "false",
 	"chartoescapequoteescaping":     "",
+	"infercolumntypes":              "true",
+	"readercasesensitive":           "false",
 	"singlevariantcolumn":           "",
 	"explodeembeddedarray":          "",
 }
