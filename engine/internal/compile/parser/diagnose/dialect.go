@@ -180,9 +180,6 @@ var habitsByClass = map[string]func() []compiledHabit{
 	"INVALID_LAMBDA_FUNCTION_CALL": habits(optionWithoutArrow),
 	"UNCLOSED_BRACKETED_COMMENT":   habits(barePath),
 	"INVALID_SET_SYNTAX":           habits(atVariable),
-	noTableFunction: habits(
-		habit{`\b(cloud_files|STREAM) ?\(`, "", "Define it with CREATE STREAM, and read it with SELECT STREAM."},
-	),
 	"REQUIRES_SINGLE_PART_NAMESPACE": habits(
 		habit{`\b(information_schema)\b`, "", "%tables lists the tables and their columns."},
 	),
@@ -217,6 +214,7 @@ var habitsByClass = map[string]func() []compiledHabit{
 			"A function is not a method. Write $3($2)."},
 	),
 	noTableFunction: habits(
+		habit{`\b(cloud_files|STREAM) ?\(`, "", "Define it with CREATE STREAM, and read it with SELECT STREAM."},
 		habit{`\b((?:\w+\.)?read_\w+|parquet_scan|openrowset) ?\( ?('_*'|"_*")`, "",
 			"Write FROM $2, or read_files($2, option => value)."},
 	),
