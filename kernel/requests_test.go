@@ -60,7 +60,7 @@ func TestCompletion(t *testing.T) {
 		"SELECT * FROM orders ORDER BY total d|":                                       "desc",
 		"SELECT cit|y FROM sales.shop":                                                 "city",
 		"SELECT * FROM orders LEFT |":                                                  "JOIN OUTER SEMI ANTI",
-		"CREATE OR REPLACE T|":                                                         "TEMPORARY",
+		"CREATE OR REPLACE T|":                                                         "TEMPORARY TABLE",
 		"SELECT CAST(total AS big|) FROM orders":                                       "bigint",
 		"CREATE TABLE t (a INT, b STR|":                                                "STRING STRUCT",
 		"SELECT count(tot|) FROM orders":                                               "total",

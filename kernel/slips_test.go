@@ -171,9 +171,10 @@ func TestCompletionInUnfinishedStatements(t *testing.T) {
 		"DESCRIBE read_f|":                          "read_files",
 		"DESCRIBE 'ord|":                            "orders.csv",
 		"SELECT * FROM read_files('ord|":            "orders.csv",
-		"SELECT * FROM read_files('orders.csv', s|": "schema =>  skipRows =>  sheet =>  sep => ",
-		"%summary read_files('orders.csv', sep => ';', sheet => 'a', schema => 'a INT', s|)": "skipRows => ",
-		"%summary read_files('orders.csv', sheet => 'ord|":                                   "",
+		"SELECT * FROM read_files('orders.csv', s|": "schema =>  schemaHints =>  skipRows =>  sheet =>  sep => ",
+		"%summary read_files('orders.csv', sep => ';', sheet => 'a', schema => 'a INT', s|)": "schemaHints =>  " +
+			"skipRows => ",
+		"%summary read_files('orders.csv', sheet => 'ord|": "",
 	} {
 		reply := complete(t.Context(), d.backend, typed(code))
 		if got := strings.Join(reply["matches"].([]string), " "); got != want {

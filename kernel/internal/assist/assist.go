@@ -160,6 +160,8 @@ func (c completer) words(ctx context.Context, typed string) []Match {
 	switch options := c.callOptions(); {
 	case options != nil:
 		return options
+	case mergeKeywords(c.before) != nil:
+		return matches
 	case c.expectsTable():
 		return slices.Concat(c.tables(), matches, c.tableFunctions(typed))
 	case c.expectsOperand():
@@ -190,6 +192,8 @@ func (c completer) firstArguments(name, typed string) []Match {
 		return plain("keyword", magic.PlotKinds())
 	case "explain":
 		openings := keywords(continuations(statements, nil), typed)
+		// OPTIMIZE has no plan to show, and would keep the view optimized from being completed.
+		openings = slices.DeleteFunc(openings, func(m Match) bool { return strings.EqualFold(m.Text, "OPTIMIZE") })
 		return slices.Concat(plain("keyword", magic.Views()), c.tables(), openings)
 	default:
 		lists := plain("keyword", []string{"functions", "settings"})

@@ -12,6 +12,8 @@ const (
 	arguments = `(?:[^()]|\([^()]*\))*?`
 )
 
+const writeAsOf = "Write VERSION AS OF 3, or TIMESTAMP AS OF '2025-01-31'."
+
 // The habits that may fail in several ways.
 var (
 	barePath = habit{tableLead + "(`?(" + path + ")`?)(?:[\\s),;]|$)", "A path needs single quotes.", "Write '$2'."}
@@ -53,6 +55,12 @@ var syntaxHabits = habits(
 	habit{`^ ?(plot|summary|help|tables|uncache)(?: \w|$)`, "No statement begins with `$1`.", "Did you mean %$1?"},
 	habit{`^ ?((?:WHERE|GROUP BY|HAVING|ORDER BY|LIMIT|UNION|AND|OR|(?:(?:LEFT|RIGHT|INNER|FULL) )?JOIN)\b)`,
 		"No statement begins with $1.", "If this continues the statement before it, remove the semicolon there."},
+	habit{`\bRETAIN ([\d.]+ (?:DAY|WEEK|MINUTE)S?)\b`,
+		"The time to retain is given in hours.", "A week is RETAIN 168 HOURS."},
+	habit{`\b(AS OF (?:VERSION|TIMESTAMP|SYSTEM TIME))\b`, "AS OF comes after VERSION or TIMESTAMP.", writeAsOf},
+	habit{`\b(AT ?\( ?(?:VERSION|TIMESTAMP|OFFSET) ?=>)`,
+		"An earlier version is chosen with AS OF.", writeAsOf},
+	habit{`\b(?:TO|FROM [\w.]+) (VERSION \d+)`, "An earlier version is chosen with AS OF.", writeAsOf},
 	barePath,
 	habit{`\b(?:FROM|JOIN|INTO|TABLE) (#+(\w+))`, "A name cannot begin with #.",
 		"For a temporary table, write CREATE TEMP VIEW $2 AS ..."},
