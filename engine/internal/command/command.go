@@ -8,13 +8,11 @@ import (
 	"matchbook/engine/internal/command/ddl"
 	"matchbook/engine/internal/command/inspect"
 	"matchbook/engine/internal/command/outcome"
-	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
-	"matchbook/engine/sqlerr"
 )
 
 // Runner carries out one statement.
@@ -84,12 +82,8 @@ func change(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error)
 		return write.InsertDirectory(scope, s)
 	case *statement.MultiInsert:
 		return multiInsert(scope, s)
-	case *statement.Delete:
-		return nil, refuseOperation(scope, s.Target.Table, "DELETE")
-	case *statement.Update:
-		return nil, refuseOperation(scope, s.Target.Table, "UPDATE")
-	case *statement.Merge:
-		return nil, refuseOperation(scope, s.Target.Table, "MERGE INTO")
+	case *statement.Delete, *statement.Update, *statement.Merge:
+		return write.ChangeRows(scope, s)
 	default:
 		return ddl.Run(scope, s)
 	}
@@ -134,12 +128,4 @@ func multiInsert(scope *query.Scope, s *statement.MultiInsert) (*outcome.Outcome
 		confirmations = append(confirmations, inserted.Confirmation)
 	}
 	return outcome.Confirm("%s", strings.Join(confirmations, ". "))
-}
-
-func refuseOperation(scope *query.Scope, table statement.Name, operation string) error {
-	if _, err := resolve.Table(scope, table); err != nil {
-		return err
-	}
-	return sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION", "Tables kept as files do not support %s.", operation).
-		WithHint("Write the rows that you want to a new table, with CREATE TABLE ... AS SELECT.").At(table.Span)
 }

@@ -63,6 +63,8 @@ func planOf(scope *query.Scope, s statement.Statement) (plan.Node, error) {
 		return write.InsertPlan(scope, s), nil
 	case *statement.InsertDirectory:
 		return write.DirectoryPlan(scope, s)
+	case *statement.Delete, *statement.Update, *statement.Merge:
+		return write.RowChangePlan(scope, s)
 	case *statement.CreateTable:
 		if s.Query != nil {
 			return ddl.CreateTablePlan(scope, s)

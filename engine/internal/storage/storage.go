@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/storage/store/local"
 	"matchbook/engine/internal/storage/store/stdio"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/delta"
 	"matchbook/engine/internal/storage/table/folder"
 )
 
@@ -29,7 +30,7 @@ type Registry struct {
 func Builtin() Registry {
 	return Registry{
 		Stores:       store.Router{store.LocalScheme: local.Store{}},
-		TableFormats: []table.Provider{folder.Provider{}},
+		TableFormats: []table.Provider{delta.Provider{}, folder.Provider{}},
 		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open},
 	}
 }

@@ -2,6 +2,7 @@
 package resolve
 
 import (
+	"errors"
 	"slices"
 
 	"matchbook/engine/internal/compile/analyzer"
@@ -34,15 +35,37 @@ func Database(scope *query.Scope, written statement.Name) (*catalog.Database, er
 	return d, sqlerr.At(err, written.Span)
 }
 
-// Table returns a copy, free to be changed, of the table or view of that name.
-func Table(scope *query.Scope, written statement.Name) (*catalog.Table, error) {
+// Entry returns a copy, free to be changed, of what a catalog holds of a table or view, or else the table
+// that format.`path` stands for. It reads no log, and so serves a table whose log is damaged or gone.
+func Entry(scope *query.Scope, written statement.Name) (*catalog.Table, error) {
 	found, err := scope.Lookup(written.Parts)
+	if errors.Is(err, query.ErrNoTable) {
+		if atPath, _ := scope.AtPath(written.Parts); atPath != nil {
+			return atPath, nil
+		}
+	}
 	if err != nil {
 		return nil, sqlerr.At(err, written.Span)
 	}
 	t := *found
 	t.Columns = slices.Clone(t.Columns)
 	return &t, nil
+}
+
+// Table is Entry with all that a table's own log defines. Only a table with a log can be named by its path.
+func Table(scope *query.Scope, written statement.Name) (*catalog.Table, error) {
+	t, err := Entry(scope, written)
+	if err != nil {
+		return nil, err
+	}
+	err = scope.ReadLog(t)
+	if err == nil && t.ByPath && t.Logged == nil {
+		_, err = scope.Lookup(written.Parts)
+	}
+	if err != nil {
+		return nil, sqlerr.At(err, written.Span)
+	}
+	return t, nil
 }
 
 // StoredTable is Table for an operation that no view allows.

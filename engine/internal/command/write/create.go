@@ -45,7 +45,25 @@ func (n newTable) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
+	if logged, ok := opened.(table.Transactional); ok {
+		return n.openLogged(logged, rows)
+	}
 	target, err := targetOf(n.scope, opened, strings.Join(t.Name.Parts(), "."), table.Change{}, rows)
 	target.Operation = createOperation
 	return target, layoutOf(t.Name.String(), t.Columns), err
+}
+
+// openLogged creates a table with the definition that arrange has left in Logged.
+func (n newTable) openLogged(opened table.Transactional, rows plan.Node) (plan.Target, *plan.Layout, error) {
+	if err := opened.Define(n.scope.Context, n.definition.Logged); err != nil {
+		return plan.Target{}, nil, err
+	}
+	t := &transactional{scope: n.scope, entry: n.definition, opened: opened}
+	layout, err := t.Layout(nil)
+	if err != nil {
+		return plan.Target{}, nil, err
+	}
+	target, err := t.target(table.Change{Operation: "CREATE TABLE AS SELECT"}, rows)
+	target.Operation = createOperation
+	return target, layout, err
 }

@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/types"
 )
 
@@ -70,4 +71,29 @@ func (s scope) defaultValue(n *plan.Name) plan.Expr {
 		reject(n, "DEFAULT_PLACEMENT_INVALID", "DEFAULT stands for a whole value, and cannot be part of an expression.")
 	}
 	return s.over().expr(value)
+}
+
+// defaultUse is in which of its rows a query says DEFAULT for one column.
+type defaultUse uint8
+
+const (
+	neverDefault defaultUse = iota
+	sometimesDefault
+	alwaysDefault
+)
+
+func (d Defaults) useIn(query plan.Node, column int) defaultUse {
+	if len(d) == 0 {
+		return neverDefault
+	}
+	rows := assignedRows(query)
+	saying := slice.Keep(rows, func(row []plan.Expr) bool { return column < len(row) && isDefault(row[column]) })
+	switch len(saying) {
+	case 0:
+		return neverDefault
+	case len(rows):
+		return alwaysDefault
+	default:
+		return sometimesDefault
+	}
 }

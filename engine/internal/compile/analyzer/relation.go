@@ -91,6 +91,8 @@ func (a analyzer) operator(n plan.Node, inputs []rel) rel {
 		return rel{node: a.inlineTable(n)}
 	case *plan.UnresolvedTableFunction:
 		return a.tableFunction(n)
+	case *plan.UnresolvedRowChange:
+		return a.rowChange(n, inputs)
 	case *plan.Join:
 		return a.join(n, inputs[0], inputs[1])
 	case *plan.UnresolvedJoin:

@@ -78,6 +78,8 @@ func describeStep(parsed plan.Node) (name, doc string) {
 		return "WidenSetOperationTypes", "Casts the columns of each input to types that hold them all."
 	case *plan.UnresolvedWrite:
 		return "ResolveOutputRelation", "Matches the query's columns to the target's, casts them, and adds defaults."
+	case *plan.UnresolvedRowChange:
+		return "RewriteRowChange", "Turns UPDATE, DELETE or MERGE into a query of what becomes of each row."
 	default:
 		return "ResolveOperator", "Binds what the operator names, and gives it the form that the optimizer knows."
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/storage/source"
@@ -20,6 +21,8 @@ type UnresolvedWrite struct {
 	Columns []string
 	ByName  bool
 	Child   Node
+	// Replaces, if set, deletes the rows that the query's take the place of.
+	Replaces *UnresolvedRowChange
 }
 
 func (n *UnresolvedWrite) Children() []Node      { return []Node{n.Child} }
@@ -41,6 +44,7 @@ type Destination interface {
 	// Layout returns its columns, or nil if it takes those of the query.
 	Layout() (*Layout, error)
 	// Open returns where the rows of an analyzed query go, and the columns that they must have.
+	// Without a Layout, they go as they are.
 	Open(query Node) (Target, *Layout, error)
 }
 
@@ -48,7 +52,28 @@ type Destination interface {
 type Layout struct {
 	Name    string // for messages
 	Columns []StoredColumn
+
+	// Transactional is set for a table with a log, which converts values as Delta does, and may have the rest.
+	Transactional bool
+	Qualifier     []string
+	Checks        []Check
+	Evolved       bool // it has taken on the query's columns and fields, and may have more
 }
+
+// HasRules reports whether rows are checked, or any of their columns computed from the others.
+func (l *Layout) HasRules() bool {
+	return l.Checks != nil || slices.ContainsFunc(l.Columns, func(c StoredColumn) bool { return c.Generated != nil })
+}
+
+// Check is a condition that must be true of each row that is written.
+type Check struct {
+	Title     string // for the error, as in "A row breaks ..."
+	Class     string // likewise
+	Condition Expr   // unresolved
+}
+
+// BrokenConstraint is the usual Class of a Check.
+const BrokenConstraint = "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES"
 
 // StoredColumn is a column that a write fills.
 type StoredColumn struct {
@@ -56,6 +81,10 @@ type StoredColumn struct {
 	Type    *types.Type // may have CHAR and VARCHAR
 	Default Expr        // unresolved; nil for NULL
 	Fixed   *Literal    // the value that a PARTITION clause gives it, if any
+
+	Generated       Expr             // unresolved; nil unless it is computed from the other columns
+	Identity        *source.Sequence // nil unless the table numbers it
+	TakesOwnNumbers bool             // a statement may give values to the identity column
 }
 
 // Target is a resolved Destination.
@@ -66,7 +95,8 @@ type Target struct {
 	Sink      source.Sink
 }
 
-// Write is the top of a plan whose rows go into a transaction of its sink. Its input has the target's columns.
+// Write is the top of a plan whose rows go into a transaction of its sink. Its input has the target's columns,
+// or is edits.
 type Write struct {
 	Origin
 	NoExprs

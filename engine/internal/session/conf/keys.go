@@ -64,6 +64,16 @@ var known = map[string]setting{
 		initial: is("STATIC"),
 		parse:   either("static", "dynamic", func(o *Options) *bool { return &o.DynamicOverwrite }),
 	},
+	"spark.databricks.delta.schema.autoMerge.enabled": {
+		meaning: "Whether INSERT and MERGE add columns to a Delta table, as WITH SCHEMA EVOLUTION has them do.",
+		initial: is("false"),
+		parse:   boolean(func(o *Options) *bool { return &o.AutoMergeSchema }),
+	},
+	"spark.databricks.delta.commitInfo.userMetadata": {
+		meaning: "A note that goes into a Delta table's history with each commit.",
+		initial: is(""),
+		parse:   parseUserMetadata,
+	},
 	"spark.sql.cli.print.header": {
 		meaning: "Whether results in tsv or csv begin with the names of their columns.",
 		initial: is("false"),

@@ -105,6 +105,11 @@ func either(first, second string, field func(*Options) *bool) parser {
 	}
 }
 
+func parseUserMetadata(value string, o *Options) *problem {
+	o.UserMetadata = value
+	return nil
+}
+
 func parseZone(value string, o *Options) *problem {
 	zone, err := datetime.LoadZone(value)
 	if err != nil {

@@ -33,6 +33,9 @@ type Options struct {
 	Zone          *time.Location
 	Substitute    bool
 
+	AutoMergeSchema bool
+	UserMetadata    string
+
 	RecursionLevelLimit int
 	RecursionRowLimit   int
 

@@ -21,6 +21,7 @@ func (s *Scope) Host() table.Host {
 		Warn:             s.WarnOfFile,
 		GuardFormulas:    s.Settings.GuardFormulas,
 		DynamicOverwrite: s.Settings.DynamicOverwrite,
+		UserMetadata:     s.Settings.UserMetadata,
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/types"
 )
 
@@ -40,10 +42,23 @@ type Table struct {
 	Ordered bool           `json:"-"` // the query of those Rows asked for their order
 	// Latest, if set, returns the rows that a streaming query has by now. Any goroutine may call it.
 	Latest func() *source.Memory `json:"-"`
+
+	// Logged is the definition of a table that has a log of its own, once that has been read.
+	Logged *table.Metadata `json:"-"`
+	// ByPath is set for a table such as delta.`path`, which no catalog holds.
+	ByPath bool `json:"-"`
 }
 
 // IsView reports whether t is a view of any kind. A temporary name for files counts as one.
 func (t *Table) IsView() bool { return t.View != nil || t.Name.IsTemporary() }
+
+// NameParts returns the name of t as qualified as it can be. A path is in no catalog.
+func (t *Table) NameParts() []string {
+	if t.ByPath {
+		return []string{t.Name.Database, t.Name.Object}
+	}
+	return t.Name.Parts()
+}
 
 // IsResult reports whether t is the result of an earlier statement.
 func (t *Table) IsResult() bool { return t.Name == Name{} }
@@ -51,12 +66,16 @@ func (t *Table) IsResult() bool { return t.Name == Name{} }
 // IsManaged reports whether t's files belong to the warehouse, and so go when t is dropped.
 func (t *Table) IsManaged() bool { return t.Storage != nil && t.Storage.Location == "" }
 
-// PartitionColumns returns the columns whose values name folders, which come last.
+// PartitionColumns returns the columns whose values name folders. Without a log, they come last.
 func (t *Table) PartitionColumns() []Column {
-	if t.Storage == nil {
+	switch {
+	case t.Logged != nil:
+		return slice.Map(t.Logged.PartitionedBy, func(name string) Column { return t.Columns[FindColumn(t.Columns, name)] })
+	case t.Storage == nil:
 		return nil
+	default:
+		return t.Columns[len(t.Columns)-t.Storage.Partitioned:]
 	}
-	return t.Columns[len(t.Columns)-t.Storage.Partitioned:]
 }
 
 // Storage says where and how a table's rows are kept.

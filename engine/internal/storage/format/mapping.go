@@ -1,5 +1,12 @@
 package format
 
+import (
+	"cmp"
+	"slices"
+
+	"matchbook/engine/types"
+)
+
 // Mapping says how the columns of a table, or the parts of a nested one, are known in its files,
 // so that they can be renamed and dropped without a file being written. A nil Mapping goes by their own names.
 type Mapping []StoredField
@@ -12,4 +19,38 @@ type StoredField struct {
 	ByID bool
 	// Parts follow the order of types.Type.Children.
 	Parts Mapping
+}
+
+// Part returns one of Parts, or the zero StoredField if there are none.
+func (f StoredField) Part(i int) StoredField {
+	if i >= len(f.Parts) {
+		return StoredField{}
+	}
+	return f.Parts[i]
+}
+
+// Rename returns some fields, at every depth, under the names that they have in files.
+func (m Mapping) Rename(fields []types.Field) []types.Field {
+	return StoredField{Parts: m}.rename(types.Struct(fields...)).Fields
+}
+
+func (f StoredField) rename(t *types.Type) *types.Type {
+	if len(f.Parts) == 0 {
+		return t
+	}
+	renamed := *t
+	switch t.Kind {
+	case types.ArrayKind:
+		renamed.Elem = f.Part(0).rename(t.Elem)
+	case types.MapKind:
+		renamed.Key = f.Part(0).rename(t.Key)
+		renamed.Elem = f.Part(1).rename(t.Elem)
+	default:
+		renamed.Fields = slices.Clone(t.Fields)
+		for i, field := range t.Fields {
+			renamed.Fields[i].Name = cmp.Or(f.Part(i).Name, field.Name)
+			renamed.Fields[i].Type = f.Part(i).rename(field.Type)
+		}
+	}
+	return &renamed
 }

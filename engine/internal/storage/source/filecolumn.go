@@ -1,5 +1,7 @@
 package source
 
+import "context"
+
 // FileColumn is a hidden column about the file that a row came from, under the name by which SQL asks for it.
 type FileColumn string
 
@@ -9,7 +11,20 @@ const (
 	FileName    FileColumn = "input_file_name"
 	BlockStart  FileColumn = "input_file_block_start"
 	BlockLength FileColumn = "input_file_block_length"
+	// RowAddress is for UPDATE, DELETE and MERGE. No SQL can name it.
+	RowAddress FileColumn = "_row_address"
 )
+
+// rowBits is how much of a RowAddress is the index of a row in its file. The rest is the number of the file.
+const rowBits = 39
+
+// AddressOf returns the RowAddress of a row in one of a snapshot's files.
+func AddressOf(file int, row int64) int64 { return int64(file)<<rowBits | row }
+
+// SplitAddress is the inverse of AddressOf.
+func SplitAddress(address int64) (file int, row int64) {
+	return int(address >> rowBits), address & (1<<rowBits - 1)
+}
 
 // FileSnapshot is a Snapshot whose rows come from files.
 type FileSnapshot interface {
@@ -20,6 +35,8 @@ type FileSnapshot interface {
 	PartitionColumns() []int
 	// Extent counts all that the table has. To count row groups it reads every footer.
 	Extent() Extent
+	// Skipping counts the files that a request rules out unopened, if a log describes them.
+	Skipping(ctx context.Context, request Request) (skipped, all int, isLogged bool)
 	// Paths returns those of the files.
 	Paths() []string
 	// With returns the snapshot with one more column.

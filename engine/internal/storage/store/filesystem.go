@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"io"
+	"time"
 
 	"matchbook/engine/sqlerr"
 )
@@ -35,6 +36,28 @@ type Stage interface {
 	Commit(ctx context.Context, replaced func() ([]string, error)) error
 	// Close deletes what was not committed, and what was replaced. No other call may be in progress.
 	Close()
+}
+
+// closeTimeout is how long an interrupted statement waits for its stage to be deleted.
+// Thousands of partitions take seconds, and the rest of them go in the background.
+const closeTimeout = 300 * time.Millisecond
+
+// CloseStage closes a stage, and waits only briefly for that once the context has ended.
+func CloseStage(ctx context.Context, stage Stage) {
+	closed := make(chan struct{})
+	go func() {
+		stage.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+		return
+	case <-ctx.Done():
+	}
+	select {
+	case <-closed:
+	case <-time.After(closeTimeout):
+	}
 }
 
 // StagedFile is a file in a Stage. It must be closed before the stage is committed.

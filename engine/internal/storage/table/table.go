@@ -64,6 +64,8 @@ type Host struct {
 
 	GuardFormulas    bool // in exported CSV
 	DynamicOverwrite bool // an overwrite spares the partitions that it has no rows for
+	// UserMetadata goes into the history of a Transactional table.
+	UserMetadata string
 }
 
 // Job returns the job for which a format reads or writes.
@@ -96,6 +98,18 @@ type Change struct {
 	// Inputs are what its query reads, and ReadsItself is whether that includes the table, by its name.
 	Inputs      []source.Snapshot
 	ReadsItself bool
+
+	// The rest is for a Transactional table.
+
+	// Operation and Parameters go into its history. Without them, the change is a WRITE, or creates the table.
+	Operation  string
+	Parameters map[string]string
+	// Edits is set if each row begins with a source.Edit. The addresses are those of the table's own Snapshot.
+	Edits bool
+	// EditsAgree lets several edits have one address, since all would do the same.
+	EditsAgree bool
+	// Sequences number the identity columns.
+	Sequences []*source.Sequence
 }
 
 // PartitionSpec is a PARTITION clause: by column, the values that it fixes, boxed.

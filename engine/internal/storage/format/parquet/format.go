@@ -28,6 +28,9 @@ type Format struct {
 	merges      bool // the columns are those of every file, not of the first
 	compression string
 	assumed     calendar // for the files that record none
+
+	mapping format.Mapping // parallel to mapped
+	mapped  []types.Field
 }
 
 // New returns the format that Spark's options describe.
@@ -69,11 +72,12 @@ type footer struct {
 // storedColumn is a top-level column of a file.
 type storedColumn struct {
 	name string
+	id   int32
 	// node is nil if Spark cannot read the column, with the reason in unsupported.
 	node        *column.Node
 	unsupported error
 
-	stats atomic.Pointer[source.ColumnStats] // once they have been measured
+	stats *atomic.Pointer[source.ColumnStats] // once they have been measured
 }
 
 var footers = format.NewMemo[*footer]()
@@ -106,7 +110,8 @@ func (ft *footer) describeColumns() {
 	nodes := column.NewSchema(ft.file.Path, stored)
 	for i := range stored.Root().NumFields() {
 		node, err := nodes.Column(i)
-		c := &storedColumn{name: stored.Root().Field(i).Name(), node: node}
+		c := &storedColumn{name: stored.Root().Field(i).Name(), id: stored.Root().Field(i).FieldID(), node: node}
+		c.stats = new(atomic.Pointer[source.ColumnStats])
 		if err != nil {
 			c.unsupported = ft.file.Unreadable(err)
 		}
@@ -162,13 +167,17 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	find := types.Finder(ft.columns, func(c *storedColumn) string { return c.name })
+	columns, err := p.columnsOf(ft)
+	if err != nil {
+		return nil, err
+	}
+	find := types.Finder(columns, func(c *storedColumn) string { return c.name })
 	for _, field := range wanted {
 		at := find(field.Name)
 		if at >= 0 {
 			opened.schema = append(opened.schema, field)
-			opened.stored = append(opened.stored, ft.columns[at])
-			opened.rebasers = append(opened.rebasers, opened.rebaserFor(ft.columns[at]))
+			opened.stored = append(opened.stored, columns[at])
+			opened.rebasers = append(opened.rebasers, opened.rebaserFor(columns[at]))
 		}
 	}
 	return opened, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/types"
 )
 
@@ -30,7 +31,13 @@ func readableAs(stored, wanted *types.Type) bool {
 	case types.DoubleKind:
 		return stored.IsFloating() || stored.IsIntegral() && stored.Kind <= types.IntKind
 	case types.DecimalKind:
-		return stored.Kind == types.DecimalKind && stored.Scale == wanted.Scale && stored.Precision <= wanted.Precision
+		if stored.IsIntegral() {
+			stored = decimal.TypeFor(stored)
+		}
+		holdsWholePart := stored.Precision-stored.Scale <= wanted.Precision-wanted.Scale
+		return stored.Kind == types.DecimalKind && stored.Scale <= wanted.Scale && holdsWholePart
+	case types.TimestampNTZKind:
+		return stored.Kind == types.TimestampNTZKind || stored.Kind == types.DateKind
 	case types.StringKind, types.BinaryKind:
 		return stored.Kind == types.StringKind || stored.Kind == types.BinaryKind
 	case types.VariantKind: // older tables hold its two parts as one string of bytes

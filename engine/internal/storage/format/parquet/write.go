@@ -35,11 +35,13 @@ type writer struct{ *encode.File }
 
 // NewWriter starts a file that Spark can read.
 func (p Format) NewWriter(to io.Writer, columns []types.Field) (format.Writer, error) {
+	columns, mapping := p.storedAs(columns)
 	described, err := json.Marshal(sparkSchema(types.Struct(columns...)))
 	if err != nil {
 		return nil, err
 	}
-	file, err := encode.NewFile(to, columns, codecs[p.compression].Compression, sparkSchemaKey, string(described))
+	codec := codecs[p.compression].Compression
+	file, err := encode.NewFile(to, encode.Schema{Columns: columns, IDs: mapping}, codec, sparkSchemaKey, string(described))
 	return writer{file}, err
 }
 

@@ -63,7 +63,7 @@ func (s *stage) createFor(path string, mode store.Mode) (*durableFile, error) {
 	return file, err
 }
 
-func (u upload) Commit(context.Context) error {
+func (u upload) Commit(ctx context.Context) error {
 	if err := u.durableFile.Close(); err != nil {
 		return err
 	}
@@ -72,15 +72,18 @@ func (u upload) Commit(context.Context) error {
 		return renameDurably(whole, u.path)
 	}
 	// A rename would replace what has appeared meanwhile. A link does not, but some file systems have none.
-	err := os.Link(whole, u.path)
-	switch {
-	case err == nil:
+	if err := os.Link(whole, u.path); err == nil {
 		return syncFolder(u.stage.parent)
-	case exists(u.path):
-		return fs.ErrExist
-	default:
-		return renameDurably(whole, u.path)
 	}
+	release, err := Store{}.Lock(ctx, u.stage.parent)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if exists(u.path) {
+		return fs.ErrExist
+	}
+	return renameDurably(whole, u.path)
 }
 
 func (u upload) Close() { u.stage.Close() }

@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/table/fileset"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -108,16 +109,16 @@ func (t *Table) declareSchema(o *codec.Options) error {
 }
 
 // checkDeclared reports a column that the option schema lists and no file has, which is most likely misspelled.
-func (t *Table) checkDeclared(s *snapshot) error {
-	if t.declared == nil {
+func (t *Table) checkDeclared(set fileset.Set) error {
+	if t.declared == nil || len(set.Files) == 0 {
 		return nil
 	}
-	opened, err := s.openAll(s.files)
-	if err != nil || len(opened) == 0 {
+	held, err := set.Holds()
+	if err != nil {
 		return err
 	}
 	for c, column := range t.def.DataColumns() {
-		if !slices.ContainsFunc(opened, func(f *openFile) bool { return f.positions[c] != absent }) {
+		if !held[c] {
 			return sqlerr.New("INVALID_OPTIONS.INVALID_VALUE",
 				"No file at %s has the column `%s`.", t.def.Location, column.Name).
 				WithHint("Leave out the option schema to see the columns that there are.")
@@ -128,8 +129,8 @@ func (t *Table) checkDeclared(s *snapshot) error {
 
 // checkStillFits serves a streaming query that joins the table. It cannot change its types,
 // so it stops if the files no longer fit those that were inferred.
-func (t *Table) checkStillFits(ctx context.Context, s *snapshot, listed []listing.File) error {
-	version := s.Version()
+func (t *Table) checkStillFits(ctx context.Context, set fileset.Set, listed []listing.File) error {
+	version := set.Version()
 	if version == t.checkedVersion || version == "" {
 		return nil
 	}
@@ -147,5 +148,5 @@ func (t *Table) checkStillFits(ctx context.Context, s *snapshot, listed []listin
 		}
 	}
 	t.checkedVersion = version
-	return t.checkDeclared(s)
+	return t.checkDeclared(set)
 }

@@ -90,24 +90,25 @@ func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
 			return nil, err
 		}
 	}
-	s, err := t.newSnapshot(ctx, listed)
+	set, err := t.setOf(ctx, listed)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case !t.detecting:
 	case isFirst:
-		t.checkedVersion = s.Version()
-		err = t.checkDeclared(s)
+		t.checkedVersion = set.Version()
+		err = t.checkDeclared(set)
 	default:
-		err = t.checkStillFits(ctx, s, listed)
+		err = t.checkStillFits(ctx, set, listed)
 	}
-	return s, err
+	return set.Snapshot(), err
 }
 
 // SnapshotOf returns the rows of some files, each up to the size that it is listed with.
 func (t *Table) SnapshotOf(ctx context.Context, files []listing.File) (source.Snapshot, error) {
-	return t.newSnapshot(ctx, files)
+	set, err := t.setOf(ctx, files)
+	return set.Snapshot(), err
 }
 
 // Check implements table.Table.

@@ -2,7 +2,6 @@ package folder
 
 import (
 	"context"
-	"time"
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/store"
@@ -45,41 +44,24 @@ func (t *Table) fileSystem() (store.FileSystem, error) {
 }
 
 func (tx *transaction) Write(b *vec.Batch) error {
-	return store.Unwritable(tx.path, tx.writer.write(b))
+	return store.Unwritable(tx.path, tx.writer.Write(b))
 }
 
 func (tx *transaction) Flush() error {
 	if tx.named != "" {
-		tx.writer.touched[tx.named] = true
+		tx.writer.Touched()[tx.named] = true
 		if err := tx.stage.MakeFolder(tx.named); err != nil {
 			return store.Unwritable(tx.path, err)
 		}
 	}
-	return store.Unwritable(tx.path, tx.writer.flush())
+	return store.Unwritable(tx.path, tx.writer.Flush())
 }
 
 func (tx *transaction) Commit() error {
 	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, tx.replaced))
 }
 
-// closeTimeout is how long an interrupted statement waits for its stage to be deleted.
-// Thousands of partitions take seconds, and the rest of them go in the background.
-const closeTimeout = 300 * time.Millisecond
-
 func (tx *transaction) Close() {
 	tx.writer.close()
-	closed := make(chan struct{})
-	go func() {
-		tx.stage.Close()
-		close(closed)
-	}()
-	select {
-	case <-closed:
-		return
-	case <-tx.ctx.Done():
-	}
-	select {
-	case <-closed:
-	case <-time.After(closeTimeout):
-	}
+	store.CloseStage(tx.ctx, tx.stage)
 }

@@ -74,7 +74,7 @@ func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
 		tx.named = t.foldersOf(spec).String()
 	}
 	if s.change.Overwrite {
-		tx.replaced = func() ([]string, error) { return t.overwritten(ctx, s.change, tx.writer.touched) }
+		tx.replaced = func() ([]string, error) { return t.overwritten(ctx, s.change, tx.writer.Touched()) }
 	}
 	return tx, nil
 }

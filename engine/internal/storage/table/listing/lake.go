@@ -41,7 +41,12 @@ func (e explorer) holdsIcebergMetadata(folder string) bool {
 
 func (e explorer) refuseLakeTable(folder string, entries []store.Entry) error {
 	for _, entry := range entries {
-		if format := e.lakeFormat(entry); format != "" {
+		switch format := e.lakeFormat(entry); format {
+		case "":
+		case "Delta Lake":
+			return sqlerr.New(sqlerr.NotImplementedClass, "%s is a Delta Lake table, whose files cannot be used alone.", folder).
+				WithHint("Only its log says which are current. Name the whole table: delta.`%s`.", folder)
+		default:
 			return sqlerr.NotImplemented("%s tables, such as the one at %s", format, folder).
 				WithHint("Only its log says which files are current. Use it through Spark, with %%connect.")
 		}

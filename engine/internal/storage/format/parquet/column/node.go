@@ -16,6 +16,7 @@ import (
 // Node is a column or a part of one as Spark reads it: without the groups that only spell a list or a map.
 type Node struct {
 	Name string
+	ID   int32 // that of the stored field, or below one
 	Type *types.Type
 	Kids []*Node // an element, a key and a value, or fields; a VARIANT has those of its group
 
@@ -162,14 +163,15 @@ func (s *Schema) structure(group *schema.GroupNode, at levels) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
+		kid.ID = group.Field(i).FieldID()
 		n.Kids = append(n.Kids, kid)
 	}
-	n.Type = n.groupType()
+	n.Type = n.GroupType()
 	return n, nil
 }
 
-// groupType returns the STRUCT of a node's kids.
-func (n *Node) groupType() *types.Type {
+// GroupType returns the STRUCT of a node's kids.
+func (n *Node) GroupType() *types.Type {
 	fields := make([]types.Field, len(n.Kids))
 	for i, kid := range n.Kids {
 		fields[i] = types.Field{Name: kid.Name, Type: kid.Type, Nullable: true}

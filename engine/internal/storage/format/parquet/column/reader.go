@@ -75,10 +75,12 @@ func (r *Reader) Close() {
 
 func (r *Reader) decoder(node *Node, t, pruned *types.Type) decoder {
 	switch {
+	case node.Leaf != nil && needsCast(node.Type, t):
+		return &widened{narrow: r.leaf(node, node.Type), t: t}
 	case node.Leaf != nil:
 		return r.leaf(node, t)
 	case t.Kind == types.VariantKind:
-		stored := node.groupType()
+		stored := node.GroupType()
 		return &variants{stored: r.structure(node, stored, stored)}
 	case t.Kind == types.StructKind:
 		return r.structure(node, t, pruned)

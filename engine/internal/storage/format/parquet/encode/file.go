@@ -45,8 +45,8 @@ var (
 )
 
 // NewFile starts a file whose footer will have one entry of metadata.
-func NewFile(to io.Writer, columns []types.Field, codec compress.Compression, key, value string) (*File, error) {
-	stored, err := schemaOf(columns)
+func NewFile(to io.Writer, s Schema, codec compress.Compression, key, value string) (*File, error) {
+	stored, err := schemaOf(s)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func NewFile(to io.Writer, columns []types.Field, codec compress.Compression, ke
 
 	properties := pq.NewWriterProperties(pq.WithCompression(codec), pq.WithCreatedBy("matchbook"))
 	f := &File{
-		columns: columns,
+		columns: s.Columns,
 		codec:   codec,
 		to:      to,
 		footer:  metadata.NewFileMetadataBuilder(stored, properties, entries),

@@ -39,7 +39,7 @@ func must[T any](value T, err error) T {
 }
 
 func write(t testing.TB, to io.Writer, v *vec.Vector, codec compress.Compression) {
-	f := must(NewFile(to, valuesample.StructOf(v.Type).Fields, codec, "key", "value"))
+	f := must(NewFile(to, Schema{Columns: valuesample.StructOf(v.Type).Fields}, codec, "key", "value"))
 	if err := f.Append(must(f.Encode(&vec.Batch{Cols: []*vec.Vector{v}, Len: v.Len()}))); err != nil {
 		t.Fatal(err)
 	}

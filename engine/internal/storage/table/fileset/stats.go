@@ -1,6 +1,8 @@
-package folder
+package fileset
 
 import (
+	"slices"
+
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
@@ -18,7 +20,7 @@ func (s *snapshot) estimate() source.Stats {
 	sample, _ := s.openAll(s.sample()) // a scan reports what is wrong with them, if it needs them
 	for _, f := range sample {
 		part := f.part.Stats()
-		stats.Rows += part.Rows
+		stats.Rows += f.mask.visibleOf(part.Rows)
 		sampledBytes += float64(f.Size)
 		largest = max(largest, part.Rows)
 		for c, at := range f.positions {
@@ -27,34 +29,34 @@ func (s *snapshot) estimate() source.Stats {
 			}
 		}
 	}
-	for _, m := range s.files {
-		stats.Bytes += float64(m.Size)
+	for _, f := range s.set.Files {
+		stats.Bytes += float64(f.Size)
 	}
 	scale := stats.Bytes / max(sampledBytes, 1)
 	stats.Rows *= scale
 	for c := range stats.Columns {
 		column := &stats.Columns[c]
 		column.Nulls *= scale
-		if c >= len(s.def.DataColumns()) {
+		if slices.Contains(s.set.Partitioning, c) {
 			*column = s.measurePartitions(c)
 		} else if column.Distinct > keyLike*largest {
 			column.Distinct *= stats.Rows / largest
 		}
 	}
-	if s.def.CorrectStats != nil {
-		s.def.CorrectStats(s, &stats)
+	if s.set.CorrectStats != nil {
+		s.set.CorrectStats(s, &stats)
 	}
 	return stats
 }
 
 // sample returns the first and last files and some between them, which shows the range of a sorted column.
-func (s *snapshot) sample() []*dataFile {
-	if len(s.files) <= statsSample {
-		return s.files
+func (s *snapshot) sample() []int {
+	if len(s.set.Files) <= statsSample {
+		return s.numbers()
 	}
-	sample := make([]*dataFile, statsSample)
+	sample := make([]int, statsSample)
 	for i := range sample {
-		sample[i] = s.files[i*(len(s.files)-1)/(statsSample-1)]
+		sample[i] = i * (len(s.set.Files) - 1) / (statsSample - 1)
 	}
 	return sample
 }
@@ -62,8 +64,8 @@ func (s *snapshot) sample() []*dataFile {
 func (s *snapshot) measurePartitions(c int) source.ColumnStats {
 	var stats source.ColumnStats
 	seen := map[any]bool{}
-	for _, m := range s.files {
-		value := s.constant(m, c)
+	for _, f := range s.set.Files {
+		value := s.constant(f, c)
 		seen[value] = true
 		merge(&stats, source.ColumnStats{Min: value, Max: value}, s.schema[c].Type)
 	}

@@ -1,4 +1,4 @@
-package folder
+package fanout
 
 import (
 	"slices"
@@ -47,7 +47,7 @@ func (b *backlog) add(from *vec.Batch, routes []*route) {
 
 	b.arrivals = b.arrivals[:0]
 	for _, route := range routes {
-		own := b.shareOf(route.folder)
+		own := b.shareOf(route.partition)
 		for _, row := range route.rows {
 			own.rows = append(own.rows, int32(b.run.Len+len(b.arrivals)))
 			b.arrivals = append(b.arrivals, row)
@@ -61,11 +61,11 @@ func (b *backlog) add(from *vec.Batch, routes []*route) {
 }
 
 // shareOf returns a partition's share of the run that is being filled.
-func (b *backlog) shareOf(folder string) *share {
-	w := b.partitions[folder]
+func (b *backlog) shareOf(partition string) *share {
+	w := b.partitions[partition]
 	if w == nil {
 		w = new(waiting)
-		b.partitions[folder] = w
+		b.partitions[partition] = w
 	}
 	if len(w.held) == 0 || w.held[len(w.held)-1].run != b.run {
 		w.held = append(w.held, share{run: b.run})
@@ -118,8 +118,8 @@ func (w *waiting) eachHeld(buffer *vec.Batch, emit func(*vec.Batch) error) error
 }
 
 // drain passes the rows of a partition to write. Several partitions may be drained at once.
-func (b *backlog) drain(folder string, write func(*vec.Batch) error) error {
-	w := b.partitions[folder]
+func (b *backlog) drain(partition string, write func(*vec.Batch) error) error {
+	w := b.partitions[partition]
 	var buffer, view vec.Batch
 	for _, block := range w.spilled {
 		rows, err := block.Read(&buffer)

@@ -1,4 +1,4 @@
-package folder
+package fileset
 
 import (
 	"unicode/utf8"

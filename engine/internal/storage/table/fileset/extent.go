@@ -1,4 +1,4 @@
-package folder
+package fileset
 
 import (
 	"fmt"
@@ -8,13 +8,14 @@ import (
 	"matchbook/engine/internal/storage/source"
 )
 
-// Extent implements source.FileSnapshot. A footer that cannot be read leaves the row groups uncounted.
+// Extent implements source.FileSnapshot. It leaves the row groups uncounted if a footer cannot be read,
+// or if a log lets scans do without most footers.
 func (s *snapshot) Extent() source.Extent {
-	extent := s.extentOf(s.files)
-	if !s.hasRowGroups() {
+	extent := s.extentOf(s.set.Files)
+	if !s.hasRowGroups() || s.set.Log != nil {
 		return extent
 	}
-	if whole, err := s.Scan(s.job.Context, source.Request{}); err == nil {
+	if whole, err := s.Scan(s.set.Job.Context, source.Request{}); err == nil {
 		extent.RowGroups = whole.Morsels()
 	}
 	return extent
@@ -22,7 +23,7 @@ func (s *snapshot) Extent() source.Extent {
 
 // Extent implements source.FileScan.
 func (s *scan) Extent(morsels int) source.Extent {
-	files := slice.Map(s.morsels[:morsels], func(m morsel) *dataFile { return m.of.dataFile })
+	files := slice.Map(s.morsels[:morsels], func(m morsel) *File { return m.of.File })
 	extent := s.snapshot.extentOf(slices.Compact(files))
 	if s.snapshot.hasRowGroups() {
 		extent.RowGroups = morsels
@@ -33,13 +34,13 @@ func (s *scan) Extent(morsels int) source.Extent {
 // hasRowGroups reports whether morsels are row groups, as they are in a format that knows where each row lies.
 func (s *snapshot) hasRowGroups() bool { return s.CanSeek() }
 
-func (s *snapshot) extentOf(files []*dataFile) source.Extent {
+func (s *snapshot) extentOf(files []*File) source.Extent {
 	extent := source.Extent{Files: len(files)}
 	partitions := map[string]bool{}
-	for _, m := range files {
-		extent.Bytes += m.Size
-		if s.def.Partitioned > 0 {
-			partitions[fmt.Sprintf("%#v", m.partition)] = true
+	for _, f := range files {
+		extent.Bytes += f.Size
+		if len(s.set.Partitioning) > 0 {
+			partitions[fmt.Sprintf("%#v", f.Partition)] = true
 		}
 	}
 	extent.Partitions = len(partitions)

@@ -1,4 +1,4 @@
-package folder
+package fileset
 
 import (
 	"fmt"
@@ -65,7 +65,7 @@ func valueOf(column source.FileColumn, t *types.Type, f format.File) any {
 	switch column {
 	case source.FileName:
 		return uriOf(f, "file://")
-	case source.BlockStart:
+	case source.BlockStart, source.RowAddress:
 		return int64(0)
 	case source.BlockLength:
 		return f.Size
@@ -93,14 +93,28 @@ func uriOf(f format.File, localPrefix string) string {
 	})
 }
 
-// numberRows sets the last field of the metadata of the listed rows of a run, or of all for nil.
-func numberRows(metadata *vec.Vector, first int64, rows []int32) {
-	if rows == nil {
-		rows = vec.Identity(metadata.Len())
+// isNumbered reports whether a column tells the rows of one file apart.
+func (s *snapshot) isNumbered(c int) bool {
+	if c < len(s.set.Columns) {
+		return false
 	}
-	metadata.Const = false
-	indexes := vec.Values[int64](metadata.Kids[len(metadataFields)-1])
+	column := s.fileColumns[c-len(s.set.Columns)]
+	return column == source.RowAddress || column == source.Metadata && s.CanSeek()
+}
+
+// numberRows sets the addresses, or the last field of the metadata, of the listed rows of a run, or of all for nil.
+func numberRows(values *vec.Vector, file int, first int64, rows []int32) {
+	if rows == nil {
+		rows = vec.Identity(values.Len())
+	}
+	values.Const = false
+	if values.Type.Kind == types.StructKind {
+		values = values.Kids[len(metadataFields)-1]
+	} else {
+		first = source.AddressOf(file, first)
+	}
+	numbers := vec.Values[int64](values)
 	for i, row := range rows {
-		indexes[i] = first + int64(row)
+		numbers[i] = first + int64(row)
 	}
 }

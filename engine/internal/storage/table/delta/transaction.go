@@ -1,0 +1,131 @@
+package delta
+
+import (
+	"context"
+	"time"
+
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/delta/txlog"
+	"matchbook/engine/internal/storage/table/fanout"
+)
+
+// transaction is a commit with new files. They wait in a stage, so that a statement that dies leaves none behind,
+// and enter the table's folder just before the log names them.
+type transaction struct {
+	commit
+	ctx       context.Context
+	table     *Table
+	began     time.Time
+	sequences []*source.Sequence
+
+	stage    store.Stage
+	encoders *format.Encoders
+	data     *fileWriter
+	rows     *fanout.Writer // of data
+}
+
+// begin starts a commit on a table that has passed checkWritable.
+func (t *Table) begin(ctx context.Context, c commit) (*transaction, error) {
+	system, err := store.FileSystemOf(t.store, t.def.Location, "writing a Delta table")
+	if err != nil {
+		return nil, err
+	}
+	stage, err := system.Stage(ctx, t.def.Location)
+	if err != nil {
+		return nil, store.Unwritable(t.def.Location, err)
+	}
+	c.definition = t.pending
+	c.metrics = map[string]int64{}
+	tx := &transaction{commit: c, ctx: ctx, table: t, began: time.Now(), stage: stage}
+	tx.encoders = format.NewEncoders(t.host.Workers, t.host.Memory)
+	tx.data = tx.newFileWriter(t.definition(), "")
+	tx.rows = tx.data.newFanout()
+	return tx, nil
+}
+
+// Write takes new rows.
+func (tx *transaction) Write(b *vec.Batch) error {
+	if err := checkNotNull(tx.table.definition().Fields(), b); err != nil {
+		return err
+	}
+	return tx.unwritable(tx.rows.Write(b))
+}
+
+// Flush closes the data files, and adds them to the commit.
+func (tx *transaction) Flush() error {
+	if err := tx.rows.Flush(); err != nil {
+		return tx.unwritable(err)
+	}
+	for _, file := range tx.data.written() {
+		file.DataChange = !tx.rearranges
+		tx.actions = append(tx.actions, txlog.Action{Add: file})
+	}
+	return nil
+}
+
+// remove adds the removal of a file to the commit.
+func (tx *transaction) remove(file *txlog.Add) {
+	tx.actions = append(tx.actions, txlog.Action{Remove: file.Removal(time.Now().UnixMilli(), !tx.rearranges)})
+}
+
+// Commit adds no version if nothing has changed.
+func (tx *transaction) Commit() error {
+	tx.recordHighWaterMarks()
+	if len(tx.actions) == 0 && tx.definition == nil {
+		return nil
+	}
+	if err := tx.table.checkAppendOnly(&tx.commit); err != nil {
+		return err
+	}
+	// A conflict that is known by now need not leave files for VACUUM to find.
+	if _, err := tx.table.catchUp(tx.ctx, &tx.commit, tx.table.log.Latest()); err != nil {
+		return err
+	}
+	if err := tx.stage.Commit(tx.ctx, nil); err != nil {
+		return tx.unwritable(err)
+	}
+	_, err := tx.table.commit(tx.ctx, &tx.commit)
+	return err
+}
+
+func (tx *transaction) recordHighWaterMarks() {
+	marks := map[string]int64{}
+	for _, sequence := range tx.sequences {
+		if last, isUsed := sequence.Last(); isUsed && tx.data.rows > 0 {
+			marks[sequence.Column] = last
+		}
+	}
+	if len(marks) > 0 {
+		tx.definition = tx.table.definition().WithHighWaterMarks(marks)
+	}
+}
+
+func (tx *transaction) Close() {
+	tx.rows.Release()
+	tx.encoders.Close()
+	store.CloseStage(tx.ctx, tx.stage)
+}
+
+func (tx *transaction) unwritable(err error) error {
+	return store.Unwritable(tx.table.def.Location, err)
+}
+
+// fileTotals counts the files that a commit adds, or those that it removes.
+type fileTotals struct{ files, bytes int64 }
+
+func (c *commit) totals() (added, removed fileTotals) {
+	for _, action := range c.actions {
+		if action.Add != nil {
+			added.files++
+			added.bytes += action.Add.Size
+		}
+		if action.Remove != nil {
+			removed.files++
+			removed.bytes += action.Remove.Size
+		}
+	}
+	return added, removed
+}

@@ -1,0 +1,60 @@
+package delta
+
+import (
+	"time"
+
+	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/table/delta/txlog"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// stateAsOf returns the table at a point of a log that is not empty.
+func (t *Table) stateAsOf(log *txlog.Log, p point) (*txlog.State, error) {
+	switch {
+	case p.time != nil:
+		version, err := t.versionAt(log, *p.time)
+		if err != nil {
+			return nil, err
+		}
+		return log.State(version)
+	case p.version == nil:
+		return log.State(log.Latest())
+	case *p.version < log.Earliest() || *p.version > log.Latest():
+		return nil, sqlerr.New("DELTA_VERSION_NOT_FOUND", "%s has no version %d. It has those from %d to %d.",
+			t.name(), *p.version, log.Earliest(), log.Latest())
+	default:
+		return log.State(*p.version)
+	}
+}
+
+// versionAt refuses a time after the last commit, as Delta does, since a later commit could change what it means.
+func (t *Table) versionAt(log *txlog.Log, moment time.Time) (int64, error) {
+	latest, err := log.State(log.Latest())
+	if err != nil {
+		return 0, err
+	}
+	clock := log.Clock(latest.Definition.Settings)
+	version, err := clock.VersionAt(moment)
+	if err != nil {
+		return 0, err
+	}
+	committed, err := clock.TimeOf(max(version, log.Earliest()))
+	switch {
+	case err != nil:
+		return 0, err
+	case version < log.Earliest():
+		return 0, sqlerr.New("DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION",
+			"%s has no version as old as %s. Its first is of %s.", t.name(), t.spell(moment), t.spell(committed))
+	case version == latest.Version && moment.After(committed):
+		return 0, sqlerr.New("DELTA_TIMESTAMP_GREATER_THAN_COMMIT",
+			"%s was last changed at %s, which is before %s.", t.name(), t.spell(committed), t.spell(moment)).
+			WithHint("Leave out AS OF to read the latest version.")
+	default:
+		return version, nil
+	}
+}
+
+func (t *Table) spell(moment time.Time) string {
+	return cast.Text(moment.UnixMicro(), types.Timestamp, t.host.Env)
+}

@@ -1,0 +1,112 @@
+package txlog
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/store"
+)
+
+// Commit is the actions of one version.
+type Commit struct {
+	Version int64
+	Path    string
+	Actions []Action
+}
+
+// Info returns what the commit says of itself. It passes over whatever has an unusual shape.
+func (c Commit) Info() (info Info) {
+	decoder := json.NewDecoder(bytes.NewReader(c.RawInfo()))
+	decoder.UseNumber()
+	_ = decoder.Decode(&info)
+	return info
+}
+
+// RawInfo returns the commitInfo action as it was written, or nil.
+func (c Commit) RawInfo() json.RawMessage {
+	for _, action := range c.Actions {
+		if action.Info != nil {
+			return action.Info
+		}
+	}
+	return nil
+}
+
+// Commits returns those of the versions from first to last.
+func (l *Log) Commits(first, last int64) ([]Commit, error) {
+	entries, err := l.commitsIn(first, last)
+	if err != nil {
+		return nil, err
+	}
+	read, err := format.Learn(l.job, slice.Map(entries, l.file), l.readJSON)
+	if err != nil {
+		return nil, err
+	}
+	commits := make([]Commit, len(read))
+	for i, actions := range read {
+		commits[i] = Commit{Version: first + int64(i), Path: entries[i].Path, Actions: actions}
+	}
+	return commits, nil
+}
+
+func (l *Log) file(entry store.Entry) format.File { return format.File{Entry: entry, Store: l.store} }
+
+// readJSON returns the actions of a file that has one on each line.
+func (l *Log) readJSON(f format.File) (actions []Action, _ error) {
+	content, err := store.ReadFile(l.job.Context, l.store, f.Path)
+	if err != nil {
+		return nil, f.Unreadable(err)
+	}
+	number := 0
+	for line := range bytes.Lines(content) {
+		number++
+		if err := l.job.Context.Err(); err != nil {
+			return nil, err
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		action, err := parseAction(line)
+		if err != nil {
+			return nil, damaged(f.Path, fmt.Sprintf("line %d: %v", number, err))
+		}
+		actions = append(actions, action)
+	}
+	if len(actions) == 0 {
+		return nil, damaged(f.Path, "it is empty")
+	}
+	return actions, nil
+}
+
+func parseAction(line []byte) (action Action, _ error) {
+	if err := json.Unmarshal(line, &action); err != nil {
+		return action, err
+	}
+	return action, action.check()
+}
+
+func (a Action) check() error {
+	lacksPath := a.Add != nil && a.Add.Path == "" || a.Remove != nil && a.Remove.Path == "" ||
+		a.Change != nil && a.Change.Path == ""
+	if lacksPath {
+		return errors.New("an action names no file")
+	}
+	return nil
+}
+
+// Write adds a version. It gives fs.ErrExist if another writer has been quicker.
+func (l *Log) Write(version int64, actions []Action) error {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	for _, action := range actions {
+		if err := encoder.Encode(action); err != nil {
+			return err
+		}
+	}
+	return store.WriteFile(l.job.Context, l.store, l.pathOf(version, "json"), store.IfAbsent, content.Bytes())
+}

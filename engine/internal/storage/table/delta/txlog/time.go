@@ -1,0 +1,62 @@
+package txlog
+
+import (
+	"sort"
+	"time"
+
+	"matchbook/engine/internal/storage/table/delta/definition"
+)
+
+// Clock says when the versions that a log still has were committed.
+type Clock struct {
+	log      *Log
+	modified []int64 // in milliseconds, by commit, each later than the one before
+	settings definition.Settings
+}
+
+// Clock takes the settings of the latest version, which say from when on commits record their own times.
+func (l *Log) Clock(settings definition.Settings) Clock {
+	c := Clock{log: l, modified: make([]int64, len(l.commits)), settings: settings}
+	for i, commit := range l.commits {
+		c.modified[i] = commit.Modified.UnixMilli()
+		if i > 0 {
+			c.modified[i] = max(c.modified[i], c.modified[i-1]+1)
+		}
+	}
+	return c
+}
+
+// TimeOf returns when a version was committed.
+func (c Clock) TimeOf(version int64) (time.Time, error) {
+	at, found := c.log.commit(version)
+	if !found {
+		return time.Time{}, c.log.missing(version)
+	}
+	if !c.settings.InCommitTimestamps || version < c.settings.InCommitTimestampsSince {
+		return time.UnixMilli(c.modified[at]), nil
+	}
+	commits, err := c.log.Commits(version, version)
+	if err != nil {
+		return time.Time{}, err
+	}
+	recorded := commits[0].Info().InCommitTimestamp
+	if recorded == nil {
+		return time.Time{}, damaged(commits[0].Path, "it lacks its inCommitTimestamp")
+	}
+	return time.UnixMilli(*recorded), nil
+}
+
+// VersionAt returns the last version that was committed by some time, or NoVersion.
+func (c Clock) VersionAt(moment time.Time) (version int64, err error) {
+	later := sort.Search(len(c.log.commits), func(i int) bool {
+		committed, failure := c.TimeOf(c.log.commits[i].version)
+		if failure != nil {
+			err = failure
+		}
+		return committed.After(moment)
+	})
+	if later == 0 {
+		return NoVersion, err
+	}
+	return c.log.commits[later-1].version, err
+}
