@@ -159,7 +159,7 @@ func (b *builder) colonPath(t *g.VariantPathContext) plan.Expr {
 			inJSON += step.GetText()
 		}
 	}
-	return plan.Builtin(b.at(t), ":", b.primary(t.Primary()), text(inVariant), text(inJSON))
+	return plan.Builtin(b.at(t), "semi_structured_extract", b.primary(t.Primary()), text(inVariant), text(inJSON))
 }
 
 type pathStep interface {

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/antlr4-go/antlr/v4"
@@ -82,9 +84,8 @@ func (p Parser) BindVariables(sql string, spell func(name string) string) ([]Edi
 		b := p.builder(sql)
 		for _, marker := range parameters(syntax.Parse(b.Source, (*g.SqlParser).WholeStatement)) {
 			at := b.Span(marker)
-			if document := b.documentBefore(marker); document != nil {
-				start := b.TokenSpan(document).Start
-				edits = append(edits, Edit{start, start, "("}, Edit{at.Start, at.Start, ")"})
+			if document, found := b.documentBefore(marker); found {
+				edits = append(edits, Edit{document.Start, document.Start, "("}, Edit{at.Start, at.Start, ")"})
 				continue
 			}
 			if marker.Word() == nil {
@@ -98,22 +99,25 @@ func (p Parser) BindVariables(sql string, spell func(name string) string) ([]Edi
 			}
 			edits = append(edits, Edit{at.Start, at.End, " " + value + " "})
 		}
+		slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 		return edits
 	})
 }
 
-// documentBefore returns the string in '{"a": 1}':a, where what reads as a marker is a path into JSON. Else it is nil.
-func (b *builder) documentBefore(marker g.IParameterContext) antlr.Token {
+// documentBefore returns what comes before a marker that is really a path into JSON, as in '{"a": 1}':a or :doc:a.
+func (b *builder) documentBefore(marker g.IParameterContext) (document sqlerr.Span, found bool) {
 	text, isInText := marker.GetParent().(*g.TextContext)
-	if !isInText || marker.Word() == nil || text.GetChildCount() != 2 {
-		return nil
+	if !isInText || marker.Word() == nil || text.GetChildCount() != 2 || text.GetChild(0) == marker {
+		return document, false
 	}
-	first, isString := text.GetChild(0).(antlr.TerminalNode)
-	if !isString || b.TokenSpan(first.GetSymbol()).End != b.Span(marker).Start {
-		return nil
+	switch first := text.GetChild(0).(type) {
+	case g.IParameterContext:
+		document = b.Span(first)
+	case antlr.TerminalNode:
+		if !strings.HasPrefix(strings.TrimSpace(syntax.Unquote(first.GetText())), "{") {
+			return document, false
+		}
+		document = b.TokenSpan(first.GetSymbol())
 	}
-	if content := strings.TrimSpace(syntax.Unquote(first.GetText())); !strings.HasPrefix(content, "{") {
-		return nil
-	}
-	return first.GetSymbol()
+	return document, document.End == b.Span(marker).Start
 }

@@ -14,18 +14,18 @@ import (
 
 // colonDefs are the operator in raw:a.b[0]. It is given its path twice: for a VARIANT, and as for parseColonPath.
 var colonDefs = []*fn.Def{{
-	Name:      ":",
-	Hidden:    true,
-	Args:      fn.Args(fn.Any, fn.ExactText, fn.ExactText),
-	Collation: fn.Carries,
-	Inline:    true,
+	Name:        "semi_structured_extract",
+	BeyondSpark: true,
+	Hidden:      true,
+	Args:        fn.Args(fn.Any, fn.ExactText, fn.ExactText),
+	Collation:   fn.Carries,
+	Inline:      true,
 	Rewrite: func(s *fn.Site) plan.Expr {
 		if s.Type(0).Kind == types.StringKind {
 			return s.Call("json_path", s.Args[0], s.Args[2])
 		}
 		return s.Call("variant_get", s.Args[0], s.Args[1])
 	},
-	Spelling: func(_ *plan.Call, args []string, _ plan.Style) string { return args[0] + ":" + args[1] },
 }, {
 	Name:        "json_path",
 	BeyondSpark: true,
@@ -40,12 +40,16 @@ var colonDefs = []*fn.Def{{
 func parseColonPath(written string) (p path, err error) {
 	for rest := written; rest != ""; {
 		s := step{position: byKey, anyCase: rest[0] == '.'}
-		inner, err := strconv.QuotedPrefix(rest[1:])
-		if err == nil {
+		inner, notQuoted := strconv.QuotedPrefix(rest[1:])
+		if notQuoted != nil {
+			inner, _, _ = strings.Cut(rest[1:], "]")
+		}
+		switch {
+		case notQuoted == nil:
 			s.key, err = strconv.Unquote(inner)
-		} else if inner, _, _ = strings.Cut(rest[1:], "]"); inner == "*" {
-			s.position, err = everyElement, nil
-		} else {
+		case inner == "*":
+			s.position = everyElement
+		default:
 			s.position, err = strconv.Atoi(inner)
 		}
 		if err != nil {
