@@ -115,8 +115,14 @@ func sizing(nullIsMinusOne bool) fn.Impl {
 		return fn.Body{Strict: !nullIsMinusOne, Total: true, Loop: func(in fn.Input, out *vec.Vector) error {
 			lists := in.Args[0]
 			sizes := vec.Values[int32](out)
-			for row, list := range vec.Values[vec.Span](lists) {
-				sizes[row] = int32(list.Len) | -int32(vec.Bit(lists.IsNull(row)))
+			if lists.Type.Kind == types.NullKind { // which has no spans
+				for row := range sizes {
+					sizes[row] = -1
+				}
+			} else {
+				for row, list := range vec.Values[vec.Span](lists) {
+					sizes[row] = int32(list.Len) | -int32(vec.Bit(lists.IsNull(row)))
+				}
 			}
 			if !nullIsMinusOne {
 				out.AddNulls(lists)
