@@ -21,7 +21,7 @@ func createCatalog(scope *query.Scope, s *statement.CreateCatalog) (*outcome.Out
 		return nil, sqlerr.New("CATALOG_ALREADY_EXISTS", "The catalog `%s` already exists.", name).
 			WithHint("Add IF NOT EXISTS to keep it.").At(s.Catalog.Span)
 	case name == "system":
-		return nil, sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME", "The name system is kept for variables and collations.").
+		return nil, sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME", "The name system is kept for variables.").
 			At(s.Catalog.Span)
 	}
 	err := putCatalog(scope, &catalog.Created{Name: name, Comment: s.Comment, Time: time.Now()})

@@ -105,7 +105,8 @@ func (a analyzer) tableChanges(n *plan.UnresolvedTableFunction, function string)
 func (a analyzer) changedTable(call placed, arg plan.Expr, isPath bool) []string {
 	text, isText := a.compute(call, arg).(string)
 	if !isText || arg.Type().Kind != types.StringKind {
-		reject(call, "DELTA_UNSUPPORTED_EXPRESSION", "The table is given as a string, as in table_changes('orders', 2).")
+		reject(call, "DELTA_UNSUPPORTED_EXPRESSION",
+			"The table is given as a string, as in table_changes('orders', 2).")
 	}
 	if isPath {
 		return []string{"delta", text}

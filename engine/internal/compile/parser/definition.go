@@ -95,7 +95,8 @@ func (b *builder) commentOn(t *g.CommentOnContext) statement.Statement {
 	case t.COLUMN() != nil:
 		last := len(object.Parts) - 1
 		if last == 0 {
-			b.Reject(t.QualifiedName(), "PARSE_SYNTAX_ERROR", "Name the column with its table, as in orders.%s.", object)
+			b.Reject(t.QualifiedName(), "PARSE_SYNTAX_ERROR",
+				"Name the column with its table, as in orders.%s.", object)
 		}
 		column := statement.Name{Parts: object.Parts[last:], Span: object.Span}
 		return &statement.AlterTable{

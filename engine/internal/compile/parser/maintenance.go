@@ -169,7 +169,8 @@ func (b *builder) tableReport(t g.ITableReportContext) plan.Node {
 	if t.DETAIL() != nil {
 		function = "table_detail"
 	}
-	table := &plan.Literal{Origin: b.at(t.TableOrPath()), Value: b.tableOrPath(t.TableOrPath()).String(), T: types.String}
+	name := b.tableOrPath(t.TableOrPath())
+	table := &plan.Literal{Origin: plan.Origin{At: name.Span}, Value: name.String(), T: types.String}
 	call := &plan.UnresolvedTableFunction{Origin: b.at(t), Name: []string{function}, Args: []plan.Expr{table}}
 	if t.Integer() == nil {
 		return call

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"matchbook/engine/internal/compile/plan"
@@ -11,14 +12,15 @@ import (
 
 func expectParts(t *testing.T, want string, parts ...any) {
 	t.Helper()
-	if got := fmt.Sprint(parts); got != "["+want+"]" {
-		t.Errorf("got %s, want [%s]", got, want)
+	if got := strings.TrimSpace(fmt.Sprintln(parts...)); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestMaintenanceKeepsEveryClause(t *testing.T) {
 	optimize := parseAs[*statement.Optimize](t, "OPTIMIZE 'a/b' FULL WHERE p > 1 ZORDER BY (x, s.y)")
-	expectParts(t, "delta.`a/b` true p > 1 [x s.y]", optimize.Table, optimize.Full, optimize.Where.Text, optimize.ZOrderBy)
+	expectParts(t, "delta.`a/b` true p > 1 [x s.y]",
+		optimize.Table, optimize.Full, optimize.Where.Text, optimize.ZOrderBy)
 
 	vacuum := parseAs[*statement.Vacuum](t, "VACUUM t LITE RETAIN 1.5 HOURS DRY RUN")
 	expectParts(t, "1.5 true true false", *vacuum.RetainHours, vacuum.DryRun, vacuum.Lite, vacuum.Full)
@@ -26,12 +28,14 @@ func TestMaintenanceKeepsEveryClause(t *testing.T) {
 	restore := parseAs[*statement.Restore](t, "RESTORE TABLE t TO TIMESTAMP AS OF now()")
 	expectParts(t, "t false now()", restore.Table, restore.AsOf.IsVersion, plan.SQL(restore.AsOf.Value))
 
-	convert := parseAs[*statement.ConvertToDelta](t, "CONVERT TO DELTA parquet.`p` NO STATISTICS PARTITIONED BY (y INT)")
+	convert := parseAs[*statement.ConvertToDelta](t,
+		"CONVERT TO DELTA parquet.`p` NO STATISTICS PARTITIONED BY (y INT)")
 	expectParts(t, "parquet.p true y", convert.Table, convert.NoStatistics, convert.PartitionedBy[0].Name)
 
 	clone := parseAs[*statement.CloneTable](t, "REPLACE TABLE c SHALLOW CLONE t@v3 LOCATION 'l' TBLPROPERTIES (a = 1)")
 	expectParts(t, "c t true true true l map[a:1]",
-		clone.Table, clone.Source, clone.AsOf.IsVersion, clone.Shallow, clone.MustExist, clone.Location, clone.Properties)
+		clone.Table, clone.Source, clone.AsOf.IsVersion, clone.Shallow, clone.MustExist,
+		clone.Location, clone.Properties)
 
 	history := parseAs[*statement.DescribeHistory](t, "DESC HISTORY a.b LIMIT 2")
 	expectParts(t, "a.b 2", history.Table, *history.Limit)
@@ -50,7 +54,8 @@ func TestColumnsKeepTheirRules(t *testing.T) {
 		PRIMARY KEY (id)) CLUSTER BY (n)`)
 	expectParts(t, "true false {9 -2 true} false n * 2 [n]",
 		s.Replace, s.MustExist, *s.Columns[0].Identity, s.Columns[1].Nullable, s.Columns[2].Generated.Text, s.ClusterBy)
-	expectParts(t, "positive n > 0 PRIMARY KEY", s.Constraints[0].Name, s.Constraints[0].Check.Text, s.Constraints[1].Kind)
+	expectParts(t, "positive n > 0 PRIMARY KEY",
+		s.Constraints[0].Name, s.Constraints[0].Check.Text, s.Constraints[1].Kind)
 
 	alter := parseAs[*statement.AlterTable](t, "ALTER TABLE t ADD COLUMNS (s.inner.x INT AFTER y)")
 	added := alter.Change.(statement.AddColumns).Columns[0]
@@ -58,6 +63,7 @@ func TestColumnsKeepTheirRules(t *testing.T) {
 }
 
 func TestContradictoryClausesAreRefused(t *testing.T) {
+	const duplicated = "IDENTITY_COLUMNS_DUPLICATED_SEQUENCE_GENERATOR_OPTION"
 	const identity = "CREATE TABLE t (a BIGINT GENERATED ALWAYS AS IDENTITY "
 	for sql, class := range map[string]string{
 		"VACUUM t FULL LITE":                                                "DUPLICATE_CLAUSES",
@@ -66,7 +72,7 @@ func TestContradictoryClausesAreRefused(t *testing.T) {
 		"CREATE TABLE t (a INT CHECK (a > 0) NOT ENFORCED)":                 "UNSUPPORTED_CONSTRAINT_CHARACTERISTIC",
 		"CREATE TEMP TABLE t (a INT UNIQUE) USING csv":                      "UNSUPPORTED_FEATURE.TABLE_OPERATION",
 		identity + "(INCREMENT BY 0))":                                      "IDENTITY_COLUMNS_ILLEGAL_STEP",
-		identity + "(START WITH 1 START WITH 2))":                           "IDENTITY_COLUMNS_DUPLICATED_SEQUENCE_GENERATOR_OPTION",
+		identity + "(START WITH 1 START WITH 2))":                           duplicated,
 		"INSERT OVERWRITE t REPLACE WHERE a SELECT 1":                       "PARSE_SYNTAX_ERROR",
 		"SELECT * FROM t@20241301000000000":                                 "PARSE_SYNTAX_ERROR",
 		"COPY INTO t FROM 'x' FILEFORMAT = CSV FILES = ('a') PATTERN = 'b'": "PARSE_SYNTAX_ERROR",

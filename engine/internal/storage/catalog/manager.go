@@ -106,7 +106,8 @@ func (m *Manager) Database(ctx context.Context, namespace Namespace) (*Database,
 		return d, err
 	}
 	if m.HasCatalog(namespace.Database) {
-		return nil, absent.WithHint("That is a catalog. Write USE CATALOG %s, or %[1]s.DATABASE.TABLE.", namespace.Database)
+		return nil, absent.WithHint("That is a catalog. Write USE CATALOG %s, or %[1]s.DATABASE.TABLE.",
+			namespace.Database)
 	}
 	others, _ := c.Databases(ctx) // they only serve to suggest another
 	return nil, absent.Suggesting(namespace.Database, others)

@@ -43,7 +43,8 @@ func ReadsChanges(options map[string]string) bool {
 func CheckLatest(options map[string]string, what string) error {
 	switch {
 	case TravelsInTime(options):
-		return sqlerr.New("UNSUPPORTED_FEATURE.TIME_TRAVEL", "Only a Delta table has earlier versions, and this is %s.", what)
+		return sqlerr.New("UNSUPPORTED_FEATURE.TIME_TRAVEL",
+			"Only a Delta table has earlier versions, and this is %s.", what)
 	case ReadsChanges(options):
 		return sqlerr.New("DELTA_TABLE_ONLY_OPERATION", "Only a Delta table has a change feed, and this is %s.", what)
 	default:

@@ -66,7 +66,8 @@ func (w *warehouse) PutCatalog(ctx context.Context, c *catalog.Created) error {
 	}
 	inner := w.inner(c)
 	if inner.isDropped(ctx) && inner.hasDefinitions(ctx) { // dropping the new catalog would delete their tables
-		return sqlerr.New("LOCATION_ALREADY_EXISTS", "The folder for %s, %s, already holds a warehouse.", c.Name, inner.root).
+		return sqlerr.New("LOCATION_ALREADY_EXISTS",
+			"The folder for %s, %s, already holds a warehouse.", c.Name, inner.root).
 			WithHint("Move it, or choose another name.")
 	}
 	return save(ctx, w.system, w.catalogPath(c.Name), c)

@@ -74,8 +74,8 @@ func (a adjustments) apply(schema []types.Field, isDeclared bool) ([]types.Field
 		row = withHint(row, hint.Path, coerce.Unbounded(hint.Type))
 		if row == nil {
 			return nil, sqlerr.New("INVALID_OPTIONS.INVALID_VALUE",
-				"The option schemaHints names `%s`, but the files have no such structure.", strings.Join(hint.Path, ".")).
-				WithHint("Name a field, an array's element, or a map's key or value, as in 'items.element.price DOUBLE'.")
+				"The files have nothing like `%s`, which schemaHints names.", strings.Join(hint.Path, ".")).
+				WithHint("Name a field, an element, a key or a value, as in 'items.element.price DOUBLE'.")
 		}
 	}
 	schema = slices.Clone(row.Fields)
@@ -92,7 +92,8 @@ func (a adjustments) apply(schema []types.Field, isDeclared bool) ([]types.Field
 	return append(schema, types.Field{Name: a.rescued, Type: types.String, Nullable: true}), nil
 }
 
-// withHint returns t with another type at a path, or nil if the path cannot lead into t. It adds the fields that t lacks.
+// withHint returns t with another type at a path, or nil if the path cannot lead into t.
+// It adds the fields that t lacks.
 func withHint(t *types.Type, path []string, hinted *types.Type) *types.Type {
 	if len(path) == 0 {
 		return hinted

@@ -98,7 +98,8 @@ func TestParquetTakesHintsAndHasNothingToRescue(t *testing.T) {
 		"rescuedDataColumn => 'N'":                    "COLUMN_ALREADY_EXISTS",
 		"rescuedDataColumn => 'r', schema => 'n INT'": "NOT_IMPLEMENTED",
 	} {
-		table, _ := read(t, nil, "%export a.parquet SELECT 1 AS n", "SELECT * FROM read_files('a.parquet', "+options+")")
+		table, _ := read(t, nil, "%export a.parquet SELECT 1 AS n",
+			"SELECT * FROM read_files('a.parquet', "+options+")")
 		if table != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", options, table, want)
 		}
