@@ -4,6 +4,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"matchbook/engine/backend"
@@ -16,6 +17,7 @@ import (
 	"matchbook/engine/internal/explain/wording"
 	"matchbook/engine/internal/run/exec"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/source"
 )
 
 // explainer explains one query.
@@ -116,8 +118,23 @@ func (x explainer) details(stage backend.Stage, root plan.Node) func(plan.Node, 
 			out.Caption = caption(n, write)
 			x.addMetrics(n, out)
 			x.measured[n] = out
+		} else if scan, ok := physical.Operator(n).(*physical.Scan); ok {
+			out.Text += x.skippedFiles(scan)
 		}
 	}
+}
+
+// skippedFiles ends the line of a scan whose table has a log, which says how many files it need not open.
+func (x explainer) skippedFiles(scan *physical.Scan) string {
+	files, ok := scan.Table.(source.FileSnapshot)
+	if !ok {
+		return ""
+	}
+	skipped, all, isLogged := files.Skipping(x.scope.Context, exec.PlannedRequest(x.scope.Context, scan))
+	if !isLogged {
+		return ""
+	}
+	return fmt.Sprintf(", SkippedFiles: %d of %d", skipped, all)
 }
 
 func alternatives(n plan.Node) []backend.Alternative {

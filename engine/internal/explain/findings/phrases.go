@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+
 	"matchbook/engine/internal/compile/physical"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/explain/wording"

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"slices"
 
 	"matchbook/engine/internal/compile/physical"
@@ -23,6 +24,14 @@ func (x *execution) request(
 		WantsPartition: x.partitionTest(n),
 		Account:        account,
 	}
+}
+
+// PlannedRequest returns what a scan will ask of its table, as far as that is known before anything runs.
+func PlannedRequest(ctx context.Context, n *physical.Scan) source.Request {
+	known := *n
+	known.PartitionFilters = slices.DeleteFunc(slices.Clone(n.PartitionFilters), tree.Has[*plan.Subquery])
+	x := &execution{ctx: ctx}
+	return x.request(&known, nil, nil, nil)
 }
 
 // predicate tells a source of the scan's own filters, and of the range of the keys of each join above it.

@@ -164,7 +164,7 @@ func (d *Definition) CheckWritable() error {
 	if err := checkKnown("writing", d.Protocol.WriterFeatures); err != nil {
 		return err
 	}
-	if d.Has(RowTracking) && isOn(d.Metadata.Configuration, rowTrackingKey) {
+	if d.Has(RowTracking) {
 		return sqlerr.NotImplemented("writing a Delta table with the feature %s", RowTracking)
 	}
 	if isOn(d.Metadata.Configuration, manifestKey) {

@@ -37,7 +37,7 @@ func readSettings(p Protocol, properties map[string]string) Settings {
 		V2Checkpoints:        properties[checkpointPolicyKey] == "v2" && p.has(V2Checkpoint),
 		CleansLog:            !isOff(properties, logCleanupKey),
 		StatsAsJSON:          !isOff(properties, statsAsJSONKey),
-		StatsAsStruct:        !isOff(properties, statsAsStructKey),
+		StatsAsStruct:        isOn(properties, statsAsStructKey),
 		CheckpointInterval:   defaultCheckpointInterval,
 		DeletedFileRetention: 7 * day,
 		LogRetention:         30 * day,

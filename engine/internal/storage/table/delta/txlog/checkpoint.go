@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/delta/stats"
 	"matchbook/engine/types"
 )
 
@@ -65,6 +66,11 @@ func (l *Log) readActions(f format.File) ([]Action, error) {
 		return l.readJSON(f)
 	}
 	all := actionFields()
+	add := all[types.FindField(all, "add")].Type
+	parsedStats, hasParsedStats := l.parsedStatsIn(f)
+	if hasParsedStats {
+		add.Fields = append(add.Fields, parsedStats)
+	}
 	part, err := l.parquet().Open(f, slice.Pick(all, checkpointColumns()))
 	if err != nil {
 		return nil, err
@@ -87,10 +93,27 @@ func (l *Log) readActions(f format.File) ([]Action, error) {
 			if err := action.check(); err != nil {
 				return damaged(f.Path, err)
 			}
+			if hasParsedStats && action.Add != nil && action.Add.Stats == "" {
+				parsed := b.Cols[types.FindField(part.Schema(), "add")].Kids[len(add.Fields)-1]
+				action.Add.Stats = stats.FromStruct(parsed.Get(row), parsed.Type)
+			}
 		}
 		return nil
 	})
 	return actions, err
+}
+
+// parsedStatsIn returns the field in which a checkpoint has statistics as a STRUCT, perhaps in the place of JSON.
+func (l *Log) parsedStatsIn(f format.File) (types.Field, bool) {
+	fields, _ := l.parquet().Infer([]format.File{f}) // opening the file says what is wrong with it
+	if at := types.FindField(fields, "add"); at >= 0 {
+		fields = fields[at].Type.Fields
+	}
+	at := types.FindField(fields, "stats_parsed")
+	if at < 0 {
+		return types.Field{}, false
+	}
+	return fields[at], true
 }
 
 // WriteCheckpoint stores a state in one file, so that readers need not go through the commits before it.

@@ -62,8 +62,8 @@ func decode(into reflect.Value, v *vec.Vector, row int) {
 	case reflect.Map:
 		decodeMap(into, v, vec.Values[vec.Span](v)[row])
 	case reflect.Struct:
-		for i, field := range v.Kids {
-			decode(into.Field(i), field, row)
+		for i := range into.NumField() {
+			decode(into.Field(i), v.Kids[i], row)
 		}
 	default:
 		into.SetString(textAt(v, row))

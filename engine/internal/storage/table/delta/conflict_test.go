@@ -1,0 +1,65 @@
+package delta_test
+
+import (
+	"context"
+	"testing"
+
+	"matchbook/engine/internal/storage"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/store/local"
+	"matchbook/engine/test/sqltest"
+)
+
+// overtaken is a disk on which something else happens once a write has settled its version.
+type overtaken struct {
+	local.Store
+	meanwhile func()
+}
+
+func (d *overtaken) Stage(ctx context.Context, folder string) (store.Stage, error) {
+	if meanwhile := d.meanwhile; meanwhile != nil {
+		d.meanwhile = nil
+		meanwhile()
+	}
+	return d.Store.Stage(ctx, folder)
+}
+
+func TestWritersConflictAsInDelta(t *testing.T) {
+	const (
+		upsert   = "MERGE INTO $t t USING (SELECT 1 AS p, 7 AS n) s ON t.n = s.n AND t.p = 1 WHEN NOT MATCHED THEN INSERT *"
+		appended = "DELTA_CONCURRENT_APPEND"
+	)
+	for _, c := range []struct{ own, rival, class, total string }{
+		{"INSERT INTO $t VALUES (1, 100)", "INSERT INTO $t VALUES (1, 10)", "", "113"},
+		{"INSERT INTO $t VALUES (1, 100)", "DELETE FROM $t", "", "100"},
+		{"UPDATE $t SET n = 100 WHERE p % 2 = 1", "UPDATE $t SET n = 10 WHERE p = 2", "", "110"},
+		{"INSERT OVERWRITE $t PARTITION (p = 1) VALUES (100)", "INSERT INTO $t VALUES (2, 10)", "", "112"},
+		{upsert, "INSERT INTO $t VALUES (2, 7)", "", "17"},
+
+		{upsert, upsert, appended, "10"},
+		{"UPDATE $t SET n = 100 WHERE p = 1", "INSERT INTO $t VALUES (1, 10)", appended, "13"},
+		{"INSERT INTO $t SELECT 1, max(n) FROM $t", "INSERT INTO $t VALUES (2, 10)", appended, "13"},
+		{"INSERT OVERWRITE $t VALUES (1, 100)", "INSERT INTO $t VALUES (2, 10)", appended, "13"},
+		{"INSERT OVERWRITE $t PARTITION (p = 3) VALUES (100)", "INSERT INTO $t VALUES (3, 10)", appended, "13"},
+		{"DELETE FROM $t WHERE p = 1 AND n < (SELECT max(n) FROM $t)", "INSERT INTO $t VALUES (2, 10)", appended, "13"},
+		{"UPDATE $t SET n = 100 WHERE p = 1", "DELETE FROM $t WHERE p = 1", "DELTA_CONCURRENT_DELETE_READ", "2"},
+		{"TRUNCATE TABLE $t", "DELETE FROM $t WHERE p = 1", "DELTA_CONCURRENT_DELETE_READ", "2"},
+		{"INSERT INTO $t VALUES (1, 100)", "ALTER TABLE $t ADD COLUMN x INT", "DELTA_METADATA_CHANGED", "3"},
+		{"INSERT INTO $t VALUES (1, 100)", "ALTER TABLE $t ADD CONSTRAINT few CHECK (n < 9)", "DELTA_PROTOCOL_CHANGED", "3"},
+	} {
+		t.Run(c.own+" after "+c.rival, func(t *testing.T) {
+			rival := newLake(t, "CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES (1, 1), (2, 2) t(p, n)")
+			disk := &overtaken{meanwhile: func() { rival.run(c.rival) }}
+			own := rival
+			own.session = sqltest.Open(t, sqltest.Condition{
+				Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = disk },
+			})
+			if c.class == "" {
+				own.run(c.own)
+			} else {
+				own.expectError(c.own, c.class)
+			}
+			rival.expect("SELECT sum(n) FROM $t", c.total)
+		})
+	}
+}
