@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command/inspect"
@@ -13,11 +14,12 @@ import (
 	"matchbook/engine/internal/run/function"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 
-// Names lists what a statement could name now. It reads the current catalog, and no table's files.
+// Names lists what a statement could name now. It reads the current catalog, and no table's rows.
 func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
 	if s.isClosed {
 		return nil, errClosed
@@ -46,6 +48,9 @@ func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
 }
 
 func (s *Session) tables(ctx context.Context, databases []string) (all []backend.Table, err error) {
+	logs, cancel := context.WithTimeout(ctx, logBudget)
+	defer cancel()
+	scope := s.Begin(logs)
 	namespaces := []catalog.Namespace{{}, {Database: catalog.GlobalTemporary}}
 	for _, name := range databases {
 		namespaces = append(namespaces, catalog.Namespace{Catalog: s.Catalog.Current.Catalog, Database: name})
@@ -56,7 +61,7 @@ func (s *Session) tables(ctx context.Context, databases []string) (all []backend
 			return nil, err
 		}
 		for _, t := range tables {
-			all = append(all, s.describeTable(t.Name.Object, t))
+			all = append(all, s.describeTable(t.Name.Object, withColumns(scope, t)))
 		}
 		streams, err := s.Catalog.Streams.All(ctx, namespace)
 		if err != nil {
@@ -68,6 +73,18 @@ func (s *Session) tables(ctx context.Context, databases []string) (all []backend
 		all = append(all, s.describeTable(name, s.Catalog.Results.Get(name)))
 	}
 	return all, nil
+}
+
+// logBudget is how long completion waits for the logs that hold the columns of Delta tables.
+const logBudget = time.Second
+
+// withColumns returns a table with what its log defines, if it has one that can be read.
+func withColumns(scope *query.Scope, t *catalog.Table) *catalog.Table {
+	completed := *t
+	if t.Columns != nil || scope.Context.Err() != nil || scope.ReadLog(&completed) != nil {
+		return t
+	}
+	return &completed
 }
 
 func (s *Session) describeTable(name string, t *catalog.Table) backend.Table {

@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/types"
 
+	"matchbook/engine/internal/command/ddl/logged"
 	"matchbook/engine/internal/command/literal"
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/resolve"
@@ -15,10 +16,75 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-func alterTable(scope *query.Scope, s *statement.AlterTable) (*outcome.Outcome, error) {
-	t, err := resolve.Table(scope, s.Table)
+// findAltered returns a table with its catalog locked, unless the change is to a log, which has its own order of commits.
+func findAltered(scope *query.Scope, name statement.Name, toLog bool) (t *catalog.Table, release func(), err error) {
+	if t, err = resolve.Entry(scope, name); err != nil {
+		return nil, nil, err
+	}
+	if t.ByPath || toLog && !t.IsView() && isLogged(scope, t) {
+		t, err = resolve.Table(scope, name)
+		return t, func() {}, err
+	}
+	if release, err = lockCatalog(scope, qualifier(name)); err != nil {
+		return nil, nil, err
+	}
+	if t, err = lookUp(scope, name); err != nil {
+		release()
+		return nil, nil, err
+	}
+	return t, release, nil
+}
+
+// changesLog reports whether a change is one to the log of a table that has one, and not to its catalog.
+func changesLog(change statement.Change) bool {
+	switch c := change.(type) {
+	case statement.Rename:
+		return false
+	case statement.SetLocation:
+		return c.Partition != nil
+	}
+	return true
+}
+
+func alterLogged(
+	scope *query.Scope, name statement.Name, t *catalog.Table, change statement.Change,
+) (*outcome.Outcome, error) {
+	if changesLog(change) {
+		return outcome.ConfirmUnless(logged.Alter(scope, name, t, change), "Altered %s", name)
+	}
+	if _, renames := change.(statement.Rename); renames {
+		return nil, sqlerr.New("DELTA_OPERATION_NOT_ALLOWED", "`%s` is in no catalog, so it has no name to change.", name).
+			At(name.Span)
+	}
+	return nil, sqlerr.New("DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER", "`%s` is named by its location.", name).
+		At(name.Span)
+}
+
+func commentOnTable(scope *query.Scope, s *statement.CommentOn) (*outcome.Outcome, error) {
+	t, release, err := findAltered(scope, s.Object, true)
 	if err != nil {
 		return nil, err
+	}
+	defer release()
+	switch {
+	case t.IsView() || t.Storage == nil:
+		return nil, resolve.NotATable(s.Object, "COMMENT ON TABLE")
+	case t.Logged != nil:
+		change := statement.SetProperties{Properties: statement.Properties{"comment": s.Comment}}
+		return alterLogged(scope, s.Object, t, change)
+	}
+	t.Comment = s.Comment
+	return outcome.ConfirmUnless(putTable(scope, t), "Altered %s", t.Name)
+}
+
+func alterTable(scope *query.Scope, s *statement.AlterTable) (*outcome.Outcome, error) {
+	t, release, err := findAltered(scope, s.Table, changesLog(s.Change) && !s.IsView)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if t.Logged != nil && !s.IsView {
+		return alterLogged(scope, s.Table, t, s.Change)
 	}
 	if err := checkPlainChange(s); err != nil {
 		return nil, err
@@ -65,7 +131,7 @@ func apply(scope *query.Scope, t *catalog.Table, change statement.Change) error 
 	return nil
 }
 
-func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change) (err error) {
+func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change) error {
 	switch c := change.(type) {
 	case statement.SetOptions:
 		t.Storage.Options = changed(t.Storage.Options, c.Options, nil)
@@ -74,8 +140,7 @@ func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change)
 		if c.Partition != nil {
 			return relocatePartition(scope, t, c)
 		}
-		t.Storage.Location, err = scope.Storage.Stores.Resolve(c.Location)
-		return err
+		return relocate(scope, t, c.Location)
 	case statement.AddColumns:
 		return addColumns(scope, t, c.Columns)
 	case statement.AlterColumns:
@@ -89,6 +154,31 @@ func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change)
 	default:
 		return sqlerr.NotImplemented("this change to a table")
 	}
+}
+
+// relocate points a table at other files, and moves none.
+func relocate(scope *query.Scope, t *catalog.Table, written string) error {
+	location, err := scope.Storage.Stores.Resolve(written)
+	if err != nil {
+		return err
+	}
+	if !isLogged(scope, t) {
+		t.Storage.Location = location
+		return nil
+	}
+
+	former, _ := readLog(scope, t) // it may have been moved to the new location
+	t.Storage.Location = location
+	found, err := readLog(scope, t)
+	switch {
+	case err != nil:
+		return err
+	case found == nil:
+		return logged.NoLog(location)
+	case former == nil:
+		return nil
+	}
+	return logged.CheckMovable(former, found, location)
 }
 
 func rename(scope *query.Scope, t *catalog.Table, to statement.Name) (*outcome.Outcome, error) {
@@ -107,7 +197,7 @@ func rename(scope *query.Scope, t *catalog.Table, to statement.Name) (*outcome.O
 
 	t.Name = name
 	if t.IsManaged() {
-		if err := checkLocation(scope, t, false); err != nil {
+		if err := checkVacant(scope, t, "LOCATION_ALREADY_EXISTS"); err != nil {
 			return nil, err
 		}
 	}
@@ -167,7 +257,7 @@ func alterColumn(scope *query.Scope, t *catalog.Table, change statement.ColumnCh
 	}
 	if len(path) > 1 || change.Nullable != nil && !*change.Nullable {
 		return sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-			"Tables kept as files cannot change a nested field, or forbid NULL.")
+			"Tables kept as files cannot change a nested field, or forbid NULL.").WithHint(useDelta)
 	}
 
 	c := &t.Columns[at]

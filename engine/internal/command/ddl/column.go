@@ -4,21 +4,17 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/command/resolve"
-	"matchbook/engine/internal/compile/coerce"
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
-	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/session/query"
-	"matchbook/engine/internal/session/variable"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 
 // defineColumns takes a new table's columns from another table, its list of columns or its files.
-func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) (err error) {
+func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, model *catalog.Table) (err error) {
 	switch {
-	case s.Like.Parts != nil:
-		err = copyLayout(scope, t, s)
+	case model != nil:
+		err = copyLayout(scope, t, s, model)
 	case s.Columns != nil:
 		t.Columns, err = declaredColumns(scope, s.Columns)
 	default:
@@ -30,19 +26,17 @@ func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTabl
 	return arrangeColumns(scope, t, s)
 }
 
-func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) error {
-	model, err := resolve.CurrentTable(scope, s.Like)
-	if err != nil {
-		return err
-	}
+func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, model *catalog.Table) error {
 	t.Columns = model.Columns
+	if model.Logged != nil && len(model.Logged.PartitionedBy) > 0 {
+		return partitionBy(scope, t, model.Logged.PartitionedBy)
+	}
 	if model.Storage == nil {
 		return nil
 	}
 	t.Storage.Partitioned = model.Storage.Partitioned
 	t.Storage.Buckets = model.Storage.Buckets
 	if s.Storage.Format == "" {
-		t.Storage.Format = model.Storage.Format
 		t.Storage.Options = model.Storage.Options
 		t.Storage.Hive = model.Storage.Hive
 	}
@@ -53,7 +47,7 @@ func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) 
 func inferColumns(scope *query.Scope, t *catalog.Table) error {
 	if t.Storage.Location == "" {
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s has neither columns nor files to take them from.", t.Name).
-			WithHint("List its columns, or give a path.")
+			WithHint("List its columns, or give a path. A table USING delta may start without any.")
 	}
 	inferred, err := scope.Infer(t)
 	if err != nil {
@@ -79,28 +73,8 @@ func setDefault(scope *query.Scope, c *catalog.Column, written *statement.Expres
 	if written == nil {
 		return nil
 	}
-	refuse := func(class, problem string) error {
-		return sqlerr.New("INVALID_DEFAULT_VALUE."+class, "The default of `%s` %s", c.Name, problem).
-			At(written.Expr.Span())
-	}
-	if tree.Has[*plan.Subquery](written.Expr) {
-		return refuse("SUBQUERY_EXPRESSION", "cannot have a subquery.")
-	}
-	e, err := scope.Within(variable.NewSession()).Resolve(written.Expr)
-	if err != nil {
-		return refuse("UNRESOLVED_EXPRESSION", "is not valid. "+sqlerr.From(err).Message)
-	}
-	if !plan.Foldable(e) {
-		return refuse("NOT_CONSTANT", "must be a constant.")
-	}
-
-	_, err = scope.ValueOf(written.Text, c.Type.Type)
-	isNested := c.Type.IsNested() || e.Type().IsNested()
-	if err != nil || isNested && !coerce.Assignable(e.Type(), coerce.Unbounded(c.Type.Type)) {
-		return refuse("DATA_TYPE", "is not a value of the type "+c.Type.SQL()+".")
-	}
 	c.Default = written.Text
-	return nil
+	return resolve.CheckDefault(scope, c.Name, c.Type.Type, written)
 }
 
 // arrangeColumns applies CLUSTERED BY and PARTITIONED BY to a new table's columns.

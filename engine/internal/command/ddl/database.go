@@ -135,10 +135,5 @@ func commentOn(scope *query.Scope, s *statement.CommentOn) (*outcome.Outcome, er
 		d.Comment = s.Comment
 		return outcome.ConfirmUnless(putDatabase(scope, d), "Altered the database %s", d.Namespace())
 	}
-	t, err := resolve.StoredTable(scope, s.Object, "COMMENT ON TABLE")
-	if err != nil {
-		return nil, err
-	}
-	t.Comment = s.Comment
-	return outcome.ConfirmUnless(putTable(scope, t), "Altered %s", t.Name)
+	return commentOnTable(scope, s)
 }

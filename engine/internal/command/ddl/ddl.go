@@ -14,8 +14,7 @@ import (
 // Run carries out one of them.
 func Run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 	if database, isEdited := editedDatabase(s); isEdited {
-		namespace, _ := scope.Catalog.Namespace(database, scope.Catalog.Current) // the statement reports a bad name
-		release, err := scope.Catalog.Lock(scope.Context, namespace.Catalog)
+		release, err := lockCatalog(scope, database)
 		if err != nil {
 			return nil, err
 		}
@@ -80,10 +79,17 @@ func Run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 	}
 }
 
+// lockCatalog locks the catalog that has a database.
+func lockCatalog(scope *query.Scope, database []string) (release func(), err error) {
+	namespace, _ := scope.Catalog.Namespace(database, scope.Catalog.Current) // the statement reports a bad name
+	return scope.Catalog.Lock(scope.Context, namespace.Catalog)
+}
+
+func qualifier(name statement.Name) []string { return name.Parts[:len(name.Parts)-1] }
+
 // editedDatabase returns the name of the database whose definitions a statement reads and soon writes, which two
 // kernels must not do at once. Those that run a query in between lock the catalog only for their last step.
 func editedDatabase(s statement.Statement) (parts []string, isEdited bool) {
-	qualifier := func(name statement.Name) []string { return name.Parts[:len(name.Parts)-1] }
 	switch s := s.(type) {
 	case *statement.CreateCatalog, *statement.CommentOnCatalog, *statement.DropCatalog:
 		return []string{catalog.SessionCatalog}, true
@@ -94,12 +100,7 @@ func editedDatabase(s statement.Statement) (parts []string, isEdited bool) {
 	case *statement.DropDatabase:
 		return s.Database.Parts, true
 	case *statement.CommentOn:
-		if s.IsDatabase {
-			return s.Object.Parts, true
-		}
-		return qualifier(s.Object), true
-	case *statement.AlterTable:
-		return qualifier(s.Table), true
+		return s.Object.Parts, s.IsDatabase
 	case *statement.DropTable:
 		return qualifier(s.Table), true
 	case *statement.CreateView:

@@ -101,7 +101,11 @@ func truncateTable(scope *query.Scope, s *statement.TruncateTable) (*outcome.Out
 	if err != nil {
 		return nil, err
 	}
-	if !t.IsManaged() {
+	if t.Logged != nil && s.Partition != nil {
+		return nil, sqlerr.New("DELTA_TRUNCATE_TABLE_PARTITION_NOT_SUPPORTED", "TRUNCATE takes all of a Delta table.").
+			WithHint("Write DELETE FROM ... WHERE.").At(s.Table.Span)
+	}
+	if !t.IsManaged() && t.Logged == nil {
 		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1266",
 			"%s is an external table, whose files are not Matchbook's to delete.", t.Name).At(s.Table.Span)
 	}
@@ -138,6 +142,10 @@ func repairTable(scope *query.Scope, s *statement.RepairTable) (*outcome.Outcome
 	t, err := resolve.StoredTable(scope, s.Table, "REPAIR TABLE")
 	if err != nil {
 		return nil, err
+	}
+	if t.Logged != nil {
+		return nil, sqlerr.New("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE",
+			"The log of a Delta table lists its files, so there are no partitions to recover.").At(s.Table.Span)
 	}
 	if t.Storage.Partitioned == 0 {
 		return nil, sqlerr.New("NOT_A_PARTITIONED_TABLE", "%s has no partitions to recover.", t.Name).At(s.Table.Span)

@@ -5,21 +5,26 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
+const useDelta = "Create the table with USING delta, or first SET spark.sql.sources.default = delta."
+
+// lackedForPlainTables refuses what Spark records for such a table, and does not act on.
+func lackedForPlainTables(what string, at sqlerr.Span) error {
+	return sqlerr.NotImplemented("%s on a table of plain files", what).WithHint(useDelta).At(at)
+}
+
 // notForPlainTables refuses what needs a log to be kept in.
 func notForPlainTables(what string, at sqlerr.Span) error {
 	return sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION", "Tables kept as plain files do not support %s.", what).
-		WithHint("A table that is created with USING delta does.").At(at)
+		WithHint(useDelta).At(at)
 }
 
 // checkPlainTable refuses the clauses of CREATE TABLE that a folder of plain files cannot honour.
 func checkPlainTable(s *statement.CreateTable) error {
 	switch {
-	case s.Replace:
-		return notForPlainTables("REPLACE TABLE", s.Span())
 	case len(s.Constraints) > 0:
 		return notForPlainTables("constraints", s.Constraints[0].Span)
 	case len(s.ClusterBy) > 0:
-		return sqlerr.NotImplemented("CLUSTER BY on a table of plain files").At(s.ClusterBy[0].Span)
+		return lackedForPlainTables("CLUSTER BY", s.ClusterBy[0].Span)
 	}
 	return checkPlainColumns(s.Columns, s.Table.Span)
 }
@@ -55,9 +60,9 @@ func checkPlainChange(s *statement.AlterTable) error {
 	case statement.DropColumns:
 		return notForPlainTables("DROP COLUMN", at)
 	case statement.AddConstraint, statement.DropConstraint:
-		return sqlerr.NotImplemented("constraints on a table of plain files").At(at)
+		return lackedForPlainTables("constraints", at)
 	case statement.SetClustering:
-		return sqlerr.NotImplemented("CLUSTER BY on a table of plain files").At(at)
+		return lackedForPlainTables("CLUSTER BY", at)
 	default:
 		return nil
 	}

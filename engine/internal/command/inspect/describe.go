@@ -47,6 +47,14 @@ func (d *description) addColumns(columns []catalog.Column) {
 	}
 }
 
+func (d *description) addPartitioning(columns []catalog.Column) {
+	if len(columns) > 0 {
+		d.add("# Partition Information", "", "")
+		d.add("# col_name", "data_type", "comment")
+		d.addColumns(columns)
+	}
+}
+
 func (d *description) addHeading(title string) {
 	d.add("", "", "")
 	d.add("# "+title, "", "")
@@ -77,6 +85,8 @@ func describeTable(scope *query.Scope, s *statement.DescribeTable) (*outcome.Out
 	switch {
 	case err != nil:
 		return describeStream(scope, s, err)
+	case t.Logged != nil && !t.IsView():
+		return describeLogged(scope, t, s)
 	case s.Column.Parts != nil:
 		return describeColumn(t, s)
 	case s.Partition != nil && t.IsView():
@@ -93,11 +103,7 @@ func describeTable(scope *query.Scope, s *statement.DescribeTable) (*outcome.Out
 	if t.Name.IsTemporary() {
 		return d.outcome(), nil
 	}
-	if partitioned := t.PartitionColumns(); len(partitioned) > 0 {
-		d.add("# Partition Information", "", "")
-		d.add("# col_name", "data_type", "comment")
-		d.addColumns(partitioned)
-	}
+	d.addPartitioning(t.PartitionColumns())
 	if s.Extended {
 		d.addDetails("Detailed Table Information", detailsOf(scope, t, location))
 	}

@@ -116,6 +116,9 @@ func showProperties(scope *query.Scope, s *statement.ShowProperties) (*outcome.O
 		for key, value := range t.Storage.Options {
 			properties["option."+key] = value
 		}
+		if t.Logged != nil {
+			properties = loggedProperties(t.Logged)
+		}
 	}
 	properties = scope.Settings.Redactor().Map(properties)
 	if s.Key != "" {
@@ -155,6 +158,9 @@ func showPartitions(scope *query.Scope, s *statement.ShowPartitions) (*outcome.O
 	t, err := resolve.StoredTable(scope, s.Table, "SHOW PARTITIONS")
 	if err != nil {
 		return nil, err
+	}
+	if t.Logged != nil {
+		return showLoggedPartitions(scope, t, s)
 	}
 	if t.Storage.Partitioned == 0 {
 		return nil, sqlerr.New("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",

@@ -31,6 +31,8 @@ func showCreateTable(scope *query.Scope, s *statement.ShowCreateTable) (*outcome
 	clauses := tableClauses
 	if t.IsView() {
 		clauses = viewClauses
+	} else if t.Logged != nil {
+		clauses = loggedClauses
 	}
 	lines := slice.Keep(clauses(t, scope.Settings.Redactor()), func(clause string) bool { return clause != "" })
 	return outcome.Column("createtab_stmt", []string{strings.Join(lines, "\n") + "\n"}), nil

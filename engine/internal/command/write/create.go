@@ -16,6 +16,7 @@ type newTable struct {
 	scope      *query.Scope
 	definition *catalog.Table
 	arrange    func() error
+	operation  string // for the table's history
 }
 
 // CreatePlan returns the parsed plan that fills a new table. Its analysis gives t the query's columns,
@@ -25,7 +26,7 @@ func CreatePlan(scope *query.Scope, s *statement.CreateTable, t *catalog.Table, 
 		Origin:    plan.Origin{At: s.Table.Span},
 		Statement: createOperation,
 		Name:      s.Table.String(),
-		Into:      newTable{scope, t, arrange},
+		Into:      newTable{scope, t, arrange, s.Operation()},
 		ByName:    true,
 		Child:     s.Query,
 	}
@@ -63,7 +64,7 @@ func (n newTable) openLogged(opened table.Transactional, rows plan.Node) (plan.T
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
-	target, err := t.target(table.Change{Operation: "CREATE TABLE AS SELECT"}, rows)
+	target, err := t.target(table.Change{Operation: n.operation}, rows)
 	target.Operation = createOperation
 	return target, layout, err
 }

@@ -97,6 +97,7 @@ type constraintTree interface {
 	Check() g.ICheckContext
 	PRIMARY() antlr.TerminalNode
 	UNIQUE() antlr.TerminalNode
+	References() g.IReferencesContext
 	AllConstraintTrait() []g.IConstraintTraitContext
 }
 
@@ -113,6 +114,14 @@ func (b *builder) constraint(t constraintTree) statement.Constraint {
 		c.Kind = "PRIMARY KEY"
 	case t.UNIQUE() != nil:
 		c.Kind = "UNIQUE"
+	default:
+		c.References = b.Span(t.References().QualifiedName()).Fragment()
+		if columns := t.References().NameList(); columns != nil {
+			c.References += " " + b.Span(columns).Fragment()
+		}
+	}
+	if ofTable, ok := t.(g.ITableConstraintContext); ok && ofTable.NameList() != nil {
+		c.Columns = b.NameList(ofTable.NameList())
 	}
 
 	// A CHECK is always enforced, and a key never is.

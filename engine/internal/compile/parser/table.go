@@ -24,7 +24,12 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 	for _, element := range t.AllTableElement() {
 		if column := element.ColumnDefinition(); column != nil {
 			s.Columns = append(s.Columns, b.columnDefinition(column))
-			s.Constraints = append(s.Constraints, b.columnConstraints(column.AllColumnOption())...)
+			for _, constraint := range b.columnConstraints(column.AllColumnOption()) {
+				if constraint.Check == nil {
+					constraint.Columns = []string{b.Label(column.Label())}
+				}
+				s.Constraints = append(s.Constraints, constraint)
+			}
 		} else {
 			s.Constraints = append(s.Constraints, b.constraint(element.TableConstraint()))
 		}

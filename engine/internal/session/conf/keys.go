@@ -58,6 +58,11 @@ var known = map[string]setting{
 		initial: is("./matchbook-warehouse"),
 		parse:   text(func(o *Options) *string { return &o.Warehouse }),
 	},
+	"spark.sql.sources.default": {
+		meaning: "The format of a table that is created without USING.",
+		initial: is("parquet"),
+		parse:   text(func(o *Options) *string { return &o.DefaultFormat }),
+	},
 	"spark.sql.sources.partitionOverwriteMode": {
 		meaning: "Which partitions INSERT OVERWRITE replaces: static for all that it could write, " +
 			"dynamic for those that it does.",
@@ -152,7 +157,7 @@ func is(value string) func() string { return func() string { return value } }
 // changesAnswers matches the settings of Spark that can change a query's result, and that Matchbook only stores.
 var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|function\.|decimalOperations\.|` +
 	`storeAssignmentPolicy|timestampType|timeType\.|mapKeyDedupPolicy|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
-	`sources\.(default|partitionColumnTypeInference)|files\.ignore|` +
+	`sources\.partitionColumnTypeInference|files\.ignore|` +
 	`parquet\.(binaryAsString|int96|mergeSchema|datetimeRebase|inferTimestampNTZ)|` +
 	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +
 	`binaryOutputStyle|jsonGenerator\.)`)

@@ -20,7 +20,7 @@ func text(field func(*Options) *string) parser {
 	return func(value string, o *Options) *problem {
 		*field(o) = value
 		if value == "" {
-			return &problem{"REQUIREMENT", "a path"}
+			return &problem{"REQUIREMENT", "a path or a name"}
 		}
 		return nil
 	}

@@ -19,11 +19,12 @@ type Options struct {
 	DisplayRows, ScrollRows      int
 	PrintHeader, HivePrintHeader bool
 
-	MemoryLimit int64
-	SpillDir    string
-	Threads     int
-	Warehouse   string
-	Catalogs    map[string]Catalog // beside the one in Warehouse
+	MemoryLimit   int64
+	SpillDir      string
+	Threads       int
+	Warehouse     string
+	DefaultFormat string             // of a table without USING
+	Catalogs      map[string]Catalog // beside the one in Warehouse
 
 	GuardFormulas    bool // in exported CSV
 	DynamicOverwrite bool // INSERT OVERWRITE replaces only the partitions that it has rows for

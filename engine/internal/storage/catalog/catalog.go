@@ -64,8 +64,19 @@ type Editable interface {
 	// CreateTable has fill put a new table's files in place and defines it, unless its name has been taken.
 	// It takes the lock itself.
 	CreateTable(ctx context.Context, t *Table, fill func() error) (created bool, err error)
+	// BeginReplacement prepares to replace a table together with the files at a location, or else in its managed folder.
+	BeginReplacement(ctx context.Context, former *Table, location string) (Replacement, error)
 	// DropTable forgets a table or view, and deletes the files of a managed table. The caller holds the lock.
 	DropTable(ctx context.Context, t *Table) error
 	// RenameTable gives one the name in t, and moves the files of a managed table. The caller holds the lock.
 	RenameTable(ctx context.Context, former Name, t *Table) error
+}
+
+// Replacement holds a table's new files out of sight. It must be closed.
+type Replacement interface {
+	// Folder is where to write them.
+	Folder() string
+	// Commit stores the new definition and puts the files in the place of the old ones, both or neither.
+	Commit(ctx context.Context, t *Table) error
+	Close()
 }

@@ -18,7 +18,7 @@ type FileSystem interface {
 	DeleteIfEmpty(ctx context.Context, path string) error
 	// Rename moves a folder, if it exists, to a path that is free or an empty folder.
 	Rename(ctx context.Context, from, to string) error
-	// Lock waits until nothing else, in any process, holds a folder.
+	// Lock waits until nothing else, in any process, holds a folder. If the context has ended, it only tries.
 	Lock(ctx context.Context, folder string) (release func(), err error)
 	// LockShared keeps a folder as it is between two changes. The folder need not exist.
 	LockShared(ctx context.Context, folder string) (release func(), err error)

@@ -39,6 +39,7 @@ type Metadata struct {
 	PartitionedBy []string
 	ClusteredBy   [][]string // columns, or the paths to fields
 	Checks        []Check
+	Keys          []Key
 	Comment       string
 	Properties    map[string]string
 	// Derived are the properties that the format keeps for itself. They are shown, and never set.

@@ -41,10 +41,12 @@ type Position struct {
 
 // Constraint is a rule for a table's rows.
 type Constraint struct {
-	Name  string      // or empty
-	Kind  string      // CHECK, PRIMARY KEY, UNIQUE or FOREIGN KEY
-	Check *Expression // of a CHECK
-	Span  sqlerr.Span
+	Name       string      // or empty
+	Kind       string      // CHECK, PRIMARY KEY, UNIQUE or FOREIGN KEY
+	Check      *Expression // of a CHECK
+	Columns    []string    // of a key
+	References string      // what follows that word, as SQL
+	Span       sqlerr.Span
 }
 
 // PartitionValue is one entry of PARTITION (name = value, ...).
@@ -137,6 +139,20 @@ type CreateTable struct {
 	MustExist   bool // REPLACE alone
 	ClusterBy   []Name
 	Constraints []Constraint // those of its columns too
+}
+
+// Operation returns what a table's history calls the statement.
+func (s *CreateTable) Operation() string {
+	operation := "CREATE TABLE"
+	if s.MustExist {
+		operation = "REPLACE TABLE"
+	} else if s.Replace {
+		operation = "CREATE OR REPLACE TABLE"
+	}
+	if s.Query != nil {
+		operation += " AS SELECT"
+	}
+	return operation
 }
 
 // DropTable is DROP TABLE.

@@ -73,7 +73,7 @@ func TestADefinitionThatCannotBeReadIsRefused(t *testing.T) {
 	s := open(t, warehouse)
 	expect(t, s, "CREATE TABLE t (n INT)", "")
 	for content, want := range map[string]string{
-		`{"version": 2, "definition": []}`: "error UNSUPPORTED_CATALOG_VERSION",
+		`{"version": 3, "definition": []}`: "error UNSUPPORTED_CATALOG_VERSION",
 		`{"version": 1, "defin`:            "error FAILED_READ_FILE",
 	} {
 		path := filepath.Join(warehouse, ".catalog/default/tables/t.json")

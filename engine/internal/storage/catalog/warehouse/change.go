@@ -17,6 +17,8 @@ type pending struct {
 	Table catalog.Name `json:"table"`
 	// Former is set if Table is being renamed instead, which has happened once it has a definition.
 	Former *catalog.Name `json:"former,omitempty"`
+	// Swap is set if Table is being replaced instead.
+	Swap *swap `json:"swap,omitempty"`
 }
 
 func (w *warehouse) pendingPath() string { return w.path(".pending", "table.json") }
@@ -59,6 +61,8 @@ func (w *warehouse) finishPending(ctx context.Context) error {
 	}
 	isDefined := w.tables().has(ctx, p.Table)
 	switch {
+	case p.Swap != nil:
+		err = w.finishSwap(ctx, p.Table, *p.Swap)
 	case p.Former == nil && !isDefined:
 		err = w.deleteFolder(ctx, p.Table)
 	case p.Former != nil && isDefined:

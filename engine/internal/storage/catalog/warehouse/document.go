@@ -15,8 +15,16 @@ import (
 	"matchbook/internal/secret"
 )
 
-// formatVersion is written into every definition. It goes up when an older Matchbook would misread one.
-const formatVersion = 1
+// formatVersion goes up when an older Matchbook would misread a definition.
+const formatVersion = 2
+
+// versionOf returns the first format that can hold a definition, so that older releases read all that they can.
+func versionOf(definition any) int {
+	if p, ok := definition.(*pending); ok && p.Swap != nil {
+		return formatVersion
+	}
+	return 1
+}
 
 type document[T any] struct {
 	Version    int `json:"version"`
@@ -80,7 +88,7 @@ func save[T any](ctx context.Context, s store.Store, path string, definition *T)
 	encoder := json.NewEncoder(&content)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(document[*T]{formatVersion, definition}); err != nil {
+	if err := encoder.Encode(document[*T]{versionOf(definition), definition}); err != nil {
 		return store.Unwritable(path, err)
 	}
 	return store.Unwritable(path, store.WriteFile(ctx, s, path, mode, content.Bytes()))

@@ -6,7 +6,7 @@
 //	.catalog/DATABASE/tables/NAME.json
 //	.catalog/DATABASE/functions/NAME.json
 //	.catalog/DATABASE/streams/NAME.json
-//	.catalog/.pending/table.json   only while a table is created, renamed or dropped
+//	.catalog/.pending/table.json   only while a table is created, replaced, renamed or dropped
 //	.catalog/.catalogs/NAME/catalog.json   a catalog from CREATE CATALOG
 //	NAME.catalog/                  that catalog, as a warehouse of its own
 //	TABLE/                         the files of a table in the default database

@@ -51,10 +51,16 @@ func (s *Store) Rename(_ context.Context, from, to string) error {
 }
 
 // Lock implements store.FileSystem.
-func (s *Store) Lock(_ context.Context, folder string) (release func(), err error) {
+func (s *Store) Lock(ctx context.Context, folder string) (release func(), err error) {
 	n := s.find(folder)
 	if n == nil {
 		return nil, fs.ErrNotExist
+	}
+	if n.lock.TryLock() {
+		return n.lock.Unlock, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	n.lock.Lock()
 	return n.lock.Unlock, nil

@@ -79,7 +79,8 @@ func (t *Table) commit(ctx context.Context, c *commit) (int64, error) {
 
 func (t *Table) checkAppendOnly(c *commit) error {
 	removesRows := func(a txlog.Action) bool { return a.Remove != nil && a.Remove.DataChange }
-	if cmp.Or(c.definition, t.definition()).Settings.AppendOnly && slices.ContainsFunc(c.actions, removesRows) {
+	// A replacement is held to the rule of the table that it replaces.
+	if t.state != nil && t.state.Definition.Settings.AppendOnly && slices.ContainsFunc(c.actions, removesRows) {
 		return t.appendOnly()
 	}
 	return nil

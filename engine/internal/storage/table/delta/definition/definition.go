@@ -110,6 +110,7 @@ func (d *Definition) PartitionColumns() []int { return slices.Clip(d.partitioned
 func (d *Definition) Describe() *table.Metadata {
 	m := &table.Metadata{
 		Checks:     slices.Clone(d.checks),
+		Keys:       readKeys(d.Metadata.Configuration),
 		Comment:    d.Metadata.Description,
 		Properties: map[string]string{},
 		Derived:    map[string]string{},
@@ -131,6 +132,9 @@ func (d *Definition) Describe() *table.Metadata {
 
 	properties := maps.Clone(d.Metadata.Configuration)
 	maps.Copy(properties, d.Protocol.properties())
+	for _, key := range m.Keys {
+		delete(properties, keyPrefix+key.Name)
+	}
 	for key, value := range properties {
 		if isDerived(key) {
 			m.Derived[key] = value

@@ -77,6 +77,9 @@ func New(m *table.Metadata, replaced *Definition) (*Definition, error) {
 			return nil, err
 		}
 	}
+	if err := each(m.Keys, d.addKey); err != nil {
+		return nil, err
+	}
 	if err := d.setLayout(m); err != nil {
 		return nil, err
 	}
@@ -168,6 +171,13 @@ func (d *draft) finish() (*Definition, error) {
 		d.mapColumns(randomName)
 	}
 	protocol := d.protocol()
+	// Readers of the table may lack this feature, so it does not come with a column.
+	wasAsked := d.isNew || d.base.Has(TimestampNTZ) || slices.Contains(d.features, TimestampNTZ)
+	if protocol.has(TimestampNTZ) && !wasAsked {
+		return nil, sqlerr.New("DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT",
+			"A Delta table can get its first TIMESTAMP_NTZ column only if it allows that.").
+			WithHint("Give it TBLPROPERTIES ('%s%s' = 'supported').", featurePrefix, TimestampNTZ)
+	}
 	hasDefaults := d.schema.contains(func(n *node) bool { return n.has(defaultKey) })
 	if hasDefaults && !protocol.has(AllowColumnDefaults) {
 		return nil, sqlerr.New("WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED",
@@ -220,7 +230,7 @@ func (d *draft) usage() map[string]bool {
 	})
 	return map[string]bool{
 		AppendOnly:        isOn(d.properties, appendOnlyKey),
-		Invariants:        d.schema.contains(func(n *node) bool { return n.isField() && !n.nullable }),
+		Invariants:        d.schema.contains(isRequired),
 		CheckConstraints:  hasChecks,
 		ChangeDataFeed:    isOn(d.properties, changeDataFeedKey),
 		GeneratedColumns:  hasKey(generatedKey),
@@ -243,9 +253,9 @@ func checkNewField(field *node) error {
 	for n, path := range parent.all() {
 		if n.leaf != nil && (n.leaf.IsInterval() || n.leaf.Collation != "") {
 			return sqlerr.New("DELTA_UNSUPPORTED_DATA_TYPES", "A Delta table cannot store %s, which is %s.",
-				quotePath(names(path)), n.leaf.SQL())
+				spell(path), n.leaf.SQL())
 		}
-		if n.isField() && !n.nullable && isInCollection(path) {
+		if isRequired(n) && isInCollection(path) {
 			return nestedNotNull(path)
 		}
 	}
@@ -258,7 +268,7 @@ func isInCollection(path []*node) bool {
 
 func nestedNotNull(path []*node) error {
 	return sqlerr.New("DELTA_NESTED_NOT_NULL_CONSTRAINT", "%s lies in an ARRAY or a MAP, so it cannot be NOT NULL.",
-		quotePath(names(path)))
+		spell(path))
 }
 
 // changeColumns are those that the change feed adds.
@@ -278,10 +288,10 @@ func (d *draft) checkNames() error {
 		}
 		switch {
 		case seen[key]:
-			return sqlerr.New("COLUMN_ALREADY_EXISTS", "The table would have two columns named %s.", quotePath(names(path)))
+			return sqlerr.New("COLUMN_ALREADY_EXISTS", "The table would have two columns named %s.", spell(path))
 		case !isMapped && strings.ContainsAny(n.name, " ,;{}()\n\t="):
 			return sqlerr.New("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES",
-				"The name %s has a space or one of ,;{}()=, which takes column mapping.", quotePath(names(path))).
+				"The name %s has a space or one of ,;{}()=, which takes column mapping.", spell(path)).
 				WithHint("Rename the column, or give the table TBLPROPERTIES ('%s' = 'name').", mappingModeKey)
 		case key.parent == nil && isOn(d.properties, changeDataFeedKey) && slices.Contains(changeColumns, key.name):
 			return sqlerr.New("DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS",

@@ -25,13 +25,15 @@ func (d *Definition) Evolve(columns []types.Field) (*Definition, error) {
 func (d *draft) merge(path []*node, n, incoming *node) error {
 	switch {
 	case n.kind == types.NullKind:
-		incoming.allowNulls()
-		n.kind, n.leaf, n.parts = incoming.kind, incoming.leaf, incoming.parts
-		return checkNewField(n)
+		return n.become(incoming)
 	case n.leaf != nil && incoming.leaf != nil:
-		if d.canWiden() && widensByItself(n.leaf, incoming.leaf) && !isGenerated(path[0]) {
-			widen(path, incoming.leaf)
+		if !d.canWiden() || !isWidening(n.leaf, incoming.leaf) || isGenerated(path[0]) {
+			return nil
 		}
+		if err := d.checkUnused(path, "DATA_TYPE_MISMATCH"); err != nil {
+			return err
+		}
+		widen(path, incoming.leaf)
 		return nil
 	case n.kind != incoming.kind || n.userDefined != nil:
 		return nil
@@ -54,6 +56,13 @@ func (d *draft) merge(path []*node, n, incoming *node) error {
 	return nil
 }
 
+// become gives a VOID, which no file holds, another type.
+func (n *node) become(other *node) error {
+	other.allowNulls()
+	n.kind, n.leaf, n.parts = other.kind, other.leaf, other.parts
+	return checkNewField(n)
+}
+
 func isGenerated(column *node) bool { return column.has(generatedKey) || column.has(startKey) }
 
 func (n *node) allowNulls() {
@@ -65,11 +74,6 @@ func (n *node) allowNulls() {
 
 func (d *draft) canWiden() bool {
 	return isOn(d.properties, typeWideningKey) && d.base.Has(TypeWidening)
-}
-
-// widensByItself is isWidening without the changes that would give whole numbers a fraction.
-func widensByItself(from, to *types.Type) bool {
-	return isWidening(from, to) && from.IsIntegral() == to.IsIntegral()
 }
 
 // isWidening reports whether the protocol lets files of one type be read as another.

@@ -151,6 +151,8 @@ func (d *draft) setProperty(key, value string) error {
 	}
 
 	switch key {
+	case commentProperty:
+		d.comment = value
 	case minReaderKey:
 		d.asked.reader, _ = strconv.Atoi(value)
 	case minWriterKey:
