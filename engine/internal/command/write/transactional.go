@@ -66,7 +66,8 @@ func (t *transactional) storedColumn(column table.Column) (stored plan.StoredCol
 		stored.TakesOwnNumbers = identity.ByDefault
 		t.sequences = append(t.sequences, stored.Identity)
 	}
-	if stored.Default, err = parseStored(t.scope, column.Default); err != nil {
+	stored.Default, err = parseStored(t.scope, column.Default)
+	if err != nil {
 		return stored, err
 	}
 	stored.Generated, err = parseStored(t.scope, column.Generated)

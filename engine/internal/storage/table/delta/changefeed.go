@@ -63,21 +63,14 @@ func (t *Table) changeFeed(ctx context.Context) (source.Snapshot, error) {
 }
 
 func (t *Table) feedRange(clock txlog.Clock) (first, last int64, err error) {
-	start, end := t.options.start, t.options.end
-	if start.version != nil {
-		first = *start.version
-	} else if first, err = t.firstVersionFrom(clock, *start.time); err != nil {
+	first, err = t.feedStart(clock)
+	if err != nil {
 		return 0, 0, err
 	}
-	last = t.state.Version
-	if end.version != nil {
-		last = min(*end.version, last)
-	} else if end.time != nil {
-		if last, err = t.versionAt(t.log, *end.time); err != nil {
-			return 0, 0, err
-		}
+	last, err = t.feedEnd()
+	if err != nil {
+		return 0, 0, err
 	}
-
 	switch {
 	case first > t.state.Version:
 		err = sqlerr.New("DELTA_CDC_START_VERSION_AFTER_LATEST",
@@ -88,8 +81,23 @@ func (t *Table) feedRange(clock txlog.Clock) (first, last int64, err error) {
 	return first, last, err
 }
 
-// firstVersionFrom returns the first that was committed at some time or later.
-func (t *Table) firstVersionFrom(clock txlog.Clock, moment time.Time) (int64, error) {
+func (t *Table) feedEnd() (int64, error) {
+	switch end := t.options.end; {
+	case end.version != nil:
+		return min(*end.version, t.state.Version), nil
+	case end.time != nil:
+		return t.versionAt(t.log, *end.time)
+	default:
+		return t.state.Version, nil
+	}
+}
+
+// feedStart takes a time for the first version that was committed then or later.
+func (t *Table) feedStart(clock txlog.Clock) (int64, error) {
+	if version := t.options.start.version; version != nil {
+		return *version, nil
+	}
+	moment := *t.options.start.time
 	before, err := clock.VersionAt(moment.Add(-time.Nanosecond))
 	switch {
 	case err != nil:

@@ -148,10 +148,12 @@ func (e *editor) writeVectors(files []editedFile) (err error) {
 	for _, file := range files {
 		add := *file.Add
 		add.DataChange = true
-		if add.DeletionVector, err = vectors.Add(file.gone); err != nil {
+		add.DeletionVector, err = vectors.Add(file.gone)
+		if err != nil {
 			return err
 		}
-		if add.Stats, err = stats.Loosened(file.Stats, file.rows); err != nil {
+		add.Stats, err = stats.Loosened(file.Stats, file.rows)
+		if err != nil {
 			return err
 		}
 		e.actions = append(e.actions, txlog.Action{Add: &add})

@@ -127,10 +127,12 @@ func (s *snapshot) open(number int) (f *openFile, err error) {
 	defer file.Recover(&err)
 	f = &openFile{File: &file, number: number, positions: slices.Repeat([]int{absent}, len(s.set.Columns))}
 	if log := s.set.Log; log != nil {
-		if file.File, err = log.Locate(number); err != nil {
+		file.File, err = log.Locate(number)
+		if err != nil {
 			return nil, err
 		}
-		if f.mask, err = log.Mask(number); err != nil {
+		f.mask, err = log.Mask(number)
+		if err != nil {
 			return nil, err
 		}
 	}
