@@ -71,6 +71,21 @@ func Start(t testing.TB, master string, settings ...string) Spark {
 	return Spark{}
 }
 
+// WithDelta returns the settings that switch Delta Lake on. Its jars are in the folder that $DELTA_JARS names.
+func WithDelta(t testing.TB) []string {
+	t.Helper()
+	jars, _ := filepath.Glob(filepath.Join(os.Getenv("DELTA_JARS"), "delta-*.jar"))
+	if len(jars) == 0 {
+		t.Fatal("DELTA_JARS names no folder with Delta's jars. .ci/run shows how to fetch them.")
+	}
+	return []string{
+		"spark.driver.extraClassPath=" + strings.Join(jars, string(os.PathListSeparator)),
+		"spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension",
+		"spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
+		"spark.databricks.delta.snapshotPartitions=1",
+	}
+}
+
 // FreeEndpoint returns a port of loopback on which nothing listens.
 func FreeEndpoint(t testing.TB) string {
 	t.Helper()

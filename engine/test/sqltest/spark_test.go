@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"matchbook/engine/internal/data/slice"
 )
 
 var (
@@ -19,8 +21,19 @@ var (
 )
 
 // TestSparkGivesTheseAnswers is what makes the scripts' answers Spark's.
+// Delta changes how Spark treats other tables too, so only the scripts that are named after it have it.
 func TestSparkGivesTheseAnswers(t *testing.T) {
-	loaded := Scripts(t, *scripts)
+	isOfDelta := func(s *Script) bool { return strings.HasPrefix(filepath.Base(s.Path), "delta") }
+	ofDelta, others := slice.Split(Scripts(t, *scripts), isOfDelta)
+	if len(others) > 0 {
+		putToSpark(t, others)
+	}
+	if len(ofDelta) > 0 {
+		putToSpark(t, ofDelta, sparktest.WithDelta(t)...)
+	}
+}
+
+func putToSpark(t *testing.T, loaded []*Script, settings ...string) {
 	var asked []*Case
 	var sql strings.Builder
 	for _, script := range loaded {
@@ -32,7 +45,7 @@ func TestSparkGivesTheseAnswers(t *testing.T) {
 			}
 		}
 	}
-	outputs := strings.Split(runSpark(t, sql.String()), "mark\tbegin\n")[1:]
+	outputs := strings.Split(runSpark(t, sql.String(), settings), "mark\tbegin\n")[1:]
 	if len(outputs) != len(asked) {
 		t.Fatalf("Spark answered %d of %d statements", len(outputs), len(asked))
 	}
@@ -68,7 +81,7 @@ func outcome(output string) []string {
 	return strings.Split(strings.TrimSuffix(output, "\n"), "\n")
 }
 
-func runSpark(t *testing.T, sql string) string {
+func runSpark(t *testing.T, sql string, settings []string) string {
 	folder := t.TempDir()
 	for name, content := range map[string]string{"all.sql": sql, "log4j2.properties": "rootLogger.level = off\n"} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644); err != nil {
@@ -83,6 +96,9 @@ func runSpark(t *testing.T, sql string) string {
 		"--conf", "spark.sql.catalogImplementation=in-memory",
 		"--conf", "spark.sql.session.timeZone=UTC",
 		"-f", "all.sql")
+	for _, setting := range settings {
+		spark.Args = append(spark.Args, "--conf", setting)
+	}
 	spark.Dir, spark.Env = folder, append(os.Environ(), "SPARK_CONF_DIR="+folder)
 	output, err := spark.CombinedOutput()
 	if err != nil && !strings.Contains(string(output), "mark\tbegin") {
