@@ -30,6 +30,7 @@ func (o options) picks(name string) bool { return len(o.only) == 0 || slices.Con
 
 var suites = map[string]func(context.Context, options) error{
 	"csv":      compareCSV,
+	"delta":    delta,
 	"tpch":     func(ctx context.Context, o options) error { return compare(ctx, o, tpchQueries) },
 	"everyday": func(ctx context.Context, o options) error { return compare(ctx, o, everydayQueries) },
 	"latency":  latency,

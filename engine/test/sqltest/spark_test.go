@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"matchbook/engine/internal/data/slice"
+	"matchbook/internal/sparktest"
 )
 
 var (
