@@ -28,7 +28,8 @@ type Generator struct {
 	steps       int
 	names       int
 	partitioned bool
-	columns     []types.Field // those that a statement may write
+	all []types.Field
+	columns     []types.Field // those that are not generated
 }
 
 // New returns one whose statements depend only on a seed, and on the columns that it is told of.
@@ -37,6 +38,7 @@ func New(seed uint64) *Generator { return &Generator{random: rand.New(rand.NewPC
 // Next returns a statement for a table that now has some columns. The first creates it.
 func (g *Generator) Next(columns []types.Field) Statement {
 	defer func() { g.steps++ }()
+	g.all = columns
 	g.columns = slice.Keep(columns, func(c types.Field) bool { return c.Name != "g" })
 	switch g.steps {
 	case 0:
@@ -106,10 +108,14 @@ func (g *Generator) rows(columns []types.Field) string {
 
 func (g *Generator) rowsFrom(first, end int, columns []types.Field) string {
 	list := slice.Map(columns, func(c types.Field) string {
-		if c.Name == "id" {
+		switch c.Name {
+		case "id":
 			return "int(k) AS id"
+		case "g":
+			return "int(k % 3) AS g"
+		default:
+			return valueOf(c.Type, fmt.Sprint("k + ", g.random.IntN(9))) + " AS " + c.Name
 		}
-		return valueOf(c.Type, fmt.Sprint("k + ", g.random.IntN(9))) + " AS " + c.Name
 	})
 	return fmt.Sprintf("SELECT %s FROM range(%d, %d, 1, 1) AS r(k)", strings.Join(list, ", "), first, end)
 }
@@ -174,11 +180,11 @@ func (g *Generator) overwrite() Statement {
 
 func (g *Generator) replaceWhere() Statement {
 	condition := g.condition("")
-	rows := fmt.Sprintf("SELECT * FROM (%s)", g.rows(g.columns))
+	rows := fmt.Sprintf("SELECT * FROM (%s)", g.rows(g.all))
 	if !g.oneIn(6) { // otherwise some row is likely to be refused
 		rows += " WHERE " + condition
 	}
-	return Statement{SQL: fmt.Sprintf("INSERT INTO $t BY NAME REPLACE WHERE %s %s", condition, rows)}
+	return Statement{SQL: fmt.Sprintf("INSERT INTO $t REPLACE WHERE %s %s", condition, rows)}
 }
 
 func (g *Generator) delete() Statement { return g.where("DELETE FROM $t") }
