@@ -19,7 +19,8 @@ func TestTheReleaseRunsItsNotebooksTwiceInOneFolder(t *testing.T) {
 		daysWork: {
 			"read pinned trips", "data:image/svg+xml", "<strong>Observatory</strong> loses the most",
 		},
-		"6-streams.ipynb": {">3600</td>", "MicroBatchScan", "per_second has stopped"},
+		"6-streams.ipynb":          {">3600</td>", "MicroBatchScan", "per_second has stopped"},
+		"8-a-delta-pipeline.ipynb": {">Cusco</td>", ">50.00</td>", ">35.00</td>", ">30.00</td>", "SkippedFiles"},
 	}
 	in := installRelease(t)
 	for _, name := range notebooks(t) {
