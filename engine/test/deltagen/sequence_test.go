@@ -132,7 +132,7 @@ func TestSequencesDoNotDependOnHowTheyRun(t *testing.T) {
 			done = append(done, s.SQL)
 			outcome := a.apply(t, usual, s.SQL, s)
 			if outcome.err != nil && (step < 2 || !strings.HasPrefix(outcome.text, "DELTA_")) {
-				t.Fatalf("%s: %v", s.SQL, outcome.err)
+				t.Fatalf("%v\n%s", outcome.err, s.SQL)
 			}
 			done.compare(t, "the outcome", b.apply(t, other, s.SQL, s), outcome)
 			states = append(states, a.read(t, usual))
