@@ -17,8 +17,8 @@ import (
 // TwoExecutors is the master of a cluster whose executors are processes of their own.
 const TwoExecutors = "local-cluster[2,1,1024]"
 
-// quickStart trades the JVM's top speed for its time to start.
-const quickStart = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+// QuickStart trades the JVM's top speed for its time to start.
+const QuickStart = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 // Spark is a server on loopback, which ends with its test.
 type Spark struct {
@@ -34,12 +34,12 @@ func Start(t testing.TB, master string, settings ...string) Spark {
 	_, port, _ := net.SplitHostPort(endpoint)
 	arguments := []string{
 		"--master", master, "--class", "org.apache.spark.sql.connect.service.SparkConnectServer",
-		"--driver-java-options", quickStart,
+		"--driver-java-options", QuickStart,
 	}
 	for _, setting := range append([]string{
 		"spark.connect.grpc.binding.address=127.0.0.1",
 		"spark.connect.grpc.binding.port=" + port, "spark.driver.host=127.0.0.1",
-		"spark.ui.enabled=false", "spark.executor.extraJavaOptions=" + quickStart, "spark.locality.wait=0",
+		"spark.ui.enabled=false", "spark.executor.extraJavaOptions=" + QuickStart, "spark.locality.wait=0",
 	}, settings...) {
 		arguments = append(arguments, "--conf", setting)
 	}

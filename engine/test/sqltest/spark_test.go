@@ -96,6 +96,7 @@ func runSpark(t *testing.T, sql string, settings []string) string {
 		"--conf", "spark.sql.shuffle.partitions=1",
 		"--conf", "spark.sql.catalogImplementation=in-memory",
 		"--conf", "spark.sql.session.timeZone=UTC",
+		"--driver-java-options", sparktest.QuickStart,
 		"-f", "all.sql")
 	for _, setting := range settings {
 		spark.Args = append(spark.Args, "--conf", setting)

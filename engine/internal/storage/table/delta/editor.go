@@ -129,6 +129,7 @@ func (e *editor) recordChange(kind string, rows *vec.Batch) error {
 func (e *editor) Close() {
 	if e.changes != nil {
 		e.changes.Release()
+		e.changeFiles.encoders.Close()
 	}
 	e.transaction.Close()
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table/delta/txlog"
@@ -21,10 +20,9 @@ type transaction struct {
 	began     time.Time
 	sequences []*source.Sequence
 
-	stage    store.Stage
-	encoders *format.Encoders
-	data     *fileWriter
-	rows     *fanout.Writer // of data
+	stage store.Stage
+	data  *fileWriter
+	rows  *fanout.Writer // of data
 }
 
 // begin starts a commit on a table that has passed checkWritable.
@@ -40,7 +38,6 @@ func (t *Table) begin(ctx context.Context, c commit) (*transaction, error) {
 	c.definition = t.pending
 	c.metrics = map[string]int64{}
 	tx := &transaction{commit: c, ctx: ctx, table: t, began: time.Now(), stage: stage}
-	tx.encoders = format.NewEncoders(t.host.Workers, t.host.Memory)
 	tx.data = tx.newFileWriter(t.definition(), "")
 	tx.rows = tx.data.newFanout()
 	return tx, nil
@@ -105,7 +102,7 @@ func (tx *transaction) recordHighWaterMarks() {
 
 func (tx *transaction) Close() {
 	tx.rows.Release()
-	tx.encoders.Close()
+	tx.data.encoders.Close()
 	store.CloseStage(tx.ctx, tx.stage)
 }
 

@@ -50,13 +50,13 @@ type fileWriter struct {
 	rows  int64
 }
 
-// newFileWriter returns one for rows of a definition, which may have further columns.
+// newFileWriter returns one for rows of a definition, which may have further columns. Its encoders must be closed.
 func (tx *transaction) newFileWriter(d *definition.Definition, folder string, further ...types.Field) *fileWriter {
 	w := &fileWriter{
 		ctx:         tx.ctx,
 		table:       tx.table,
 		stage:       tx.stage,
-		encoders:    tx.encoders,
+		encoders:    format.NewEncoders(tx.table.host.Workers, tx.table.host.Memory),
 		format:      tx.table.parquet(tx.ctx, d, further...),
 		partitions:  tx.table.partitioningOf(d),
 		folder:      folder,
