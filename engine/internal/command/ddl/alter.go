@@ -16,19 +16,22 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// findAltered returns a table with its catalog locked, unless the change is to a log, which has its own order of commits.
+// findAltered returns a table with its catalog locked, unless the change is to a log, which orders its own commits.
 func findAltered(scope *query.Scope, name statement.Name, toLog bool) (t *catalog.Table, release func(), err error) {
-	if t, err = resolve.Entry(scope, name); err != nil {
+	t, err = resolve.Entry(scope, name)
+	if err != nil {
 		return nil, nil, err
 	}
 	if t.ByPath || toLog && !t.IsView() && isLogged(scope, t) {
 		t, err = resolve.Table(scope, name)
 		return t, func() {}, err
 	}
-	if release, err = lockCatalog(scope, qualifier(name)); err != nil {
+	release, err = lockCatalog(scope, qualifier(name))
+	if err != nil {
 		return nil, nil, err
 	}
-	if t, err = lookUp(scope, name); err != nil {
+	t, err = lookUp(scope, name)
+	if err != nil {
 		release()
 		return nil, nil, err
 	}
@@ -53,7 +56,8 @@ func alterLogged(
 		return outcome.ConfirmUnless(logged.Alter(scope, name, t, change), "Altered %s", name)
 	}
 	if _, renames := change.(statement.Rename); renames {
-		return nil, sqlerr.New("DELTA_OPERATION_NOT_ALLOWED", "`%s` is in no catalog, so it has no name to change.", name).
+		return nil, sqlerr.New("DELTA_OPERATION_NOT_ALLOWED",
+			"`%s` is in no catalog, so it has no name to change.", name).
 			At(name.Span)
 	}
 	return nil, sqlerr.New("DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER", "`%s` is named by its location.", name).

@@ -82,7 +82,8 @@ const hiveHeader = "skip.header.line.count"
 // outline settles all of the new definition but its columns.
 func (c *creation) outline(name catalog.Name) (err error) {
 	if c.Like.Parts != nil {
-		if c.model, err = resolve.CurrentTable(c.scope, c.Like); err != nil {
+		c.model, err = resolve.CurrentTable(c.scope, c.Like)
+		if err != nil {
 			return err
 		}
 	}
@@ -138,7 +139,8 @@ func (c *creation) create() (*outcome.Outcome, error) {
 	}
 	staged, err := c.stageAtFreeLocation()
 	if err != nil {
-		if rival, _ := c.scope.Catalog.Tables.Get(c.scope.Context, name); rival != nil { // which another kernel has made
+		// Another kernel may have made the table meanwhile.
+		if rival, _ := c.scope.Catalog.Tables.Get(c.scope.Context, name); rival != nil {
 			return c.nameTaken(name)
 		}
 		return nil, err

@@ -57,7 +57,8 @@ func (c *creation) placeAtPath() error {
 		return sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME", "`%s` names a Delta table, which cannot be USING %s.",
 			c.Table, storage.Format).At(c.Table.Span)
 	case storage.Location != "" && storage.Location != path:
-		return sqlerr.New("DELTA_AMBIGUOUS_PATHS_IN_CREATE_TABLE", "The table's name is one path, and its LOCATION another.").
+		return sqlerr.New("DELTA_AMBIGUOUS_PATHS_IN_CREATE_TABLE",
+			"The table's name is one path, and its LOCATION another.").
 			At(c.Table.Span)
 	}
 	storage.Location = path
@@ -92,7 +93,8 @@ func (c *creation) stageLog() (files, error) {
 	var found *table.Metadata
 	var err error
 	if !c.table.IsManaged() {
-		if found, err = readLog(c.scope, c.table); err != nil {
+		found, err = readLog(c.scope, c.table)
+		if err != nil {
 			return nil, err
 		}
 	}

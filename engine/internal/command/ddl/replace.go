@@ -90,7 +90,8 @@ func (c *creation) swapFolder() error {
 
 // replaceOwnFiles replaces an external table of plain files where it lies, if its folder holds nothing else.
 func (c *creation) replaceOwnFiles(folder string) error {
-	refusal := sqlerr.New("LOCATION_ALREADY_EXISTS", "The folder %s holds more than the files of %s, so it is not replaced.",
+	refusal := sqlerr.New("LOCATION_ALREADY_EXISTS",
+		"The folder %s holds more than the files of %s, so it is not replaced.",
 		folder, c.table.Name).WithHint("Write INSERT OVERWRITE, or give the table a folder of its own.")
 	files, err := c.scope.Storage.Stores.Of(folder)
 	if err != nil {
@@ -103,7 +104,8 @@ func (c *creation) replaceOwnFiles(folder string) error {
 	if err != nil {
 		return err
 	}
-	if entry, err := files.Stat(c.scope.Context, folder); err == nil && (!entry.IsFolder || !c.holdsOnly(files, entry, own)) {
+	entry, err := files.Stat(c.scope.Context, folder)
+	if err == nil && (!entry.IsFolder || !c.holdsOnly(files, entry, own)) {
 		return refusal
 	}
 	if c.isLogged && c.Query == nil && len(own) > 0 { // which reads like a wish to keep the rows

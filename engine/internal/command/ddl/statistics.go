@@ -28,7 +28,8 @@ func analyzeTable(scope *query.Scope, s *statement.AnalyzeTable) (*outcome.Outco
 	}
 	if t.ByPath || t.Logged != nil && s.Partition != nil {
 		return nil, sqlerr.New("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE",
-			"Statistics are kept for the whole of a Delta table, and only for one that a catalog names.").At(s.Table.Span)
+			"Statistics are kept for the whole of a Delta table, and only for one that a catalog names.").
+			At(s.Table.Span)
 	}
 	columns, err := analyzedColumns(t, s)
 	if err != nil {

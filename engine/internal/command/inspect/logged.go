@@ -41,7 +41,8 @@ func unbounded(columns []catalog.Column) []catalog.Column {
 
 func describeLogged(scope *query.Scope, t *catalog.Table, s *statement.DescribeTable) (*outcome.Outcome, error) {
 	if s.Partition != nil {
-		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1111", "DESCRIBE takes no PARTITION of a Delta table.").At(s.Table.Span)
+		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1111",
+			"DESCRIBE takes no PARTITION of a Delta table.").At(s.Table.Span)
 	}
 	if s.Column.Parts != nil {
 		column := *s
@@ -88,7 +89,8 @@ func loggedDetails(scope *query.Scope, t *catalog.Table, location string) []deta
 	if t.IsManaged() {
 		details = append(details, detail{"Is_managed_location", "true"})
 	}
-	return withoutEmpty(append(details, detail{"Table Properties", "[" + strings.Join(pairs("%s=%s", properties), ",") + "]"}))
+	listed := "[" + strings.Join(pairs("%s=%s", properties), ",") + "]"
+	return withoutEmpty(append(details, detail{"Table Properties", listed}))
 }
 
 func loggedName(t *catalog.Table) string {
@@ -173,7 +175,8 @@ func loggedDeclaration(c table.Column) string {
 		if identity.ByDefault {
 			when = "BY DEFAULT"
 		}
-		text += fmt.Sprintf(" GENERATED %s AS IDENTITY (START WITH %d INCREMENT BY %d)", when, identity.Start, identity.Step)
+		text += fmt.Sprintf(" GENERATED %s AS IDENTITY (START WITH %d INCREMENT BY %d)",
+			when, identity.Start, identity.Step)
 	}
 	return text + prefixed(" DEFAULT ", c.Default) + quoted(" COMMENT ", c.Comment)
 }

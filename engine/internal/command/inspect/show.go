@@ -88,7 +88,9 @@ func showTableExtended(scope *query.Scope, s *statement.ShowTableExtended) (*out
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, append(listingRow(t), information(scope, t, location)))
+		completed := *t
+		_ = scope.ReadLog(&completed) // a table whose log cannot be read is still listed
+		rows = append(rows, append(listingRow(t), information(scope, &completed, location)))
 	}
 	return outcome.Table(append(listingColumns("tableName"), outcome.Text("information")...), rows), nil
 }

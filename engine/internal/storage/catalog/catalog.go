@@ -64,7 +64,7 @@ type Editable interface {
 	// CreateTable has fill put a new table's files in place and defines it, unless its name has been taken.
 	// It takes the lock itself.
 	CreateTable(ctx context.Context, t *Table, fill func() error) (created bool, err error)
-	// BeginReplacement prepares to replace a table together with the files at a location, or else in its managed folder.
+	// BeginReplacement prepares to replace a table and the files at a location, or else in its managed folder.
 	BeginReplacement(ctx context.Context, former *Table, location string) (Replacement, error)
 	// DropTable forgets a table or view, and deletes the files of a managed table. The caller holds the lock.
 	DropTable(ctx context.Context, t *Table) error

@@ -18,7 +18,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// Declare returns what a CREATE TABLE says of a table. The model is the table after LIKE, or else has the query's columns.
+// Declare returns what a CREATE TABLE says of a table.
+// The model is the table after LIKE, or else has the query's columns.
 func Declare(scope *query.Scope, s *statement.CreateTable, model *catalog.Table) (*table.Metadata, error) {
 	if s.Buckets != nil {
 		return nil, sqlerr.New("DELTA_OPERATION_NOT_ALLOWED_DETAIL", "A Delta table cannot have buckets.").
@@ -81,9 +82,9 @@ func imitate(model *catalog.Table) *table.Metadata {
 		m.Comment = source.Comment
 		maps.Copy(m.Properties, source.Properties)
 	default:
-		for _, f := range catalog.Fields(model.Columns) {
+		for i, f := range catalog.Fields(model.Columns) {
 			f.Type = allowNulls(f.Type)
-			m.Columns = append(m.Columns, table.Column{Field: f})
+			m.Columns = append(m.Columns, table.Column{Field: f, Default: model.Columns[i].Default})
 		}
 		m.PartitionedBy = catalog.ColumnNames(model.PartitionColumns())
 		m.Comment = model.Comment

@@ -20,7 +20,8 @@ func TestADeltaTableAtALocationIsOnlyNamed(t *testing.T) {
 	expect(t, s, "CREATE TABLE "+path+" (a INT) USING delta", "error TABLE_OR_VIEW_ALREADY_EXISTS")
 	expect(t, s, "CREATE TABLE t (a INT) USING delta"+at, "error DELTA_CREATE_TABLE_SCHEME_MISMATCH")
 	expect(t, s, "CREATE TABLE t (p INT, a INT) USING delta"+at, "error DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING")
-	expect(t, s, "CREATE TABLE t USING delta"+at+" AS SELECT 1 AS a", "error DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")
+	expect(t, s, "CREATE TABLE t USING delta"+at+" AS SELECT 1 AS a",
+		"error DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")
 	expect(t, s, "CREATE TABLE t USING delta"+at, "")
 	expect(t, s, "ALTER TABLE "+path+" ADD COLUMN b INT", "")
 	expect(t, s, "TABLE t", "1\t2\tNULL")

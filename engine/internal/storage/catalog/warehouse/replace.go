@@ -50,7 +50,8 @@ func (w *warehouse) BeginReplacement(
 	}
 	defer release()
 	r := &replacement{w: w, former: former, swap: swap{Draft: draftPrefix + uuid.NewString(), Location: location}}
-	if r.swapped, r.system, err = w.swappedFolder(ctx, former.Name, r.swap); err != nil {
+	r.swapped, r.system, err = w.swappedFolder(ctx, former.Name, r.swap)
+	if err != nil {
 		return nil, err
 	}
 	removeAbandonedDrafts(ctx, r.system, store.Dir(r.swapped))
@@ -62,7 +63,8 @@ func (w *warehouse) BeginReplacement(
 			return nil, store.Unwritable(r.swapped, err)
 		}
 	}
-	if r.release, err = r.system.Lock(ctx, held); err != nil {
+	r.release, err = r.system.Lock(ctx, held)
+	if err != nil {
 		return nil, store.Unwritable(r.swapped, err)
 	}
 	return r, nil

@@ -24,7 +24,9 @@ func TestAKilledReplacementLeavesTheOldTableOrTheNew(t *testing.T) {
 	warehouse := t.TempDir()
 	s := open(t, warehouse)
 	expect(t, s, "CREATE TABLE t AS SELECT id, id % 2 AS p FROM range(100)", "")
-	stages := []string{".matchbook-replacement-*/new/p=1", ".catalog/.pending/table.json", ".matchbook-replacement-*/old"}
+	stages := []string{
+		".matchbook-replacement-*/new/p=1", ".catalog/.pending/table.json", ".matchbook-replacement-*/old",
+	}
 	for round := range 4 * len(stages) {
 		writer := child(t, warehouseVariable+"="+warehouse)
 		if err := writer.Start(); err != nil {

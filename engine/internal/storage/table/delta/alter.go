@@ -79,7 +79,8 @@ func describeChange(change statement.Change) commit {
 	case statement.DropConstraint:
 		return entry("DROP CONSTRAINT", "name", c.Name)
 	case statement.SetClustering:
-		return entry("CLUSTER BY", "newClusteringColumns", strings.Join(slice.Map(c.Columns, statement.Name.String), ","))
+		columns := slice.Map(c.Columns, statement.Name.String)
+		return entry("CLUSTER BY", "newClusteringColumns", strings.Join(columns, ","))
 	}
 	return entry("ALTER TABLE")
 }

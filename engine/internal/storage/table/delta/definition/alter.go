@@ -77,7 +77,8 @@ const commentProperty = "comment"
 func (d *draft) alterProperties(set map[string]string) error {
 	for key := range set {
 		if strings.HasPrefix(normalKey(key), constraintPrefix) {
-			return sqlerr.New("DELTA_ADD_CONSTRAINTS", "A property cannot add a constraint, which the rows may not meet.").
+			return sqlerr.New("DELTA_ADD_CONSTRAINTS",
+				"A property cannot add a constraint, which the rows may not meet.").
 				WithHint("Write ALTER TABLE ... ADD CONSTRAINT.")
 		}
 	}

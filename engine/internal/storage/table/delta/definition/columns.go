@@ -19,7 +19,8 @@ func (d *draft) find(written []string) ([]*node, error) {
 			return nil, notAStruct(path)
 		}
 		if part == nil {
-			return nil, sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "The table has no column %s.", quotePath(written)).
+			return nil, sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+				"The table has no column %s.", quotePath(written)).
 				Suggesting(name, names(n.parts))
 		}
 		if n.userDefined != nil {
@@ -89,14 +90,16 @@ func checkAddedColumn(c statement.Column, n *node) error {
 			"A column that is added to a Delta table cannot come with a default.").
 			WithHint("Add it, and then write ALTER COLUMN %s SET DEFAULT.", types.QuoteName(c.Name))
 	case c.Generated != nil || c.Identity != nil:
-		return sqlerr.New("DELTA_OPERATION_NOT_ALLOWED", "A generated or identity column must be created with its table.")
+		return sqlerr.New("DELTA_OPERATION_NOT_ALLOWED",
+			"A generated or identity column must be created with its table.")
 	}
 	return checkAddedField(n)
 }
 
 func checkAddedField(n *node) error {
 	if !n.nullable || n.contains(isRequired) {
-		return sqlerr.New("DELTA_OPERATION_NOT_ALLOWED", "%s is NULL in the rows that are there, so it cannot be NOT NULL.",
+		return sqlerr.New("DELTA_OPERATION_NOT_ALLOWED",
+			"%s is NULL in the rows that are there, so it cannot be NOT NULL.",
 			types.QuoteName(n.name)).WithHint("Add it, fill it, and then write ALTER COLUMN ... SET NOT NULL.")
 	}
 	return checkNewField(n)

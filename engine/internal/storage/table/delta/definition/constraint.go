@@ -134,7 +134,8 @@ func (d *draft) checkUnused(path []*node, classEnding string) error {
 	}
 	for _, column := range d.schema.parts {
 		if expression := column.text(generatedKey); expression != "" && uses(expression, path) {
-			return sqlerr.New("DELTA_GENERATED_COLUMNS_"+classEnding, "%s cannot change, since %s is generated from it: %s.",
+			return sqlerr.New("DELTA_GENERATED_COLUMNS_"+classEnding,
+				"%s cannot change, since %s is generated from it: %s.",
 				spell(path), types.QuoteName(column.name), expression)
 		}
 	}

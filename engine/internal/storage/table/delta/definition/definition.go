@@ -63,7 +63,8 @@ func Parse(p Protocol, m Metadata, clustering string) (*Definition, error) {
 	d.Settings = readSettings(p, m.Configuration)
 	d.fields = schema.dataType().Fields
 	if mode := mappingMode(p, m.Configuration); mode != noMapping {
-		if d.mapping, err = readMapping(schema, mode); err != nil {
+		d.mapping, err = readMapping(schema, mode)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -74,10 +75,12 @@ func Parse(p Protocol, m Metadata, clustering string) (*Definition, error) {
 		}
 		d.partitioned = append(d.partitioned, at)
 	}
-	if d.clustered, err = d.readClustering(); err != nil {
+	d.clustered, err = d.readClustering()
+	if err != nil {
 		return nil, err
 	}
-	if d.checks, err = readChecks(schema, m.Configuration); err != nil {
+	d.checks, err = readChecks(schema, m.Configuration)
+	if err != nil {
 		return nil, err
 	}
 	return d, nil

@@ -101,7 +101,8 @@ func TestWhatWeLackIsRefusedByName(t *testing.T) {
 		t.Errorf("reading gave %v", err)
 	}
 	d := must(t)(Parse(Protocol{1, 7, nil, []string{"icebergCompatV2", AppendOnly}}, Metadata{}, ""))
-	if err := d.CheckWritable(); classOf(err) != sqlerr.NotImplementedClass || !strings.Contains(err.Error(), "iceberg") {
+	err = d.CheckWritable()
+	if classOf(err) != sqlerr.NotImplementedClass || !strings.Contains(err.Error(), "iceberg") {
 		t.Errorf("writing gave %v", err)
 	}
 }
@@ -143,7 +144,8 @@ func TestSettings(t *testing.T) {
 	d := must(t)(New(declared(t, "a INT", "deletedFileRetentionDuration=interval 1 week 2 hours",
 		"logRetentionDuration=3 days", "targetFileSize=2MB", "appendOnly=TRUE"), nil))
 	s := d.Settings
-	if s.DeletedFileRetention != 170*time.Hour || s.LogRetention != 72*time.Hour || s.TargetFileSize != 2<<20 || !s.AppendOnly {
+	if s.DeletedFileRetention != 170*time.Hour || s.LogRetention != 72*time.Hour ||
+		s.TargetFileSize != 2<<20 || !s.AppendOnly {
 		t.Errorf("got %+v", s)
 	}
 	if err := d.WithProperties(map[string]string{fileRetentionKey: "1 year"}).CheckWritable(); err == nil {
@@ -258,7 +260,8 @@ func TestSyncIdentityKeepsToTheSeries(t *testing.T) {
 		m := declared(t, "i BIGINT")
 		m.Columns[0].Identity = &table.Identity{Identity: statement.Identity{Start: c.start, Step: c.step}}
 		change := statement.AlterColumns{Columns: []statement.ColumnChange{{Column: name("i"), SyncIdentity: true}}}
-		d, err := must(t)(New(m, nil)).Alter(table.Alteration{Change: change, Reached: map[string]int64{"i": c.reached}})
+		sync := table.Alteration{Change: change, Reached: map[string]int64{"i": c.reached}}
+		d, err := must(t)(New(m, nil)).Alter(sync)
 		got := "none"
 		if err != nil {
 			got = classOf(err)

@@ -118,7 +118,8 @@ func canSkipBy(t *types.Type) bool {
 
 func (d *draft) setClustering(columns [][]string) error {
 	if len(columns) > maxClusteringColumns {
-		return sqlerr.New("DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS", "CLUSTER BY takes at most %d columns, and %d are given.",
+		return sqlerr.New("DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS",
+			"CLUSTER BY takes at most %d columns, and %d are given.",
 			maxClusteringColumns, len(columns))
 	}
 	d.clustered = nil
@@ -131,7 +132,8 @@ func (d *draft) setClustering(columns [][]string) error {
 		}
 		path := d.schema.along(positions)
 		if slices.ContainsFunc(d.clustered, func(other []*node) bool { return slices.Equal(path, other) }) {
-			return sqlerr.New("DELTA_DUPLICATE_COLUMNS_FOUND.CLUSTER_BY", "CLUSTER BY names %s twice.", quotePath(column))
+			return sqlerr.New("DELTA_DUPLICATE_COLUMNS_FOUND.CLUSTER_BY",
+				"CLUSTER BY names %s twice.", quotePath(column))
 		}
 		if t := path[len(path)-1].dataType(); !canSkipBy(t) {
 			return sqlerr.New("DELTA_CLUSTERING_COLUMNS_DATATYPE_NOT_SUPPORTED",
@@ -164,7 +166,7 @@ func (d *Definition) checkClusteringHasStats() error {
 	for _, path := range d.clustered {
 		if !slices.ContainsFunc(indexed, func(leaf []int) bool { return slices.Equal(leaf, path) }) {
 			return sqlerr.New("DELTA_CLUSTERING_COLUMN_MISSING_STATS",
-				"A table cannot be clustered by %s, of which it keeps no statistics.", quotePath(names(d.schema.along(path)))).
+				"A table cannot be clustered by %s, of which it keeps no statistics.", spell(d.schema.along(path))).
 				WithHint("List it in the property %s.", statsColumnsKey)
 		}
 	}
@@ -181,7 +183,8 @@ func (d *draft) setPartitioning(columns []string) error {
 		case slices.Contains(d.partitioned, column):
 			return sqlerr.New("COLUMN_ALREADY_EXISTS", "PARTITIONED BY names %s twice.", types.QuoteName(name))
 		case column.leaf == nil || column.kind == types.VariantKind || column.kind == types.NullKind:
-			return sqlerr.New("INVALID_PARTITION_COLUMN_DATA_TYPE", "A table cannot be partitioned by %s, which is a %s.",
+			return sqlerr.New("INVALID_PARTITION_COLUMN_DATA_TYPE",
+				"A table cannot be partitioned by %s, which is a %s.",
 				types.QuoteName(name), column.dataType().SQL())
 		case column.has(startKey):
 			return sqlerr.New("DELTA_IDENTITY_COLUMNS_PARTITION_NOT_SUPPORTED",
@@ -208,13 +211,15 @@ func (d *draft) checkStatsColumns() error {
 		n := d.schema.along(positions)[len(positions)-1]
 		switch {
 		case seen[n]:
-			return sqlerr.New("DELTA_DUPLICATE_DATA_SKIPPING_COLUMNS", "%s lists %s twice.", statsColumnsKey, quotePath(column))
+			return sqlerr.New("DELTA_DUPLICATE_DATA_SKIPPING_COLUMNS",
+				"%s lists %s twice.", statsColumnsKey, quotePath(column))
 		case slices.Contains(d.partitioned, n):
 			return sqlerr.New("DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_PARTITIONED_COLUMN",
 				"%s lists the partition column %s, which needs no statistics.", statsColumnsKey, quotePath(column))
 		case n.kind != types.StructKind && n.kind != types.VariantKind && !canSkipBy(n.dataType()):
 			return sqlerr.New("DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_TYPE",
-				"%s lists %s, but files cannot be skipped by a %s.", statsColumnsKey, quotePath(column), n.dataType().SQL())
+				"%s lists %s, but files cannot be skipped by a %s.",
+				statsColumnsKey, quotePath(column), n.dataType().SQL())
 		}
 		seen[n] = true
 	}

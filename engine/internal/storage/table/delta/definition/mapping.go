@@ -91,7 +91,7 @@ func (d *draft) mapColumns(name func(*node) string) {
 	d.properties[maxColumnIDKey] = strconv.Itoa(last)
 }
 
-// inheritMapping has a column that a replaced table had too be known as it was, so that readers of changes can follow it.
+// inheritMapping keeps the id and physical name that a column had in a replaced table, for readers of changes.
 func (n *node) inheritMapping(old *node) {
 	for _, key := range []string{fieldIDKey, physicalNameKey} {
 		if old.has(key) {

@@ -101,8 +101,8 @@ var lackedFeatures = []string{
 }
 
 func isDerived(key string) bool {
-	return strings.HasPrefix(key, constraintPrefix) ||
-		slices.Contains([]string{maxColumnIDKey, timestampsSinceKey, timestampsFromKey, featurePrefix + Clustering}, key)
+	derived := []string{maxColumnIDKey, timestampsSinceKey, timestampsFromKey, featurePrefix + Clustering}
+	return strings.HasPrefix(key, constraintPrefix) || slices.Contains(derived, key)
 }
 
 // normalKey returns a key as it is stored. Letter case does not count in those of Delta's own.
@@ -175,7 +175,8 @@ func (d *draft) askForFeature(name, status string) error {
 			Suggesting(name, known)
 	}
 	if !strings.EqualFold(status, "supported") && !strings.EqualFold(status, "enabled") {
-		return sqlerr.New("DELTA_UNSUPPORTED_FEATURE_STATUS", "The feature %s can be set only to 'supported'.", known[at])
+		return sqlerr.New("DELTA_UNSUPPORTED_FEATURE_STATUS",
+			"The feature %s can be set only to 'supported'.", known[at])
 	}
 	if known[at] == Clustering {
 		class := "DELTA_ALTER_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED"
@@ -242,7 +243,8 @@ func aColumnList(key, value string) error {
 }
 
 func reserved(key, _ string) error {
-	return sqlerr.New("DELTA_CANNOT_MODIFY_TABLE_PROPERTY", "The property %s is Delta's own, and cannot be changed.", key)
+	return sqlerr.New("DELTA_CANNOT_MODIFY_TABLE_PROPERTY",
+		"The property %s is Delta's own, and cannot be changed.", key)
 }
 
 // onlyAs is for a property whose other values turn on what we lack.
