@@ -32,8 +32,8 @@ func isLogged(scope *query.Scope, t *catalog.Table) bool {
 	if t.Storage == nil {
 		return false
 	}
-	opened, _ := scope.Open(t, nil) // whatever uses the table meets the error again
-	_, ok := opened.(table.Transactional)
+	provider, _ := scope.Storage.TableFormat(scope.Context, scope.Host(), table.Definition{Format: t.Storage.Format})
+	_, ok := provider.(table.TransactionalProvider)
 	return ok
 }
 

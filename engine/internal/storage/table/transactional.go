@@ -21,6 +21,12 @@ type Transactional interface {
 	Evolve(ctx context.Context, columns []types.Field) error
 }
 
+// TransactionalProvider is a format whose tables are Transactional, and so can be opened before they have columns.
+type TransactionalProvider interface {
+	Provider
+	KeepsLog()
+}
+
 // The options by which a query reads something other than the latest rows of a Transactional table.
 const (
 	VersionOption   = source.VersionOption

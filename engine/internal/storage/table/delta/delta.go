@@ -20,6 +20,9 @@ const FormatName = "delta"
 // Provider implements table.Provider.
 type Provider struct{}
 
+// KeepsLog implements table.TransactionalProvider.
+func (Provider) KeepsLog() {}
+
 // Claims takes a folder that has a log, unless another format is asked for.
 func (Provider) Claims(ctx context.Context, host table.Host, d table.Definition) bool {
 	if d.Format != "" {
