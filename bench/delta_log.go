@@ -19,7 +19,7 @@ const loggedFile = `{"add":{"path":"day=%[2]d/part-%08[1]d-0f27b9eb-f75f-47e1-ba
 	`"{\"numRecords\":1000,\"minValues\":{\"id\":%[1]d000,\"name\":\"aaron\",\"amount\":0.5},` +
 	`\"maxValues\":{\"id\":%[1]d999,\"name\":\"zoe\",\"amount\":99.5},\"nullCount\":{\"id\":0,\"name\":3,\"amount\":0}}"}}` + "\n"
 
-const theirPlan = `answer = len(deltalake.DeltaTable(%q).file_uris([("day", "=", "7")]))`
+const theirPlan = `answer = len(deltalake.DeltaTable(%q).file_uris(file_pruning_predicate=[("day", "=", "7")]))`
 
 // log finds the files of one partition among 100,000, from commits alone and then from a checkpoint.
 // The files themselves do not exist.

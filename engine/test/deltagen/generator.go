@@ -179,7 +179,8 @@ func (g *Generator) overwrite() Statement {
 }
 
 func (g *Generator) replaceWhere() Statement {
-	condition := g.condition("")
+	first := g.random.IntN(40)
+	condition := fmt.Sprintf("id >= %d AND id < %d", first, first+15) // Spark takes only plain comparisons here
 	rows := fmt.Sprintf("SELECT * FROM (%s)", g.rows(g.all))
 	if !g.oneIn(6) { // otherwise some row is likely to be refused
 		rows += " WHERE " + condition

@@ -67,8 +67,7 @@ func (l *Log) readActions(f format.File) ([]Action, error) {
 	}
 	all := actionFields()
 	add := all[types.FindField(all, "add")].Type
-	parsedStats, hasParsedStats := l.parsedStatsIn(f)
-	if hasParsedStats {
+	if parsedStats, ok := l.parsedStatsIn(f); ok {
 		add.Fields = append(add.Fields, parsedStats)
 	}
 	part, err := l.parquet().Open(f, slice.Pick(all, checkpointColumns()))
@@ -82,25 +81,48 @@ func (l *Log) readActions(f format.File) ([]Action, error) {
 		positions = append(positions, types.FindField(all, column.Name))
 	}
 
-	var actions []Action
-	err = source.Each(l.job.Context, part.Scan(request), len(positions), func(b *vec.Batch) error {
-		for row := range b.Len {
-			actions = append(actions, Action{})
-			action := &actions[len(actions)-1]
-			for i, column := range b.Cols {
-				decode(reflect.ValueOf(action).Elem().Field(positions[i]), column, row)
-			}
-			if err := action.check(); err != nil {
+	scan := part.Scan(request)
+	groups := make([][]Action, scan.Morsels())
+	err = l.job.Each(slices.Repeat([]format.File{f}, len(groups)), func(group int) error {
+		return source.EachOf(l.job.Context, scan, group, len(positions), func(b *vec.Batch) error {
+			actions, err := decodeActions(b, positions)
+			if err != nil {
 				return damaged(f.Path, err)
 			}
-			if hasParsedStats && action.Add != nil && action.Add.Stats == "" {
-				parsed := b.Cols[types.FindField(part.Schema(), "add")].Kids[len(add.Fields)-1]
-				action.Add.Stats = stats.FromStruct(parsed.Get(row), parsed.Type)
+			groups[group] = append(groups[group], actions...)
+			return nil
+		})
+	})
+	return slices.Concat(groups...), err
+}
+
+// decodeActions takes columns that are some of the fields of Action.
+func decodeActions(b *vec.Batch, positions []int) ([]Action, error) {
+	actions := make([]Action, b.Len)
+	for row := range actions {
+		action := &actions[row]
+		for i, column := range b.Cols {
+			field := reflect.ValueOf(action).Elem().Field(positions[i])
+			decode(field, column, row)
+			if add, isAdd := field.Interface().(*Add); isAdd && add != nil && add.Stats == "" {
+				add.Stats = parsedStatsAt(column, row)
 			}
 		}
-		return nil
-	})
-	return actions, err
+		if err := action.check(); err != nil {
+			return nil, err
+		}
+	}
+	return actions, nil
+}
+
+const parsedStatsName = "stats_parsed"
+
+func parsedStatsAt(adds *vec.Vector, row int) string {
+	at := types.FindField(adds.Type.Fields, parsedStatsName)
+	if at < 0 {
+		return ""
+	}
+	return stats.FromStruct(adds.Kids[at].Get(row), adds.Kids[at].Type)
 }
 
 // parsedStatsIn returns the field in which a checkpoint has statistics as a STRUCT, perhaps in the place of JSON.
@@ -109,7 +131,7 @@ func (l *Log) parsedStatsIn(f format.File) (types.Field, bool) {
 	if at := types.FindField(fields, "add"); at >= 0 {
 		fields = fields[at].Type.Fields
 	}
-	at := types.FindField(fields, "stats_parsed")
+	at := types.FindField(fields, parsedStatsName)
 	if at < 0 {
 		return types.Field{}, false
 	}

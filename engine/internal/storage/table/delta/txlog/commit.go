@@ -3,10 +3,11 @@ package txlog
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"strings"
 
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/store"
 )
@@ -61,16 +62,17 @@ func (l *Log) readJSON(f format.File) (actions []Action, _ error) {
 	if err != nil {
 		return nil, f.Unreadable(err)
 	}
+	var p parser
 	number := 0
-	for line := range bytes.Lines(content) {
+	for line := range strings.Lines(vec.Borrow(content)) {
 		number++
 		if err := l.job.Context.Err(); err != nil {
 			return nil, err
 		}
-		if len(bytes.TrimSpace(line)) == 0 {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		action, err := parseAction(line)
+		action, err := p.parse(line)
 		if err != nil {
 			return nil, damaged(f.Path, fmt.Sprintf("line %d: %v", number, err))
 		}
@@ -80,22 +82,6 @@ func (l *Log) readJSON(f format.File) (actions []Action, _ error) {
 		return nil, damaged(f.Path, "it is empty")
 	}
 	return actions, nil
-}
-
-func parseAction(line []byte) (action Action, _ error) {
-	if err := json.Unmarshal(line, &action); err != nil {
-		return action, err
-	}
-	return action, action.check()
-}
-
-func (a Action) check() error {
-	lacksPath := a.Add != nil && a.Add.Path == "" || a.Remove != nil && a.Remove.Path == "" ||
-		a.Change != nil && a.Change.Path == ""
-	if lacksPath {
-		return errors.New("an action names no file")
-	}
-	return nil
 }
 
 // Write adds a version. It gives fs.ErrExist if another writer has been quicker.
