@@ -89,6 +89,16 @@ func At(err error, span Span) error {
 	return err
 }
 
+// Reclassify returns err under another class, if it is of the class from or refines that. Other errors pass through.
+func Reclassify(err error, from, to string) error {
+	if !errors.Is(err, &Error{Class: from}) {
+		return err
+	}
+	renamed := *From(err)
+	renamed.Class = to
+	return &renamed
+}
+
 // From returns any non-nil error as an *Error.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

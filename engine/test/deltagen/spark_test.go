@@ -42,9 +42,10 @@ func openOnSpark(t *testing.T, address string) backend.Backend {
 func TestSequencesAgreeWithSpark(t *testing.T) {
 	address := *sparkAddress
 	if address == "" {
-		address = "sc://" + sparktest.Start(t, "local[1]", sparktest.WithDelta(t)...).Endpoint
+		address = "sc://" + sparktest.Start(t, "local[2]", sparktest.WithDelta(t)...).Endpoint
 	}
 	eachTable(t, 40, func(t *testing.T, seed uint64) {
+		t.Parallel()
 		here, spark := openHere(t, sqltest.Default), openOnSpark(t, address)
 		ours, sparks := newCopy(t), newCopy(t)
 		g := New(seed)
@@ -59,8 +60,8 @@ func TestSequencesAgreeWithSpark(t *testing.T) {
 			done = append(done, s.SQL)
 			done.compare(t, "our outcome", ours.apply(t, here, s.SQL, s), sparks.apply(t, spark, cmp.Or(s.ForSpark, s.SQL), s))
 
-			want := sparks.read(t, spark)
-			done.compare(t, "our table, read here", ours.read(t, here), want)
+			want := sparks.read(t, here)
+			done.compare(t, "our table beside Spark's, both read here", ours.read(t, here), want)
 			states = append(states, want)
 			writtenHere = append(writtenHere, ours)
 		}
@@ -73,9 +74,9 @@ func TestSequencesAgreeWithSpark(t *testing.T) {
 				done.compare(t, "our table, read by Spark"+at, c.readVersion(t, spark, c.versions[step]), want)
 			}
 		}
-		for _, c := range []*copyOfTable{ours, sparks} {
-			compareChanges(t, done, c, here, spark)
-		}
+		done.compare(t, "Spark's table, read by Spark", sparks.read(t, spark), states[statementsPerTable])
+		compareChanges(t, done, ours, here, spark)
+		compareChanges(t, done, sparks, here, spark)
 	})
 }
 

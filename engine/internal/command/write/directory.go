@@ -49,6 +49,10 @@ func (d directory) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
+	if _, hasLog := opened.(table.Transactional); hasLog {
+		return plan.Target{}, nil, sqlerr.NotImplemented("INSERT OVERWRITE DIRECTORY in the format %s", d.storage.Format).
+			WithHint("Write CREATE OR REPLACE TABLE %s.`%s` AS ....", d.storage.Format, d.storage.Location)
+	}
 	target, err := targetOf(d.scope, opened, "", table.Change{Overwrite: true}, rows)
 	return target, layoutOf(d.storage.Location, t.Columns), err
 }

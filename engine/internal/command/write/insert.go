@@ -165,10 +165,13 @@ func Insert(scope *query.Scope, s *statement.Insert) (*outcome.Outcome, error) {
 	}
 	if s.ReplaceWhere != nil {
 		counts, err := commitEdits(x)
-		return outcome.ConfirmUnless(err, "Replaced %s of %s with %d",
+		return outcome.ConfirmUnless(withDeltasClass(err), "Replaced %s of %s with %d",
 			english.Plural(int(counts.Deleted()), "row", ""), in.definition.Name, counts[source.InsertRow])
 	}
 	rows, err := commit(x)
+	if in.logged.opened != nil {
+		err = withDeltasClass(err)
+	}
 	return outcome.ConfirmUnless(err, "Inserted %s into %s", english.Plural(rows, "row", ""), in.definition.Name)
 }
 

@@ -2,7 +2,6 @@ package write
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"matchbook/engine/internal/command/outcome"
@@ -160,13 +159,9 @@ func ChangeRows(scope *query.Scope, s statement.Statement) (*outcome.Outcome, er
 		return nil, err
 	}
 	counts, err := commitEdits(scope.NewExecution(parsed))
-	if overflow := (&sqlerr.Error{Class: "CAST_OVERFLOW_IN_TABLE_INSERT"}); errors.Is(err, overflow) {
-		*overflow = *sqlerr.From(err)
-		overflow.Class = "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE"
-		return nil, overflow
-	}
 	if err != nil {
-		return nil, err
+		err = sqlerr.Reclassify(err, "CAST_OVERFLOW_IN_TABLE_INSERT", "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE")
+		return nil, withDeltasClass(err)
 	}
 
 	names := []string{"num_affected_rows", "num_updated_rows", "num_deleted_rows", "num_inserted_rows"}

@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -60,7 +61,7 @@ func (t *transactional) Layout(gained []types.Field) (*plan.Layout, error) {
 }
 
 func (t *transactional) storedColumn(column table.Column) (stored plan.StoredColumn, err error) {
-	stored = plan.StoredColumn{Name: column.Name, Type: coerce.Nullable(column.Type)}
+	stored = plan.StoredColumn{Name: column.Name, Type: coerce.Nullable(column.Type), NotNull: !column.Nullable}
 	if identity := column.Identity; identity != nil {
 		stored.Identity = source.NewSequence(column.Name, identity.Start, identity.Step, identity.HighWaterMark)
 		stored.TakesOwnNumbers = identity.ByDefault
@@ -137,4 +138,9 @@ func namedLike(t, model *types.Type) *types.Type {
 		named.Fields[i].Type = namedLike(t.Fields[i].Type, model.Fields[i].Type)
 	}
 	return &named
+}
+
+// withDeltasClass returns the error of a write as Delta classes it.
+func withDeltasClass(err error) error {
+	return sqlerr.Reclassify(err, "EXCEED_LIMIT_LENGTH", "DELTA_EXCEED_CHAR_VARCHAR_LIMIT")
 }

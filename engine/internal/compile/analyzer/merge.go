@@ -83,12 +83,7 @@ func inClause(at placed, resolve func()) {
 		resolve()
 		return true
 	})
-	if err != nil && sqlerr.From(err).Is(&sqlerr.Error{Class: "UNRESOLVED_COLUMN"}) {
-		renamed := *sqlerr.From(err)
-		renamed.Class = "DELTA_MERGE_UNRESOLVED_EXPRESSION"
-		err = &renamed
-	}
-	check(at, err)
+	check(at, sqlerr.Reclassify(err, "UNRESOLVED_COLUMN", "DELTA_MERGE_UNRESOLVED_EXPRESSION"))
 }
 
 // mergeJoin keeps the rows without a match only on the sides that a clause is for.

@@ -132,6 +132,8 @@ func (a analyzer) storedValue(
 	switch {
 	case given == nil && column.Generated != nil:
 		return plan.Lit(nil, coerce.Unbounded(column.Type))
+	case given == nil && column.NotNull && column.Default == nil && !isNumbered:
+		reject(n, "DELTA_INSERT_COLUMN_MISMATCH", "`%s` is NOT NULL and has no default, so it needs a value.", column.Name)
 	case given == nil, isNumbered && defaults == alwaysDefault:
 		return f.omitted()
 	}

@@ -82,6 +82,7 @@ type StoredColumn struct {
 	Default Expr        // unresolved; nil for NULL
 	Fixed   *Literal    // the value that a PARTITION clause gives it, if any
 
+	NotNull         bool
 	Generated       Expr             // unresolved; nil unless it is computed from the other columns
 	Identity        *source.Sequence // nil unless the table numbers it
 	TakesOwnNumbers bool             // a statement may give values to the identity column

@@ -46,7 +46,7 @@ func (Provider) Infer(ctx context.Context, host table.Host, d table.Definition) 
 		return nil, sqlerr.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table's log says what its columns are.").
 			WithHint("Leave out the list of columns.")
 	}
-	t, err := open(host, d)
+	t, err := open(host, withSuffixAsOption(ctx, host, d))
 	if err != nil {
 		return nil, err
 	}

@@ -104,6 +104,8 @@ func TestTimeTravelGoesByTheTimesOfCommits(t *testing.T) {
 	for moment, want := range map[string]string{"01-01": "0", "01-02 12:00": "0", "01-03": "1", "01-03 00:00:00.001": "2"} {
 		l.expect("SELECT max(n) FROM $t TIMESTAMP AS OF '2025-"+moment+"'", want)
 	}
+	l.expect("SELECT max(n) FROM delta.`"+l.folder+"@20250103000000000`", "1")
+	l.expect("SELECT max(n) FROM delta.`"+l.folder+"@v1`", "1")
 	l.expectError("SELECT * FROM $t TIMESTAMP AS OF '2024-12-31'", "DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION")
 	l.expectError("SELECT * FROM $t TIMESTAMP AS OF '2025-01-04'", "DELTA_TIMESTAMP_GREATER_THAN_COMMIT")
 	l.expect("SELECT n, _commit_timestamp FROM table_changes_by_path('"+l.folder+"', '2025-01-02', '2025-01-03')",

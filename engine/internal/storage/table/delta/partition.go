@@ -109,6 +109,9 @@ func textsOf(key string) (texts []string) {
 	return texts
 }
 
+// longestName is what file systems allow. A file need not lie in the folder of its partition.
+const longestName = 255
+
 // locate returns the values that the log is to have for a partition, and its folder.
 func (p *partitioning) locate(texts []string) (txlog.PartitionValues, string, error) {
 	logged := txlog.PartitionValues{}
@@ -125,7 +128,9 @@ func (p *partitioning) locate(texts []string) (txlog.PartitionValues, string, er
 			return nil, "", nullViolation(column.Name)
 		}
 		logged[p.stored[level]] = value
-		folders = append(folders, listing.PartitionValue{Column: p.stored[level], Value: value})
+		if folder := (listing.PartitionValue{Column: p.stored[level], Value: value}); len(folder.Folder()) <= longestName {
+			folders = append(folders, folder)
+		}
 	}
 	return logged, folders.String(), nil
 }

@@ -55,3 +55,10 @@ func TestChangesAreFoundBetweenDeletionVectors(t *testing.T) {
 	l.expect("SELECT _commit_version, _change_type, id FROM table_changes_by_path('"+l.folder+"', 1)",
 		"1|delete|1", "2|delete|2", "3|delete|0", "3|delete|3")
 }
+
+func TestPartitionValuesNeedNotFitAFolder(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES "+
+		"(1, '__HIVE_DEFAULT_PARTITION__'), (2, NULL), (3, ''), (4, '..'), (5, repeat('x', 300)), (6, 'a/%41') t(n, p)",
+		"UPDATE $t SET n = -n")
+	l.expect("SELECT n, length(p) FROM $t", "-1|26", "-2|NULL", "-3|NULL", "-4|2", "-5|300", "-6|5")
+}

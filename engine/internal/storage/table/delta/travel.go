@@ -1,9 +1,15 @@
 package delta
 
 import (
+	"context"
+	"maps"
+	"regexp"
 	"time"
 
 	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -57,4 +63,22 @@ func (t *Table) versionAt(log *txlog.Log, moment time.Time) (int64, error) {
 
 func (t *Table) spell(moment time.Time) string {
 	return cast.Text(moment.UnixMicro(), types.Timestamp, t.host.Env)
+}
+
+var pathSuffix = regexp.MustCompile(`^(.+)@(?:[vV](\d+)|(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d{3}))$`)
+
+// withSuffixAsOption takes path@v3 or path@yyyyMMddHHmmssSSS for time travel, unless that is a folder's own name.
+func withSuffixAsOption(ctx context.Context, host table.Host, d table.Definition) table.Definition {
+	parts := pathSuffix.FindStringSubmatch(d.Location)
+	s, err := host.Stores.Of(d.Location)
+	if parts == nil || err != nil || source.TravelsInTime(d.Options) || !store.IsAbsent(ctx, s, d.Location) {
+		return d
+	}
+	options := map[string]string{source.VersionOption: parts[2]}
+	if parts[2] == "" {
+		options = map[string]string{source.TimestampOption: pathSuffix.ReplaceAllString(d.Location, "$3-$4-$5 $6:$7:$8.$9")}
+	}
+	maps.Copy(options, d.Options)
+	d.Location, d.Options = parts[1], options
+	return d
 }
