@@ -7,6 +7,7 @@ import (
 
 	"matchbook/engine/internal/command/ddl"
 	"matchbook/engine/internal/command/inspect"
+	"matchbook/engine/internal/command/maintain"
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/plan/statement"
@@ -84,6 +85,19 @@ func change(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error)
 		return multiInsert(scope, s)
 	case *statement.Delete, *statement.Update, *statement.Merge:
 		return write.ChangeRows(scope, s)
+
+	case *statement.CopyInto:
+		return maintain.Copy(scope, s)
+	case *statement.Optimize:
+		return maintain.Optimize(scope, s)
+	case *statement.Vacuum:
+		return maintain.Vacuum(scope, s)
+	case *statement.Restore:
+		return maintain.Restore(scope, s)
+	case *statement.ConvertToDelta:
+		return maintain.Convert(scope, s)
+	case *statement.CloneTable:
+		return maintain.Clone(scope, s)
 	default:
 		return ddl.Run(scope, s)
 	}

@@ -3,6 +3,7 @@ package command
 import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command/ddl"
+	"matchbook/engine/internal/command/maintain"
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/parser/syntax"
@@ -65,6 +66,10 @@ func planOf(scope *query.Scope, s statement.Statement) (plan.Node, error) {
 		return write.DirectoryPlan(scope, s)
 	case *statement.Delete, *statement.Update, *statement.Merge:
 		return write.RowChangePlan(scope, s)
+	case *statement.Optimize:
+		return maintain.OptimizePlan(scope, s)
+	case *statement.CopyInto:
+		return maintain.CopyPlan(scope, s)
 	case *statement.CreateTable:
 		if s.Query != nil {
 			return ddl.CreateTablePlan(scope, s)

@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 )
 
@@ -30,10 +31,24 @@ type creation struct {
 
 	filling *query.Execution // the analyzed write of the query, if there is one
 	rows    int              // that it stored
+	stager  Stager           // nil unless another command makes the log
 }
 
 func createTable(scope *query.Scope, s *statement.CreateTable) (*outcome.Outcome, error) {
-	c := &creation{CreateTable: s, scope: scope}
+	return (&creation{CreateTable: s, scope: scope}).run()
+}
+
+// Stager prepares the next version of a logged table. What has the table's name until then is replaced, or nil.
+type Stager func(t, replaced *catalog.Table) (table.Pending, error)
+
+// CreateStaged carries out a CREATE TABLE that has no columns, since a stager gives it its definition and its rows.
+func CreateStaged(scope *query.Scope, stager Stager, s *statement.CreateTable) error {
+	_, err := (&creation{CreateTable: s, scope: scope, stager: stager}).run()
+	return err
+}
+
+func (c *creation) run() (*outcome.Outcome, error) {
+	s := c.CreateTable
 	name, err := c.findName()
 	if err != nil {
 		return nil, err
@@ -158,7 +173,7 @@ func (c *creation) nameTaken(name catalog.Name) (*outcome.Outcome, error) {
 	case c.IfNotExists:
 		return outcome.Confirm("%s already exists", name)
 	case c.Replace:
-		return createTable(c.scope, c.CreateTable)
+		return (&creation{CreateTable: c.CreateTable, scope: c.scope, stager: c.stager}).run()
 	}
 	return nil, alreadyExists(c.Table)
 }
@@ -217,6 +232,8 @@ func (c *creation) stageAtFreeLocation() (files, error) {
 // define gives the new definition its columns.
 func (c *creation) define() error {
 	switch {
+	case c.stager != nil:
+		return nil
 	case c.Query != nil:
 		c.filling = c.scope.NewExecution(c.fillingPlan())
 		_, err := c.filling.Analyzed()
@@ -239,6 +256,8 @@ func (c *creation) fillingPlan() plan.Node {
 // stage writes the files of a table that has been defined.
 func (c *creation) stage() (files, error) {
 	switch {
+	case c.stager != nil:
+		return c.stager(c.table, c.existing)
 	case c.filling != nil:
 		staged, err := c.filling.Stage()
 		if err != nil {

@@ -100,7 +100,7 @@ func (c *creation) stageLog() (files, error) {
 	}
 	switch {
 	case found != nil && c.Replace:
-	case found != nil && c.Query == nil:
+	case found != nil && c.Query == nil && c.stager == nil:
 		return noFiles{}, c.checkAgreesWith(found)
 	default:
 		if err := checkVacant(c.scope, c.table, occupied); err != nil {

@@ -48,6 +48,10 @@ func Run(scope *query.Scope, s statement.Inspection) (*outcome.Outcome, error) {
 		return describeDatabase(scope, s)
 	case *statement.DescribeTable:
 		return describeTable(scope, s)
+	case *statement.DescribeHistory:
+		return describeHistory(scope, s)
+	case *statement.DescribeDetail:
+		return describeDetail(scope, s)
 	case *statement.DescribeQuery:
 		return describeQuery(scope, s)
 	case *statement.DescribeFunction:

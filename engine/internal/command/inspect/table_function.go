@@ -27,6 +27,16 @@ var TableFunctions = []backend.Function{{
 	Signature: "table_changes_by_path(path, start, [end])",
 	Doc:       "Is table_changes for the Delta table in a folder.",
 	IsTable:   true,
+}, {
+	Name:      "table_history",
+	Signature: "table_history(table)",
+	Doc:       "Gives the rows of DESCRIBE HISTORY, as in SELECT max(version) FROM table_history('orders').",
+	IsTable:   true,
+}, {
+	Name:      "table_detail",
+	Signature: "table_detail(table)",
+	Doc:       "Gives the row of DESCRIBE DETAIL, as in SELECT numFiles FROM table_detail('orders').",
+	IsTable:   true,
 }}
 
 var readFilesOptions = []backend.Option{

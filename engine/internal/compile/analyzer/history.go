@@ -102,6 +102,19 @@ func (a analyzer) tableChanges(n *plan.UnresolvedTableFunction, function string)
 	return a.table(table)
 }
 
+// tableReport resolves table_history(table) or table_detail(table).
+func (a analyzer) tableReport(n *plan.UnresolvedTableFunction, function string) rel {
+	if len(n.Args) != 1 {
+		reject(n, "INCORRECT_NUMBER_OF_ARGUMENTS", "`%s` takes the name of a table.", function)
+	}
+	a.ctes, a.outer = nil, nil
+	arg := a.over().scalar(n.Args[0], "a table function")
+	rows, err := a.catalog.Report(a.changedTable(n, arg, false), function == "table_detail")
+	check(n, err)
+	columns := a.c.IDs.Attributes(rows.Schema())
+	return rel{node: &plan.InMemoryRelation{Origin: n.Origin, Name: function, Table: rows, Attrs: columns}}
+}
+
 func (a analyzer) changedTable(call placed, arg plan.Expr, isPath bool) []string {
 	text, isText := a.compute(call, arg).(string)
 	if !isText || arg.Type().Kind != types.StringKind {

@@ -10,6 +10,7 @@ import (
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/compile/rule"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/test/sqltest"
 )
 
@@ -68,3 +69,5 @@ func TestAsOfRunsItsSubquery(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func (recorder) Report([]string, bool) (*source.Memory, error) { return nil, nil }

@@ -13,6 +13,9 @@ import (
 const maxDefinitionDepth = 100
 
 func (a analyzer) table(n *plan.UnresolvedRelation) rel {
+	if n.Opened != nil {
+		return a.stored(n, &Relation{Name: n.Name, Table: n.Opened, Format: n.Format})
+	}
 	options := a.withTimeTravel(n.Options, n.AsOf)
 	if n.Path != "" {
 		found, err := a.catalog.File(n.Path, options)

@@ -90,6 +90,8 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 		return a.readFiles(n)
 	case name == "table_changes" || name == "table_changes_by_path":
 		return a.tableChanges(n, name)
+	case name == "table_history" || name == "table_detail":
+		return a.tableReport(n, name)
 	case isBuiltin && def.Generator:
 		call := a.over().call(plan.Builtin(n.Origin, name, n.Args...))
 		for _, arg := range call.Children() {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"matchbook/engine/internal/storage/source"
 )
 
 type unresolvedNode struct{}
@@ -22,6 +24,10 @@ type UnresolvedRelation struct {
 	Path    string
 	Options map[string]string
 	AsOf    *TimeTravel // or nil
+
+	// Opened, if set, is the rows, in some Format, that a command has already chosen.
+	Opened source.Snapshot
+	Format string
 }
 
 // TimeTravel is VERSION AS OF or TIMESTAMP AS OF. Its Value sees no column, and is computed during analysis.

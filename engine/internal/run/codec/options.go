@@ -30,6 +30,13 @@ func NewOptions(written map[string]string) *Options {
 	return o
 }
 
+// Without returns the same options, but for one. None of them has been read.
+func (o *Options) Without(key string) *Options {
+	others := maps.Clone(o.values)
+	delete(others, strings.ToLower(key))
+	return NewOptions(others)
+}
+
 // Lookup returns the value of an option that may be spelled by any of keys.
 func (o *Options) Lookup(keys ...string) (value string, given bool) {
 	for _, key := range slices.Backward(keys) {

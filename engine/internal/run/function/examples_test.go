@@ -19,6 +19,7 @@ import (
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/internal/run/function"
 	"matchbook/engine/internal/run/function/fn"
+	"matchbook/engine/internal/storage/source"
 )
 
 func isQuery(example string) bool { return strings.HasPrefix(example, "SELECT") }
@@ -244,3 +245,5 @@ func (l *lifted) check(candidates [][]any) {
 func isOfColumns(call plan.Expr) bool {
 	return !slices.ContainsFunc(call.Children(), func(arg plan.Expr) bool { return len(arg.Children()) > 0 })
 }
+
+func (noNames) Report([]string, bool) (*source.Memory, error) { return nil, nil }

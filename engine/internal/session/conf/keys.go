@@ -79,6 +79,21 @@ var known = map[string]setting{
 		initial: is(""),
 		parse:   parseUserMetadata,
 	},
+	"spark.databricks.delta.retentionDurationCheck.enabled": {
+		meaning: "Whether VACUUM refuses to RETAIN less than the table's own retention.",
+		initial: is("true"),
+		parse:   boolean(func(o *Options) *bool { return &o.GuardRetention }),
+	},
+	"spark.databricks.delta.optimize.minFileSize": {
+		meaning: "The size below which OPTIMIZE joins a file with others.",
+		initial: is("1073741824"),
+		parse:   size(0, func(o *Options) *int64 { return &o.MinFileSize }),
+	},
+	"spark.databricks.delta.optimize.maxFileSize": {
+		meaning: "The size of the files that OPTIMIZE writes, unless the table has delta.targetFileSize.",
+		initial: is("1073741824"),
+		parse:   size(1, func(o *Options) *int64 { return &o.MaxFileSize }),
+	},
 	"spark.sql.cli.print.header": {
 		meaning: "Whether results in tsv or csv begin with the names of their columns.",
 		initial: is("false"),

@@ -36,6 +36,9 @@ type Options struct {
 
 	AutoMergeSchema bool
 	UserMetadata    string
+	GuardRetention  bool  // VACUUM refuses a shorter one than the table's
+	MinFileSize     int64 // OPTIMIZE joins smaller files
+	MaxFileSize     int64 // into files of this size
 
 	RecursionLevelLimit int
 	RecursionRowLimit   int

@@ -80,3 +80,18 @@ type Replacement interface {
 	Commit(ctx context.Context, t *Table) error
 	Close()
 }
+
+// Converter is an Editable catalog whose tables can change their format where they lie.
+type Converter interface {
+	// ConvertTable commits a conversion and changes the definition, both or neither. It takes the lock itself.
+	ConvertTable(ctx context.Context, c Conversion) error
+}
+
+// Conversion gives a table of plain files a log.
+type Conversion struct {
+	Former, Becomes *Table
+	Folder          string
+	// Commit puts the first file in the folder Log.
+	Commit func() error
+	Log    string
+}

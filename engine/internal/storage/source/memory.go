@@ -54,6 +54,15 @@ func NewMemory(schema []types.Field, batches []*vec.Batch, blocks ...spill.Block
 	return m
 }
 
+// MemoryOf returns a table of boxed rows.
+func MemoryOf(schema []types.Field, rows [][]any) *Memory {
+	var batches []*vec.Batch
+	for some := range slices.Chunk(rows, vec.BatchSize) {
+		batches = append(batches, vec.BatchOf(types.Struct(schema...).Children(), some))
+	}
+	return NewMemory(schema, batches)
+}
+
 // Batches returns the rows of a table that has not spilled. They must not be changed.
 func (m *Memory) Batches() []*vec.Batch {
 	batches := make([]*vec.Batch, len(m.morsels))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -105,4 +106,18 @@ func IsEmpty(ctx context.Context, s Store, folder string) bool {
 	}
 	entries, _ := s.List(ctx, folder) // writing there reports what is wrong
 	return len(entries) == 0
+}
+
+// RealPath returns a path without the links on the way, if it leads anywhere.
+func RealPath(s Store, path string) string {
+	if disk, ok := s.(Disk); ok {
+		return cmp.Or(disk.RealPath(path), path)
+	}
+	return path
+}
+
+// RealPath is that of the path's own store.
+func (r Router) RealPath(path string) string {
+	s, _ := r.Of(path) // a path that has no store has no links
+	return RealPath(s, path)
 }

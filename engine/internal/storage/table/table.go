@@ -110,6 +110,8 @@ type Change struct {
 	EditsAgree bool
 	// Sequences number the identity columns.
 	Sequences []*source.Sequence
+	// Loads are the paths of the files whose rows COPY INTO writes. They are recorded in the same commit.
+	Loads []string
 }
 
 // PartitionSpec is a PARTITION clause: by column, the values that it fixes, boxed.

@@ -15,7 +15,7 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(sessionInfo, inputFile, conversions, assertions, storing)
+var Defs = slices.Concat(sessionInfo, inputFile, conversions, assertions, storing, clustering)
 
 var sessionInfo = []*fn.Def{
 	{

@@ -19,6 +19,8 @@ type pending struct {
 	Former *catalog.Name `json:"former,omitempty"`
 	// Swap is set if Table is being replaced instead.
 	Swap *swap `json:"swap,omitempty"`
+	// Conversion is set if Table is being given a log instead.
+	Conversion *conversion `json:"conversion,omitempty"`
 }
 
 func (w *warehouse) pendingPath() string { return w.path(".pending", "table.json") }
@@ -61,6 +63,8 @@ func (w *warehouse) finishPending(ctx context.Context) error {
 	}
 	isDefined := w.tables().has(ctx, p.Table)
 	switch {
+	case p.Conversion != nil:
+		err = w.finishConversion(ctx, p.Table, *p.Conversion)
 	case p.Swap != nil:
 		err = w.finishSwap(ctx, p.Table, *p.Swap)
 	case p.Former == nil && !isDefined:

@@ -72,7 +72,7 @@ func (t *Table) conflict(class, deed string) error {
 // checkConflicts reports an error unless c would be the same had its statement begun after a rival's commit.
 func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commit) error {
 	var added []*txlog.Add
-	removed := map[string]bool{}
+	removed, subjects := map[string]bool{}, map[string]bool{}
 	for _, action := range rival.Actions {
 		switch {
 		case action.Protocol != nil:
@@ -81,6 +81,8 @@ func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commi
 			added = append(added, action.Add)
 		case action.Remove != nil:
 			removed[txlog.PathOf(action.Remove.Path)] = true
+		case action.Subject() != "":
+			subjects[action.Subject()] = true
 		}
 	}
 	if slices.ContainsFunc(rival.Actions, func(a txlog.Action) bool { return a.Metadata != nil }) {
@@ -96,7 +98,7 @@ func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commi
 		if own.Remove != nil && removed[txlog.PathOf(own.Remove.Path)] {
 			return t.conflict("DELTA_CONCURRENT_DELETE_DELETE.WITHOUT_HINT", "removed a file that this statement removes")
 		}
-		if (own.Txn != nil || own.Domain != nil) && slices.ContainsFunc(rival.Actions, own.Overrules) {
+		if subjects[own.Subject()] {
 			return t.conflict("DELTA_CONCURRENT_TRANSACTION", "recorded the same work")
 		}
 	}

@@ -84,8 +84,7 @@ func (tx *transaction) Commit() error {
 	if err := tx.stage.Commit(tx.ctx, nil); err != nil {
 		return tx.unwritable(err)
 	}
-	_, err := tx.table.commit(tx.ctx, &tx.commit)
-	return err
+	return tx.table.commitFiles(tx.ctx, &tx.commit)
 }
 
 func (tx *transaction) recordHighWaterMarks() {

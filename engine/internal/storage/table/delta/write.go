@@ -57,6 +57,7 @@ func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
 		return nil, err
 	}
 	tx.sequences = s.change.Sequences
+	tx.actions = s.table.recordLoads(s.change.Loads)
 	if s.change.Edits {
 		return newEditor(tx, s.change.EditsAgree), nil
 	}

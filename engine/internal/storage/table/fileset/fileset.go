@@ -75,6 +75,9 @@ func (set Set) Snapshot() source.FileSnapshot {
 	return s
 }
 
+// SetOf is the inverse of Snapshot.
+func SetOf(rows source.Snapshot) Set { return rows.(*snapshot).set }
+
 // Holds reports, for each column, whether any file has it.
 func (set Set) Holds() ([]bool, error) {
 	s := set.Snapshot().(*snapshot)

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"errors"
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/store"
@@ -10,6 +11,7 @@ import (
 // transaction keeps new files in a stage until Commit moves them into the table's folder.
 type transaction struct {
 	ctx    context.Context
+	store  store.Store
 	path   string
 	stage  store.Stage
 	writer *writer
@@ -36,7 +38,8 @@ func (t *Table) begin(ctx context.Context) (*transaction, error) {
 	if err != nil {
 		return nil, store.Unwritable(t.def.Location, err)
 	}
-	return &transaction{ctx: ctx, path: t.def.Location, stage: stage, writer: t.newWriter(ctx, stage, f)}, nil
+	writer := t.newWriter(ctx, stage, f)
+	return &transaction{ctx: ctx, store: system, path: t.def.Location, stage: stage, writer: writer}, nil
 }
 
 func (t *Table) fileSystem() (store.FileSystem, error) {
@@ -57,8 +60,19 @@ func (tx *transaction) Flush() error {
 	return store.Unwritable(tx.path, tx.writer.Flush())
 }
 
+// errConverted keeps rows from a folder in which only those that a log names would count.
+var errConverted = errors.New("it was converted to Delta meanwhile")
+
 func (tx *transaction) Commit() error {
-	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, tx.replaced))
+	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, func() ([]string, error) {
+		if store.Exists(tx.ctx, tx.store, store.Join(tx.path, "_delta_log")) {
+			return nil, errConverted
+		}
+		if tx.replaced == nil {
+			return nil, nil
+		}
+		return tx.replaced()
+	}))
 }
 
 func (tx *transaction) Close() {

@@ -152,8 +152,14 @@ func URIOf(path string) string {
 	return escaped
 }
 
-// Overrules reports whether two actions are about the same application or domain.
-func (a Action) Overrules(b Action) bool {
-	return a.Txn != nil && b.Txn != nil && a.Txn.AppID == b.Txn.AppID ||
-		a.Domain != nil && b.Domain != nil && a.Domain.Domain == b.Domain.Domain
+// Subject names the application or the domain that an action is about. It is empty for any other.
+func (a Action) Subject() string {
+	switch {
+	case a.Txn != nil:
+		return "txn " + a.Txn.AppID
+	case a.Domain != nil:
+		return "domain " + a.Domain.Domain
+	default:
+		return ""
+	}
 }

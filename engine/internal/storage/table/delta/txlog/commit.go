@@ -86,13 +86,22 @@ func (l *Log) readJSON(f format.File) (actions []Action, _ error) {
 
 // Write adds a version. It gives fs.ErrExist if another writer has been quicker.
 func (l *Log) Write(version int64, actions []Action) error {
+	content, err := Encode(actions)
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(l.job.Context, l.store, l.pathOf(version, "json"), store.IfAbsent, content)
+}
+
+// Encode returns the content of a commit's file.
+func Encode(actions []Action) ([]byte, error) {
 	var content bytes.Buffer
 	encoder := json.NewEncoder(&content)
 	encoder.SetEscapeHTML(false)
 	for _, action := range actions {
 		if err := encoder.Encode(action); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return store.WriteFile(l.job.Context, l.store, l.pathOf(version, "json"), store.IfAbsent, content.Bytes())
+	return content.Bytes(), nil
 }

@@ -46,6 +46,16 @@ func (c Clock) TimeOf(version int64) (time.Time, error) {
 	return time.UnixMilli(*recorded), nil
 }
 
+// TimeOfCommit is TimeOf for a commit that has been read. One that lacks its own time has that of its file.
+func (c Clock) TimeOfCommit(commit Commit) time.Time {
+	recordsTime := c.settings.InCommitTimestamps && commit.Version >= c.settings.InCommitTimestampsSince
+	if recorded := commit.Info().InCommitTimestamp; recordsTime && recorded != nil {
+		return time.UnixMilli(*recorded)
+	}
+	at, _ := c.log.commit(commit.Version)
+	return time.UnixMilli(c.modified[at])
+}
+
 // VersionAt returns the last version that was committed by some time, or NoVersion.
 func (c Clock) VersionAt(moment time.Time) (version int64, err error) {
 	later := sort.Search(len(c.log.commits), func(i int) bool {

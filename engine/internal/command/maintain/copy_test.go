@@ -1,0 +1,106 @@
+package maintain_test
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+)
+
+const copyCSV = "COPY INTO $t FROM '$d/in' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true', 'inferSchema' = 'true')"
+
+func TestEachFileIsLoadedOnce(t *testing.T) {
+	const create = "CREATE OR REPLACE TABLE $t (a INT) USING delta TBLPROPERTIES (delta.checkpointInterval = 2)"
+	l := newLake(t, unguarded, create)
+	l.write("in/1.csv", "a\n1\n2\n")
+	l.expect(copyCSV, "2|2|0")
+	l.write("in/2.csv", "a\n3\n")
+	l.expect(copyCSV, "1|1|0")
+	l.run("DELETE FROM $t WHERE a = 1", "VACUUM $t RETAIN 0 HOURS")
+	for version := range 4 {
+		l.check(os.Remove(l.path(commitName(version))))
+	}
+	l.write("in/1.csv", "a\n9\n")
+	l.expect(copyCSV, "0|0|0")
+	l.expect(copyCSV+" FILES = ('2.csv', '2.csv') COPY_OPTIONS ('force' = 'true')", "1|1|0")
+	l.expect("TABLE $t", "2", "3", "3")
+
+	l.run("CREATE TABLE deep DEEP CLONE $t", create)
+	l.expect(copyCSV, "2|2|0")
+	l.expect("COPY INTO deep FROM '$d/in' FILEFORMAT = CSV", "0|0|0")
+}
+
+func TestKernelsThatLoadAtOnceShareTheFiles(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t USING delta")
+	kernels := []lake{l, l.another(), l.another()}
+	for round := range 5 {
+		l.write(fmt.Sprintf("in/%d.csv", round), fmt.Sprintf("a\n%d\n", round))
+		var running sync.WaitGroup
+		for _, kernel := range kernels {
+			running.Go(func() {
+				if err := kernel.try(copyCSV + " COPY_OPTIONS ('mergeSchema' = 'true')"); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		running.Wait()
+	}
+	l.expect("TABLE $t", "0", "1", "2", "3", "4")
+}
+
+func TestAFailedLoadRecordsNothing(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (a INT CHECK (a > 0), b INT NOT NULL) USING delta")
+	l.write("in/1.csv", "a,b\n1,1\n")
+	for content, class := range map[string]string{
+		"a,b\n1,\n": "NOT_NULL", "a,b\n-1,1\n": "DELTA_VIOLATE_CONSTRAINT", "a,b\nx,1\n": "CAST_INVALID_INPUT",
+		"a,c\n1,1\n": "COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE",
+	} {
+		l.write("in/2.csv", content)
+		l.expectError(copyCSV, class)
+		l.expectError(copyCSV+" VALIDATE ALL", class)
+	}
+	l.write("in/2.csv", "a,b\n2,2\n")
+	l.expect(copyCSV+" VALIDATE 1 ROWS", "1|1")
+	l.expectFiles("t/*.parquet", 0)
+	l.expect(copyCSV, "2|2|0")
+}
+
+func TestColumnsAreFoundByEachFilesHeader(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (zip STRING, n INT, d DECIMAL(20, 2)) USING delta")
+	l.write("in/1.csv", "zip,n,d\n007,1,123456789012345678.91\n")
+	l.write("in/2.csv", "N,extra,ZIP\n2,1.5,08\n")
+	l.write("in/3.csv", "")
+	l.run(copyCSV + " COPY_OPTIONS ('mergeSchema' = 'true')")
+	l.write("json/1.json", `{"d": 123456789012345678.92, "n": 3, "zip": 1.50}`)
+	l.run("COPY INTO $t FROM '$d/json' FILEFORMAT = JSON COPY_OPTIONS ('mergeSchema' = 'true')")
+	l.expect("TABLE $t", "007|1|123456789012345678.91|NULL", "08|2|NULL|1.5", "1.50|3|123456789012345678.92|NULL")
+}
+
+func TestColumnsByPosition(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (id BIGINT GENERATED ALWAYS AS IDENTITY, a INT, b STRING) USING delta")
+	l.write("1.csv", "1;01\n")
+	l.write("2.csv", "x;2\n")
+	const format = " FILEFORMAT = CSV FORMAT_OPTIONS ('delimiter' = ';', 'inferSchema' = 'true')"
+	l.expectError("COPY INTO $t FROM '$d/1.csv'"+format, "_c0")
+	l.expectError("COPY INTO $t (a) FROM '$d/1.csv'"+format, "COPY_INTO_COLUMN_ARITY_MISMATCH")
+	l.expectError("COPY INTO $t BY POSITION FROM '$d/1.csv' FILEFORMAT = JSON", "COPY_INTO_UNSUPPORTED_FEATURE")
+	l.run("COPY INTO $t BY POSITION FROM '$d/1.csv'"+format, "COPY INTO $t (b, a) FROM '$d/2.csv'"+format)
+	l.expect("TABLE $t", "1|1|01", "2|2|x")
+}
+
+func TestFilesAreChosenAndTransformed(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (a INT, day INT, file STRING) USING delta")
+	l.write("in/day=1/a.json", `{"a": 1}`)
+	l.write("in/day=2/b.json", `{"a": 2}`)
+	l.write("in/day=2/c.json", `{"a": 3}`)
+	const load = "COPY INTO $t FROM (SELECT a * 10 AS a, day, _metadata.file_name AS file FROM '$d/in') " +
+		"FILEFORMAT = JSON "
+	l.expect(load+"PATTERN = '*/z*'", "0|0|0")
+	l.expect(load+"PATTERN = '*/{a,z}.json'", "1|1|0")
+	l.expect(load+"FILES = ('day=2/b.json', 'day=1/a.json')", "1|1|0")
+	l.expect(load, "1|1|0")
+	l.expect("TABLE $t", "10|1|a.json", "20|2|b.json", "30|2|c.json")
+	l.expectError(load+"FILES = ('none.json')", "PATH_NOT_FOUND")
+	l.expectError(load+"FORMAT_OPTIONS ('nonsense' = '1')", "nonsense")
+	l.expectError(load+"COPY_OPTIONS ('nonsense' = '1')", "nonsense")
+}

@@ -1,0 +1,108 @@
+package write
+
+import (
+	"slices"
+
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
+)
+
+// Load is the write of a COPY INTO.
+type Load struct {
+	Name  statement.Name
+	Entry *catalog.Table
+	Table table.Transactional
+	Files []string // whose rows it takes
+
+	Columns      []string // that the rows fill in order; nil to match them by name
+	MergesSchema bool
+}
+
+// LoadPlan returns the parsed plan that appends some rows.
+func LoadPlan(scope *query.Scope, l Load, rows plan.Node) plan.Node {
+	return &plan.UnresolvedWrite{
+		Origin:    plan.Origin{At: l.Name.Span},
+		Statement: loadOperation,
+		Name:      l.Name.String(),
+		Into:      loadTarget{l, &transactional{scope: scope, entry: l.Entry, opened: l.Table}},
+		Columns:   l.Columns,
+		ByName:    l.Columns == nil,
+		Child:     rows,
+	}
+}
+
+const loadOperation = "CopyInto"
+
+type loadTarget struct {
+	Load
+	logged *transactional
+}
+
+func (loadTarget) Layout() (*plan.Layout, error) { return nil, nil }
+
+func (l loadTarget) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
+	given := plan.Schema(rows.Output())
+	var gained []types.Field
+	if l.MergesSchema && l.Columns == nil {
+		var err error
+		gained, err = l.offered(given)
+		if err != nil {
+			return plan.Target{}, nil, err
+		}
+	}
+	layout, err := l.logged.Layout(gained)
+	if err != nil {
+		return plan.Target{}, nil, err
+	}
+	if err := l.checkFits(given, layout); err != nil {
+		return plan.Target{}, nil, err
+	}
+	change := table.Change{Operation: "COPY INTO", Parameters: map[string]string{}, Loads: l.Files}
+	target, err := l.logged.target(change, rows)
+	target.Operation = loadOperation
+	return target, layout, err
+}
+
+// offered returns the columns by which the table may evolve. Text is cast to the type that its column already has.
+func (l loadTarget) offered(given []types.Field) ([]types.Field, error) {
+	m, err := l.Table.Metadata(l.logged.scope.Context)
+	if err != nil {
+		return nil, err
+	}
+	own := m.Fields()
+	find := types.FieldFinder(own)
+	offered := slices.Clone(given)
+	for i, column := range given {
+		if at := find(column.Name); at >= 0 && column.Type.Kind == types.StringKind {
+			offered[i].Type = own[at].Type
+		}
+	}
+	return offered, nil
+}
+
+func (l loadTarget) checkFits(given []types.Field, layout *plan.Layout) error {
+	if l.Columns != nil {
+		if len(given) == len(l.Columns) {
+			return nil
+		}
+		return sqlerr.New("COPY_INTO_COLUMN_ARITY_MISMATCH", "The files give %d columns, and %s takes %d here.",
+			len(given), l.Name, len(l.Columns))
+	}
+	find := types.Finder(layout.Columns, func(c plan.StoredColumn) string { return c.Name })
+	for _, column := range given {
+		if find(column.Name) >= 0 {
+			continue
+		}
+		err := sqlerr.New("COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE", "%s has no column `%s`.", l.Name, column.Name)
+		if column.Name == "_c0" {
+			return err.WithHint("Add FORMAT_OPTIONS ('header' = 'true'), or write BY POSITION after the table.")
+		}
+		return err.WithHint("To add it, write COPY_OPTIONS ('mergeSchema' = 'true').")
+	}
+	return nil
+}

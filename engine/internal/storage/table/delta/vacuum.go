@@ -1,0 +1,174 @@
+package delta
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/delta/txlog"
+	"matchbook/engine/internal/storage/table/delta/upkeep"
+	"matchbook/engine/sqlerr"
+)
+
+// Vacuum implements table.Maintained.
+func (t *Table) Vacuum(ctx context.Context, asked table.Vacuuming) ([]string, error) {
+	if err := t.checkWritable(ctx); err != nil {
+		return nil, err
+	}
+	system, err := store.FileSystemOf(t.store, t.def.Location, "VACUUM")
+	if err != nil {
+		return nil, err
+	}
+	v := upkeep.Vacuum{Store: t.store, Root: t.def.Location, Now: time.Now(), Lite: asked.Lite}
+	v.Partitioning = t.partitioningOf(t.definition()).stored
+	v.Retention, err = t.retention(asked)
+	if err != nil {
+		return nil, err
+	}
+	garbage, folders, err := v.Candidates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	garbage, err = t.sweep(ctx, system, v, garbage, asked.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	paths := slice.Map(garbage, func(entry store.Entry) string { return entry.Path })
+	slices.Sort(paths)
+	if asked.DryRun {
+		return paths, nil
+	}
+	return paths, t.recordVacuum(ctx, asked, garbage, folders)
+}
+
+func (t *Table) retention(asked table.Vacuuming) (time.Duration, error) {
+	own := t.definition().Settings.DeletedFileRetention
+	switch {
+	case asked.Retention == nil:
+		return own, nil
+	case *asked.Retention < 0:
+		return 0, sqlerr.New("DELTA_VACUUM_RETENTION_PERIOD_NEGATIVE", "VACUUM cannot retain less than 0 hours.")
+	case asked.Guarded && *asked.Retention < own:
+		return 0, sqlerr.New("DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
+			"%s keeps its files for %g hours, and readers and writers may count on that.", t.name(), own.Hours()).
+			WithHint("If none is at work, SET spark.databricks.delta.retentionDurationCheck.enabled = false.")
+	default:
+		return *asked.Retention, nil
+	}
+}
+
+// sweep deletes the candidates that are garbage, and returns them. It reads the log anew with the folder locked,
+// so that no commit can name a file between the choice and the deletion.
+func (t *Table) sweep(
+	ctx context.Context, system store.FileSystem, v upkeep.Vacuum, candidates []store.Entry, isDry bool,
+) ([]store.Entry, error) {
+	release, err := system.Lock(ctx, t.def.Location)
+	if err != nil {
+		return nil, store.Unwritable(t.def.Location, err)
+	}
+	defer release()
+	if err := t.reload(ctx); err != nil {
+		return nil, err
+	}
+	garbage, err := v.Garbage(t.log, t.state, candidates)
+	if isDry || err != nil {
+		return garbage, err
+	}
+	for _, entry := range garbage {
+		if entry.IsFolder {
+			_ = system.DeleteIfEmpty(ctx, entry.Path) // a writer may have come to use it
+		} else if err := system.Delete(ctx, entry.Path); err != nil {
+			return nil, store.Unwritable(entry.Path, err)
+		}
+	}
+	return garbage, nil
+}
+
+// reload is checkWritable for the table as it is by now.
+func (t *Table) reload(ctx context.Context) error {
+	t.log, t.state = nil, nil
+	return t.checkWritable(ctx)
+}
+
+// recordVacuum adds Delta's two entries to the history. They follow the deletion, so that it can free a full disk.
+func (t *Table) recordVacuum(ctx context.Context, asked table.Vacuuming, deleted []store.Entry, folders int64) error {
+	var total table.FileTotal
+	for _, entry := range deleted {
+		if entry.IsFolder {
+			entry.Size = 0
+		}
+		total.Add(entry.Size)
+	}
+	start := commit{operation: "VACUUM START", rearranges: true}
+	start.parameters = map[string]string{
+		"retentionCheckEnabled":  fmt.Sprint(asked.Guarded),
+		"defaultRetentionMillis": fmt.Sprint(t.definition().Settings.DeletedFileRetention.Milliseconds()),
+	}
+	if asked.Retention != nil {
+		start.parameters["specifiedRetentionMillis"] = fmt.Sprint(asked.Retention.Milliseconds())
+	}
+	start.metrics = map[string]int64{"numFilesToDelete": total.Count, "sizeOfDataToDelete": total.Bytes}
+	end := commit{operation: "VACUUM END", rearranges: true, parameters: map[string]string{"status": "COMPLETED"}}
+	end.metrics = map[string]int64{"numDeletedFiles": total.Count, "numVacuumedDirectories": folders}
+
+	for _, c := range []*commit{&start, &end} {
+		if err := t.reload(ctx); err != nil {
+			return err
+		}
+		if _, err := t.commit(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commitFiles is commit for files that are already in place. It keeps VACUUM out from when it has seen them until
+// the log names them.
+func (t *Table) commitFiles(ctx context.Context, c *commit) error {
+	release, err := store.LockShared(ctx, t.store, t.def.Location)
+	if err != nil {
+		return store.Unwritable(t.def.Location, err)
+	}
+	defer release()
+	for _, action := range c.actions {
+		if err := t.checkPresent(ctx, action); err != nil {
+			return err
+		}
+	}
+	_, err = t.commit(ctx, c)
+	return err
+}
+
+// checkPresent reports an error if a file that an action brings into the table is gone.
+func (t *Table) checkPresent(ctx context.Context, action txlog.Action) error {
+	var paths []string
+	if file := action.Change; file != nil {
+		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
+	}
+	if file := action.Add; file != nil {
+		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
+	}
+	if file := action.Add; file != nil && file.DeletionVector != nil {
+		path, err := t.vectorPath(file.DeletionVector)
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+	for _, path := range paths {
+		s, err := t.host.Stores.Of(path)
+		if err != nil {
+			return err
+		}
+		if path != "" && store.IsAbsent(ctx, s, path) {
+			return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST",
+				"%s would need the file %s, which is gone, so nothing was committed.", t.name(), path).
+				WithHint("VACUUM deletes the files of old versions.")
+		}
+	}
+	return ctx.Err()
+}
