@@ -80,13 +80,22 @@ func (c *creation) createAtPath() (*outcome.Outcome, error) {
 	case c.MustExist:
 		return nil, c.nothingToReplace()
 	}
-	if err := checkVacant(c.scope, c.table, occupied); err != nil {
+	if err := c.checkUnoccupied(); err != nil {
 		return nil, err
 	}
 	return c.confirm(c.write(), "Created")
 }
 
 const occupied = "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION"
+
+// checkUnoccupied lets a statement that was cut short be run again. VACUUM deletes the files that it left.
+func (c *creation) checkUnoccupied() error {
+	opened, err := resolve.OpenAs[table.Transactional](c.scope, c.table, nil, "CREATE TABLE")
+	if err != nil || opened.IsHalfCreated(c.scope.Context) {
+		return err
+	}
+	return checkVacant(c.scope, c.table, occupied)
+}
 
 // stageLog is stageAtFreeLocation for a logged table. A table at its LOCATION only gets a name, unless it is replaced.
 func (c *creation) stageLog() (files, error) {
@@ -103,7 +112,7 @@ func (c *creation) stageLog() (files, error) {
 	case found != nil && c.Query == nil && c.stager == nil:
 		return noFiles{}, c.checkAgreesWith(found)
 	default:
-		if err := checkVacant(c.scope, c.table, occupied); err != nil {
+		if err := c.checkUnoccupied(); err != nil {
 			return nil, err
 		}
 	}

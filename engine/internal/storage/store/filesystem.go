@@ -35,6 +35,9 @@ type Stage interface {
 	// Commit moves in the new files and folders, and takes out those that replaced names, all or none.
 	// It calls replaced, unless that is nil, while it holds the folder's lock.
 	Commit(ctx context.Context, replaced func() ([]string, error)) error
+	// Publish moves in the new files one by one, after all the new folders, and never takes any back. It is for a
+	// folder in which a log says what counts, and which other programs write to without its lock.
+	Publish(ctx context.Context) error
 	// Close deletes what was not committed, and what was replaced. No other call may be in progress.
 	Close()
 }

@@ -15,6 +15,8 @@ type Transactional interface {
 	Writable
 	// Metadata returns the definition, or nil if no table has been created there.
 	Metadata(ctx context.Context) (*Metadata, error)
+	// IsHalfCreated reports whether its folder is as a statement leaves it that dies just before it creates the table.
+	IsHalfCreated(ctx context.Context) bool
 	// Define has the next write create the table, or replace it while keeping its history.
 	Define(ctx context.Context, m *Metadata) error
 	// Evolve has the next write add the columns and nested fields that the table lacks, and widen types if it allows that.

@@ -135,6 +135,8 @@ func (s *stage) Commit(_ context.Context, replaced func() ([]string, error)) (er
 	return nil
 }
 
+func (s *stage) Publish(ctx context.Context) error { return s.Commit(ctx, nil) }
+
 func merge(into, added *node) {
 	for name, child := range added.children {
 		if old := into.children[name]; old.isFolder() && child.isFolder() {

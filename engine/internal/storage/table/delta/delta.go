@@ -150,6 +150,12 @@ func (t *Table) Metadata(ctx context.Context) (*table.Metadata, error) {
 	return t.definition().Describe(), nil
 }
 
+// IsHalfCreated implements table.Transactional.
+func (t *Table) IsHalfCreated(ctx context.Context) bool {
+	entries, err := t.store.List(ctx, store.Join(t.def.Location, txlog.FolderName))
+	return err == nil && len(entries) == 0
+}
+
 // Define implements table.Transactional.
 func (t *Table) Define(ctx context.Context, m *table.Metadata) (err error) {
 	if err := t.load(ctx); err != nil {

@@ -29,7 +29,7 @@ func TestEditsOfLargeFiles(t *testing.T) {
 	for _, hasVectors := range []bool{false, true} {
 		l := newLake(t, fmt.Sprintf("CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = %t, "+
 			"'delta.enableChangeDataFeed' = true) AS SELECT id, xxhash64(id) AS h FROM range(%d)", hasVectors, rows))
-		l.session = sqltest.Open(t, sqltest.AlwaysSpill)
+		l.session.Tuning.AlwaysSpill = true
 		l.expect("DELETE FROM $t WHERE id BETWEEN 100000 AND 149999", "50000")
 		l.expect("MERGE INTO $t t USING (SELECT id * 100 AS id, 0L AS h FROM range(3100)) s ON t.id = s.id "+
 			"WHEN MATCHED AND t.id % 200 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",

@@ -27,6 +27,10 @@ type failingDisk struct {
 	fail      func() error
 }
 
+func (d *failingDisk) open(t *testing.T) backend.Backend {
+	return sqltest.Open(t, sqltest.Condition{Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = d }})
+}
+
 func (d *failingDisk) step() error {
 	if d.stepsLeft.Add(-1) < 0 {
 		return d.fail()
@@ -81,8 +85,8 @@ func (s failingStage) Create(name string) (store.StagedFile, error) {
 	return failingFile{file, s.disk}, err
 }
 
-func (s failingStage) Commit(ctx context.Context, replaced func() ([]string, error)) error {
-	return s.disk.then(func() error { return s.Stage.Commit(ctx, replaced) })
+func (s failingStage) Publish(ctx context.Context) error {
+	return s.disk.then(func() error { return s.Stage.Publish(ctx) })
 }
 
 type failingFile struct {
@@ -110,7 +114,7 @@ func TestAFullDiskOrAnInterruptAtAnyStepLeavesOneVersionWhole(t *testing.T) {
 			t.Parallel()
 			l := newLake(t, fmt.Sprintf(createAccounts, strings.HasSuffix(name, "vectors")))
 			disk := new(failingDisk)
-			writer := sqltest.Open(t, sqltest.Condition{Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = disk }})
+			writer := disk.open(t)
 			rounds, failures := 0, 0
 			for steps := int64(0); disk.stepsLeft.Load() <= 0; steps++ {
 				ctx, interrupt := context.WithCancel(t.Context())
@@ -134,6 +138,21 @@ func TestAFullDiskOrAnInterruptAtAnyStepLeavesOneVersionWhole(t *testing.T) {
 	}
 }
 
+func TestACreationThatFailsAtAnyStepCanBeRunAgain(t *testing.T) {
+	disk := new(failingDisk)
+	disk.fail = func() error { return syscall.ENOSPC }
+	for steps := int64(0); disk.stepsLeft.Load() <= 0; steps++ {
+		l := newLake(t)
+		create := l.expand(fmt.Sprintf(createAccounts, false))
+		disk.stepsLeft.Store(steps)
+		if _, err := disk.open(t).Execute(t.Context(), backend.Request{SQL: create}); err != nil {
+			l.expectError("SELECT * FROM $t", "NOT_FOUND")
+			l.run(create)
+		}
+		l.expect(roundsOfTable, afterRounds(0))
+	}
+}
+
 const folderVariable = "MATCHBOOK_TEST_TABLE"
 
 func TestAKilledWriterLeavesOneVersionWhole(t *testing.T) {
@@ -147,7 +166,7 @@ func TestAKilledWriterLeavesOneVersionWhole(t *testing.T) {
 
 	l.run(fmt.Sprintf(createAccounts, true))
 	// Each kill comes a little after the writer is seen to reach one of these.
-	stages := []string{".matchbook-draft-*/new/p=0", ".matchbook-journal", "_delta_log/.matchbook-draft-*"}
+	stages := []string{".matchbook-draft-*/new/p=0", ".matchbook-draft-*/new/_delta_log", "_delta_log/.matchbook-draft-*"}
 	for kill := range 6 * len(stages) {
 		writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		writer.Env = append(os.Environ(), folderVariable+"="+l.folder)

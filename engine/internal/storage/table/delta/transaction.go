@@ -81,7 +81,10 @@ func (tx *transaction) Commit() error {
 	if _, err := tx.table.catchUp(tx.ctx, &tx.commit, tx.table.log.Latest()); err != nil {
 		return err
 	}
-	if err := tx.stage.Commit(tx.ctx, nil); err != nil {
+	if err := tx.stage.MakeFolder(txlog.FolderName); err != nil { // by which IsHalfCreated knows the files for ours
+		return tx.unwritable(err)
+	}
+	if err := tx.stage.Publish(tx.ctx); err != nil {
 		return tx.unwritable(err)
 	}
 	return tx.table.commitFiles(tx.ctx, &tx.commit)

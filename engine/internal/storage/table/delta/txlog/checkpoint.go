@@ -159,6 +159,10 @@ func (l *Log) WriteCheckpoint(s *State) error {
 	if err != nil {
 		return err
 	}
+	// On a local disk, Spark keeps a checksum beside it, which would no longer fit.
+	if err := l.store.Delete(ctx, store.Join(l.folder(), "._last_checkpoint.crc")); err != nil {
+		return err
+	}
 	return store.WriteFile(ctx, l.store, store.Join(l.folder(), "_last_checkpoint"), store.Replace, pointer)
 }
 
