@@ -23,7 +23,9 @@ func (d *Definition) Alter(a table.Alteration) (*Definition, error) {
 	}
 	// A table that came without them can still be changed in other ways.
 	_, clusters := a.Change.(statement.SetClustering)
-	if err := altered.checkClusteringHasStats(); err != nil && (clusters || d.checkClusteringHasStats() == nil) {
+	_, setsProperties := a.Change.(statement.SetProperties)
+	hadStats := d.checkClusteringHasStats() == nil
+	if err := altered.checkClusteringHasStats(); err != nil && (clusters || setsProperties && hadStats) {
 		return nil, err
 	}
 	return altered, nil
