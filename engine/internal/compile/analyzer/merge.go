@@ -166,7 +166,7 @@ func narrowedTarget(target plan.Node, conditions []plan.Expr) plan.Node {
 	var either plan.Expr
 	for _, condition := range conditions {
 		own := slice.Keep(plan.Conjuncts(condition), func(term plan.Expr) bool {
-			return columns.Covers(term) && !plan.CanFail(term) && !tree.Has[*plan.Subquery](term)
+			return columns.Covers(term) && !canFailOnSomeRows(term) && !tree.Has[*plan.Subquery](term)
 		})
 		if len(own) == 0 {
 			return target
@@ -177,10 +177,20 @@ func narrowedTarget(target plan.Node, conditions []plan.Expr) plan.Node {
 			either = &plan.Or{Left: either, Right: plan.AllOf(own...)}
 		}
 	}
-	if _, isConstant := either.(*plan.Literal); isConstant && plan.Equal(either, plan.Lit(true, types.Boolean)) {
+	if plan.Equal(either, plan.Lit(true, types.Boolean)) {
 		return target
 	}
 	return &plan.Filter{Origin: originOf(either), Cond: either, Child: target}
+}
+
+// canFailOnSomeRows passes over the parts that are constant, such as the cast in day > '2025-01-01'.
+func canFailOnSomeRows(e plan.Expr) bool {
+	return plan.CanFail(tree.Up(e, func(part plan.Expr) plan.Expr {
+		if _, isLiteral := part.(*plan.Literal); !isLiteral && plan.Foldable(part) {
+			return plan.Lit(nil, part.Type())
+		}
+		return part
+	}))
 }
 
 // takenFromSource returns the parts of the source's columns that the clauses store under their own names.

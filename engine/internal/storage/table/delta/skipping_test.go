@@ -47,6 +47,8 @@ func TestSkippedFilesAreNotOpened(t *testing.T) {
 	l.check(os.Remove(l.glob("p=2/*")[0]))
 	l.expect("SELECT n FROM $t WHERE p % 2 = 0 AND n > 10", "20")
 	l.expect("UPDATE $t SET n = 21 WHERE n = 20", "1")
+	l.expect("MERGE INTO $t t USING range(99) s ON t.n % 99 = s.id WHEN MATCHED AND t.n > '10' THEN UPDATE SET p = 3",
+		"1|1|0|0")
 	l.expect("MERGE INTO $t t USING (SELECT 21 AS n) s ON t.n = s.n WHEN MATCHED THEN DELETE", "1|0|1|0")
 }
 
