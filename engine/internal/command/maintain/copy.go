@@ -75,6 +75,10 @@ func (l *loading) readClauses() error {
 		return err
 	}
 
+	if _, rescues := codec.NewOptions(l.FormatOptions).Lookup("rescuedDataColumn"); rescues {
+		return sqlerr.NotImplemented("rescuedDataColumn in COPY INTO").WithHint("read_files has it.")
+	}
+
 	if l.ByPosition {
 		l.load.Columns = []string{}
 		for _, column := range l.target.Columns {
@@ -119,30 +123,7 @@ func (l *loading) pick(skips func(path string) bool) (source.FileSnapshot, error
 		return nil, sqlerr.New("COPY_INTO_SOURCE_FILE_FORMAT_NOT_SUPPORTED",
 			"COPY INTO loads plain files, and not %s.", l.Format).WithHint("Write INSERT INTO ... SELECT.")
 	}
-	return pickable.Pick(ctx, table.Pick{Files: l.Files, Pattern: l.Pattern, Skips: skips, KeepsText: l.keepsText})
-}
-
-// keepsText reports whether a column of the files goes straight into a STRING or a DECIMAL, which would lose leading
-// zeros or digits on the way through an inferred type.
-func (l *loading) keepsText(position int, name string) bool {
-	if listed := l.load.Columns; listed != nil && position < len(listed) {
-		name = listed[position]
-	}
-	at := slices.IndexFunc(l.target.Columns, func(c table.Column) bool { return strings.EqualFold(c.Name, name) })
-	if at < 0 || l.Select != nil && !slices.ContainsFunc(l.Select, passesOn(name)) {
-		return false
-	}
-	kind := l.target.Columns[at].Type.Kind
-	return kind == types.StringKind || kind == types.DecimalKind
-}
-
-// passesOn returns a test of whether an item of a SELECT gives a column as it is.
-func passesOn(column string) func(plan.Expr) bool {
-	return func(item plan.Expr) bool {
-		_, isStar := item.(*plan.Star)
-		name, isName := item.(*plan.Name)
-		return isStar || isName && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], column)
-	}
+	return pickable.Pick(ctx, table.Pick{Files: l.Files, Pattern: l.Pattern, Skips: skips, TypeOf: l.typeOf})
 }
 
 // maxAttempts bounds how often a load starts again because another has been quicker.

@@ -104,3 +104,13 @@ func TestFilesAreChosenAndTransformed(t *testing.T) {
 	l.expectError(load+"FORMAT_OPTIONS ('nonsense' = '1')", "nonsense")
 	l.expectError(load+"COPY_OPTIONS ('nonsense' = '1')", "nonsense")
 }
+
+func TestALoadChangesNoValue(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (n INT, day DATE, price DECIMAL(5, 1), raw STRING, dear BOOLEAN) USING delta")
+	l.write("1.json", `{"n": 1.5}`)
+	l.expectError("COPY INTO $t FROM '$d/1.json' FILEFORMAT = JSON", "DELTA_FAILED_TO_MERGE_FIELDS")
+	l.write("2.json", `{"day": "2025-03-01", "price": 10.5, "raw": {"a":1}}`)
+	l.run("COPY INTO $t FROM (SELECT *, price > '9' AS dear FROM '$d/2.json') FILEFORMAT = JSON " +
+		"FORMAT_OPTIONS ('dateFormat' = 'yyyy-dd-MM')")
+	l.expect("TABLE $t", `NULL|2025-01-03|10.5|{"a":1}|true`)
+}

@@ -70,8 +70,8 @@ func TestASecondRunRewritesNothing(t *testing.T) {
 }
 
 func TestOptimizeFullFollowsNewClusteringColumns(t *testing.T) {
-	l := newLake(t, "CREATE TABLE $t CLUSTER BY (a) AS SELECT id AS a, -id AS b FROM range(3)", "OPTIMIZE $t",
-		"ALTER TABLE $t CLUSTER BY (b)", "OPTIMIZE $t", "OPTIMIZE $t FULL", "OPTIMIZE $t FULL")
+	l := newLake(t, "CREATE TABLE $t USING delta CLUSTER BY (a) AS SELECT id AS a, -id AS b FROM range(3)",
+		"OPTIMIZE $t", "ALTER TABLE $t CLUSTER BY (b)", "OPTIMIZE $t", "OPTIMIZE $t FULL", "OPTIMIZE $t FULL")
 	l.expect("SELECT version FROM (DESCRIBE HISTORY $t) WHERE operation = 'OPTIMIZE'", "1", "3")
 	l.expect("SELECT a FROM $t LIMIT 1", "2")
 }

@@ -86,23 +86,51 @@ func (l loadTarget) offered(given []types.Field) ([]types.Field, error) {
 }
 
 func (l loadTarget) checkFits(given []types.Field, layout *plan.Layout) error {
-	if l.Columns != nil {
-		if len(given) == len(l.Columns) {
-			return nil
-		}
+	if l.Columns != nil && len(given) != len(l.Columns) {
 		return sqlerr.New("COPY_INTO_COLUMN_ARITY_MISMATCH", "The files give %d columns, and %s takes %d here.",
 			len(given), l.Name, len(l.Columns))
 	}
 	find := types.Finder(layout.Columns, func(c plan.StoredColumn) string { return c.Name })
-	for _, column := range given {
-		if find(column.Name) >= 0 {
-			continue
+	for i, column := range given {
+		if l.Columns != nil {
+			column.Name = l.Columns[i]
 		}
-		err := sqlerr.New("COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE", "%s has no column `%s`.", l.Name, column.Name)
-		if column.Name == "_c0" {
-			return err.WithHint("Add FORMAT_OPTIONS ('header' = 'true'), or write BY POSITION after the table.")
+		at := find(column.Name)
+		if at < 0 {
+			return l.noColumn(column.Name)
 		}
-		return err.WithHint("To add it, write COPY_OPTIONS ('mergeSchema' = 'true').")
+		if stored := layout.Columns[at].Type; dropsFractions(column.Type, stored) {
+			return sqlerr.New("DELTA_FAILED_TO_MERGE_FIELDS", "`%s` is %s in the files, and would be cut short as %s.",
+				column.Name, column.Type.SQL(), stored.SQL()).
+				WithHint("If that is meant, CAST it in FROM (SELECT ... FROM 'path').")
+		}
 	}
 	return nil
+}
+
+func (l loadTarget) noColumn(name string) error {
+	err := sqlerr.New("COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE", "%s has no column `%s`.", l.Name, name)
+	switch {
+	case l.Columns != nil:
+		return err
+	case name == "_c0":
+		return err.WithHint("Add FORMAT_OPTIONS ('header' = 'true'), or write BY POSITION after the table.")
+	default:
+		return err.WithHint("To add it, write COPY_OPTIONS ('mergeSchema' = 'true').")
+	}
+}
+
+// dropsFractions reports whether a cast, at any depth, takes numbers that may have fractions to whole ones.
+func dropsFractions(from, to *types.Type) bool {
+	switch {
+	case from.Kind == types.StructKind && to.Kind == types.StructKind:
+		return slices.ContainsFunc(from.Fields, func(field types.Field) bool {
+			at := types.FindField(to.Fields, field.Name)
+			return at >= 0 && dropsFractions(field.Type, to.Fields[at].Type)
+		})
+	case from.Kind == to.Kind && from.IsNested():
+		return dropsFractions(from.Elem, to.Elem)
+	default:
+		return to.IsIntegral() && (from.Kind == types.DoubleKind || from.Kind == types.FloatKind || from.Scale > 0)
+	}
 }

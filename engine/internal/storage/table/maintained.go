@@ -138,6 +138,6 @@ type Pick struct {
 	Files   []string // by their names within the table's folder
 	Pattern string   // likewise, as a glob
 	Skips   func(path string) bool
-	// KeepsText says which columns of CSV or JSON are read as they are spelled, though they look like numbers or dates.
-	KeepsText func(position int, name string) bool
+	// TypeOf returns that of a column of CSV or JSON, or of one that folders name. It returns nil for the inferred one.
+	TypeOf func(position int, name string) *types.Type
 }

@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -116,14 +117,24 @@ func (t *Table) recordVacuum(ctx context.Context, asked table.Vacuuming, deleted
 	end.metrics = map[string]int64{"numDeletedFiles": total.Count, "numVacuumedDirectories": folders}
 
 	for _, c := range []*commit{&start, &end} {
-		if err := t.reload(ctx); err != nil {
-			return err
-		}
-		if _, err := t.commit(ctx, c); err != nil {
+		if err := t.commitNote(ctx, c); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// commitNote commits an entry of the history alone, on which no rival's change to the definition can bear.
+func (t *Table) commitNote(ctx context.Context, c *commit) error {
+	for {
+		if err := t.reload(ctx); err != nil {
+			return err
+		}
+		_, err := t.commit(ctx, c)
+		if !errors.Is(err, &sqlerr.Error{Class: "DELTA_METADATA_CHANGED"}) {
+			return err
+		}
+	}
 }
 
 // commitFiles is commit for files that are already in place. It keeps VACUUM out from when it has seen them until

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/format"
@@ -39,20 +38,15 @@ func (t *Table) Pick(ctx context.Context, p table.Pick) (source.FileSnapshot, er
 	if len(t.def.Schema) == 0 { // so far they hold only blanks
 		return nil, nil
 	}
-	t.def.Schema = slices.Clone(t.def.Schema)
-	isText := t.def.Format == "csv" || t.def.Format == "json"
-	for i, column := range t.def.Schema {
-		if isText && !column.Type.IsNested() && p.KeepsText(i, column.Name) {
-			t.def.Schema[i].Type = types.String
-		}
-	}
-	stored := len(t.def.Schema)
 	if err := t.inferColumns(ctx, listed); err != nil {
 		return nil, err
 	}
-	for i := stored; i < len(t.def.Schema); i++ {
-		if p.KeepsText(i, t.def.Schema[i].Name) {
-			t.def.Schema[i].Type = types.String
+	isText := t.def.Format == "csv" || t.def.Format == "json"
+	for i, column := range t.def.Schema {
+		asked := p.TypeOf(i, column.Name)
+		isStored := i < len(t.def.DataColumns())
+		if asked != nil && (isStored && isText || !isStored && asked.Kind == types.StringKind) {
+			t.def.Schema[i].Type = asked
 		}
 	}
 	set, err := t.setOf(ctx, listed)
