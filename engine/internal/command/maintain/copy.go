@@ -1,8 +1,8 @@
 package maintain
 
 import (
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/command/outcome"
@@ -101,6 +101,23 @@ func (l *loading) readClauses() error {
 	}
 }
 
+// formatOptions has the files give all their columns. A file is loaded only once, so any that were left out would be
+// lost. Text always does so, and Parquet unless mergeSchema is false.
+func (l *loading) formatOptions() (map[string]string, error) {
+	const merges = "mergeSchema"
+	options := map[string]string{}
+	for key, value := range l.FormatOptions {
+		if !strings.EqualFold(key, merges) {
+			options[key] = value
+		}
+	}
+	written := codec.NewOptions(l.FormatOptions)
+	if isMerged := written.Flag(true, merges); l.Format == parquetFormat {
+		options[merges] = strconv.FormatBool(isMerged)
+	}
+	return options, written.Err()
+}
+
 // pick returns the rows of the files that are to be loaded, or nil if there are none.
 func (l *loading) pick(skips func(path string) bool) (source.FileSnapshot, error) {
 	ctx, host := l.scope.Context, l.scope.Host()
@@ -108,11 +125,11 @@ func (l *loading) pick(skips func(path string) bool) (source.FileSnapshot, error
 	if err != nil {
 		return nil, err
 	}
-	d := table.Definition{Format: l.Format, Location: path, Written: l.Path, Options: l.FormatOptions, ReadOnly: true}
-	if l.Format != parquetFormat { // files of text give all their columns, with or without this option
-		d.Options = maps.Clone(d.Options)
-		maps.DeleteFunc(d.Options, func(key, _ string) bool { return strings.EqualFold(key, "mergeSchema") })
+	options, err := l.formatOptions()
+	if err != nil {
+		return nil, err
 	}
+	d := table.Definition{Format: l.Format, Location: path, Written: l.Path, Options: options, ReadOnly: true}
 	provider, _ := l.scope.Storage.TableFormat(ctx, host, d)
 	opened, err := provider.Open(ctx, host, d)
 	if err != nil {

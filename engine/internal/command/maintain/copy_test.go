@@ -114,3 +114,11 @@ func TestALoadChangesNoValue(t *testing.T) {
 		"FORMAT_OPTIONS ('dateFormat' = 'yyyy-dd-MM')")
 	l.expect("TABLE $t", `NULL|2025-01-03|10.5|{"a":1}|true`)
 }
+
+func TestALoadOfParquetLeavesOutNoColumn(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (a INT, b INT) USING delta",
+		"INSERT OVERWRITE DIRECTORY '$d/in/1' USING parquet SELECT 1 AS a",
+		"INSERT OVERWRITE DIRECTORY '$d/in/2' USING parquet SELECT 2 AS b",
+		"COPY INTO $t FROM '$d/in' FILEFORMAT = PARQUET FORMAT_OPTIONS ('recursiveFileLookup' = 'true')")
+	l.expect("TABLE $t", "1|NULL", "NULL|2")
+}

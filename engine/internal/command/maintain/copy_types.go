@@ -10,8 +10,8 @@ import (
 	"matchbook/engine/types"
 )
 
-// typeOf returns that as which a column of text is read on its way straight into the table, or nil for the inferred one.
-// A STRING or a DECIMAL would lose leading zeros or digits through that, and a time would not go by its pattern.
+// typeOf says how to read a column of text that goes straight into the table. It is nil where the inferred type serves.
+// Through that, a STRING or a DECIMAL would lose leading zeros or digits, and a time would not go by its pattern.
 func (l *loading) typeOf(position int, name string) *types.Type {
 	if l.Select != nil && !passesOn(l.Select, name) {
 		return nil

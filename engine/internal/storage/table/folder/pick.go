@@ -72,12 +72,12 @@ func (t *Table) listPicked(ctx context.Context, p table.Pick) (picked []listing.
 	isSeen := map[string]bool{}
 	for _, path := range paths {
 		found, err := lister.List(ctx, path)
-		matchesNothing := p.Pattern != "" && errors.Is(err, listing.ErrNotFound) && store.Exists(ctx, t.store, t.def.Location)
-		if err != nil && !matchesNothing {
+		matchesNothing := p.Pattern != "" && errors.Is(err, listing.ErrNotFound)
+		if err != nil && (!matchesNothing || store.IsAbsent(ctx, t.store, t.def.Location)) {
 			return nil, err
 		}
 		if found.PassedOver != "" {
-			t.host.Warn(found.PassedOver + " is not read. The option recursiveFileLookup takes the files of all folders.")
+			t.host.Warn(found.PassedOver + " is not read. The option recursiveFileLookup takes all folders.")
 		}
 		for _, file := range found.Files {
 			if file.Size > 0 && !isSeen[file.Path] && !p.Skips(file.Path) {
