@@ -83,6 +83,8 @@ func WithDelta(t testing.TB) []string {
 		"spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension",
 		"spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
 		"spark.databricks.delta.snapshotPartitions=1",
+		"spark.databricks.delta.allFilesInCrc.verificationMode.forceOnNonUTC.enabled=false",
+		"spark.sql.sources.parallelPartitionDiscovery.parallelism=1", // or VACUUM runs thousands of tasks
 	}
 }
 

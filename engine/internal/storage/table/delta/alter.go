@@ -31,8 +31,7 @@ func (t *Table) Alter(ctx context.Context, a table.Alteration) error {
 	t.reads = &readSet{whole: a.DependsOnRows}
 	c := describeChange(a.Change)
 	c.definition = altered
-	_, err = t.commit(ctx, &c)
-	return err
+	return t.commit(ctx, &c)
 }
 
 // describeChange returns a commit that has only its entry in the table's history.

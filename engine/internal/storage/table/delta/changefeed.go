@@ -155,7 +155,7 @@ func (t *Table) keepsColumns(earlier, later *definition.Definition) bool {
 			return false
 		}
 	}
-	return slices.Equal(t.partitioningOf(earlier).stored, t.partitioningOf(later).stored)
+	return slices.Equal(t.partitioningOf(earlier).Stored, t.partitioningOf(later).Stored)
 }
 
 // commitFeed finds the changes of one commit.

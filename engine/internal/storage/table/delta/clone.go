@@ -97,7 +97,7 @@ func (a *adoption) clone(c table.Cloning, origin *Table) error {
 	if c.Deep && origin != nil {
 		a.actions = t.inheritedLoads(origin)
 	}
-	a.exchanged = t.exchange(&a.commit, append(files, a.data.written()...))
+	a.exchanged = t.exchange(&a.commit, append(files, a.data.Written()...))
 	a.metrics["sourceTableSize"] = a.exchanged.After.Bytes
 	a.metrics["sourceNumOfFiles"] = a.exchanged.After.Count
 	a.metrics["numRemovedFiles"] = a.exchanged.Removed.Count
@@ -169,12 +169,7 @@ func (a *adoption) copyFiles(files []*txlog.Add) error {
 }
 
 func (a *adoption) copyFile(file *txlog.Add) error {
-	partitions := a.data.partitions
-	texts := make([]string, len(partitions.columns))
-	for level := range texts {
-		texts[level] = partitions.text(file.PartitionValues, level)
-	}
-	_, folder, err := partitions.locate(texts)
+	folder, err := a.data.Partitioning.FolderOf(file)
 	if err != nil {
 		return err
 	}

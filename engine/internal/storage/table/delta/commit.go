@@ -49,30 +49,30 @@ func (t *Table) checkWritable(ctx context.Context) error {
 	return nil
 }
 
-// commit adds a version after those of any rivals that do not conflict with it, and returns its number.
+// commit adds a version after those of any rivals that do not conflict with it.
 // The table has been loaded. If the statement has read any of it, t.reads says what.
-func (t *Table) commit(ctx context.Context, c *commit) (int64, error) {
+func (t *Table) commit(ctx context.Context, c *commit) error {
 	if err := t.checkAppendOnly(c); err != nil {
-		return 0, err
+		return err
 	}
 	version := t.log.Latest()
 	for {
 		log, err := t.catchUp(ctx, c, version)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		version = log.Latest()
 		actions, err := t.actionsOf(c, log)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		err = log.Write(version+1, actions)
 		if err == nil {
 			t.tidyLog(log, version+1, cmp.Or(c.definition, t.definition()).Settings)
-			return version + 1, nil
+			return nil
 		}
 		if !errors.Is(err, fs.ErrExist) {
-			return 0, store.Unwritable(t.def.Location, err)
+			return store.Unwritable(t.def.Location, err)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta/definition"
@@ -74,7 +73,7 @@ func (c *conversion) stageLog(plain table.Plain) error {
 		return err
 	}
 	t.relativize(files)
-	c.exchanged = t.exchange(&c.commit, append(files, c.data.written()...))
+	c.exchanged = t.exchange(&c.commit, append(files, c.data.Written()...))
 	c.metrics["numConvertedFiles"] = int64(len(c.plain.Files))
 	c.parameters = map[string]string{
 		"numFiles":      fmt.Sprint(len(c.plain.Files)),
@@ -186,14 +185,13 @@ func (a *adoption) describeFile(one fileset.Set, measures bool) (*txlog.Add, err
 	}
 
 	file := one.Files[0]
-	partitions := a.data.partitions
 	add := &txlog.Add{Path: txlog.URIOf(file.Path), Size: file.Size, ModificationTime: file.Modified.UnixMilli()}
-	add.PartitionValues, _, err = partitions.locate(partitions.spell(partitions.padded(file.Partition)))
+	add.PartitionValues, err = a.data.Partitioning.Logged(file.Partition)
 	if !measures || err != nil {
 		return add, err
 	}
 	collector := stats.NewCollector(one.Columns, a.table.definition().StatsPaths())
-	err = a.readPlain(one, func(b *vec.Batch) error {
+	err = one.Each(a.table.host.Memory, func(b *vec.Batch) error {
 		collector.Add(b)
 		return nil
 	})
@@ -205,24 +203,10 @@ func (a *adoption) describeFile(one fileset.Set, measures bool) (*txlog.Add, err
 }
 
 func (a *adoption) rewrite(set fileset.Set) error {
-	to := a.data.newFanout()
+	to := a.data.NewFanout()
 	defer to.Release()
-	if err := a.readPlain(set, to.Write); err != nil {
+	if err := set.Each(a.table.host.Memory, to.Write); err != nil {
 		return err
 	}
 	return to.Flush()
-}
-
-func (a *adoption) readPlain(set fileset.Set, emit func(*vec.Batch) error) error {
-	account := a.table.host.Memory.Open()
-	defer account.Close()
-	request := source.Request{Account: account}
-	for c := range set.Columns {
-		request.Fields = append(request.Fields, source.Field{Column: c})
-	}
-	scan, err := set.Snapshot().Scan(a.ctx, request)
-	if err != nil {
-		return err
-	}
-	return source.Each(a.ctx, scan, len(request.Fields), emit)
 }

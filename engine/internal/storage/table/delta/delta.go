@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/delta/datafile"
 	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/sqlerr"
@@ -140,6 +141,10 @@ func (t *Table) definition() *definition.Definition {
 		return t.state.Definition
 	}
 	return t.pending
+}
+
+func (t *Table) partitioningOf(d *definition.Definition) *datafile.Partitioning {
+	return datafile.NewPartitioning(d, t.host.Env)
 }
 
 // Metadata implements table.Transactional.

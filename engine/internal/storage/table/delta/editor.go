@@ -7,6 +7,7 @@ import (
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table/delta/datafile"
 	"matchbook/engine/internal/storage/table/fanout"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -20,7 +21,7 @@ type editor struct {
 	counts        source.EditCounts
 	marks         map[int]*marks // by the number of a file
 
-	changeFiles *fileWriter // nil unless the table has a change feed
+	changeFiles *datafile.Writer // nil unless the table has a change feed
 	changes     *fanout.Writer
 
 	written, inserted, updated []int32 // rows of the current batch
@@ -34,9 +35,11 @@ var _ source.Editor = (*editor)(nil)
 
 func newEditor(tx *transaction, allowsRepeats bool) *editor {
 	e := &editor{transaction: tx, allowsRepeats: allowsRepeats, marks: map[int]*marks{}}
-	if d := tx.table.definition(); d.Settings.ChangeDataFeed {
-		e.changeFiles = tx.newFileWriter(d, changeFolder, feedColumns[0])
-		e.changes = e.changeFiles.newFanout()
+	if tx.table.definition().Settings.ChangeDataFeed {
+		config := tx.data.Config
+		config.ChangeType = &feedColumns[0]
+		e.changeFiles = datafile.NewWriter(tx.ctx, config)
+		e.changes = e.changeFiles.NewFanout()
 	}
 	return e
 }
@@ -129,7 +132,7 @@ func (e *editor) recordChange(kind string, rows *vec.Batch) error {
 func (e *editor) Close() {
 	if e.changes != nil {
 		e.changes.Release()
-		e.changeFiles.encoders.Close()
+		e.changeFiles.Release()
 	}
 	e.transaction.Close()
 }

@@ -3,7 +3,6 @@ package delta
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta/txlog"
@@ -89,12 +87,12 @@ func (o *optimization) partitions() ([][]*txlog.Add, error) {
 	var values [][]any
 	positions := map[string]int{}
 	for _, file := range o.table.state.Files {
-		own, err := partitioning.parse(file)
+		own, err := partitioning.Parse(file)
 		if err != nil {
 			return nil, err
 		}
-		own = partitioning.padded(own)
-		key := partitioning.keyOf(own)
+		own = partitioning.Padded(own)
+		key := partitioning.KeyOf(own)
 		if _, isKnown := positions[key]; !isKnown {
 			positions[key] = len(files)
 			files = append(files, nil)
@@ -105,7 +103,7 @@ func (o *optimization) partitions() ([][]*txlog.Add, error) {
 	if o.Choose == nil {
 		return files, nil
 	}
-	chosen, err := o.Choose(partitioning.columns, values)
+	chosen, err := o.Choose(partitioning.Columns, values)
 	return slice.Pick(files, chosen), err
 }
 
@@ -163,13 +161,7 @@ func (o *optimization) Begin(ctx context.Context) (source.Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	tx.data.bytesInFile = math.MaxInt64
-	tx.data.layout.Open = func(key string) format.Writer {
-		return &sizedWriter{to: &partitionWriter{fileWriter: tx.data, values: textsOf(key)}, target: o.fileSize}
-	}
-	tx.rows.Release()
-	tx.rows = tx.data.newFanout()
+	tx.data.TargetSize = o.fileSize
 	return rearrangement{tx, o}, nil
 }
 
@@ -189,7 +181,7 @@ func (r rearrangement) Flush() error {
 	rewrite := r.of.rewrite
 	tags := upkeep.CubeTags(r.of.orderColumns())
 	var sizes []int64
-	for _, file := range r.data.written() {
+	for _, file := range r.data.Written() {
 		if rewrite.IsClustering {
 			file.ClusteringProvider = upkeep.Liquid
 			file.Tags = tags

@@ -83,7 +83,7 @@ func (e *editor) countRows(add *txlog.Add) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	part, err := e.data.format.Open(file, nil)
+	part, err := e.data.Format.Open(file, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -97,15 +97,7 @@ func (e *editor) read(file *txlog.Add, mask fileset.Mask, emit func(*vec.Batch) 
 	if err != nil {
 		return err
 	}
-	request := source.Request{Account: e.table.host.Memory.Open()} // which is only asked, and so holds nothing to close
-	for c := range set.Columns {
-		request.Fields = append(request.Fields, source.Field{Column: c})
-	}
-	scan, err := set.Snapshot().Scan(e.ctx, request)
-	if err != nil {
-		return err
-	}
-	return source.Each(e.ctx, scan, len(request.Fields), emit)
+	return set.Each(e.table.host.Memory, emit)
 }
 
 // recordOldRows completes the change feed, if the table has one.
@@ -124,7 +116,7 @@ func (e *editor) recordOldRows(edited []editedFile) error {
 	if err := e.changes.Flush(); err != nil {
 		return e.unwritable(err)
 	}
-	for _, file := range e.changeFiles.written() {
+	for _, file := range e.changeFiles.Written() {
 		change := &txlog.Change{Path: file.Path, PartitionValues: file.PartitionValues, Size: file.Size}
 		e.actions = append(e.actions, txlog.Action{Change: change})
 	}
@@ -187,7 +179,7 @@ func (e *editor) copySurvivors(files []editedFile) error {
 }
 
 func (e *editor) copyApart(file editedFile) error {
-	to := e.data.newFanout()
+	to := e.data.NewFanout()
 	defer to.Release()
 	if err := e.read(file.Add, fileset.Mask{Rows: file.gone}, to.Write); err != nil {
 		return err
@@ -222,10 +214,10 @@ func (e *editor) measure() {
 		{"numRemovedBytes", "numTargetBytesRemoved", removed.bytes},
 		{"numAddedChangeFiles", "numTargetChangeFilesAdded", changeFiles},
 		{"numDeletionVectorsAdded", "numTargetDeletionVectorsAdded", vectors},
-		{"numCopiedRows", "numTargetRowsCopied", e.data.rows - written},
+		{"numCopiedRows", "numTargetRowsCopied", e.data.Rows() - written},
 		{"numUpdatedRows", "numTargetRowsUpdated", e.counts.Updated()},
 		{"numDeletedRows", "numTargetRowsDeleted", e.counts.Deleted()},
-		{"numOutputRows", "numOutputRows", e.data.rows},
+		{"numOutputRows", "numOutputRows", e.data.Rows()},
 		{"", "numTargetRowsInserted", e.counts[source.InsertRow]},
 		{"", "numTargetRowsMatchedUpdated", e.counts[source.UpdateRow]},
 		{"", "numTargetRowsMatchedDeleted", e.counts[source.DeleteRow]},

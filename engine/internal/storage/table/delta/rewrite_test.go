@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"matchbook/engine/test/sqltest"
 )
 
 func TestAnEditRewritesOnlyTheFilesThatItChanges(t *testing.T) {

@@ -7,18 +7,16 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
-	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/delta/datafile"
 	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/delta/deletion"
 	"matchbook/engine/internal/storage/table/delta/stats"
@@ -84,7 +82,7 @@ func (t *Table) setOf(
 	files := make([]fileset.File, len(parts))
 	listed := make([]*fileset.File, len(parts))
 	for i, part := range parts {
-		values, err := partitions.parse(part.Add)
+		values, err := partitions.Parse(part.Add)
 		if err != nil {
 			return fileset.Set{}, err
 		}
@@ -104,7 +102,7 @@ func (t *Table) setOf(
 		Version:      func() string { return version },
 		Columns:      columns,
 		Partitioning: d.PartitionColumns(),
-		Format:       t.parquet(ctx, d, further...),
+		Format:       datafile.Format(ctx, t.host, d, further...),
 		Job:          t.host.Job(ctx),
 		Files:        listed,
 		CorrectStats: t.def.CorrectStats,
@@ -123,17 +121,6 @@ func (t *Table) identity() string {
 
 // version is that of a snapshot.
 func (t *Table) version() string { return t.def.Location + "\x00" + t.state.Fingerprint() }
-
-// parquet returns the format of a definition's files, which may have further columns under their own names.
-func (t *Table) parquet(ctx context.Context, d *definition.Definition, further ...types.Field) parquet.Format {
-	compression := map[string]string{"compression": strings.ToUpper(cmp.Or(d.Settings.Compression, "snappy"))}
-	f := parquet.New(t.host.Job(ctx), codec.NewOptions(compression), t.host.Env.Zone)
-	if d.Mapping() == nil {
-		return f
-	}
-	own := slice.Map(further, func(c types.Field) format.StoredField { return format.StoredField{Name: c.Name} })
-	return f.Mapped(slices.Concat(d.Fields(), further), slices.Concat(d.Mapping(), own))
-}
 
 // fileLog implements fileset.Log.
 type fileLog struct {

@@ -7,8 +7,10 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/delta/datafile"
 	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/internal/storage/table/fanout"
+	"matchbook/engine/sqlerr"
 )
 
 // transaction is a commit with new files. They wait in a stage, so that a statement that dies leaves none behind,
@@ -21,7 +23,7 @@ type transaction struct {
 	sequences []*source.Sequence
 
 	stage store.Stage
-	data  *fileWriter
+	data  *datafile.Writer
 	rows  *fanout.Writer // of data
 }
 
@@ -38,14 +40,20 @@ func (t *Table) begin(ctx context.Context, c commit) (*transaction, error) {
 	c.definition = t.pending
 	c.metrics = map[string]int64{}
 	tx := &transaction{commit: c, ctx: ctx, table: t, began: time.Now(), stage: stage}
-	tx.data = tx.newFileWriter(t.definition(), "")
-	tx.rows = tx.data.newFanout()
+	tx.data = datafile.NewWriter(ctx, datafile.Config{
+		Host:        t.host,
+		Definition:  t.definition(),
+		Stage:       stage,
+		RowsPerFile: t.options.rowsPerFile,
+		TargetSize:  t.definition().Settings.TargetFileSize,
+	})
+	tx.rows = tx.data.NewFanout()
 	return tx, nil
 }
 
 // Write takes new rows.
 func (tx *transaction) Write(b *vec.Batch) error {
-	if err := checkNotNull(tx.table.definition().Fields(), b); err != nil {
+	if err := datafile.CheckNotNull(tx.table.definition().Fields(), b); err != nil {
 		return err
 	}
 	return tx.unwritable(tx.rows.Write(b))
@@ -56,7 +64,7 @@ func (tx *transaction) Flush() error {
 	if err := tx.rows.Flush(); err != nil {
 		return tx.unwritable(err)
 	}
-	for _, file := range tx.data.written() {
+	for _, file := range tx.data.Written() {
 		file.DataChange = !tx.rearranges
 		tx.actions = append(tx.actions, txlog.Action{Add: file})
 	}
@@ -93,7 +101,7 @@ func (tx *transaction) Commit() error {
 func (tx *transaction) recordHighWaterMarks() {
 	marks := map[string]int64{}
 	for _, sequence := range tx.sequences {
-		if last, isUsed := sequence.Last(); isUsed && tx.data.rows > 0 {
+		if last, isUsed := sequence.Last(); isUsed && tx.data.Rows() > 0 {
 			marks[sequence.Column] = last
 		}
 	}
@@ -104,7 +112,7 @@ func (tx *transaction) recordHighWaterMarks() {
 
 func (tx *transaction) Close() {
 	tx.rows.Release()
-	tx.data.encoders.Close()
+	tx.data.Release()
 	store.CloseStage(tx.ctx, tx.stage)
 }
 
@@ -127,4 +135,50 @@ func (c *commit) totals() (added, removed fileTotals) {
 		}
 	}
 	return added, removed
+}
+
+// commitFiles is commit for files that are already in place. It keeps VACUUM out from when it has seen them until
+// the log names them.
+func (t *Table) commitFiles(ctx context.Context, c *commit) error {
+	release, err := store.LockShared(ctx, t.store, t.def.Location)
+	if err != nil {
+		return store.Unwritable(t.def.Location, err)
+	}
+	defer release()
+	for _, action := range c.actions {
+		if err := t.checkPresent(ctx, action); err != nil {
+			return err
+		}
+	}
+	return t.commit(ctx, c)
+}
+
+// checkPresent reports an error if a file that an action brings into the table is gone.
+func (t *Table) checkPresent(ctx context.Context, action txlog.Action) error {
+	var paths []string
+	if file := action.Change; file != nil {
+		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
+	}
+	if file := action.Add; file != nil {
+		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
+	}
+	if file := action.Add; file != nil && file.DeletionVector != nil {
+		path, err := t.vectorPath(file.DeletionVector)
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+	for _, path := range paths {
+		s, err := t.host.Stores.Of(path)
+		if err != nil {
+			return err
+		}
+		if path != "" && store.IsAbsent(ctx, s, path) {
+			return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST",
+				"%s would need the file %s, which is gone, so nothing was committed.", t.name(), path).
+				WithHint("VACUUM deletes the files of old versions.")
+		}
+	}
+	return ctx.Err()
 }

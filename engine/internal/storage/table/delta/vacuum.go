@@ -10,7 +10,6 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
-	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/internal/storage/table/delta/upkeep"
 	"matchbook/engine/sqlerr"
 )
@@ -25,7 +24,7 @@ func (t *Table) Vacuum(ctx context.Context, asked table.Vacuuming) ([]string, er
 		return nil, err
 	}
 	v := upkeep.Vacuum{Store: t.store, Root: t.def.Location, Now: time.Now(), Lite: asked.Lite}
-	v.Partitioning = t.partitioningOf(t.definition()).stored
+	v.Partitioning = t.partitioningOf(t.definition()).Stored
 	v.Retention, err = t.retention(asked)
 	if err != nil {
 		return nil, err
@@ -130,56 +129,9 @@ func (t *Table) commitNote(ctx context.Context, c *commit) error {
 		if err := t.reload(ctx); err != nil {
 			return err
 		}
-		_, err := t.commit(ctx, c)
+		err := t.commit(ctx, c)
 		if !errors.Is(err, &sqlerr.Error{Class: "DELTA_METADATA_CHANGED"}) {
 			return err
 		}
 	}
-}
-
-// commitFiles is commit for files that are already in place. It keeps VACUUM out from when it has seen them until
-// the log names them.
-func (t *Table) commitFiles(ctx context.Context, c *commit) error {
-	release, err := store.LockShared(ctx, t.store, t.def.Location)
-	if err != nil {
-		return store.Unwritable(t.def.Location, err)
-	}
-	defer release()
-	for _, action := range c.actions {
-		if err := t.checkPresent(ctx, action); err != nil {
-			return err
-		}
-	}
-	_, err = t.commit(ctx, c)
-	return err
-}
-
-// checkPresent reports an error if a file that an action brings into the table is gone.
-func (t *Table) checkPresent(ctx context.Context, action txlog.Action) error {
-	var paths []string
-	if file := action.Change; file != nil {
-		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
-	}
-	if file := action.Add; file != nil {
-		paths = append(paths, txlog.Resolve(t.def.Location, file.Path))
-	}
-	if file := action.Add; file != nil && file.DeletionVector != nil {
-		path, err := t.vectorPath(file.DeletionVector)
-		if err != nil {
-			return err
-		}
-		paths = append(paths, path)
-	}
-	for _, path := range paths {
-		s, err := t.host.Stores.Of(path)
-		if err != nil {
-			return err
-		}
-		if path != "" && store.IsAbsent(ctx, s, path) {
-			return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST",
-				"%s would need the file %s, which is gone, so nothing was committed.", t.name(), path).
-				WithHint("VACUUM deletes the files of old versions.")
-		}
-	}
-	return ctx.Err()
 }

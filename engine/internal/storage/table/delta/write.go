@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/delta/datafile"
 	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/sqlerr"
 )
@@ -110,7 +111,7 @@ func (in insertion) Flush() error {
 	added, removed := in.totals()
 	in.metrics["numFiles"] = added.files
 	in.metrics["numOutputBytes"] = added.bytes
-	in.metrics["numOutputRows"] = in.data.rows
+	in.metrics["numOutputRows"] = in.data.Rows()
 	if removed.files > 0 {
 		in.metrics["numRemovedFiles"] = removed.files
 		in.metrics["numRemovedBytes"] = removed.bytes
@@ -127,7 +128,7 @@ func (in insertion) removeOverwritten() error {
 	partitions := t.partitioningOf(t.definition())
 	t.reads.partitions = in.overwrites(partitions)
 	for _, file := range t.state.Files {
-		values, err := partitions.parse(file)
+		values, err := partitions.Parse(file)
 		if err != nil {
 			return err
 		}
@@ -140,13 +141,13 @@ func (in insertion) removeOverwritten() error {
 }
 
 // overwrites returns a test of a partition's boxed values.
-func (in insertion) overwrites(partitions *partitioning) func(values []any) bool {
+func (in insertion) overwrites(partitions *datafile.Partitioning) func(values []any) bool {
 	if in.sink.isDynamic() {
-		return func(values []any) bool { return in.rows.Touched()[partitions.keyOf(partitions.padded(values))] }
+		return func(values []any) bool { return in.rows.Touched()[partitions.KeyOf(partitions.Padded(values))] }
 	}
 	return func(values []any) bool {
-		for level, value := range partitions.padded(values) {
-			column := partitions.columns[level]
+		for level, value := range partitions.Padded(values) {
+			column := partitions.Columns[level]
 			fixed, isFixed := in.sink.change.Partition[column.Name]
 			if fixed == "" {
 				fixed = nil

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
@@ -87,6 +89,19 @@ func (set Set) Holds() ([]bool, error) {
 		held[c] = slices.ContainsFunc(opened, func(f *openFile) bool { return f.positions[c] != absent })
 	}
 	return held, err
+}
+
+// Each passes all the rows to emit, in order. The batches are flat, and borrowed.
+func (set Set) Each(memory *mem.Pool, emit func(*vec.Batch) error) error {
+	request := source.Request{Account: memory.Open()} // which is only asked, and so holds nothing to close
+	for c := range set.Columns {
+		request.Fields = append(request.Fields, source.Field{Column: c})
+	}
+	scan, err := set.Snapshot().Scan(set.Job.Context, request)
+	if err != nil {
+		return err
+	}
+	return source.Each(set.Job.Context, scan, len(request.Fields), emit)
 }
 
 // openFile is a file whose footer or header has been read.

@@ -1,4 +1,4 @@
-package delta
+package datafile
 
 import (
 	"cmp"
@@ -18,31 +18,32 @@ import (
 	"matchbook/engine/types"
 )
 
-// partitioning spells the values of a table's partition columns for the log, and reads them back.
-type partitioning struct {
-	columns []types.Field
-	stored  []string // their names in the log
+// Partitioning spells the values of a table's partition columns for the log, and reads them back.
+type Partitioning struct {
+	Columns []types.Field
+	Stored  []string // their names in the log
 	env     plan.Env
 	known   map[string][]any // by key, so that the files of a partition share their values
 }
 
-func (t *Table) partitioningOf(d *definition.Definition) *partitioning {
-	p := &partitioning{env: t.host.Env, known: map[string][]any{}}
+// NewPartitioning returns one for a single goroutine to parse with. Any may spell with it.
+func NewPartitioning(d *definition.Definition, env plan.Env) *Partitioning {
+	p := &Partitioning{env: env, known: map[string][]any{}}
 	p.env.Mode = plan.ANSI
 	stored := format.StoredField{Parts: d.Mapping()}
 	for _, c := range d.PartitionColumns() {
-		p.columns = append(p.columns, d.Fields()[c])
-		p.stored = append(p.stored, cmp.Or(stored.Part(c).Name, d.Fields()[c].Name))
+		p.Columns = append(p.Columns, d.Fields()[c])
+		p.Stored = append(p.Stored, cmp.Or(stored.Part(c).Name, d.Fields()[c].Name))
 	}
 	return p
 }
 
 // text returns the value of the column at a level, which is empty for NULL.
-func (p *partitioning) text(logged txlog.PartitionValues, level int) string {
-	value, isLogged := logged[p.stored[level]]
+func (p *Partitioning) text(logged txlog.PartitionValues, level int) string {
+	value, isLogged := logged[p.Stored[level]]
 	if !isLogged {
 		for name, other := range logged {
-			if strings.EqualFold(name, p.stored[level]) {
+			if strings.EqualFold(name, p.Stored[level]) {
 				value = other
 			}
 		}
@@ -53,18 +54,18 @@ func (p *partitioning) text(logged txlog.PartitionValues, level int) string {
 	return *value
 }
 
-// parse returns the boxed values of a file.
-func (p *partitioning) parse(file *txlog.Add) ([]any, error) {
+// Parse returns the boxed values of a file.
+func (p *Partitioning) Parse(file *txlog.Add) ([]any, error) {
 	var key []byte
-	for level := range p.columns {
+	for level := range p.Columns {
 		key = append(append(key, p.text(file.PartitionValues, level)...), 0xff) // which no text of JSON's has
 	}
 	if values, isKnown := p.known[string(key)]; isKnown {
 		return values, nil
 	}
 
-	values := make([]any, len(p.columns))
-	for level, column := range p.columns {
+	values := make([]any, len(p.Columns))
+	for level, column := range p.Columns {
 		text := p.text(file.PartitionValues, level)
 		if text == "" {
 			continue
@@ -82,10 +83,10 @@ func (p *partitioning) parse(file *txlog.Add) ([]any, error) {
 }
 
 // spell returns boxed values as text, which is empty for NULL. The empty string is NULL too, as the protocol has it.
-func (p *partitioning) spell(values []any) []string {
+func (p *Partitioning) spell(values []any) []string {
 	texts := make([]string, len(values))
 	for level, value := range values {
-		switch t := p.columns[level].Type; {
+		switch t := p.Columns[level].Type; {
 		case value == nil:
 		case t.Kind == types.TimestampKind:
 			texts[level] = time.UnixMicro(value.(int64)).UTC().Format("2006-01-02T15:04:05.000000Z")
@@ -96,14 +97,14 @@ func (p *partitioning) spell(values []any) []string {
 	return texts
 }
 
-// keyOf returns what is equal for the boxed values of one partition. Its inverse is textsOf.
-func (p *partitioning) keyOf(values []any) string {
+// KeyOf returns what is equal for the boxed values of one partition. Its inverse is textsOf.
+func (p *Partitioning) KeyOf(values []any) string {
 	return strings.Join(slice.Map(p.spell(values), strconv.Quote), "\n")
 }
 
 func textsOf(key string) (texts []string) {
 	for line := range strings.Lines(key) {
-		text, _ := strconv.Unquote(strings.TrimSuffix(line, "\n")) // keyOf has quoted it
+		text, _ := strconv.Unquote(strings.TrimSuffix(line, "\n")) // KeyOf has quoted it
 		texts = append(texts, text)
 	}
 	return texts
@@ -113,11 +114,11 @@ func textsOf(key string) (texts []string) {
 const longestName = 255
 
 // locate returns the values that the log is to have for a partition, and its folder.
-func (p *partitioning) locate(texts []string) (txlog.PartitionValues, string, error) {
+func (p *Partitioning) locate(texts []string) (txlog.PartitionValues, string, error) {
 	logged := txlog.PartitionValues{}
 	var folders listing.Partition
 	for level, text := range texts {
-		column := p.columns[level]
+		column := p.Columns[level]
 		var value *string
 		switch {
 		case !utf8.ValidString(text):
@@ -127,19 +128,35 @@ func (p *partitioning) locate(texts []string) (txlog.PartitionValues, string, er
 		case !column.Nullable:
 			return nil, "", nullViolation(column.Name)
 		}
-		logged[p.stored[level]] = value
-		if folder := (listing.PartitionValue{Column: p.stored[level], Value: value}); len(folder.Folder()) <= longestName {
+		logged[p.Stored[level]] = value
+		if folder := (listing.PartitionValue{Column: p.Stored[level], Value: value}); len(folder.Folder()) <= longestName {
 			folders = append(folders, folder)
 		}
 	}
 	return logged, folders.String(), nil
 }
 
-// padded returns boxed values as they are compared, with each CHAR at its full length.
-func (p *partitioning) padded(values []any) []any {
+// Padded returns boxed values as they are compared, with each CHAR at its full length.
+func (p *Partitioning) Padded(values []any) []any {
 	padded := make([]any, len(values))
 	for level, value := range values {
-		padded[level] = cast.Pad(value, p.columns[level].Type)
+		padded[level] = cast.Pad(value, p.Columns[level].Type)
 	}
 	return padded
+}
+
+// Logged returns the values that the log is to have for some boxed ones.
+func (p *Partitioning) Logged(values []any) (txlog.PartitionValues, error) {
+	logged, _, err := p.locate(p.spell(p.Padded(values)))
+	return logged, err
+}
+
+// FolderOf returns the folder in which a file belongs, within its table's.
+func (p *Partitioning) FolderOf(file *txlog.Add) (string, error) {
+	texts := make([]string, len(p.Columns))
+	for level := range texts {
+		texts[level] = p.text(file.PartitionValues, level)
+	}
+	_, folder, err := p.locate(texts)
+	return folder, err
 }

@@ -1,4 +1,4 @@
-package delta
+package datafile
 
 import (
 	"slices"
@@ -12,8 +12,8 @@ func nullViolation(name string) error {
 	return sqlerr.New("DELTA_NOT_NULL_CONSTRAINT_VIOLATED", "`%s` is NOT NULL, and a row has no value for it.", name)
 }
 
-// checkNotNull reports an error if flat rows have NULL where their columns forbid it.
-func checkNotNull(columns []types.Field, b *vec.Batch) error {
+// CheckNotNull reports an error if flat rows have NULL where their columns forbid it.
+func CheckNotNull(columns []types.Field, b *vec.Batch) error {
 	for i, column := range columns {
 		if err := checkField(column, column.Name, b.Cols[i], vec.Identity(b.Len)); err != nil {
 			return err

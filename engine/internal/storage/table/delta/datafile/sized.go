@@ -1,4 +1,4 @@
-package delta
+package datafile
 
 import (
 	"io"
@@ -82,7 +82,7 @@ func (w *sizedWriter) measure() error {
 // encodedSize returns that of a file with the first rows of the sample.
 func (w *sizedWriter) encodedSize(rows int) (int64, error) {
 	file := countingFile{WriteCloser: discarded{io.Discard}}
-	encoder, err := w.to.format.NewWriter(&file, w.to.columns)
+	encoder, err := w.to.Format.NewWriter(&file, w.to.columns)
 	if err != nil {
 		return 0, err
 	}
