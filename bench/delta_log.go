@@ -17,7 +17,8 @@ const logCommits, logPartitions = 100, 200
 const loggedFile = `{"add":{"path":"day=%[2]d/part-%08[1]d-0f27b9eb-f75f-47e1-ba42-df246d596936.snappy.parquet",` +
 	`"partitionValues":{"day":"%[2]d"},"size":1000000,"modificationTime":1700000000000,"dataChange":true,"stats":` +
 	`"{\"numRecords\":1000,\"minValues\":{\"id\":%[1]d000,\"name\":\"aaron\",\"amount\":0.5},` +
-	`\"maxValues\":{\"id\":%[1]d999,\"name\":\"zoe\",\"amount\":99.5},\"nullCount\":{\"id\":0,\"name\":3,\"amount\":0}}"}}` + "\n"
+	`\"maxValues\":{\"id\":%[1]d999,\"name\":\"zoe\",\"amount\":99.5},` +
+	`\"nullCount\":{\"id\":0,\"name\":3,\"amount\":0}}"}}` + "\n"
 
 const theirPlan = `answer = len(deltalake.DeltaTable(%q).file_uris(file_pruning_predicate=[("day", "=", "7")]))`
 

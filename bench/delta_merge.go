@@ -11,7 +11,8 @@ import (
 
 // accounts gives a row of six columns for each id, with values that depend on a round.
 const accounts = `
-SELECT id, 'customer ' || abs(xxhash64(id, %[1]d)) %% 1000000 AS name, array('north', 'south', 'east', 'west')[id %% 4] AS region,
+SELECT id, 'customer ' || abs(xxhash64(id, %[1]d)) %% 1000000 AS name,
+  array('north', 'south', 'east', 'west')[id %% 4] AS region,
   CAST(abs(xxhash64(id, %[1]d, 1)) %% 10000000 / 100 AS DECIMAL(12, 2)) AS balance, int(id %% 1000) AS branch,
   timestamp_seconds(1700000000 + id + %[1]d) AS changed
 FROM (%[2]s)`
@@ -53,7 +54,8 @@ func (b deltaBench) merge() error {
 		_, _ = fmt.Sscan(r.TSV(), &affected, &updated, &deleted, &inserted) // or the answers differ
 		return fmt.Sprint(updated, inserted)
 	}
-	best, err := b.bestOf(onCopy(b.timed(s, ourMerge, counts)), onCopy(b.python(fmt.Sprintf(theirMerge, changes, target))))
+	theirs := b.python(fmt.Sprintf(theirMerge, changes, target))
+	best, err := b.bestOf(onCopy(b.timed(s, ourMerge, counts)), onCopy(theirs))
 	report("1% of the rows", best)
 	return err
 }

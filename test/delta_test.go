@@ -36,7 +36,8 @@ func TestThreeKernelsAndDeltalakeLoseNothing(t *testing.T) {
 	for number, kernel := range kernels {
 		writers.Go(func() {
 			for turn := range turns {
-				kernel.shows(fmt.Sprintf("INSERT INTO %s VALUES ('kernel %d %d', 1)", table, number, turn), "Inserted 1 row")
+				insert := fmt.Sprintf("INSERT INTO %s VALUES ('kernel %d %d', 1)", table, number, turn)
+				kernel.shows(insert, "Inserted 1 row")
 				for strings.Contains(kernel.execute(count), "DELTA_CONCURRENT") {
 					t.Logf("kernel %d has met a conflict", number)
 				}

@@ -28,7 +28,7 @@ type Generator struct {
 	steps       int
 	names       int
 	partitioned bool
-	all []types.Field
+	all         []types.Field
 	columns     []types.Field // those that are not generated
 }
 
@@ -97,7 +97,8 @@ func (g *Generator) create() string {
 	if g.oneIn(2) {
 		listed = strings.Replace(listed, "'name'", "'id'", 1)
 	}
-	return fmt.Sprintf("CREATE TABLE $t (%s) USING delta %s TBLPROPERTIES (%s)", strings.Join(columns, ", "), layout, listed)
+	return fmt.Sprintf("CREATE TABLE $t (%s) USING delta %s TBLPROPERTIES (%s)",
+		strings.Join(columns, ", "), layout, listed)
 }
 
 // rows returns a query of a few rows, whose ids are distinct and may be in the table.
@@ -238,7 +239,8 @@ func (g *Generator) merge() Statement {
 			g.clauses("MATCHED", "s.", "DELETE", "UPDATE SET *", "UPDATE SET "+g.assignments("s.id + t.id")),
 			g.clauses("NOT MATCHED", "s.", "INSERT *", "INSERT (id) VALUES (s.id + 100)"))
 		if g.oneIn(3) {
-			clauses = append(clauses, g.clauses("NOT MATCHED BY SOURCE", "t.", "DELETE", "UPDATE SET "+g.assignments("t.id"))...)
+			update := "UPDATE SET " + g.assignments("t.id")
+			clauses = append(clauses, g.clauses("NOT MATCHED BY SOURCE", "t.", "DELETE", update)...)
 		}
 	}
 	return Statement{SQL: fmt.Sprintf("MERGE %sINTO $t t USING (%s) s ON %s %s",

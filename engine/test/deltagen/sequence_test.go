@@ -70,7 +70,8 @@ func ask(t *testing.T, b backend.Backend, sql string) answer {
 		return answer{}
 	}
 	rows := slices.Sorted(strings.SplitSeq(result.TSV(), "\n"))
-	return answer{text: types.Struct(result.Columns...).String() + "\n" + strings.Join(rows, "\n"), columns: result.Columns}
+	text := types.Struct(result.Columns...).String() + "\n" + strings.Join(rows, "\n")
+	return answer{text: text, columns: result.Columns}
 }
 
 // apply runs a step on a copy. Of a statement that succeeds, only the counts of UPDATE, DELETE and MERGE are kept.

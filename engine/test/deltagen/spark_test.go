@@ -58,7 +58,8 @@ func TestSequencesAgreeWithSpark(t *testing.T) {
 			}
 			s := g.Next(states[step].columns)
 			done = append(done, s.SQL)
-			done.compare(t, "our outcome", ours.apply(t, here, s.SQL, s), sparks.apply(t, spark, cmp.Or(s.ForSpark, s.SQL), s))
+			outcome := sparks.apply(t, spark, cmp.Or(s.ForSpark, s.SQL), s)
+			done.compare(t, "our outcome", ours.apply(t, here, s.SQL, s), outcome)
 
 			want := sparks.read(t, here)
 			done.compare(t, "our table beside Spark's, both read here", ours.read(t, here), want)

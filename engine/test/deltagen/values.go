@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/types"
 )
 
@@ -15,7 +16,8 @@ var (
 	}
 	columnTypes = append([]string{
 		"BIGINT", "FLOAT", "STRING", "DECIMAL(25, 4)", "BINARY", "VARCHAR(60)", "ARRAY<INT>", "MAP<STRING, INT>",
-		"STRUCT<x: INT, y: STRING>", "ARRAY<STRUCT<x: INT, y: DATE>>", "STRUCT<x: INT, z: STRUCT<w: BIGINT>>", "VARIANT",
+		"STRUCT<x: INT, y: STRING>", "ARRAY<STRUCT<x: INT, y: DATE>>", "STRUCT<x: INT, z: STRUCT<w: BIGINT>>",
+		"VARIANT",
 	}, keyTypes...)
 )
 
@@ -55,7 +57,7 @@ func valueOf(t *types.Type, n string) string {
 	default:
 		value = "n % 7 - 2"
 	}
-	value = fmt.Sprintf("CAST(if(n %% 8 = 5, NULL, %s) AS %s)", value, strings.Replace(t.SQL(), "VARCHAR(60)", "STRING", 1))
+	value = fmt.Sprintf("CAST(if(n %% 8 = 5, NULL, %s) AS %s)", value, coerce.Unbounded(t).SQL())
 	return theNumber.ReplaceAllLiteralString(value, "("+n+")")
 }
 

@@ -50,7 +50,7 @@ func (d directory) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 		return plan.Target{}, nil, err
 	}
 	if _, hasLog := opened.(table.Transactional); hasLog {
-		return plan.Target{}, nil, sqlerr.NotImplemented("INSERT OVERWRITE DIRECTORY in the format %s", d.storage.Format).
+		return plan.Target{}, nil, sqlerr.NotImplemented("INSERT OVERWRITE DIRECTORY as %s", d.storage.Format).
 			WithHint("Write CREATE OR REPLACE TABLE %s.`%s` AS ....", d.storage.Format, d.storage.Location)
 	}
 	target, err := targetOf(d.scope, opened, "", table.Change{Overwrite: true}, rows)

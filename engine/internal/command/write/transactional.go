@@ -40,7 +40,8 @@ func (t *transactional) Layout(gained []types.Field) (*plan.Layout, error) {
 		return nil, err
 	}
 
-	layout := &plan.Layout{Name: t.entry.Name.String(), Qualifier: t.entry.NameParts(), Transactional: true, Evolved: gained != nil}
+	layout := &plan.Layout{Name: t.entry.Name.String(), Qualifier: t.entry.NameParts(), Transactional: true}
+	layout.Evolved = gained != nil
 	t.sequences = nil
 	for _, column := range m.Columns {
 		stored, err := t.storedColumn(column)
@@ -55,7 +56,8 @@ func (t *transactional) Layout(gained []types.Field) (*plan.Layout, error) {
 			return nil, err
 		}
 		title := "the constraint " + strings.TrimSpace(check.Name+" ("+check.Condition+")")
-		layout.Checks = append(layout.Checks, plan.Check{Title: title, Class: plan.BrokenConstraint, Condition: condition})
+		parsed := plan.Check{Title: title, Class: plan.BrokenConstraint, Condition: condition}
+		layout.Checks = append(layout.Checks, parsed)
 	}
 	return layout, nil
 }
@@ -86,7 +88,8 @@ func parseStored(scope *query.Scope, sql string) (plan.Expr, error) {
 // Rows implements plan.EditedTable.
 func (t *transactional) Rows() (*plan.Relation, error) {
 	rows, err := t.opened.Snapshot(t.scope.Context)
-	return &plan.Relation{Name: strings.Join(t.entry.NameParts(), "."), Format: t.opened.Definition().Format, Table: rows}, err
+	name := strings.Join(t.entry.NameParts(), ".")
+	return &plan.Relation{Name: name, Format: t.opened.Definition().Format, Table: rows}, err
 }
 
 // target checks the change that an analyzed query makes.

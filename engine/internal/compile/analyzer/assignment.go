@@ -52,7 +52,7 @@ func (s scope) settingsOf(
 				settings[i] = []setting{{key: name, value: value}}
 			case !n.Evolves:
 				err := sqlerr.New("UNRESOLVED_COLUMN", "The source has no column `%s` for * to take.", column.Name)
-				check(clause, err.WithHint("List the columns, or write MERGE WITH SCHEMA EVOLUTION to leave it as it is."))
+				check(clause, err.WithHint("List the columns, or write MERGE WITH SCHEMA EVOLUTION."))
 			}
 		}
 	}
@@ -73,7 +73,8 @@ func (s scope) settingsOf(
 func (a analyzer) pathInTarget(n *plan.UnresolvedRowChange, layout *plan.Layout, key *plan.Name) []string {
 	isColumn := func(name string) bool { return types.FindByName(layout.Columns, name, storedName) >= 0 }
 	for at := len(key.Parts) - 1; at > 0; at-- {
-		if a.endsWith(targetQualifier(n, layout), key.Parts[:at]) && (isColumn(key.Parts[at]) || !isColumn(key.Parts[0])) {
+		isQualified := a.endsWith(targetQualifier(n, layout), key.Parts[:at])
+		if isQualified && (isColumn(key.Parts[at]) || !isColumn(key.Parts[0])) {
 			return key.Parts[at:]
 		}
 	}
@@ -84,7 +85,7 @@ func (a analyzer) pathInTarget(n *plan.UnresolvedRowChange, layout *plan.Layout,
 func (f fitting) inserted(settings []setting) plan.Expr {
 	for i, given := range settings {
 		if len(given.path) > 0 {
-			reject(given.key, "DELTA_UNSUPPORTED_NESTED_FIELD_IN_OPERATION", "INSERT takes whole columns, not their fields.")
+			reject(given.key, "DELTA_UNSUPPORTED_NESTED_FIELD_IN_OPERATION", "INSERT takes only whole columns.")
 		}
 		if i > 0 {
 			reject(given.key, "DELTA_DUPLICATE_COLUMNS_ON_INSERT", "INSERT lists `%s` twice.", f.column.Name)
@@ -94,7 +95,7 @@ func (f fitting) inserted(settings []setting) plan.Expr {
 		return f.omitted()
 	}
 	f.checkMayBeGiven()
-	return f.fit(f.scalar(settings[0].value, "VALUES"), nil)
+	return f.fit(f.scalar(settings[0].value, "VALUES"))
 }
 
 // updated returns the value of the column in a row that had another.
@@ -103,7 +104,8 @@ func (f fitting) updated(settings []setting, old *plan.Attribute) plan.Expr {
 	case len(settings) == 0:
 		return onlyIf(f.column.Generated == nil, old)
 	case f.column.Identity != nil:
-		reject(f.at, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED", "`%s` is an identity, and cannot change.", f.column.Name)
+		reject(f.at, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED",
+			"`%s` is an identity column, and cannot change.", f.column.Name)
 	case len(settings) == 1 && len(settings[0].path) == 0 && f.saysDefault(settings[0].value):
 		return f.omitted()
 	}

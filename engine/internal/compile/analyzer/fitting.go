@@ -31,7 +31,7 @@ func (f fitting) omitted() plan.Expr {
 		check(f.at, err)
 		return next
 	default:
-		return f.fit(f.over().expr(defaultOf(f.column)), nil)
+		return f.fit(f.over().expr(defaultOf(f.column)))
 	}
 }
 
@@ -43,12 +43,13 @@ func (f fitting) checkMayBeGiven() {
 	}
 }
 
-// fit returns a value as the column stores it. The column's old value, if it has one, is unresolved.
-func (f fitting) fit(value, old plan.Expr) plan.Expr {
-	return f.withinLength(f.at, f.convert(value, coerce.Unbounded(f.column.Type), old), f.column)
+// fit returns a value as the column stores it.
+func (f fitting) fit(value plan.Expr) plan.Expr {
+	return f.withinLength(f.at, f.convert(value, coerce.Unbounded(f.column.Type), nil), f.column)
 }
 
 // convert returns a value as that of the column, or of a field of it, whose type is t.
+// The old value, if there is one, is unresolved.
 func (f fitting) convert(value plan.Expr, t *types.Type, old plan.Expr) plan.Expr {
 	if f.needsRearranging(value.Type(), t) {
 		value = f.rearranged(value, t, old)
@@ -96,7 +97,8 @@ func (f fitting) rejectFields(from, to *types.Type) {
 	} else if len(from.Fields) < len(to.Fields) {
 		class = "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
 	}
-	err := sqlerr.New(class, "`%s` takes %s here, whose fields are not those of %s.", f.column.Name, to.SQL(), from.SQL())
+	err := sqlerr.New(class,
+		"`%s` takes %s here, whose fields are not those of %s.", f.column.Name, to.SQL(), from.SQL())
 	check(f.at, err.WithHint("WITH SCHEMA EVOLUTION lets INSERT and MERGE add fields, and leave some out."))
 }
 
@@ -142,7 +144,8 @@ func (f fitting) reshaped(value plan.Expr, from, to *types.Type, old plan.Expr, 
 func (f fitting) lambdaOver(from, to *types.Type, old plan.Expr, depth, parameters int) plan.Expr {
 	names := slices.Clone([]string{fmt.Sprint("key", depth), fmt.Sprint("member", depth)}[2-parameters:])
 	member := &plan.Name{Origin: originOf(f.at), Parts: names[parameters-1:]}
-	return &plan.UnresolvedLambda{Origin: originOf(f.at), Params: names, Body: f.reshaped(member, from, to, old, depth+1)}
+	body := f.reshaped(member, from, to, old, depth+1)
+	return &plan.UnresolvedLambda{Origin: originOf(f.at), Params: names, Body: body}
 }
 
 // fieldOf returns a field of an unresolved struct, or nil of none.

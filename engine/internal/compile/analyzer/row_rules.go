@@ -67,7 +67,7 @@ func (a analyzer) overStored(rows storedRows) scope {
 // generated computes a column. A statement may give it only the same value.
 func (s scope) generated(at placed, rows storedRows, i int) plan.Expr {
 	column, given := rows.layout.Columns[i], s.levels[0][i]
-	computed := fitting{scope: s, at: at, column: column}.fit(s.scalar(column.Generated, "a generated column"), nil)
+	computed := fitting{scope: s, at: at, column: column}.fit(s.scalar(column.Generated, "a generated column"))
 	agrees := s.builtin(at, "<=>", given, computed)
 	differs := s.builtin(at, "and", rows.isGiven[i], s.builtin(at, "not", agrees))
 	title := fmt.Sprintf("the rule that `%s` is %s", column.Name, plan.AsWritten(column.Generated))
@@ -84,7 +84,8 @@ func (s scope) violation(at placed, class, title string, condition plan.Expr) pl
 	separator := ":"
 	for _, column := range plan.References(condition) {
 		spelled := s.cast(&plan.Cast{Origin: originOf(at), To: types.String}, column)
-		parts = append(parts, text("%s %s = ", separator, column.Name), s.builtin(at, "coalesce", spelled, text("NULL")))
+		spelled = s.builtin(at, "coalesce", spelled, text("NULL"))
+		parts = append(parts, text("%s %s = ", separator, column.Name), spelled)
 		separator = ","
 	}
 	return s.builtin(at, "raise violation", text("%s", class), s.builtin(at, "concat", append(parts, text("."))...))

@@ -133,15 +133,15 @@ func (a analyzer) storedValue(
 	case given == nil && column.Generated != nil:
 		return plan.Lit(nil, coerce.Unbounded(column.Type))
 	case given == nil && column.NotNull && column.Default == nil && !isNumbered:
-		reject(n, "DELTA_INSERT_COLUMN_MISMATCH", "`%s` is NOT NULL and has no default, so it needs a value.", column.Name)
+		reject(n, "DELTA_INSERT_COLUMN_MISMATCH", "`%s` is NOT NULL, so it needs a value.", column.Name)
 	case given == nil, isNumbered && defaults == alwaysDefault:
 		return f.omitted()
 	}
 	f.checkMayBeGiven()
 	if isNumbered && defaults == sometimesDefault { // which is NULL by now
-		return f.builtin(n, "coalesce", f.fit(given, nil), f.omitted())
+		return f.builtin(n, "coalesce", f.fit(given), f.omitted())
 	}
-	return f.fit(given, nil)
+	return f.fit(given)
 }
 
 func rejectArity(n *plan.UnresolvedWrite, layout *plan.Layout, targets []plan.StoredColumn, given int) {

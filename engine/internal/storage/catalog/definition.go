@@ -70,7 +70,8 @@ func (t *Table) IsManaged() bool { return t.Storage != nil && t.Storage.Location
 func (t *Table) PartitionColumns() []Column {
 	switch {
 	case t.Logged != nil:
-		return slice.Map(t.Logged.PartitionedBy, func(name string) Column { return t.Columns[FindColumn(t.Columns, name)] })
+		named := func(name string) Column { return t.Columns[FindColumn(t.Columns, name)] }
+		return slice.Map(t.Logged.PartitionedBy, named)
 	case t.Storage == nil:
 		return nil
 	default:

@@ -19,7 +19,8 @@ type Transactional interface {
 	IsHalfCreated(ctx context.Context) bool
 	// Define has the next write create the table, or replace it while keeping its history.
 	Define(ctx context.Context, m *Metadata) error
-	// Evolve has the next write add the columns and nested fields that the table lacks, and widen types if it allows that.
+	// Evolve has the next write add the columns and nested fields that the table lacks.
+	// It widens types too, if the table allows that.
 	Evolve(ctx context.Context, columns []types.Field) error
 }
 

@@ -41,7 +41,8 @@ func (p Format) NewWriter(to io.Writer, columns []types.Field) (format.Writer, e
 		return nil, err
 	}
 	codec := codecs[p.compression].Compression
-	file, err := encode.NewFile(to, encode.Schema{Columns: columns, IDs: mapping}, codec, sparkSchemaKey, string(described))
+	stored := encode.Schema{Columns: columns, IDs: mapping}
+	file, err := encode.NewFile(to, stored, codec, sparkSchemaKey, string(described))
 	return writer{file}, err
 }
 

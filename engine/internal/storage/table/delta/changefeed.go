@@ -76,7 +76,7 @@ func (t *Table) feedRange(clock txlog.Clock) (first, last int64, err error) {
 		err = sqlerr.New("DELTA_CDC_START_VERSION_AFTER_LATEST",
 			"%s has no version %d. Its latest is %d.", t.name(), first, t.state.Version)
 	case first > last:
-		err = sqlerr.New("DELTA_INVALID_CDC_RANGE", "The changes cannot start at version %d and end at %d.", first, last)
+		err = sqlerr.New("DELTA_INVALID_CDC_RANGE", "Changes cannot start at version %d and end at %d.", first, last)
 	}
 	return first, last, err
 }

@@ -196,7 +196,7 @@ func (t *Table) infoOf(c *commit) txlog.Info {
 
 // tidyLog writes a checkpoint if one is due. The version is committed whatever becomes of that.
 func (t *Table) tidyLog(log *txlog.Log, version int64, settings definition.Settings) {
-	// Our checkpoints have statistics only as JSON. A table that asks for another form gets none, as the protocol allows.
+	// Our checkpoints have statistics only as JSON. A table that asks for another form may do without any.
 	fitsTable := settings.StatsAsJSON && !settings.StatsAsStruct
 	if !fitsTable || version == 0 || version%int64(settings.CheckpointInterval) != 0 {
 		return

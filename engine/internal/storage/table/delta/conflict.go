@@ -96,7 +96,7 @@ func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commi
 	}
 	for _, own := range c.actions {
 		if own.Remove != nil && removed[txlog.PathOf(own.Remove.Path)] {
-			return t.conflict("DELTA_CONCURRENT_DELETE_DELETE.WITHOUT_HINT", "removed a file that this statement removes")
+			return t.conflict("DELTA_CONCURRENT_DELETE_DELETE.WITHOUT_HINT", "removed the same file")
 		}
 		if subjects[own.Subject()] {
 			return t.conflict("DELTA_CONCURRENT_TRANSACTION", "recorded the same work")
@@ -116,7 +116,7 @@ func (t *Table) checkReads(ctx context.Context, added []*txlog.Add, removed map[
 	}
 	for path := range removed {
 		if t.reads.whole || t.reads.files[path] {
-			return t.conflict("DELTA_CONCURRENT_DELETE_READ.WITHOUT_HINT", "changed a file that this statement has read")
+			return t.conflict("DELTA_CONCURRENT_DELETE_READ.WITHOUT_HINT", "changed a file that was read")
 		}
 	}
 	return nil

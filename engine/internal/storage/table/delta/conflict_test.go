@@ -26,7 +26,8 @@ func (d *overtaken) Stage(ctx context.Context, folder string) (store.Stage, erro
 
 func TestWritersConflictAsInDelta(t *testing.T) {
 	const (
-		upsert   = "MERGE INTO $t t USING (SELECT 1 AS p, 7 AS n) s ON t.n = s.n AND t.p = 1 WHEN NOT MATCHED THEN INSERT *"
+		upsert = "MERGE INTO $t t USING (SELECT 1 AS p, 7 AS n) s ON t.n = s.n AND t.p = 1 " +
+			"WHEN NOT MATCHED THEN INSERT *"
 		appended = "DELTA_CONCURRENT_APPEND"
 	)
 	for _, c := range []struct{ own, rival, class, total string }{
@@ -45,10 +46,11 @@ func TestWritersConflictAsInDelta(t *testing.T) {
 		{"UPDATE $t SET n = 100 WHERE p = 1", "DELETE FROM $t WHERE p = 1", "DELTA_CONCURRENT_DELETE_READ", "2"},
 		{"TRUNCATE TABLE $t", "DELETE FROM $t WHERE p = 1", "DELTA_CONCURRENT_DELETE_READ", "2"},
 		{"INSERT INTO $t VALUES (1, 100)", "ALTER TABLE $t ADD COLUMN x INT", "DELTA_METADATA_CHANGED", "3"},
-		{"INSERT INTO $t VALUES (1, 100)", "ALTER TABLE $t ADD CONSTRAINT few CHECK (n < 9)", "DELTA_PROTOCOL_CHANGED", "3"},
+		{upsert, "ALTER TABLE $t ADD CONSTRAINT few CHECK (n < 5)", "DELTA_PROTOCOL_CHANGED", "3"},
 	} {
 		t.Run(c.own+" after "+c.rival, func(t *testing.T) {
-			rival := newLake(t, "CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES (1, 1), (2, 2) t(p, n)")
+			rival := newLake(t,
+				"CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES (1, 1), (2, 2) t(p, n)")
 			disk := &overtaken{meanwhile: func() { rival.run(c.rival) }}
 			own := rival
 			own.session = sqltest.Open(t, sqltest.Condition{

@@ -44,7 +44,7 @@ func (Provider) Open(_ context.Context, host table.Host, d table.Definition) (ta
 // Infer implements table.Provider.
 func (Provider) Infer(ctx context.Context, host table.Host, d table.Definition) (table.Table, error) {
 	if d.Schema != nil && !d.InCatalog {
-		return nil, sqlerr.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table's log says what its columns are.").
+		return nil, sqlerr.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table's log has its columns.").
 			WithHint("Leave out the list of columns.")
 	}
 	t, err := open(host, withSuffixAsOption(ctx, host, d))

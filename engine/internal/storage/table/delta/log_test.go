@@ -101,7 +101,9 @@ func TestTimeTravelGoesByTheTimesOfCommits(t *testing.T) {
 		l.check(os.Chtimes(l.logPath(version, "json"), moment, moment))
 	}
 	l.run("SET TIME ZONE 'UTC'")
-	for moment, want := range map[string]string{"01-01": "0", "01-02 12:00": "0", "01-03": "1", "01-03 00:00:00.001": "2"} {
+	for moment, want := range map[string]string{
+		"01-01": "0", "01-02 12:00": "0", "01-03": "1", "01-03 00:00:00.001": "2",
+	} {
 		l.expect("SELECT max(n) FROM $t TIMESTAMP AS OF '2025-"+moment+"'", want)
 	}
 	l.expect("SELECT max(n) FROM delta.`"+l.folder+"@20250103000000000`", "1")

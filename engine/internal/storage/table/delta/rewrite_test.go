@@ -9,11 +9,13 @@ import (
 func TestAnEditRewritesOnlyTheFilesThatItChanges(t *testing.T) {
 	for hasVectors, want := range map[bool][3]int{false: {1, 1, 0}, true: {2, 1, 1}} {
 		l := newLake(t,
-			fmt.Sprintf("CREATE TABLE $t (n INT) USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = %t)", hasVectors),
+			fmt.Sprintf("CREATE TABLE $t (n INT) USING delta "+
+				"TBLPROPERTIES ('delta.enableDeletionVectors' = %t)", hasVectors),
 			"INSERT INTO $t VALUES (1), (9)", "INSERT INTO $t VALUES (2), (8)",
 			"UPDATE $t SET n = 0 WHERE n % 8 = 0")
 		text := l.commitText(3)
-		got := [3]int{strings.Count(text, `{"add"`), strings.Count(text, `{"remove"`), strings.Count(text, `"cardinality":1`)}
+		count := func(part string) int { return strings.Count(text, part) }
+		got := [3]int{count(`{"add"`), count(`{"remove"`), count(`"cardinality":1`)}
 		if got != want {
 			t.Errorf("the commit adds, removes and marks %v, want %v:\n%s", got, want, text)
 		}
@@ -35,7 +37,8 @@ func TestEditsOfLargeFiles(t *testing.T) {
 
 		l.expect("SELECT count(*), count_if(h = 0), count_if(h = xxhash64(id)) FROM $t", "249350|1850|247500")
 		l.expect("SELECT id FROM $t WHERE id >= 199998 ORDER BY id LIMIT 3", "199998", "199999", "200001")
-		l.expect("SELECT _change_type, count(*), count_if(h = 0) FROM table_changes_by_path('"+l.folder+"', 1) GROUP BY 1",
+		l.expect("SELECT _change_type, count(*), count_if(h = 0) "+
+			"FROM table_changes_by_path('"+l.folder+"', 1) GROUP BY 1",
 			"delete|51250|0", "insert|600|600", "update_preimage|1250|0", "update_postimage|1250|1250")
 	}
 }

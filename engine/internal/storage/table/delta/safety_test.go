@@ -166,7 +166,8 @@ func TestAKilledWriterLeavesOneVersionWhole(t *testing.T) {
 
 	l.run(fmt.Sprintf(createAccounts, true))
 	// Each kill comes a little after the writer is seen to reach one of these.
-	stages := []string{".matchbook-draft-*/new/p=0", ".matchbook-draft-*/new/_delta_log", "_delta_log/.matchbook-draft-*"}
+	const draft = ".matchbook-draft-*"
+	stages := []string{draft + "/new/p=0", draft + "/new/_delta_log", "_delta_log/" + draft}
 	for kill := range 6 * len(stages) {
 		writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		writer.Env = append(os.Environ(), folderVariable+"="+l.folder)

@@ -27,7 +27,8 @@ func TestStatisticsSkipFilesOfEveryType(t *testing.T) {
 	} {
 		for _, mode := range []string{"none", "name", "id"} {
 			row := func(n int) string { return fmt.Sprintf("SELECT "+value+" AS v, struct(v) AS s", n) }
-			l := newLake(t, "CREATE TABLE $t USING delta TBLPROPERTIES ('delta.columnMapping.mode' = '"+mode+"') AS "+row(1),
+			l := newLake(t,
+				"CREATE TABLE $t USING delta TBLPROPERTIES ('delta.columnMapping.mode' = '"+mode+"') AS "+row(1),
 				"INSERT INTO $t "+row(2), "INSERT INTO $t "+row(3), "INSERT INTO $t VALUES (NULL, NULL)")
 			middle := fmt.Sprintf(value, 2)
 			for condition, rows := range map[string]int{
@@ -67,7 +68,8 @@ func TestRoundedBoundsLoseNoRow(t *testing.T) {
 	} {
 		l := newLake(t, "CREATE TABLE $t USING delta AS SELECT "+c.value+" AS v")
 		stats := fmt.Sprintf(`{"numRecords":1,"minValues":{"v":%s},"maxValues":{"v":%s}}`, c.least, c.greatest)
-		logged := regexp.MustCompile(`"stats":".*}"`).ReplaceAllLiteralString(l.commitText(0), fmt.Sprintf(`"stats":%q`, stats))
+		written := regexp.MustCompile(`"stats":".*}"`)
+		logged := written.ReplaceAllLiteralString(l.commitText(0), fmt.Sprintf(`"stats":%q`, stats))
 		l.writeCommit(0, logged)
 		for _, operator := range []string{"=", ">=", "<="} {
 			l.expect("SELECT count(*) FROM $t WHERE v "+operator+" "+c.value, "1")
@@ -77,8 +79,8 @@ func TestRoundedBoundsLoseNoRow(t *testing.T) {
 
 func TestOurOwnBoundsAreTrue(t *testing.T) {
 	l := newLake(t, "CREATE TABLE $t USING delta AS SELECT * FROM VALUES "+
-		"(repeat('é', 40), double('NaN'), DATE '+10000-01-01', 0.7F), (repeat('a', 40), 1e300, DATE '2025-01-01', 0.7F) "+
-		"AS t(s, d, day, f)")
+		"(repeat('é', 40), double('NaN'), DATE '+10000-01-01', 0.7F), "+
+		"(repeat('a', 40), 1e300, DATE '2025-01-01', 0.7F) AS t(s, d, day, f)")
 	for _, want := range []string{
 		`"minValues":{"d":1e+300,"day":"2025-01-01","f":0.699999988079071,"s":"` + strings.Repeat("a", 32) + `"}`,
 		`"maxValues":{"f":0.699999988079071,"s":"` + strings.Repeat("é", 32) + "\U0010FFFF" + `"}`,

@@ -76,7 +76,8 @@ func withSuffixAsOption(ctx context.Context, host table.Host, d table.Definition
 	}
 	options := map[string]string{source.VersionOption: parts[2]}
 	if parts[2] == "" {
-		options = map[string]string{source.TimestampOption: pathSuffix.ReplaceAllString(d.Location, "$3-$4-$5 $6:$7:$8.$9")}
+		moment := pathSuffix.ReplaceAllString(d.Location, "$3-$4-$5 $6:$7:$8.$9")
+		options = map[string]string{source.TimestampOption: moment}
 	}
 	maps.Copy(options, d.Options)
 	d.Location, d.Options = parts[1], options

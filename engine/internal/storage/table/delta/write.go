@@ -152,7 +152,8 @@ func (in insertion) overwrites(partitions *datafile.Partitioning) func(values []
 			if fixed == "" {
 				fixed = nil
 			}
-			isSame := (value == nil) == (fixed == nil) && (value == nil || vec.CompareValues(column.Type, value, fixed) == 0)
+			isSame := value == nil && fixed == nil ||
+				value != nil && fixed != nil && vec.CompareValues(column.Type, value, fixed) == 0
 			if isFixed && !isSame {
 				return false
 			}

@@ -81,7 +81,8 @@ func (s *snapshot) partitionTest(request source.Request) func(*File) bool {
 		}
 		isWanted, isKnown := answers[&f.Partition[0]]
 		if !isKnown {
-			isWanted = request.WantsPartition(slice.Map(s.set.Partitioning, func(c int) any { return s.constant(f, c) }))
+			values := slice.Map(s.set.Partitioning, func(c int) any { return s.constant(f, c) })
+			isWanted = request.WantsPartition(values)
 			answers[&f.Partition[0]] = isWanted
 		}
 		return isWanted

@@ -44,7 +44,8 @@ func (e explorer) refuseLakeTable(folder string, entries []store.Entry) error {
 		switch format := e.lakeFormat(entry); format {
 		case "":
 		case "Delta Lake":
-			return sqlerr.New(sqlerr.NotImplementedClass, "%s is a Delta Lake table, whose files cannot be used alone.", folder).
+			return sqlerr.New(sqlerr.NotImplementedClass,
+				"%s is a Delta Lake table, whose files cannot be used alone.", folder).
 				WithHint("Only its log says which are current. Name the whole table: delta.`%s`.", folder)
 		default:
 			return sqlerr.NotImplemented("%s tables, such as the one at %s", format, folder).

@@ -39,7 +39,8 @@ func checkField(f types.Field, name string, v *vec.Vector, rows []int32) error {
 		parts = []types.Field{{Name: "element", Type: f.Type.Elem, Nullable: f.Type.ElemNull}}
 	}
 	if f.Type.Kind == types.MapKind {
-		parts = []types.Field{{Name: "key", Type: f.Type.Key}, {Name: "value", Type: f.Type.Elem, Nullable: f.Type.ElemNull}}
+		parts[0].Name = "value"
+		parts = slices.Insert(parts, 0, types.Field{Name: "key", Type: f.Type.Key})
 	}
 	for i, part := range parts {
 		if err := checkField(part, name+"."+part.Name, v.Kids[i], rows); err != nil {
@@ -50,7 +51,8 @@ func checkField(f types.Field, name string, v *vec.Vector, rows []int32) error {
 }
 
 func forbidsNullPart(t *types.Type) bool {
-	return t.Elem != nil && !t.ElemNull || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !f.Nullable })
+	isRequired := func(f types.Field) bool { return !f.Nullable }
+	return t.Elem != nil && !t.ElemNull || slices.ContainsFunc(t.Fields, isRequired)
 }
 
 // membersOf returns where the members of some arrays or maps are.

@@ -129,7 +129,8 @@ func (p *Partitioning) locate(texts []string) (txlog.PartitionValues, string, er
 			return nil, "", nullViolation(column.Name)
 		}
 		logged[p.Stored[level]] = value
-		if folder := (listing.PartitionValue{Column: p.Stored[level], Value: value}); len(folder.Folder()) <= longestName {
+		folder := listing.PartitionValue{Column: p.Stored[level], Value: value}
+		if len(folder.Folder()) <= longestName {
 			folders = append(folders, folder)
 		}
 	}

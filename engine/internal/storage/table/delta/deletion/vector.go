@@ -133,7 +133,7 @@ func (d *Descriptor) decode(encoded []byte) (*roaring64.Bitmap, error) {
 		return nil, err
 	}
 	if rows.GetCardinality() != uint64(d.Cardinality) {
-		return nil, fmt.Errorf("a deletion vector marks %d rows, and the log says %d", rows.GetCardinality(), d.Cardinality)
+		return nil, fmt.Errorf("a deletion vector marks %d rows, not %d", rows.GetCardinality(), d.Cardinality)
 	}
 	return rows, nil
 }

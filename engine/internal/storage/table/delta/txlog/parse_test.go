@@ -8,7 +8,8 @@ import (
 )
 
 const usualLine = `{"add":{"path":"day=7/part-0.parquet","partitionValues":{"day":"7","shop":null},"size":1000,` +
-	`"modificationTime":1700000000000,"dataChange":true,"stats":"{\"numRecords\":1000,\"minValues\":{\"n\":\"\u00e9\"}}"}}`
+	`"modificationTime":1700000000000,"dataChange":true,` +
+	`"stats":"{\"numRecords\":1000,\"minValues\":{\"n\":\"\u00e9\"}}"}}`
 
 func FuzzParserAgreesWithTheLibrary(f *testing.F) {
 	for _, line := range []string{
@@ -16,7 +17,8 @@ func FuzzParserAgreesWithTheLibrary(f *testing.F) {
 		`{"add":{"path":"a","partitionValues":{},"size":1,"stats":null,"tags":null}}`,
 		`{"add":{"path":"a","tags":{"k":"v"},"deletionVector":{"storageType":"u","cardinality":2}}}`,
 		`{"add":{"path":"a","size":1.5}}`, `{"add":{"path":"a","size":99999999999999999999}}`,
-		`{"add":{"path":"a","partitionValues":{"day":7}}}`, `{"add":null}`, `{"add":{"path":"a"},"remove":{"path":"b"}}`,
+		`{"add":{"path":"a","partitionValues":{"day":7}}}`, `{"add":null}`,
+		`{"add":{"path":"a"},"remove":{"path":"b"}}`,
 	} {
 		f.Add(line)
 	}

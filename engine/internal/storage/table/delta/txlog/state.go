@@ -68,7 +68,7 @@ func (l *Log) State(version int64) (*State, error) {
 func (l *Log) replayUpTo(from checkpoint, sources []store.Entry) (*replay, error) {
 	isSame := func(a, b store.Entry) bool { return a.Path == b.Path && a.Version == b.Version }
 	known, ok := latestStates.Get(l.Root)
-	if ok && len(known.sources) <= len(sources) && slices.EqualFunc(known.sources, sources[:len(known.sources)], isSame) {
+	if ok && slices.EqualFunc(known.sources, sources[:min(len(known.sources), len(sources))], isSame) {
 		return resume(known), nil
 	}
 	r := &replay{state: State{Version: from.version, Txns: map[string]*Txn{}, Domains: map[string]*Domain{}}}
