@@ -1,6 +1,7 @@
 package maintain
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +64,9 @@ func CopyPlan(scope *query.Scope, s *statement.CopyInto) (plan.Node, error) {
 	return write.LoadPlan(scope, l.load, rows), nil
 }
 
+// lackingOptions are those that Databricks adds to Spark's.
+var lackingOptions = []string{"rescuedDataColumn", "badRecordsPath", "skipRows", "readerCaseSensitive"}
+
 func (l *loading) readClauses() error {
 	options := codec.NewOptions(l.CopyOptions)
 	l.forces = options.Flag(false, "force")
@@ -75,8 +79,10 @@ func (l *loading) readClauses() error {
 		return err
 	}
 
-	if _, rescues := codec.NewOptions(l.FormatOptions).Lookup("rescuedDataColumn"); rescues {
-		return sqlerr.NotImplemented("rescuedDataColumn in COPY INTO").WithHint("read_files has it.")
+	for _, key := range lackingOptions {
+		if _, isGiven := codec.NewOptions(l.FormatOptions).Lookup(key); isGiven {
+			return sqlerr.NotImplemented("the option %s in COPY INTO", key)
+		}
 	}
 
 	if l.ByPosition {
@@ -101,19 +107,25 @@ func (l *loading) readClauses() error {
 	}
 }
 
-// formatOptions has the files give all their columns. A file is loaded only once, so any that were left out would be
-// lost. Text always does so, and Parquet unless mergeSchema is false.
+// formatOptions has the files give all that they hold. A file is loaded only once, so the rest would be lost.
+// Text gives all its columns, and Parquet unless mergeSchema is false. A malformed record is an error, unless mode
+// says otherwise.
 func (l *loading) formatOptions() (map[string]string, error) {
 	const merges = "mergeSchema"
-	options := map[string]string{}
-	for key, value := range l.FormatOptions {
-		if !strings.EqualFold(key, merges) {
-			options[key] = value
-		}
-	}
 	written := codec.NewOptions(l.FormatOptions)
+	options := maps.Clone(l.FormatOptions)
+	if options == nil {
+		options = map[string]string{}
+	}
+	maps.DeleteFunc(options, func(key, _ string) bool {
+		isImplied := l.Format == "json" && strings.EqualFold(key, "inferSchema") && written.Flag(true, key)
+		return isImplied || strings.EqualFold(key, merges)
+	})
 	if isMerged := written.Flag(true, merges); l.Format == parquetFormat {
 		options[merges] = strconv.FormatBool(isMerged)
+	}
+	if _, hasMode := written.Lookup("mode"); !hasMode && (l.Format == "csv" || l.Format == "json") {
+		options["mode"] = "FAILFAST"
 	}
 	return options, written.Err()
 }

@@ -16,6 +16,10 @@ func Transactional(
 	if err != nil {
 		return nil, nil, err
 	}
+	if t.View != nil && t.Name.IsTemporary() {
+		err := sqlerr.NotImplemented("%s through a temporary view", operation)
+		return nil, nil, err.WithHint("Name its table.").At(written.Span)
+	}
 	if t.Storage == nil {
 		return nil, nil, NotATable(written, operation)
 	}

@@ -61,7 +61,7 @@ func (s scope) settingsOf(
 	for _, assignment := range clause.Assignments {
 		path := s.pathInTarget(n, layout, assignment.Column)
 		at := find(path[0])
-		if at < 0 {
+		if at < 0 || !s.same(layout.Columns[at].Name, path[0]) {
 			check(assignment.Column, noStoredColumn(layout, path[0]))
 		}
 		settings[at] = append(settings[at], setting{assignment.Column, path[1:], assignment.Value})

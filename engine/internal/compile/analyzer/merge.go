@@ -90,10 +90,13 @@ func inClause(at placed, resolve func()) {
 func (a analyzer) mergeJoin(n *plan.UnresolvedRowChange, target editedTable, rows plan.Node) joined {
 	join := &plan.Join{Origin: n.Origin, Kind: plan.Inner, Left: target.node, Right: rows}
 	inClause(n, func() {
-		join.Cond = a.overColumns(target.columns[:target.named], rows.Output()).rowCondition(n.On, "ON", randomInMerge)
+		join.Cond = a.overTarget(target, rows.Output()).rowCondition(n.On, "ON", randomInMerge)
 	})
 	keepsSource, keepsTarget := hasClause(n, notMatched), hasClause(n, notMatchedBySource)
-	switch {
+	switch first := n.Clauses[0]; {
+	case len(n.Clauses) == 1 && first.Edit == source.DeleteRow && first.Condition == nil:
+		join.Kind = plan.LeftSemi // or keys that repeat on both sides would multiply
+		return joined{join: join, target: target}
 	case keepsSource && keepsTarget:
 		join.Kind = plan.FullOuter
 	case keepsTarget:
@@ -119,14 +122,13 @@ func (a analyzer) mergeJoin(n *plan.UnresolvedRowChange, target editedTable, row
 }
 
 func (a analyzer) scopeOf(m matching, j joined) scope {
-	target := j.target.columns[:j.target.named]
 	switch m {
 	case notMatched:
 		return a.overColumns(j.source)
 	case notMatchedBySource:
-		return a.overColumns(target)
+		return a.overTarget(j.target, nil)
 	default:
-		return a.overColumns(target, j.source)
+		return a.overTarget(j.target, j.source)
 	}
 }
 

@@ -24,6 +24,7 @@ type editedTable struct {
 	layout  *plan.Layout
 	columns []*plan.Attribute // one for each of the layout's
 	named   int               // how many of those a name can reach. The others are new
+	hidden  []*plan.Attribute // its _metadata, if the statement uses that
 	address *plan.Attribute
 }
 
@@ -31,7 +32,10 @@ type editedTable struct {
 func (t editedTable) seenThrough(n plan.Node) editedTable {
 	output := n.Output()
 	at := plan.IndexOf(output, t.address.ID)
-	t.columns, t.address = output[at-len(t.columns):at], output[at]
+	t.address = output[at]
+	t.hidden = output[at-len(t.hidden) : at]
+	at -= len(t.hidden)
+	t.columns = output[at-len(t.columns) : at]
 	return t
 }
 
@@ -41,7 +45,7 @@ func (a analyzer) rowChange(n *plan.UnresolvedRowChange, inputs []rel) rel {
 	}
 	target := a.editedTable(n, nil)
 	clause := n.Clauses[0]
-	s := a.overColumns(target.columns)
+	s := a.overTarget(target, nil)
 	rows := target.node
 	if clause.Condition != nil {
 		cond := s.rowCondition(clause.Condition, "WHERE", "INVALID_NON_DETERMINISTIC_EXPRESSIONS")
@@ -51,8 +55,15 @@ func (a analyzer) rowChange(n *plan.UnresolvedRowChange, inputs []rel) rel {
 	return rel{node: a.edits(n, target, rows, nil, []resolvedClause{resolved})}
 }
 
-func (a analyzer) overColumns(columns ...[]*plan.Attribute) scope {
-	return scope{analyzer: a, levels: [][]*plan.Attribute{slices.Concat(columns...)}}
+func (a analyzer) overColumns(columns []*plan.Attribute) scope {
+	return scope{analyzer: a, levels: [][]*plan.Attribute{columns}}
+}
+
+// overTarget returns the scope of a row of the target, beside any columns of a source.
+func (a analyzer) overTarget(t editedTable, beside []*plan.Attribute) scope {
+	s := a.overColumns(slices.Concat(t.columns[:t.named], beside))
+	s.hidden = t.hidden
+	return s
 }
 
 // rowCondition resolves what decides whether a row is edited. If that is random, it raises the given class.
@@ -78,9 +89,14 @@ func (a analyzer) editedTable(n *plan.UnresolvedRowChange, sourceColumns []*plan
 	check(n, err)
 	relation.Origin = n.Origin
 	relation.Attrs = a.columnsFor(relation.Table.Schema())
+	t.columns = relation.Attrs
+	if a.usesMetadata && !slices.ContainsFunc(t.columns, isMetadataColumn) {
+		wider, metadata := relation.With(relation.Table.(source.FileSnapshot), source.Metadata, a.c.IDs)
+		relation, t.hidden = wider.(*plan.Relation), []*plan.Attribute{metadata}
+	}
 	addressed, address := relation.With(relation.Table.(source.FileSnapshot), source.RowAddress, a.c.IDs)
 	t.node = &plan.SubqueryAlias{Origin: n.Origin, Name: targetQualifier(n, layout), Child: addressed}
-	t.columns, t.address = relation.Attrs, address
+	t.address = address
 	return t.seenThrough(t.node)
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"matchbook/engine/test/sqltest"
 )
 
 func TestAnEditRewritesOnlyTheFilesThatItChanges(t *testing.T) {
@@ -62,4 +64,14 @@ func TestPartitionValuesNeedNotFitAFolder(t *testing.T) {
 		"(1, '__HIVE_DEFAULT_PARTITION__'), (2, NULL), (3, ''), (4, '..'), (5, repeat('x', 300)), (6, 'a/%41') t(n, p)",
 		"UPDATE $t SET n = -n")
 	l.expect("SELECT n, length(p) FROM $t", "-1|26", "-2|NULL", "-3|NULL", "-4|2", "-5|300", "-6|5")
+}
+
+func TestAMergeThatOnlyDeletesMakesNoPairs(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t USING delta AS SELECT id % 2 AS k FROM range(9)")
+	const merge = "MERGE INTO $t t USING (SELECT 1 AS k FROM range(5)) s ON t.k = s.k WHEN MATCHED THEN DELETE"
+	plan := strings.Join(sqltest.Answer(t, l.session, l.expand("EXPLAIN "+merge)), "\n")
+	if !strings.Contains(plan, "LeftSemi") {
+		t.Errorf("the plan is\n%s", plan)
+	}
+	l.expect(merge, "4|0|4|0")
 }

@@ -90,9 +90,7 @@ func leafOf(name string, repetition pq.Repetition, t *types.Type, id int32) (sch
 	}
 
 	switch t.Kind {
-	case types.NullKind:
-		return leaf(pq.Types.Boolean, schema.NullLogicalType{})
-	case types.BooleanKind:
+	case types.NullKind, types.BooleanKind:
 		return leaf(pq.Types.Boolean, schema.NoLogicalType{})
 	case types.ByteKind:
 		return leaf(pq.Types.Int32, schema.NewIntLogicalType(8, true))

@@ -2,17 +2,13 @@
 package datafile
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
-	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta/definition"
@@ -20,17 +16,6 @@ import (
 	"matchbook/engine/internal/storage/table/fanout"
 	"matchbook/engine/types"
 )
-
-// Format returns the format of a definition's files, which may have further columns under their own names.
-func Format(ctx context.Context, host table.Host, d *definition.Definition, further ...types.Field) parquet.Format {
-	compression := map[string]string{"compression": strings.ToUpper(cmp.Or(d.Settings.Compression, "snappy"))}
-	f := parquet.New(host.Job(ctx), codec.NewOptions(compression), host.Env.Zone)
-	if d.Mapping() == nil {
-		return f
-	}
-	own := slice.Map(further, func(c types.Field) format.StoredField { return format.StoredField{Name: c.Name} })
-	return f.Mapped(slices.Concat(d.Fields(), further), slices.Concat(d.Mapping(), own))
-}
 
 // Config says what a Writer writes, and where.
 type Config struct {

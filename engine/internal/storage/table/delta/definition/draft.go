@@ -255,6 +255,11 @@ func checkNewField(field *node) error {
 			return sqlerr.New("DELTA_UNSUPPORTED_DATA_TYPES", "A Delta table cannot store %s, which is %s.",
 				spell(path), n.leaf.SQL())
 		}
+		if n.leaf != nil && n.leaf.Kind == types.NullKind && isInCollection(path) {
+			return sqlerr.New("DELTA_COMPLEX_TYPE_COLUMN_CONTAINS_NULL_TYPE",
+				"%s has no type, which nothing in an array or a map of a Delta table may lack.", spell(path)).
+				WithHint("CAST it.")
+		}
 		if isRequired(n) && isInCollection(path) {
 			return nestedNotNull(path)
 		}
