@@ -53,7 +53,7 @@ func TestAFailedLoadRecordsNothing(t *testing.T) {
 	l.write("in/1.csv", "a,b\n1,1\n")
 	for content, class := range map[string]string{
 		"a,b\n1,\n": "NOT_NULL", "a,b\n-1,1\n": "DELTA_VIOLATE_CONSTRAINT", "a,b\nx,1\n": "CAST_INVALID_INPUT",
-		"a,c\n1,1\n": "COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE",
+		"a,c\n1,1\n": "COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE", "a,b\n1,1,1\n": "FAILED_READ_FILE",
 	} {
 		l.write("in/2.csv", content)
 		l.expectError(copyCSV, class)
@@ -111,7 +111,7 @@ func TestALoadChangesNoValue(t *testing.T) {
 	l.expectError("COPY INTO $t FROM '$d/1.json' FILEFORMAT = JSON", "DELTA_FAILED_TO_MERGE_FIELDS")
 	l.write("2.json", `{"day": "2025-03-01", "price": 10.5, "raw": {"a":1}}`)
 	l.run("COPY INTO $t FROM (SELECT *, price > '9' AS dear FROM '$d/2.json') FILEFORMAT = JSON " +
-		"FORMAT_OPTIONS ('dateFormat' = 'yyyy-dd-MM')")
+		"FORMAT_OPTIONS ('dateFormat' = 'yyyy-dd-MM', 'inferSchema' = 'true')")
 	l.expect("TABLE $t", `NULL|2025-01-03|10.5|{"a":1}|true`)
 }
 

@@ -184,6 +184,8 @@ func (t *Table) infoOf(c *commit) txlog.Info {
 	}
 	if c.rearranges {
 		info.IsolationLevel = "SnapshotIsolation"
+	} else if t.isWriteSerializable(c) {
+		info.IsolationLevel = "WriteSerializable"
 	}
 	for key, value := range c.parameters {
 		info.Parameters[key] = value

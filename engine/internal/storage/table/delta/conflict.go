@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -89,6 +90,10 @@ func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commi
 		return t.conflict("DELTA_METADATA_CHANGED", "changed its definition")
 	}
 
+	isBlindAppend := *cmp.Or(rival.Info().IsBlindAppend, new(false))
+	if isBlindAppend && t.isWriteSerializable(c) {
+		added = nil
+	}
 	if !c.rearranges && !t.reads.isEmpty() {
 		if err := t.checkReads(ctx, added, removed); err != nil {
 			return err
@@ -103,6 +108,12 @@ func (t *Table) checkConflicts(ctx context.Context, c *commit, rival txlog.Commi
 		}
 	}
 	return nil
+}
+
+// isWriteSerializable reports whether c may count as earlier than an append that the log has before it.
+// A new definition may not, since its rules must hold for those rows too.
+func (t *Table) isWriteSerializable(c *commit) bool {
+	return c.definition == nil && t.definition().Settings.WriteSerializable
 }
 
 // checkReads reports an error if files that a rival has added or removed bear on what the statement has read.

@@ -2,6 +2,7 @@ package delta_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	"matchbook/engine/internal/storage"
@@ -17,11 +18,23 @@ type overtaken struct {
 }
 
 func (d *overtaken) Stage(ctx context.Context, folder string) (store.Stage, error) {
-	if meanwhile := d.meanwhile; meanwhile != nil {
-		d.meanwhile = nil
-		meanwhile()
-	}
+	d.meanwhile()
 	return d.Store.Stage(ctx, folder)
+}
+
+func (d *overtaken) Create(ctx context.Context, path string, mode store.Mode) (store.Upload, error) {
+	d.meanwhile()
+	return d.Store.Create(ctx, path, mode)
+}
+
+// overtaking returns another session of the table, whose next write finds that l has run a statement meanwhile.
+func (l lake) overtaking(sql string) lake {
+	disk := &overtaken{meanwhile: sync.OnceFunc(func() { l.run(sql) })}
+	other := l
+	other.session = sqltest.Open(l, sqltest.Condition{
+		Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = disk },
+	})
+	return other
 }
 
 func TestWritersConflictAsInDelta(t *testing.T) {
@@ -51,17 +64,43 @@ func TestWritersConflictAsInDelta(t *testing.T) {
 		t.Run(c.own+" after "+c.rival, func(t *testing.T) {
 			rival := newLake(t,
 				"CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES (1, 1), (2, 2) t(p, n)")
-			disk := &overtaken{meanwhile: func() { rival.run(c.rival) }}
-			own := rival
-			own.session = sqltest.Open(t, sqltest.Condition{
-				Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = disk },
-			})
+			own := rival.overtaking(c.rival)
 			if c.class == "" {
 				own.run(c.own)
 			} else {
 				own.expectError(c.own, c.class)
 			}
 			rival.expect("SELECT sum(n) FROM $t", c.total)
+		})
+	}
+}
+
+func TestUnderWriteSerializableOnlyABlindAppendIsNoConflict(t *testing.T) {
+	rival := newLake(t,
+		"CREATE TABLE $t USING delta TBLPROPERTIES ('delta.isolationLevel' = 'WriteSerializable') AS SELECT 1 AS n")
+	rival.overtaking("INSERT INTO $t VALUES (2)").run("UPDATE $t SET n = n * 10")
+	rival.expect("SELECT * FROM $t", "10", "2")
+	rival.overtaking("INSERT INTO $t SELECT max(n) FROM $t").expectError("DELETE FROM $t", "DELTA_CONCURRENT_APPEND")
+	rival.overtaking("INSERT INTO $t VALUES (-1)").
+		expectError("ALTER TABLE $t ADD CONSTRAINT positive CHECK (n > 0)", "DELTA_CONCURRENT_APPEND")
+}
+
+func TestARuleIsNotAddedOverRowsThatCameMeanwhile(t *testing.T) {
+	for change, class := range map[string]string{
+		"ADD CONSTRAINT positive CHECK (n > 0)": "DELTA_CONCURRENT_APPEND",
+		"ALTER COLUMN n SET NOT NULL":           "DELTA_CONCURRENT_APPEND",
+		"ADD COLUMN m INT":                      "",
+	} {
+		t.Run(change, func(t *testing.T) {
+			rival := newLake(t, "CREATE TABLE $t USING delta AS SELECT 1 AS n")
+			own := rival.overtaking("INSERT INTO $t VALUES (NULL)")
+			if class == "" {
+				own.run("ALTER TABLE $t " + change)
+			} else {
+				own.expectError("ALTER TABLE $t "+change, class)
+			}
+			rival.run("INSERT INTO $t (n) VALUES (NULL)")
+			rival.expect("SELECT count(*) FROM $t", "3")
 		})
 	}
 }

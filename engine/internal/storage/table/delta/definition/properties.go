@@ -30,6 +30,7 @@ const (
 	minWriterKey          = "delta.minWriterVersion"
 	rowTrackingKey        = "delta.enableRowTracking"
 	shreddingKey          = "delta.enableVariantShredding"
+	isolationLevelKey     = "delta.isolationLevel"
 	statsAsJSONKey        = "delta.checkpoint.writeStatsAsJson"
 	statsAsStructKey      = "delta.checkpoint.writeStatsAsStruct"
 	statsColumnsKey       = "delta.dataSkippingStatsColumns"
@@ -86,7 +87,7 @@ var knownProperties = map[string]valueCheck{
 	"delta.autoOptimize.optimizeWrite":      aBoolean,
 	"delta.checkpointRetentionDuration":     aDuration,
 	"delta.dataSkippingStringPrefixLength":  between(0, math.MaxInt32),
-	"delta.isolationLevel":                  oneOf("Serializable", "WriteSerializable"),
+	isolationLevelKey:                       oneOf("Serializable", "WriteSerializable"),
 	"delta.randomPrefixLength":              between(1, math.MaxInt32),
 	"delta.randomizeFilePrefixes":           aBoolean,
 	"delta.setTransactionRetentionDuration": aDuration,

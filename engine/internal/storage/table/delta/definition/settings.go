@@ -16,6 +16,9 @@ type Settings struct {
 	AppendOnly, DeletionVectors, ChangeDataFeed, InCommitTimestamps bool
 	V2Checkpoints, CleansLog, StatsAsJSON, StatsAsStruct            bool
 
+	// WriteSerializable lets a statement pass over the rows that a plain INSERT has added meanwhile.
+	WriteSerializable bool
+
 	CheckpointInterval                 int
 	DeletedFileRetention, LogRetention time.Duration
 	TargetFileSize                     int64  // 0 if it is not set
@@ -36,6 +39,7 @@ func readSettings(p Protocol, properties map[string]string) Settings {
 		InCommitTimestamps:   isOn(properties, inCommitTimestampsKey) && p.has(InCommitTimestamp),
 		V2Checkpoints:        properties[checkpointPolicyKey] == "v2" && p.has(V2Checkpoint),
 		CleansLog:            !isOff(properties, logCleanupKey),
+		WriteSerializable:    strings.EqualFold(properties[isolationLevelKey], "WriteSerializable"),
 		StatsAsJSON:          !isOff(properties, statsAsJSONKey),
 		StatsAsStruct:        isOn(properties, statsAsStructKey),
 		CheckpointInterval:   defaultCheckpointInterval,
