@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/query"
@@ -83,7 +84,7 @@ func imitate(model *catalog.Table) *table.Metadata {
 		maps.Copy(m.Properties, source.Properties)
 	default:
 		for i, f := range catalog.Fields(model.Columns) {
-			f.Type = allowNulls(f.Type)
+			f.Type = coerce.Nullable(f.Type)
 			m.Columns = append(m.Columns, table.Column{Field: f, Default: model.Columns[i].Default})
 		}
 		m.PartitionedBy = catalog.ColumnNames(model.PartitionColumns())
@@ -97,21 +98,6 @@ func startAfresh(c table.Column) table.Column {
 		c.Identity = &table.Identity{Identity: c.Identity.Identity}
 	}
 	return c
-}
-
-// allowNulls keeps what a query happens to know of its values from becoming a rule for later ones.
-func allowNulls(t *types.Type) *types.Type {
-	switch t.Kind {
-	case types.ArrayKind:
-		return types.Array(allowNulls(t.Elem), true)
-	case types.MapKind:
-		return types.Map(allowNulls(t.Key), allowNulls(t.Elem), true)
-	case types.StructKind:
-		return types.Struct(slice.Map(t.Fields, func(f types.Field) types.Field {
-			return types.Field{Name: f.Name, Type: allowNulls(f.Type), Nullable: true, Comment: f.Comment}
-		})...)
-	}
-	return t
 }
 
 const formatPrefix = "delta."

@@ -186,3 +186,15 @@ func TestAnUnfinishedChangeInFormat1IsRecovered(t *testing.T) {
 	expect(t, s, "TABLE kept", "old")
 	expect(t, s, "CREATE TABLE gone (n INT)", "")
 }
+
+// This one is as format 2 left it when it died after swapping the folder of kept, and before defining it anew.
+func TestAnUnfinishedReplacementInFormat2IsUndone(t *testing.T) {
+	warehouse := t.TempDir()
+	if err := os.CopyFS(warehouse, os.DirFS("testdata/unfinished2")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, open(t, warehouse), "TABLE kept", "old")
+	if found := leftovers(t, warehouse); found != nil {
+		t.Errorf("left %q", found)
+	}
+}
