@@ -3,8 +3,11 @@ package maintain_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"testing"
+
+	"matchbook/engine/sqlerr"
 )
 
 const copyCSV = "COPY INTO $t FROM '$d/in' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true', 'inferSchema' = 'true')"
@@ -74,6 +77,19 @@ func TestColumnsAreFoundByEachFilesHeader(t *testing.T) {
 	l.write("json/1.json", `{"d": 123456789012345678.92, "n": 3, "zip": 1.50}`)
 	l.run("COPY INTO $t FROM '$d/json' FILEFORMAT = JSON COPY_OPTIONS ('mergeSchema' = 'true')")
 	l.expect("TABLE $t", "007|1|123456789012345678.91|NULL", "08|2|NULL|1.5", "1.50|3|123456789012345678.92|NULL")
+}
+
+func TestAHeaderThatDoesNotFitIsExplained(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t (a INT, b INT) USING delta")
+	for content, hint := range map[string]string{
+		"a;b\n1;2\n": "'delimiter'", "Sales\na,b\n1,2\n": "title",
+		"a, b\n1, 2\n": "blanks", "a,c\n1,2\n": "mergeSchema",
+	} {
+		l.write("in/1.csv", content)
+		if got := sqlerr.From(l.try(copyCSV)).Hint; !strings.Contains(got, hint) {
+			t.Errorf("%q has the hint %q, which lacks %q", content, got, hint)
+		}
+	}
 }
 
 func TestColumnsByPosition(t *testing.T) {

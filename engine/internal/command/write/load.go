@@ -2,6 +2,7 @@ package write
 
 import (
 	"slices"
+	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
@@ -97,7 +98,7 @@ func (l loadTarget) checkFits(given []types.Field, layout *plan.Layout) error {
 		}
 		at := find(column.Name)
 		if at < 0 {
-			return l.noColumn(column.Name)
+			return l.noColumn(column.Name, given, find)
 		}
 		if stored := layout.Columns[at].Type; dropsFractions(column.Type, stored) {
 			return sqlerr.New("DELTA_FAILED_TO_MERGE_FIELDS", "`%s` is %s in the files, and would be cut short as %s.",
@@ -108,13 +109,21 @@ func (l loadTarget) checkFits(given []types.Field, layout *plan.Layout) error {
 	return nil
 }
 
-func (l loadTarget) noColumn(name string) error {
+// noColumn is the error for a given column that find, which looks among the table's, does not know.
+func (l loadTarget) noColumn(name string, given []types.Field, find func(string) int) error {
 	err := sqlerr.New("COPY_INTO_SCHEMA_MISMATCH_WITH_TARGET_TABLE", "%s has no column `%s`.", l.Name, name)
+	sharesColumns := slices.ContainsFunc(given, func(f types.Field) bool { return find(f.Name) >= 0 })
 	switch {
 	case l.Columns != nil:
 		return err
 	case name == "_c0":
 		return err.WithHint("Add FORMAT_OPTIONS ('header' = 'true'), or write BY POSITION after the table.")
+	case find(strings.TrimSpace(name)) >= 0:
+		return err.WithHint("The name has blanks around it. " +
+			"Set 'ignoreLeadingWhiteSpace' and 'ignoreTrailingWhiteSpace' in FORMAT_OPTIONS.")
+	case !sharesColumns:
+		return err.WithHint("No column matches. If the separator is not a comma, set 'delimiter' in FORMAT_OPTIONS. " +
+			"A title above the header has to be removed.")
 	default:
 		return err.WithHint("To add it, write COPY_OPTIONS ('mergeSchema' = 'true').")
 	}
