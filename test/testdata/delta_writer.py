@@ -13,19 +13,23 @@ def row(key):
     return pyarrow.table({"key": [key], "n": pyarrow.array([1], pyarrow.int32())})
 
 
+def append(key):
+    write_deltalake(folder, row(key), mode="append")
+
+
 def count():
     merge = DeltaTable(folder).merge(row("counter"), "t.key = s.key", source_alias="s", target_alias="t")
     merge.when_matched_update({"n": "t.n + 1"}).when_not_matched_insert_all().execute()
 
 
-def until_committed(write):
+def until_committed(write, *arguments):
     while True:
         try:
-            return write()
+            return write(*arguments)
         except CommitFailedError:
             continue
 
 
 for turn in range(turns):
-    until_committed(lambda: write_deltalake(folder, row(f"deltalake {turn}"), mode="append"))
+    until_committed(append, f"deltalake {turn}")
     until_committed(count)
