@@ -71,6 +71,7 @@ func TestNotebooksRenderInJupyterLab(t *testing.T) {
 		},
 		"2-exploring-data.ipynb":   {".jp-RenderedVegaCommon5 canvas", ".matchbook strong"},
 		"3-tokens-and-trees.ipynb": {".matchbook details"},
+		"8-a-delta-pipeline.ipynb": {".matchbook table th", ".matchbook details summary"},
 		daysWork:                   {".jp-RenderedVegaCommon5 canvas", ".matchbook h3"},
 	}
 	in := install(t)
