@@ -12,11 +12,11 @@ rowChange
 
 columnAssignments : SET assignment (COMMA assignment)* ;
 
-whenMatched : WHEN MATCHED (AND expression)? THEN (DELETE | UPDATE SET STAR | UPDATE columnAssignments) ;
+whenMatched : WHEN MATCHED (AND expression)? THEN (DELETE | UPDATE SET allColumns | UPDATE columnAssignments) ;
 
 whenNotMatched
     : WHEN (NOT | BANG) MATCHED (BY TARGET)? (AND expression)? THEN
-      INSERT (STAR | LPAREN qualifiedName (COMMA qualifiedName)* RPAREN VALUES LPAREN expressions RPAREN)
+      INSERT (allColumns | LPAREN qualifiedName (COMMA qualifiedName)* RPAREN VALUES LPAREN expressions RPAREN)
     ;
 
 whenNotMatchedBySource : WHEN (NOT | BANG) MATCHED BY SOURCE (AND expression)? THEN (DELETE | UPDATE columnAssignments) ;

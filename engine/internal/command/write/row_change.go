@@ -53,6 +53,7 @@ func originOf(s statement.Statement) plan.Origin { return plan.Origin{At: s.Span
 func (c *rowChange) addClauses(written []statement.MergeClause, writing, deleting source.Edit) {
 	for _, w := range written {
 		clause := plan.RowClause{Origin: w.Origin, Condition: w.Condition, Edit: writing, AllColumns: w.AllColumns}
+		clause.Except = slice.Map(w.Except, columnOf)
 		clause.Assignments = slice.Map(w.Assignments, assignmentOf)
 		if w.Action == statement.DeleteAction {
 			clause.Edit = deleting
@@ -62,8 +63,11 @@ func (c *rowChange) addClauses(written []statement.MergeClause, writing, deletin
 }
 
 func assignmentOf(a statement.Assignment) plan.Assignment {
-	column := &plan.Name{Origin: plan.Origin{At: a.Column.Span}, Parts: a.Column.Parts}
-	return plan.Assignment{Column: column, Value: a.Value}
+	return plan.Assignment{Column: columnOf(a.Column), Value: a.Value}
+}
+
+func columnOf(name statement.Name) *plan.Name {
+	return &plan.Name{Origin: plan.Origin{At: name.Span}, Parts: name.Parts}
 }
 
 // RowChangePlan returns the parsed plan of an UPDATE, a DELETE or a MERGE.

@@ -45,7 +45,11 @@ func (s scope) settingsOf(
 ) [][]setting {
 	settings := make([][]setting, len(layout.Columns))
 	if clause.AllColumns {
+		s.checkExceptions(n, clause, layout, sourceColumns)
 		for i, column := range layout.Columns {
+			if s.leavesOut(clause, column.Name) {
+				continue
+			}
 			name := &plan.Name{Origin: clause.Origin, Parts: []string{column.Name}}
 			switch value, _ := s.match(name, sourceColumns, 0); {
 			case value != nil:
@@ -67,6 +71,30 @@ func (s scope) settingsOf(
 		settings[at] = append(settings[at], setting{assignment.Column, path[1:], assignment.Value})
 	}
 	return settings
+}
+
+// checkExceptions has EXCEPT name columns of the table, or ones that it would gain from the source.
+func (a analyzer) checkExceptions(
+	n *plan.UnresolvedRowChange, clause plan.RowClause, layout *plan.Layout, sourceColumns []*plan.Attribute,
+) {
+	known := slice.Map(layout.Columns, storedName)
+	if n.Evolves {
+		for _, column := range sourceColumns {
+			known = append(known, column.Name)
+		}
+	}
+	for _, name := range clause.Except {
+		if len(name.Parts) > 1 {
+			check(name, sqlerr.NotImplemented("a qualified name or a field after EXCEPT in MERGE"))
+		}
+		if !slices.ContainsFunc(known, func(column string) bool { return a.same(column, name.Parts[0]) }) {
+			check(name, noStoredColumn(layout, name.Parts[0]))
+		}
+	}
+}
+
+func (a analyzer) leavesOut(clause plan.RowClause, column string) bool {
+	return slices.ContainsFunc(clause.Except, func(name *plan.Name) bool { return a.same(name.Parts[0], column) })
 }
 
 // pathInTarget returns the name that an assignment is to, without any qualifier of the table's.

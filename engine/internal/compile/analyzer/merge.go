@@ -202,8 +202,13 @@ func (a analyzer) takenFromSource(
 	all := plan.Schema(columns)
 	var paths [][]string
 	for _, clause := range n.Clauses {
-		if clause.AllColumns {
+		if clause.AllColumns && len(clause.Except) == 0 {
 			return all
+		}
+		for _, column := range all {
+			if clause.AllColumns && !a.leavesOut(clause, column.Name) {
+				paths = append(paths, []string{column.Name})
+			}
 		}
 		for _, assignment := range clause.Assignments {
 			if matchingOf(clause) != notMatchedBySource {

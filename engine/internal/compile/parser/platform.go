@@ -71,7 +71,6 @@ var platformSyntaxes = []platformSyntax{
 	{`^(?:CREATE|REPLACE|ALTER) .*? (?:KEY|REFERENCES) .*?` +
 		`(DEFERRABLE|INITIALLY DEFERRED|TIMESERIES|MATCH FULL|ON (?:UPDATE|DELETE) NO ACTION|ENABLE NOVALIDATE) `, ""},
 	{`^(INSERT) .*? (REPLACE (?:USING|ON)) `, "Write REPLACE WHERE, or MERGE."},
-	{` THEN (UPDATE SET \* EXCEPT|INSERT \* EXCEPT) `, "List the columns."},
 	{`^(CREATE) ` + orReplace + `(?:TEMPORARY |TEMP )?(FUNCTION) .*? (LANGUAGE (?:PYTHON|SCALA|JAVA)) `,
 		"Define it in SQL, with RETURN."},
 	{`^(CREATE|DROP) ` + orReplace + `(PROCEDURE) `, "Run its body as a script, between BEGIN and END."},

@@ -97,7 +97,8 @@ func (b *builder) whenMatched(t g.IWhenMatchedContext) statement.MergeClause {
 	clause := statement.MergeClause{Origin: b.at(t), Condition: b.expression(t.Expression())}
 	if t.UPDATE() != nil {
 		clause.Action = statement.UpdateAction
-		clause.AllColumns = t.STAR() != nil
+		clause.AllColumns = t.AllColumns() != nil
+		clause.Except = b.exceptions(t.AllColumns())
 		clause.Assignments = b.columnAssignments(t.ColumnAssignments())
 	}
 	return clause
@@ -108,7 +109,8 @@ func (b *builder) whenNotMatched(t g.IWhenNotMatchedContext) statement.MergeClau
 		Origin:     b.at(t),
 		Condition:  b.expression(t.Expression()),
 		Action:     statement.InsertAction,
-		AllColumns: t.STAR() != nil,
+		AllColumns: t.AllColumns() != nil,
+		Except:     b.exceptions(t.AllColumns()),
 	}
 	columns := t.AllQualifiedName()
 	values := b.expressions(t.Expressions())
@@ -119,6 +121,14 @@ func (b *builder) whenNotMatched(t g.IWhenNotMatchedContext) statement.MergeClau
 		clause.Assignments = append(clause.Assignments, statement.Assignment{Column: b.name(column), Value: values[i]})
 	}
 	return clause
+}
+
+// exceptions returns the columns that a * leaves out, or nil for an absent tree.
+func (b *builder) exceptions(t g.IAllColumnsContext) []statement.Name {
+	if t == nil {
+		return nil
+	}
+	return syntax.Each(t.AllQualifiedName(), b.name)
 }
 
 func (b *builder) whenNotMatchedBySource(t g.IWhenNotMatchedBySourceContext) statement.MergeClause {

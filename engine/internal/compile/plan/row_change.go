@@ -36,7 +36,8 @@ type RowClause struct {
 	Origin
 	Condition   Expr // nil for every row
 	Edit        source.Edit
-	AllColumns  bool // SET * or INSERT *
+	AllColumns  bool    // SET * or INSERT *
+	Except      []*Name // the columns that * leaves out
 	Assignments []Assignment
 }
 
@@ -122,6 +123,9 @@ func (c RowClause) spell(s Style, isOfMerge bool) string {
 	}
 	if c.AllColumns {
 		parts = append(parts, "*")
+	}
+	for _, column := range c.Except {
+		parts = append(parts, "except "+s.Write(column))
 	}
 	for _, a := range c.Assignments {
 		parts = append(parts, s.Write(a.Column)+" = "+s.Write(a.Value))

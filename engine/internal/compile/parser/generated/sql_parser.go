@@ -1824,7 +1824,7 @@ func sqlparserParserInit() {
 		5, 390, 0, 0, 2991, 2994, 5, 221, 0, 0, 2992, 2993, 5, 46, 0, 0, 2993,
 		2995, 3, 124, 62, 0, 2994, 2992, 1, 0, 0, 0, 2994, 2995, 1, 0, 0, 0, 2995,
 		2996, 1, 0, 0, 0, 2996, 3003, 5, 353, 0, 0, 2997, 3004, 5, 109, 0, 0, 2998,
-		2999, 5, 375, 0, 0, 2999, 3000, 5, 320, 0, 0, 3000, 3004, 5, 26, 0, 0,
+		2999, 5, 375, 0, 0, 2999, 3000, 5, 320, 0, 0, 3000, 3004, 3, 48, 24, 0,
 		3001, 3002, 5, 375, 0, 0, 3002, 3004, 3, 248, 124, 0, 3003, 2997, 1, 0,
 		0, 0, 3003, 2998, 1, 0, 0, 0, 3003, 3001, 1, 0, 0, 0, 3004, 251, 1, 0,
 		0, 0, 3005, 3006, 5, 390, 0, 0, 3006, 3007, 7, 24, 0, 0, 3007, 3010, 5,
@@ -1832,7 +1832,7 @@ func sqlparserParserInit() {
 		1, 0, 0, 0, 3010, 3011, 1, 0, 0, 0, 3011, 3014, 1, 0, 0, 0, 3012, 3013,
 		5, 46, 0, 0, 3013, 3015, 3, 124, 62, 0, 3014, 3012, 1, 0, 0, 0, 3014, 3015,
 		1, 0, 0, 0, 3015, 3016, 1, 0, 0, 0, 3016, 3017, 5, 353, 0, 0, 3017, 3034,
-		5, 186, 0, 0, 3018, 3035, 5, 26, 0, 0, 3019, 3020, 5, 2, 0, 0, 3020, 3025,
+		5, 186, 0, 0, 3018, 3035, 3, 48, 24, 0, 3019, 3020, 5, 2, 0, 0, 3020, 3025,
 		3, 294, 147, 0, 3021, 3022, 5, 6, 0, 0, 3022, 3024, 3, 294, 147, 0, 3023,
 		3021, 1, 0, 0, 0, 3024, 3027, 1, 0, 0, 0, 3025, 3023, 1, 0, 0, 0, 3025,
 		3026, 1, 0, 0, 0, 3026, 3028, 1, 0, 0, 0, 3027, 3025, 1, 0, 0, 0, 3028,
@@ -46620,7 +46620,7 @@ type IWhenMatchedContext interface {
 	DELETE() antlr.TerminalNode
 	UPDATE() antlr.TerminalNode
 	SET() antlr.TerminalNode
-	STAR() antlr.TerminalNode
+	AllColumns() IAllColumnsContext
 	ColumnAssignments() IColumnAssignmentsContext
 	AND() antlr.TerminalNode
 	Expression() IExpressionContext
@@ -46685,8 +46685,20 @@ func (s *WhenMatchedContext) SET() antlr.TerminalNode {
 	return s.GetToken(SqlParserSET, 0)
 }
 
-func (s *WhenMatchedContext) STAR() antlr.TerminalNode {
-	return s.GetToken(SqlParserSTAR, 0)
+func (s *WhenMatchedContext) AllColumns() IAllColumnsContext {
+	var t antlr.RuleContext
+	for _, ctx := range s.GetChildren() {
+		if _, ok := ctx.(IAllColumnsContext); ok {
+			t = ctx.(antlr.RuleContext)
+			break
+		}
+	}
+
+	if t == nil {
+		return nil
+	}
+
+	return t.(IAllColumnsContext)
 }
 
 func (s *WhenMatchedContext) ColumnAssignments() IColumnAssignmentsContext {
@@ -46821,11 +46833,7 @@ func (p *SqlParser) WhenMatched() (localctx IWhenMatchedContext) {
 		}
 		{
 			p.SetState(3000)
-			p.Match(SqlParserSTAR)
-			if p.HasError() {
-				// Recognition error - abort rule
-				goto errorExit
-			}
+			p.AllColumns()
 		}
 
 	case 3:
@@ -46875,7 +46883,7 @@ type IWhenNotMatchedContext interface {
 	INSERT() antlr.TerminalNode
 	NOT() antlr.TerminalNode
 	BANG() antlr.TerminalNode
-	STAR() antlr.TerminalNode
+	AllColumns() IAllColumnsContext
 	AllLPAREN() []antlr.TerminalNode
 	LPAREN(i int) antlr.TerminalNode
 	AllQualifiedName() []IQualifiedNameContext
@@ -46951,8 +46959,20 @@ func (s *WhenNotMatchedContext) BANG() antlr.TerminalNode {
 	return s.GetToken(SqlParserBANG, 0)
 }
 
-func (s *WhenNotMatchedContext) STAR() antlr.TerminalNode {
-	return s.GetToken(SqlParserSTAR, 0)
+func (s *WhenNotMatchedContext) AllColumns() IAllColumnsContext {
+	var t antlr.RuleContext
+	for _, ctx := range s.GetChildren() {
+		if _, ok := ctx.(IAllColumnsContext); ok {
+			t = ctx.(antlr.RuleContext)
+			break
+		}
+	}
+
+	if t == nil {
+		return nil
+	}
+
+	return t.(IAllColumnsContext)
 }
 
 func (s *WhenNotMatchedContext) AllLPAREN() []antlr.TerminalNode {
@@ -47183,11 +47203,7 @@ func (p *SqlParser) WhenNotMatched() (localctx IWhenNotMatchedContext) {
 	case SqlParserSTAR:
 		{
 			p.SetState(3018)
-			p.Match(SqlParserSTAR)
-			if p.HasError() {
-				// Recognition error - abort rule
-				goto errorExit
-			}
+			p.AllColumns()
 		}
 
 	case SqlParserLPAREN:

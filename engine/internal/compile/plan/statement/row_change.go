@@ -65,7 +65,8 @@ type MergeClause struct {
 	plan.Origin
 	Condition   plan.Expr // nil for every row, which only the last of a list may be
 	Action      MergeAction
-	AllColumns  bool // SET * or INSERT *, in place of Assignments
+	AllColumns  bool   // SET * or INSERT *, in place of Assignments
+	Except      []Name // the columns that * leaves out
 	Assignments []Assignment
 }
 
