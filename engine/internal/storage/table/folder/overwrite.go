@@ -47,6 +47,12 @@ func (t *Table) checkOverwrite(ctx context.Context, change table.Change) error {
 
 // readsOverwritten reports whether a change's inputs include a file that it replaces, by whatever links.
 func (t *Table) readsOverwritten(ctx context.Context, change table.Change) (bool, error) {
+	release, err := store.LockShared(ctx, t.store, t.def.Location) // another kernel may be replacing them
+	if err != nil {
+		return false, store.Unwritable(t.def.Location, err)
+	}
+	defer release()
+
 	found, err := t.matching(ctx, change.Partition)
 	if err != nil {
 		return false, err
