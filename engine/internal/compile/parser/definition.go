@@ -114,9 +114,7 @@ func (b *builder) catalogName(t g.ILabelContext) statement.Name {
 
 func (b *builder) createCatalog(t *g.CreateCatalogContext) statement.Statement {
 	s := &statement.CreateCatalog{Catalog: b.catalogName(t.Label()), IfNotExists: t.IfNotExists() != nil}
-	seen := map[string]bool{}
-	for _, clause := range t.AllDatabaseClause() {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, t.AllDatabaseClause()) {
 		switch {
 		case clause.Comment() != nil:
 			s.Comment = b.Comment(clause.Comment())
@@ -131,13 +129,17 @@ func (b *builder) createCatalog(t *g.CreateCatalogContext) statement.Statement {
 	return s
 }
 
-// once rejects a clause whose first word has been seen before.
-func (b *builder) once(seen map[string]bool, clause syntax.Tree) {
-	word := strings.ToUpper(clause.GetStart().GetText())
-	if seen[word] {
-		b.Reject(clause, "DUPLICATE_CLAUSES", "The %s clause appears twice.", word)
+// eachOnce returns some clauses, and rejects one whose first word has come before.
+func eachOnce[C syntax.Tree](b *builder, clauses []C) []C {
+	seen := map[string]bool{}
+	for _, clause := range clauses {
+		word := strings.ToUpper(clause.GetStart().GetText())
+		if seen[word] {
+			b.Reject(clause, "DUPLICATE_CLAUSES", "The %s clause appears twice.", word)
+		}
+		seen[word] = true
 	}
-	seen[word] = true
+	return clauses
 }
 
 // defaultCollation accepts only the collation that is the default anyway.
@@ -149,9 +151,7 @@ func (b *builder) defaultCollation(t g.IDefaultCollationContext) {
 
 func (b *builder) createDatabase(t *g.CreateDatabaseContext) statement.Statement {
 	s := &statement.CreateDatabase{Database: b.name(t.QualifiedName()), IfNotExists: t.IfNotExists() != nil}
-	seen := map[string]bool{}
-	for _, clause := range t.AllDatabaseClause() {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, t.AllDatabaseClause()) {
 		switch {
 		case clause.Comment() != nil:
 			s.Comment = b.Comment(clause.Comment())
@@ -190,9 +190,7 @@ func (b *builder) createView(t *g.CreateViewContext) statement.Statement {
 		Query: b.query(t.Query()), Text: b.Original(t.Query()),
 	}
 
-	seen := map[string]bool{}
-	for _, clause := range t.AllViewClause() {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, t.AllViewClause()) {
 		switch {
 		case clause.Comment() != nil:
 			s.Comment = b.Comment(clause.Comment())

@@ -56,9 +56,7 @@ func (b *builder) columnList(t g.IColumnListContext) []statement.Name {
 
 func (b *builder) vacuum(t *g.VacuumContext) statement.Statement {
 	s := &statement.Vacuum{Table: b.tableOrPath(t.TableOrPath())}
-	seen := map[string]bool{}
-	for _, clause := range t.AllVacuumClause() {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, t.AllVacuumClause()) {
 		switch {
 		case clause.FULL() != nil:
 			s.Full = true
@@ -96,9 +94,7 @@ func (b *builder) cloneTable(t *g.CloneTableContext) statement.Statement {
 	}
 	b.checkReplace(s.Replace, t.IfNotExists())
 
-	seen := map[string]bool{}
-	for _, clause := range t.AllCloneClause() {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, t.AllCloneClause()) {
 		if clause.Location() != nil {
 			s.Location = b.String(clause.Location().Text())
 		} else {
@@ -117,9 +113,8 @@ func (b *builder) copyInto(t *g.CopyIntoContext) statement.Statement {
 		Select:     b.namedExpressions(t.NamedExpressions()),
 		Format:     strings.ToLower(b.Word(t.GetFormat())),
 	}
-	seen := map[string]bool{}
-	for _, clause := range t.AllCopyClause() {
-		b.once(seen, clause)
+	hasPattern := false
+	for _, clause := range eachOnce(b, t.AllCopyClause()) {
 		switch {
 		case clause.VALIDATE() != nil:
 			s.Validate = true
@@ -127,6 +122,7 @@ func (b *builder) copyInto(t *g.CopyIntoContext) statement.Statement {
 		case clause.FILES() != nil:
 			s.Files = syntax.Each(clause.AllText(), b.String)
 		case clause.PATTERN() != nil:
+			hasPattern = true
 			s.Pattern = b.String(clause.Text(0))
 		case clause.FORMAT_OPTIONS() != nil:
 			s.FormatOptions = b.properties(clause.Properties())
@@ -134,7 +130,7 @@ func (b *builder) copyInto(t *g.CopyIntoContext) statement.Statement {
 			s.CopyOptions = b.properties(clause.Properties())
 		}
 	}
-	if seen["FILES"] && seen["PATTERN"] {
+	if len(s.Files) > 0 && hasPattern {
 		b.Reject(t, "PARSE_SYNTAX_ERROR", "COPY INTO takes FILES or PATTERN, not both.")
 	}
 	return s

@@ -95,9 +95,7 @@ func (b *builder) tableClauses(
 	s.Storage = statement.Storage{Format: b.format(format), Options: statement.Properties{}}
 	var rowFormat g.IRowFormatContext
 	var storedAs g.IStoredAsContext
-	seen := map[string]bool{}
-	for _, clause := range clauses {
-		b.once(seen, clause)
+	for _, clause := range eachOnce(b, clauses) {
 		switch c := clause.(type) {
 		case *g.OptionsClauseContext:
 			maps.Copy(s.Storage.Options, b.properties(c.Properties()))
