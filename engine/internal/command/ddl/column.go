@@ -49,13 +49,7 @@ func inferColumns(scope *query.Scope, t *catalog.Table) error {
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s has neither columns nor files to take them from.", t.Name).
 			WithHint("List its columns, or give a path. A table USING delta may start without any.")
 	}
-	inferred, err := scope.Infer(t)
-	if err != nil {
-		return err
-	}
-	t.Columns = catalog.Columns(inferred.Definition().Schema)
-	t.Storage.Partitioned = inferred.Definition().Partitioned
-	return nil
+	return resolve.InferColumns(scope, t)
 }
 
 func declaredColumns(scope *query.Scope, written []statement.Column) ([]catalog.Column, error) {

@@ -125,13 +125,7 @@ func inferColumns(scope *query.Scope, t *catalog.Table) error {
 		return nil
 	}
 	t.Storage.Options = map[string]string{"mergeSchema": "true"}
-	inferred, err := scope.Infer(t)
-	if err != nil {
-		return err
-	}
-	t.Columns = catalog.Columns(inferred.Definition().Schema)
-	t.Storage.Partitioned = inferred.Definition().Partitioned
-	return nil
+	return resolve.InferColumns(scope, t)
 }
 
 // plainOf returns the rows of a table of Parquet files, and its definition as a log would have it.

@@ -61,3 +61,14 @@ func OpenAs[T table.Table](
 	}
 	return able, nil
 }
+
+// InferColumns gives a table the columns and partitions of its files.
+func InferColumns(scope *query.Scope, t *catalog.Table) error {
+	inferred, err := scope.Infer(t)
+	if err != nil {
+		return err
+	}
+	t.Columns = catalog.Columns(inferred.Definition().Schema)
+	t.Storage.Partitioned = inferred.Definition().Partitioned
+	return nil
+}
