@@ -86,12 +86,15 @@ func (c *contest) race(ctx context.Context, queries []query) error {
 		return c.runAlone(ctx, queries)
 	}
 	fmt.Printf("%-16s%12s%12s%8s\n", "", "Matchbook", "DuckDB", "ratio")
+	picked := slices.DeleteFunc(slices.Clone(queries), func(q query) bool { return !c.picks(q.name) })
+	return reportEach(picked, func(q query) ([2]time.Duration, error) { return c.time(ctx, q) })
+}
+
+// reportEach prints the two times that measure gives for each query, and their totals.
+func reportEach(queries []query, measure func(query) ([2]time.Duration, error)) error {
 	var totals [2]time.Duration
 	for _, q := range queries {
-		if !c.picks(q.name) {
-			continue
-		}
-		best, err := c.time(ctx, q)
+		best, err := measure(q)
 		if err != nil {
 			return fmt.Errorf("%s: %w", q.name, err)
 		}

@@ -149,17 +149,8 @@ func (b deltaBench) raceQueries(ofDelta, ofParquet backend.Backend) error {
 		return err
 	}
 
-	var totals [2]time.Duration
 	count := func(r *backend.Result) string { return fmt.Sprint(r.Len(), " rows") }
-	for _, q := range queries {
-		best, err := b.bestOf(b.timed(ofDelta, q.run.ours, count), b.timed(ofParquet, q.run.ours, count))
-		if err != nil {
-			return fmt.Errorf("%s: %w", q.name, err)
-		}
-		report(q.name, best)
-		totals[0] += best[0]
-		totals[1] += best[1]
-	}
-	report("total", totals)
-	return nil
+	return reportEach(queries, func(q query) ([2]time.Duration, error) {
+		return b.bestOf(b.timed(ofDelta, q.run.ours, count), b.timed(ofParquet, q.run.ours, count))
+	})
 }
