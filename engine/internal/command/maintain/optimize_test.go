@@ -16,9 +16,9 @@ const checksum = "SELECT count(*), sum(hash(*)) FROM $t"
 
 // addedSizes returns those of the files that a version adds, from the smallest up.
 func (l lake) addedSizes(version int) (sizes []int) {
-	for line := range strings.Lines(l.read(commitName(version))) {
+	for line := range strings.Lines(l.Read(commitName(version))) {
 		var action struct{ Add *struct{ Size int } }
-		l.check(json.Unmarshal([]byte(line), &action))
+		l.Check(json.Unmarshal([]byte(line), &action))
 		if action.Add != nil {
 			sizes = append(sizes, action.Add.Size)
 		}
@@ -32,11 +32,11 @@ func TestOrderedFilesAreSkippedByEitherColumn(t *testing.T) {
 		const target = 40_000
 		l := newLake(t, "CREATE TABLE $t (x INT, y STRING, z_order STRING) USING delta "+layout, fillGrid,
 			fmt.Sprint("SET spark.databricks.delta.optimize.maxFileSize = ", target))
-		before := l.rows(checksum)
-		l.run("OPTIMIZE $t " + clause)
-		l.expect(checksum, before...)
+		before := l.Rows(checksum)
+		l.Exec("OPTIMIZE $t " + clause)
+		l.Expect(checksum, before...)
 		for _, condition := range []string{"x = 300", "y = 'k700'"} {
-			if skipped, all := l.skipped("SELECT * FROM $t WHERE " + condition); skipped < all*2/3 {
+			if skipped, all := l.SkippedFiles("SELECT * FROM $t WHERE " + condition); skipped < all*2/3 {
 				t.Errorf("%s%s: %s skips %d of %d files", layout, clause, condition, skipped, all)
 			}
 		}
@@ -50,10 +50,10 @@ func TestOrderedFilesAreSkippedByEitherColumn(t *testing.T) {
 func TestOptimizeSpills(t *testing.T) {
 	l := newLake(t, "CREATE TABLE $t USING delta PARTITIONED BY (p) AS "+
 		"SELECT id, hash(id) AS h, repeat(md5(string(id)), 8) AS s, id % 7 AS p FROM range(200000)")
-	before := l.rows(checksum)
-	l.run("SET matchbook.memory.limit = 48m", "OPTIMIZE $t ZORDER BY (id, h)")
-	l.expect(checksum, before...)
-	l.expect("SELECT numFiles FROM (DESCRIBE DETAIL $t)", "7")
+	before := l.Rows(checksum)
+	l.Exec("SET matchbook.memory.limit = 48m", "OPTIMIZE $t ZORDER BY (id, h)")
+	l.Expect(checksum, before...)
+	l.Expect("SELECT numFiles FROM (DESCRIBE DETAIL $t)", "7")
 }
 
 func TestASecondRunRewritesNothing(t *testing.T) {
@@ -61,8 +61,8 @@ func TestASecondRunRewritesNothing(t *testing.T) {
 		l := newLake(t, "CREATE TABLE $t (x INT, y STRING, z STRING) USING delta "+layout+
 			" TBLPROPERTIES (delta.targetFileSize = '200kb')",
 			strings.Replace(fillGrid, "$t", "$t WITH (maxRecordsPerFile 1000)", 1), "OPTIMIZE $t", "OPTIMIZE $t")
-		l.expect("SELECT max(version) FROM (DESCRIBE HISTORY $t)", "2")
-		commit := l.read(commitName(2))
+		l.Expect("SELECT max(version) FROM (DESCRIBE HISTORY $t)", "2")
+		commit := l.Read(commitName(2))
 		if strings.Contains(commit, `"dataChange":true`) || strings.Contains(commit, `"liquid"`) != (layout != "") {
 			t.Errorf("%q commits %s", layout, commit)
 		}
@@ -72,8 +72,8 @@ func TestASecondRunRewritesNothing(t *testing.T) {
 func TestOptimizeFullFollowsNewClusteringColumns(t *testing.T) {
 	l := newLake(t, "CREATE TABLE $t USING delta CLUSTER BY (a) AS SELECT id AS a, -id AS b FROM range(3)",
 		"OPTIMIZE $t", "ALTER TABLE $t CLUSTER BY (b)", "OPTIMIZE $t", "OPTIMIZE $t FULL", "OPTIMIZE $t FULL")
-	l.expect("SELECT version FROM (DESCRIBE HISTORY $t) WHERE operation = 'OPTIMIZE'", "1", "3")
-	l.expect("SELECT a FROM $t LIMIT 1", "2")
+	l.Expect("SELECT version FROM (DESCRIBE HISTORY $t) WHERE operation = 'OPTIMIZE'", "1", "3")
+	l.Expect("SELECT a FROM $t LIMIT 1", "2")
 }
 
 func TestOptimizePurgesDeletionVectorsAndChangesNoRow(t *testing.T) {
@@ -82,11 +82,11 @@ func TestOptimizePurgesDeletionVectorsAndChangesNoRow(t *testing.T) {
 		delta.columnMapping.mode = 'name')`,
 		"INSERT INTO $t SELECT struct(id), 'c', iff(id < 3, 'x', NULL) FROM range(5)", "DELETE FROM $t WHERE s.a = 1",
 		"CACHE TABLE pinned AS TABLE $t", "OPTIMIZE $t WHERE p = 'x'", "OPTIMIZE $t WHERE p IS NULL ZORDER BY (s.a, c)")
-	l.expect("SELECT s.a FROM $t", "0", "2", "3", "4")
-	l.expect("SELECT version, operationMetrics.numDeletionVectorsRemoved, operationMetrics.numRemovedFiles "+
+	l.Expect("SELECT s.a FROM $t", "0", "2", "3", "4")
+	l.Expect("SELECT version, operationMetrics.numDeletionVectorsRemoved, operationMetrics.numRemovedFiles "+
 		"FROM (DESCRIBE HISTORY $t LIMIT 2)", "3|1|1", "4|0|1")
-	l.expect("SELECT * FROM table_changes_by_path('$d/t', 3)")
-	if plan := strings.Join(l.rows("EXPLAIN OPTIMIZE $t ZORDER BY (c)"), ""); !strings.Contains(plan, "Sort [") {
+	l.Expect("SELECT * FROM table_changes_by_path('$d/t', 3)")
+	if plan := strings.Join(l.Rows("EXPLAIN OPTIMIZE $t ZORDER BY (c)"), ""); !strings.Contains(plan, "Sort [") {
 		t.Errorf("the plan has no sort: %s", plan)
 	}
 }
@@ -97,14 +97,14 @@ func TestOptimizeDoesNotConflictWithAppends(t *testing.T) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		for range 20 {
-			if err := writer.try("INSERT INTO $t VALUES (1)"); err != nil {
+			if err := writer.Try("INSERT INTO $t VALUES (1)"); err != nil {
 				t.Error(err)
 			}
 		}
 	})
 	for range 20 {
-		l.run("OPTIMIZE $t ZORDER BY (a)")
+		l.Exec("OPTIMIZE $t ZORDER BY (a)")
 	}
 	running.Wait()
-	l.expect("SELECT sum(a) FROM $t", "20")
+	l.Expect("SELECT sum(a) FROM $t", "20")
 }

@@ -29,9 +29,9 @@ func (d *overtaken) Create(ctx context.Context, path string, mode store.Mode) (s
 
 // overtaking returns another session of the table, whose next write finds that l has run a statement meanwhile.
 func (l lake) overtaking(sql string) lake {
-	disk := &overtaken{meanwhile: sync.OnceFunc(func() { l.run(sql) })}
+	disk := &overtaken{meanwhile: sync.OnceFunc(func() { l.Exec(sql) })}
 	other := l
-	other.session = sqltest.Open(l, sqltest.Condition{
+	other.Session = sqltest.Open(l, sqltest.Condition{
 		Register: func(r *storage.Registry) { r.Stores[store.LocalScheme] = disk },
 	})
 	return other
@@ -66,11 +66,11 @@ func TestWritersConflictAsInDelta(t *testing.T) {
 				"CREATE TABLE $t USING delta PARTITIONED BY (p) AS SELECT * FROM VALUES (1, 1), (2, 2) t(p, n)")
 			own := rival.overtaking(c.rival)
 			if c.class == "" {
-				own.run(c.own)
+				own.Exec(c.own)
 			} else {
-				own.expectError(c.own, c.class)
+				own.ExpectError(c.own, c.class)
 			}
-			rival.expect("SELECT sum(n) FROM $t", c.total)
+			rival.Expect("SELECT sum(n) FROM $t", c.total)
 		})
 	}
 }
@@ -78,11 +78,11 @@ func TestWritersConflictAsInDelta(t *testing.T) {
 func TestUnderWriteSerializableOnlyABlindAppendIsNoConflict(t *testing.T) {
 	rival := newLake(t,
 		"CREATE TABLE $t USING delta TBLPROPERTIES ('delta.isolationLevel' = 'WriteSerializable') AS SELECT 1 AS n")
-	rival.overtaking("INSERT INTO $t VALUES (2)").run("UPDATE $t SET n = n * 10")
-	rival.expect("SELECT * FROM $t", "10", "2")
-	rival.overtaking("INSERT INTO $t SELECT max(n) FROM $t").expectError("DELETE FROM $t", "DELTA_CONCURRENT_APPEND")
+	rival.overtaking("INSERT INTO $t VALUES (2)").Exec("UPDATE $t SET n = n * 10")
+	rival.Expect("SELECT * FROM $t", "10", "2")
+	rival.overtaking("INSERT INTO $t SELECT max(n) FROM $t").ExpectError("DELETE FROM $t", "DELTA_CONCURRENT_APPEND")
 	rival.overtaking("INSERT INTO $t VALUES (-1)").
-		expectError("ALTER TABLE $t ADD CONSTRAINT positive CHECK (n > 0)", "DELTA_CONCURRENT_APPEND")
+		ExpectError("ALTER TABLE $t ADD CONSTRAINT positive CHECK (n > 0)", "DELTA_CONCURRENT_APPEND")
 }
 
 func TestARuleIsNotAddedOverRowsThatCameMeanwhile(t *testing.T) {
@@ -95,12 +95,12 @@ func TestARuleIsNotAddedOverRowsThatCameMeanwhile(t *testing.T) {
 			rival := newLake(t, "CREATE TABLE $t USING delta AS SELECT 1 AS n")
 			own := rival.overtaking("INSERT INTO $t VALUES (NULL)")
 			if class == "" {
-				own.run("ALTER TABLE $t " + change)
+				own.Exec("ALTER TABLE $t " + change)
 			} else {
-				own.expectError("ALTER TABLE $t "+change, class)
+				own.ExpectError("ALTER TABLE $t "+change, class)
 			}
-			rival.run("INSERT INTO $t (n) VALUES (NULL)")
-			rival.expect("SELECT count(*) FROM $t", "3")
+			rival.Exec("INSERT INTO $t (n) VALUES (NULL)")
+			rival.Expect("SELECT count(*) FROM $t", "3")
 		})
 	}
 }

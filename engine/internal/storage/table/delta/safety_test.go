@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -123,13 +122,13 @@ func TestAFullDiskOrAnInterruptAtAnyStepLeavesOneVersionWhole(t *testing.T) {
 				if name == "interrupt" {
 					disk.fail = func() error { interrupt(); return nil }
 				}
-				if _, err := writer.Execute(ctx, backend.Request{SQL: l.expand(nextRound)}); err == nil {
+				if _, err := writer.Execute(ctx, backend.Request{SQL: l.Expand(nextRound)}); err == nil {
 					rounds++
 				} else {
 					failures++
 				}
 				interrupt()
-				l.expect(roundsOfTable, afterRounds(rounds))
+				l.Expect(roundsOfTable, afterRounds(rounds))
 			}
 			if rounds < 2 || failures < 10 {
 				t.Errorf("%d statements were committed, and %d failed", rounds, failures)
@@ -143,13 +142,13 @@ func TestACreationThatFailsAtAnyStepCanBeRunAgain(t *testing.T) {
 	disk.fail = func() error { return syscall.ENOSPC }
 	for steps := int64(0); disk.stepsLeft.Load() <= 0; steps++ {
 		l := newLake(t)
-		create := l.expand(fmt.Sprintf(createAccounts, false))
+		create := l.Expand(fmt.Sprintf(createAccounts, false))
 		disk.stepsLeft.Store(steps)
 		if _, err := disk.open(t).Execute(t.Context(), backend.Request{SQL: create}); err != nil {
-			l.expectError("SELECT * FROM $t", "NOT_FOUND")
-			l.run(create)
+			l.ExpectError("SELECT * FROM $t", "NOT_FOUND")
+			l.Exec(create)
 		}
-		l.expect(roundsOfTable, afterRounds(0))
+		l.Expect(roundsOfTable, afterRounds(0))
 	}
 }
 
@@ -158,36 +157,36 @@ const folderVariable = "MATCHBOOK_TEST_TABLE"
 func TestAKilledWriterLeavesOneVersionWhole(t *testing.T) {
 	l := newLake(t)
 	if folder := os.Getenv(folderVariable); folder != "" {
-		l.folder = folder
+		l.Folder = folder
 		for {
-			l.run(nextRound)
+			l.Exec(nextRound)
 		}
 	}
 
-	l.run(fmt.Sprintf(createAccounts, true))
+	l.Exec(fmt.Sprintf(createAccounts, true))
 	// Each kill comes a little after the writer is seen to reach one of these.
 	const draft = ".matchbook-draft-*"
 	stages := []string{draft + "/new/p=0", draft + "/new/_delta_log", "_delta_log/" + draft}
 	for kill := range 6 * len(stages) {
 		writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		writer.Env = append(os.Environ(), folderVariable+"="+l.folder)
-		l.check(writer.Start())
+		writer.Env = append(os.Environ(), folderVariable+"="+l.Folder)
+		l.Check(writer.Start())
 		deadline := time.Now().Add(10 * time.Second)
-		for l.glob(stages[kill%len(stages)]) == nil && time.Now().Before(deadline) {
+		for l.Glob("t/"+stages[kill%len(stages)]) == nil && time.Now().Before(deadline) {
 			time.Sleep(50 * time.Microsecond)
 		}
 		time.Sleep(time.Duration(kill/len(stages)) * 700 * time.Microsecond)
-		l.check(writer.Process.Kill())
+		l.Check(writer.Process.Kill())
 		if writer.Wait() == nil || writer.ProcessState.Exited() {
 			t.Fatal("the writer ended by itself")
 		}
 
-		rounds := len(l.glob("_delta_log/*.json")) - 1
-		l.expect(roundsOfTable, afterRounds(rounds))
-		l.run(nextRound)
-		l.expect(roundsOfTable, afterRounds(rounds+1))
-		l.expect("SELECT count(*) FROM table_changes_by_path('"+l.folder+"', 1)", fmt.Sprint(8*(rounds+1)))
-		if left := append(l.glob(".matchbook*"), l.glob(filepath.Join("_delta_log", ".matchbook*"))...); left != nil {
+		rounds := len(l.Glob("t/_delta_log/*.json")) - 1
+		l.Expect(roundsOfTable, afterRounds(rounds))
+		l.Exec(nextRound)
+		l.Expect(roundsOfTable, afterRounds(rounds+1))
+		l.Expect("SELECT count(*) FROM table_changes_by_path('$d/t', 1)", fmt.Sprint(8*(rounds+1)))
+		if left := append(l.Glob("t/.matchbook*"), l.Glob("t/_delta_log/.matchbook*")...); left != nil {
 			t.Fatalf("a later write has left %q", left)
 		}
 	}

@@ -6,17 +6,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"matchbook/engine/test/sqltest"
 )
-
-var skippedFiles = regexp.MustCompile(`SkippedFiles: (\d+ of \d+)`)
 
 func (l lake) expectSkipped(condition, want string) {
 	l.Helper()
-	plan := strings.Join(sqltest.Answer(l, l.session, l.expand("EXPLAIN SELECT * FROM $t WHERE "+condition)), "\n")
-	if got := skippedFiles.FindStringSubmatch(plan); got == nil || got[1] != want {
-		l.Errorf("%s does not skip %s:\n%s", condition, want, plan)
+	skipped, all := l.SkippedFiles("SELECT * FROM $t WHERE " + condition)
+	if got := fmt.Sprint(skipped, " of ", all); got != want {
+		l.Errorf("%s skips %s, want %s", condition, got, want)
 	}
 }
 
@@ -34,7 +30,7 @@ func TestStatisticsSkipFilesOfEveryType(t *testing.T) {
 			for condition, rows := range map[string]int{
 				"v = " + middle: 1, "s.v = " + middle: 1, "v <= " + middle: 2, "v IS NULL": 1, "s.v IS NOT NULL": 3,
 			} {
-				l.expect("SELECT count(*) FROM $t WHERE "+condition, fmt.Sprint(rows))
+				l.Expect("SELECT count(*) FROM $t WHERE "+condition, fmt.Sprint(rows))
 				l.expectSkipped(condition, fmt.Sprint(4-rows, " of 4"))
 			}
 		}
@@ -44,13 +40,13 @@ func TestStatisticsSkipFilesOfEveryType(t *testing.T) {
 func TestSkippedFilesAreNotOpened(t *testing.T) {
 	l := newLake(t, "CREATE TABLE $t (p INT, n INT) USING delta PARTITIONED BY (p)",
 		"INSERT INTO $t VALUES (1, 1), (2, 2)", "INSERT INTO $t VALUES (2, 20)")
-	l.check(os.RemoveAll(l.glob("p=1")[0]))
-	l.check(os.Remove(l.glob("p=2/*")[0]))
-	l.expect("SELECT n FROM $t WHERE p % 2 = 0 AND n > 10", "20")
-	l.expect("UPDATE $t SET n = 21 WHERE n = 20", "1")
-	l.expect("MERGE INTO $t t USING range(99) s ON t.n % 99 = s.id WHEN MATCHED AND t.n > '10' THEN UPDATE SET p = 3",
+	l.Check(os.RemoveAll(l.Glob("t/p=1")[0]))
+	l.Check(os.Remove(l.Glob("t/p=2/*")[0]))
+	l.Expect("SELECT n FROM $t WHERE p % 2 = 0 AND n > 10", "20")
+	l.Expect("UPDATE $t SET n = 21 WHERE n = 20", "1")
+	l.Expect("MERGE INTO $t t USING range(99) s ON t.n % 99 = s.id WHEN MATCHED AND t.n > '10' THEN UPDATE SET p = 3",
 		"1|1|0|0")
-	l.expect("MERGE INTO $t t USING (SELECT 21 AS n) s ON t.n = s.n WHEN MATCHED THEN DELETE", "1|0|1|0")
+	l.Expect("MERGE INTO $t t USING (SELECT 21 AS n) s ON t.n = s.n WHEN MATCHED THEN DELETE", "1|0|1|0")
 }
 
 // Each case is a value, and its bounds as some writer rounds them.
@@ -72,7 +68,7 @@ func TestRoundedBoundsLoseNoRow(t *testing.T) {
 		logged := written.ReplaceAllLiteralString(l.commitText(0), fmt.Sprintf(`"stats":%q`, stats))
 		l.writeCommit(0, logged)
 		for _, operator := range []string{"=", ">=", "<="} {
-			l.expect("SELECT count(*) FROM $t WHERE v "+operator+" "+c.value, "1")
+			l.Expect("SELECT count(*) FROM $t WHERE v "+operator+" "+c.value, "1")
 		}
 	}
 }
