@@ -48,7 +48,9 @@ func TestThreeKernelsAndDeltalakeLoseNothing(t *testing.T) {
 
 	want := fmt.Sprintf("%d:%[1]d:%d", 4*turns+1, 8*turns)
 	kernels[0].shows("SELECT concat_ws(':', count(*), count(DISTINCT key), sum(n)) FROM "+table, want)
-	const read = "import sys, deltalake; t = deltalake.DeltaTable(sys.argv[1]).to_pyarrow_table().to_pydict(); " +
+	// With its other engine, pyarrow, Python now and then aborts as it exits.
+	const read = "import sys, deltalake; " +
+		"t = deltalake.DeltaTable(sys.argv[1]).to_pyarrow_table(engine='datafusion').to_pydict(); " +
 		"print(len(t['key']), len(set(t['key'])), sum(t['n']), sep=':', end='')"
 	if got := in.run("python", "-c", read, folder); got != want {
 		t.Errorf("deltalake reads %s, want %s", got, want)
