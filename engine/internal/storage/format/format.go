@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -41,6 +42,12 @@ type Numbering interface{ NumbersRows() bool }
 
 // Numbered is a source.Reader that knows where in its file the current run begins.
 type Numbered interface{ FirstRow() int64 }
+
+// Ranged is a source.Scan that knows which bytes it will read, so that they can be fetched ahead from far away.
+type Ranged interface {
+	// Ranges returns those that a morsel may need, in any order. It reads nothing.
+	Ranges(morsel int) []store.Range
+}
 
 // NotText is the error for exporting bytes that a file of text cannot hold.
 func NotText(column string) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -29,6 +30,20 @@ func (r Router) Of(path string) (Store, error) {
 		return nil, sqlerr.NotImplemented("paths that begin with %s://", scheme)
 	}
 	return s, nil
+}
+
+// With returns the stores under some further settings, which prevail over those that they have.
+func (r Router) With(settings Settings) Router {
+	if len(settings) == 0 {
+		return r
+	}
+	configured := maps.Clone(r)
+	for scheme, s := range r {
+		if configurable, ok := s.(Configurable); ok {
+			configured[scheme] = configurable.With(settings)
+		}
+	}
+	return configured
 }
 
 // Resolve returns the path that a user means by what they wrote.

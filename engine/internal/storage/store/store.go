@@ -27,6 +27,15 @@ type Store interface {
 	Delete(ctx context.Context, path string) error
 }
 
+// Settings say how to reach a store, by the keys of Hadoop's connectors, such as fs.s3a.endpoint. They hold secrets.
+type Settings map[string]string
+
+// Configurable is a Store that takes Settings.
+type Configurable interface {
+	// With returns the store under further settings. It looks nothing up.
+	With(Settings) Store
+}
+
 // Entry is a folder, or one version of a file.
 type Entry struct {
 	Path     string
@@ -54,6 +63,9 @@ type Reader interface {
 	io.ReaderAt
 	io.Closer
 }
+
+// Range is the bytes of a file from Start up to End.
+type Range struct{ Start, End int64 }
 
 // Mode says what Create does about a file that is already there.
 type Mode uint8
