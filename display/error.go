@@ -7,6 +7,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // excerptMargin is how many characters of a long line are shown around the start of a fault.
@@ -39,6 +40,7 @@ func Error(e *sqlerr.Error, colour bool) []string {
 
 // excerpt divides the line on which span starts into the text before, in and after it.
 func excerpt(span sqlerr.Span) (number int, before, fault, after string) {
+	span.Text = secret.Masked(span.Text)
 	start := min(span.Start, len(span.Text))
 	lineStart := strings.LastIndexByte(span.Text[:start], '\n') + 1
 	rest, _, _ := strings.Cut(span.Text[start:], "\n")

@@ -39,7 +39,7 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 	ctx, done := k.interruptible(serving)
 	defer done()
 	to := notebook{iopub: k.sockets.IOPub, request: request, executionCount: k.executionCount, silent: asked.Silent}
-	to.publish("execute_input", object{"code": echoed, "execution_count": k.executionCount})
+	to.publish("execute_input", object{"code": secret.Masked(echoed), "execution_count": k.executionCount})
 
 	id, deleted := cellsOf(request, asked.Code)
 	for _, cleared := range append(deleted, id) {

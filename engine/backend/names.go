@@ -1,6 +1,10 @@
 package backend
 
-import "matchbook/engine/types"
+import (
+	"context"
+
+	"matchbook/engine/types"
+)
 
 // Names is all that a statement could name now, for completion and help.
 type Names struct {
@@ -12,6 +16,9 @@ type Names struct {
 	Settings  []Setting
 	Keywords  []string
 	Rules     []Rule
+
+	// Remote, if set, lists what begins with a prefix in a folder of an object store. A folder's name ends in a slash.
+	Remote func(ctx context.Context, folder, prefix string) []string
 }
 
 // Table is a table, a view or an earlier result.

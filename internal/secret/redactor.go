@@ -21,7 +21,7 @@ func (r Redactor) Value(key, value string) string {
 			return Redacted
 		}
 	}
-	return value
+	return InAddresses(value)
 }
 
 // Map returns a copy of properties that may be shown.

@@ -12,6 +12,7 @@ const Redacted = "*********(redacted)"
 // secretWords are the words of Spark's spark.redaction.regex, with those of Kafka's and the cloud stores' options.
 var secretWords = []string{
 	"secret", "password", "token", "accesskey", "access.key", "access_key", "access-key", "credential", "jaas",
+	"account.key", "account-key", "private.key", "encryption.key", "azure.sas", "connection-string",
 }
 
 // IsKey reports whether the name of a setting, an option or a property says that its value is a secret.

@@ -23,11 +23,34 @@ var listOpeners = []string{"OPTIONS", "PROPERTIES", "TBLPROPERTIES", "DBPROPERTI
 
 // InSQL returns statements with Redacted for each secret that they give to a setting, a variable, an option,
 // a property or a named argument.
-func InSQL(sql string) string {
+func InSQL(sql string) string { return InAddresses(inValues(sql, redactValue)) }
+
+// Masked is InSQL with asterisks, so that every byte keeps its place.
+func Masked(sql string) string { return inAddresses(inValues(sql, mask), mask) }
+
+func redactValue(value string) string {
+	if strings.ContainsAny(value, `'"`) {
+		return "'" + Redacted + "'"
+	}
+	return Redacted
+}
+
+func mask(secret string) string {
+	masked := []byte(secret)
+	for i, c := range masked {
+		if c != '\n' && c != '\'' && c != '"' {
+			masked[i] = '*'
+		}
+	}
+	return string(masked)
+}
+
+// inValues replaces the values that are secrets.
+func inValues(sql string, replace func(string) string) string {
 	if !IsKey(sql) && !strings.Contains(sql, "://") {
 		return sql
 	}
-	s := scanner{sql: sql}
+	s := scanner{sql: sql, replace: replace}
 	for _, bounds := range sqlToken.FindAllStringIndex(sql, -1) {
 		if text := sql[bounds[0]:]; !strings.HasPrefix(text, "--") && !strings.HasPrefix(text, "/*") {
 			s.tokens = append(s.tokens, [2]int(bounds))
@@ -49,10 +72,11 @@ func InSQL(sql string) string {
 }
 
 type scanner struct {
-	sql    string
-	tokens [][2]int // without comments
-	shown  strings.Builder
-	copied int // how much of sql has its counterpart in shown
+	sql     string
+	replace func(secret string) string
+	tokens  [][2]int // without comments
+	shown   strings.Builder
+	copied  int // how much of sql has its counterpart in shown
 }
 
 // text returns "" outside the tokens.
@@ -136,10 +160,6 @@ func (s *scanner) hide(key string, first, end int) {
 	if reference.MatchString(value) || !IsKey(key) && !credentials.MatchString(value) {
 		return
 	}
-	quote := ""
-	if strings.ContainsAny(value, `'"`) {
-		quote = "'"
-	}
-	s.shown.WriteString(s.sql[s.copied:from] + quote + Redacted + quote)
+	s.shown.WriteString(s.sql[s.copied:from] + s.replace(value))
 	s.copied = to
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,13 +101,16 @@ func isScan(n plan.Node) bool {
 
 // scanCounts says how much a scan has read of all that its table has.
 func (x explainer) scanCounts(n *physical.Scan, read exec.ScanMetrics) []string {
-	var parts []string
+	var parts, counts []string
 	add := func(part, whole int, unit string) {
 		if whole > 0 {
 			parts = append(parts, humanize.Comma(int64(part))+" of "+count(int64(whole), unit))
 		}
 	}
 	if files, ok := n.Table.(source.FileSnapshot); ok {
+		if requests, bytes := files.Traffic(); requests > 0 { // before counting the whole adds to them
+			counts = append(counts, fmt.Sprintf("fetched %s in %s", humanize.IBytes(uint64(bytes)), count(requests, "request")))
+		}
 		whole := files.Extent()
 		add(read.Files.Partitions, whole.Partitions, "partition")
 		add(read.Files.Files, whole.Files, "file")
@@ -114,10 +118,10 @@ func (x explainer) scanCounts(n *physical.Scan, read exec.ScanMetrics) []string 
 	} else if whole, err := n.Table.Scan(x.scope.Context, source.Request{}); err == nil {
 		add(read.Morsels, whole.Morsels(), "block")
 	}
-	if parts == nil {
-		return nil
+	if parts != nil {
+		counts = slices.Insert(counts, 0, "read "+strings.Join(parts, ", "))
 	}
-	return []string{"read " + strings.Join(parts, ", ")}
+	return counts
 }
 
 func count(n int64, unit string) string { return english.Plural(int(n), unit, "") }

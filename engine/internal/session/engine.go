@@ -26,6 +26,7 @@ func NewEngine(launch map[string]string, registry storage.Registry) (*Engine, er
 		Memory:      mem.NewPool(settings.MemoryLimit),
 		GlobalViews: new(catalog.Temporaries[catalog.Table]),
 	}
+	registry.ChargeTo(shared.Memory)
 	return &Engine{shared: shared, settings: settings}, nil
 }
 

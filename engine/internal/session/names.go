@@ -16,6 +16,7 @@ import (
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 )
 
@@ -44,7 +45,29 @@ func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
 		Settings:  slice.Map(conf.Keys(), s.setting),
 		Rules:     optionalRules(),
 		Keywords:  syntax.Keywords(),
+		Remote:    remoteNames(s.Stores()),
 	}, nil
+}
+
+// remoteNames offers one page of a folder, and nothing of one that cannot be listed.
+func remoteNames(stores store.Router) func(ctx context.Context, folder, prefix string) []string {
+	const onePage = 1000
+	return func(ctx context.Context, folder, prefix string) (names []string) {
+		path, err := stores.Resolve(folder)
+		if err != nil || !stores.IsRemote(path) {
+			return nil
+		}
+		s, _ := stores.Of(path)
+		entries, _ := s.(store.Remote).Peek(ctx, path, prefix, onePage)
+		for _, entry := range entries {
+			if entry.IsFolder {
+				names = append(names, entry.Name()+"/")
+			} else {
+				names = append(names, entry.Name())
+			}
+		}
+		return names
+	}
 }
 
 func (s *Session) tables(ctx context.Context, databases []string) (all []backend.Table, err error) {

@@ -6,12 +6,20 @@ import (
 	"context"
 	"io"
 	"maps"
+	"sync"
 
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/catalog/warehouse"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/store/azure"
+	"matchbook/engine/internal/storage/store/bucket"
+	"matchbook/engine/internal/storage/store/fetch"
+	"matchbook/engine/internal/storage/store/gcs"
 	"matchbook/engine/internal/storage/store/local"
+	"matchbook/engine/internal/storage/store/s3"
 	"matchbook/engine/internal/storage/store/stdio"
+	"matchbook/engine/internal/storage/store/web"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta"
 	"matchbook/engine/internal/storage/table/folder"
@@ -24,16 +32,37 @@ type Registry struct {
 	TableFormats []table.Provider
 	// Catalogs is by the value of spark.sql.catalog.NAME.
 	Catalogs map[string]catalog.Provider
+
+	fetched *fetch.Cache
 }
 
 // Builtin returns all that Matchbook has.
 func Builtin() Registry {
+	fetched := fetch.NewCache()
 	return Registry{
-		Stores:       store.Router{store.LocalScheme: local.Store{}},
+		fetched:      fetched,
+		Stores:       stores(fetched),
 		TableFormats: []table.Provider{delta.Provider{}, folder.Provider{}},
 		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open},
 	}
 }
+
+func stores(fetched *fetch.Cache) store.Router {
+	router := store.Router{store.LocalScheme: local.Store{}}
+	add := func(s store.Store, schemes []string) {
+		for _, scheme := range schemes {
+			router[scheme] = s
+		}
+	}
+	for _, cloud := range []bucket.Cloud{s3.Cloud{}, gcs.Cloud{}, azure.Cloud{}} {
+		add(bucket.New(cloud, fetched), cloud.Schemes())
+	}
+	add(web.New(fetched), web.Schemes)
+	return router
+}
+
+// ChargeTo has what the stores keep of remote files count against an engine's memory.
+func (r Registry) ChargeTo(pool *mem.Pool) { r.fetched.ChargeTo(pool) }
 
 // WithStandardStreams returns r with a store of a program's input and output. Input is copied to spillDir.
 func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, extension, spillDir string) Registry {
@@ -44,8 +73,15 @@ func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, extension, sp
 
 // TableFormat returns the provider of a table, and whether that claims it.
 func (r Registry) TableFormat(ctx context.Context, host table.Host, d table.Definition) (table.Provider, bool) {
-	for _, provider := range r.TableFormats {
-		if provider.Claims(ctx, host, d) {
+	claims := make([]func() bool, len(r.TableFormats))
+	for i, provider := range r.TableFormats {
+		claims[i] = sync.OnceValue(func() bool { return provider.Claims(ctx, host, d) })
+		if d.Format == "" && host.Stores.IsRemote(d.Location) {
+			go claims[i]()
+		}
+	}
+	for i, provider := range r.TableFormats {
+		if claims[i]() {
 			return provider, true
 		}
 	}

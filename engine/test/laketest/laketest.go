@@ -37,6 +37,15 @@ func (l Lake) Another() Lake {
 	return l
 }
 
+// Set gives the session some settings, such as those of a store.
+func (l Lake) Set(settings map[string]string) Lake {
+	l.Helper()
+	for key, value := range settings {
+		l.Exec("SET " + key + " = " + value)
+	}
+	return l
+}
+
 // Expand spells out $t and $d.
 func (l Lake) Expand(sql string) string {
 	return strings.NewReplacer("$t", "delta.`"+l.Path("t")+"`", "$d", l.Folder).Replace(sql)

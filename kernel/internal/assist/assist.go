@@ -81,7 +81,7 @@ func Complete(
 		matches = c.rules()
 	case c.call == "READ_FILES" && slices.Contains(c.before, ",") && isInText(before): // an option's value
 	case ends(atPath), ends(atFile):
-		matches = paths(typed)
+		matches = c.paths(ctx, typed)
 	case isInText(before):
 	case ends(atSetting):
 		matches = c.settings()

@@ -202,17 +202,31 @@ func keywords(words []string, typed string) []Match {
 	return matches
 }
 
-func paths(typed string) (matches []Match) {
-	folder, _ := filepath.Split(typed)
+func (c completer) paths(ctx context.Context, typed string) (matches []Match) {
+	folder, prefix := filepath.Split(typed)
+	var names []string
+	switch {
+	case !strings.Contains(folder, "://"):
+		names = localNames(folder)
+	case c.names.Remote != nil:
+		names = c.names.Remote(ctx, folder, prefix)
+	}
+	for _, name := range names {
+		if name[0] != '.' {
+			matches = append(matches, Match{folder + name, "path", ""})
+		}
+	}
+	return matches
+}
+
+func localNames(folder string) (names []string) {
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that is not there offers nothing
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() {
 			name += "/"
 		}
-		if name[0] != '.' {
-			matches = append(matches, Match{folder + name, "path", ""})
-		}
+		names = append(names, name)
 	}
-	return matches
+	return names
 }

@@ -162,7 +162,7 @@ func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change)
 
 // relocate points a table at other files, and moves none.
 func relocate(scope *query.Scope, t *catalog.Table, written string) error {
-	location, err := scope.Storage.Stores.Resolve(written)
+	location, err := scope.Stores().Resolve(written)
 	if err != nil {
 		return err
 	}

@@ -120,6 +120,9 @@ func (c *creation) outline(name catalog.Name) (err error) {
 		}
 	}
 
+	if err := catalog.CheckNoCredentials(c.table); err != nil {
+		return err
+	}
 	c.isLogged = isLogged(c.scope, c.table)
 	if c.isLogged && c.Query == nil {
 		storage.Options = nil // they become properties
@@ -304,13 +307,13 @@ func checkVacant(scope *query.Scope, t *catalog.Table, class string) error {
 	if err != nil {
 		return err
 	}
-	files, err := scope.Storage.Stores.Of(folder)
+	files, err := scope.Stores().Of(folder)
 	if err != nil {
 		return err
 	}
-	if !store.IsEmpty(scope.Context, files, folder) {
-		return sqlerr.New(class, "The folder for the table, %s, already holds files.", folder).
-			WithHint("Move or delete them, or choose another name.")
+	if isEmpty, err := store.IsEmpty(scope.Context, files, folder); isEmpty || err != nil {
+		return err
 	}
-	return nil
+	return sqlerr.New(class, "The folder for the table, %s, already holds files.", folder).
+		WithHint("Move or delete them, or choose another name.")
 }

@@ -47,7 +47,7 @@ func readLog(scope *query.Scope, t *catalog.Table) (*table.Metadata, error) {
 }
 
 func (c *creation) placeAtPath() error {
-	path, err := c.scope.Storage.Stores.Resolve(c.Table.Last())
+	path, err := c.scope.Stores().Resolve(c.Table.Last())
 	if err != nil {
 		return err
 	}

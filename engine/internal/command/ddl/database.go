@@ -69,7 +69,7 @@ func relocateDatabase(scope *query.Scope, d *catalog.Database, location string) 
 	if len(tables) > 0 {
 		return sqlerr.NotImplemented("a new location for a database that has tables")
 	}
-	d.Location, err = scope.Storage.Stores.Resolve(location)
+	d.Location, err = scope.Stores().Resolve(location)
 	return err
 }
 

@@ -93,7 +93,7 @@ func (c *creation) replaceOwnFiles(folder string) error {
 	refusal := sqlerr.New("LOCATION_ALREADY_EXISTS",
 		"The folder %s holds more than the files of %s, so it is not replaced.",
 		folder, c.table.Name).WithHint("Write INSERT OVERWRITE, or give the table a folder of its own.")
-	files, err := c.scope.Storage.Stores.Of(folder)
+	files, err := c.scope.Stores().Of(folder)
 	if err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func cloningOf(scope *query.Scope, s *statement.CloneTable) (table.Cloning, erro
 
 // checkSourceStays refuses to clone a table onto itself, or to replace a plain table whose files the clone would name.
 func checkSourceStays(scope *query.Scope, c table.Cloning, target table.Table, replaced *catalog.Table) error {
-	realPath := scope.Storage.Stores.RealPath
+	realPath := scope.Stores().RealPath
 	refusal := sqlerr.New("DELTA_UNSUPPORTED_CLONE_REPLACE_SAME_TABLE",
 		"A clone cannot replace the table that it reads.").
 		WithHint("RESTORE goes back to an earlier version, and CONVERT TO DELTA gives Parquet files a log.")

@@ -43,7 +43,7 @@ func OptionalPath(scope *query.Scope, written string) (string, error) {
 	if written == "" {
 		return "", nil
 	}
-	return scope.Storage.Stores.Resolve(written)
+	return scope.Stores().Resolve(written)
 }
 
 // OpenAs opens a table for an operation that needs it to be a T, such as table.Writable.

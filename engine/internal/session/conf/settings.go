@@ -58,6 +58,7 @@ func (o Options) Redactor() secret.Redactor {
 
 // RedactedPlan returns a piece of a plan's text as it may be shown.
 func (o Options) RedactedPlan(text string) string {
+	text = secret.InAddresses(text)
 	if o.SecretTextPattern == nil {
 		return text
 	}
@@ -142,6 +143,9 @@ func (s *Settings) Get(key string) (string, bool) {
 	}
 	return "", false
 }
+
+// Values returns the settings that were set. The map must not be changed.
+func (s *Settings) Values() map[string]string { return s.values }
 
 // Changed returns the keys that were set, in order.
 func (s *Settings) Changed() []string { return slices.Sorted(maps.Keys(s.values)) }

@@ -50,6 +50,7 @@ func (previous Stage) then(next func(plan.Node) (plan.Node, error)) Stage {
 // NewExecution returns the stages of a query, none of them computed yet.
 func (s *Scope) NewExecution(parsed plan.Node) *Execution {
 	x := &Execution{Parsed: parsed, Uses: newUses(), scope: s, rules: s.rules(), fill: s}
+	x.Uses.parsed = parsed
 	x.catalog = s.names(x.Uses)
 	x.continueFrom(sync.OnceValues(func() (plan.Node, error) {
 		options := s.analyzerOptions()

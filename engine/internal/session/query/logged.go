@@ -14,7 +14,7 @@ func (s *Scope) AtPath(name []string) (*catalog.Table, error) {
 	if len(name) != 2 || !s.isFormat(name[0]) {
 		return nil, nil
 	}
-	location, err := s.Storage.Stores.Resolve(name[1])
+	location, err := s.Stores().Resolve(name[1])
 	if err != nil {
 		return nil, err
 	}

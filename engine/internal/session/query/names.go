@@ -113,7 +113,7 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 	case err != nil:
 		return nil, err
 	case t == nil && len(name) == 2 && n.scope.isFormat(name[0]):
-		return n.files(name[0], name[1], options)
+		return n.rows(n.files(name[0], name[1], options))
 	case t == nil:
 		return n.stream(name, options)
 	}
@@ -130,7 +130,7 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 	case t.View != nil:
 		err = n.view(r, t)
 	default:
-		r, err = n.stored(t, options)
+		r, err = n.rows(n.stored(t, options))
 	}
 	if err != nil {
 		return nil, err
@@ -155,7 +155,7 @@ func (n names) inMemory(name string, t *catalog.Table) plan.Node {
 func (n names) File(path string, options map[string]string) (*analyzer.Relation, error) {
 	n.uses.ReadsData = true
 	n.uses.undeclared++
-	return n.files("", path, options)
+	return n.rows(n.files("", path, options))
 }
 
 func (n names) Variable(name []string) *analyzer.Variable {

@@ -72,9 +72,11 @@ func (s *Scope) Diagnose(e *sqlerr.Error) *sqlerr.Error {
 }
 
 // AsWritten moves an error from the text that was parsed to the text that the user wrote,
-// and takes the environment's values out of it.
+// and takes signed addresses and the environment's values out of it.
 func (s *Scope) AsWritten(e *sqlerr.Error) *sqlerr.Error {
 	placed := *e
+	placed.Message = secret.InAddresses(e.Message)
+	placed.Hint = secret.InAddresses(e.Hint)
 	for _, r := range slices.Backward(s.rewrites) {
 		placed.Message = secret.AsReferences(placed.Message, r.written)
 		placed.Hint = secret.AsReferences(placed.Hint, r.written)

@@ -76,5 +76,5 @@ func (c catalogs) Open(ctx context.Context, name string) (catalog.Catalog, error
 	if open == nil {
 		return nil, sqlerr.NotImplemented("the type %s of the catalog %s", declared.Type, name)
 	}
-	return open(ctx, name, declared.Options, c.storage.Stores)
+	return open(ctx, name, declared.Options, configured(c.storage.Stores, c.settings))
 }

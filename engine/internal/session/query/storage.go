@@ -1,20 +1,30 @@
 package query
 
 import (
-	"fmt"
+	"context"
 	"maps"
 	"strings"
 
-	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/session/conf"
+	"matchbook/engine/internal/storage"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 )
+
+// Stores returns the engine's, under the session's settings.
+func (s *State) Stores() store.Router { return configured(s.Storage.Stores, s.Settings) }
+
+func configured(stores store.Router, settings *conf.Settings) store.Router {
+	own, _ := store.CutSettings(settings.Values())
+	return stores.With(own)
+}
 
 // Host returns what the statement lends to tables.
 func (s *Scope) Host() table.Host {
 	return table.Host{
-		Stores:           s.Storage.Stores,
+		Stores:           s.Stores(),
 		Env:              s.Env(),
 		Workers:          s.Settings.Threads,
 		Memory:           s.Memory,
@@ -27,30 +37,38 @@ func (s *Scope) Host() table.Host {
 
 // Open returns a table that has Storage. A statement's own options add to those that it was defined with.
 func (s *Scope) Open(t *catalog.Table, options map[string]string) (table.Table, error) {
-	d, err := s.definition(t)
+	d, err := s.definition(t, options)
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(d.Options, options)
-	provider, _ := s.Storage.TableFormat(s.Context, s.Host(), d)
-	return provider.Open(s.Context, s.Host(), d)
+	return openWith(s.Context, s.Storage, s.Host(), d, table.Provider.Open)
 }
 
 // Infer is Open for a new table, whose files must say what its columns or its partitions are.
 func (s *Scope) Infer(t *catalog.Table) (table.Table, error) {
-	d, err := s.definition(t)
+	d, err := s.definition(t, nil)
 	if err != nil {
 		return nil, err
 	}
-	return s.infer(d)
+	return openWith(s.Context, s.Storage, s.Host(), d, table.Provider.Infer)
 }
 
-func (s *Scope) infer(d table.Definition) (table.Table, error) {
-	provider, _ := s.Storage.TableFormat(s.Context, s.Host(), d)
-	return provider.Infer(s.Context, s.Host(), d)
+// opener is table.Provider's Open or Infer.
+type opener func(table.Provider, context.Context, table.Host, table.Definition) (table.Table, error)
+
+// openWith finds the format of a table, and opens it. As in Spark, its options may say how to reach its store.
+func openWith(
+	ctx context.Context, registry storage.Registry, host table.Host, d table.Definition, open opener,
+) (table.Table, error) {
+	if settings, rest := store.CutSettings(d.Options); len(settings) > 0 {
+		host.Stores = host.Stores.With(settings)
+		d.Options = rest
+	}
+	provider, _ := registry.TableFormat(ctx, host, d)
+	return open(provider, ctx, host, d)
 }
 
-func (s *Scope) definition(t *catalog.Table) (table.Definition, error) {
+func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.Definition, error) {
 	location, err := s.Catalog.Location(s.Context, t)
 	if err != nil {
 		return table.Definition{}, err
@@ -66,6 +84,7 @@ func (s *Scope) definition(t *catalog.Table) (table.Definition, error) {
 		CorrectStats: s.statsCorrector(t.Statistics),
 	}
 	maps.Copy(d.Options, t.Storage.Options)
+	maps.Copy(d.Options, options)
 	if t.Name.Object != "" {
 		d.Name = t.Name.String()
 	}
@@ -97,46 +116,4 @@ func (s *Scope) statsCorrector(counted *catalog.Statistics) func(source.Snapshot
 func (s *Scope) isFormat(name string) bool {
 	_, isClaimed := s.Storage.TableFormat(s.Context, s.Host(), table.Definition{Format: strings.ToLower(name)})
 	return isClaimed && name != ""
-}
-
-// stored returns the rows of a table that has Storage.
-func (n names) stored(t *catalog.Table, options map[string]string) (*analyzer.Relation, error) {
-	key := fmt.Sprintf("%q %q", t.Name.Parts(), options)
-	return n.snapshot(key, options, func() (table.Table, error) { return n.scope.Open(t, options) })
-}
-
-// files returns the rows at a path as a user wrote it. Without a format, they are read as the files suggest.
-func (n names) files(format, written string, options map[string]string) (*analyzer.Relation, error) {
-	path, err := n.scope.Storage.Stores.Resolve(written)
-	if err != nil {
-		return nil, err
-	}
-	d := table.Definition{Format: strings.ToLower(format), Location: path, Written: written, Options: options}
-	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
-	return n.snapshot(key, options, func() (table.Table, error) { return n.scope.infer(d) })
-}
-
-// snapshot opens a table, unless the query has already opened the one of that key.
-func (n names) snapshot(
-	key string, options map[string]string, open func() (table.Table, error),
-) (*analyzer.Relation, error) {
-	if n.uses.opened[key] == nil {
-		opened, err := open()
-		if err != nil {
-			return nil, err
-		}
-		if _, keepsHistory := opened.(table.Transactional); !keepsHistory {
-			if err := source.CheckLatest(options, "kept as plain files"); err != nil {
-				return nil, err
-			}
-		}
-		rows, err := opened.Snapshot(n.scope.Context)
-		if err != nil {
-			return nil, err
-		}
-		n.uses.reopeners[rows] = opened.Snapshot
-		n.uses.opened[key] = &analyzer.Relation{Table: rows, Format: opened.Definition().Format}
-	}
-	relation := *n.uses.opened[key]
-	return &relation, nil
 }

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 
-	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
@@ -17,11 +16,14 @@ type Uses struct {
 	ReadsData   bool                       // a table, a view or files, or calls a function that says it does
 	ReadsStream bool
 
-	// opened lets a query that names a table twice list its files once, and see one version of it.
-	opened     map[string]*analyzer.Relation
+	// openings let a query that names a table twice list its files once, and see one version of it.
+	openings   map[string]*opening
+	parsed     plan.Node // the query, until its remote tables have been looked for
 	reopeners  map[source.Snapshot]reopener
 	ordered    map[source.Snapshot]bool // the earlier results whose query asked for their order
 	undeclared int                      // how often it has named something whose columns nobody declared
+
+	hasCredentials bool // it has a signed address, or a store's secret among a table's options
 }
 
 // reopener returns a table as it is now, for a streaming query that joins it. It touches nothing of the session's.
@@ -32,7 +34,7 @@ func newUses() *Uses {
 		Direct:    map[catalog.Reference]bool{},
 		All:       map[catalog.Reference]bool{},
 		Results:   map[string]*catalog.Table{},
-		opened:    map[string]*analyzer.Relation{},
+		openings:  map[string]*opening{},
 		reopeners: map[source.Snapshot]reopener{},
 		ordered:   map[source.Snapshot]bool{},
 	}
@@ -65,11 +67,12 @@ func (u *Uses) reopen(ctx context.Context, snapshot source.Snapshot) (source.Sna
 // Define returns text, which has these uses, as a view or a function of some name keeps it.
 func (s *Scope) Define(holder catalog.Name, text string, parsed plan.Node, uses *Uses) catalog.Body {
 	body := catalog.Body{
-		Text:        text,
-		Query:       parsed,
-		Semantics:   s.Settings.Semantics(),
-		Temporaries: uses.Direct,
-		Results:     uses.Results,
+		Text:           text,
+		Query:          parsed,
+		Semantics:      s.Settings.Semantics(),
+		Temporaries:    uses.Direct,
+		Results:        uses.Results,
+		HasCredentials: uses.hasCredentials,
 	}
 	body.SetNamespace(s.Catalog.Current, holder)
 	return body

@@ -118,6 +118,9 @@ type Body struct {
 	Database  string         `json:"database"`
 	Semantics conf.Semantics `json:"semantics"`
 
+	// HasCredentials is set if Text has a signed address or a store's secret, and so may only be temporary.
+	HasCredentials bool `json:"-"`
+
 	Query plan.Node `json:"-"` // Text as parsed, if that is at hand
 	// Temporaries are the temporary objects that Text named when it was defined. It sees no others.
 	Temporaries map[Reference]bool `json:"-"`

@@ -40,6 +40,12 @@ func CheckHolds(name string, f Format, columns []types.Field) error {
 // Numbering is a Format whose readers may be Numbered.
 type Numbering interface{ NumbersRows() bool }
 
+// NumbersRows is Numbering.NumbersRows for any format.
+func NumbersRows(f Format) bool {
+	numbering, ok := f.(Numbering)
+	return ok && numbering.NumbersRows()
+}
+
 // Numbered is a source.Reader that knows where in its file the current run begins.
 type Numbered interface{ FirstRow() int64 }
 
@@ -47,6 +53,14 @@ type Numbered interface{ FirstRow() int64 }
 type Ranged interface {
 	// Ranges returns those that a morsel may need, in any order. It reads nothing.
 	Ranges(morsel int) []store.Range
+}
+
+// RangesOf is Ranged.Ranges for any scan. It returns none for one that does not know them.
+func RangesOf(scan source.Scan, morsel int) []store.Range {
+	if ranged, ok := scan.(Ranged); ok {
+		return ranged.Ranges(morsel)
+	}
+	return nil
 }
 
 // NotText is the error for exporting bytes that a file of text cannot hold.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"matchbook/engine/internal/storage/store"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -60,6 +62,9 @@ func (j Job) Each(files []File, read func(i int) error) error {
 	failures := make([]error, len(files))
 	group, ctx := errgroup.WithContext(j.Context)
 	group.SetLimit(max(1, j.Workers))
+	if len(files) > 0 && !store.IsLocal(files[0].Path) { // they mostly wait
+		group.SetLimit(max(store.RemoteCalls, j.Workers))
+	}
 	for i, f := range files {
 		if ctx.Err() != nil {
 			break

@@ -71,13 +71,14 @@ func WiderDecimal(a, b *types.Type) *types.Type {
 
 // AdviseOnLoss warns if f has a column, or a field of one, for which the table has no place.
 func AdviseOnLoss(job Job, f File, table, own []types.Field) {
-	if name := lostField(table, own); name != "" {
+	if name := LostField(table, own); name != "" {
 		job.Advise("lost column", "%s has the column `%s`, which the first file lacks, so it is left out. "+
 			"The option mergeSchema true keeps it.", f.Path, name)
 	}
 }
 
-func lostField(table, own []types.Field) string {
+// LostField returns a column of a file, or a field of one, for which a table has no place, or "".
+func LostField(table, own []types.Field) string {
 	match := FieldMatcher(table)
 	for i, field := range own {
 		at := match(i, field.Name)
@@ -91,7 +92,7 @@ func lostField(table, own []types.Field) string {
 		if kept == nil || stored == nil || kept.Kind != types.StructKind {
 			continue
 		}
-		if inner := lostField(kept.Fields, stored.Fields); inner != "" {
+		if inner := LostField(kept.Fields, stored.Fields); inner != "" {
 			return field.Name + "." + inner
 		}
 	}

@@ -2,22 +2,45 @@ package store
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 
 	"matchbook/engine/sqlerr"
 )
 
+// ErrGone says that a file of a Remote store is no longer there, though it was listed or a log names it.
+var ErrGone = fmt.Errorf("%w any more", fs.ErrNotExist)
+
+// Failure is a store's own account of why it could not serve a request. It says nothing of what lies at the path.
+type Failure struct{ Reason *sqlerr.Error }
+
+func (f Failure) Error() string { return f.Reason.Error() }
+func (f Failure) Unwrap() error { return f.Reason }
+
+// ErrDenied is the class of the Failure of a request that its credentials do not allow.
+var ErrDenied = &sqlerr.Error{Class: "STORE_ACCESS_DENIED"}
+
+// IsFailure reports whether err is a Failure.
+func IsFailure(err error) bool {
+	_, is := errors.AsType[Failure](err)
+	return is
+}
+
 // Unreadable reports a failure to read a path. Its cause is an error, a sentence, or what a panic carried.
 func Unreadable(path string, cause any) error {
 	err, _ := cause.(error)
-	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
-		return known
-	}
+	known, isKnown := errors.AsType[*sqlerr.Error](err)
 	switch {
-	case sqlerr.IsCancellation(err):
+	case IsFailure(err), !isKnown && sqlerr.IsCancellation(err):
 		return err
+	case isKnown:
+		return known
 	case errors.Is(err, ErrChanged):
 		return sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file %s changed while it was being read.", path).
 			WithHint("Run the statement again. To follow a file that grows, use a stream.")
+	case errors.Is(err, ErrGone):
+		return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST", "The file %s is gone.", path).
+			WithHint("It was deleted during the statement, or by the upkeep of a table whose old version still names it.")
 	default:
 		return sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file %s cannot be read: %v.", path, cause)
 	}

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"io"
-	"time"
 
 	"matchbook/engine/sqlerr"
 )
@@ -29,51 +27,18 @@ type FileSystem interface {
 
 // Stage holds new files out of sight until they enter its folder together.
 type Stage interface {
-	// Create begins a file. Several goroutines may call it at once.
-	Create(name string) (StagedFile, error)
-	MakeFolder(name string) error
+	Draft
 	// Commit moves in the new files and folders, and takes out those that replaced names, all or none.
 	// It calls replaced, unless that is nil, while it holds the folder's lock.
 	Commit(ctx context.Context, replaced func() ([]string, error)) error
-	// Publish moves in the new files one by one, after all the new folders, and never takes any back. It is for a
-	// folder in which a log says what counts, and which other programs write to without its lock.
-	Publish(ctx context.Context) error
-	// Close deletes what was not committed, and what was replaced. No other call may be in progress.
-	Close()
 }
-
-// closeTimeout is how long an interrupted statement waits for its stage to be deleted.
-// Thousands of partitions take seconds, and the rest of them go in the background.
-const closeTimeout = 300 * time.Millisecond
-
-// CloseStage closes a stage, and waits only briefly for that once the context has ended.
-func CloseStage(ctx context.Context, stage Stage) {
-	closed := make(chan struct{})
-	go func() {
-		stage.Close()
-		close(closed)
-	}()
-	select {
-	case <-closed:
-		return
-	case <-ctx.Done():
-	}
-	select {
-	case <-closed:
-	case <-time.After(closeTimeout):
-	}
-}
-
-// StagedFile is a file in a Stage. It must be closed before the stage is committed.
-type StagedFile = io.WriteCloser
 
 // Disk is a FileSystem of this machine's, which has links, permissions, and files that keep their identity.
 type Disk interface {
 	FileSystem
+	Aliased
 	// Link makes path lead to a folder.
 	Link(folder, path string) error
-	// RealPath returns a path without the links on the way, or "" if nothing is there.
-	RealPath(path string) string
 	// Subfolders returns the names of the folders in one, in any order. It costs far less than List.
 	Subfolders(folder string) ([]string, error)
 	// Same reports whether two paths lead to one file or folder.
@@ -102,19 +67,28 @@ func LockShared(ctx context.Context, s Store, folder string) (release func(), er
 	return func() {}, nil
 }
 
-// IsEmpty reports whether a folder is absent, or holds nothing.
-func IsEmpty(ctx context.Context, s Store, folder string) bool {
+// IsEmpty reports whether a folder is absent, or holds nothing. Its error is a Failure.
+func IsEmpty(ctx context.Context, s Store, folder string) (bool, error) {
 	if release, err := LockShared(ctx, s, folder); err == nil {
 		defer release()
 	}
-	entries, _ := s.List(ctx, folder) // writing there reports what is wrong
-	return len(entries) == 0
+	entries, err := s.List(ctx, folder)
+	if IsFailure(err) {
+		return false, err
+	}
+	return len(entries) == 0, ctx.Err() // writing there reports whatever else is wrong
 }
 
-// RealPath returns a path without the links on the way, if it leads anywhere.
+// Aliased is a Store in which a file may have several paths, as by links, or by s3:// and s3a://.
+type Aliased interface {
+	// RealPath returns the one that stands for them all, or "" if it cannot tell.
+	RealPath(path string) string
+}
+
+// RealPath is Aliased.RealPath for any store and path.
 func RealPath(s Store, path string) string {
-	if disk, ok := s.(Disk); ok {
-		return cmp.Or(disk.RealPath(path), path)
+	if aliased, ok := s.(Aliased); ok {
+		return cmp.Or(aliased.RealPath(path), path)
 	}
 	return path
 }

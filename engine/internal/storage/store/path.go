@@ -59,8 +59,8 @@ func (r Router) Resolve(written string) (string, error) {
 	return s.Resolve(written)
 }
 
-// cutOrigin divides s3://bucket/key into s3://bucket and /key. A local path has no origin.
-func cutOrigin(p string) (head, rest string) {
+// CutOrigin divides s3://bucket/key into s3://bucket and /key. A local path has no origin.
+func CutOrigin(p string) (head, rest string) {
 	if !strings.Contains(p, "://") { // which spares local paths the search
 		return "", p
 	}
@@ -70,8 +70,17 @@ func cutOrigin(p string) (head, rest string) {
 
 // IsLocal reports whether a path has no scheme.
 func IsLocal(p string) bool {
-	head, _ := cutOrigin(p)
+	head, _ := CutOrigin(p)
 	return head == ""
+}
+
+// PrivateMark begins the origin of a path whose store holds part of it back, as a signed address's signature.
+const PrivateMark = "~"
+
+// IsPrivate reports whether a path is such a one. It means nothing to another process, and so cannot be stored.
+func IsPrivate(p string) bool {
+	head, _ := CutOrigin(p)
+	return strings.Contains(head, "://"+PrivateMark)
 }
 
 // URI returns a path with its scheme, as Spark shows it.
@@ -84,7 +93,7 @@ func URI(p string) string {
 
 // Join returns the path of a name within a folder.
 func Join(folder string, names ...string) string {
-	head, rest := cutOrigin(folder)
+	head, rest := CutOrigin(folder)
 	if head == "" {
 		return filepath.Join(folder, filepath.Join(names...))
 	}

@@ -27,15 +27,6 @@ type Store interface {
 	Delete(ctx context.Context, path string) error
 }
 
-// Settings say how to reach a store, by the keys of Hadoop's connectors, such as fs.s3a.endpoint. They hold secrets.
-type Settings map[string]string
-
-// Configurable is a Store that takes Settings.
-type Configurable interface {
-	// With returns the store under further settings. It looks nothing up.
-	With(Settings) Store
-}
-
 // Entry is a folder, or one version of a file.
 type Entry struct {
 	Path     string
@@ -87,9 +78,10 @@ type Upload interface {
 
 // ReadFile returns the content of a small file.
 func ReadFile(ctx context.Context, s Store, path string) ([]byte, error) {
-	for {
+	const mostTries = 100 // a server may never serve the version that it lists
+	for tries := 1; ; tries++ {
 		content, err := readVersion(ctx, s, path)
-		if !errors.Is(err, ErrChanged) {
+		if !errors.Is(err, ErrChanged) || tries == mostTries {
 			return content, err
 		}
 		if err := ctx.Err(); err != nil {
@@ -103,6 +95,11 @@ func readVersion(ctx context.Context, s Store, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadListed(ctx, s, entry)
+}
+
+// ReadListed returns the content of a small file as it was listed.
+func ReadListed(ctx context.Context, s Store, entry Entry) ([]byte, error) {
 	reader, err := s.Open(ctx, entry)
 	if err != nil {
 		return nil, err

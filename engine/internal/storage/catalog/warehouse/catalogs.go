@@ -61,7 +61,7 @@ func (w *warehouse) PutCatalog(ctx context.Context, c *catalog.Created) error {
 	if err := catalog.CheckStorable(c.Name); err != nil {
 		return err
 	}
-	if _, err := w.fileSystemOf(w.root); err != nil {
+	if _, err := w.fileSystemOf(w.root, "keeping a warehouse"); err != nil {
 		return err
 	}
 	inner := w.inner(c)

@@ -78,7 +78,7 @@ func (w *warehouse) finishPending(ctx context.Context) error {
 }
 
 // managedFolder returns that of a table, and its store.
-func (w *warehouse) managedFolder(ctx context.Context, name catalog.Name) (string, store.FileSystem, error) {
+func (w *warehouse) managedFolder(ctx context.Context, name catalog.Name) (string, store.Store, error) {
 	if err := catalog.CheckStorable(name.Object); err != nil {
 		return "", nil, err
 	}
@@ -90,16 +90,26 @@ func (w *warehouse) managedFolder(ctx context.Context, name catalog.Name) (strin
 		return "", nil, sqlerr.New(catalog.ErrNoDatabase.Class, "There is no database `%s`.", name.Database)
 	}
 	folder := store.Join(w.Folder(d), name.Object)
-	system, err := w.fileSystemOf(folder)
+	s, err := w.stores.Of(folder)
+	return folder, s, err
+}
+
+// movableFolder is managedFolder for a change that renames it.
+func (w *warehouse) movableFolder(ctx context.Context, name catalog.Name) (string, store.FileSystem, error) {
+	folder, s, err := w.managedFolder(ctx, name)
+	if err != nil {
+		return "", nil, err
+	}
+	system, err := store.FileSystemOf(s, folder, "renaming or replacing a managed table")
 	return folder, system, err
 }
 
 func (w *warehouse) deleteFolder(ctx context.Context, name catalog.Name) error {
-	folder, system, err := w.managedFolder(ctx, name)
+	folder, s, err := w.managedFolder(ctx, name)
 	if err != nil {
 		return err
 	}
-	return store.Unwritable(folder, system.Delete(ctx, folder))
+	return store.Unwritable(folder, s.Delete(ctx, folder))
 }
 
 func (w *warehouse) finishRenaming(ctx context.Context, former, name catalog.Name) error {
@@ -116,11 +126,11 @@ func (w *warehouse) finishRenaming(ctx context.Context, former, name catalog.Nam
 }
 
 func (w *warehouse) moveFolder(ctx context.Context, former, name catalog.Name) error {
-	from, system, err := w.managedFolder(ctx, former)
+	from, system, err := w.movableFolder(ctx, former)
 	if err != nil {
 		return err
 	}
-	to, _, err := w.managedFolder(ctx, name)
+	to, _, err := w.movableFolder(ctx, name)
 	if err != nil {
 		return err
 	}

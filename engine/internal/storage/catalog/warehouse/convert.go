@@ -39,17 +39,17 @@ func (w *warehouse) ConvertTable(ctx context.Context, c catalog.Conversion) erro
 }
 
 func (w *warehouse) finishConversion(ctx context.Context, name catalog.Name, c conversion) error {
-	system, err := w.fileSystemOf(c.Folder)
+	s, err := w.stores.Of(c.Folder)
 	if err != nil {
 		return err
 	}
-	release, err := system.LockShared(ctx, c.Folder) // which undoes a commit that was cut short
+	release, err := store.LockShared(ctx, s, c.Folder) // which undoes a commit that was cut short
 	if err != nil {
 		return store.Unreadable(c.Folder, err)
 	}
 	defer release()
-	if store.IsEmpty(ctx, system, c.Log) {
-		return nil
+	if isEmpty, err := store.IsEmpty(ctx, s, c.Log); isEmpty || err != nil {
+		return err
 	}
 	return w.tables().Put(ctx, name, c.Becomes)
 }

@@ -80,6 +80,9 @@ func holdsSecret(definition any) bool {
 }
 
 func save[T any](ctx context.Context, s store.Store, path string, definition *T) error {
+	if err := catalog.CheckNoCredentials(definition); err != nil {
+		return err
+	}
 	mode := store.Replace
 	if holdsSecret(definition) {
 		mode = store.ReplacePrivate

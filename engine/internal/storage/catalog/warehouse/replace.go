@@ -72,9 +72,9 @@ func (w *warehouse) BeginReplacement(
 
 func (w *warehouse) swappedFolder(ctx context.Context, name catalog.Name, s swap) (string, store.FileSystem, error) {
 	if s.Location == "" {
-		return w.managedFolder(ctx, name)
+		return w.movableFolder(ctx, name)
 	}
-	system, err := w.fileSystemOf(s.Location)
+	system, err := w.fileSystemOf(s.Location, "replacing a table of plain files")
 	return s.Location, system, err
 }
 

@@ -50,7 +50,7 @@ func Open(ctx context.Context, name string, options map[string]string, stores st
 	}
 	definitions := cmp.Or(findMisplaced(ctx, stores, written), store.Join(root, definitionsFolder))
 	w := &warehouse{name: name, root: root, stores: stores, definitions: definitions}
-	system, err := w.fileSystemOf(definitions)
+	system, err := w.fileSystemOf(definitions, "keeping a warehouse")
 	if err != nil {
 		return unusable{err}, nil
 	}
@@ -92,12 +92,12 @@ func findMisplaced(ctx context.Context, stores store.Router, written string) str
 	return path
 }
 
-func (w *warehouse) fileSystemOf(path string) (store.FileSystem, error) {
+func (w *warehouse) fileSystemOf(path, purpose string) (store.FileSystem, error) {
 	s, err := w.stores.Of(path)
 	if err != nil {
 		return nil, err
 	}
-	return store.FileSystemOf(s, path, "keeping a warehouse")
+	return store.FileSystemOf(s, path, purpose)
 }
 
 func (w *warehouse) path(names ...string) string { return store.Join(w.definitions, names...) }
@@ -138,8 +138,8 @@ func (w *warehouse) PutDatabase(ctx context.Context, d *catalog.Database) error 
 }
 
 func (w *warehouse) DropDatabase(ctx context.Context, d *catalog.Database) error {
-	if system, err := w.fileSystemOf(w.root); err == nil && d.Location == "" {
-		_ = system.DeleteIfEmpty(ctx, w.Folder(d)) // it stays if it still holds anything
+	if d.Location == "" {
+		_ = w.system.DeleteIfEmpty(ctx, w.Folder(d)) // it stays if it still holds anything
 	}
 	return store.Unwritable(w.path(d.Name), w.system.Delete(ctx, w.path(d.Name)))
 }

@@ -143,3 +143,14 @@ func packed(f format.Format, o *codec.Options) format.Format {
 	}
 	return f
 }
+
+// ByName returns the format that a path's extension tells, or "".
+func ByName(path string) string {
+	extension, _ := format.Extensions(path)
+	return byExtension[extension]
+}
+
+// DeclaresColumns reports whether each file of a format says what its columns are, apart from its rows.
+func DeclaresColumns(name string) bool {
+	return slices.Contains([]string{"parquet", "orc", "avro", "arrow"}, name)
+}

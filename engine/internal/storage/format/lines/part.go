@@ -4,6 +4,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -89,6 +90,11 @@ type scan struct {
 }
 
 func (s scan) Morsels() int { return len(s.sections) }
+
+// Ranges implements format.Ranged. The section's last line ends a little way into the next.
+func (s scan) Ranges(morsel int) []store.Range {
+	return []store.Range{{Start: max(0, s.sections[morsel].from-1), End: s.sections[morsel].to + blockBytes}}
+}
 
 func (s scan) NewReader() source.Reader { return s.newReader() }
 

@@ -18,6 +18,7 @@ import (
 	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/format/parquet/encode"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -61,7 +62,8 @@ func Is(ctx context.Context, f format.File) bool {
 
 // footer is what is known of a file without reading its pages.
 type footer struct {
-	file     format.File
+	// path is all that is kept of the file, since its store may have one session's credentials.
+	path     string
 	metadata *metadata.FileMetaData
 	columns  []*storedColumn
 
@@ -96,7 +98,7 @@ func readFooter(ctx context.Context, f format.File) (*footer, error) {
 				"%s is not a Parquet file, or is cut short: %v.", f.Path, err)
 		}
 
-		ft = &footer{file: f, metadata: reader.MetaData()}
+		ft = &footer{path: f.Path, metadata: reader.MetaData()}
 		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
 		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
 		ft.describeColumns()
@@ -107,13 +109,13 @@ func readFooter(ctx context.Context, f format.File) (*footer, error) {
 // describeColumns leaves out an embedded Arrow schema, as Spark does.
 func (ft *footer) describeColumns() {
 	stored := ft.metadata.Schema
-	nodes := column.NewSchema(ft.file.Path, stored)
+	nodes := column.NewSchema(ft.path, stored)
 	for i := range stored.Root().NumFields() {
 		node, err := nodes.Column(i)
 		c := &storedColumn{name: stored.Root().Field(i).Name(), id: stored.Root().Field(i).FieldID(), node: node}
 		c.stats = new(atomic.Pointer[source.ColumnStats])
 		if err != nil {
-			c.unsupported = ft.file.Unreadable(err)
+			c.unsupported = store.Unreadable(ft.path, err)
 		}
 		ft.columns = append(ft.columns, c)
 	}
@@ -162,7 +164,7 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &part{footer: ft, ctx: p.job.Context}
+	opened := &part{footer: ft, file: f, ctx: p.job.Context}
 	opened.calendar, err = ft.calendar(p.assumed)
 	if err != nil {
 		return nil, err

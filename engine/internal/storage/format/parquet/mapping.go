@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -35,7 +36,7 @@ func (p Format) columnsOf(ft *footer) ([]*storedColumn, error) {
 	}
 	goesByID := slices.ContainsFunc(p.mapping, func(f format.StoredField) bool { return f.ByID })
 	if goesByID && !slices.ContainsFunc(ft.columns, func(c *storedColumn) bool { return c.id > 0 }) {
-		return nil, ft.file.Unreadable("its table finds columns by their ids, and it has none")
+		return nil, store.Unreadable(ft.path, "its table finds columns by their ids, and it has none")
 	}
 
 	var columns []*storedColumn

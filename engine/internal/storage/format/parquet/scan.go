@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
 
@@ -11,6 +12,7 @@ import (
 	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/format/parquet/page"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -18,6 +20,7 @@ import (
 // part is a file read as some of its columns. Each row group is a morsel.
 type part struct {
 	*footer
+	file     format.File
 	ctx      context.Context
 	calendar calendar
 	schema   []types.Field
@@ -29,6 +32,7 @@ func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Scan(request source.Request) source.Scan {
 	s := &scan{part: p, fields: request.Fields, account: request.Account}
+	s.leaves = sync.OnceValue(s.findLeaves)
 	for group, metadata := range p.metadata.RowGroups {
 		summarize := func(c int) source.Summary { return p.summarize(c, group) }
 		if metadata.NumRows > 0 && !request.Filter.Excludes(summarize) {
@@ -86,9 +90,49 @@ type scan struct {
 	fields  []source.Field
 	account *mem.Account
 	groups  []int
+	leaves  func() []*column.Node
 }
 
 func (s *scan) Morsels() int { return len(s.groups) }
+
+// Ranges implements format.Ranged. What is wrong with a column is left for its reader to report.
+func (s *scan) Ranges(morsel int) (ranges []store.Range) {
+	group := s.groups[morsel]
+	for _, leaf := range s.leaves() {
+		if s.hasChunk(group, leaf) {
+			ranges = append(ranges, s.bytesOf(group, leaf))
+		}
+	}
+	return ranges
+}
+
+// findLeaves returns those that a reader will open.
+func (s *scan) findLeaves() (leaves []*column.Node) {
+	for _, field := range s.fields {
+		stored, wanted := s.stored[field.Column], s.schema[field.Column].Type
+		if stored.unsupported == nil && readableAs(stored.node.Type, wanted) {
+			leaves = append(leaves, column.NewReader(stored.node, wanted, field.Pruned, nil).Leaves()...)
+		}
+	}
+	return leaves
+}
+
+// hasChunk reports whether a node is a leaf, and the footer says where its pages lie in a row group.
+func (p *part) hasChunk(group int, node *column.Node) bool {
+	chunks := p.metadata.RowGroups[group].Columns
+	return node.Leaf != nil && node.Index < len(chunks) && chunks[node.Index].MetaData != nil
+}
+
+// bytesOf returns where a leaf's pages lie in a row group.
+func (p *part) bytesOf(group int, leaf *column.Node) store.Range {
+	stored := p.metadata.RowGroups[group].Columns[leaf.Index].MetaData
+	start := stored.DataPageOffset
+	if dictionary := stored.GetDictionaryPageOffset(); dictionary > 0 && dictionary < start {
+		start = dictionary
+	}
+	const uncountedHeader = 100 // early writers left the dictionary's out of the size
+	return store.Range{Start: start, End: min(start+stored.TotalCompressedSize+uncountedHeader, p.file.Size)}
+}
 
 func (s *scan) NewReader() source.Reader { return &reader{scan: s} }
 
@@ -147,19 +191,15 @@ func (r *reader) locate(leaf *column.Node) (page.Chunk, error) {
 		return page.Chunk{}, sqlerr.NotImplemented("encrypted Parquet columns, such as `%s`", leaf.Leaf.Path())
 	}
 
-	stored := group.Columns[leaf.Index].MetaData
+	stored, at := group.Columns[leaf.Index].MetaData, r.bytesOf(r.group, leaf)
 	chunk := page.Chunk{
 		File:        r.handle,
-		Start:       stored.DataPageOffset,
+		Start:       at.Start,
+		End:         at.End,
 		Values:      stored.NumValues,
 		Size:        stored.TotalUncompressedSize,
 		Compression: compress.Compression(stored.Codec),
 	}
-	if dictionary := stored.GetDictionaryPageOffset(); dictionary > 0 && dictionary < chunk.Start {
-		chunk.Start = dictionary
-	}
-	const uncountedHeader = 100 // early writers left the dictionary's out of the size
-	chunk.End = min(chunk.Start+stored.TotalCompressedSize+uncountedHeader, r.file.Size)
 	return chunk, r.pace.add(chunk, group.NumRows)
 }
 

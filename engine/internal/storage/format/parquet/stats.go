@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"context"
 	"math"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
@@ -11,6 +10,7 @@ import (
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -30,19 +30,42 @@ func (p *part) Stats() source.Stats {
 		Bytes:   float64(p.file.Size),
 		Columns: make([]source.ColumnStats, len(p.schema)),
 	}
+	sampled := p.fetchSamples()
 	for i, c := range p.stored {
 		if p.comparable(i) {
-			stats.Columns[i] = p.statsOf(c)
+			stats.Columns[i] = p.statsOf(c, i < sampled)
 		}
 	}
 	return stats
 }
 
-func (p *part) statsOf(c *storedColumn) source.ColumnStats {
+// The first values of a column lie in its dictionary and its first page. A remote file gives so many bytes to samples.
+const sampleBytes, mostSampleBytes = 1536 << 10, 32 << 20
+
+// fetchSamples asks at once for the samples of a remote file. It returns how many of the first columns have one.
+func (p *part) fetchSamples() (sampled int) {
+	remote, isRemote := p.file.Store.(store.Remote)
+	if !isRemote || len(p.metadata.RowGroups) == 0 {
+		return len(p.stored)
+	}
+	var ranges []store.Range
+	for left := min(mostSampleBytes, remote.PrefetchLimit()); sampled < len(p.stored) && left > 0; sampled++ {
+		if c := p.stored[sampled]; p.comparable(sampled) && c.stats.Load() == nil && p.hasChunk(0, c.node) {
+			chunk := p.bytesOf(0, c.node)
+			chunk.End = min(chunk.End, chunk.Start+sampleBytes)
+			ranges = append(ranges, chunk)
+			left -= chunk.End - chunk.Start
+		}
+	}
+	remote.Prefetch(p.ctx, p.file.Entry, ranges)
+	return sampled
+}
+
+func (p *part) statsOf(c *storedColumn, isSampled bool) source.ColumnStats {
 	if known := c.stats.Load(); known != nil {
 		return *known
 	}
-	measured := p.measure(p.ctx, c)
+	measured := p.measure(c, isSampled)
 	if p.ctx.Err() == nil {
 		c.stats.Store(&measured)
 	}
@@ -65,7 +88,7 @@ func (ft *footer) ranges(leaf *column.Node) []chunkRange {
 }
 
 func (ft *footer) readRange(leaf *column.Node, group int) (r chunkRange, err error) {
-	defer ft.file.Recover(&err)
+	defer format.File{Entry: store.Entry{Path: ft.path}}.Recover(&err)
 	var stats metadata.TypedStatistics
 	chunk, err := ft.metadata.RowGroup(group).ColumnChunk(leaf.Index)
 	if err == nil {
@@ -106,12 +129,12 @@ func isNaN(value any) bool {
 	return math.IsNaN(float64(single)) || math.IsNaN(double)
 }
 
-func (ft *footer) measure(ctx context.Context, c *storedColumn) source.ColumnStats {
+func (p *part) measure(c *storedColumn, isSampled bool) source.ColumnStats {
 	var stats source.ColumnStats
 	if c.node.Leaf == nil {
 		return stats
 	}
-	for _, r := range ft.ranges(c.node) {
+	for _, r := range p.ranges(c.node) {
 		stats.Nulls += float64(r.nulls)
 		stats.Distinct = max(stats.Distinct, float64(r.distinct))
 		if r.least != nil && (stats.Min == nil || vec.CompareValues(c.node.Type, r.least, stats.Min) < 0) {
@@ -121,10 +144,10 @@ func (ft *footer) measure(ctx context.Context, c *storedColumn) source.ColumnSta
 			stats.Max = r.greatest
 		}
 	}
-	isCounted := len(ft.metadata.RowGroups) == 1 && stats.Distinct > 0
-	if !isCounted {
-		values := float64(ft.metadata.NumRows) - stats.Nulls
-		stats.Distinct = min(max(stats.Distinct, ft.sampleDistinct(ctx, c, values)), values, possibleValues(stats))
+	isCounted := len(p.metadata.RowGroups) == 1 && stats.Distinct > 0
+	if !isCounted && isSampled {
+		values := float64(p.metadata.NumRows) - stats.Nulls
+		stats.Distinct = min(max(stats.Distinct, p.sampleDistinct(c, values)), values, possibleValues(stats))
 	}
 	return stats
 }
@@ -143,10 +166,11 @@ func possibleValues(stats source.ColumnStats) float64 {
 }
 
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.
-func (ft *footer) sampleDistinct(ctx context.Context, c *storedColumn, values float64) float64 {
+func (p *part) sampleDistinct(c *storedColumn, values float64) float64 {
 	only := &part{
-		footer:   ft,
-		ctx:      ctx,
+		footer:   p.footer,
+		file:     p.file,
+		ctx:      p.ctx,
 		schema:   []types.Field{{Name: c.name, Type: c.node.Type}},
 		stored:   []*storedColumn{c},
 		rebasers: []*rebaser{nil},

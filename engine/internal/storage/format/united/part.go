@@ -10,6 +10,7 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -131,3 +132,6 @@ func (p part) spell(v *vec.Vector, row int) string {
 		return cast.Text(v.Get(row), v.Type, p.env)
 	}
 }
+
+// Ranges implements format.Ranged.
+func (s scan) Ranges(morsel int) []store.Range { return format.RangesOf(s.Scan, morsel) }

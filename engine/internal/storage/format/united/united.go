@@ -97,7 +97,4 @@ func (u Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 }
 
 // NumbersRows implements format.Numbering.
-func (u Format) NumbersRows() bool {
-	numbering, ok := u.Format.(format.Numbering)
-	return ok && numbering.NumbersRows()
-}
+func (u Format) NumbersRows() bool { return format.NumbersRows(u.Format) }

@@ -26,7 +26,7 @@ func (s Store) Rename(ctx context.Context, from, to string) error {
 		return err
 	}
 	defer release()
-	if isFolder(to) && store.IsEmpty(ctx, s, to) { // but for stages
+	if isEmpty, _ := store.IsEmpty(ctx, s, to); isEmpty && isFolder(to) { // but for stages
 		_ = os.RemoveAll(to) // if it stays, the rename says so
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {

@@ -3,7 +3,9 @@ package delta
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -29,7 +31,8 @@ func (t *Table) LogPath() string { return store.Join(t.def.Location, txlog.Folde
 // conversion is the first commit of a table whose files are already there.
 type conversion struct {
 	adoption
-	plain fileset.Set
+	plain   fileset.Set
+	content []byte // of the commit
 }
 
 // Convert implements table.Maintained.
@@ -45,7 +48,7 @@ func (t *Table) Convert(ctx context.Context, plain table.Plain) (_ table.Pending
 	if err != nil {
 		return nil, err
 	}
-	c := &conversion{adoption{transaction: tx}, fileset.SetOf(plain.Rows)}
+	c := &conversion{adoption: adoption{transaction: tx}, plain: fileset.SetOf(plain.Rows)}
 	if err := c.stageLog(plain); err != nil {
 		tx.Close()
 		return nil, tx.unwritable(err)
@@ -68,6 +71,11 @@ func (c *conversion) stageLog(plain table.Plain) error {
 	if err := c.checkFolder(); err != nil {
 		return err
 	}
+	_, isStaged := c.stage.(store.Stage)
+	if !isStaged && len(c.plain.Missing) > 0 { // old files would be written anew, and be seen twice until the commit
+		return sqlerr.NotImplemented("converting a table in a bucket that gained a column with a default").
+			WithHint("Copy it with CREATE TABLE ... USING delta AS SELECT.")
+	}
 	files, err := c.describePlain(plain)
 	if err != nil {
 		return err
@@ -89,15 +97,26 @@ func (c *conversion) stageLog(plain table.Plain) error {
 	if err != nil {
 		return err
 	}
-	content, err := txlog.Encode(actions)
-	if err != nil {
+	c.content, err = txlog.Encode(actions)
+	if err != nil || !isStaged {
 		return err
 	}
-	return c.stageFile(firstCommit, bytes.NewReader(content))
+	return c.stageFile(firstCommit, bytes.NewReader(c.content))
 }
 
 func (c *conversion) Commit() error {
-	return c.unwritable(c.stage.Commit(c.ctx, func() ([]string, error) { return nil, c.checkFolder() }))
+	if stage, ok := c.stage.(store.Stage); ok {
+		return c.unwritable(stage.Commit(c.ctx, func() ([]string, error) { return nil, c.checkFolder() }))
+	}
+	if err := c.checkFolder(); err != nil {
+		return c.unwritable(err)
+	}
+	t := c.table
+	err := store.WriteFile(c.ctx, t.store, store.Join(t.def.Location, firstCommit), store.IfAbsent, c.content)
+	if errors.Is(err, fs.ErrExist) {
+		return t.conflict("DELTA_PROTOCOL_CHANGED", "converted it")
+	}
+	return c.unwritable(err)
 }
 
 // checkFolder reports an error unless the folder holds the table's files as they were listed, and nothing else that

@@ -33,7 +33,7 @@ func (Provider) Claims(ctx context.Context, host table.Host, d table.Definition)
 		return strings.EqualFold(asked, FormatName)
 	}
 	s, err := host.Stores.Of(d.Location)
-	return err == nil && store.Exists(ctx, s, store.Join(d.Location, txlog.FolderName))
+	return err == nil && store.HasFolder(ctx, s, store.Join(d.Location, txlog.FolderName))
 }
 
 // Open implements table.Provider. Whatever columns are declared, those of the log count.

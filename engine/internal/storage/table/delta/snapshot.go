@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -133,7 +134,13 @@ type fileLog struct {
 }
 
 func (l *fileLog) Locate(file int) (format.File, error) {
-	return l.table.locate(l.ctx, txlog.Resolve(l.table.def.Location, l.parts[file].Path))
+	add := l.parts[file].Add
+	return l.table.locateDescribed(l.ctx, store.Entry{
+		Path:     txlog.Resolve(l.table.def.Location, add.Path),
+		Size:     add.Size,
+		Modified: time.UnixMilli(add.ModificationTime),
+		Version:  fmt.Sprint(add.Size, ":", add.ModificationTime),
+	})
 }
 
 func (l *fileLog) Summarizer() func(file, column int) source.Summary {
@@ -173,11 +180,17 @@ func (l *fileLog) Scanned(request source.Request, files []int) {
 
 // locate returns a file that the log names.
 func (t *Table) locate(ctx context.Context, path string) (format.File, error) {
+	return t.locateDescribed(ctx, store.Entry{Path: path})
+}
+
+// locateDescribed is locate for a file of which the log may say more, as for store.Locate.
+func (t *Table) locateDescribed(ctx context.Context, described store.Entry) (format.File, error) {
+	path := described.Path
 	s, err := t.host.Stores.Of(path)
 	if err != nil {
 		return format.File{}, err
 	}
-	entry, err := s.Stat(ctx, path)
+	entry, err := store.Locate(ctx, s, described)
 	if errors.Is(err, fs.ErrNotExist) {
 		return format.File{}, sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST",
 			"The log of %s names the file %s, which is gone.", t.name(), path).

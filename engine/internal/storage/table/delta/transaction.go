@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
@@ -22,18 +24,14 @@ type transaction struct {
 	began     time.Time
 	sequences []*source.Sequence
 
-	stage store.Stage
+	stage store.Draft
 	data  *datafile.Writer
 	rows  *fanout.Writer // of data
 }
 
 // begin starts a commit on a table that has passed checkWritable.
 func (t *Table) begin(ctx context.Context, c commit) (*transaction, error) {
-	system, err := store.FileSystemOf(t.store, t.def.Location, "writing a Delta table")
-	if err != nil {
-		return nil, err
-	}
-	stage, err := system.Stage(ctx, t.def.Location)
+	stage, err := store.BeginDraft(ctx, t.store, t.def.Location)
 	if err != nil {
 		return nil, store.Unwritable(t.def.Location, err)
 	}
@@ -113,7 +111,7 @@ func (tx *transaction) recordHighWaterMarks() {
 func (tx *transaction) Close() {
 	tx.rows.Release()
 	tx.data.Release()
-	store.CloseStage(tx.ctx, tx.stage)
+	store.Discard(tx.ctx, tx.stage)
 }
 
 func (tx *transaction) unwritable(err error) error {
@@ -145,10 +143,13 @@ func (t *Table) commitFiles(ctx context.Context, c *commit) error {
 		return store.Unwritable(t.def.Location, err)
 	}
 	defer release()
+	var checks errgroup.Group
+	checks.SetLimit(store.RemoteCalls)
 	for _, action := range c.actions {
-		if err := t.checkPresent(ctx, action); err != nil {
-			return err
-		}
+		checks.Go(func() error { return t.checkPresent(ctx, action) })
+	}
+	if err := checks.Wait(); err != nil {
+		return err
 	}
 	return t.commit(ctx, c)
 }

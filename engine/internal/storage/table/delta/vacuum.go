@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
@@ -19,21 +21,18 @@ func (t *Table) Vacuum(ctx context.Context, asked table.Vacuuming) ([]string, er
 	if err := t.checkWritable(ctx); err != nil {
 		return nil, err
 	}
-	system, err := store.FileSystemOf(t.store, t.def.Location, "VACUUM")
-	if err != nil {
-		return nil, err
-	}
 	v := upkeep.Vacuum{Store: t.store, Root: t.def.Location, Now: time.Now(), Lite: asked.Lite}
 	v.Partitioning = t.partitioningOf(t.definition()).Stored
-	v.Retention, err = t.retention(asked)
+	retention, err := t.retention(asked)
 	if err != nil {
 		return nil, err
 	}
+	v.Retention = retention
 	garbage, folders, err := v.Candidates(ctx)
 	if err != nil {
 		return nil, err
 	}
-	garbage, err = t.sweep(ctx, system, v, garbage, asked.DryRun)
+	garbage, err = t.sweep(ctx, v, garbage, asked.DryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +60,18 @@ func (t *Table) retention(asked table.Vacuuming) (time.Duration, error) {
 	}
 }
 
-// sweep deletes the candidates that are garbage, and returns them. It reads the log anew with the folder locked,
-// so that no commit can name a file between the choice and the deletion.
+// sweep deletes the candidates that are garbage, and returns them. It reads the log anew, with the folder locked
+// where it can be, so that no commit can name a file between the choice and the deletion.
 func (t *Table) sweep(
-	ctx context.Context, system store.FileSystem, v upkeep.Vacuum, candidates []store.Entry, isDry bool,
+	ctx context.Context, v upkeep.Vacuum, candidates []store.Entry, isDry bool,
 ) ([]store.Entry, error) {
-	release, err := system.Lock(ctx, t.def.Location)
-	if err != nil {
-		return nil, store.Unwritable(t.def.Location, err)
+	if system, ok := t.store.(store.FileSystem); ok {
+		release, err := system.Lock(ctx, t.def.Location)
+		if err != nil {
+			return nil, store.Unwritable(t.def.Location, err)
+		}
+		defer release()
 	}
-	defer release()
 	if err := t.reload(ctx); err != nil {
 		return nil, err
 	}
@@ -78,14 +79,21 @@ func (t *Table) sweep(
 	if isDry || err != nil {
 		return garbage, err
 	}
+
+	deletions, ctx := errgroup.WithContext(ctx)
+	deletions.SetLimit(store.RemoteCalls)
 	for _, entry := range garbage {
-		if entry.IsFolder {
-			_ = system.DeleteIfEmpty(ctx, entry.Path) // a writer may have come to use it
-		} else if err := system.Delete(ctx, entry.Path); err != nil {
-			return nil, store.Unwritable(entry.Path, err)
-		}
+		deletions.Go(func() error { return t.deleteGarbage(ctx, entry) })
 	}
-	return garbage, nil
+	return garbage, deletions.Wait()
+}
+
+func (t *Table) deleteGarbage(ctx context.Context, entry store.Entry) error {
+	if !entry.IsFolder {
+		return store.Unwritable(entry.Path, t.store.Delete(ctx, entry.Path))
+	}
+	_ = t.store.(store.FileSystem).DeleteIfEmpty(ctx, entry.Path) // a writer may have come to use it
+	return nil
 }
 
 // reload is checkWritable for the table as it is by now.

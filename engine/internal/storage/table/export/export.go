@@ -86,5 +86,5 @@ func (t *transaction) Commit() error            { return t.sink.explain(t.upload
 
 func (t *transaction) Close() {
 	t.encoders.Close()
-	t.upload.Close()
+	store.Discard(t.ctx, t.upload)
 }

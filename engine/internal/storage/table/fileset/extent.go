@@ -6,13 +6,15 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 )
 
 // Extent implements source.FileSnapshot. It leaves the row groups uncounted if a footer cannot be read,
-// or if a log lets scans do without most footers.
+// if a log lets scans do without most footers, or if many footers would each take a request.
 func (s *snapshot) Extent() source.Extent {
 	extent := s.extentOf(s.set.Files)
-	if !s.hasRowGroups() || s.set.Log != nil {
+	isCostly := len(s.set.Files) > store.RemoteCalls && !store.IsLocal(s.set.Files[0].Path)
+	if !s.hasRowGroups() || s.set.Log != nil || isCostly {
 		return extent
 	}
 	if whole, err := s.Scan(s.set.Job.Context, source.Request{}); err == nil {
@@ -29,6 +31,12 @@ func (s *scan) Extent(morsels int) source.Extent {
 		extent.RowGroups = morsels
 	}
 	return extent
+}
+
+// Traffic implements source.FileSnapshot.
+func (s *snapshot) Traffic() (requests, bytes int64) {
+	traffic := store.TrafficOf(s.set.Job.Context)
+	return traffic.Requests.Load(), traffic.Bytes.Load()
 }
 
 // hasRowGroups reports whether morsels are row groups, as they are in a format that knows where each row lies.

@@ -9,10 +9,7 @@ import (
 )
 
 // CanSeek implements source.Seeker. A format that numbers its rows knows where each lies.
-func (s *snapshot) CanSeek() bool {
-	numbering, ok := s.set.Format.(format.Numbering)
-	return ok && numbering.NumbersRows()
-}
+func (s *snapshot) CanSeek() bool { return format.NumbersRows(s.set.Format) }
 
 func (s *scan) NewReader() source.Reader {
 	return &reader{
@@ -42,6 +39,7 @@ type reader struct {
 
 func (r *reader) Open(number int) error {
 	m := r.morsels[number]
+	r.ahead.reach(number)
 	if m.of != r.current {
 		r.enter(m.of)
 	}
@@ -55,7 +53,7 @@ func (r *reader) Open(number int) error {
 }
 
 func (r *reader) enter(file *fileScan) {
-	r.Close()
+	r.leave()
 	r.current = file
 	r.inner = file.NewReader()
 	for i, c := range r.columns {
@@ -119,7 +117,13 @@ func (r *reader) Column(i int, rows []int32) (*vec.Vector, error) {
 	return values, nil
 }
 
+// Close is called when the whole scan is over.
 func (r *reader) Close() {
+	r.ahead.stop()
+	r.leave()
+}
+
+func (r *reader) leave() {
 	if r.inner != nil {
 		r.inner.Close()
 		r.current, r.inner = nil, nil

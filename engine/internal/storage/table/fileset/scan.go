@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 )
 
@@ -22,25 +23,38 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 	if err != nil {
 		return nil, err
 	}
+	scans, err := s.scanAll(ctx, request, opened)
+	if err != nil {
+		return nil, err
+	}
 	all := &scan{snapshot: s, columns: request.Columns()}
-	for _, f := range opened {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		own := s.translate(request, f)
-		if own.Filter.Excludes(func(int) source.Summary { return source.Summary{} }) {
-			continue
-		}
-		all.bytes += f.Size
-		inner := &fileScan{openFile: f, Scan: f.part.Scan(own), requested: map[int]int{}}
-		for i, field := range slices.Backward(own.Fields) {
-			inner.requested[field.Column] = i
-		}
+	for _, inner := range scans {
+		all.bytes += inner.Size
 		for number := range inner.Morsels() {
 			all.morsels = append(all.morsels, morsel{inner, number})
 		}
 	}
+	all.ahead = newPrefetcher(s.set.Job, all.morsels)
 	return all, nil
+}
+
+// scanAll divides into morsels those of some files that a request does not rule out.
+func (s *snapshot) scanAll(ctx context.Context, request source.Request, opened []*openFile) ([]*fileScan, error) {
+	scans := make([]*fileScan, len(opened))
+	divide := func(i int) error {
+		own := s.translate(request, opened[i])
+		if own.Filter.Excludes(func(int) source.Summary { return source.Summary{} }) {
+			return ctx.Err()
+		}
+		scans[i] = &fileScan{openFile: opened[i], Scan: opened[i].part.Scan(own), requested: map[int]int{}}
+		for at, field := range slices.Backward(own.Fields) {
+			scans[i].requested[field.Column] = at
+		}
+		return ctx.Err()
+	}
+	// To divide a large file of text, its start is read.
+	err := s.set.Job.Each(slice.Map(opened, func(f *openFile) format.File { return f.File.File }), divide)
+	return slices.DeleteFunc(scans, func(scan *fileScan) bool { return scan == nil }), err
 }
 
 // Wanted returns the numbers of the files that a request does not rule out. It opens none.
@@ -170,6 +184,7 @@ type scan struct {
 	columns  []int
 	morsels  []morsel
 	bytes    int64
+	ahead    *prefetcher // nil unless the files are remote
 }
 
 type fileScan struct {

@@ -17,7 +17,7 @@ const keyLike = 0.5
 func (s *snapshot) estimate() source.Stats {
 	stats := source.Stats{Columns: make([]source.ColumnStats, len(s.schema))}
 	var sampledBytes, largest float64
-	sample, _ := s.openAll(s.sample()) // a scan reports what is wrong with them, if it needs them
+	sample, _ := s.openAll(Sample(len(s.set.Files))) // a scan reports what is wrong with them, if it needs them
 	for _, f := range sample {
 		part := f.part.Stats()
 		stats.Rows += f.mask.visibleOf(part.Rows)
@@ -49,14 +49,11 @@ func (s *snapshot) estimate() source.Stats {
 	return stats
 }
 
-// sample returns the first and last files and some between them, which shows the range of a sorted column.
-func (s *snapshot) sample() []int {
-	if len(s.set.Files) <= statsSample {
-		return s.numbers()
-	}
-	sample := make([]int, statsSample)
+// Sample picks the first and last of so many files, and some between them, which shows the range of a sorted column.
+func Sample(files int) []int {
+	sample := make([]int, min(files, statsSample))
 	for i := range sample {
-		sample[i] = i * (len(s.set.Files) - 1) / (statsSample - 1)
+		sample[i] = i * (files - 1) / max(1, len(sample)-1)
 	}
 	return sample
 }

@@ -43,6 +43,9 @@ func (t *Table) BeginBatch(ctx context.Context, query string, previous []byte) (
 			"The query's checkpoint in %s was changed by something else.", t.def.Location).
 			WithHint("The table was dropped or moved, or another kernel runs a query of this name.")
 	}
+	if _, err := t.fileSystem(); err != nil { // the rows and the checkpoint are two files
+		return nil, err
+	}
 	if err := checkUnchanged(); err != nil {
 		return nil, err
 	}

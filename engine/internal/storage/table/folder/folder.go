@@ -56,6 +56,7 @@ type Table struct {
 	// inferredFrom is kept for the first snapshot, so that the columns and the rows are of one version of the files.
 	inferredFrom []listing.File
 	wasRead      bool
+	isSampled    bool // the columns are those of only some files
 }
 
 var (
@@ -85,7 +86,7 @@ func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
 	if listed == nil {
 		var err error
 		listed, err = t.List(ctx)
-		meansNoRows := errors.Is(err, listing.ErrNotFound) && (t.def.InCatalog || !isFirst)
+		meansNoRows := errors.Is(err, listing.ErrNotFound) && !store.IsFailure(err) && (t.def.InCatalog || !isFirst)
 		if err != nil && !meansNoRows {
 			return nil, err
 		}

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
-	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/cast"
-	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/sqlerr"
@@ -45,7 +43,7 @@ func (t *Table) inferColumns(ctx context.Context, listed []listing.File) error {
 	}
 	schema := slices.Clone(t.def.Schema)
 	if schema == nil && len(listed) > 0 {
-		inferred, err := f.Infer(slice.Map(listed, func(f listing.File) format.File { return f.File }))
+		inferred, err := f.Infer(t.filesToInfer(listed))
 		if err != nil {
 			return err
 		}

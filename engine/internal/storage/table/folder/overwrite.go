@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -65,20 +64,13 @@ func (t *Table) readsOverwritten(ctx context.Context, change table.Change) (bool
 	for _, input := range change.Inputs {
 		if files, ok := input.(source.FileSnapshot); ok {
 			for _, path := range files.Paths() {
-				inputs[t.realPath(path)] = true
+				inputs[store.RealPath(t.store, path)] = true
 			}
 		}
 	}
 	return slices.ContainsFunc(deleted, func(name string) bool {
-		return inputs[t.realPath(store.Join(t.def.Location, name))]
+		return inputs[store.RealPath(t.store, store.Join(t.def.Location, name))]
 	}), nil
-}
-
-func (t *Table) realPath(path string) string {
-	if disk, ok := t.store.(store.Disk); ok {
-		return cmp.Or(disk.RealPath(path), path)
-	}
-	return path
 }
 
 // overwritten returns the files and folders that an overwrite replaces, given the partitions that it has rows for.

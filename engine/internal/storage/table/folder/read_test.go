@@ -243,7 +243,7 @@ func TestBadPathsAndFiles(t *testing.T) {
 	for sql, want := range map[string][2]string{
 		"SELECT * FROM 'cut.parquet'":                       {"FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cut short"},
 		"SELECT * FROM 'cat.parquet'":                       {"PATH_NOT_FOUND", "cut.parquet"},
-		"SELECT * FROM 's3://bucket/a.parquet'":             {"NOT_IMPLEMENTED", "s3://"},
+		"SELECT * FROM 'hdfs://node/a.parquet'":             {"NOT_IMPLEMENTED", "hdfs://"},
 		"INSERT OVERWRITE DIRECTORY '.' USING csv SELECT 1": {"UNSUPPORTED_OVERWRITE.PATH", "working folder"},
 		"CREATE TABLE t USING csv LOCATION '.' AS SELECT 1": {"LOCATION_ALREADY_EXISTS", "already holds files"},
 	} {

@@ -9,7 +9,6 @@ import (
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
-	"matchbook/engine/internal/storage/format/formats"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/types"
@@ -103,6 +102,7 @@ func (t *Table) list(ctx context.Context) (formatListing, error) {
 		return found, err
 	}
 	isSelected := lister.Admits
+	sniffer := newSniffer()
 	lister.Admits = func(f format.File) bool {
 		if f.Size == 0 || !isSelected(f) {
 			return false
@@ -110,7 +110,7 @@ func (t *Table) list(ctx context.Context) (formatListing, error) {
 		if !t.byExtension {
 			return true
 		}
-		name := formats.Of(ctx, f)
+		name := sniffer.formatOf(ctx, f)
 		if name == "" {
 			found.foreign = cmp.Or(found.foreign, f.Path)
 		}
@@ -118,5 +118,8 @@ func (t *Table) list(ctx context.Context) (formatListing, error) {
 		return name != ""
 	}
 	found.Listing, err = lister.List(ctx, t.def.Location)
-	return found, err
+	if err != nil {
+		return found, err
+	}
+	return found, sniffer.failure
 }

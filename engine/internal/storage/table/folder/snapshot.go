@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/run/cast"
+	"matchbook/engine/internal/storage/format/united"
 	"matchbook/engine/internal/storage/table/fileset"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/types"
@@ -19,6 +20,9 @@ func (t *Table) setOf(ctx context.Context, listed []listing.File) (set fileset.S
 	f, err := t.format(ctx)
 	if err != nil {
 		return set, err
+	}
+	if t.isSampled {
+		f = united.Sampled{Format: f, Job: t.host.Job(ctx), Columns: t.def.Schema, IsStrict: t.detecting}
 	}
 	var files []*fileset.File
 	var previous listing.Partition

@@ -30,20 +30,12 @@ func (t *Table) begin(ctx context.Context) (*transaction, error) {
 	if err := t.checkWritable(ctx, f); err != nil {
 		return nil, err
 	}
-	system, err := t.fileSystem()
-	if err != nil {
-		return nil, err
-	}
-	stage, err := system.Stage(ctx, t.def.Location)
+	stage, err := t.stage(ctx)
 	if err != nil {
 		return nil, store.Unwritable(t.def.Location, err)
 	}
 	writer := t.newWriter(ctx, stage, f)
-	return &transaction{ctx: ctx, store: system, path: t.def.Location, stage: stage, writer: writer}, nil
-}
-
-func (t *Table) fileSystem() (store.FileSystem, error) {
-	return store.FileSystemOf(t.store, t.def.Location, "changing a table of plain files")
+	return &transaction{ctx: ctx, store: t.store, path: t.def.Location, stage: stage, writer: writer}, nil
 }
 
 func (tx *transaction) Write(b *vec.Batch) error {
@@ -65,7 +57,7 @@ var errConverted = errors.New("it was converted to Delta meanwhile")
 
 func (tx *transaction) Commit() error {
 	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, func() ([]string, error) {
-		if store.Exists(tx.ctx, tx.store, store.Join(tx.path, "_delta_log")) {
+		if store.HasFolder(tx.ctx, tx.store, store.Join(tx.path, "_delta_log")) {
 			return nil, errConverted
 		}
 		if tx.replaced == nil {
@@ -77,5 +69,5 @@ func (tx *transaction) Commit() error {
 
 func (tx *transaction) Close() {
 	tx.writer.close()
-	store.CloseStage(tx.ctx, tx.stage)
+	store.Discard(tx.ctx, tx.stage)
 }

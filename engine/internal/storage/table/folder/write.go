@@ -39,6 +39,9 @@ func writingOf(o *codec.Options) writing {
 
 // Sink implements table.Writable.
 func (t *Table) Sink(ctx context.Context, change table.Change) (source.Sink, error) {
+	if err := t.checkAtomic(ctx, change); err != nil {
+		return nil, err
+	}
 	if change.Overwrite {
 		if err := t.checkOverwrite(ctx, change); err != nil {
 			return nil, err

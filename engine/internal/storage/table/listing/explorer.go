@@ -2,6 +2,7 @@ package listing
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -13,12 +14,13 @@ type explorer struct {
 	ctx    context.Context
 	store  store.Store
 	listed map[string][]store.Entry
+	remote *remoteExplorer // nil unless the store is a store.Remote
 	// sparesListing is set for a write, whose cost must not grow with the files that are there already.
 	sparesListing bool
 }
 
 func newExplorer(ctx context.Context, s store.Store) explorer {
-	return explorer{ctx: ctx, store: s, listed: map[string][]store.Entry{}}
+	return explorer{ctx: ctx, store: s, listed: map[string][]store.Entry{}, remote: newRemoteExplorer(s)}
 }
 
 func (e explorer) list(folder string) ([]store.Entry, error) {
@@ -30,21 +32,27 @@ func (e explorer) list(folder string) ([]store.Entry, error) {
 	}
 	entries, err := e.store.List(e.ctx, folder)
 	if err != nil {
-		return nil, err
+		return nil, e.remote.note(err)
 	}
 	e.listed[folder] = entries
 	return entries, nil
 }
 
 func (e explorer) stat(path string) (store.Entry, error) {
-	siblings := e.listed[store.Dir(path)]
+	siblings, isListed := e.listed[store.Dir(path)]
 	at, found := slices.BinarySearchFunc(siblings, store.Base(path), func(entry store.Entry, name string) int {
 		return strings.Compare(entry.Name(), name)
 	})
-	if found {
+	switch {
+	case found && siblings[at].Path == path:
 		return siblings[at], nil
+	case e.remote == nil:
+		return e.store.Stat(e.ctx, path)
+	case isListed && path != store.Dir(path):
+		return store.Entry{Path: path}, fs.ErrNotExist
+	default:
+		return e.statRemote(path)
 	}
-	return e.store.Stat(e.ctx, path)
 }
 
 // exists counts a broken link too.

@@ -22,9 +22,14 @@ func IsGlob(ctx context.Context, s store.Store, path string) bool {
 }
 
 func (e explorer) isGlob(path string) bool {
+	if !strings.ContainsAny(path, wildcards) {
+		return false
+	}
 	_, rest := e.cutExisting(path)
-	return strings.ContainsAny(rest, `*?[{\`)
+	return strings.ContainsAny(rest, wildcards)
 }
+
+const wildcards = `*?[{\`
 
 // cutExisting divides a path after its longest part that exists. That part is never a pattern, whatever its name holds.
 func (e explorer) cutExisting(path string) (existing, rest string) {
@@ -46,6 +51,11 @@ func (w *walk) expand(glob string) ([]store.Entry, error) {
 	} else if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithFilesOnly()) // or else a file would also be found by its folder
 	}
+	if strings.Contains(pattern, "/") || strings.Contains(pattern, "**") {
+		if err := w.listBelow(root, pattern[:strings.IndexAny(pattern, wildcards+"/")]); err != nil {
+			return nil, err
+		}
+	}
 	names, err := doublestar.Glob(visibleFS{w.explorer, root, !w.Detecting}, pattern, options...)
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return nil, sqlerr.New(ErrNotFound.Class, "There is nothing at %s, and it is not a well-formed glob.", glob)
@@ -62,7 +72,7 @@ func (w *walk) expand(glob string) ([]store.Entry, error) {
 		}
 		matches = append(matches, match)
 	}
-	return matches, nil
+	return matches, w.listAhead(root, matches, func(string) bool { return true })
 }
 
 // visibleFS is what wildcards can match below a root. In Spark, that includes hidden folders.
@@ -110,9 +120,11 @@ func (f fileInfo) Mode() fs.FileMode {
 var ErrNotFound = &sqlerr.Error{Class: "PATH_NOT_FOUND"}
 
 func (e explorer) notFound(path string) error {
-	entries, _ := e.list(store.Dir(path)) // they only serve to suggest another
+	if err := e.remote.outage(); err != nil {
+		return err
+	}
 	var neighbours []string
-	for _, entry := range entries {
+	for _, entry := range e.glance(store.Dir(path)) {
 		if filepath.Ext(entry.Path) == filepath.Ext(path) && !IsHidden(entry.Name()) {
 			neighbours = append(neighbours, entry.Name())
 		}

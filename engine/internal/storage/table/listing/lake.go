@@ -110,5 +110,8 @@ func RefuseOwnedFolder(ctx context.Context, s store.Store, folder string) error 
 		return sqlerr.NotImplemented(
 			"writing to %s, whose files a streaming query of Spark's lists in %s", sink, sinkLogName)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return e.remote.outage()
 }

@@ -50,6 +50,9 @@ func (l Lister) List(ctx context.Context, path string) (Listing, error) {
 			return Listing{}, store.Unreadable(root.Path, err)
 		}
 	}
+	if err := w.remote.outage(); err != nil {
+		return Listing{}, err
+	}
 	return w.discover()
 }
 
@@ -59,7 +62,7 @@ func (w *walk) roots() ([]store.Entry, error) {
 	switch {
 	case err == nil:
 		return []store.Entry{named}, nil
-	case errors.Is(err, fs.ErrPermission), w.ctx.Err() != nil:
+	case errors.Is(err, fs.ErrPermission), store.IsFailure(err), w.ctx.Err() != nil:
 		return nil, err
 	case !w.isGlob(w.path):
 		return nil, w.notFound(w.path)
@@ -86,6 +89,9 @@ func (l Lister) DataFiles(ctx context.Context, path string, partitions []Partiti
 	names := make([]string, len(w.found))
 	for i, f := range w.found {
 		names[i], _ = store.Rel(path, f.Path) // it was found there
+	}
+	if err := w.remote.outage(); err != nil {
+		return nil, err
 	}
 	return names, ctx.Err()
 }

@@ -81,10 +81,17 @@ func (p Partition) String() string {
 
 // Partitions returns the folders of a table that has depth partition columns, empty ones too. It takes no lock.
 func Partitions(ctx context.Context, s store.Store, path string, depth int) ([]Partition, error) {
+	return newExplorer(ctx, s).partitions(path, depth)
+}
+
+func (e explorer) partitions(path string, depth int) ([]Partition, error) {
 	if depth == 0 {
 		return []Partition{nil}, nil
 	}
-	entries, err := s.List(ctx, path)
+	entries, err := e.list(path)
+	if err == nil && depth > 1 {
+		err = e.listAhead(path, entries, func(name string) bool { return strings.Contains(name, "=") })
+	}
 	if errors.Is(err, fs.ErrNotExist) { // the table was never written
 		return nil, nil
 	}
@@ -97,7 +104,7 @@ func Partitions(ctx context.Context, s store.Store, path string, depth int) ([]P
 		if !ok || !entry.IsFolder {
 			continue
 		}
-		below, err := Partitions(ctx, s, entry.Path, depth-1)
+		below, err := e.partitions(entry.Path, depth-1)
 		if err != nil {
 			return nil, err
 		}

@@ -48,7 +48,9 @@ func (w *walk) root(root store.Entry) error {
 			return err
 		}
 		defer release()
-		delete(w.listed, root.Path) // a glob looks without a lock
+		if w.remote == nil {
+			delete(w.listed, root.Path) // a glob looks without a lock
+		}
 	}
 	log, err := w.logFor(root)
 	if err != nil {
@@ -89,6 +91,14 @@ func (w *walk) folder(path string, at position) error {
 	if err := w.refuseLakeTable(path, entries); err != nil {
 		return err
 	}
+	isFollowed := func(name string) bool {
+		_, namesPartition := parseFolder(name)
+		return !IsHidden(name) && (w.Recursive || namesPartition || path != at.root)
+	}
+	if err := w.listAhead(path, entries, isFollowed); err != nil {
+		return err
+	}
+
 	first := len(w.found)
 	isPartitioned := false
 	var deferred []string
@@ -118,6 +128,9 @@ func (w *walk) folder(path string, at position) error {
 	if len(deferred) > 0 && (w.InCatalog || !isPartitioned && len(w.found) > first) {
 		w.passedOver = deferred[0]
 		return nil
+	}
+	if err := w.listAhead(path, entries, func(name string) bool { return !IsHidden(name) }); err != nil {
+		return err
 	}
 	for _, inner := range deferred {
 		if err := w.folder(inner, at.inPlainFolder()); err != nil {

@@ -49,6 +49,9 @@ func NewReader(column *Node, t, pruned *types.Type, account *mem.Account) *Reade
 	return r
 }
 
+// Leaves returns those whose pages the reader needs.
+func (r *Reader) Leaves() []*Node { return r.nodes }
+
 // Open moves to the start of a row group.
 func (r *Reader) Open(locate func(leaf *Node) (page.Chunk, error)) error {
 	for i, leaf := range r.leaves {

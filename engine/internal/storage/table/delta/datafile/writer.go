@@ -21,7 +21,7 @@ import (
 type Config struct {
 	Host       table.Host
 	Definition *definition.Definition
-	Stage      store.Stage
+	Stage      store.Draft
 	// ChangeType, if set, is the column that follows the table's in the files of its change feed.
 	ChangeType  *types.Field
 	RowsPerFile int

@@ -39,17 +39,29 @@ func (c Commit) RawInfo() json.RawMessage {
 
 // Commits returns those of the versions from first to last.
 func (l *Log) Commits(first, last int64) ([]Commit, error) {
-	entries, err := l.commitsIn(first, last)
-	if err != nil {
-		return nil, err
+	var versions []int64
+	for version := first; version <= last; version++ {
+		if _, found := l.commit(version); !found {
+			return nil, l.missing(version)
+		}
+		versions = append(versions, version)
 	}
-	read, err := format.Learn(l.job, slice.Map(entries, l.file), l.readJSON)
+	return l.CommitsOf(versions)
+}
+
+// CommitsOf returns those of some of the log's Versions. It reads them side by side.
+func (l *Log) CommitsOf(versions []int64) ([]Commit, error) {
+	files := slice.Map(versions, func(version int64) format.File {
+		at, _ := l.commit(version)
+		return l.file(l.commits[at].Entry)
+	})
+	read, err := format.Learn(l.job, files, l.readJSON)
 	if err != nil {
 		return nil, err
 	}
 	commits := make([]Commit, len(read))
 	for i, actions := range read {
-		commits[i] = Commit{Version: first + int64(i), Path: entries[i].Path, Actions: actions}
+		commits[i] = Commit{Version: versions[i], Path: files[i].Path, Actions: actions}
 	}
 	return commits, nil
 }
@@ -58,7 +70,7 @@ func (l *Log) file(entry store.Entry) format.File { return format.File{Entry: en
 
 // readJSON returns the actions of a file that has one on each line.
 func (l *Log) readJSON(f format.File) (actions []Action, _ error) {
-	content, err := store.ReadFile(l.job.Context, l.store, f.Path)
+	content, err := store.ReadListed(l.job.Context, l.store, f.Entry)
 	if err != nil {
 		return nil, f.Unreadable(err)
 	}

@@ -29,9 +29,14 @@ func (v Vacuum) cutoff() time.Time { return v.Now.Add(-v.Retention) }
 // Candidates returns the files and the empty folders that are old enough to go, and how many folders it has listed.
 // It follows no link, and passes over what is hidden and what belongs to another table.
 func (v Vacuum) Candidates(ctx context.Context) (old []store.Entry, folders int64, _ error) {
+	list, err := v.lister(ctx)
+	if err != nil {
+		return nil, 0, store.Unreadable(v.Root, err)
+	}
+	_, hasRealFolders := v.Store.(store.FileSystem)
 	for waiting := []store.Entry{{Path: v.Root}}; len(waiting) > 0; waiting = waiting[1:] {
 		folder := waiting[0]
-		entries, err := v.Store.List(ctx, folder.Path)
+		entries, err := list(folder.Path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, 0, store.Unreadable(folder.Path, err)
 		}
@@ -39,7 +44,7 @@ func (v Vacuum) Candidates(ctx context.Context) (old []store.Entry, folders int6
 		if folder.Path != v.Root && slices.ContainsFunc(entries, isLog) {
 			continue
 		}
-		if folder.Path != v.Root && len(entries) == 0 && !folder.Modified.After(v.cutoff()) {
+		if hasRealFolders && folder.Path != v.Root && len(entries) == 0 && !folder.Modified.After(v.cutoff()) {
 			old = append(old, folder)
 		}
 		for _, entry := range entries {
@@ -53,6 +58,16 @@ func (v Vacuum) Candidates(ctx context.Context) (old []store.Entry, folders int6
 		}
 	}
 	return old, folders, nil
+}
+
+// lister returns a way to list the table's folders. A remote store is asked for all at once.
+func (v Vacuum) lister(ctx context.Context) (func(folder string) ([]store.Entry, error), error) {
+	remote, ok := v.Store.(store.Remote)
+	if !ok {
+		return func(folder string) ([]store.Entry, error) { return v.Store.List(ctx, folder) }, nil
+	}
+	listed, err := remote.ListBelow(ctx, v.Root, "")
+	return func(folder string) ([]store.Entry, error) { return listed[folder], nil }, err
 }
 
 // isLog reports whether an entry makes its folder a table: one of Delta, Hudi, Iceberg or a streaming query.
@@ -136,19 +151,21 @@ func (v Vacuum) mentions(log *txlog.Log, state *txlog.State) (all []mention, _ e
 	}
 
 	clock := log.Clock(state.Definition.Settings)
-	for _, version := range log.Versions() {
-		commits, err := log.Commits(version, version)
+	for versions := range slices.Chunk(log.Versions(), store.RemoteCalls) {
+		commits, err := log.CommitsOf(versions)
 		if err != nil {
 			return nil, err
 		}
-		isRetained := isRecent(clock.TimeOfCommit(commits[0]))
-		for _, action := range commits[0].Actions {
-			if file := action.Remove; file != nil {
-				needed := isRetained || isRecent(time.UnixMilli(file.DeletionTimestamp))
-				all = append(all, mention{file.Path, file.DeletionVector, needed})
-			}
-			if file := action.Change; file != nil {
-				all = append(all, mention{file.Path, nil, isRetained})
+		for _, commit := range commits {
+			isRetained := isRecent(clock.TimeOfCommit(commit))
+			for _, action := range commit.Actions {
+				if file := action.Remove; file != nil {
+					needed := isRetained || isRecent(time.UnixMilli(file.DeletionTimestamp))
+					all = append(all, mention{file.Path, file.DeletionVector, needed})
+				}
+				if file := action.Change; file != nil {
+					all = append(all, mention{file.Path, nil, isRetained})
+				}
 			}
 		}
 	}

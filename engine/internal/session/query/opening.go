@@ -1,0 +1,152 @@
+package query
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
+)
+
+// opening is a table that a query reads. Any goroutine may open it.
+type opening struct {
+	isRemote bool
+	open     func() (opened, error) // does its work once
+}
+
+type opened struct {
+	table table.Table
+	rows  source.Snapshot
+}
+
+// stored returns the opening of a table that has Storage.
+func (n names) stored(t *catalog.Table, options map[string]string) (*opening, error) {
+	key := fmt.Sprintf("%q %q", t.Name.Parts(), options)
+	if known := n.uses.openings[key]; known != nil {
+		return known, nil
+	}
+	d, err := n.scope.definition(t, options)
+	if err != nil {
+		return nil, err
+	}
+	return n.newOpening(key, d, options, table.Provider.Open), nil
+}
+
+// files returns the opening of a path as a user wrote it. Without a format, it is read as its files suggest.
+func (n names) files(format, written string, options map[string]string) (*opening, error) {
+	path, err := n.scope.Stores().Resolve(written)
+	if err != nil {
+		return nil, err
+	}
+	d := table.Definition{Format: strings.ToLower(format), Location: path, Written: written, Options: options}
+	if store.IsPrivate(path) {
+		d.Written = path
+	}
+	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
+	if known := n.uses.openings[key]; known != nil {
+		return known, nil
+	}
+	return n.newOpening(key, d, options, table.Provider.Infer), nil
+}
+
+func (n names) newOpening(key string, d table.Definition, options map[string]string, method opener) *opening {
+	ctx := store.CountTraffic(n.scope.Context)
+	registry, host := n.scope.Storage, n.scope.Host()
+	n.uses.hasCredentials = n.uses.hasCredentials || catalog.HasCredentials(d.Location, options)
+	open := func() (o opened, err error) {
+		o.table, err = openWith(ctx, registry, host, d, method)
+		if err != nil {
+			return o, err
+		}
+		if _, keepsHistory := o.table.(table.Transactional); !keepsHistory {
+			if err := source.CheckLatest(options, "kept as plain files"); err != nil {
+				return o, err
+			}
+		}
+		o.rows, err = o.table.Snapshot(ctx)
+		return o, err
+	}
+	n.uses.openings[key] = &opening{isRemote: host.Stores.IsRemote(d.Location), open: sync.OnceValues(open)}
+	return n.uses.openings[key]
+}
+
+// rows waits for an opening, unless there was an error in making that.
+func (n names) rows(o *opening, err error) (*analyzer.Relation, error) {
+	if err != nil {
+		return nil, err
+	}
+	if o.isRemote {
+		n.scope.names(n.uses).openAhead()
+	}
+	found, err := o.open()
+	if err != nil {
+		return nil, err
+	}
+	n.uses.reopeners[found.rows] = found.table.Snapshot
+	return &analyzer.Relation{Table: found.rows, Format: found.table.Definition().Format}, nil
+}
+
+// openAhead begins to open all the remote tables of a query, side by side, once analysis has come to the first.
+func (n names) openAhead() {
+	parsed := n.uses.parsed
+	n.uses.parsed = nil
+	if parsed == nil {
+		return
+	}
+	n.guessTables(parsed, map[*catalog.View]bool{})
+	if len(n.uses.openings) == 1 {
+		return
+	}
+	for _, o := range n.uses.openings {
+		if o.isRemote {
+			go o.warm()
+		}
+	}
+}
+
+// warm also makes the estimates that the plan of a join will ask for.
+func (o *opening) warm() {
+	defer func() { _ = recover() }() // analysis meets any fault again, if it needs the table
+	if found, err := o.open(); err == nil {
+		found.rows.Stats()
+	}
+}
+
+// guessTables makes an opening for each table that a parsed query seems to name, itself or through views.
+// It leaves errors to the analysis.
+func (n names) guessTables(parsed plan.Node, seen map[*catalog.View]bool) {
+	plan.WalkWithSubqueries(parsed, func(node plan.Node) {
+		r, ok := node.(*plan.UnresolvedRelation)
+		switch {
+		case !ok || r.AsOf != nil || r.Opened != nil:
+		case r.Path != "":
+			_, _ = n.files("", r.Path, r.Options)
+		default:
+			n.guessNamed(r, seen)
+		}
+	})
+}
+
+// mostViews ends the guessing among stored views that are defined in terms of themselves.
+const mostViews = 100
+
+func (n names) guessNamed(r *plan.UnresolvedRelation, seen map[*catalog.View]bool) {
+	t, _ := n.scope.Catalog.Tables.Find(n.scope.Context, r.Name, n.current, n.sees(catalog.TableKind))
+	switch {
+	case t == nil && len(r.Name) == 2 && n.scope.isFormat(r.Name[0]):
+		_, _ = n.files(r.Name[0], r.Name[1], r.Options)
+	case t == nil:
+	case t.Storage != nil:
+		_, _ = n.stored(t, r.Options)
+	case t.View != nil && !seen[t.View] && len(seen) < mostViews:
+		seen[t.View] = true
+		if body, err := n.enter(t.Name, &t.View.Body, true); err == nil {
+			body.Catalog.(names).guessTables(body.Query, seen)
+		}
+	}
+}

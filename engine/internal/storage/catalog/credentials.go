@@ -1,0 +1,40 @@
+package catalog
+
+import (
+	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/sqlerr"
+)
+
+// HasCredentials reports whether a location is a signed address, or its options hold a store's secret.
+func HasCredentials(location string, options map[string]string) bool {
+	settings, _ := store.CutSettings(options)
+	return store.IsPrivate(location) || settings.HasSecret()
+}
+
+// reachesStore counts an endpoint too. The catalog creates and deletes files by the session's settings alone.
+func reachesStore(location string, options map[string]string) bool {
+	settings, _ := store.CutSettings(options)
+	return store.IsPrivate(location) || len(settings) > 0
+}
+
+// CheckNoCredentials reports an error for a definition that would bring a store's credentials into a catalog.
+func CheckNoCredentials(definition any) error {
+	has := false
+	switch d := definition.(type) {
+	case *Table:
+		has = d.Storage != nil && reachesStore(d.Storage.Location, d.Storage.Options) ||
+			d.View != nil && d.View.HasCredentials
+	case *Function:
+		has = d.HasCredentials
+	case *Database:
+		has = HasCredentials(d.Location, nil)
+	case *Stream:
+		has = reachesStore(d.Location, d.Options)
+	}
+	if !has {
+		return nil
+	}
+	return sqlerr.New("CREDENTIALS_IN_CATALOG",
+		"A stored definition cannot have a store's settings, or a web address with a query or a user.").
+		WithHint("Give settings with SET, or in the environment. A TEMPORARY VIEW may have either.")
+}
