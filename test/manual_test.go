@@ -1,6 +1,7 @@
 package test
 
 import (
+	"archive/zip"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 	"matchbook/kernel"
 )
 
-const sparkPage = "../docs/spark.md"
+const sparkPage, icebergPage = "../docs/spark.md", "../docs/iceberg.md"
 
 var (
 	sqlBlock   = regexp.MustCompile("(?s)```sql\n(.*?)```")
@@ -43,6 +44,17 @@ func examples(kind *regexp.Regexp, page string) (found []string) {
 	return found
 }
 
+func unpack(t *testing.T, archive, folder string) {
+	files, err := zip.OpenReader(archive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer files.Close()
+	if err := os.CopyFS(folder, files); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // The examples that need Spark or Jupyter are run by the integration tests.
 func TestTheManualsSQLRuns(t *testing.T) {
 	prelude := read(t, "testdata/manual.sql")
@@ -55,7 +67,11 @@ func TestTheManualsSQLRuns(t *testing.T) {
 		}
 
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Chdir(t.TempDir())
+			folder := t.TempDir()
+			if path == icebergPage {
+				unpack(t, "../engine/test/icebergtest/testdata/lake.zip", filepath.Join(folder, "lake"))
+			}
+			t.Chdir(folder)
 			session, err := engine.NewSession(nil)
 			if err != nil {
 				t.Fatal(err)

@@ -11,7 +11,6 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/session/query"
-	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/sqlerr"
 )
 
@@ -71,7 +70,7 @@ func use(scope *query.Scope, s *statement.Use) (*outcome.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope.Catalog.Current = d.Namespace()
+	scope.Catalog.Use(d.Namespace())
 	return outcome.Confirm("Using %s", d.Namespace())
 }
 
@@ -81,8 +80,10 @@ func useCatalog(scope *query.Scope, s *statement.UseCatalog) (*outcome.Outcome, 
 	if _, err := scope.Catalog.Open(scope.Context, name); err != nil {
 		return nil, err
 	}
-	if name != scope.Catalog.Current.Catalog {
-		scope.Catalog.Current = catalog.Namespace{Catalog: name, Database: catalog.DefaultDatabase}
+	namespace := scope.Catalog.Current
+	if name != namespace.Catalog {
+		namespace = scope.Catalog.Default(name)
 	}
+	scope.Catalog.Use(namespace)
 	return outcome.Confirm("Using %s", name)
 }

@@ -26,9 +26,10 @@ func (s *Session) Names(ctx context.Context) (*backend.Names, error) {
 		return nil, errClosed
 	}
 	s.keepLiveResults()
-	current := s.Catalog.Current
-	databases, _ := s.Catalog.Databases(ctx, current.Catalog) // without them, the rest can still be completed
-	tables, err := s.tables(ctx, databases)
+	limited, cancel := context.WithTimeout(ctx, lookupBudget)
+	defer cancel()
+	databases := s.databases(limited)
+	tables, err := s.tables(ctx, limited, databases)
 	if err != nil {
 		return nil, sqlerr.From(err)
 	}
@@ -70,16 +71,34 @@ func remoteNames(stores store.Router) func(ctx context.Context, folder, prefix s
 	}
 }
 
-func (s *Session) tables(ctx context.Context, databases []string) (all []backend.Table, err error) {
-	logs, cancel := context.WithTimeout(ctx, logBudget)
-	defer cancel()
-	scope := s.Begin(logs)
+// lookupBudget is how long completion waits for a catalog's server, and for the logs that hold tables' columns.
+const lookupBudget = time.Second
+
+// databases returns those of the current catalog, as far as they can be listed, with the current one among them.
+func (s *Session) databases(ctx context.Context) []string {
+	current := s.Catalog.Current
+	names, _ := s.Catalog.Databases(ctx, current.Catalog) // without them, the rest can still be completed
+	if s.Catalog.Nested(current.Catalog) == nil || current.Database == "" {
+		return names
+	}
+	others := slice.Keep(names, func(name string) bool { return name != current.Database })
+	return append([]string{current.Database}, others...) // first, so that the budget goes to it
+}
+
+// tables uses the limited context for whatever completion can do without.
+func (s *Session) tables(ctx, limited context.Context, databases []string) (all []backend.Table, err error) {
+	scope := s.Begin(limited)
 	namespaces := []catalog.Namespace{{}, {Database: catalog.GlobalTemporary}}
 	for _, name := range databases {
 		namespaces = append(namespaces, catalog.Namespace{Catalog: s.Catalog.Current.Catalog, Database: name})
 	}
 	for _, namespace := range namespaces {
-		tables, err := s.Catalog.Tables.All(ctx, namespace)
+		var tables []*catalog.Table
+		if s.Catalog.Nested(namespace.Catalog) != nil {
+			tables, _ = s.Catalog.Tables.All(limited, namespace) // a server may be slow, or deny it
+		} else {
+			tables, err = s.Catalog.Tables.All(ctx, namespace)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -97,9 +116,6 @@ func (s *Session) tables(ctx context.Context, databases []string) (all []backend
 	}
 	return all, nil
 }
-
-// logBudget is how long completion waits for the logs that hold the columns of Delta tables.
-const logBudget = time.Second
 
 // withColumns returns a table with what its log defines, if it has one that can be read.
 func withColumns(scope *query.Scope, t *catalog.Table) *catalog.Table {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"slices"
 	"sync"
 
 	"matchbook/engine/internal/data/mem"
@@ -23,6 +24,7 @@ import (
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta"
 	"matchbook/engine/internal/storage/table/folder"
+	"matchbook/engine/internal/storage/table/iceberg"
 )
 
 // Registry is the storage that an engine can use.
@@ -42,8 +44,8 @@ func Builtin() Registry {
 	return Registry{
 		fetched:      fetched,
 		Stores:       stores(fetched),
-		TableFormats: []table.Provider{delta.Provider{}, folder.Provider{}},
-		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open},
+		TableFormats: []table.Provider{delta.Provider{}, iceberg.Provider{}, folder.Provider{}},
+		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open, IcebergCatalog: openIceberg},
 	}
 }
 
@@ -69,6 +71,14 @@ func (r Registry) WithStandardStreams(in io.Reader, out io.Writer, extension, sp
 	r.Stores = maps.Clone(r.Stores)
 	r.Stores[store.StandardScheme] = stdio.New(in, out, extension, spillDir)
 	return r
+}
+
+// IsSelector reports whether any format takes a suffix to the names of its tables.
+func (r Registry) IsSelector(suffix string) bool {
+	return slices.ContainsFunc(r.TableFormats, func(provider table.Provider) bool {
+		selecting, ok := provider.(table.Selecting)
+		return ok && selecting.IsSelector(suffix)
+	})
 }
 
 // TableFormat returns the provider of a table, and whether that claims it.

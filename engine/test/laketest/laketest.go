@@ -12,6 +12,7 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/session"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/test/sqltest"
 )
 
@@ -86,12 +87,12 @@ func (l Lake) Expect(sql string, want ...string) {
 	}
 }
 
-// ExpectError checks that a statement's error has some texts in it, such as its class.
+// ExpectError checks that a statement's error, with its hint, has some texts in it, such as its class.
 func (l Lake) ExpectError(sql string, texts ...string) {
 	l.Helper()
 	err := l.Try(sql)
 	for _, text := range texts {
-		if err == nil || !strings.Contains(err.Error(), text) {
+		if err == nil || !strings.Contains(err.Error()+sqlerr.From(err).Hint, text) {
 			l.Errorf("%s gives the error %v, want one with %s", sql, err, text)
 		}
 	}

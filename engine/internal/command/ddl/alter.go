@@ -52,6 +52,9 @@ func changesLog(change statement.Change) bool {
 func alterLogged(
 	scope *query.Scope, name statement.Name, t *catalog.Table, change statement.Change,
 ) (*outcome.Outcome, error) {
+	if err := checkChangeable(scope, t, "ALTER TABLE"); err != nil {
+		return nil, sqlerr.At(err, name.Span)
+	}
 	if changesLog(change) {
 		return outcome.ConfirmUnless(logged.Alter(scope, name, t, change), "Altered %s", name)
 	}

@@ -76,7 +76,7 @@ func dropCatalog(scope *query.Scope, s *statement.DropCatalog) (*outcome.Outcome
 		return nil, sqlerr.At(err, s.Catalog.Span)
 	}
 	if scope.Catalog.Current.Catalog == c.Name {
-		scope.Catalog.Current = catalog.Namespace{Catalog: catalog.SessionCatalog, Database: catalog.DefaultDatabase}
+		scope.Catalog.Use(scope.Catalog.Default(catalog.SessionCatalog))
 	}
 	return outcome.Confirm("Dropped the catalog %s", c.Name)
 }

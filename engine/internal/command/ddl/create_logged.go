@@ -33,13 +33,21 @@ func isLogged(scope *query.Scope, t *catalog.Table) bool {
 		return false
 	}
 	provider, _ := scope.Storage.TableFormat(scope.Context, scope.Host(), table.Definition{Format: t.Storage.Format})
-	_, ok := provider.(table.TransactionalProvider)
+	_, ok := provider.(table.VersionedProvider)
 	return ok
+}
+
+// checkChangeable refuses an operation on a table whose log can only be read.
+func checkChangeable(scope *query.Scope, t *catalog.Table, operation string) (err error) {
+	if isLogged(scope, t) {
+		_, err = resolve.OpenAs[table.Transactional](scope, t, nil, operation)
+	}
+	return err
 }
 
 // readLog returns the definition in the log at a table's location, or nil if there is none.
 func readLog(scope *query.Scope, t *catalog.Table) (*table.Metadata, error) {
-	opened, err := resolve.OpenAs[table.Transactional](scope, t, nil, "a log")
+	opened, err := resolve.OpenAs[table.Versioned](scope, t, nil, "a log")
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +105,20 @@ func (c *creation) checkUnoccupied() error {
 	return checkVacant(c.scope, c.table, occupied)
 }
 
+// checkCreatable is checkUnoccupied. But a statement that only names a table which it could never have made
+// is told what is at its LOCATION instead.
+func (c *creation) checkCreatable() error {
+	opened, err := c.scope.Open(c.table, nil)
+	onlyNames := !c.table.IsManaged() && c.Query == nil && c.model == nil && len(c.Columns) == 0
+	if err == nil && onlyNames && table.IsReadOnly(opened) {
+		_, err = opened.Snapshot(c.scope.Context)
+	}
+	if err != nil {
+		return err
+	}
+	return c.checkUnoccupied()
+}
+
 // stageLog is stageAtFreeLocation for a logged table. A table at its LOCATION only gets a name, unless it is replaced.
 func (c *creation) stageLog() (files, error) {
 	var found *table.Metadata
@@ -112,7 +134,7 @@ func (c *creation) stageLog() (files, error) {
 	case found != nil && c.Query == nil && c.stager == nil:
 		return noFiles{}, c.checkAgreesWith(found)
 	default:
-		if err := c.checkUnoccupied(); err != nil {
+		if err := c.checkCreatable(); err != nil {
 			return nil, err
 		}
 	}

@@ -101,6 +101,9 @@ func truncateTable(scope *query.Scope, s *statement.TruncateTable) (*outcome.Out
 	if err != nil {
 		return nil, err
 	}
+	if err := checkChangeable(scope, t, operation); err != nil {
+		return nil, sqlerr.At(err, s.Table.Span)
+	}
 	if t.Logged != nil && s.Partition != nil {
 		return nil, sqlerr.New("DELTA_TRUNCATE_TABLE_PARTITION_NOT_SUPPORTED", "TRUNCATE takes all of a Delta table.").
 			WithHint("Write DELETE FROM ... WHERE.").At(s.Table.Span)

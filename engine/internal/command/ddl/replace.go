@@ -19,6 +19,9 @@ func (c *creation) replace() (*outcome.Outcome, error) {
 		return nil, sqlerr.New(class, "`%s` is a view, which a table cannot replace.", c.Table).
 			WithHint("Drop it first.").At(c.Table.Span)
 	}
+	if err := checkChangeable(c.scope, c.existing, "REPLACE TABLE"); err != nil {
+		return nil, err
+	}
 	folder, err := c.scope.Catalog.Location(c.scope.Context, c.existing)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,9 @@ func analyzeTable(scope *query.Scope, s *statement.AnalyzeTable) (*outcome.Outco
 		return nil, sqlerr.New("UNSUPPORTED_FEATURE.ANALYZE_VIEW", "`%s` is a view, which has no statistics.", s.Table).
 			At(s.Table.Span)
 	}
+	if t.IsSelection() {
+		return nil, errSelection(s.Table)
+	}
 	if t.ByPath || t.Logged != nil && s.Partition != nil {
 		return nil, sqlerr.New("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE",
 			"Statistics are kept for the whole of a Delta table, and only for one that a catalog names.").

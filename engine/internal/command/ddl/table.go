@@ -43,10 +43,20 @@ func putTable(scope *query.Scope, t *catalog.Table) error {
 // lookUp is resolve.Entry for a name that must be in a catalog.
 func lookUp(scope *query.Scope, name statement.Name) (*catalog.Table, error) {
 	t, err := resolve.Entry(scope, name)
-	if err != nil || !t.ByPath {
-		return t, err
+	switch {
+	case err != nil:
+		return nil, err
+	case t.IsSelection():
+		return nil, errSelection(name)
+	case t.ByPath:
+		return nil, sqlerr.New(query.ErrNoTable.Class, "There is no table or view `%s`.", name).At(name.Span)
+	default:
+		return t, nil
 	}
-	return nil, sqlerr.New(query.ErrNoTable.Class, "There is no table or view `%s`.", name).At(name.Span)
+}
+
+func errSelection(name statement.Name) error {
+	return sqlerr.NotImplemented("changing `%s`, which is a version or a report of another table", name).At(name.Span)
 }
 
 func drop(scope *query.Scope, name statement.Name, isView, ifExists bool) (*outcome.Outcome, error) {

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -42,7 +43,7 @@ func unbounded(columns []catalog.Column) []catalog.Column {
 func describeLogged(scope *query.Scope, t *catalog.Table, s *statement.DescribeTable) (*outcome.Outcome, error) {
 	if s.Partition != nil {
 		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1111",
-			"DESCRIBE takes no PARTITION of a Delta table.").At(s.Table.Span)
+			"DESCRIBE takes no PARTITION of a table in the format %s.", t.Storage.Format).At(s.Table.Span)
 	}
 	if s.Column.Parts != nil {
 		column := *s
@@ -57,6 +58,12 @@ func describeLogged(scope *query.Scope, t *catalog.Table, s *statement.DescribeT
 	d.addPartitioning(slice.Map(m.PartitionedBy, func(name string) catalog.Column {
 		return t.Columns[catalog.FindColumn(t.Columns, name)]
 	}))
+	if m.Transforms != nil {
+		d.addHeading("Partitioning")
+	}
+	for i, transform := range m.Transforms {
+		d.add(fmt.Sprint("Part ", i), transform, "")
+	}
 	if !s.Extended {
 		return d.outcome(), nil
 	}
@@ -83,7 +90,7 @@ func loggedDetails(scope *query.Scope, t *catalog.Table, location string) []deta
 		{"Name", loggedName(t)},
 		{"Type", kindOf(t)},
 		{"Comment", t.Logged.Comment},
-		{"Location", store.URI(location)},
+		{"Location", store.URI(cmp.Or(t.Logged.Location, location))},
 		{"Provider", t.Storage.Format},
 	}
 	if t.IsManaged() {
@@ -102,6 +109,10 @@ func loggedName(t *catalog.Table) string {
 
 // showLoggedPartitions has a column for each partition column.
 func showLoggedPartitions(scope *query.Scope, t *catalog.Table, s *statement.ShowPartitions) (*outcome.Outcome, error) {
+	if t.Logged.HidesPartitions {
+		return nil, sqlerr.New("INVALID_PARTITION_OPERATION.PARTITION_MANAGEMENT_IS_UNSUPPORTED",
+			"The partitions of `%s` are hidden.", s.Table).WithHint("Read %s.partitions.", t.Name).At(s.Table.Span)
+	}
 	partitioned := t.Logged.PartitionedBy
 	if len(partitioned) == 0 {
 		return nil, sqlerr.New("DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE", "`%s` is not partitioned.", s.Table).
@@ -153,11 +164,12 @@ func loggedClauses(t *catalog.Table, redactor secret.Redactor) []string {
 		strings.TrimSpace(fmt.Sprintf("CREATE TABLE %s %s", loggedName(t), block(elements))),
 		"USING " + t.Storage.Format,
 		nameList("PARTITIONED BY ", m.PartitionedBy),
+		enclosed("PARTITIONED BY (", m.Transforms, ")"),
 		enclosed("CLUSTER BY (", clustering, ")"),
 		quoted("COMMENT ", m.Comment),
 	}
 	if !t.IsManaged() && !t.ByPath {
-		lines = append(lines, quoted("LOCATION ", store.URI(t.Storage.Location)))
+		lines = append(lines, quoted("LOCATION ", store.URI(cmp.Or(m.Location, t.Storage.Location))))
 	}
 	return append(lines, propertyBlock("TBLPROPERTIES ", redactor.Map(properties)))
 }

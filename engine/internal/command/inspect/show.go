@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,12 +23,23 @@ func showDatabases(scope *query.Scope, s *statement.ShowDatabases) (*outcome.Out
 	in := scope.Catalog.Current.Catalog
 	if len(s.In.Parts) == 1 && scope.Catalog.HasCatalog(s.In.Last()) {
 		in = strings.ToLower(s.In.Last())
-	} else if s.In.Parts != nil { // a database has none inside it
-		_, err := resolve.Database(scope, s.In)
-		return outcome.Column("namespace", nil), err
+	} else if s.In.Parts != nil {
+		names, err := databasesWithin(scope, s.In)
+		return outcome.Column("namespace", matching(s.Pattern, names)), err
 	}
 	names, err := scope.Catalog.Databases(scope.Context, in)
 	return outcome.Column("namespace", matching(s.Pattern, names)), err
+}
+
+func databasesWithin(scope *query.Scope, database statement.Name) ([]string, error) {
+	d, err := resolve.Database(scope, database)
+	if err != nil {
+		return nil, err
+	}
+	if nested := scope.Catalog.Nested(d.Catalog); nested != nil {
+		return nested.Children(scope.Context, d.Name)
+	}
+	return nil, nil
 }
 
 // tablesIn returns the tables and views of a database, and then the temporary views, whose names fit a pattern.
@@ -67,6 +79,9 @@ func showTables(scope *query.Scope, s *statement.ShowTables) (*outcome.Outcome, 
 }
 
 func showViews(scope *query.Scope, s *statement.ShowViews) (*outcome.Outcome, error) {
+	if in, _ := resolve.Namespace(scope, s.In); scope.Catalog.Nested(in.Catalog) != nil {
+		return nil, sqlerr.NotImplemented("the views of the catalog %s", in.Catalog)
+	}
 	tables, err := tablesIn(scope, s.In, s.Pattern)
 	return listing("viewName", slice.Keep(tables, (*catalog.Table).IsView)), err
 }
@@ -90,6 +105,9 @@ func showTableExtended(scope *query.Scope, s *statement.ShowTableExtended) (*out
 		}
 		completed := *t
 		_ = scope.ReadLog(&completed) // a table whose log cannot be read is still listed
+		if completed.Logged != nil {
+			location = cmp.Or(completed.Logged.Location, location)
+		}
 		rows = append(rows, append(listingRow(t), information(scope, &completed, location)))
 	}
 	return outcome.Table(append(listingColumns("tableName"), outcome.Text("information")...), rows), nil

@@ -36,6 +36,9 @@ func open(scope *query.Scope, name statement.Name, operation string) (*catalog.T
 	if err != nil {
 		return nil, nil, sqlerr.At(err, name.Span)
 	}
+	if table.IsReadOnly(opened) {
+		return nil, nil, resolve.Unable(t, opened, operation).At(name.Span)
+	}
 	maintained, ok := opened.(table.Maintained)
 	if !ok {
 		refusal := resolve.NotTransactional(t, operation).At(name.Span)

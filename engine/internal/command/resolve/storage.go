@@ -57,9 +57,18 @@ func OpenAs[T table.Table](
 	}
 	able, ok := opened.(T)
 	if !ok {
-		return none, sqlerr.NotImplemented("%s for a table in the format %s", operation, t.Storage.Format)
+		return none, Unable(t, opened, operation)
 	}
 	return able, nil
+}
+
+// Unable returns the error for an operation that a table's format lacks.
+func Unable(t *catalog.Table, opened table.Table, operation string) *sqlerr.Error {
+	err := sqlerr.NotImplemented("%s for a table in the format %s", operation, t.Storage.Format)
+	if table.IsReadOnly(opened) {
+		return err.WithHint("Such a table can only be read. Make or change it through Spark, with %%connect.")
+	}
+	return err
 }
 
 // InferColumns gives a table the columns and partitions of its files.

@@ -27,6 +27,9 @@ func Transactional(
 	if err != nil {
 		return nil, nil, sqlerr.At(err, written.Span)
 	}
+	if table.IsReadOnly(opened) {
+		return nil, nil, Unable(t, opened, operation).At(written.Span)
+	}
 	transactional, ok := opened.(table.Transactional)
 	if !ok {
 		return nil, nil, NotTransactional(t, operation).At(written.Span)

@@ -12,8 +12,8 @@ import (
 	"matchbook/engine/sqlerr"
 )
 
-// The grammar leaves out what only Databricks' platform gives a meaning to. Once a text has failed to parse, its
-// tokens are searched for such syntax, so that it is refused by name.
+// The grammar leaves out what only Databricks' platform, or a writer of Iceberg, gives a meaning to. Once a text has
+// failed to parse, its tokens are searched for such syntax, so that it is refused by name.
 
 // platformSyntax is some of that syntax.
 type platformSyntax struct {
@@ -26,6 +26,7 @@ type platformSyntax struct {
 const (
 	noAccessControl = "Whoever can read the warehouse's files can use its tables."
 	noPipelines     = "Write CREATE OR REPLACE TABLE ... AS, MERGE or COPY INTO, and run it again to refresh the table."
+	onlyReads       = "Iceberg tables can only be read. Change them through Spark, with %connect."
 	noCloud         = "Read and write files by their paths."
 
 	orReplace  = `(?:OR (?:REPLACE|REFRESH) )?`
@@ -76,6 +77,10 @@ var platformSyntaxes = []platformSyntax{
 	{`^(CREATE|DROP) ` + orReplace + `(PROCEDURE) `, "Run its body as a script, between BEGIN and END."},
 	{`^(CREATE) ` + orReplace + `(VIEW) .*? (WITH METRICS) `, ""},
 	{`^(BEGIN (?:ATOMIC|TRANSACTION)) `, "Each statement is a transaction of its own."},
+
+	{alterTable + ` (CREATE|REPLACE|DROP) ` + orReplace + `(BRANCH|TAG) `, onlyReads},
+	{alterTable + ` ((?:ADD|DROP|REPLACE) PARTITION FIELD|(?:SET|DROP) IDENTIFIER FIELDS) `, onlyReads},
+	{alterTable + ` (WRITE (?:LOCALLY )?(?:ORDERED|UNORDERED|DISTRIBUTED)) `, onlyReads},
 }
 
 // statementStart is what comes before a statement, alone or in a script.

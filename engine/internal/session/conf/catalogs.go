@@ -4,6 +4,9 @@ import "strings"
 
 const catalogPrefix = "spark.sql.catalog."
 
+// auditBranch has Spark read and write a branch of each Iceberg table in the place of the main one.
+const auditBranch = "spark.wap.branch"
+
 // Catalog is what the settings spark.sql.catalog.NAME and spark.sql.catalog.NAME.KEY say of a catalog.
 type Catalog struct {
 	Type    string

@@ -58,6 +58,11 @@ var known = map[string]setting{
 		initial: is("./matchbook-warehouse"),
 		parse:   text(func(o *Options) *string { return &o.Warehouse }),
 	},
+	"spark.sql.defaultCatalog": {
+		meaning: "The catalog in which names are looked up, until USE chooses another.",
+		initial: is("spark_catalog"),
+		parse:   text(func(o *Options) *string { return &o.DefaultCatalog }),
+	},
 	"spark.sql.sources.default": {
 		meaning: "The format of a table that is created without USING.",
 		initial: is("parquet"),

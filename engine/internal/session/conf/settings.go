@@ -19,12 +19,13 @@ type Options struct {
 	DisplayRows, ScrollRows      int
 	PrintHeader, HivePrintHeader bool
 
-	MemoryLimit   int64
-	SpillDir      string
-	Threads       int
-	Warehouse     string
-	DefaultFormat string             // of a table without USING
-	Catalogs      map[string]Catalog // beside the one in Warehouse
+	MemoryLimit    int64
+	SpillDir       string
+	Threads        int
+	Warehouse      string
+	DefaultFormat  string             // of a table without USING
+	Catalogs       map[string]Catalog // beside the one in Warehouse
+	DefaultCatalog string
 
 	GuardFormulas    bool // in exported CSV
 	DynamicOverwrite bool // INSERT OVERWRITE replaces only the partitions that it has rows for
@@ -96,6 +97,9 @@ func (s *Settings) replace(values map[string]string) error {
 		if _, ok := known[key]; !ok && strings.HasPrefix(key, "matchbook.") {
 			return sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting `%s`.", key).Suggesting(key, Keys())
 		}
+	}
+	if values[auditBranch] != "" {
+		return sqlerr.NotImplemented("the setting %s", auditBranch).WithHint("Read the branch as TABLE.branch_NAME.")
 	}
 	options := Options{Catalogs: catalogsIn(values)}
 	for key, setting := range known {

@@ -32,11 +32,11 @@ func (s *Scope) ReadLog(t *catalog.Table) error {
 		return nil
 	}
 	opened, err := s.Open(t, nil)
-	transactional, ok := opened.(table.Transactional)
+	versioned, ok := opened.(table.Versioned)
 	if !ok || err != nil {
 		return err
 	}
-	m, err := transactional.Metadata(s.Context)
+	m, err := versioned.Metadata(s.Context)
 	if err != nil {
 		return err
 	}

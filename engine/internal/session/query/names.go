@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,16 +54,42 @@ func (s *Scope) Lookup(name []string) (*catalog.Table, error) {
 
 // table returns nil if nothing has the name.
 func (n names) table(name []string) (*catalog.Table, error) {
-	t, err := n.scope.Catalog.Tables.Find(n.scope.Context, name, n.current, n.sees(catalog.TableKind))
+	t, err := n.named(name)
 	switch {
 	case t != nil:
-		n.use(catalog.TableKind, t.Name)
 		return t, nil
-	case err != nil || len(name) > 1:
+	case len(name) > 1:
+		return n.selection(name, err)
+	case err != nil:
 		return nil, err
 	default:
 		return n.result(name[0]), nil
 	}
+}
+
+// named is find for a name that the query uses.
+func (n names) named(name []string) (*catalog.Table, error) {
+	t, err := n.find(name)
+	if t != nil {
+		n.use(catalog.TableKind, t.Name)
+	}
+	return t, err
+}
+
+// find returns the table or view that has a name, or nil. A server is asked once, however often a query names a table.
+func (n names) find(name []string) (*catalog.Table, error) {
+	if len(name) == 2 && strings.Contains(name[1], "/") && n.scope.isFormat(name[0]) {
+		return nil, nil // a path, which no catalog is to be told of
+	}
+	key := mention{n.body, fmt.Sprintf("%q", name)}
+	if t := n.uses.served[key]; t != nil {
+		return t, nil
+	}
+	t, err := n.scope.Catalog.Tables.Find(n.scope.Context, name, n.current, n.sees(catalog.TableKind))
+	if t != nil && t.Storage != nil && t.Storage.Handout.IsServed() {
+		n.uses.served[key] = t
+	}
+	return t, err
 }
 
 func (n names) result(name string) *catalog.Table {
@@ -97,8 +124,11 @@ func (n names) noTable(name []string) error {
 	if strings.HasPrefix(wanted.Object, "_") {
 		candidates = append(candidates, slice.Keep(c.Results.Names(), isCellResult)...)
 	}
-	return sqlerr.New(ErrNoTable.Class, "There is no table or view `%s`.", written).
-		Suggesting(wanted.Object, candidates)
+	absent := sqlerr.New(ErrNoTable.Class, "There is no table or view `%s`.", written)
+	if c.Nested(wanted.Catalog) != nil {
+		absent = absent.WithHint("Letter case counts in the names of the catalog %s.", wanted.Catalog)
+	}
+	return absent.Suggesting(wanted.Object, candidates)
 }
 
 // isCellResult tells the names of results that the user knows from those that a front end keeps for itself.
@@ -136,7 +166,7 @@ func (n names) Relation(name []string, options map[string]string) (*analyzer.Rel
 		return nil, err
 	}
 	r.IsView = t.IsView()
-	r.Name = t.Name.Parts()
+	r.Name = t.NameParts()
 	if t.IsResult() {
 		r.Name = name
 	}

@@ -63,7 +63,7 @@ func (n names) newOpening(key string, d table.Definition, options map[string]str
 		if err != nil {
 			return o, err
 		}
-		if _, keepsHistory := o.table.(table.Transactional); !keepsHistory {
+		if _, keepsHistory := o.table.(table.Versioned); !keepsHistory {
 			if err := source.CheckLatest(options, "kept as plain files"); err != nil {
 				return o, err
 			}
@@ -71,7 +71,8 @@ func (n names) newOpening(key string, d table.Definition, options map[string]str
 		o.rows, err = o.table.Snapshot(ctx)
 		return o, err
 	}
-	n.uses.openings[key] = &opening{isRemote: host.Stores.IsRemote(d.Location), open: sync.OnceValues(open)}
+	isRemote := host.Stores.IsRemote(d.Location) || d.Handout.IsServed()
+	n.uses.openings[key] = &opening{isRemote: isRemote, open: sync.OnceValues(open)}
 	return n.uses.openings[key]
 }
 
@@ -136,7 +137,7 @@ func (n names) guessTables(parsed plan.Node, seen map[*catalog.View]bool) {
 const mostViews = 100
 
 func (n names) guessNamed(r *plan.UnresolvedRelation, seen map[*catalog.View]bool) {
-	t, _ := n.scope.Catalog.Tables.Find(n.scope.Context, r.Name, n.current, n.sees(catalog.TableKind))
+	t, _ := n.find(r.Name)
 	switch {
 	case t == nil && len(r.Name) == 2 && n.scope.isFormat(r.Name[0]):
 		_, _ = n.files(r.Name[0], r.Name[1], r.Options)

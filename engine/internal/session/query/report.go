@@ -77,6 +77,10 @@ func (s *Scope) History(t *catalog.Table, limit int) (*source.Memory, error) {
 	if err != nil {
 		return nil, err
 	}
+	if table.IsReadOnly(opened) {
+		return nil, sqlerr.NotImplemented("DESCRIBE HISTORY for a table in the format %s", t.Storage.Format).
+			WithHint("Read %s.history or %[1]s.snapshots.", t.Name)
+	}
 	maintained, ok := opened.(table.Maintained)
 	if !ok {
 		return nil, sqlerr.New("DELTA_ONLY_OPERATION",
@@ -181,6 +185,10 @@ func (s *Scope) Detail(t *catalog.Table) (*source.Memory, error) {
 	opened, err := s.Open(t, nil)
 	if err != nil {
 		return nil, err
+	}
+	if table.IsReadOnly(opened) {
+		return nil, sqlerr.NotImplemented("DESCRIBE DETAIL for a table in the format %s", t.Storage.Format).
+			WithHint("Write DESCRIBE EXTENDED, or read %s.files.", t.Name)
 	}
 	values := map[string]any{"format": t.Storage.Format, "location": store.URI(opened.Definition().Location)}
 	if !t.ByPath {

@@ -30,6 +30,7 @@ type Scope struct {
 // Begin starts a statement.
 func (s *State) Begin(ctx context.Context) *Scope {
 	s.Settings.Refresh()
+	s.Catalog.FollowDefault(s.Settings.DefaultCatalog)
 	s.Memory.Configure(s.Settings.MemoryLimit, s.Settings.SpillDir, s.Tuning.AlwaysSpill)
 	return &Scope{State: s, Notices: new(Notices), Context: ctx, Variables: s.SessionVariables, began: time.Now()}
 }

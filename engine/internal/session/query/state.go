@@ -68,7 +68,9 @@ func (c catalogs) Names() []string {
 
 func (c catalogs) Open(ctx context.Context, name string) (catalog.Catalog, error) {
 	declared := c.settings.Catalogs[name]
-	if name == catalog.SessionCatalog { // whose class is only set to switch a table format on
+	if name == catalog.SessionCatalog && storage.ReplacesSessionCatalog(declared.Options) {
+		declared.Type = storage.IcebergCatalog
+	} else if name == catalog.SessionCatalog { // whose class is only set to switch a table format on
 		options := map[string]string{catalog.FolderOption: c.settings.Warehouse}
 		declared = conf.Catalog{Type: catalog.WarehouseType, Options: options}
 	}

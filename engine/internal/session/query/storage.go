@@ -77,6 +77,8 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 		Format:       t.Storage.Format,
 		Location:     location,
 		Options:      map[string]string{},
+		Selector:     t.Storage.Selector,
+		Handout:      t.Storage.Handout,
 		Partitioned:  t.Storage.Partitioned,
 		Missing:      map[string]any{},
 		InCatalog:    !t.Name.IsTemporary(),

@@ -18,6 +18,7 @@ type Uses struct {
 
 	// openings let a query that names a table twice list its files once, and see one version of it.
 	openings   map[string]*opening
+	served     map[mention]*catalog.Table
 	parsed     plan.Node // the query, until its remote tables have been looked for
 	reopeners  map[source.Snapshot]reopener
 	ordered    map[source.Snapshot]bool // the earlier results whose query asked for their order
@@ -29,12 +30,19 @@ type Uses struct {
 // reopener returns a table as it is now, for a streaming query that joins it. It touches nothing of the session's.
 type reopener func(context.Context) (source.Snapshot, error)
 
+// mention is a name as it is written in the body of a view or function, or in the statement itself for nil.
+type mention struct {
+	in   *catalog.Body
+	name string
+}
+
 func newUses() *Uses {
 	return &Uses{
 		Direct:    map[catalog.Reference]bool{},
 		All:       map[catalog.Reference]bool{},
 		Results:   map[string]*catalog.Table{},
 		openings:  map[string]*opening{},
+		served:    map[mention]*catalog.Table{},
 		reopeners: map[source.Snapshot]reopener{},
 		ordered:   map[source.Snapshot]bool{},
 	}

@@ -20,13 +20,29 @@ const (
 // It is called at each use, so it should put off whatever is slow.
 type Provider func(ctx context.Context, name string, options map[string]string, stores store.Router) (Catalog, error)
 
-// Catalog has tables and views, in databases. Names are in lower case.
+// Catalog has tables and views, in databases. Names are in lower case, unless it is Nested.
 type Catalog interface {
 	// Databases returns their names, in order.
 	Databases(ctx context.Context) ([]string, error)
 	// Database returns nil if there is none of that name.
 	Database(ctx context.Context, name string) (*Database, error)
 	Tables() Definitions[Table]
+}
+
+// Nested is a Catalog whose databases may hold others, and whose names keep their letter case, as Iceberg's do.
+// A database's name is its levels, as JoinLevels spells them. The root has none, and Databases are those in it.
+type Nested interface {
+	Catalog
+	// Default returns the database that a session goes to when it turns to the catalog. It looks nothing up.
+	Default() string
+	// Children returns the whole names of the databases directly within one, in order.
+	Children(ctx context.Context, database string) ([]string, error)
+}
+
+// Outlining is Definitions that take long to get one by one.
+type Outlining[T any] interface {
+	// Outlines returns those in a database, in order, with as little as will let them be opened.
+	Outlines(ctx context.Context, database string) ([]*T, error)
 }
 
 // Definitions are a catalog's objects of one kind.

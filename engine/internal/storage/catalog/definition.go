@@ -55,10 +55,13 @@ func (t *Table) IsView() bool { return t.View != nil || t.Name.IsTemporary() }
 // NameParts returns the name of t as qualified as it can be. A path is in no catalog.
 func (t *Table) NameParts() []string {
 	if t.ByPath {
-		return []string{t.Name.Database, t.Name.Object}
+		return t.Name.Parts()[1:]
 	}
 	return t.Name.Parts()
 }
+
+// IsSelection reports whether t is a version or a report of another table, as t.snapshots is.
+func (t *Table) IsSelection() bool { return t.Storage != nil && t.Storage.Selector != "" }
 
 // IsResult reports whether t is the result of an earlier statement.
 func (t *Table) IsResult() bool { return t.Name == Name{} }
@@ -89,6 +92,10 @@ type Storage struct {
 	Buckets     *Buckets `json:"buckets,omitempty"`
 	// Hive is set for a table that was defined with STORED AS or ROW FORMAT, which Spark overwrites by Hive's rules.
 	Hive bool `json:"hive,omitempty"`
+
+	// These are as in table.Definition.
+	Selector string         `json:"-"`
+	Handout  *table.Handout `json:"-"`
 }
 
 // Buckets is a CLUSTERED BY clause. It changes no answer, and is kept only to be shown.

@@ -21,6 +21,7 @@ type Directory interface {
 type Manager struct {
 	declared Directory
 	Current  Namespace // of the names that have none
+	isChosen bool      // by Use
 
 	Tables    Objects[Table]
 	Functions Objects[Function]
@@ -36,6 +37,19 @@ func NewManager(catalogs Directory, globalViews *Temporaries[Table]) *Manager {
 	m.Functions = newObjects(m, ifEditable(Editable.Functions))
 	m.Streams = newObjects(m, ifEditable(Editable.Streams))
 	return m
+}
+
+// Use makes a database the current one.
+func (m *Manager) Use(namespace Namespace) {
+	m.Current = namespace
+	m.isChosen = true
+}
+
+// FollowDefault goes to the default database of a catalog, unless Use has chosen one.
+func (m *Manager) FollowDefault(catalog string) {
+	if !m.isChosen {
+		m.Current = m.Default(strings.ToLower(catalog))
+	}
 }
 
 // ifEditable returns a way to some definitions that a catalog which cannot be changed has none of.
@@ -58,12 +72,24 @@ func (None[T]) List(context.Context, string) ([]Name, error) { return nil, nil }
 // that of a database. As on Databricks, a created one counts only before a database's name, and so hides none.
 func (m *Manager) Namespace(parts []string, from Namespace) (Namespace, error) {
 	found := from
-	if len(parts) == 1 && m.IsDeclared(parts[0]) || len(parts) > 1 && m.HasCatalog(parts[0]) {
+	namesCatalog := len(parts) == 1 && m.IsDeclared(parts[0]) || len(parts) > 1 && m.HasCatalog(parts[0])
+	if namesCatalog {
 		if name := strings.ToLower(parts[0]); name != from.Catalog {
-			found = Namespace{name, DefaultDatabase}
+			found = m.Default(name)
 		}
 		parts = parts[1:]
-	} else if len(parts) == 2 {
+	}
+	isGlobal := len(parts) == 1 && strings.EqualFold(parts[0], GlobalTemporary)
+	if len(parts) > 0 && !isGlobal && m.Nested(found.Catalog) != nil {
+		return Namespace{found.Catalog, JoinLevels(parts...)}, nil
+	}
+
+	if len(parts) > 1 {
+		if err := m.checkDeclared(found.Catalog); err != nil {
+			return found, err
+		}
+	}
+	if len(parts) == 2 && !namesCatalog {
 		return found, sqlerr.New("REQUIRES_SINGLE_PART_NAMESPACE",
 			"`%s` is no catalog, and a database's name has one part.", parts[0]).
 			WithHint("To have that catalog, write CREATE CATALOG %s.", types.QuoteName(parts[0]))
@@ -85,7 +111,37 @@ func (m *Manager) Namespace(parts []string, from Namespace) (Namespace, error) {
 func (m *Manager) Qualify(parts []string, from Namespace) (Name, error) {
 	last := len(parts) - 1
 	namespace, err := m.Namespace(parts[:last], from)
-	return namespace.Name(parts[last]), err
+	name := namespace.Name(parts[last])
+	if m.Nested(name.Catalog) != nil {
+		name.Object = parts[last]
+	}
+	return name, err
+}
+
+// Nested returns the catalog of a name if it is of that kind, and else nil.
+func (m *Manager) Nested(name string) Nested {
+	if !m.IsDeclared(name) {
+		return nil
+	}
+	opened, _ := m.declared.Open(context.Background(), name) // which is quick; using it reports what is wrong
+	nested, _ := opened.(Nested)
+	return nested
+}
+
+// checkDeclared reports what is wrong with the settings of a catalog, which may be why a name does not suit it.
+func (m *Manager) checkDeclared(name string) (err error) {
+	if m.IsDeclared(name) {
+		_, err = m.declared.Open(context.Background(), name)
+	}
+	return err
+}
+
+// Default returns the database that a session goes to when it turns to a catalog.
+func (m *Manager) Default(catalog string) Namespace {
+	if nested := m.Nested(catalog); nested != nil {
+		return Namespace{catalog, nested.Default()}
+	}
+	return Namespace{catalog, DefaultDatabase}
 }
 
 // ErrNoDatabase is the class of the error for a database that does not exist.

@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -15,7 +17,7 @@ const (
 	GlobalTemporary = "global_temp"
 )
 
-// Namespace identifies a database, in lower case. That of temporary objects is the zero Namespace,
+// Namespace identifies a database, as its Catalog spells it. That of temporary objects is the zero Namespace,
 // and that of global temporary views has no Catalog.
 type Namespace struct{ Catalog, Database string }
 
@@ -29,13 +31,37 @@ func (n Namespace) Name(object string) Name {
 
 // String spells the namespace as SQL, with its catalog unless that is the session's.
 func (n Namespace) String() string {
-	if n.IsTemporary() || n.Catalog == SessionCatalog {
-		return types.QuoteName(n.Database)
+	parts := Levels(n.Database)
+	if !n.IsTemporary() && (n.Catalog != SessionCatalog || parts == nil) {
+		parts = slices.Insert(parts, 0, n.Catalog)
 	}
-	return types.QuoteName(n.Catalog) + "." + types.QuoteName(n.Database)
+	return strings.Join(slice.Map(parts, types.QuoteName), ".")
 }
 
-// Name identifies a table, a view, a function or a stream, in lower case.
+// JoinLevels returns the name of a database within others. Only a level that would else be misread is quoted.
+func JoinLevels(levels ...string) string {
+	return strings.Join(slice.Map(levels, func(level string) string {
+		if level == "" || strings.ContainsAny(level, ".`") {
+			return types.QuoteName(level)
+		}
+		return level
+	}), ".")
+}
+
+var joinedLevel = regexp.MustCompile("`(?:[^`]|``)*`|[^.]+")
+
+// Levels is the inverse of JoinLevels.
+func Levels(database string) (levels []string) {
+	for _, level := range joinedLevel.FindAllString(database, -1) {
+		if len(level) > 1 && level[0] == '`' {
+			level = strings.ReplaceAll(level[1:len(level)-1], "``", "`")
+		}
+		levels = append(levels, level)
+	}
+	return levels
+}
+
+// Name identifies a table, a view, a function or a stream, as its Catalog spells it.
 type Name struct {
 	Catalog  string `json:"-"`
 	Database string `json:"database"`
@@ -53,25 +79,21 @@ func (n Name) IsTemporary() bool { return n.Namespace().IsTemporary() }
 
 // Parts returns the name as qualified as it can be.
 func (n Name) Parts() []string {
-	switch {
-	case n.Database == "":
-		return []string{n.Object}
-	case n.Catalog == "":
-		return []string{n.Database, n.Object}
-	default:
-		return []string{n.Catalog, n.Database, n.Object}
+	parts := append(Levels(n.Database), n.Object)
+	if n.IsTemporary() {
+		return parts
 	}
+	return slices.Insert(parts, 0, n.Catalog)
 }
 
-// NameOf is the inverse of Parts.
-func NameOf(parts []string) Name {
-	full := append(make([]string, 3-len(parts), 3), parts...)
-	return Name{Catalog: full[0], Database: full[1], Object: full[2]}
+// Within returns the name of something that lies within the object, as t.snapshots does.
+func (n Name) Within(object string) Name {
+	return Name{Catalog: n.Catalog, Database: JoinLevels(append(Levels(n.Database), n.Object)...), Object: object}
 }
 
 // String spells the name as SQL, with its catalog unless that is the session's.
 func (n Name) String() string {
-	if n.Database == "" {
+	if n.Namespace() == (Namespace{}) {
 		return types.QuoteName(n.Object)
 	}
 	return n.Namespace().String() + "." + types.QuoteName(n.Object)

@@ -112,14 +112,21 @@ func (o Objects[T]) Suggestions(ctx context.Context, namespaces ...Namespace) (o
 	return objects
 }
 
-// All returns the definitions of the names that List gives.
+// All returns the definitions of the names that List gives, or their outlines.
 func (o Objects[T]) All(ctx context.Context, namespace Namespace) (all []*T, err error) {
-	names, err := o.List(ctx, namespace)
+	definitions, err := o.in(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	if outlining, ok := definitions.(Outlining[T]); ok {
+		return outlining.Outlines(ctx, namespace.Database)
+	}
+	names, err := definitions.List(ctx, namespace.Database)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		definition, err := o.Get(ctx, name)
+		definition, err := definitions.Get(ctx, name)
 		if err != nil {
 			return nil, err
 		}

@@ -54,3 +54,10 @@ func (f StoredField) rename(t *types.Type) *types.Type {
 	}
 	return &renamed
 }
+
+// Identifying is a Format whose files may give their fields ids.
+type Identifying interface {
+	// Stored returns the columns of a file, and their names and ids at every depth. ByID marks those that have an id.
+	// A column that cannot be read has no Type.
+	Stored(f File) ([]types.Field, Mapping, error)
+}

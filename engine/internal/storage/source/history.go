@@ -44,7 +44,7 @@ func CheckLatest(options map[string]string, what string) error {
 	switch {
 	case TravelsInTime(options):
 		return sqlerr.New("UNSUPPORTED_FEATURE.TIME_TRAVEL",
-			"Only a Delta table has earlier versions, and this is %s.", what)
+			"Only a Delta or Iceberg table has earlier versions, and this is %s.", what)
 	case ReadsChanges(options):
 		return sqlerr.New("DELTA_TABLE_ONLY_OPERATION", "Only a Delta table has a change feed, and this is %s.", what)
 	default:

@@ -31,6 +31,8 @@ type Definition struct {
 	Location string
 	Written  string // the Location as a query wrote it, for files that have no Name
 	Options  map[string]string
+	Selector string   // for a Selecting format, the suffix to its name, if it has one
+	Handout  *Handout // nil unless its catalog gives one
 
 	Schema []types.Field // nil until it is inferred
 	// Partitioned is how many of the last columns partition the table.

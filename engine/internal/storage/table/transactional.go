@@ -8,13 +8,11 @@ import (
 	"matchbook/engine/types"
 )
 
-// Transactional is a table whose own log holds its definition and the versions of its rows.
-// A catalog knows only where it is. All calls on one Transactional see one version, and a commit is checked
-// against what others have committed since.
+// Transactional is a Versioned table that can be changed. All calls on one Transactional see one version,
+// and a commit is checked against what others have committed since.
 type Transactional interface {
+	Versioned
 	Writable
-	// Metadata returns the definition, or nil if no table has been created there.
-	Metadata(ctx context.Context) (*Metadata, error)
 	// IsHalfCreated reports whether its folder is as a statement leaves it that dies just before it creates the table.
 	IsHalfCreated(ctx context.Context) bool
 	// Define has the next write create the table, or replace it while keeping its history.
@@ -24,13 +22,7 @@ type Transactional interface {
 	Evolve(ctx context.Context, columns []types.Field) error
 }
 
-// TransactionalProvider is a format whose tables are Transactional, and so can be opened before they have columns.
-type TransactionalProvider interface {
-	Provider
-	KeepsLog()
-}
-
-// The options by which a query reads something other than the latest rows of a Transactional table.
+// The options by which a query reads something other than the latest rows of a Versioned table.
 const (
 	VersionOption   = source.VersionOption
 	TimestampOption = source.TimestampOption
@@ -42,7 +34,7 @@ const (
 	EndingTimestampOption   = source.EndingTimestampOption
 )
 
-// Metadata is the definition of a Transactional table.
+// Metadata is the definition of a Versioned table.
 type Metadata struct {
 	Columns       []Column
 	PartitionedBy []string
@@ -53,6 +45,13 @@ type Metadata struct {
 	Properties    map[string]string
 	// Derived are the properties that the format keeps for itself. They are shown, and never set.
 	Derived map[string]string
+
+	// Location is the table's folder, if its log says.
+	Location string
+	// HidesPartitions is set if no statement can name a partition.
+	HidesPartitions bool
+	// Transforms, as SQL, stand in the place of PartitionedBy unless the table is partitioned by plain columns.
+	Transforms []string
 }
 
 // Column is a column with the rules by which it is filled.

@@ -74,7 +74,7 @@ var beyondSpark = map[string]constructor{
 
 // lacking are the formats that Spark or its usual packages have, and Matchbook has not.
 var lacking = []string{
-	"orc", "avro", "xml", "jdbc", "iceberg", "hive", "binaryfile", "sequencefile", "rcfile", "kafka",
+	"orc", "avro", "xml", "jdbc", "hive", "binaryfile", "sequencefile", "rcfile", "kafka",
 }
 
 // byExtension gives the format of FROM 'path'.

@@ -120,3 +120,33 @@ func renameFields(n *column.Node, t *types.Type, stored format.StoredField) {
 	}
 	n.Type = n.GroupType()
 }
+
+// Stored implements format.Identifying.
+func (p Format) Stored(f format.File) ([]types.Field, format.Mapping, error) {
+	ft, err := readFooter(p.job.Context, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	columns := make([]types.Field, len(ft.columns))
+	mapping := make(format.Mapping, len(ft.columns))
+	for i, c := range ft.columns {
+		columns[i].Name = c.name
+		mapping[i] = format.StoredField{Name: c.name, ID: max(c.id, 0), ByID: c.id >= 0}
+		if c.node != nil {
+			columns[i].Type = c.node.Type
+			mapping[i].Parts = storedParts(c.node)
+		}
+	}
+	return columns, mapping, nil
+}
+
+func storedParts(node *column.Node) (parts format.Mapping) {
+	for _, kid := range node.Kids {
+		part := format.StoredField{Parts: storedParts(kid)}
+		if node.Type.Kind == types.StructKind {
+			part.Name, part.ID, part.ByID = kid.Name, max(kid.ID, 0), kid.ID >= 0
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}

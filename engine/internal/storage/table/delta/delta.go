@@ -21,7 +21,7 @@ const FormatName = "delta"
 // Provider implements table.Provider.
 type Provider struct{}
 
-// KeepsLog implements table.TransactionalProvider.
+// KeepsLog implements table.VersionedProvider.
 func (Provider) KeepsLog() {}
 
 // Claims takes a folder that has a log, unless another format is asked for.

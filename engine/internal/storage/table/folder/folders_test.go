@@ -90,7 +90,7 @@ func TestLakeTablesAreRefused(t *testing.T) {
 			"CREATE TABLE u (n INT, k INT) USING csv PARTITIONED BY (k) LOCATION 't'; " +
 				"ALTER TABLE u PARTITION (k = 1) RENAME TO PARTITION (k = 2)",
 		} {
-			if format == "Delta" && sql == "SELECT * FROM 't'" {
+			if (format == "Delta" || format == "Iceberg") && sql == "SELECT * FROM 't'" {
 				continue // which goes by the log
 			}
 			table, told := read(t, map[string]string{marker: "{}", "t/k=1/a.csv": "n\n1"}, strings.Split(sql, "; ")...)

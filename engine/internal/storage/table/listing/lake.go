@@ -47,6 +47,10 @@ func (e explorer) refuseLakeTable(folder string, entries []store.Entry) error {
 			return sqlerr.New(sqlerr.NotImplementedClass,
 				"%s is a Delta Lake table, whose files cannot be used alone.", folder).
 				WithHint("Only its log says which are current. Name the whole table: delta.`%s`.", folder)
+		case "Iceberg":
+			return sqlerr.New(sqlerr.NotImplementedClass,
+				"%s is an Iceberg table, whose files cannot be used alone.", folder).
+				WithHint("Only its metadata says which are current. Read the whole table: iceberg.`%s`.", folder)
 		default:
 			return sqlerr.NotImplemented("%s tables, such as the one at %s", format, folder).
 				WithHint("Only its log says which files are current. Use it through Spark, with %%connect.")
