@@ -23,11 +23,14 @@ func TestSparkAgrees(t *testing.T) {
 	const zone = "spark.sql.session.timeZone=Europe/Berlin"
 	matchbook := func(sql string) string { return in.run(in.binary, "sql", "--conf", zone, "-e", sql) }
 
+	// Without its package, Spark knows Avro only by the name of its class.
+	forSpark := strings.NewReplacer("WRITER", "spark", "USING avro", "USING org.apache.spark.sql.avro.AvroFileFormat")
+
 	matchbook(strings.ReplaceAll(write, "WRITER", "matchbook"))
 	want := in.run("spark-sql", "--silent", "--master", "local[1]", "--conf", zone,
 		"--conf", "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1",
 		"--conf", "spark.sql.shuffle.partitions=1",
-		"--conf", "spark.sql.catalogImplementation=in-memory", "-e", strings.ReplaceAll(write, "WRITER", "spark")+agree)
+		"--conf", "spark.sql.catalogImplementation=in-memory", "-e", forSpark.Replace(write+agree))
 	if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(matchbook(agree), "\n")); diff != "" {
 		t.Errorf("Spark (-) and Matchbook (+) differ:\n%s", diff)
 	}

@@ -53,3 +53,17 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i * 2 FROM n WHERE i < 50) SEL
 CREATE FUNCTION with_tax(amount DECIMAL(9, 2), rate DECIMAL(3, 2) DEFAULT 0.19) RETURNS DECIMAL(9, 2) RETURN amount * (1 + rate);
 DECLARE wanted = 42;
 EXECUTE IMMEDIATE 'SELECT with_tax(price), date_format(day, ?) FROM sale WHERE id = ?' USING 'EEEE d MMMM', wanted;
+
+CREATE TEMPORARY VIEW our_orc USING orc OPTIONS (path 'by-matchbook/orc');
+CREATE TEMPORARY VIEW their_orc USING orc OPTIONS (path 'by-spark/orc');
+CREATE TEMPORARY VIEW our_avro USING avro OPTIONS (path 'by-matchbook/avro');
+CREATE TEMPORARY VIEW their_avro USING avro OPTIONS (path 'by-spark/avro');
+CREATE TEMPORARY VIEW our_indexed USING orc OPTIONS (path 'by-matchbook/indexed');
+CREATE TEMPORARY VIEW their_indexed USING orc OPTIONS (path 'by-spark/indexed');
+SELECT * FROM our_orc UNION ALL SELECT * FROM their_orc ORDER BY id;
+SELECT * FROM our_avro UNION ALL SELECT * FROM their_avro ORDER BY id;
+SELECT * FROM (TABLE our_indexed UNION ALL TABLE their_indexed) WHERE id IN (3, 3001, 4999) ORDER BY id;
+SELECT count(*) FROM our_indexed WHERE note >= 'n4' AND price > 1000 AND early > DATE '1511-01-01' AND word = 'k4'
+  AND instant > TIMESTAMP '1969-11-04 00:00:00' AND flag;
+DESCRIBE our_orc;
+DESCRIBE our_avro;

@@ -9,6 +9,13 @@ CREATE TEMPORARY VIEW nested AS SELECT *,
 FROM plain;
 
 INSERT OVERWRITE DIRECTORY 'by-WRITER/parquet' USING parquet SELECT *, INTERVAL '1 02:03' DAY TO MINUTE AS span FROM nested;
+INSERT OVERWRITE DIRECTORY 'by-WRITER/orc' USING orc SELECT *, INTERVAL '1 02:03' DAY TO MINUTE AS span FROM nested;
+INSERT OVERWRITE DIRECTORY 'by-WRITER/avro' USING avro SELECT * EXCEPT (tiny), INTERVAL '1-2' YEAR TO MONTH AS months FROM nested;
+INSERT OVERWRITE DIRECTORY 'by-WRITER/indexed' USING orc OPTIONS (compression 'zlib', `orc.row.index.stride` '1000')
+SELECT id, nullif(id % 3 = 0, id % 7 = 0) AS flag, nullif('k' || id % 5, 'k1') AS word, 'n' || id AS note, id / 4BD AS price,
+  timestamp_micros(id * 1234567 - 5000000000000) AS instant, array_repeat(id / 2, int(id % 3)) AS list,
+  date_add(DATE '1500-01-01', int(id)) AS early
+FROM range(0, 5000, 1, 1);
 INSERT OVERWRITE DIRECTORY 'by-WRITER/json' USING json SELECT * FROM nested;
 INSERT OVERWRITE DIRECTORY 'by-WRITER/csv' USING csv OPTIONS (header true) SELECT * FROM plain;
 INSERT OVERWRITE DIRECTORY 'by-WRITER/packed' USING csv OPTIONS (compression 'gzip') SELECT id, note FROM plain;

@@ -29,7 +29,7 @@ var (
 	atRule   = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
 	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location|desc|describe)\s*=?\s*` +
 		`|read_files\s*\(\s*)['"]` +
-		"|\\b(?:csv|json|parquet|text|delta)\\.`" +
+		"|\\b(?:csv|json|parquet|orc|avro|text|delta)\\.`" +
 		`|^%%?(?:run|export)\s+(?:--force\s+)?['"]|^%.*\s')` +
 		"([^'\"`\\n]*)$")
 	atFile    = regexp.MustCompile(`^%%?(?:run|export)\s+(?:--force\s+)?([^\s'"]*)$`)

@@ -32,7 +32,7 @@ func cache(ctx context.Context, b backend.Backend, arguments string) (Output, er
 var (
 	// fileSource is the start of a quoted path, or of a call that reads one.
 	fileSource = regexp.MustCompile(`^(?:['"]|(?i:read_files)\s*\()`)
-	barePath   = regexp.MustCompile(`/|\.(?i:csv|tsv|parquet|jsonl?|xlsx|arrow|gz)$`)
+	barePath   = regexp.MustCompile(`/|\.(?i:csv|tsv|parquet|orc|avro|jsonl?|xlsx|arrow|gz)$`)
 )
 
 // checkPinName refuses the arguments of %cache unless they begin with a name, and nothing parts it from the query.

@@ -56,7 +56,7 @@ func All() []Magic {
 		Purpose: "Shows how a statement is compiled. The views are " + strings.Join(Views(), ", ") + ".",
 	}, {
 		Name: "export", run: export, Usage: []string{exportUsage},
-		Purpose: "Writes rows to one .csv, .tsv, .json, .jsonl, .parquet, .arrow or .xlsx file.",
+		Purpose: "Writes rows to one .csv, .tsv, .json, .jsonl, .parquet, .orc, .avro, .arrow or .xlsx file.",
 	}, {
 		Name: "help", run: help, Usage: []string{"%help [TOPIC]"},
 		Purpose: "Describes a magic, function, table or setting.",

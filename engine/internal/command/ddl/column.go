@@ -5,16 +5,23 @@ import (
 
 	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/compile/plan/statement"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
 // defineColumns takes a new table's columns from another table, its list of columns or its files.
-func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, model *catalog.Table) (err error) {
+func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, model *catalog.Table) error {
+	ofSchema, err := columnsOfSchema(scope, t, s)
 	switch {
+	case err != nil:
 	case model != nil:
 		err = copyLayout(scope, t, s, model)
+	case ofSchema != nil:
+		t.Columns = ofSchema
 	case s.Columns != nil:
 		t.Columns, err = declaredColumns(scope, s.Columns)
 	default:
@@ -24,6 +31,27 @@ func defineColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTabl
 		return err
 	}
 	return arrangeColumns(scope, t, s)
+}
+
+// columnsOfSchema returns those of the Avro schema that a table is given, if any, and its partitions'.
+// In Hive it overrules a list of columns.
+func columnsOfSchema(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) ([]catalog.Column, error) {
+	isImplied := s.Columns == nil && t.Storage.Location == ""
+	if t.Storage.Format != "avro" || !t.Storage.Hive && !isImplied {
+		return nil, nil
+	}
+	opened, err := resolve.OpenAs[table.Declaring](scope, t, nil, "a schema")
+	if err != nil {
+		return nil, err
+	}
+	fields, err := opened.DeclaredColumns(scope.Context)
+	if err != nil || fields == nil {
+		return nil, err
+	}
+	partitions, err := declaredColumns(scope, slice.Keep(s.Columns, func(c statement.Column) bool {
+		return slices.Contains(s.PartitionedBy, c.Name) && types.FindField(fields, c.Name) < 0
+	}))
+	return append(catalog.Columns(fields), partitions...), err
 }
 
 func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, model *catalog.Table) error {

@@ -13,6 +13,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/storage/format/formats"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
@@ -108,8 +109,8 @@ func (l *loading) readClauses() error {
 }
 
 // formatOptions has the files give all that they hold. A file is loaded only once, so the rest would be lost.
-// Text gives all its columns, and Parquet unless mergeSchema is false. A malformed record is an error, unless mode
-// says otherwise.
+// Text gives all its columns, and other formats unless mergeSchema is false. A malformed record is an error, unless
+// mode says otherwise.
 func (l *loading) formatOptions() (map[string]string, error) {
 	const merges = "mergeSchema"
 	written := codec.NewOptions(l.FormatOptions)
@@ -121,7 +122,7 @@ func (l *loading) formatOptions() (map[string]string, error) {
 		isImplied := l.Format == "json" && strings.EqualFold(key, "inferSchema") && written.Flag(true, key)
 		return isImplied || strings.EqualFold(key, merges)
 	})
-	if isMerged := written.Flag(true, merges); l.Format == parquetFormat {
+	if isMerged := written.Flag(true, merges); formats.DeclaresColumns(l.Format) {
 		options[merges] = strconv.FormatBool(isMerged)
 	}
 	if _, hasMode := written.Lookup("mode"); !hasMode && (l.Format == "csv" || l.Format == "json") {

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,6 +48,24 @@ func LoadZone(name string) (*time.Location, error) {
 	}
 	loadedZones.Store(name, zone)
 	return zone, nil
+}
+
+// SystemZoneName returns the name of the machine's zone, which the time package only calls "Local".
+var SystemZoneName = sync.OnceValue(func() string {
+	link, _ := os.Readlink("/etc/localtime")
+	_, linked, _ := strings.Cut(link, "zoneinfo/")
+	for _, name := range []string{strings.TrimPrefix(os.Getenv("TZ"), ":"), linked} {
+		if _, err := LoadZone(name); name != "" && err == nil {
+			return name
+		}
+	}
+	return "UTC"
+})
+
+// SystemZone returns the machine's zone. Where Spark leaves a time to Java's libraries, they use this, not the session's.
+func SystemZone() *time.Location {
+	zone, _ := LoadZone(SystemZoneName()) // which has been tried
+	return zone
 }
 
 func findZone(name string) *time.Location {

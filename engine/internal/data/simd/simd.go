@@ -4,7 +4,10 @@
 // which on other processors is all.
 package simd
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 func bit(b bool) int {
 	if b {
@@ -34,6 +37,17 @@ func Select(kept, rows []int32, flags []bool, wanted bool) []int32 {
 		n += bit(flags[i] == wanted)
 	}
 	return kept[:n]
+}
+
+// AllBetween reports whether every value is from least to greatest.
+func AllBetween[T int32 | int64](values []T, least, greatest T) bool {
+	var kept [512]int32
+	for part := range slices.Chunk(values, len(kept)) {
+		if len(Between(kept[:], part, least, greatest)) < len(part) {
+			return false
+		}
+	}
+	return true
 }
 
 // Between writes to kept the positions of the values from least to greatest. It must have room for all.

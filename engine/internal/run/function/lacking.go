@@ -13,7 +13,7 @@ var Lacking = []struct{ Subject, Names string }{
 		"hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg " +
 		"theta_difference theta_intersection theta_intersection_agg " +
 		"theta_sketch_agg theta_sketch_estimate theta_union theta_union_agg " + kllNames()},
-	{"Avro and Protobuf", "from_avro to_avro schema_of_avro from_protobuf to_protobuf"},
+	{"Protobuf", "from_protobuf to_protobuf"},
 	{"Geometry", "st_asbinary st_geogfromwkb st_geomfromwkb st_setsrid st_srid"},
 	{"Calls into the JVM", "java_method reflect try_reflect"},
 	{"The TIME type, which Spark 4.1 also refuses", timeNames},

@@ -48,7 +48,7 @@ var Families = []Family{
 	{"Hashes and ciphers", digest.Defs},
 	{"Random values", random.Defs},
 	{"Session, casts and errors", session.Defs},
-	{"JSON, variants, CSV, XML and URLs", document.Defs},
+	{"JSON, variants, CSV, XML, Avro and URLs", document.Defs},
 	{"Aggregates", aggregate.Defs},
 	{"Window functions", window.Defs},
 	{"Generators", generator.Defs},

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strconv"
 
+	"matchbook/engine/internal/data/datetime"
 	"matchbook/internal/secret"
 )
 
@@ -121,7 +122,7 @@ var known = map[string]setting{
 	},
 	"spark.sql.session.timeZone": {
 		meaning: "The zone in which timestamps are read and shown.",
-		initial: systemZone,
+		initial: datetime.SystemZoneName,
 		parse:   parseZone,
 	},
 	"spark.sql.variable.substitute": {
@@ -179,6 +180,7 @@ var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|
 	`storeAssignmentPolicy|timestampType|timeType\.|mapKeyDedupPolicy|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
 	`sources\.partitionColumnTypeInference|files\.ignore|` +
 	`parquet\.(binaryAsString|int96|mergeSchema|datetimeRebase|inferTimestampNTZ)|` +
+	`orc\.mergeSchema|avro\.datetimeRebase|` +
 	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +
 	`binaryOutputStyle|jsonGenerator\.)`)
 

@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/storage"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/format/formats"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
@@ -84,6 +85,11 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 		InCatalog:    !t.Name.IsTemporary(),
 		Hive:         t.Storage.Hive,
 		CorrectStats: s.statsCorrector(t.Statistics),
+	}
+	for key, value := range t.Properties {
+		if t.Storage.Hive && formats.TakesProperty(d.Format, key) {
+			d.Options[key] = value
+		}
 	}
 	maps.Copy(d.Options, t.Storage.Options)
 	maps.Copy(d.Options, options)

@@ -63,7 +63,7 @@ type opener interface {
 	open(context.Context, Start) (Feed, error)
 }
 
-var fileFormats = []string{"csv", "json", "parquet", "text", "textfile"}
+var fileFormats = []string{"csv", "json", "parquet", "orc", "avro", "text", "textfile"}
 
 func (d Definition) opener(ctx context.Context) (o opener, err error) {
 	options := codec.NewOptions(d.Options)
@@ -80,7 +80,7 @@ func (d Definition) opener(ctx context.Context) (o opener, err error) {
 		o, err = newSocket(ctx, d, options)
 	default:
 		err = sqlerr.New("DATA_SOURCE_NOT_FOUND", "A stream cannot be read from `%s`.", d.Format).
-			WithHint("The choice is csv, json, parquet, text, kafka, socket and rate.")
+			WithHint("The choice is csv, json, parquet, orc, avro, text, kafka, socket and rate.")
 	}
 	if err != nil {
 		return nil, err

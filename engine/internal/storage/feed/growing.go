@@ -29,7 +29,7 @@ func layoutOf(d Definition, o *codec.Options) layout {
 	l := layout{format: d.Format, framing: lines.Framing{Encoding: lines.Encoding(o)}}
 	l.wide = strings.HasPrefix(strings.ToLower(o.Text("", "encoding", "charset")), "utf-16")
 	switch d.Format {
-	case "parquet":
+	case "parquet", "orc", "avro":
 		l.whole = true
 	case "json":
 		l.whole = o.Flag(false, "multiLine")
@@ -60,6 +60,9 @@ func (l layout) hasPlainLineBreaks(f format.File, content io.ReaderAt) bool {
 	return !l.whole && !l.wide && compression == nil && (mark == "" || mark == utf8Mark)
 }
 
+// endings begin the last four bytes of a finished file.
+var endings = map[string]string{"parquet": "PAR1", "orc": "ORC"}
+
 // readable returns where the complete records of a file end, given that those before from have been read.
 func (l layout) readable(ctx context.Context, f format.File, from int64, start Start) (int64, error) {
 	content, err := f.Open(ctx)
@@ -72,10 +75,10 @@ func (l layout) readable(ctx context.Context, f format.File, from int64, start S
 	end := from
 	complete := idle || start.Once
 	switch {
-	case l.format == "parquet":
-		magic := make([]byte, 4)
-		_, err := content.ReadAt(magic, f.Size-4)
-		complete = err == nil && f.Size > 8 && string(magic) == "PAR1" || idle && start.Once
+	case endings[l.format] != "":
+		last := make([]byte, 4)
+		_, err := content.ReadAt(last, f.Size-4)
+		complete = err == nil && f.Size > 8 && strings.HasPrefix(string(last), endings[l.format]) || idle && start.Once
 	case l.framing.End == nil && l.hasPlainLineBreaks(f, content):
 		end, err = lastLineStart(content, from, f.Size)
 		if err != nil {

@@ -54,6 +54,12 @@ var Compressions = []*Compression{
 	{Name: "zip", extensions: []string{".zip"}},
 }
 
+// NoCodec is the error for the option compression of a format that has others.
+func NoCodec(name string, others []string) error {
+	return sqlerr.New("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION",
+		"The compression must be one of %s, not '%s'.", strings.Join(slices.Sorted(slices.Values(others)), ", "), name)
+}
+
 // Extensions returns what a path's name says of its content, in lower case: .csv and gzip for ORDERS.CSV.GZ.
 func Extensions(path string) (format string, compression *Compression) {
 	path = strings.ToLower(path)

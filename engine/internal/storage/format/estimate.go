@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"matchbook/engine/internal/data/slice"
@@ -20,9 +21,14 @@ var estimates = NewMemo[[]source.ColumnStats]()
 // Estimate returns the statistics of a part of about so many rows. It samples the columns of a small file.
 func Estimate(f File, p Part, rows float64) source.Stats {
 	stats := source.Stats{Rows: rows, Bytes: float64(f.Size)}
-	if f.Size > maxSampledFile {
-		return stats
+	if f.Size <= maxSampledFile {
+		stats.Columns = SampleColumns(f, p, rows)
 	}
+	return stats
+}
+
+// SampleColumns estimates those of a part from its first rows. It returns nil if they cannot be read.
+func SampleColumns(f File, p Part, rows float64) []source.ColumnStats {
 	key := fmt.Sprint(rows, types.Struct(p.Schema()...))
 	sampled, err := estimates.Get(f, key, func() (_ []source.ColumnStats, err error) {
 		defer f.Recover(&err)
@@ -30,10 +36,23 @@ func Estimate(f File, p Part, rows float64) source.Stats {
 		scale := max(rows/float64(max(n, 1)), 1)
 		return slice.Map(columns, func(c ColumnSample) source.ColumnStats { return c.Stats(scale) }), err
 	})
-	if err == nil { // or else a scan reports it
-		stats.Columns = slices.Clone(sampled)
+	if err != nil { // a scan reports it
+		return nil
 	}
-	return stats
+	return slices.Clone(sampled)
+}
+
+// PossibleValues returns how many whole numbers or dates lie in a column's range.
+func PossibleValues(stats source.ColumnStats) float64 {
+	if stats.Max != nil {
+		switch least := stats.Min.(type) {
+		case int32:
+			return float64(stats.Max.(int32)) - float64(least) + 1
+		case int64:
+			return float64(stats.Max.(int64)) - float64(least) + 1
+		}
+	}
+	return math.Inf(1)
 }
 
 // EveryColumn returns a request for all of a part.

@@ -37,6 +37,12 @@ func CheckHolds(name string, f Format, columns []types.Field) error {
 	return nil
 }
 
+// Declaring is a Format whose options may say what the columns are.
+type Declaring interface {
+	// Declared returns nil if they do not.
+	Declared() ([]types.Field, error)
+}
+
 // Numbering is a Format whose readers may be Numbered.
 type Numbering interface{ NumbersRows() bool }
 

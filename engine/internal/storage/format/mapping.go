@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -27,6 +29,45 @@ func (f StoredField) Part(i int) StoredField {
 		return StoredField{}
 	}
 	return f.Parts[i]
+}
+
+// StoredFinder returns a way to the position of a stored field among some, which is -1 if it is not there.
+func StoredFinder[T any](items []T, describe func(T) (name string, id int32)) func(StoredField) int {
+	byID := make(map[int32]int, len(items))
+	for i, item := range items {
+		_, id := describe(item)
+		byID[id] = i
+	}
+	byName := types.Finder(items, func(item T) string {
+		name, _ := describe(item)
+		return name
+	})
+	return func(f StoredField) int {
+		if !f.ByID {
+			return byName(f.Name)
+		}
+		if at, ok := byID[f.ID]; ok {
+			return at
+		}
+		return -1
+	}
+}
+
+// CheckIDs reports an error if m finds columns by their ids, and those of a file have none.
+func (m Mapping) CheckIDs(path string, hasIDs bool) error {
+	if !hasIDs && slices.ContainsFunc(m, func(stored StoredField) bool { return stored.ByID }) {
+		return store.Unreadable(path, "its table finds columns by their ids, and it has none")
+	}
+	return nil
+}
+
+// Pick returns the part of m for some of the columns that it describes.
+func (m Mapping) Pick(all, some []types.Field) Mapping {
+	if m == nil {
+		return nil
+	}
+	find := types.FieldFinder(all)
+	return slice.Map(some, func(column types.Field) StoredField { return m[find(column.Name)] })
 }
 
 // Rename returns some fields, at every depth, under the names that they have in files.

@@ -69,6 +69,28 @@ func WiderDecimal(a, b *types.Type) *types.Type {
 	return types.Decimal(max(a.Precision, b.Precision), a.Scale)
 }
 
+// InferColumns returns those of the first file that has any, or if it merges those of all.
+func InferColumns(job Job, all []File, merges bool, columnsOf func(File) ([]types.Field, error)) ([]types.Field, error) {
+	own := make([][]types.Field, len(all))
+	failures := make([]error, len(all))
+	err := job.Each(all, func(i int) error {
+		own[i], failures[i] = columnsOf(all[i])
+		return nil
+	})
+	var schema []types.Field
+	for i := 0; i < len(all) && err == nil; i++ {
+		switch {
+		case len(schema) > 0 && !merges: // opening it says what is wrong, if anything
+			AdviseOnLoss(job, all[i], schema, own[i])
+		case failures[i] != nil:
+			err = failures[i]
+		default:
+			schema, err = MergeSchemas(all[i], schema, own[i], WiderDecimal)
+		}
+	}
+	return schema, err
+}
+
 // AdviseOnLoss warns if f has a column, or a field of one, for which the table has no place.
 func AdviseOnLoss(job Job, f File, table, own []types.Field) {
 	if name := LostField(table, own); name != "" {

@@ -56,6 +56,13 @@ func (d Definition) DataColumns() []types.Field { return d.Schema[:len(d.Schema)
 // PartitionColumns returns the others.
 func (d Definition) PartitionColumns() []types.Field { return d.Schema[len(d.Schema)-d.Partitioned:] }
 
+// Declaring is a table whose options may say what its columns are, as a schema of Avro's does.
+type Declaring interface {
+	Table
+	// DeclaredColumns returns nil if they do not.
+	DeclaredColumns(ctx context.Context) ([]types.Field, error)
+}
+
 // Host is what a statement lends to the tables that it opens.
 type Host struct {
 	Stores  store.Router

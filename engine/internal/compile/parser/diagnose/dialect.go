@@ -1,7 +1,8 @@
 package diagnose
 
 const (
-	extension = `\.(?:csv|tsv|psv|txt|parquet|pq|json|jsonl|ndjson|xlsx|xlsm|xls|arrow|feather)(?:\.(?:gz|zst|bz2))?`
+	extension = `\.(?:csv|tsv|psv|txt|parquet|pq|orc|avro|json|jsonl|ndjson|xlsx|xlsm|xls|arrow|feather)` +
+		`(?:\.(?:gz|zst|bz2))?`
 	pathPart  = `[^\s'"(),;\\\x60]+`
 	path      = pathPart + extension + `|(?:\.{0,2}/|~/|\w+://)` + pathPart
 	tableLead = `(?:^|\b(?:FROM|JOIN|DESCRIBE|DESC|TABLE) )`

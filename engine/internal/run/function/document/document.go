@@ -1,4 +1,4 @@
-// Package document holds the functions of JSON, VARIANT, CSV, XML and URLs.
+// Package document holds the functions of JSON, VARIANT, CSV, XML, Avro and URLs.
 package document
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Defs lists the family.
-var Defs = slices.Concat(jsonDefs, variantDefs, colonDefs, csvDefs, xmlDefs, xpathDefs, urlDefs)
+var Defs = slices.Concat(jsonDefs, variantDefs, colonDefs, csvDefs, xmlDefs, xpathDefs, avroDefs, urlDefs)
 
 var (
 	anyStruct = fn.Exactly("a STRUCT", fn.IsKind(types.StructKind), types.Struct())
@@ -31,9 +31,8 @@ func reading[T any](read func(*codec.Options, plan.Env) T) func(*fn.Site) error 
 			return err
 		}
 		o := optionsIn(s.Args, 2)
-		if strings.EqualFold(o.Text("", "mode"), "DROPMALFORMED") {
-			return sqlerr.New("PARSE_MODE_UNSUPPORTED",
-				"`%s` cannot drop a row: its mode is PERMISSIVE or FAILFAST.", s.Name)
+		if err := refuseDropping(s, o); err != nil {
+			return err
 		}
 		if i := corruptField(t, o); i >= 0 && t.Fields[i].Type.Kind != types.StringKind {
 			return sqlerr.New("INVALID_CORRUPT_RECORD_TYPE",
@@ -41,6 +40,13 @@ func reading[T any](read func(*codec.Options, plan.Env) T) func(*fn.Site) error 
 		}
 		return nil
 	}
+}
+
+func refuseDropping(s *fn.Site, o *codec.Options) error {
+	if !strings.EqualFold(o.Text("", "mode"), "DROPMALFORMED") {
+		return nil
+	}
+	return sqlerr.New("PARSE_MODE_UNSUPPORTED", "`%s` cannot drop a row: its mode is PERMISSIVE or FAILFAST.", s.Name)
 }
 
 // corruptField returns the position of the field that takes a malformed text, or -1.

@@ -1,11 +1,14 @@
 package formats
 
 import (
+	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/avro"
 	"matchbook/engine/internal/storage/format/csv"
 	"matchbook/engine/internal/storage/format/ipc"
 	"matchbook/engine/internal/storage/format/jsonl"
+	"matchbook/engine/internal/storage/format/orc"
 	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/format/xlsx"
 	"matchbook/engine/internal/storage/store"
@@ -28,6 +31,10 @@ func ForExport(path string, columns []types.Field, s Settings) (f format.Format,
 		f = ipc.New(s.Job)
 	case ".parquet":
 		f = parquet.New(s.Job, codec.NewOptions(nil), s.Env.Zone)
+	case ".orc":
+		f = orc.New(s.Job, codec.NewOptions(nil), datetime.SystemZone())
+	case ".avro":
+		f = avro.New(s.Job, codec.NewOptions(nil), s.Env.Zone)
 	case ".jsonl", ".ndjson", ".json": // one object a line, which is what Spark means by JSON
 		f = jsonl.NewExport(s.Job, s.Env)
 	case ".csv":
@@ -36,7 +43,7 @@ func ForExport(path string, columns []types.Field, s Settings) (f format.Format,
 		f = csv.NewExport(s.Job, "\t", s.Env, s.GuardFormulas)
 	default:
 		return nil, "", sqlerr.New("DATA_SOURCE_NOT_FOUND", "The name %s does not tell a format.", store.Base(path)).
-			WithHint("End it in .csv, .tsv, .json, .jsonl, .parquet, .arrow or .xlsx. " +
+			WithHint("End it in .csv, .tsv, .json, .jsonl, .parquet, .orc, .avro, .arrow or .xlsx. " +
 				"The first four may be followed by .gz or .zst.")
 	}
 	if compression != nil {

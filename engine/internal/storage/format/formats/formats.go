@@ -2,17 +2,21 @@
 package formats
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/avro"
 	"matchbook/engine/internal/storage/format/csv"
 	"matchbook/engine/internal/storage/format/ipc"
 	"matchbook/engine/internal/storage/format/jsonl"
+	"matchbook/engine/internal/storage/format/orc"
 	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/format/plaintext"
 	"matchbook/engine/internal/storage/format/united"
@@ -38,6 +42,9 @@ type Settings struct {
 	Rescued   string        // the column, if any, for the values in CSV or JSON that fit no other
 	// GuardFormulas is whether %export guards text in CSV, and so whether FROM 'path' undoes that.
 	GuardFormulas bool
+	Hive          bool // the table was defined in Hive's words
+	// Load returns the content of a file that an option names.
+	Load func(path string) ([]byte, error)
 }
 
 type constructor func(Settings, *codec.Options) format.Format
@@ -46,6 +53,16 @@ type constructor func(Settings, *codec.Options) format.Format
 var ofSpark = map[string]constructor{
 	"parquet": func(s Settings, o *codec.Options) format.Format {
 		return s.unite(parquet.New(s.Job, o, s.Env.Zone), o)
+	},
+	"orc": func(s Settings, o *codec.Options) format.Format {
+		return s.unite(orc.New(s.Job, o, datetime.SystemZone()), o)
+	},
+	"avro": func(s Settings, o *codec.Options) format.Format {
+		f := avro.New(s.Job, o, s.Env.Zone).Loading(o, s.Load)
+		if s.Hive {
+			f = f.OfHive()
+		}
+		return s.unite(f, o)
 	},
 	"csv": func(s Settings, o *codec.Options) format.Format {
 		if s.Detecting {
@@ -73,9 +90,7 @@ var beyondSpark = map[string]constructor{
 }
 
 // lacking are the formats that Spark or its usual packages have, and Matchbook has not.
-var lacking = []string{
-	"orc", "avro", "xml", "jdbc", "hive", "binaryfile", "sequencefile", "rcfile", "kafka",
-}
+var lacking = []string{"xml", "jdbc", "hive", "binaryfile", "sequencefile", "rcfile", "kafka"}
 
 // byExtension gives the format of FROM 'path'.
 var byExtension = map[string]string{
@@ -108,16 +123,42 @@ func New(name string, s Settings, o *codec.Options) (format.Format, error) {
 // IsSparks reports whether Spark takes a name for that of a format, as in parquet.`path`.
 func IsSparks(name string) bool { return ofSpark[name] != nil || slices.Contains(lacking, name) }
 
+// TakesProperty reports whether a property of a Hive table, such as orc.compress, is an option of its format.
+func TakesProperty(name, key string) bool {
+	return (name == "orc" || name == "avro") && strings.HasPrefix(key, name+".")
+}
+
 // Of returns the format that a file's name tells, or else its content, or else "".
 func Of(ctx context.Context, f format.File) string {
 	extension, _ := format.Extensions(f.Path)
 	switch {
 	case strings.HasPrefix(f.Name(), "~$"): // the note that Excel keeps beside an open workbook
 		return ""
-	case byExtension[extension] == "" && parquet.Is(ctx, f): // Hive and Athena name such files without an extension
-		return "parquet"
+	case byExtension[extension] == "": // Hive and Athena name their files without an extension
+		return byContent(ctx, f)
 	default:
 		return byExtension[extension]
+	}
+}
+
+func byContent(ctx context.Context, f format.File) string {
+	content, err := f.Open(ctx)
+	if err != nil {
+		return ""
+	}
+	defer content.Close()
+	head := make([]byte, 64)
+	n, _ := content.ReadAt(head, 0) // there may be fewer
+	head = head[:n]
+	switch {
+	case bytes.HasPrefix(head, []byte(parquet.Magic)):
+		return "parquet"
+	case bytes.HasPrefix(head, []byte(avro.Magic)):
+		return "avro"
+	case orc.Begins(head):
+		return "orc"
+	default:
+		return ""
 	}
 }
 

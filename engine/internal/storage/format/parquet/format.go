@@ -48,17 +48,8 @@ func New(job format.Job, o *codec.Options, zone *time.Location) Format {
 // NumbersRows implements format.Numbering.
 func (Format) NumbersRows() bool { return true }
 
-// Is reports whether a file starts as Parquet does.
-func Is(ctx context.Context, f format.File) bool {
-	content, err := f.Open(ctx)
-	if err != nil {
-		return false
-	}
-	defer content.Close()
-	start := make([]byte, len(encode.Magic))
-	_, err = content.ReadAt(start, 0)
-	return err == nil && string(start) == encode.Magic
-}
+// Magic begins every file.
+const Magic = encode.Magic
 
 // footer is what is known of a file without reading its pages.
 type footer struct {

@@ -5,7 +5,6 @@ import (
 
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/parquet/column"
-	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -21,11 +20,7 @@ func (p Format) storedAs(columns []types.Field) ([]types.Field, format.Mapping) 
 	if p.mapping == nil {
 		return columns, nil
 	}
-	find := types.FieldFinder(p.mapped)
-	mapping := make(format.Mapping, len(columns))
-	for i, c := range columns {
-		mapping[i] = p.mapping[find(c.Name)]
-	}
+	mapping := p.mapping.Pick(p.mapped, columns)
 	return mapping.Rename(columns), mapping
 }
 
@@ -34,13 +29,13 @@ func (p Format) columnsOf(ft *footer) ([]*storedColumn, error) {
 	if p.mapping == nil {
 		return ft.columns, nil
 	}
-	goesByID := slices.ContainsFunc(p.mapping, func(f format.StoredField) bool { return f.ByID })
-	if goesByID && !slices.ContainsFunc(ft.columns, func(c *storedColumn) bool { return c.id > 0 }) {
-		return nil, store.Unreadable(ft.path, "its table finds columns by their ids, and it has none")
+	hasIDs := slices.ContainsFunc(ft.columns, func(c *storedColumn) bool { return c.id > 0 })
+	if err := p.mapping.CheckIDs(ft.path, hasIDs); err != nil {
+		return nil, err
 	}
 
 	var columns []*storedColumn
-	find := finder(ft.columns, func(c *storedColumn) (string, int32) { return c.name, c.id })
+	find := format.StoredFinder(ft.columns, func(c *storedColumn) (string, int32) { return c.name, c.id })
 	for i, field := range p.mapped {
 		at := find(p.mapping[i])
 		if at < 0 {
@@ -54,28 +49,6 @@ func (p Format) columnsOf(ft *footer) ([]*storedColumn, error) {
 		columns = append(columns, &c)
 	}
 	return columns, nil
-}
-
-// finder returns a way to the position of a stored field among some, which is -1 if it is not there.
-func finder[T any](items []T, describe func(T) (name string, id int32)) func(format.StoredField) int {
-	byID := make(map[int32]int, len(items))
-	for i, item := range items {
-		_, id := describe(item)
-		byID[id] = i
-	}
-	byName := types.Finder(items, func(item T) string {
-		name, _ := describe(item)
-		return name
-	})
-	return func(f format.StoredField) int {
-		if !f.ByID {
-			return byName(f.Name)
-		}
-		if at, ok := byID[f.ID]; ok {
-			return at
-		}
-		return -1
-	}
 }
 
 // droppedField names a stored field that the table no longer has. It stays, since its levels may tell of its STRUCT.
@@ -112,7 +85,7 @@ func renameFields(n *column.Node, t *types.Type, stored format.StoredField) {
 	for i, kid := range original {
 		n.Kids[i] = named(*kid, droppedField)
 	}
-	find := finder(original, func(kid *column.Node) (string, int32) { return kid.Name, kid.ID })
+	find := format.StoredFinder(original, func(kid *column.Node) (string, int32) { return kid.Name, kid.ID })
 	for i, field := range t.Fields {
 		if at := find(stored.Part(i)); at >= 0 {
 			n.Kids[at] = named(*renamed(original[at], field.Type, stored.Part(i)), field.Name)

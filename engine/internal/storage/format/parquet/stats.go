@@ -147,22 +147,10 @@ func (p *part) measure(c *storedColumn, isSampled bool) source.ColumnStats {
 	isCounted := len(p.metadata.RowGroups) == 1 && stats.Distinct > 0
 	if !isCounted && isSampled {
 		values := float64(p.metadata.NumRows) - stats.Nulls
-		stats.Distinct = min(max(stats.Distinct, p.sampleDistinct(c, values)), values, possibleValues(stats))
+		sampled := max(stats.Distinct, p.sampleDistinct(c, values))
+		stats.Distinct = min(sampled, values, format.PossibleValues(stats))
 	}
 	return stats
-}
-
-// possibleValues returns how many whole numbers or dates lie in a column's range.
-func possibleValues(stats source.ColumnStats) float64 {
-	if stats.Max != nil {
-		switch least := stats.Min.(type) {
-		case int32:
-			return float64(stats.Max.(int32)) - float64(least) + 1
-		case int64:
-			return float64(stats.Max.(int64)) - float64(least) + 1
-		}
-	}
-	return math.Inf(1)
 }
 
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.

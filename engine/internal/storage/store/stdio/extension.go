@@ -14,6 +14,7 @@ import (
 // signatures are how the files of each format begin.
 var signatures = []struct{ start, extension string }{
 	{"PAR1", ".parquet"},
+	{"Obj\x01", ".avro"},
 	{"ARROW1", ".arrow"},
 	{"\xff\xff\xff\xff", ".arrows"},
 	{"PK\x03\x04", ".xlsx"},
@@ -21,6 +22,9 @@ var signatures = []struct{ start, extension string }{
 
 // jsonStart is an object, or an array of them. The header of CSV may begin with a bracket too.
 var jsonStart = regexp.MustCompile(`^\x{FEFF}?\s*(\[\s*[{\]]|\{\s*["'}])`)
+
+// orcStart has a byte that text has not, since a header may begin with ORCID.
+var orcStart = regexp.MustCompile(`(?s)^ORC.*[\x00-\x08]`)
 
 const headBytes = 1024
 
@@ -58,6 +62,9 @@ func plainExtensionOf(content io.Reader) string {
 		if bytes.HasPrefix(head, []byte(signature.start)) {
 			return signature.extension
 		}
+	}
+	if orcStart.Match(head) {
+		return ".orc"
 	}
 	if jsonStart.Match(head) {
 		return ".json"

@@ -147,6 +147,8 @@ func (t *Table) format(ctx context.Context) (format.Format, error) {
 		Detecting:     t.detecting,
 		Declared:      t.declared,
 		GuardFormulas: t.host.GuardFormulas,
+		Hive:          t.def.Hive,
+		Load:          func(path string) ([]byte, error) { return t.load(ctx, path) },
 	}
 	adjusted := t.adjustments(options)
 	adjusted.silence(settings.Job)
@@ -156,6 +158,32 @@ func (t *Table) format(ctx context.Context) (format.Format, error) {
 		return nil, err
 	}
 	return f, t.checkOptions(options)
+}
+
+// load returns the content of a file that an option names.
+func (t *Table) load(ctx context.Context, written string) ([]byte, error) {
+	path, err := t.host.Stores.Resolve(written)
+	if err != nil {
+		return nil, err
+	}
+	s, err := t.host.Stores.Of(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := store.ReadFile(ctx, s, path)
+	if err != nil {
+		return nil, store.Unreadable(path, err)
+	}
+	return content, nil
+}
+
+// DeclaredColumns implements table.Declaring.
+func (t *Table) DeclaredColumns(ctx context.Context) ([]types.Field, error) {
+	f, err := t.format(ctx)
+	if declaring, ok := f.(format.Declaring); ok && err == nil {
+		return declaring.Declared()
+	}
+	return nil, err
 }
 
 // identity tells the table from those over other paths, or read in other ways.
