@@ -40,7 +40,7 @@ var TableFunctions = []backend.Function{{
 }}
 
 var readFilesOptions = []backend.Option{
-	{Name: "format", Example: "'csv'", Meaning: "csv, json, parquet, orc, avro, xlsx, arrow or text, whatever the extension."},
+	{Name: "format", Example: "'csv'", Meaning: "csv, json, parquet, orc, avro, xlsx, arrow or text, for any name."},
 	{Name: "schema", Example: "'id INT, shop STRING'", Meaning: "The columns and their types."},
 	{Name: "schemaHints", Example: "'id STRING'", Meaning: "The types of some columns; the others are inferred."},
 	{Name: "rescuedDataColumn", Example: "'_rescued_data'", Meaning: "A column for the values that fit no other."},
@@ -64,7 +64,7 @@ var readFilesOptions = []backend.Option{
 	{Name: "ignoreLeadingWhiteSpace", Example: "false", Meaning: "CSV: false keeps the blanks before a value."},
 	{Name: "ignoreTrailingWhiteSpace", Example: "false", Meaning: "CSV: false keeps the blanks after a value."},
 	{Name: "guardFormulas", Example: "false", Meaning: "CSV: false keeps the apostrophe of '=1+1."},
-	{Name: "mergeSchema", Example: "false", Meaning: "Parquet, ORC, Avro, Arrow: false takes the first file's columns."},
+	{Name: "mergeSchema", Example: "false", Meaning: "Parquet, ORC, Avro, Arrow: false takes one file's columns."},
 	{Name: "pathGlobFilter", Example: "'*.csv'", Meaning: "The names of the files to read in a folder."},
 	{Name: "recursiveFileLookup", Example: "true", Meaning: "Whether to read the files of all folders below."},
 	{Name: "modifiedAfter", Example: "'2025-01-01T00:00:00'", Meaning: "Reads only the files changed after a time."},

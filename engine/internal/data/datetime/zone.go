@@ -62,7 +62,7 @@ var SystemZoneName = sync.OnceValue(func() string {
 	return "UTC"
 })
 
-// SystemZone returns the machine's zone. Where Spark leaves a time to Java's libraries, they use this, not the session's.
+// SystemZone returns the machine's zone. Java's libraries use this, not the zone of Spark's session.
 func SystemZone() *time.Location {
 	zone, _ := LoadZone(SystemZoneName()) // which has been tried
 	return zone

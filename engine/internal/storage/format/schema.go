@@ -70,7 +70,9 @@ func WiderDecimal(a, b *types.Type) *types.Type {
 }
 
 // InferColumns returns those of the first file that has any, or if it merges those of all.
-func InferColumns(job Job, all []File, merges bool, columnsOf func(File) ([]types.Field, error)) ([]types.Field, error) {
+func InferColumns(
+	job Job, all []File, merges bool, columnsOf func(File) ([]types.Field, error),
+) ([]types.Field, error) {
 	own := make([][]types.Field, len(all))
 	failures := make([]error, len(all))
 	err := job.Each(all, func(i int) error {

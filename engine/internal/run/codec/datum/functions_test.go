@@ -14,6 +14,7 @@ func TestFunctions(t *testing.T) {
 	const record = `'{"type": "record", "name": "r", "fields": [{"name": "a", "type": "int"}]}'`
 	const members = `'["null", "int", {"type": "enum", "name": "e", "symbols": ["A", "B"]}]'`
 	const money = `'{"type": "bytes", "logicalType": "decimal", "precision": 38, "scale": 2}'`
+	const unwritable = "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"
 	s := sqltest.Open(t, sqltest.Default)
 	for expression, want := range map[string]string{
 		"hex(to_avro(1))":            "02",
@@ -27,9 +28,9 @@ func TestFunctions(t *testing.T) {
 		"hex(to_avro(CAST(-1.28 AS DECIMAL(38, 2)), " + money + "))":                        "0280",
 		"hex(to_avro(CAST(1.28 AS DECIMAL(38, 2)), " + money + "))":                         "040080",
 
-		"to_avro(named_struct('member0', int(NULL), 'member1', 'C'), " + members + ")": "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+		"to_avro(named_struct('member0', int(NULL), 'member1', 'C'), " + members + ")": unwritable,
 		"to_avro(named_struct('a', int(NULL)), " + record + ")":                        "AVRO_CANNOT_WRITE_NULL_FIELD",
-		`to_avro(1, '"long"')`: "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+		`to_avro(1, '"long"')`: unwritable,
 
 		"from_avro(to_avro(CAST(-1e35BD AS DECIMAL(38, 2)), " + money + "), " + money + ") = -1e35BD": "true",
 
@@ -42,7 +43,8 @@ func TestFunctions(t *testing.T) {
 		`from_avro(X'', '"int"')`:                                        "MALFORMED_AVRO_MESSAGE",
 		`from_avro(X'02', '"int"', map('mode', 'DROPMALFORMED'))`:        "PARSE_MODE_UNSUPPORTED",
 		`from_avro(X'02', '"whole"')`:                                    "INVALID_SCHEMA.PARSE_ERROR",
-		"from_avro(X'02', 1)":                                            "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
+
+		"from_avro(X'02', 1)": "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
 
 		"schema_of_avro(" + record + ", map())": "STRUCT<a: INT NOT NULL>",
 	} {

@@ -67,7 +67,8 @@ var promotions = map[Kind][]Kind{
 
 // isReadAs reports whether one schema, which is not a union, may have evolved into another. It ignores their parts.
 func isReadAs(written, read *Schema) bool {
-	return written.Kind == read.Kind && written.Size == read.Size || slices.Contains(promotions[written.Kind], read.Kind)
+	isSame := written.Kind == read.Kind && written.Size == read.Size
+	return isSame || slices.Contains(promotions[written.Kind], read.Kind)
 }
 
 // setNull leaves nothing arbitrary in the fields of a struct either.
@@ -230,7 +231,7 @@ func listReader(areEmpty bool, parts ...Reader) Reader {
 	}
 }
 
-// readItems makes room for a few at a time, since a row of a vector may be far larger than the byte that vouches for it.
+// readItems makes room for a few at a time, since a row may be far larger than the byte that vouches for it.
 func readItems(in *Input, kids []*vec.Vector, parts []Reader, count int) {
 	for ; count > 0 && in.Err == nil; count -= vec.BatchSize {
 		var first int

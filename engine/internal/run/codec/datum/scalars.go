@@ -83,7 +83,7 @@ var errOutOfRange = errors.New("a value is out of the range of its type")
 // wholeReader returns nil if an int or a long cannot be a t.
 func (o Options) wholeReader(s *Schema, t *types.Type) Reader {
 	own := scalarType(s)
-	if (own.IsInterval() || own.IsDatetime()) && (t.IsInterval() || t.IsDatetime()) && own.IsInterval() != t.IsInterval() {
+	if own.IsInterval() && t.IsDatetime() || own.IsDatetime() && t.IsInterval() {
 		return nil
 	}
 	switch kind := t.Kind; {
@@ -190,7 +190,7 @@ func (o Options) timestampReader(s *Schema, t *types.Type) Reader {
 	}
 }
 
-// decimalReader returns nil unless t holds the whole part of every value. Those are counted in the scale that was written.
+// decimalReader returns nil unless t holds the whole part of every value. Those have the scale that was written.
 func decimalReader(written, read *Schema, t *types.Type) Reader {
 	if read.Logical != "decimal" || read.Precision-read.Scale > t.Precision-t.Scale {
 		return nil

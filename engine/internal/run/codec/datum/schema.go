@@ -100,7 +100,7 @@ func (s *Schema) nullBranch() int {
 	return slices.IndexFunc(s.Branches, func(branch *Schema) bool { return branch.Kind == Null })
 }
 
-// Parse reads a schema. Like Java's reader of files, it does not check names or defaults, which writers often get wrong.
+// Parse reads a schema. Like Java's reader of files, it checks neither names nor defaults, which are often wrong.
 func Parse(text string) (*Schema, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()

@@ -139,7 +139,8 @@ func fromAvro(c *plan.Call) fn.RowSetter {
 		case err == nil || isKnown && !d.isPermissive:
 			return err
 		case !d.isPermissive:
-			return sqlerr.New("MALFORMED_AVRO_MESSAGE", "X'%.100X' does not fit its Avro schema: %v.", args[0].Str(row), err).
+			return sqlerr.New("MALFORMED_AVRO_MESSAGE",
+				"X'%.100X' does not fit its Avro schema: %v.", args[0].Str(row), err).
 				WithHint("For NULL instead, pass map('mode', 'PERMISSIVE').")
 		case d.t.Kind != types.StructKind:
 			return fn.ErrNull

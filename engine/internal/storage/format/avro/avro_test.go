@@ -83,7 +83,8 @@ func check(t *testing.T, got, want string) {
 
 const manyTypes = `SELECT id, id % 2 = 0 flag, nullif(int(id % 3), 1) few, float(id / 4) f, -id / 8 d, id * -1.5 p,
   id * 1e20BD wide, 'é' || id s, binary('b') bytes, date_from_unix_date(int(-id * 9999)) day, NULL nothing,
-  timestamp_micros(id * id) at, make_dt_interval(id) span, array(id, NULL) list, map('k', struct(id)) nest FROM range(40)`
+  timestamp_micros(id * id) at, make_dt_interval(id) span, array(id, NULL) list, map('k', struct(id)) nest
+  FROM range(40)`
 
 func TestEveryCodec(t *testing.T) {
 	want := formattest.Text(with(t), written(t, "uncompressed", manyTypes), nil)

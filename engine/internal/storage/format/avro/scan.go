@@ -31,7 +31,8 @@ func (p *part) Schema() []types.Field { return p.schema }
 
 func (p *part) Stats() source.Stats { return format.Estimate(p.file, p, p.rows) }
 
-// morselBytes is the share of a file that a worker takes. A block belongs to the one in which the marker before it begins.
+// morselBytes is the share of a file that a worker takes.
+// A block belongs to the one in which the marker before it begins.
 const morselBytes = 2 << 20
 
 func (p *part) Scan(request source.Request) source.Scan {

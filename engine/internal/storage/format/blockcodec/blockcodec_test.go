@@ -6,7 +6,9 @@ import (
 	"testing"
 )
 
-var written = map[string]Codec{"brotli": Brotli, "deflate": Deflate, "lz4": LZ4, "snappy": Snappy, "xz": XZ, "zstd": Zstd}
+var written = map[string]Codec{
+	"brotli": Brotli, "deflate": Deflate, "lz4": LZ4, "snappy": Snappy, "xz": XZ, "zstd": Zstd,
+}
 
 func TestABlockIsAppendedUpToALimit(t *testing.T) {
 	content := []byte(strings.Repeat("many words, many times; ", 5000))
@@ -28,9 +30,10 @@ func TestABlockIsAppendedUpToALimit(t *testing.T) {
 func TestLZO(t *testing.T) {
 	const end = "\x11\x00\x00"
 	for packed, want := range map[string]string{
-		"\x14abc" + end:                       "abc",
-		"\x14abc" + "\xe9\x00!" + end:         "abcabcabcab!",                       // 8 bytes from 3 back, and a literal
-		"\x13ab" + "\x04\x00" + end:           "abab",                               // 2 from 2 back, after a few literals
+		"\x14abc" + end:               "abc",
+		"\x14abc" + "\xe9\x00!" + end: "abcabcabcab!", // 8 bytes from 3 back, and a literal
+		"\x13ab" + "\x04\x00" + end:   "abab",         // 2 from 2 back, after a few literals
+
 		"\x01abcd" + "\x20\x07\x00\x00" + end: "abcd" + strings.Repeat("d", 2+31+7), // a length that takes a byte more
 	} {
 		if got, err := LZO.Decompress(nil, []byte(packed), 100); err != nil || string(got) != want {

@@ -106,8 +106,9 @@ func TestEveryEncodingGivesTheRowsThatWereWritten(t *testing.T) {
 }
 
 func TestStatisticsRuleOutStripesAndRowGroups(t *testing.T) {
-	const rows = `SELECT id, named_struct('s', format_string('%05d', id)) AS nest, if(id = 4200, double('NaN'), id) AS x,
-	  id / 10BD AS n, if(id < 6000, NULL, id > 8000) AS flag, timestamp_seconds(id * 86400) AS at FROM range(9000)`
+	const rows = `SELECT id, named_struct('s', format_string('%05d', id)) AS nest,
+	  if(id = 4200, double('NaN'), id) AS x, id / 10BD AS n,
+	  if(id < 6000, NULL, id > 8000) AS flag, timestamp_seconds(id * 86400) AS at FROM range(9000)`
 	content := written(t, uncompressed+", orc.stripe.row.count 3000, orc.row.index.stride 1000", rows)
 	ofOldHive := retailed(t, content, func(s *meta.PostScript, f *meta.Footer) { s.WriterVersion, f.Writer = 0, 0 })
 	between := func(column int, least, greatest any, path ...string) source.Predicate {
@@ -143,14 +144,14 @@ func TestATimestampIsWhatItsWritersClockShowed(t *testing.T) {
 	check(t, formattest.Text(plain(t), content, nil), shown)
 	check(t, formattest.Text(plain(t), content, formattest.Columns(t, "t TIMESTAMP_NTZ")), shown)
 
-	for name, offset := range map[string]time.Duration{"Asia/Tokyo": 9 * time.Hour, "America/Los_Angeles": -7 * time.Hour} {
+	for name, hours := range map[string]int{"Asia/Tokyo": 9, "America/Los_Angeles": -7} {
 		zone, _ := datetime.LoadZone(name)
 		rows, err := formattest.Read(orc.New(formattest.Job(t), codec.NewOptions(nil), zone),
 			formattest.File(content), nil, source.Always)
 		if err != nil {
 			t.Fatal(err)
 		}
-		instant := time.Date(2024, 7, 15, 8, 0, 0, 0, time.UTC).Add(-offset)
+		instant := time.Date(2024, 7, 15, 8-hours, 0, 0, 0, time.UTC)
 		check(t, rows[4].Text, datetime.FormatTimestamp(instant.UnixMicro(), datetime.SystemZone()))
 	}
 }
@@ -177,10 +178,11 @@ func TestColumnsAreConvertedToTheirDeclaredTypes(t *testing.T) {
 	content := written(t, uncompressed, `SELECT 300 i, 1.1F f, 2.7D d, 12.340 n, ' 12' blank, '12' s, true b,
 	  DATE '2020-01-02' day, X'4142' bytes, INTERVAL '1-2' YEAR TO MONTH months, named_struct('x', 1, 'y', 'a') pair`)
 	for columns, want := range map[string]string{
-		"i TINYINT, f DOUBLE, d INT, n DECIMAL(4, 1), blank INT, s INT":    "NULL|1.100000023841858|2|12.3|NULL|12",
-		"I BIGINT, f STRING, n STRING, b STRING, day STRING, bytes STRING": "300|1.100000023841858|12.34|TRUE|2020-01-02|41 42",
-		"i DECIMAL(2, 0), b INT, day TIMESTAMP, months INT":                "NULL|1|2020-01-02 00:00:00|14",
-		"pair STRUCT<y: STRING, z: INT, X: BIGINT>":                        "{a, null, 1}",
+		"i TINYINT, f DOUBLE, d INT, n DECIMAL(4, 1), blank INT, s INT": "NULL|1.100000023841858|2|12.3|NULL|12",
+		"I BIGINT, f STRING, n STRING":                                  "300|1.100000023841858|12.34",
+		"b STRING, day STRING, bytes STRING":                            "TRUE|2020-01-02|41 42",
+		"i DECIMAL(2, 0), b INT, day TIMESTAMP, months INT":             "NULL|1|2020-01-02 00:00:00|14",
+		"pair STRUCT<y: STRING, z: INT, X: BIGINT>":                     "{a, null, 1}",
 		"pair INT": "FAILED_READ_FILE.NO_HINT The file tested cannot be read: " +
 			"its column `pair` holds STRUCT<x: INT, y: STRING>, which cannot be read as INT.",
 	} {

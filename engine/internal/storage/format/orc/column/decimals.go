@@ -16,11 +16,14 @@ type decimals struct {
 	digits stream.Varints
 	scales stream.Integers[int32]
 	// raises is by the places that a value lacks.
-	raises [32]raise
+	raises [maxPlaces]raise
 
 	narrow []int64
 	wide   []decimal.Int128
 }
+
+// maxPlaces is a power of two, and more than 64 bits have.
+const maxPlaces = 32
 
 // raise is how digits get more places.
 type raise struct {
@@ -49,17 +52,17 @@ func (d *decimals) read(n int, rows []int32) (*vec.Vector, error) {
 		return nil, err
 	}
 	scales = keep(scales, rows)
-	d.narrow = vec.Resize(d.narrow, n+stream.VarintRoom)[:n]
-	areNarrow, err := d.digits.Narrow(d.narrow)
+	d.narrow = vec.Resize(d.narrow, n)
+	magnitude, err := d.digits.Narrow(d.narrow)
 	if err != nil {
 		return nil, err
 	}
-	if !areNarrow {
+	if magnitude < 0 {
 		return d.readWide(n, scales, rows)
 	}
 
 	digits := keep(d.narrow, rows)
-	done := d.rescale(digits, scales)
+	done := d.rescale(digits, scales, magnitude)
 	if done == len(digits) {
 		return d.view(stream.BytesOf(digits), nil), nil
 	}
@@ -71,15 +74,21 @@ func (d *decimals) read(n int, rows []int32) (*vec.Vector, error) {
 }
 
 // rescale gives digits the type's scale, and returns how many it did before one that needs rounding or more bits.
-func (d *decimals) rescale(digits []int64, scales []int32) (done int) {
-	wanted, greatest := int32(d.t.Scale), d.raises[0].limit-1
-	if simd.AllBetween(scales, wanted, wanted) && simd.AllBetween(digits, -greatest, greatest) {
+func (d *decimals) rescale(digits []int64, scales []int32, magnitude int64) (done int) {
+	wanted := int32(d.t.Scale)
+	scales = scales[:len(digits)]
+	switch {
+	case magnitude < d.raises[0].limit && simd.AllBetween(scales, wanted, wanted):
+		return len(digits)
+	case magnitude < d.raises[wanted%maxPlaces].limit && wanted < maxPlaces && simd.AllBetween(scales, 0, wanted):
+		for i, scale := range scales {
+			digits[i] *= d.raises[uint32(wanted-scale)%maxPlaces].factor
+		}
 		return len(digits)
 	}
-	scales = scales[:len(digits)]
 	for i, x := range digits {
 		places := uint32(wanted - scales[i])
-		if places >= uint32(len(d.raises)) {
+		if places >= maxPlaces {
 			return i
 		}
 		r := &d.raises[places]

@@ -1,6 +1,8 @@
 package column
 
 import (
+	"unsafe"
+
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
@@ -34,12 +36,11 @@ func keep[T stream.Integer](values []T, rows []int32) []T {
 	if rows == nil {
 		return values
 	}
-	if narrow, ok := any(values).([]int32); ok {
+	if narrow, isNarrow := any(values).([]int32); isNarrow {
 		simd.Gather(narrow, narrow, rows)
-		return values[:len(rows)]
-	}
-	for i, row := range rows {
-		values[i] = values[row]
+	} else {
+		words := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+		simd.Gather(words, words, rows)
 	}
 	return values[:len(rows)]
 }

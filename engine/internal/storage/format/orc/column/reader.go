@@ -11,7 +11,7 @@ import (
 
 // Conventions are how the values of one file are to be understood.
 type Conventions struct {
-	// Zone is where a timestamp shows the time that its writer's clock did. It stands in for that of a file without one.
+	// Zone is where a timestamp shows the time that its writer's clock did. It is the writer's too, if none is named.
 	Zone     datetime.LegacyZone
 	IsHybrid bool // dates before 1582 are Julian
 	// PacksDecimals is set for a draft of ORC 2, in which those of up to 18 digits are integers.

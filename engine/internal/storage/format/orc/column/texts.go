@@ -38,7 +38,7 @@ func (l *lengths) nextTotal(n int) (total int, err error) {
 	return total, err
 }
 
-// texts are strings or bytes. In each stripe they are either stored end to end, or are the codes of a dictionary that is.
+// texts are strings or bytes. A stripe stores them end to end, or else as the codes of a dictionary that is.
 type texts struct {
 	flat
 	content stream.Input

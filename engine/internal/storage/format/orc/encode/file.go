@@ -110,11 +110,11 @@ func (f *File) statisticsOf(columns []tally) []meta.Statistics {
 // Close writes the tail.
 func (f *File) Close() error {
 	f.footer.Statistics = f.statisticsOf(f.totals)
-	metadata, _, err := f.Compression.Pack(f.statistics.Encode())
+	metadata, _, err := f.Compression.Pack(f.statistics.Encode(), stream.OfBytes)
 	if err != nil {
 		return err
 	}
-	footer, _, err := f.Compression.Pack(f.footer.Encode())
+	footer, _, err := f.Compression.Pack(f.footer.Encode(), stream.OfBytes)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package encode
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/data/datetime"
@@ -134,11 +135,21 @@ func (e *stripeEncoder) addStream(c *column, kind meta.StreamKind, zeros int, ap
 
 // store compresses a stream, and returns where its chunks begin.
 func (e *stripeEncoder) store(c *column, kind meta.StreamKind, content []byte) (chunks []int64) {
-	stored, chunks, err := e.Compression.Pack(content)
+	stored, chunks, err := e.Compression.Pack(content, c.worthwhile(kind))
 	e.err = cmp.Or(e.err, err)
 	c.streams = append(c.streams, meta.Stream{Kind: kind, Length: int64(len(stored))})
 	c.pieces = append(c.pieces, stored)
 	return chunks
+}
+
+// worthwhile returns how far one of the column's streams must shrink to be compressed.
+func (c *column) worthwhile(kind meta.StreamKind) stream.Share {
+	isUnencoded := slices.Contains([]meta.Kind{meta.String, meta.Binary, meta.Float, meta.Double}, c.stored.Kind)
+	isUnencoded = isUnencoded && kind == meta.Data && !c.encoding.IsDictionary
+	if isUnencoded || kind == meta.DictionaryData || kind == meta.RowIndex {
+		return stream.OfBytes
+	}
+	return stream.OfIntegers
 }
 
 func (e *stripeEncoder) addIntegers(c *column, kind meta.StreamKind, values []int64, isSigned bool) {
@@ -188,7 +199,7 @@ func (e *stripeEncoder) assemble(rows int) (*Stripe, error) {
 		}
 	}
 
-	stored, _, err := e.Compression.Pack(footer.Encode())
+	stored, _, err := e.Compression.Pack(footer.Encode(), stream.OfBytes)
 	s.place.FooterLength = int64(len(stored))
 	s.pieces = append(s.pieces, stored)
 	return s, cmp.Or(e.err, err)

@@ -26,7 +26,8 @@ const (
 
 // widths are the numbers of bits that five bits of a header stand for.
 var widths = [32]uint8{
-	1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 26, 28, 30, 32, 40, 48, 56, 64,
+	1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
+	26, 28, 30, 32, 40, 48, 56, 64,
 }
 
 // widthCode returns the position of the narrowest of widths that has so many bits.
@@ -99,7 +100,13 @@ func (d *Integers[T]) decodeRuns(n int) error {
 	out := d.decoded.values[:cap(d.decoded.values)]
 	written, read := len(d.decoded.values), 0
 	for written < n && read <= lastStart {
-		count, size := d.decodeRun(out[written:], src[read:])
+		var count, size int
+		if d.isVersion2 {
+			count, size = decodeRunVectors(out[written:], n-written, src[read:], d.zigzag)
+		}
+		if count == 0 {
+			count, size = d.decodeRun(out[written:], src[read:])
+		}
 		if count == 0 || read+size > len(src) {
 			return ErrCorrupt
 		}

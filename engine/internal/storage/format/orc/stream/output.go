@@ -6,8 +6,17 @@ import (
 	"slices"
 )
 
+// Share is the most of its size that a chunk may keep, for compressing it to pay for the time of decompressing it.
+type Share float64
+
+// Encoded integers are compact as they are, and decompressing them takes longer than decoding them.
+const (
+	OfBytes    Share = 0.9
+	OfIntegers Share = 0.3
+)
+
 // Pack returns the content of a stream as the file has it, and where each chunk begins in that.
-func (c Compression) Pack(content []byte) (stored []byte, chunks []int64, err error) {
+func (c Compression) Pack(content []byte, worthwhile Share) (stored []byte, chunks []int64, err error) {
 	if c.Codec == nil {
 		return slices.Clone(content), nil, nil
 	}
@@ -19,7 +28,7 @@ func (c Compression) Pack(content []byte) (stored []byte, chunks []int64, err er
 			return nil, nil, err
 		}
 		doubled := 2 * (len(stored) - start - headerSize)
-		if doubled/2 >= len(chunk)-len(chunk)/8 { // so little saving does not pay for decompressing
+		if float64(doubled/2) >= float64(worthwhile)*float64(len(chunk)) {
 			stored = append(stored[:start+headerSize], chunk...)
 			doubled = 2*len(chunk) + 1
 		}

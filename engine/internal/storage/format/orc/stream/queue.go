@@ -13,7 +13,8 @@ func (q *queue[T]) clear() {
 	q.taken = 0
 }
 
-// lacks reports whether fewer than n values wait. If so it moves them to the front, and makes room for n and spare more.
+// lacks reports whether fewer than n values wait. If so it moves them to the front,
+// and makes room for n and spare more.
 func (q *queue[T]) lacks(n, spare int) bool {
 	waiting := q.values[q.taken:]
 	if len(waiting) >= n {

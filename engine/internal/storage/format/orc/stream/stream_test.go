@@ -17,7 +17,7 @@ import (
 var smallChunks = Compression{Codec: &blockcodec.Snappy, BlockSize: 100}
 
 func locate(t testing.TB, c Compression, content []byte) Location {
-	stored, _, err := c.Pack(content)
+	stored, _, err := c.Pack(content, OfBytes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,21 +96,58 @@ func TestIntegersOfEveryWidth(t *testing.T) {
 	}
 }
 
-func TestVectorsUnpackAsWordsDo(t *testing.T) {
-	packed := make([]byte, 8*maxRun+overread)
-	for i := range packed {
-		packed[i] = byte(rand.Uint32())
-	}
-	for _, width := range widths {
-		for zigzag := range uint64(2) {
-			got, want := make([]int64, 77, 77+overwrite), make([]int64, 77)
-			unpack(got, packed, uint(width), zigzag)
-			unpackWords(want, packed, uint(width), zigzag)
-			if !slices.Equal(got, want) {
-				t.Errorf("%d bits, zigzag %d", width, zigzag)
-			}
+// plainly runs f without vector instructions.
+func plainly(f func()) {
+	defer func(was bool) { available = was }(available)
+	available = false
+	f()
+}
+
+// shortRuns returns ten thousand of every kind but the patched, with random content.
+func shortRuns() (encoded []byte, count int) {
+	random := func(n int) []byte {
+		content := make([]byte, n)
+		for i := range content {
+			content[i] = byte(rand.Uint32())
 		}
+		return content
 	}
+	for range 10_000 {
+		n, size, code := 3+rand.N(8), 1+rand.N(8), byte(rand.N(32))
+		switch rand.N(3) {
+		case 0:
+			encoded = append(append(encoded, byte((size-1)<<3|(n-3))), random(size)...)
+		case 1:
+			n = 1 + rand.N(1<<rand.N(10))
+			encoded = append(appendHeader(encoded, direct, code, n), random((n*int(widths[code])+7)/8)...)
+		default:
+			n = 1 + rand.N(1<<rand.N(10))
+			encoded = binary.AppendUvarint(appendHeader(encoded, delta, 0, n), rand.N[uint64](200))
+			encoded = binary.AppendVarint(encoded, rand.N[int64](2))
+		}
+		count += n
+	}
+	return encoded, count
+}
+
+func TestVectorsDecodeAsPlainLoopsDo(t *testing.T) {
+	encoded, count := shortRuns()
+	for _, isSigned := range []bool{false, true} {
+		decode := func() ([]int64, []int32) {
+			var wide Integers[int64]
+			var narrow Integers[int32]
+			wide.Open(locate(t, smallChunks, encoded), isSigned, true)
+			narrow.Open(locate(t, Compression{}, encoded), isSigned, true)
+			return inUnevenPieces(t, wide.Next, count), inUnevenPieces(t, narrow.Next, count)
+		}
+		wide, narrow := decode()
+		plainly(func() {
+			if wantWide, wantNarrow := decode(); !slices.Equal(wide, wantWide) || !slices.Equal(narrow, wantNarrow) {
+				t.Errorf("they differ, with signs %t", isSigned)
+			}
+		})
+	}
+	plainly(func() { TestVarints(t) })
 }
 
 func TestBooleans(t *testing.T) {
@@ -141,11 +178,15 @@ func TestVarints(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := inUnevenPieces(t, func(n int) ([]int64, error) {
-			narrow, wide := make([]int64, n, n+VarintRoom), make([]decimal.Int128, n)
-			if fits, err := d.Narrow(narrow); fits || err != nil || width <= 56 {
+			narrow, wide := make([]int64, n), make([]decimal.Int128, n)
+			magnitude, err := d.Narrow(narrow)
+			if magnitude >= 0 && max(slices.Max(narrow), -slices.Min(narrow)) > magnitude {
+				t.Errorf("%d bits pass %d", width, magnitude)
+			}
+			if magnitude >= 0 || err != nil || width <= 56 {
 				return narrow, err
 			}
-			err := d.Wide(wide)
+			err = d.Wide(wide)
 			for i, x := range wide {
 				narrow[i] = int64(x.Lo)
 			}
@@ -187,22 +228,39 @@ func FuzzStreams(f *testing.F) {
 			booleans.Open(at)
 			varints.Open(at)
 			_ = booleans.Skip(5000)
-			_, _ = varints.Narrow(make([]int64, 70, 70+VarintRoom))
+			_, _ = varints.Narrow(make([]int64, 70))
 			_ = varints.Wide(make([]decimal.Int128, 70))
 		}
 	})
 }
 
-func BenchmarkUnpack(b *testing.B) {
-	out, packed := make([]int32, maxRun, maxRun+overwrite), make([]byte, 2*maxRun+overread)
-	b.Run("vectors", func(b *testing.B) {
-		for b.Loop() {
-			unpack(out, packed, 12, 1)
+func BenchmarkVectors(b *testing.B) {
+	runs, count := shortRuns()
+	var digits []byte
+	for range count {
+		digits = binary.AppendVarint(digits, rand.N[int64](1e7))
+	}
+	var integers Integers[int32]
+	var varints Varints
+	ofRuns, ofDigits, out := locate(b, Compression{}, runs), locate(b, Compression{}, digits), make([]int64, 2048)
+	for name, decode := range map[string]func(){
+		"runs": func() {
+			integers.Open(ofRuns, true, true)
+			_ = integers.Skip(count)
+		},
+		"varints": func() {
+			varints.Open(ofDigits)
+			for range count / len(out) {
+				_, _ = varints.Narrow(out)
+			}
+		},
+	} {
+		loop := func(b *testing.B) {
+			for b.Loop() {
+				decode()
+			}
 		}
-	})
-	b.Run("words", func(b *testing.B) {
-		for b.Loop() {
-			unpackWords(out, packed, 12, 1)
-		}
-	})
+		b.Run(name, loop)
+		plainly(func() { b.Run(name+" plainly", loop) })
+	}
 }

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"matchbook/engine/internal/data/decimal"
@@ -12,46 +13,53 @@ import (
 // The high bit of a byte says that more follow.
 type Varints struct{ Input }
 
-// VarintRoom is the capacity that Narrow needs past the end of its values.
-const VarintRoom = 64
-
 const maxVarintBytes = 19 // for 128 bits
 
-// Narrow fills out, unless one of the next values takes more than eight bytes. Then it consumes none.
-func (d *Varints) Narrow(out []int64) (fits bool, err error) {
+// Narrow fills out, and returns a magnitude that none of them passes.
+// If one of the next values takes more than eight bytes, it consumes none, and the magnitude is negative.
+func (d *Varints) Narrow(out []int64) (magnitude int64, err error) {
 	src, err := d.peek(8 * len(out))
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	size, fits := decodeVarints(out, src)
-	if fits {
-		d.taken += size
+	count, size, all := decodeVarintVectors(out, src)
+	restSize, restAll := decodeVarints(out[count:], src[size:])
+	all |= restAll
+	if all == tooWide {
+		return -1, nil
 	}
-	return fits, nil
+	d.taken += size + restSize
+	return int64(all>>1) + 1, nil
 }
 
-// decodeVarints finds the ends of the values in 64 bytes at once, so that no value waits for the length of the last.
-func decodeVarints(out []int64, src []byte) (size int, fits bool) {
+const tooWide = math.MaxUint64
+
+// decodeVarints returns the bits that any value is stored with, or else tooWide.
+// It finds the ends of the values in 64 bytes at once, so that none waits for the length of the last.
+func decodeVarints(out []int64, src []byte) (size int, all uint64) {
 	padded := src[:cap(src)]
-	var start, n int
+	var n int
 	for block := 0; n < len(out); block += 64 {
 		if block >= len(src) {
-			return 0, false
+			return 0, tooWide
 		}
 		for ends := lastBytes(padded[block:]); ends != 0 && n < len(out); ends &= ends - 1 {
 			end := block + bits.TrailingZeros64(ends) + 1
-			if end-start > 8 {
-				return 0, false
+			if end-size > 8 || end > len(src) {
+				return 0, tooWide
 			}
-			word := binary.LittleEndian.Uint64(padded[start:]) & (^uint64(vec.HighBits) >> ((8 - end + start) * 8 & 63))
+			digits := ^uint64(vec.HighBits) >> ((8 - end + size) * 8 & 63)
+			word := binary.LittleEndian.Uint64(padded[size:]) & digits
 			word -= word & 0x7f007f007f007f00 >> 1
 			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-			out[n] = unzigzag(word&0x0fffffff|word>>32<<28, 1)
-			start = end
+			word = word&0x0fffffff | word>>32<<28
+			all |= word
+			out[n] = unzigzag(word, 1)
+			size = end
 			n++
 		}
 	}
-	return start, start <= len(src)
+	return size, all
 }
 
 // lastBytes has a bit for each of 64 bytes, which is set if it ends a value.
