@@ -35,6 +35,7 @@ var suites = map[string]func(context.Context, options) error{
 	"everyday": func(ctx context.Context, o options) error { return compare(ctx, o, everydayQueries) },
 	"latency":  latency,
 	"nested":   nested,
+	"orc":      orc,
 	"growth":   growth,
 	"profile":  profile,
 	"streams":  streams,
