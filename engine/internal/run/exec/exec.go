@@ -83,6 +83,9 @@ const windDown = 40 * time.Millisecond
 
 func (x *execution) deliver(root plan.Node, emit consumer) (err error) {
 	defer recoverTo(&err)
+	running, stop := context.WithCancel(x.ctx)
+	defer stop()
+	expectScans(running, root)
 	if err := x.stream(root, demand{columns: root.Output()}, emit); !errors.Is(err, ErrStop) {
 		return err
 	}

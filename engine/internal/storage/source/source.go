@@ -32,6 +32,13 @@ func CanSeek(s Snapshot) bool {
 	return ok && seeker.CanSeek()
 }
 
+// Fetcher is a Snapshot whose rows may have to come from far away.
+type Fetcher interface {
+	IsRemote() bool
+	// Expect begins to fetch what a scan will want first, until the context ends. It may wait, and reports nothing.
+	Expect(ctx context.Context, request Request)
+}
+
 // Stats describes a table to the optimizer. Its figures are estimates.
 type Stats struct {
 	Rows, Bytes float64

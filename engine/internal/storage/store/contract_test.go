@@ -173,7 +173,7 @@ func keepsARivalsFile(f folder) {
 }
 
 func letsOneWriterWin(f folder) {
-	winners := make(chan string, 8)
+	winners := make(chan string, 3) // SeaweedFS has each loser wait for seconds
 	var writers sync.WaitGroup
 	for i := range cap(winners) {
 		writers.Go(func() {

@@ -13,7 +13,7 @@ import (
 // if a log lets scans do without most footers, or if many footers would each take a request.
 func (s *snapshot) Extent() source.Extent {
 	extent := s.extentOf(s.set.Files)
-	isCostly := len(s.set.Files) > store.RemoteCalls && !store.IsLocal(s.set.Files[0].Path)
+	isCostly := len(s.set.Files) > store.RemoteCalls && s.IsRemote()
 	if !s.hasRowGroups() || s.set.Log != nil || isCostly {
 		return extent
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 )
 
@@ -94,5 +95,23 @@ func (p *prefetcher) stop() {
 	defer p.lock.Unlock()
 	if p.ctx != nil {
 		p.cancel()
+	}
+}
+
+// IsRemote implements source.Fetcher.
+func (s *snapshot) IsRemote() bool {
+	return len(s.set.Files) > 0 && !store.IsLocal(s.set.Files[0].Path)
+}
+
+// Expect implements source.Fetcher. It leaves alone a scan of many files, most of which a join may yet rule out.
+func (s *snapshot) Expect(ctx context.Context, request source.Request) {
+	defer func() { _ = recover() }() // the scan itself meets any fault
+	wanted, err := s.wantedFiles(ctx, request)
+	if err != nil || len(wanted) > store.RemoteCalls {
+		return
+	}
+	if expected, err := s.scanOf(ctx, request, wanted); err == nil {
+		expected.ahead.reach(0)
+		context.AfterFunc(ctx, expected.ahead.stop)
 	}
 }

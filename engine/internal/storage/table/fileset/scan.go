@@ -19,6 +19,15 @@ func (s *snapshot) Scan(ctx context.Context, request source.Request) (source.Sca
 	if s.set.Log != nil {
 		s.set.Log.Scanned(request, wanted)
 	}
+	all, err := s.scanOf(ctx, request, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// scanOf returns the scan of some files.
+func (s *snapshot) scanOf(ctx context.Context, request source.Request, wanted []int) (*scan, error) {
 	opened, err := s.openAll(wanted)
 	if err != nil {
 		return nil, err
