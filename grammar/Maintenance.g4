@@ -1,4 +1,4 @@
-// The statements that Delta Lake and Databricks add for looking after a table, and for loading one.
+// The statements that Delta Lake, Databricks and Hive add for looking after a table, and for loading one.
 parser grammar Maintenance;
 
 maintenance
@@ -12,6 +12,7 @@ maintenance
     | COPY INTO qualifiedName (BY POSITION | nameList)?
       FROM (text | LPAREN SELECT namedExpressions FROM text RPAREN)
       FILEFORMAT EQ? format=word copyClause*                                   # copyInto
+    | LOAD DATA LOCAL? INPATH text OVERWRITE? INTO TABLE qualifiedName partitionSpec? # loadData
     | tableReport                                                              # describeLog
     ;
 

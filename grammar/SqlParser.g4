@@ -82,7 +82,7 @@ setting
 
 // Statements that need a JVM, another catalog or Hive itself. Only their first words are read.
 foreignStatement
-    : ( (ADD | LIST) name | LOAD DATA | CALL | (CREATE | DROP) INDEX | (DESC | DESCRIBE) PROCEDURE
+    : ( (ADD | LIST) name | CALL | (CREATE | DROP) INDEX | (DESC | DESCRIBE) PROCEDURE
       | SHOW PROCEDURES | CREATE (MATERIALIZED VIEW | STREAMING TABLE | FLOW)
       ) remainder                                        # sparkOnly
     | ( (CREATE | DROP) (ROLE | TEMPORARY MACRO) | GRANT | REVOKE | EXPORT TABLE | IMPORT TABLE

@@ -6,14 +6,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
@@ -104,29 +101,11 @@ func StartGoogle(t testing.TB) Server {
 	return Server{Endpoint: endpoint, Root: "gs://" + Bucket, Settings: settings}
 }
 
-// serve starts a program that ends with its test, and returns once that answers at an endpoint.
 func serve(t testing.TB, dir, endpoint, program string, arguments ...string) {
 	t.Helper()
-	log, err := os.Create(filepath.Join(dir, "log"))
-	check(t, err)
-	defer log.Close()
 	server := exec.CommandContext(t.Context(), program, arguments...)
 	server.Dir = dir
-	server.Stdout = log
-	server.Stderr = log
-	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	server.Cancel = func() error { return syscall.Kill(-server.Process.Pid, syscall.SIGKILL) }
-	check(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if response, err := http.Get(endpoint); err == nil {
-			check(t, response.Body.Close())
-			return
-		}
-	}
-	said, _ := os.ReadFile(log.Name())
-	t.Fatalf("%s did not start:\n%s", program, said)
+	sparktest.Serve(t, server, strings.TrimPrefix(endpoint, "http://"))
 }
 
 func freePort(t testing.TB) string {

@@ -83,6 +83,8 @@ func change(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error)
 		return write.InsertDirectory(scope, s)
 	case *statement.MultiInsert:
 		return multiInsert(scope, s)
+	case *statement.LoadData:
+		return write.LoadData(scope, s)
 	case *statement.Delete, *statement.Update, *statement.Merge:
 		return write.ChangeRows(scope, s)
 

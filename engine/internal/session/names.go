@@ -78,11 +78,17 @@ const lookupBudget = time.Second
 func (s *Session) databases(ctx context.Context) []string {
 	current := s.Catalog.Current
 	names, _ := s.Catalog.Databases(ctx, current.Catalog) // without them, the rest can still be completed
-	if s.Catalog.Nested(current.Catalog) == nil || current.Database == "" {
+	if !s.isServed(ctx, current.Catalog) || current.Database == "" {
 		return names
 	}
 	others := slice.Keep(names, func(name string) bool { return name != current.Database })
 	return append([]string{current.Database}, others...) // first, so that the budget goes to it
+}
+
+// isServed reports whether a catalog is another program's.
+func (s *Session) isServed(ctx context.Context, name string) bool {
+	_, err := s.Catalog.Edit(ctx, name)
+	return err != nil && s.Catalog.IsDeclared(name)
 }
 
 // tables uses the limited context for whatever completion can do without.
@@ -94,7 +100,7 @@ func (s *Session) tables(ctx, limited context.Context, databases []string) (all 
 	}
 	for _, namespace := range namespaces {
 		var tables []*catalog.Table
-		if s.Catalog.Nested(namespace.Catalog) != nil {
+		if s.isServed(ctx, namespace.Catalog) {
 			tables, _ = s.Catalog.Tables.All(limited, namespace) // a server may be slow, or deny it
 		} else {
 			tables, err = s.Catalog.Tables.All(ctx, namespace)

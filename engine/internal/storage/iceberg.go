@@ -7,6 +7,7 @@ import (
 
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/catalog/hadoop"
+	"matchbook/engine/internal/storage/catalog/hive"
 	"matchbook/engine/internal/storage/catalog/rest"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
@@ -19,9 +20,13 @@ const IcebergCatalog = "org.apache.iceberg.spark.SparkCatalog"
 var icebergCatalogs = map[string]catalog.Provider{
 	"rest": rest.Open, "org.apache.iceberg.rest.RESTCatalog": rest.Open,
 	"hadoop": hadoop.Open, "org.apache.iceberg.hadoop.HadoopCatalog": hadoop.Open,
+	"hive": hive.Open, icebergsHive: hive.Open,
 }
 
-const defaultIcebergType = "hive"
+const (
+	defaultIcebergType = "hive"
+	icebergsHive       = "org.apache.iceberg.hive.HiveCatalog"
+)
 
 func icebergType(options map[string]string) string {
 	return cmp.Or(options["catalog-impl"], strings.ToLower(options["type"]), defaultIcebergType)
@@ -33,7 +38,7 @@ func openIceberg(
 	open := icebergCatalogs[icebergType(options)]
 	if open == nil {
 		return nil, sqlerr.NotImplemented("Iceberg's catalog type %s, which %s has", icebergType(options), name).
-			WithHint("Set spark.sql.catalog.%s.type to rest or hadoop.", name)
+			WithHint("Set spark.sql.catalog.%s.type to rest, hive or hadoop.", name)
 	}
 	return open(ctx, name, options, stores)
 }

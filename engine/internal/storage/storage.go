@@ -11,6 +11,7 @@ import (
 
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/catalog/hive"
 	"matchbook/engine/internal/storage/catalog/warehouse"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/store/azure"
@@ -45,7 +46,9 @@ func Builtin() Registry {
 		fetched:      fetched,
 		Stores:       stores(fetched),
 		TableFormats: []table.Provider{delta.Provider{}, iceberg.Provider{}, folder.Provider{}},
-		Catalogs:     map[string]catalog.Provider{catalog.WarehouseType: warehouse.Open, IcebergCatalog: openIceberg},
+		Catalogs: map[string]catalog.Provider{
+			catalog.WarehouseType: warehouse.Open, IcebergCatalog: openIceberg, HiveCatalog: hive.Open, kyuubiCatalog: hive.Open,
+		},
 	}
 }
 

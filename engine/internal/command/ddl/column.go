@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/parser/serde"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/query"
@@ -111,9 +112,24 @@ func arrangeColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTab
 		}
 	}
 	if s.PartitionedBy != nil {
-		return partitionBy(scope, t, s.PartitionedBy)
+		if err := partitionBy(scope, t, s.PartitionedBy); err != nil {
+			return err
+		}
+	}
+	if t.Storage.Format == serde.OpenCSV {
+		makeStrings(scope, t.Columns[:len(t.Columns)-t.Storage.Partitioned])
 	}
 	return nil
+}
+
+// makeStrings gives the columns of OpenCSVSerde the one type that it has in Spark and Hive, whatever is declared.
+func makeStrings(scope *query.Scope, columns []catalog.Column) {
+	for i, column := range columns {
+		if column.Type.Kind != types.StringKind {
+			scope.Warn("As in Spark, each column that OpenCSVSerde reads is a STRING. CAST gives the other types.")
+		}
+		columns[i].Type.Type = types.String
+	}
 }
 
 func checkDefined(t *catalog.Table, columns []string) error {

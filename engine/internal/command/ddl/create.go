@@ -10,6 +10,7 @@ import (
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/command/write"
+	"matchbook/engine/internal/compile/parser/serde"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/query"
@@ -91,9 +92,6 @@ func (c *creation) findName() (name catalog.Name, err error) {
 	return name, err
 }
 
-// hiveHeader is the one table property that changes how files are read.
-const hiveHeader = "skip.header.line.count"
-
 // outline settles all of the new definition but its columns.
 func (c *creation) outline(name catalog.Name) (err error) {
 	if c.Like.Parts != nil {
@@ -109,8 +107,8 @@ func (c *creation) outline(name catalog.Name) (err error) {
 	if c.External && storage.Location == "" {
 		return sqlerr.New("_LEGACY_ERROR_TEMP_1070", "An EXTERNAL table needs a LOCATION.").At(c.Table.Span)
 	}
-	if header, ok := c.Properties[hiveHeader]; ok && c.Storage.Hive {
-		storage.Options[hiveHeader] = header
+	if err := serde.CheckProperties(c.Properties); err != nil && c.Storage.Hive {
+		return err
 	}
 	storage.Format = cmp.Or(c.Storage.Format, c.impliedFormat())
 	c.table = &catalog.Table{Name: name, Created: time.Now(), Storage: storage}

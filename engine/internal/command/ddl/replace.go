@@ -22,6 +22,9 @@ func (c *creation) replace() (*outcome.Outcome, error) {
 	if err := checkChangeable(c.scope, c.existing, "REPLACE TABLE"); err != nil {
 		return nil, err
 	}
+	if _, err := c.scope.Catalog.Edit(c.scope.Context, c.existing.Name.Catalog); err != nil {
+		return nil, err
+	}
 	folder, err := c.scope.Catalog.Location(c.scope.Context, c.existing)
 	if err != nil {
 		return nil, err

@@ -11,11 +11,13 @@ import (
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/resolve"
 	"matchbook/engine/internal/compile/analyzer"
+	"matchbook/engine/internal/compile/parser/serde"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 	"matchbook/internal/secret"
 )
@@ -29,10 +31,18 @@ func showCreateTable(scope *query.Scope, s *statement.ShowCreateTable) (*outcome
 		return nil, resolve.NotPermanent(s.Table, "SHOW CREATE TABLE")
 	}
 	clauses := tableClauses
-	if t.IsView() {
+	switch {
+	case t.IsView():
 		clauses = viewClauses
-	} else if t.Logged != nil {
+	case s.AsSerDe && !t.Storage.Hive:
+		return nil, sqlerr.New("UNSUPPORTED_SHOW_CREATE_TABLE.ON_DATA_SOURCE_TABLE_WITH_AS_SERDE",
+			"`%s` was created with USING, and has no SerDe.", s.Table).WithHint("Leave out AS SERDE.").At(s.Table.Span)
+	case t.Storage.Unreadable != nil:
+		return nil, t.Storage.Unreadable
+	case t.Logged != nil:
 		clauses = loggedClauses
+	case s.AsSerDe || serde.HasOnlyClasses(t.Storage.Format):
+		clauses = hiveClauses
 	}
 	lines := slice.Keep(clauses(t, scope.Settings.Redactor()), func(clause string) bool { return clause != "" })
 	return outcome.Column("createtab_stmt", []string{strings.Join(lines, "\n") + "\n"}), nil
@@ -46,13 +56,46 @@ func tableClauses(t *catalog.Table, redactor secret.Redactor) []string {
 		propertyBlock("OPTIONS ", redactor.Map(t.Storage.Options)),
 		nameList("PARTITIONED BY ", catalog.ColumnNames(t.PartitionColumns())),
 	}
-	if b := t.Storage.Buckets; b != nil {
-		lines = append(lines,
-			nameList("CLUSTERED BY ", b.Columns),
-			nameList("SORTED BY ", b.SortedBy),
-			fmt.Sprintf("INTO %d BUCKETS", b.Count))
-	}
+	lines = append(lines, bucketClauses(t.Storage.Buckets)...)
 	lines = append(lines, quoted("COMMENT ", t.Comment))
+	return append(lines, lastClauses(t, redactor)...)
+}
+
+func hiveClauses(t *catalog.Table, redactor secret.Redactor) []string {
+	kind := "TABLE"
+	if !t.IsManaged() {
+		kind = "EXTERNAL TABLE"
+	}
+	columns := slice.Map(t.Columns, declaration)
+	stored := len(columns) - t.Storage.Partitioned
+	classes, _ := serde.Of(t.Storage.Format) // as every table of Hive's has
+	return slices.Concat(
+		[]string{
+			fmt.Sprintf("CREATE %s %s %s", kind, t.Name, block(columns[:stored])),
+			quoted("COMMENT ", t.Comment),
+			enclosed("PARTITIONED BY (", columns[stored:], ")"),
+		},
+		bucketClauses(t.Storage.Buckets),
+		[]string{
+			quoted("ROW FORMAT SERDE ", classes.SerDe),
+			propertyBlock("WITH SERDEPROPERTIES ", redactor.Map(t.Storage.Options)),
+			"STORED AS",
+			quoted("  INPUTFORMAT ", classes.Input),
+			quoted("  OUTPUTFORMAT ", classes.Output),
+		},
+		lastClauses(t, redactor))
+}
+
+func bucketClauses(b *catalog.Buckets) []string {
+	if b == nil {
+		return nil
+	}
+	return []string{
+		nameList("CLUSTERED BY ", b.Columns), nameList("SORTED BY ", b.SortedBy), fmt.Sprintf("INTO %d BUCKETS", b.Count),
+	}
+}
+
+func lastClauses(t *catalog.Table, redactor secret.Redactor) (lines []string) {
 	if !t.IsManaged() {
 		lines = append(lines, quoted("LOCATION ", store.URI(t.Storage.Location)))
 	}

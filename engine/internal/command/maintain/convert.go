@@ -34,6 +34,9 @@ func Convert(scope *query.Scope, s *statement.ConvertToDelta) (*outcome.Outcome,
 			"Only Parquet can be converted, and %s is %s.", s.Table, t.Storage.Format).
 			WithHint("Copy it with CREATE TABLE ... USING delta AS SELECT.").At(s.Table.Span)
 	}
+	if _, err := scope.Catalog.Edit(scope.Context, t.Name.Catalog); err != nil && !t.ByPath {
+		return nil, err
+	}
 	err = convert(scope, s, t)
 	return outcome.ConfirmUnless(sqlerr.At(err, s.Table.Span), "%s is now a Delta table", s.Table)
 }

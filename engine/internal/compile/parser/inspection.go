@@ -34,10 +34,7 @@ func (b *builder) inspection(tree g.IInspectionContext) statement.Statement {
 	case *g.ShowFunctionsContext:
 		return b.showFunctions(t)
 	case *g.ShowCreateTableContext:
-		if t.SERDE() != nil {
-			b.NotImplemented(t, "SHOW CREATE TABLE ... AS SERDE")
-		}
-		return &statement.ShowCreateTable{Table: b.name(t.QualifiedName())}
+		return &statement.ShowCreateTable{Table: b.name(t.QualifiedName()), AsSerDe: t.SERDE() != nil}
 	case *g.ShowCurrentDatabaseContext:
 		return &statement.ShowCurrentDatabase{}
 	case *g.ShowCatalogsContext:

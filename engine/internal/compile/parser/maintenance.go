@@ -32,6 +32,8 @@ func (b *builder) maintenance(tree g.IMaintenanceContext) statement.Statement {
 		}
 	case *g.CloneTableContext:
 		return b.cloneTable(t)
+	case *g.LoadDataContext:
+		return b.loadData(t)
 	case *g.CopyIntoContext:
 		return b.copyInto(t)
 	default:

@@ -36,15 +36,16 @@ func (b *builder) createTable(t *g.CreateTableContext) statement.Statement {
 	}
 	b.tableClauses(s, t.GetFormat(), t.AllTableClause())
 
-	if t.TEMPORARY() != nil {
+	switch {
+	case t.TEMPORARY() != nil:
 		return b.temporaryTable(t, s)
-	}
-	if t.Query() != nil {
-		if s.Columns != nil {
-			b.Reject(t, "_LEGACY_ERROR_TEMP_0035",
-				"CREATE TABLE ... AS takes its columns from the query, so it cannot list their types.")
-		}
+	case t.Query() != nil && s.Columns != nil:
+		b.Reject(t, "_LEGACY_ERROR_TEMP_0035",
+			"CREATE TABLE ... AS takes its columns from the query, so it cannot list their types.")
+	case t.Query() != nil:
 		s.Query = b.query(t.Query())
+	case t.GetFormat() == nil:
+		dropStandIns(s)
 	}
 	return s
 }
@@ -126,11 +127,11 @@ func (b *builder) tableClauses(
 		err := sqlerr.New("_LEGACY_ERROR_TEMP_0035", "A table with CLUSTER BY cannot also have partitions or buckets.")
 		syntax.Fail(err.At(s.ClusterBy[0].Span))
 	}
-	if rowFormat != nil || storedAs != nil {
-		if format != nil {
-			b.notAllowed(format, "USING together with ROW FORMAT or STORED AS")
-		}
-		b.hiveStorage(&s.Storage, rowFormat, storedAs)
+	switch {
+	case format == nil:
+		b.hiveTable(s, rowFormat, storedAs)
+	case rowFormat != nil || storedAs != nil:
+		b.notAllowed(format, "USING together with ROW FORMAT or STORED AS")
 	}
 }
 
@@ -162,39 +163,6 @@ func (b *builder) buckets(c *g.BucketClauseContext) *statement.Buckets {
 		buckets.SortedBy = append(buckets.SortedBy, b.Name(name))
 	}
 	return buckets
-}
-
-func (b *builder) hiveStorage(storage *statement.Storage, rows g.IRowFormatContext, file g.IStoredAsContext) {
-	storage.Hive = true
-	storage.Format = "textfile"
-	if file != nil {
-		if file.Name() == nil {
-			b.NotImplemented(file, "storage defined by JVM classes")
-		}
-		storage.Format = strings.ToLower(b.Name(file.Name()))
-	}
-
-	if rows == nil {
-		return
-	}
-	if rows.SERDE() != nil {
-		b.NotImplemented(rows, "Hive SerDe classes; write USING csv, json or parquet")
-	}
-	if storage.Format != "textfile" {
-		b.notAllowed(rows, "ROW FORMAT DELIMITED for anything but TEXTFILE")
-	}
-	if lines := rows.GetLines(); lines != nil && b.String(lines) != "\n" {
-		b.Reject(lines, "_LEGACY_ERROR_TEMP_0064", `Lines can only be terminated by '\n'.`)
-	}
-
-	for key, text := range map[string]g.ITextContext{
-		"field.delim": rows.GetFields(), "escape.delim": rows.GetEscape(), "collection.delim": rows.GetItems(),
-		"mapkey.delim": rows.GetKeys(), "line.delim": rows.GetLines(), "serialization.null.format": rows.GetNull(),
-	} {
-		if text != nil {
-			storage.Options[key] = b.String(text)
-		}
-	}
 }
 
 // properties returns a list of keys with values, which is empty if tree is absent.

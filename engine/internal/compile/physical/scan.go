@@ -24,6 +24,8 @@ type Scan struct {
 	Partitioning []*plan.Attribute
 	// PartitionFilters follow from the Filter above, and read only those columns.
 	PartitionFilters []plan.Expr
+	// PushedToCatalog are those of them by which a catalog may search for partitions.
+	PushedToCatalog []PushedFilter
 	// Pushed are the other terms of that Filter by which the table may skip rows.
 	Pushed []PushedFilter
 }
@@ -89,6 +91,7 @@ func (p planner) scan(n plan.Node) plan.Node {
 		scan.Partitioning = slice.Pick(n.Output(), files.PartitionColumns())
 	}
 	scan.PartitionFilters, terms = partitionFilters(terms, plan.SetOf(scan.Partitioning))
+	scan.PushedToCatalog = pushable(scan.PartitionFilters, n.Output())
 	scan.Pushed = pushable(terms, n.Output())
 
 	n = scan

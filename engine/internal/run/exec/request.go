@@ -19,10 +19,11 @@ func (x *execution) request(
 	n *physical.Scan, columns []*plan.Attribute, filters []keyFilter, account *mem.Account,
 ) source.Request {
 	return source.Request{
-		Fields:         slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
-		Filter:         predicate(n, filters),
-		WantsPartition: x.partitionTest(n),
-		Account:        account,
+		Fields:          slice.Pick(n.Fields, positionsOf(columns, n.Attrs)),
+		Filter:          predicate(n, filters),
+		WantsPartition:  x.partitionTest(n),
+		PartitionFilter: source.Predicate{Op: source.And, Terms: predicatesOf(n.PushedToCatalog)},
+		Account:         account,
 	}
 }
 
@@ -36,7 +37,7 @@ func PlannedRequest(ctx context.Context, n *physical.Scan) source.Request {
 
 // predicate tells a source of the scan's own filters, and of the range of the keys of each join above it.
 func predicate(n *physical.Scan, filters []keyFilter) source.Predicate {
-	terms := slice.Map(n.Pushed, func(f physical.PushedFilter) source.Predicate { return f.Predicate })
+	terms := predicatesOf(n.Pushed)
 	for _, f := range filters {
 		if least, greatest, ok := f.keys.BoxedRange(f.column.T); ok {
 			field := n.Fields[plan.IndexOf(n.Attrs, f.column.ID)]
@@ -44,6 +45,10 @@ func predicate(n *physical.Scan, filters []keyFilter) source.Predicate {
 		}
 	}
 	return source.Predicate{Op: source.And, Terms: terms}
+}
+
+func predicatesOf(pushed []physical.PushedFilter) []source.Predicate {
+	return slice.Map(pushed, func(f physical.PushedFilter) source.Predicate { return f.Predicate })
 }
 
 // partitionTest evaluates a scan's PartitionFilters. One that raises an error rules nothing out:

@@ -31,3 +31,16 @@ func catalogsIn(values map[string]string) map[string]Catalog {
 	}
 	return catalogs
 }
+
+// MetastoreOptions returns a copy of the settings that say how to reach a Hive metastore, without Spark's prefixes.
+func (s *Settings) MetastoreOptions() map[string]string {
+	options := map[string]string{}
+	for _, prefix := range []string{"spark.hadoop.", "spark.", ""} {
+		for key, value := range s.values {
+			if name, ok := strings.CutPrefix(key, prefix); ok && strings.HasPrefix(name, "hive.metastore.") {
+				options[name] = strings.TrimSpace(value)
+			}
+		}
+	}
+	return options
+}

@@ -184,8 +184,14 @@ var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|
 	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +
 	`binaryOutputStyle|jsonGenerator\.)`)
 
+// ChangesAnswers reports whether a key is such a one.
+func ChangesAnswers(key string) bool {
+	_, honoured := known[key]
+	return !honoured && changesAnswers.MatchString(key)
+}
+
 func unhonoured(key, value string) string {
-	if _, honoured := known[key]; honoured || !changesAnswers.MatchString(key) {
+	if !ChangesAnswers(key) {
 		return ""
 	}
 	return fmt.Sprintf("%s=%s is stored but not acted on: Matchbook behaves as Spark does by default.", key, value)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -205,7 +206,7 @@ func (n names) Variable(name []string) *analyzer.Variable {
 
 // enter returns a body with the names and settings that it was written under, and its query if it is one.
 func (n names) enter(holder catalog.Name, body *catalog.Body, isQuery bool) (*analyzer.Definition, error) {
-	zone, err := datetime.LoadZone(body.Semantics.Zone)
+	zone, err := datetime.LoadZone(cmp.Or(body.Semantics.Zone, n.scope.Settings.Zone.String()))
 	if err != nil {
 		return nil, err
 	}

@@ -68,11 +68,20 @@ func (c catalogs) Names() []string {
 
 func (c catalogs) Open(ctx context.Context, name string) (catalog.Catalog, error) {
 	declared := c.settings.Catalogs[name]
-	if name == catalog.SessionCatalog && storage.ReplacesSessionCatalog(declared.Options) {
+	metastore := c.settings.MetastoreOptions()
+	switch {
+	case name != catalog.SessionCatalog:
+	case storage.ReplacesSessionCatalog(declared.Options):
 		declared.Type = storage.IcebergCatalog
-	} else if name == catalog.SessionCatalog { // whose class is only set to switch a table format on
+	case storage.NamesMetastore(metastore) || storage.NamesMetastore(declared.Options):
+		declared.Type = storage.HiveCatalog
+	default: // its class is only set to switch a table format on
 		options := map[string]string{catalog.FolderOption: c.settings.Warehouse}
 		declared = conf.Catalog{Type: catalog.WarehouseType, Options: options}
+	}
+	if storage.IsMetastore(declared.Type, declared.Options) {
+		maps.Copy(metastore, declared.Options)
+		declared.Options = metastore
 	}
 	open := c.storage.Catalogs[declared.Type]
 	if open == nil {

@@ -61,6 +61,9 @@ type opener func(table.Provider, context.Context, table.Host, table.Definition) 
 func openWith(
 	ctx context.Context, registry storage.Registry, host table.Host, d table.Definition, open opener,
 ) (table.Table, error) {
+	if d.Handout != nil {
+		host.Stores = host.Stores.With(d.Handout.Settings[""])
+	}
 	if settings, rest := store.CutSettings(d.Options); len(settings) > 0 {
 		host.Stores = host.Stores.With(settings)
 		d.Options = rest
@@ -70,6 +73,9 @@ func openWith(
 }
 
 func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.Definition, error) {
+	if t.Storage.Unreadable != nil {
+		return table.Definition{}, t.Storage.Unreadable
+	}
 	location, err := s.Catalog.Location(s.Context, t)
 	if err != nil {
 		return table.Definition{}, err
@@ -84,14 +90,14 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 		Missing:      map[string]any{},
 		InCatalog:    !t.Name.IsTemporary(),
 		Hive:         t.Storage.Hive,
+		IsFrozen:     t.Storage.IsFrozen,
+		Register:     t.Storage.Register,
 		CorrectStats: s.statsCorrector(t.Statistics),
 	}
-	for key, value := range t.Properties {
-		if t.Storage.Hive && formats.TakesProperty(d.Format, key) {
-			d.Options[key] = value
-		}
-	}
 	maps.Copy(d.Options, t.Storage.Options)
+	if d.Hive {
+		d.Options = formats.HiveOptions(d.Format, d.Options, t.Properties)
+	}
 	maps.Copy(d.Options, options)
 	if t.Name.Object != "" {
 		d.Name = t.Name.String()

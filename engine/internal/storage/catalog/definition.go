@@ -96,6 +96,10 @@ type Storage struct {
 	// These are as in table.Definition.
 	Selector string         `json:"-"`
 	Handout  *table.Handout `json:"-"`
+	IsFrozen bool           `json:"-"`
+	Register table.Register `json:"-"`
+	// Unreadable, if set, is why a table of another program's cannot be opened.
+	Unreadable error `json:"-"`
 }
 
 // Buckets is a CLUSTERED BY clause. It changes no answer, and is kept only to be shown.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
 	"matchbook/engine/sqlerr"
@@ -47,7 +48,8 @@ var Compressions = []*Compression{
 		extensions: []string{".bz2"},
 		reader:     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
 	},
-	{Name: "deflate", extensions: []string{".deflate"}},
+	{Name: "deflate", extensions: []string{".deflate"}, reader: zlib.NewReader},
+	{Name: "lzo", extensions: []string{".lzo", ".lzo_deflate"}},
 	{Name: "lz4", extensions: []string{".lz4"}},
 	{Name: "snappy", extensions: []string{".snappy"}},
 	{Name: "xz", extensions: []string{".xz"}},

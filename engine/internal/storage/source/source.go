@@ -58,6 +58,8 @@ type Request struct {
 	Filter Predicate
 	// WantsPartition, if set, is asked about the values of a FileSnapshot's PartitionColumns before a file is opened.
 	WantsPartition func(values []any) bool
+	// PartitionFilter follows from WantsPartition, for a catalog that can search by it.
+	PartitionFilter Predicate
 	// Account, if set, tells a reader whether something large fits in memory, and where to put it if not.
 	Account *mem.Account
 }

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -22,6 +24,22 @@ type Draft interface {
 
 // StagedFile is a file in a Draft or a Stage. It must be closed before that is published or committed.
 type StagedFile = io.WriteCloser
+
+// CopyInto makes a new file of a draft from some content.
+func CopyInto(ctx context.Context, d Draft, name string, content io.Reader) error {
+	staged, err := d.Create(name)
+	if err != nil {
+		return err
+	}
+	const betweenInterrupts = 16 << 20
+	for err == nil && ctx.Err() == nil {
+		_, err = io.CopyN(staged, content, betweenInterrupts)
+	}
+	if errors.Is(err, io.EOF) {
+		return staged.Close()
+	}
+	return cmp.Or(err, ctx.Err())
+}
 
 // BeginDraft returns a FileSystem's Stage. In any other store, the files go straight to their places.
 func BeginDraft(ctx context.Context, s Store, folder string) (Draft, error) {

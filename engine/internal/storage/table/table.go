@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -44,10 +45,23 @@ type Definition struct {
 	InCatalog bool
 	// Hive is set for a table that Spark overwrites by Hive's rules.
 	Hive bool
+	// IsFrozen is set for a table of a catalog that is only read, which would not learn of a change.
+	IsFrozen bool
+	// Register, if set, has the partitions in the place of the folders at Location.
+	Register Register
 	// ReadOnly refuses the options that have no part in reading.
 	ReadOnly bool
 	// CorrectStats, if set, amends the estimates of a snapshot.
 	CorrectStats func(source.Snapshot, *source.Stats)
+}
+
+// CheckChangeable reports an error for a table that IsFrozen.
+func (d Definition) CheckChangeable() error {
+	if d.IsFrozen {
+		return sqlerr.NotImplemented("changing %s, which is a table of a Hive metastore", d.Name).
+			WithHint("Change it through Spark, with %%connect.")
+	}
+	return nil
 }
 
 // DataColumns returns the columns that the files hold.

@@ -59,11 +59,11 @@ type PartitionValue struct {
 // Storage says how and where rows are kept.
 type Storage struct {
 	// Format is what follows USING, in lower case, or is empty. STORED AS PARQUET gives "parquet",
-	// and STORED AS TEXTFILE or ROW FORMAT DELIMITED gives "textfile".
+	// STORED AS TEXTFILE or ROW FORMAT DELIMITED gives "textfile", and a SerDe gives what the package serde says.
 	Format string
 	Hive   bool // the format was spelled Hive's way
-	// Options also holds ROW FORMAT DELIMITED under Hive's keys: field.delim, escape.delim,
-	// collection.delim, mapkey.delim, line.delim and serialization.null.format.
+	// Options also holds SERDEPROPERTIES, and ROW FORMAT DELIMITED under Hive's keys: field.delim,
+	// escape.delim, collection.delim, mapkey.delim, line.delim and serialization.null.format.
 	Options  Properties
 	Location string
 }

@@ -74,7 +74,8 @@ type ShowFunctions struct {
 // ShowCreateTable is SHOW CREATE TABLE.
 type ShowCreateTable struct {
 	inspection
-	Table Name
+	Table   Name
+	AsSerDe bool
 }
 
 // ShowCurrentDatabase is SHOW CURRENT SCHEMA.

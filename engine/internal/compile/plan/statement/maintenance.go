@@ -66,6 +66,16 @@ type DescribeDetail struct {
 	Table Name
 }
 
+// LoadData is LOAD DATA.
+type LoadData struct {
+	placed
+	Table     Name
+	Partition []PartitionValue
+	Path      string
+	IsLocal   bool // the files are copied, and not moved
+	Overwrite bool
+}
+
 // CopyInto is COPY INTO.
 type CopyInto struct {
 	placed

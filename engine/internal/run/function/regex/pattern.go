@@ -218,3 +218,20 @@ func (p *Pattern) eachGroup(ctx context.Context, s string, group int, visit func
 	}
 	return err
 }
+
+// Groups returns how many the pattern has, beside the whole.
+func (p *Pattern) Groups() int { return p.groups }
+
+// FirstMatch returns the whole of the first match and each group, which is nil if it took no part. It is nil for none.
+func (p *Pattern) FirstMatch(ctx context.Context, s string) (groups []*string, _ error) {
+	err := p.each(ctx, s, func(m match) bool {
+		groups = make([]*string, p.groups+1)
+		for group := range groups {
+			if m[2*group] >= 0 {
+				groups[group] = new(m.text(s, group))
+			}
+		}
+		return false
+	})
+	return groups, err
+}

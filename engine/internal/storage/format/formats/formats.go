@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/internal/compile/parser/serde"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/run/codec"
@@ -29,7 +30,7 @@ const (
 	// Default is the format of a table that names none.
 	Default = "parquet"
 	// HiveText is that of a Hive table which Spark writes through Hive's own code.
-	HiveText = "textfile"
+	HiveText = serde.LazySimple
 )
 
 // Settings are what a format is made with, apart from its options.
@@ -80,7 +81,6 @@ var ofSpark = map[string]constructor{
 	"text": func(s Settings, o *codec.Options) format.Format {
 		return packed(plaintext.NewText(s.Job, o, s.Detecting), o)
 	},
-	HiveText: func(s Settings, o *codec.Options) format.Format { return plaintext.NewHive(s.Job, o, s.Env) },
 }
 
 // beyondSpark serve FROM 'path' and read_files alone.
@@ -107,6 +107,8 @@ func New(name string, s Settings, o *codec.Options) (format.Format, error) {
 	switch {
 	case ofSpark[name] != nil:
 		return ofSpark[name](s, o), nil
+	case ofHive[name] != nil:
+		return ofHive[name](s, o), nil
 	case beyondSpark[name] != nil && s.Detecting:
 		return beyondSpark[name](s, o), nil
 	case beyondSpark[name] != nil:
@@ -121,11 +123,8 @@ func New(name string, s Settings, o *codec.Options) (format.Format, error) {
 }
 
 // IsSparks reports whether Spark takes a name for that of a format, as in parquet.`path`.
-func IsSparks(name string) bool { return ofSpark[name] != nil || slices.Contains(lacking, name) }
-
-// TakesProperty reports whether a property of a Hive table, such as orc.compress, is an option of its format.
-func TakesProperty(name, key string) bool {
-	return (name == "orc" || name == "avro") && strings.HasPrefix(key, name+".")
+func IsSparks(name string) bool {
+	return ofSpark[name] != nil || IsHiveText(name) || slices.Contains(lacking, name)
 }
 
 // Of returns the format that a file's name tells, or else its content, or else "".

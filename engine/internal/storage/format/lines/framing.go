@@ -46,11 +46,14 @@ type Framing struct {
 }
 
 // Encoding returns the encoding that the options name, or nil for UTF-8.
-func Encoding(o *codec.Options) encoding.Encoding {
-	name := o.Text("utf-8", "encoding", "charset")
+func Encoding(o *codec.Options) encoding.Encoding { return EncodingBy(o, "encoding", "charset") }
+
+// EncodingBy is Encoding for options of other keys.
+func EncodingBy(o *codec.Options, keys ...string) encoding.Encoding {
+	name := o.Text("utf-8", keys...)
 	found, err := htmlindex.Get(name)
 	if err != nil {
-		o.Refuse("encoding", name, "a name such as utf-8, windows-1252 or utf-16le")
+		o.Refuse(keys[0], name, "a name such as utf-8, windows-1252 or utf-16le")
 	}
 	if found == unicode.UTF8 {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
-	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/compile/plan"
@@ -14,46 +13,45 @@ import (
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
-// Hive is STORED AS TEXTFILE. Each level of nesting has a separator of its own.
+// Hive is STORED AS TEXTFILE, which is LazySimpleSerDe. Each level of nesting has a separator of its own.
 type Hive struct {
-	job        format.Job
-	separators []byte
-	escape     byte // 0 for none
-	null       string
-	framing    lines.Framing
-	env        plan.Env
+	serDe
+	separators   []byte
+	escape       byte // 0 for none
+	escapesLines bool
+	null         string
+	takesRest    bool // the last column has whatever follows the others
+}
+
+// HiveProperties are the keys of its options. Hive before 3.0 misspells one.
+var HiveProperties = []string{
+	"field.delim", "serialization.format", "collection.delim", "colelction.delim", "mapkey.delim", "escape.delim",
+	"serialization.null.format", "serialization.escape.crlf", "serialization.last.column.takes.rest",
+	"hive.lazysimple.extended_boolean_literal",
 }
 
 // NewHive returns the format that ROW FORMAT DELIMITED describes, under Hive's keys.
 func NewHive(job format.Job, o *codec.Options, env plan.Env) *Hive {
 	h := &Hive{
-		job:        job,
-		separators: []byte{1, 2, 3, 4, 5, 6, 7, 8},
-		null:       o.Text(`\N`, "serialization.null.format"),
-		env:        env,
+		serDe:        newSerDe(job, o, env),
+		separators:   []byte{1, 2, 3, 4, 5, 6, 7, 8},
+		escape:       character(o, 0, "escape.delim"),
+		escapesLines: o.Flag(false, "serialization.escape.crlf"),
+		null:         o.Text(`\N`, "serialization.null.format"),
+		takesRest:    o.Flag(false, "serialization.last.column.takes.rest"),
 	}
-	h.env.Mode = plan.Try
-	for level, key := range []string{"field.delim", "collection.delim", "mapkey.delim"} {
-		h.separators[level] = (o.Text("", key) + string(h.separators[level]))[0]
-	}
-	h.escape = (o.Text("", "escape.delim") + "\x00")[0]
-	if end := o.Text("\n", "line.delim"); end != "\n" {
-		o.Refuse("LINES TERMINATED BY", end, `'\n'`)
-	}
-	var err error
-	skipped := o.Text("0", "skip.header.line.count")
-	h.framing.Skip, err = strconv.Atoi(skipped)
-	if err != nil || h.framing.Skip < 0 {
-		o.Refuse("skip.header.line.count", skipped, "a whole number")
+	h.separators[0] = character(o, character(o, 1, "serialization.format"), "field.delim")
+	h.separators[1] = character(o, character(o, 2, "colelction.delim"), "collection.delim")
+	h.separators[2] = character(o, 3, "mapkey.delim")
+	if o.Flag(false, "hive.lazysimple.extended_boolean_literal") {
+		o.Fail(sqlerr.NotImplemented("the property hive.lazysimple.extended_boolean_literal"))
 	}
 	return h
 }
-
-// Extension implements format.Format.
-func (*Hive) Extension() string { return ".txt" }
 
 // Holds reports whether t is one of Hive's types, and nested no deeper than there are separators.
 func (h *Hive) Holds(t *types.Type) bool {
@@ -74,22 +72,32 @@ func depth(t *types.Type) (levels int) {
 	return levels
 }
 
-// Infer finds nothing: the files do not say what their columns are.
-func (*Hive) Infer([]format.File) ([]types.Field, error) { return nil, nil }
-
 // Open matches fields to the wanted columns by position.
 func (h *Hive) Open(f format.File, wanted []types.Field) (format.Part, error) {
-	return lines.NewPart(h.job, f, wanted, h.framing, func(read []source.Field) lines.Decoder {
-		row := make([]any, len(read))
-		return func(at *lines.Cursor, rows *lines.Rows) error {
-			fields := h.split(at.Record, 0)
-			for i, r := range read {
-				row[i] = h.member(fields, r.Column, wanted[r.Column].Type, 1)
+	return h.open(f, wanted, func(read []source.Field) rowReader {
+		r := fieldReader{h, h.newScalarReader().read}
+		return func(at *lines.Cursor, row []any) error {
+			fields := h.fields(at.Record, len(wanted))
+			for i, field := range read {
+				row[i] = r.member(fields, field.Column, wanted[field.Column].Type, 1)
 			}
-			rows.Add(row)
 			return nil
 		}
 	}), nil
+}
+
+func (h *Hive) fields(record string, columns int) []string {
+	fields := h.split(record, 0)
+	if h.takesRest && len(fields) > columns && columns > 0 {
+		fields[columns-1] = strings.Join(fields[columns-1:], string(h.separators[:1]))
+	}
+	return fields
+}
+
+// fieldReader reads nested values, given a way to read the others.
+type fieldReader struct {
+	*Hive
+	read func(text string, t *types.Type) any
 }
 
 func (h *Hive) split(text string, level int) (parts []string) {
@@ -106,7 +114,7 @@ func (h *Hive) split(text string, level int) (parts []string) {
 }
 
 // member reads parts[i] as a boxed value, which is NULL if it is absent or malformed.
-func (h *Hive) member(parts []string, i int, t *types.Type, level int) any {
+func (h fieldReader) member(parts []string, i int, t *types.Type, level int) any {
 	if i >= len(parts) || parts[i] == h.null {
 		return nil
 	}
@@ -138,20 +146,22 @@ func (h *Hive) member(parts []string, i int, t *types.Type, level int) any {
 	return values
 }
 
-func (h *Hive) scalar(text string, t *types.Type) any {
-	if decoded, err := base64.StdEncoding.DecodeString(text); t.Kind == types.BinaryKind && err == nil {
+func (h fieldReader) scalar(text string, t *types.Type) any {
+	if t.Kind != types.BinaryKind {
+		return h.read(text, t)
+	}
+	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
 		return string(decoded)
 	}
-	value, _ := cast.Value(text, types.String, t, h.env) // TRY mode gives NULL for an error
-	return value
+	return text
 }
 
 func (h *Hive) unescape(text string) string {
-	if h.escape == 0 {
+	if h.escape == 0 || strings.IndexByte(text, h.escape) < 0 {
 		return text
 	}
-	escape := string(h.escape)
-	return strings.NewReplacer(escape+escape, escape, escape, "").Replace(text)
+	escape := string([]byte{h.escape})
+	return strings.NewReplacer(escape+escape, escape, escape+"n", "\n", escape+"r", "\r", escape, "").Replace(text)
 }
 
 // NewWriter implements format.Format.
@@ -160,9 +170,7 @@ func (h *Hive) NewWriter(w io.Writer, schema []types.Field) (format.Writer, erro
 	appendRow := func(b []byte, columns []*vec.Vector, row int) []byte {
 		return append(b, h.spell((&vec.Batch{Cols: columns}).Row(row), t, 0)...)
 	}
-	newAppender := func() codec.RowAppender { return appendRow }
-	// The rows follow as many empty lines as a reader will skip.
-	return lines.Framing{}.NewWriter(w, newAppender, make([]string, h.framing.Skip)...)
+	return h.writeLines(w, func() codec.RowAppender { return appendRow })
 }
 
 func (h *Hive) spell(value any, t *types.Type, level int) string {
@@ -177,7 +185,7 @@ func (h *Hive) spell(value any, t *types.Type, level int) string {
 	case vec.Map:
 		for i, key := range v.Keys {
 			pair := []string{h.spell(key, t.Key, level+2), h.spell(v.Values[i], t.Elem, level+2)}
-			members = append(members, strings.Join(pair, string(h.separators[level+1])))
+			members = append(members, strings.Join(pair, string(h.separators[level+1:][:1])))
 		}
 	default:
 		if t.Kind == types.BinaryKind {
@@ -185,13 +193,21 @@ func (h *Hive) spell(value any, t *types.Type, level int) string {
 		}
 		return h.escaped(cast.Text(value, t, h.env))
 	}
-	return strings.Join(members, string(h.separators[level]))
+	return strings.Join(members, string(h.separators[level:][:1]))
 }
 
 func (h *Hive) escaped(text string) string {
 	var b strings.Builder
 	for _, c := range []byte(text) {
-		if h.escape != 0 && (c == h.escape || bytes.IndexByte(h.separators, c) >= 0) {
+		switch {
+		case h.escape == 0:
+		case h.escapesLines && c == '\n':
+			b.WriteByte(h.escape)
+			c = 'n'
+		case h.escapesLines && c == '\r':
+			b.WriteByte(h.escape)
+			c = 'r'
+		case c == h.escape || bytes.IndexByte(h.separators, c) >= 0:
 			b.WriteByte(h.escape)
 		}
 		b.WriteByte(c)

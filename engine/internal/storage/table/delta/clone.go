@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -190,16 +189,5 @@ func (a *adoption) copyFile(file *txlog.Add) error {
 }
 
 func (a *adoption) stageFile(name string, content io.Reader) error {
-	staged, err := a.stage.Create(name)
-	if err != nil {
-		return err
-	}
-	const betweenInterrupts = 16 << 20
-	for err == nil && a.ctx.Err() == nil {
-		_, err = io.CopyN(staged, content, betweenInterrupts)
-	}
-	if errors.Is(err, io.EOF) {
-		return staged.Close()
-	}
-	return cmp.Or(err, a.ctx.Err())
+	return store.CopyInto(a.ctx, a.stage, name, content)
 }

@@ -35,6 +35,9 @@ type commit struct {
 
 // checkWritable loads a table, and reports an error unless we may write all that it asks for.
 func (t *Table) checkWritable(ctx context.Context) error {
+	if err := t.def.CheckChangeable(); err != nil {
+		return err
+	}
 	if t.pending == nil {
 		if err := t.loadExisting(ctx); err != nil {
 			return err

@@ -13,6 +13,9 @@ import (
 // Outside a store.FileSystem, the only such change is to add one file.
 
 func (t *Table) fileSystem() (store.FileSystem, error) {
+	if err := t.def.CheckChangeable(); err != nil {
+		return nil, err
+	}
 	if system, ok := t.store.(store.FileSystem); ok {
 		return system, nil
 	}
@@ -29,7 +32,7 @@ func notAtomic(folder string) error {
 func (t *Table) checkAtomic(ctx context.Context, change table.Change) error {
 	_, refusal := t.fileSystem()
 	isOneFile := len(change.Partition) == t.def.Partitioned && writingOf(t.options()).rowsPerFile == math.MaxInt
-	if refusal == nil || !isOneFile {
+	if refusal == nil || !isOneFile || t.def.IsFrozen {
 		return refusal
 	}
 	if !change.Overwrite {

@@ -79,6 +79,9 @@ func (t *Table) Definition() table.Definition { return t.def }
 
 // Snapshot takes a path that is gone for one without rows, except where a query has just named it.
 func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
+	if t.def.Register != nil {
+		return t.registeredRows(ctx)
+	}
 	listed := t.inferredFrom
 	isFirst := !t.wasRead
 	t.inferredFrom = nil

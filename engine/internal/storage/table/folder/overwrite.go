@@ -18,7 +18,7 @@ func (t *Table) isDynamic(change table.Change) bool {
 		return false
 	}
 	mode := writingOf(t.options()).overwriteMode
-	isHive := t.def.Hive || t.def.Format == formats.HiveText
+	isHive := t.def.Hive || formats.IsHiveText(t.def.Format)
 	return isHive || mode == "DYNAMIC" || mode == "" && t.host.DynamicOverwrite
 }
 
@@ -26,7 +26,7 @@ func (t *Table) isDynamic(change table.Change) bool {
 // Spark allows that where only some partitions are replaced, and for Hive's text tables.
 func (t *Table) checkOverwrite(ctx context.Context, change table.Change) error {
 	isDirectory := t.def.Name == ""
-	if t.isDynamic(change) || !isDirectory && t.def.Format == formats.HiveText {
+	if t.isDynamic(change) || !isDirectory && formats.IsHiveText(t.def.Format) {
 		return nil
 	}
 	if !change.ReadsItself {

@@ -24,7 +24,16 @@ func (t *Table) Partitions(ctx context.Context, spec table.PartitionSpec) ([]tab
 	}
 	defer release()
 	found, err := t.matching(ctx, spec)
-	return slice.Map(found, t.describe), err
+	described := slice.Map(found, t.describe)
+	if err != nil || t.def.Register == nil || len(found) != 1 {
+		return described, err
+	}
+	// Only of a single partition is the location ever shown.
+	named, err := t.def.Register.Named(ctx, []string{t.renamed(found[0], strings.ToLower).String()})
+	for _, p := range named {
+		described[0].Location = strings.TrimPrefix(p.Location, store.LocalScheme+":")
+	}
+	return described, err
 }
 
 // Locate implements table.Partitioned.
@@ -48,7 +57,7 @@ func (t *Table) foldersOf(spec table.PartitionSpec) (folders listing.Partition) 
 
 // matching returns the partitions that agree with a spec. It takes no lock.
 func (t *Table) matching(ctx context.Context, spec table.PartitionSpec) ([]listing.Partition, error) {
-	found, err := listing.Partitions(ctx, t.store, t.def.Location, t.def.Partitioned)
+	found, err := t.allPartitions(ctx)
 	for level, column := range t.def.PartitionColumns() {
 		value, fixed := spec[column.Name]
 		if !fixed {
@@ -60,6 +69,28 @@ func (t *Table) matching(ctx context.Context, spec table.PartitionSpec) ([]listi
 		})
 	}
 	return found, err
+}
+
+func (t *Table) allPartitions(ctx context.Context) ([]listing.Partition, error) {
+	if t.def.Register == nil {
+		return listing.Partitions(ctx, t.store, t.def.Location, t.def.Partitioned)
+	}
+	names, err := t.def.Register.Names(ctx)
+	var all []listing.Partition
+	for _, name := range names {
+		if p := listing.ParsePartition(name); len(p) == t.def.Partitioned {
+			all = append(all, t.renamed(p, strings.Clone))
+		}
+	}
+	return all, err
+}
+
+// renamed returns a partition under the names of the table's columns, in some letter case.
+func (t *Table) renamed(p listing.Partition, inCase func(string) string) (own listing.Partition) {
+	for level, column := range t.def.PartitionColumns() {
+		own = append(own, listing.PartitionValue{Column: inCase(column.Name), Value: p[level].Value})
+	}
+	return own
 }
 
 // respelled returns a partition as Matchbook would name its folders: month=1 for another program's MONTH=01.
@@ -86,6 +117,10 @@ func (t *Table) respelled(found listing.Partition) listing.Partition {
 // AddPartition makes a folder, or a link if the files are at another location.
 // Dropping the partition or its table then deletes only the link.
 func (t *Table) AddPartition(ctx context.Context, p table.Partition, location string) error {
+	if _, isRemote := t.store.(store.Remote); isRemote && !t.def.IsFrozen {
+		return sqlerr.NotImplemented("adding a partition to a table in a bucket").
+			WithHint("Its partitions are the folders named column=value that have files, as soon as they have them.")
+	}
 	system, err := t.fileSystem()
 	if err != nil {
 		return err
@@ -102,6 +137,9 @@ func (t *Table) AddPartition(ctx context.Context, p table.Partition, location st
 
 // linkTarget returns the path that a user means by the location of a partition.
 func (t *Table) linkTarget(location string) (store.Disk, string, error) {
+	if err := t.def.CheckChangeable(); err != nil {
+		return nil, "", err
+	}
 	if filepath.IsLocal(location) && !strings.ContainsAny(location, ":~") {
 		location = store.Join(t.def.Location, location) // as in Spark
 	}

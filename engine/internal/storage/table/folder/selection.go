@@ -84,6 +84,9 @@ func (t *Table) lister() (listing.Lister, error) {
 
 // List returns the data files as they are now.
 func (t *Table) List(ctx context.Context) ([]listing.File, error) {
+	if t.def.IsFrozen && t.def.Partitioned == 0 {
+		return t.listRegistered(ctx)
+	}
 	found, err := t.list(ctx)
 	return found.Files, err
 }

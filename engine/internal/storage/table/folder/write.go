@@ -68,6 +68,14 @@ func (s sink) Operation() string {
 }
 
 func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
+	tx, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return tx, nil
+}
+
+func (s sink) begin(ctx context.Context) (*transaction, error) {
 	t, spec := s.table, s.change.Partition
 	tx, err := t.begin(ctx)
 	if err != nil {
@@ -84,6 +92,9 @@ func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
 
 // checkWritable reports an error unless new files would be as the options say, and be read with the old ones.
 func (t *Table) checkWritable(ctx context.Context, f format.Format) error {
+	if err := t.def.CheckChangeable(); err != nil {
+		return err
+	}
 	if err := t.checkTypes(f); err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type Lister struct {
 	Recursive bool
 	// InCatalog is set for a stored table, which is its folder's own files and partitions and nothing else there.
 	InCatalog bool
+	// IsAlone is set for a partition that a catalog names. The folders above it are not searched for a log.
+	IsAlone bool
 	// Base, if set, is the folder below which others name partitions, in the place of the path.
 	Base string
 	// Detecting is set for FROM 'path', where ** matches any number of folders and no file is left out unremarked.

@@ -47,6 +47,24 @@ func parseFolder(folder string) (PartitionValue, bool) {
 	return parsed, ok && column != "" && folder[0] != '.'
 }
 
+// NewPartitionValue takes a value as a catalog has it.
+func NewPartitionValue(column, value string) PartitionValue {
+	if value == nullFolder || value == "" {
+		return PartitionValue{Column: column}
+	}
+	return PartitionValue{Column: column, Value: &value}
+}
+
+// ParsePartition is the inverse of Partition.String.
+func ParsePartition(name string) (p Partition) {
+	for folder := range strings.SplitSeq(name, "/") {
+		if value, ok := parseFolder(folder); ok {
+			p = append(p, value)
+		}
+	}
+	return p
+}
+
 // Folder returns the name of the value's folder.
 func (v PartitionValue) Folder() string {
 	if v.found != "" {

@@ -52,6 +52,9 @@ func (w *walk) root(root store.Entry) error {
 			delete(w.listed, root.Path) // a glob looks without a lock
 		}
 	}
+	if w.IsAlone && root.IsFolder {
+		return w.folder(root.Path, at)
+	}
 	log, err := w.logFor(root)
 	if err != nil {
 		return err

@@ -40,6 +40,15 @@ var primitives = map[string]*types.Type{
 // maxDepth bounds the nesting of a schema, which is read once for each level.
 const maxDepth = 200
 
+// ParseSparkSchema returns the fields of a struct in Spark's JSON, which other catalogs keep too.
+func ParseSparkSchema(text string) ([]types.Field, error) {
+	schema, err := parseSchema(text)
+	if err != nil {
+		return nil, err
+	}
+	return schema.dataType().Fields, nil
+}
+
 func parseSchema(text string) (*node, error) {
 	if text == "" {
 		return newNode("", types.Struct(), false), nil
