@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"matchbook/engine"
+	"matchbook/internal/cloudtest"
 	"matchbook/kernel"
 )
 
@@ -58,6 +59,8 @@ func unpack(t *testing.T, archive, folder string) {
 // The examples that need Spark or Jupyter are run by the integration tests.
 func TestTheManualsSQLRuns(t *testing.T) {
 	prelude := read(t, "testdata/manual.sql")
+	s3 := cloudtest.StartFake(t)
+	t.Setenv("AWS_ENDPOINT_URL_S3", s3.Endpoint)
 	ran := 0
 	for _, path := range pages() {
 		page := read(t, path)

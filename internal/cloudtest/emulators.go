@@ -29,7 +29,8 @@ func StartSeaweed(t testing.TB) Seaweed {
 	t.Helper()
 	Isolate(t)
 	dir := t.TempDir()
-	identities := fmt.Sprintf(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List", "Tagging"],
+	identities := fmt.Sprintf(`{"identities": [{"name": "test",
+		"actions": ["Admin", "Read", "Write", "List", "Tagging"],
 		"credentials": [{"accessKey": %q, "secretKey": %q}]}]}`, AccessKey, SecretKey)
 	check(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
 

@@ -109,7 +109,7 @@ func (x explainer) scanCounts(n *physical.Scan, read exec.ScanMetrics) []string 
 	}
 	if files, ok := n.Table.(source.FileSnapshot); ok {
 		if requests, bytes := files.Traffic(); requests > 0 { // before counting the whole adds to them
-			counts = append(counts, fmt.Sprintf("fetched %s in %s", humanize.IBytes(uint64(bytes)), count(requests, "request")))
+			counts = append(counts, "fetched "+humanize.IBytes(uint64(bytes))+" in "+count(requests, "request"))
 		}
 		whole := files.Extent()
 		add(read.Files.Partitions, whole.Partitions, "partition")

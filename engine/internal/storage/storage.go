@@ -47,7 +47,10 @@ func Builtin() Registry {
 		Stores:       stores(fetched),
 		TableFormats: []table.Provider{delta.Provider{}, iceberg.Provider{}, folder.Provider{}},
 		Catalogs: map[string]catalog.Provider{
-			catalog.WarehouseType: warehouse.Open, IcebergCatalog: openIceberg, HiveCatalog: hive.Open, kyuubiCatalog: hive.Open,
+			catalog.WarehouseType: warehouse.Open,
+			IcebergCatalog:        openIceberg,
+			HiveCatalog:           hive.Open,
+			kyuubiCatalog:         hive.Open,
 		},
 	}
 }

@@ -16,9 +16,11 @@ const (
 
 func TestJSONSerDesFindKeysInAnyCase(t *testing.T) {
 	l := laketest.New(t)
-	l.Write("j/a", `{"userId": "7", "Place": {"ZIP": 1}, "tags": {"Red": 2}, "ts": 1500000000123, "raw": {"A": [1.50]}}`+
-		"\n\n"+`{"userid": 8, "place": "", "ts": "2024-01-02T03:04:05Z", "a.b": true, "raw": 5}`+"\n")
-	const columns = "(userid INT, place STRUCT<zip: INT>, tags MAP<STRING, INT>, at TIMESTAMP, raw STRING, a_b BOOLEAN) "
+	l.Write("j/a",
+		`{"userId": "7", "Place": {"ZIP": 1}, "tags": {"Red": 2}, "ts": 1500000000123, "raw": {"A": [1.50]}}`+
+			"\n\n"+`{"userid": 8, "place": "", "ts": "2024-01-02T03:04:05Z", "a.b": true, "raw": 5}`+"\n")
+	const columns = "(userid INT, place STRUCT<zip: INT>, tags MAP<STRING, INT>, " +
+		"at TIMESTAMP, raw STRING, a_b BOOLEAN) "
 	l.Exec("CREATE EXTERNAL TABLE x " + columns + openX +
 		"WITH SERDEPROPERTIES ('mapping.at' = 'ts', 'dots.in.keys' = 'true', 'paths' = 'userId') LOCATION '$d/j'")
 	l.Expect("FROM x",
@@ -87,16 +89,16 @@ func TestGluesStandInForADeltaTableNamesTheTable(t *testing.T) {
 func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
 	l := laketest.New(t)
 	const output = " OUTPUTFORMAT 'org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat'"
-	for clauses, want := range map[string]string{
-		"ROW FORMAT SERDE 'com.amazon.emr.hive.serde.CloudTrailSerde'":                         "CloudTrailSerde",
-		"STORED AS INPUTFORMAT 'org.apache.hadoop.hive.ql.io.SymlinkTextInputFormat'" + output: "Symlink",
-		"STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'":                         "HBase",
-		"STORED AS SEQUENCEFILE":                                                                         "sequencefile",
-		"STORED AS ORC TBLPROPERTIES ('transactional' = 'true')":                                         "transactional",
-		"STORED AS TEXTFILE TBLPROPERTIES ('skip.footer.line.count' = '1')":                              "footer",
-		"STORED AS ORC TBLPROPERTIES ('projection.enabled' 'true', 'storage.location.template' '/${n}')": "projection",
+	l.Exec("SET spark.sql.variable.substitute = false")
+	for want, clauses := range map[string]string{
+		"CloudTrail":    "ROW FORMAT SERDE 'com.amazon.emr.hive.serde.CloudTrailSerde'",
+		"Symlink":       "STORED AS INPUTFORMAT 'org.apache.hadoop.hive.ql.io.SymlinkTextInputFormat'" + output,
+		"HBase":         "STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'",
+		"sequencefile":  "STORED AS SEQUENCEFILE",
+		"transactional": "STORED AS ORC TBLPROPERTIES ('transactional' = 'true')",
+		"footer":        "STORED AS TEXTFILE TBLPROPERTIES ('skip.footer.line.count' = '1')",
+		"projection":    "STORED AS ORC TBLPROPERTIES (projection.enabled true, storage.location.template '/${n}')",
 	} {
-		l.Exec("SET spark.sql.variable.substitute = false")
 		l.ExpectError("CREATE TABLE t (n INT) "+clauses, "NOT_IMPLEMENTED", want)
 	}
 }
@@ -104,7 +106,8 @@ func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
 func TestLoadDataLosesNothing(t *testing.T) {
 	l := withFiles(t)
 	l.Exec("CREATE TABLE text (n INT) STORED AS TEXTFILE", "CREATE TABLE columns (n INT) STORED AS PARQUET",
-		"LOAD DATA LOCAL INPATH '$d/four.txt' INTO TABLE text", "INSERT OVERWRITE DIRECTORY '$d/pq' USING parquet SELECT 6 n")
+		"LOAD DATA LOCAL INPATH '$d/four.txt' INTO TABLE text",
+		"INSERT OVERWRITE DIRECTORY '$d/pq' USING parquet SELECT 6 n")
 	l.Write("deep/a", "1\n")
 	l.Write("deep/er/b", "2\n")
 	for sql, want := range map[string]string{

@@ -91,7 +91,9 @@ func bucketClauses(b *catalog.Buckets) []string {
 		return nil
 	}
 	return []string{
-		nameList("CLUSTERED BY ", b.Columns), nameList("SORTED BY ", b.SortedBy), fmt.Sprintf("INTO %d BUCKETS", b.Count),
+		nameList("CLUSTERED BY ", b.Columns),
+		nameList("SORTED BY ", b.SortedBy),
+		fmt.Sprintf("INTO %d BUCKETS", b.Count),
 	}
 }
 

@@ -24,7 +24,7 @@ func LoadData(scope *query.Scope, s *statement.LoadData) (*outcome.Outcome, erro
 		return nil, resolve.NotATable(s.Table, operation)
 	}
 	if !t.Storage.Hive && !formats.IsHiveText(t.Storage.Format) {
-		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1261", "LOAD DATA is for the tables of Hive, and %s has USING.", t.Name).
+		return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1261", "LOAD DATA is for Hive's tables, and %s has USING.", t.Name).
 			WithHint("Write INSERT ... SELECT, or for a Delta table COPY INTO.").At(s.Table.Span)
 	}
 
@@ -38,8 +38,8 @@ func LoadData(scope *query.Scope, s *statement.LoadData) (*outcome.Outcome, erro
 		if s.Partition == nil {
 			class = "_LEGACY_ERROR_TEMP_1262"
 		}
-		return nil, sqlerr.New(class, "Give a value for each of the partition columns %q.", catalog.ColumnNames(columns)).
-			At(s.Table.Span)
+		names := catalog.ColumnNames(columns)
+		return nil, sqlerr.New(class, "Give a value for each of the partition columns %q.", names).At(s.Table.Span)
 	}
 	load.Path, err = scope.Stores().Resolve(s.Path)
 	if err != nil {

@@ -37,7 +37,7 @@ type FileSnapshot interface {
 	Extent() Extent
 	// Skipping counts the files that a request rules out unopened, if a log describes them.
 	Skipping(ctx context.Context, request Request) (skipped, all int, isLogged bool)
-	// Traffic counts the statement's requests to remote stores for this table, and the bytes of files that they brought.
+	// Traffic counts the statement's requests to remote stores for this table, and the bytes that they brought.
 	Traffic() (requests, bytes int64)
 	// Paths returns those of the files.
 	Paths() []string

@@ -166,7 +166,8 @@ func keepsARivalsFile(f folder) {
 	if err := upload.Commit(f.Context()); !errors.Is(err, fs.ErrExist) {
 		f.Errorf("the commit gave %v", err)
 	}
-	if err := store.WriteFile(f.Context(), f, f.path("a"), store.IfAbsent, []byte(large())); !errors.Is(err, fs.ErrExist) {
+	err := store.WriteFile(f.Context(), f, f.path("a"), store.IfAbsent, []byte(large()))
+	if !errors.Is(err, fs.ErrExist) {
 		f.Errorf("a large file gave %v", err)
 	}
 	f.wantContent("a", "theirs")
@@ -235,7 +236,9 @@ func listsManyFiles(f folder) {
 	for i := range 1010 {
 		name := fmt.Sprintf("p=%04d", i)
 		names = append(names, name)
-		writers.Go(func() error { return store.WriteFile(f.Context(), f, f.path(name+"/a"), store.Replace, []byte("1")) })
+		writers.Go(func() error {
+			return store.WriteFile(f.Context(), f, f.path(name+"/a"), store.Replace, []byte("1"))
+		})
 	}
 	f.must(writers.Wait())
 	f.wantNames(names...)

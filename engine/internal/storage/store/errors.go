@@ -40,7 +40,7 @@ func Unreadable(path string, cause any) error {
 			WithHint("Run the statement again. To follow a file that grows, use a stream.")
 	case errors.Is(err, ErrGone):
 		return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST", "The file %s is gone.", path).
-			WithHint("It was deleted during the statement, or by the upkeep of a table whose old version still names it.")
+			WithHint("It was deleted during the statement, or by the upkeep of a table, with an old version.")
 	default:
 		return sqlerr.New("FAILED_READ_FILE.NO_HINT", "The file %s cannot be read: %v.", path, cause)
 	}

@@ -46,7 +46,9 @@ var families = map[string]family{
 		[]string{parquet + "MapredParquetOutputFormat", "parquet.hive.DeprecatedParquetOutputFormat"},
 	},
 	"orc": {
-		[]string{hiveIO + "orc.OrcSerde"}, []string{hiveIO + "orc.OrcInputFormat"}, []string{hiveIO + "orc.OrcOutputFormat"},
+		[]string{hiveIO + "orc.OrcSerde"},
+		[]string{hiveIO + "orc.OrcInputFormat"},
+		[]string{hiveIO + "orc.OrcOutputFormat"},
 	},
 	"avro": {
 		[]string{serde2 + "avro.AvroSerDe"},
@@ -71,14 +73,15 @@ func (c Classes) Format() (string, error) {
 		}
 	}
 	f := families[name]
+	serDe := cmp.Or(c.SerDe, f.serDes[0])
 	switch {
 	case c.SerDe != "" && !slices.Contains(f.serDes, c.SerDe):
 		return "", sqlerr.NotImplemented("the SerDe %s", c.SerDe).
 			WithHint("It has those of Parquet, ORC and Avro, LazySimpleSerDe, OpenCSVSerde, JsonSerDe and RegexSerDe.")
 	case c.Input != "" && !slices.Contains(slices.Concat(f.inputs, textInputs), c.Input):
-		return "", sqlerr.NotImplemented("the input format %s with the SerDe %s", c.Input, cmp.Or(c.SerDe, f.serDes[0]))
+		return "", sqlerr.NotImplemented("the input format %s with the SerDe %s", c.Input, serDe)
 	case c.Output != "" && !slices.Contains(slices.Concat(f.outputs, textOutputs), c.Output):
-		return "", sqlerr.NotImplemented("the output format %s with the SerDe %s", c.Output, cmp.Or(c.SerDe, f.serDes[0]))
+		return "", sqlerr.NotImplemented("the output format %s with the SerDe %s", c.Output, serDe)
 	default:
 		return name, nil
 	}

@@ -108,7 +108,8 @@ func isThrown(err error, field int16) bool {
 // explain returns the error of a call as users see it.
 func explain(err error) error {
 	if _, ok := errors.AsType[exception](err); ok || errors.Is(err, thrift.ErrUnknownMethod) {
-		return sqlerr.New("CATALOG_REQUEST_FAILED", "The metastore refused a request: %s.", strings.TrimSuffix(err.Error(), "."))
+		return sqlerr.New("CATALOG_REQUEST_FAILED", "The metastore refused a request: %s.",
+			strings.TrimSuffix(err.Error(), "."))
 	}
 	return err
 }

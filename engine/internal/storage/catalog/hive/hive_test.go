@@ -35,7 +35,8 @@ func (m *oldMetastore) descriptor(name string) thrift.Record {
 		1: []thrift.Record{field("n", "int"), field("s", "struct<odd-name:string>")},
 		2: "file:" + m.folder + "/" + name,
 		3: "org.apache.hadoop.mapred.TextInputFormat",
-		7: thrift.Record{2: "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe", 3: map[string]string{"field.delim": ","}},
+		7: thrift.Record{2: "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+			3: map[string]string{"field.delim": ","}},
 	}
 }
 

@@ -34,7 +34,8 @@ func (r register) Names(ctx context.Context) ([]string, error) {
 
 func (r register) Named(ctx context.Context, names []string) (all []table.Registered, _ error) {
 	for some := range slices.Chunk(names, batch) {
-		result, err := r.call(ctx, "get_partitions_by_names", thrift.Record{1: r.table.database, 2: r.table.name, 3: some})
+		arguments := thrift.Record{1: r.table.database, 2: r.table.name, 3: some}
+		result, err := r.call(ctx, "get_partitions_by_names", arguments)
 		if err != nil {
 			return nil, explain(err)
 		}
@@ -112,12 +113,14 @@ var (
 
 func (r register) comparison(c int, operator string, value any) string {
 	level := c - (len(r.columns) - len(r.table.partitionKeys))
-	if value == nil || level < 0 || c >= len(r.columns) || !plainName.MatchString(r.table.partitionKeys[level].Text(1)) {
+	if value == nil || level < 0 || c >= len(r.columns) {
 		return ""
 	}
 	name, t := r.table.partitionKeys[level].Text(1), r.columns[c].Type.Type
 	text, _ := value.(string)
 	switch {
+	case !plainName.MatchString(name):
+		return ""
 	case t.IsIntegral():
 		return fmt.Sprintf("%s %s %d", name, operator, value)
 	case t.Equal(types.String) && operator == "=" && plainValue.MatchString(text):

@@ -15,8 +15,12 @@ var ofHive = map[string]constructor{
 	serde.LazySimple: func(s Settings, o *codec.Options) format.Format { return plaintext.NewHive(s.Job, o, s.Env) },
 	serde.OpenCSV:    func(s Settings, o *codec.Options) format.Format { return plaintext.NewOpenCSV(s.Job, o, s.Env) },
 	serde.Regex:      func(s Settings, o *codec.Options) format.Format { return plaintext.NewRegex(s.Job, o, s.Env) },
-	serde.JSON:       func(s Settings, o *codec.Options) format.Format { return plaintext.NewJSON(s.Job, o, s.Env, false) },
-	serde.OpenXJSON:  func(s Settings, o *codec.Options) format.Format { return plaintext.NewJSON(s.Job, o, s.Env, true) },
+	serde.JSON:       hiveJSON(false),
+	serde.OpenXJSON:  hiveJSON(true),
+}
+
+func hiveJSON(isOpenX bool) constructor {
+	return func(s Settings, o *codec.Options) format.Format { return plaintext.NewJSON(s.Job, o, s.Env, isOpenX) }
 }
 
 // IsHiveText reports whether a format is that of one of Hive's SerDes for text.

@@ -240,7 +240,7 @@ func (r jsonReader) scalar(text string, t *types.Type) any {
 // NewWriter spells timestamps as Hive does.
 func (j *JSON) NewWriter(w io.Writer, schema []types.Field) (format.Writer, error) {
 	if len(j.keys) > 0 || j.isOpenX && !j.lowersKeys || j.framing.Skip > 0 {
-		return nil, sqlerr.NotImplemented("writing JSON through a SerDe that maps keys, heeds their case or skips lines")
+		return nil, sqlerr.NotImplemented("writing JSON whose SerDe maps keys, heeds their case or skips lines")
 	}
 	const pattern = "yyyy-MM-dd HH:mm:ss.SSSSSS"
 	options := codec.NewOptions(map[string]string{"timestampFormat": pattern, "timestampNTZFormat": pattern})

@@ -38,7 +38,8 @@ func NewOpenCSV(job format.Job, o *codec.Options, env plan.Env) *OpenCSV {
 		c.escape = '\\'
 	}
 	if c.separator == c.quote || c.separator == c.escape || c.quote == c.escape {
-		o.Refuse("separatorChar", string(c.separator), "one of three different characters, with quoteChar and escapeChar")
+		o.Refuse("separatorChar", string(c.separator),
+			"one of three different characters, with quoteChar and escapeChar")
 	}
 	return c
 }
@@ -134,7 +135,8 @@ func (w oneLineEach) Write(b *vec.Batch) error {
 	for _, column := range lines.Flat(b) {
 		for row := range b.Len {
 			if !column.IsNull(row) && strings.ContainsAny(column.Str(row), "\r\n") {
-				return sqlerr.New("TASK_WRITE_FAILED", "A value has a line break, which OpenCSVSerde cannot read back.").
+				return sqlerr.New("TASK_WRITE_FAILED",
+					"A value has a line break, which OpenCSVSerde cannot read back.").
 					WithHint("Store the table USING csv with the option multiLine, or as Parquet.")
 			}
 		}

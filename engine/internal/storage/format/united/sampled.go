@@ -27,8 +27,8 @@ func (s Sampled) Open(f format.File, wanted []types.Field) (format.Part, error) 
 	if own, err := s.Infer([]format.File{f}); err == nil { // or else a scan says what is wrong, if it matters
 		lost := format.LostField(s.Columns, own)
 		if lost != "" && s.IsStrict {
-			return nil, sqlerr.New("CANNOT_MERGE_SCHEMAS", "%s has the column `%s`, which the table lacks.", f.Path, lost).
-				WithHint(readAll)
+			return nil, sqlerr.New("CANNOT_MERGE_SCHEMAS",
+				"%s has the column `%s`, which the table lacks.", f.Path, lost).WithHint(readAll)
 		}
 		format.AdviseOnLoss(s.Job, f, s.Columns, own)
 	}

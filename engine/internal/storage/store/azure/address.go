@@ -31,7 +31,8 @@ func parseAddress(authority string) (address, error) {
 }
 
 func ambientAccount() string {
-	return cmp.Or(os.Getenv("AZURE_STORAGE_ACCOUNT_NAME"), os.Getenv("AZURE_STORAGE_ACCOUNT"), connectionField("AccountName"))
+	return cmp.Or(os.Getenv("AZURE_STORAGE_ACCOUNT_NAME"), os.Getenv("AZURE_STORAGE_ACCOUNT"),
+		connectionField("AccountName"))
 }
 
 const connectionSetting = "AZURE_STORAGE_CONNECTION_STRING"

@@ -158,7 +158,10 @@ func pageOf(items []*container.BlobItem, next *string) bucket.Page {
 	for _, item := range items {
 		p := valueOf(item.Properties)
 		object := bucket.Object{
-			Key: valueOf(item.Name), Size: valueOf(p.ContentLength), Modified: valueOf(p.LastModified), Tag: unquoted(p.ETag),
+			Key:      valueOf(item.Name),
+			Size:     valueOf(p.ContentLength),
+			Modified: valueOf(p.LastModified),
+			Tag:      unquoted(p.ETag),
 		}
 		if isFolder(item.Metadata) {
 			object = bucket.Object{Key: object.Key + "/"}

@@ -69,7 +69,8 @@ func (a address) chooseCredential(
 	}
 	tokens, err := chain()
 	if err == nil {
-		_, err = tokens.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{"https://storage.azure.com/.default"}})
+		const scope = "https://storage.azure.com/.default"
+		_, err = tokens.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}})
 	}
 	if err != nil {
 		return credential{}, nil
@@ -125,7 +126,8 @@ func (a address) clientCredential(settings store.Settings) (_ credential, err er
 // advice is what to tell a user who is denied.
 func (c credential) advice() string {
 	if c.source == "" {
-		return "The request had no credentials. Run `az login`, set " + connectionSetting + ", or SET " + accountKey + "."
+		return "The request had no credentials. " +
+			"Run `az login`, set " + connectionSetting + ", or SET " + accountKey + "."
 	}
 	return "Check the credentials, which came from " + c.source + ", and their rights."
 }

@@ -26,7 +26,8 @@ func TestCredentialsComeFromSettingsThenTheEnvironmentThenTheChain(t *testing.T)
 	}
 	expect := func(want credential, settings store.Settings, ambient chain) {
 		t.Helper()
-		got, err := a.chooseCredential(t.Context(), settings, func() (azcore.TokenCredential, error) { return ambient, nil })
+		got, err := a.chooseCredential(t.Context(), settings,
+			func() (azcore.TokenCredential, error) { return ambient, nil })
 		got.source = ""
 		if got != want || err != nil {
 			t.Errorf("%v gives %+v, %v; want %+v", settings, got, err, want)

@@ -61,7 +61,8 @@ func (l blockList) Complete(ctx context.Context, last bucket.Part) error {
 	for i := range ids {
 		ids[i] = l.blockID(i + 1)
 	}
-	_, err := l.blob.CommitBlockList(ctx, ids, &blockblob.CommitBlockListOptions{AccessConditions: condition(l.ifAbsent)})
+	options := &blockblob.CommitBlockListOptions{AccessConditions: condition(l.ifAbsent)}
+	_, err := l.blob.CommitBlockList(ctx, ids, options)
 	return l.b.translate(err)
 }
 

@@ -106,9 +106,11 @@ func TestFailuresAreNamedAndAreNeverAnEmptyTable(t *testing.T) {
 		"is in the region eu-west-1, not us-east-1": elsewhere,
 	} {
 		c.s3.Intercept(fault)
-		for _, table := range []string{"stored", "'s3://data/t/a.parquet'", "'s3://data/t/*.parquet'", "delta.`s3://data/t`"} {
+		for _, table := range []string{"stored", "'s3://data/t/a.parquet'", "'s3://data/t/*.parquet'",
+			"delta.`s3://data/t`"} {
 			err := c.Try("FROM " + table)
-			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), cloudtest.SecretKey) {
+			if err == nil || !strings.Contains(err.Error(), want) ||
+				strings.Contains(err.Error(), cloudtest.SecretKey) {
 				t.Errorf("%s gives %v, want %s", table, err, want)
 			}
 		}
@@ -161,7 +163,8 @@ func TestCredentialsComeFromSettingsThenTheEnvironmentThenFiles(t *testing.T) {
 		reader.Expect("FROM csv.`s3://data/a.csv`", "1")
 		for len(signers) > 0 {
 			_, signer, _ := strings.Cut(<-signers, "Credential=")
-			if signer, _, _ = strings.Cut(signer, "/"); signer != want {
+			signer, _, _ = strings.Cut(signer, "/")
+			if signer != want {
 				t.Errorf("%q signed, want %q", signer, want)
 			}
 		}
@@ -177,7 +180,8 @@ func TestCredentialsComeFromSettingsThenTheEnvironmentThenFiles(t *testing.T) {
 	expectSigner("", "SET fs.s3a.aws.credentials.provider = org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider")
 	keys := []string{"SET spark.hadoop.fs.s3a.access.key = setting", "SET spark.hadoop.fs.s3a.secret.key = s"}
 	expectSigner("setting", keys...)
-	expectSigner("own", append(keys, "SET fs.s3a.bucket.data.access.key = own", "SET fs.s3a.bucket.b.access.key = b")...)
+	expectSigner("own",
+		append(keys, "SET fs.s3a.bucket.data.access.key = own", "SET fs.s3a.bucket.b.access.key = b")...)
 
 	c.Exec("SET fs.s3a.encryption.algorithm = CSE-KMS")
 	c.ExpectError("FROM csv.`s3://data/a.csv`", "NOT_IMPLEMENTED", "CSE-KMS")

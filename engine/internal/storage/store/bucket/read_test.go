@@ -81,7 +81,8 @@ func TestAFileThatDiffersFromTheSampleStopsTheQuery(t *testing.T) {
 	c.Expect("SELECT * FROM 's3://data/t' WHERE day = 13", "7|13")
 	c.ExpectError("SELECT * FROM 's3://data/t' WHERE day = 11", "day=11", "`note`")
 	c.ExpectError("SELECT * FROM 's3://data/t' WHERE day = 12", "day=12", "DOUBLE")
-	c.Expect("SELECT * FROM read_files('s3://data/t', mergeSchema => true) WHERE day IN (11, 12)", "1.0|new|11", "0.5|NULL|12")
+	c.Expect("SELECT * FROM read_files('s3://data/t', mergeSchema => true) WHERE day IN (11, 12)", "1.0|new|11",
+		"0.5|NULL|12")
 }
 
 func TestAFileIsFetchedOnceForEachVersion(t *testing.T) {
@@ -128,7 +129,8 @@ func TestOptionsReachAStoreButNoSecretReachesTheCatalog(t *testing.T) {
 		"CREATE TEMPORARY VIEW v USING csv OPTIONS (path 's3://data/a.csv'"+options+")")
 	c.Expect("FROM v", "1")
 	c.ExpectError("CREATE TABLE t USING csv OPTIONS (path 's3://data/a.csv'"+options+")", "CREDENTIALS_IN_CATALOG")
-	c.ExpectError("CREATE TABLE t (n INT) USING delta OPTIONS (path 's3://data/t'"+options+")", "CREDENTIALS_IN_CATALOG")
+	c.ExpectError("CREATE TABLE t (n INT) USING delta OPTIONS (path 's3://data/t'"+options+")",
+		"CREDENTIALS_IN_CATALOG")
 	c.ExpectError("CREATE VIEW w AS FROM csv.`s3://data/a.csv` WITH ("+options[1:]+")", "CREDENTIALS_IN_CATALOG")
 
 	shown := strings.Join(append(c.Rows("SET"), c.Rows("DESCRIBE EXTENDED v")...), "\n")

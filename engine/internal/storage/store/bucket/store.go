@@ -58,7 +58,7 @@ func split(path string) (scheme, authority, key string) {
 func (s *Store) Resolve(written string) (string, error) {
 	scheme, authority, key := split(written)
 	if secret.InAddresses(written) != written || strings.Contains(authority, ":") {
-		return "", sqlerr.New("INVALID_PATH", "A path that begins with %s:// cannot hold credentials or a port.", scheme).
+		return "", sqlerr.New("INVALID_PATH", "A path in %s:// cannot hold credentials or a port.", scheme).
 			WithHint("Give keys, tokens and endpoints in the environment, or with SET.")
 	}
 	if authority == "" {

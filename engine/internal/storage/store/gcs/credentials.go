@@ -70,7 +70,7 @@ func chooseTokens(
 	case settings[keyFileKey] != "":
 		found, err := credentials.NewCredentialsFromFile(credentials.ServiceAccount, settings[keyFileKey], options)
 		if err != nil { // whose text is left out, since the setting may be the key itself, by mistake
-			return nil, "", sqlerr.New(store.ErrDenied.Class, "%s names no file with a service account's key.", keyFileKey)
+			return nil, "", sqlerr.New(store.ErrDenied.Class, "%s names no service account's key file.", keyFileKey)
 		}
 		return found, "Check the service account in " + keyFileKey + ", and its rights.", nil
 	case isLookalike || settings[typeKey] == "UNAUTHENTICATED":

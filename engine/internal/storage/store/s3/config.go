@@ -60,7 +60,8 @@ func Config(ctx context.Context, settings store.Settings) (aws.Config, error) {
 		return aws.Config{}, err
 	}
 	if (settings[accessKey] == "") != (settings[secretKey] == "") {
-		return aws.Config{}, sqlerr.New("INVALID_CONF_VALUE.REQUIREMENT", "%s and %s go together.", accessKey, secretKey)
+		return aws.Config{}, sqlerr.New("INVALID_CONF_VALUE.REQUIREMENT",
+			"%s and %s go together.", accessKey, secretKey)
 	}
 	options := []func(*config.LoadOptions) error{
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(fetch.Tune)),
@@ -70,7 +71,8 @@ func Config(ctx context.Context, settings store.Settings) (aws.Config, error) {
 		config.WithDefaultsMode(aws.DefaultsModeLegacy), // since auto asks the machine's metadata service
 	}
 	if settings[accessKey] != "" {
-		keys := credentials.NewStaticCredentialsProvider(settings[accessKey], settings[secretKey], settings[sessionTokenKey])
+		keys := credentials.NewStaticCredentialsProvider(
+			settings[accessKey], settings[secretKey], settings[sessionTokenKey])
 		options = append(options, config.WithCredentialsProvider(keys))
 	}
 	c, err := config.LoadDefaultConfig(ctx, options...)

@@ -30,7 +30,8 @@ func writingIn(settings store.Settings) (writing, error) {
 		kmsKey: optional(settings.First(prefix+"encryption.key", prefix+"server-side-encryption.key")),
 		class:  types.StorageClass(strings.ToUpper(settings[prefix+"create.storage.class"])),
 	}
-	switch algorithm := settings.First(prefix+"encryption.algorithm", prefix+"server-side-encryption-algorithm"); algorithm {
+	algorithm := settings.First(prefix+"encryption.algorithm", prefix+"server-side-encryption-algorithm")
+	switch algorithm {
 	case "", "AES256":
 		w.encryption, w.kmsKey = types.ServerSideEncryption(algorithm), nil
 	case "SSE-KMS":

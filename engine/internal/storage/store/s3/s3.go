@@ -186,7 +186,10 @@ func (b *client) List(ctx context.Context, query bucket.Query) (page bucket.Page
 
 func objectOf(o types.Object) bucket.Object {
 	return bucket.Object{
-		Key: aws.ToString(o.Key), Size: aws.ToInt64(o.Size), Modified: aws.ToTime(o.LastModified), Tag: unquoted(o.ETag),
+		Key:      aws.ToString(o.Key),
+		Size:     aws.ToInt64(o.Size),
+		Modified: aws.ToTime(o.LastModified),
+		Tag:      unquoted(o.ETag),
 	}
 }
 

@@ -74,8 +74,9 @@ func (t *Table) filesToLoad(ctx context.Context, from string) (files []format.Fi
 	if err != nil {
 		return nil, err
 	}
-	if found.PassedOver != "" || slices.ContainsFunc(found.Files, func(f listing.File) bool { return f.Partition != nil }) {
-		return nil, sqlerr.New("LOAD_DATA_INVALID_SOURCE", "%s has folders in it, and LOAD DATA takes only files.", from).
+	isInPartition := func(f listing.File) bool { return f.Partition != nil }
+	if found.PassedOver != "" || slices.ContainsFunc(found.Files, isInPartition) {
+		return nil, sqlerr.New("LOAD_DATA_INVALID_SOURCE", "%s has folders, and LOAD DATA takes only files.", from).
 			WithHint("Name the files with a glob, or write INSERT ... SELECT.")
 	}
 

@@ -22,7 +22,7 @@ import (
 	"matchbook/engine/types"
 )
 
-// registered is the fileset.Finder of a table that has a table.Register. A scan lists only the partitions that it wants.
+// registered is the fileset.Finder of a table that has a Register. A scan lists only the partitions that it wants.
 type registered struct {
 	ctx     context.Context
 	table   *Table
@@ -47,7 +47,8 @@ func (t *Table) registeredRows(ctx context.Context) (source.Snapshot, error) {
 		if err != nil {
 			return uuid.NewString() // which no pinned rows match, so a scan will say what is wrong
 		}
-		return fmt.Sprint(versionOf(whole.Files), slice.Map(whole.Files, func(f *fileset.File) []any { return f.Partition }))
+		partitions := slice.Map(whole.Files, func(f *fileset.File) []any { return f.Partition })
+		return fmt.Sprint(versionOf(whole.Files), partitions)
 	})
 	return outline.Lazy(r), nil
 }

@@ -40,7 +40,8 @@ func (s Server) Call(ctx context.Context, method string, arguments Record) (resu
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 
-	config := &thrift.TConfiguration{MaxMessageSize: longestText, MaxFrameSize: longestText, TBinaryStrictRead: new(true)}
+	config := &thrift.TConfiguration{MaxMessageSize: longestText, MaxFrameSize: longestText}
+	config.TBinaryStrictRead = new(true)
 	var transport thrift.TTransport = thrift.NewStreamTransportRW(conn)
 	if s.IsFramed {
 		transport = thrift.NewTFramedTransportConf(transport, config)
