@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -86,8 +87,17 @@ func (b *builder) storedExpression(tree g.IExpressionContext) *statement.Express
 	return &statement.Expression{Expr: b.expression(tree), Text: b.Original(tree)}
 }
 
+// formatClasses are the other names of formats. Without its package, Spark knows Avro by no short one.
+var formatClasses = map[string]string{
+	"org.apache.spark.sql.avro.avrofileformat":       "avro",
+	"com.databricks.spark.avro":                      "avro",
+	"org.apache.spark.sql.hive.orc":                  "orc",
+	"org.apache.spark.sql.execution.datasources.orc": "orc",
+}
+
 func (b *builder) format(tree g.IQualifiedNameContext) string {
-	return strings.ToLower(strings.Join(b.name(tree).Parts, "."))
+	name := strings.ToLower(strings.Join(b.name(tree).Parts, "."))
+	return cmp.Or(formatClasses[name], name)
 }
 
 func (b *builder) tableClauses(

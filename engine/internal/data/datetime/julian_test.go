@@ -29,3 +29,16 @@ func TestRebasing(t *testing.T) {
 		}
 	}
 }
+
+func TestHybridDateUndoesRebasing(t *testing.T) {
+	const skipped = 10
+	for date := int32(-800_000); date < GregorianStart+5; date++ {
+		want := date
+		if date >= GregorianStart-skipped && date < GregorianStart {
+			want = GregorianStart
+		}
+		if got := RebaseDate(HybridDate(date)); got != want {
+			t.Fatalf("day %d comes back as %d", date, got)
+		}
+	}
+}

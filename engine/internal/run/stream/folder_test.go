@@ -265,3 +265,15 @@ func TestAnOptionThatWouldDoNothingIsRefused(t *testing.T) {
 		u.fails(class, r, err)
 	}
 }
+
+func TestFoldersOfORCAndAvro(t *testing.T) {
+	for _, format := range []string{"orc", "avro"} {
+		u := newUser(t, t.TempDir())
+		u.sql("CREATE TABLE t (n INT) USING "+format+" LOCATION 'DIR/in'",
+			"INSERT INTO t VALUES (1)",
+			"CREATE STREAM s USING "+format+" OPTIONS (path 'DIR/in')")
+		u.startAndCancel("q", "SELECT sum(n) FROM s")
+		u.sql("INSERT INTO t VALUES (2)")
+		u.eventually("3")
+	}
+}

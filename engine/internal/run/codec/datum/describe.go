@@ -75,12 +75,19 @@ func (st Style) nullable(t *types.Type, isNullable bool) any {
 
 var plainKinds = map[types.Kind]Kind{
 	types.NullKind: Null, types.BooleanKind: Boolean, types.ByteKind: Int, types.ShortKind: Int, types.IntKind: Int,
-	types.LongKind: Long, types.FloatKind: Float, types.DoubleKind: Double, types.StringKind: String,
-	types.BinaryKind: Bytes,
+	types.LongKind: Long, types.FloatKind: Float, types.DoubleKind: Double, types.BinaryKind: Bytes,
 }
+
+// hiveBounds are marks without which Hive cannot read a CHAR or a VARCHAR.
+var hiveBounds = map[types.Bound]string{types.CharBound: "char", types.VarcharBound: "varchar"}
 
 func (st Style) describe(t *types.Type) any {
 	switch t.Kind {
+	case types.StringKind:
+		if bound := hiveBounds[t.Bound]; bound != "" && st.OfHive {
+			return object{"type": String, "logicalType": bound, "maxLength": t.Length}
+		}
+		return String
 	case types.DateKind:
 		return object{"type": Int, "logicalType": "date"}
 	case types.TimestampKind:

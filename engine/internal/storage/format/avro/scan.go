@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"slices"
 
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec/datum"
@@ -45,14 +44,15 @@ func (p *part) Scan(request source.Request) source.Scan {
 	}
 	var columns []types.Field
 	var fields []int
+	places := map[int]int{} // in the row, by the position in the record
 	for _, column := range request.Columns() {
-		at := slices.Index(fields, p.fields[column])
-		if at < 0 {
-			at = len(fields)
-			fields = append(fields, p.fields[column])
+		field := p.fields[column]
+		if _, isRepeated := places[field]; !isRepeated {
+			places[field] = len(fields)
+			fields = append(fields, field)
 			columns = append(columns, p.schema[column])
 		}
-		s.requested = append(s.requested, at)
+		s.requested = append(s.requested, places[field])
 	}
 	s.row = types.Struct(columns...)
 	s.decode, s.mismatch = p.options.RecordReader(p.written, p.read, s.row, fields)
@@ -133,6 +133,7 @@ func (r *reader) Open(morsel int) (err error) {
 func (r *reader) Next(limit int) (n int, err error) {
 	defer r.file.Recover(&err)
 	r.firstRow += int64(r.run)
+	limit = min(limit, 4*vec.BatchSize) // since room is made for all
 	r.rows.ResetAs(r.row, limit)
 	r.run, err = r.decodeRun(limit)
 	if err != nil {

@@ -95,6 +95,7 @@ func TestEveryEncodingGivesTheRowsThatWereWritten(t *testing.T) {
 			"SELECT * FROM %s WHERE id %% 1700 = 1699",         // which skips without it
 			"SELECT * FROM %s WHERE word = 'k3' AND price > 7", // which picks among rows
 			"SELECT list.y, size(list) FROM %s WHERE tiny IS NULL AND day < DATE '1550-01-01' AND NOT flag",
+			"SELECT list[1].x, explode(list.x) FROM %s WHERE id < 20", // the fields of a NULL
 			"SELECT count(*), sum(size(list)) FROM %s WHERE huge > 0 AND ratio < 0.2 AND note >= 'é9'",
 		} {
 			got := sqltest.Answer(t, s, fmt.Sprintf(query, "'"+path+"'"))

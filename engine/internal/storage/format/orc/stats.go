@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/storage/format/orc/encode"
 	"matchbook/engine/internal/storage/format/orc/meta"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/types"
 )
 
@@ -173,19 +174,25 @@ func (p *part) timestampBound(millis, side int64) any {
 	return millis*datetime.Millisecond + side*margin
 }
 
+// Stats samples the distinct values only of a local file, since that takes a read for each stream.
 func (p *part) Stats() source.Stats {
-	rows := p.footer.Rows
+	rows, ofFile := p.footer.Rows, among(p.footer.Statistics)
 	stats := source.Stats{Rows: float64(rows), Bytes: float64(p.file.Size)}
-	samples := format.SampleColumns(p.file, p, stats.Rows)
+	var samples []source.ColumnStats
+	if store.IsLocal(p.path) {
+		samples = format.SampleColumns(p.file, p, stats.Rows)
+	}
 	for i, c := range p.columns {
-		var measured source.ColumnStats
-		if c.IsVerbatim() {
-			summary := p.summarize(c, rows, among(p.footer.Statistics))
-			measured.Min, measured.Max = summary.Min, summary.Max
+		summary := p.summarize(c, rows, ofFile)
+		measured := source.ColumnStats{Min: summary.Min, Max: summary.Max}
+		if counted := ofFile(c.Node).Parse(c.Stored.Kind); counted.HasNull {
+			measured.Nulls = float64(max(0, rows-counted.Values))
 		}
+		possible := format.PossibleValues(measured)
 		if samples != nil {
-			measured.Nulls = samples[i].Nulls
-			measured.Distinct = min(samples[i].Distinct, format.PossibleValues(measured))
+			measured.Distinct = min(samples[i].Distinct, possible)
+		} else if !math.IsInf(possible, 1) {
+			measured.Distinct = min(stats.Rows, possible)
 		}
 		stats.Columns = append(stats.Columns, measured)
 	}

@@ -192,7 +192,7 @@ func (t *Table) DeclaredColumns(ctx context.Context) ([]types.Field, error) {
 // identity tells the table from those over other paths, or read in other ways.
 func (t *Table) identity() string {
 	d := t.def
-	return fmt.Sprintf("%s %t %t %q %q %s %s %v", d.Format, t.detecting, t.detecting && t.host.GuardFormulas,
+	return fmt.Sprintf("%s %t %t %t %q %q %s %s %v", d.Format, d.Hive, t.detecting, t.detecting && t.host.GuardFormulas,
 		d.Location, d.Options, types.Struct(d.Schema...), t.host.Env.Zone, d.Missing)
 }
 

@@ -32,6 +32,8 @@ func lacksForWriting(key string) bool {
 var notForReading = []string{
 	"compression", "codec", "quoteAll", "escapeQuotes", "ignoreNullFields", "pretty",
 	"partitionOverwriteMode", "maxRecordsPerFile",
+	"recordName", "recordNamespace", "avro.output.codec",
+	"orc.compress", "orc.compress.size", "orc.create.index", "orc.row.index.stride", "orc.stripe.row.count",
 }
 
 // checkOptions reports the options that nothing has read.

@@ -65,6 +65,25 @@ func TestFilesWithoutAnExtensionAreToldByTheirFirstBytes(t *testing.T) {
 	check(t, "text", table, told, "DATA_SOURCE_NOT_FOUND", "does not tell a format")
 }
 
+func TestAvroByTheNameOfItsClass(t *testing.T) {
+	const create = "CREATE TABLE t USING org.apache.spark.sql.avro.AvroFileFormat AS SELECT 1 AS id"
+	table, told := read(t, nil, create, "TABLE t")
+	check(t, "class", table, told, "id int\n1", "")
+}
+
+func TestHivesAvroHasTheSchemaThatHiveNeeds(t *testing.T) {
+	run(t, openInFolder(t),
+		"CREATE TABLE t (c CHAR(2), v ARRAY<VARCHAR(3)>, at TIMESTAMP) STORED AS AVRO LOCATION 't'",
+		"INSERT INTO t VALUES ('a', NULL, NULL)",
+	)
+	content := string(must(os.ReadFile(must(filepath.Glob("t/*.avro"))[0])))
+	for _, mark := range []string{`"char","maxLength":2`, `"varchar","maxLength":3`, `"timestamp-millis"`} {
+		if !strings.Contains(content, mark) {
+			t.Errorf("%s is not in %q", mark, content)
+		}
+	}
+}
+
 func TestHivesPropertiesAreOptions(t *testing.T) {
 	const schema = `{"type": "record", "name": "r", "fields": [{"name": "Id", "type": "int"},
 	  {"name": "kind", "type": ["null", {"type": "enum", "name": "e", "symbols": ["A"]}], "default": null}]}`

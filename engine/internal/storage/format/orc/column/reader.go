@@ -134,6 +134,9 @@ type nullable struct {
 }
 
 func (d *nullable) open(s *Stripe) (err error) {
+	if s.encodings[d.node.ID].IsDictionary && d.node.Type != nil && !vec.IsText(d.node.Type) {
+		return meta.ErrMalformed
+	}
 	present := s.locate(d.node, meta.Present)
 	d.present.Open(present)
 	d.hasNulls = present.End > present.Start

@@ -35,6 +35,9 @@ func (l *lengths) nextTotal(n int) (total int, err error) {
 	for _, length := range next {
 		total += int(uint32(length))
 	}
+	if total > math.MaxInt32 {
+		return 0, stream.ErrCorrupt
+	}
 	return total, err
 }
 
