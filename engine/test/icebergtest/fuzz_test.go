@@ -7,11 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/twmb/avro/ocf"
 
+	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/table/iceberg/manifest"
+	"matchbook/engine/internal/storage/table/iceberg/metadata"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/test/sqltest"
 )
@@ -90,6 +94,37 @@ func FuzzPuffin(f *testing.F) {
 			}
 			binary.BigEndian.PutUint32(rest[end:], crc32.ChecksumIEEE(rest[sizeBytes:end]))
 			rest = rest[end+checksumBytes:]
+		}
+	})
+}
+
+// FuzzDecoders tries many more inputs in the same time, since it runs no query.
+func FuzzDecoders(f *testing.F) {
+	files := archive(f)
+	names, err := fs.Glob(files, "shop/[de]*/metadata/*")
+	check(f, err)
+	for _, name := range names {
+		content, err := fs.ReadFile(files, name)
+		check(f, err)
+		f.Add(uncompressed(f, name, content))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if manifests, err := manifest.ReadList(content); err == nil && slices.Contains(manifests, nil) {
+			t.Error("a manifest is nil")
+		}
+		entries, err := new(manifest.Manifest).Read(content)
+		if err == nil && slices.ContainsFunc(entries, func(e manifest.Entry) bool { return e.Path == "" }) {
+			t.Error("a file has no path")
+		}
+		table, err := metadata.Parse(content)
+		if err != nil {
+			return
+		}
+		for _, column := range table.Schema().Fields {
+			if column.CheckReadable() == nil {
+				initial, _ := column.Initial()
+				vec.New(column.Type.SQL).AppendValue(initial) // which panics at a value of another type
+			}
 		}
 	})
 }

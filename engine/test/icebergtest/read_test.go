@@ -27,6 +27,14 @@ func TestAnswersAreSparks(t *testing.T) {
 	}
 }
 
+func TestValuesDoNotDependOnTheSessionsZone(t *testing.T) {
+	l := newLake(t)
+	const query = "SELECT unix_micros(at), local, day FROM twins"
+	want := l.Rows(query)
+	l.Exec("SET TIME ZONE 'America/Los_Angeles'")
+	l.Expect(query, want...)
+}
+
 func TestFilesAreSkipped(t *testing.T) {
 	l := newLake(t)
 	// The table events has no bounds, so only its partitions can rule files out.
@@ -152,7 +160,6 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	}
 
 	l := newLake(t)
-	l.ExpectError("SELECT * FROM mixed", "NOT_IMPLEMENTED", "format")
 	editMetadata(l, "imported", func(m document) { m["properties"] = nil })
 	l.ExpectError("SELECT * FROM imported", "FAILED_READ_FILE", "schema.name-mapping.default")
 }

@@ -195,7 +195,7 @@ func TestFailuresOfTheServer(t *testing.T) {
 		c.ExpectError("SELECT * FROM lake.shop.story.files", want)
 	}
 
-	c.intercept(func(w http.ResponseWriter, r *http.Request) bool {
+	c.intercept(func(w http.ResponseWriter, _ *http.Request) bool {
 		reply(w, document{"next-page-token": "again"})
 		return true
 	})

@@ -128,7 +128,7 @@ func askSpark(t *testing.T, cases []*sqltest.Case, catalog map[string]string) {
 	check(t, err)
 	spark := exec.CommandContext(t.Context(), "spark-submit", append(arguments, writer, "queries", "answers")...)
 	spark.Dir = dir
-	spark.Env = append(spark.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_USER=test", "TZ=UTC")
+	spark.Env = append(spark.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_USER=test", "TZ=Asia/Tokyo")
 	if said, err := spark.CombinedOutput(); err != nil {
 		t.Fatalf("Spark: %v\n%s", err, stackFrame.ReplaceAll(said, nil))
 	}

@@ -138,8 +138,10 @@ func (m *Manager) checkDeclared(name string) (err error) {
 
 // Default returns the database that a session goes to when it turns to a catalog.
 func (m *Manager) Default(catalog string) Namespace {
-	if nested := m.Nested(catalog); nested != nil {
-		return Namespace{catalog, nested.Default()}
+	if catalog != SessionCatalog {
+		if nested := m.Nested(catalog); nested != nil {
+			return Namespace{catalog, nested.Default()}
+		}
 	}
 	return Namespace{catalog, DefaultDatabase}
 }

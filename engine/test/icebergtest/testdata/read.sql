@@ -42,19 +42,19 @@ SELECT id FROM kinds WHERE name > 'a name that is longer than sixteen' AND day <
 query
 SELECT id FROM kinds WHERE `odd name`.x IS NULL
 ----
-3
 2
+3
 
 # Hidden partitions, of three specs.
 query
 SELECT * FROM events
 ----
+6	2024-05-01 00:00:00	Łódź	7.77
+5	2024-04-30 10:00:00	Rome	-0.25
 1	1969-12-31 23:00:00	Oslo	1.50
 2	2024-03-01 00:00:00	Rome	-0.25
 3	2024-03-01 23:59:59.999999	Riga	10.00
 4	NULL	NULL	NULL
-6	2024-05-01 00:00:00	Łódź	7.77
-5	2024-04-30 10:00:00	Rome	-0.25
 
 query ordered
 DESCRIBE events
@@ -84,16 +84,16 @@ SELECT id FROM events WHERE at > TIMESTAMP'2024-03-01 23:59:59.999998Z' AND at <
 query
 SELECT id FROM events WHERE id IN (1, 3, 6)
 ----
-6
 1
 3
+6
 
 query
 SELECT id FROM events WHERE city LIKE 'Ł%' OR city = 'Rome'
 ----
 6
-5
 2
+5
 
 query
 SELECT id FROM events WHERE amount BETWEEN -0.5 AND 1.5
@@ -199,6 +199,7 @@ SELECT * FROM positions ORDER BY id DESC LIMIT 3
 query
 SELECT * FROM upserts
 ----
+1	again	NULL	left
 0	a	{"zip":100}	left
 4	a	{"zip":104}	left
 7	NULL	{"zip":107}	left
@@ -207,7 +208,6 @@ SELECT * FROM upserts
 2	c	{"zip":102}	right
 4	a	{"zip":104}	right
 7	NULL	{"zip":107}	right
-1	again	NULL	left
 
 # Spark counts 5 here, though it has just shown 4.
 query ours
@@ -219,16 +219,16 @@ SELECT count(*) FROM upserts WHERE side = 'left'
 query
 SELECT * FROM defaults
 ----
-3	{"city":"Rome","country":null}	[{"sku":"bolt","n":null}]	NULL	NULL	NULL	NULL
 1	{"city":"Oslo","country":"NO"}	[{"sku":"nut","n":1},null]	new	2020-02-29	2020-02-29 01:02:03.000004	-1.50
 2	NULL	NULL	new	2020-02-29	2020-02-29 01:02:03.000004	-1.50
+3	{"city":"Rome","country":null}	[{"sku":"bolt","n":null}]	NULL	NULL	NULL	NULL
 
 query
 SELECT id, place.country, items.n FROM defaults
 ----
+3	NULL	[null]
 1	NO	[1,null]
 2	NULL	NULL
-3	NULL	[null]
 
 query
 SELECT id FROM defaults WHERE state = 'new' AND fee < 0
@@ -253,6 +253,41 @@ query
 SELECT id FROM foreign WHERE key = 'f79c3e09-677c-4bbd-a479-3f349cb785e7'
 ----
 1
+
+# Files of three formats.
+query
+SELECT * FROM mixed
+----
+6	parquet	NULL
+1	orc	{"town":"Oslo"}
+3	orc	NULL
+4	avro	{"town":"Rome"}
+
+query
+SELECT * EXCEPT (v) FROM twins
+----
+1	true	1.5	-2.5	-12.34	123456789012345678901234.50000	1500-03-01	1970-01-01 00:00:00.5	2024-02-29 12:00:00	a name that is longer than sixteen letters	A	["a",null]	{"s":1}	{"z":1,"y":"one"}	orc	f79c3e09-677c-4bbd-a479-3f349cb785e7	{1:A}
+2	false	NaN	NaN	0.00	-1.00000	2024-01-01	2024-01-01 00:00:00	1000-01-01 00:00:00	żółw	BC	[]	{}	{"z":null,"y":"two"}	orc	f79c3e09-677c-4bbd-a479-3f349cb785e7	{2:A}
+1	true	1.5	-2.5	-12.34	123456789012345678901234.50000	1500-03-01	1969-12-31 23:59:59.5	2024-02-29 12:00:00	a name that is longer than sixteen letters	A	["a",null]	{"s":1}	{"z":1,"y":"one"}	avro	f79c3e09-677c-4bbd-a479-3f349cb785e7	{1:A}
+2	false	NaN	NaN	0.00	-1.00000	2024-01-01	2024-01-01 00:00:00	1000-01-01 00:00:00	żółw	BC	[]	{}	{"z":null,"y":"two"}	avro	f79c3e09-677c-4bbd-a479-3f349cb785e7	{2:A}
+
+query
+SELECT id, v FROM twins WHERE form = 'avro'
+----
+1	[1]
+2	[2]
+
+query
+SELECT id, form FROM twins WHERE local < TIMESTAMP_NTZ'2000-01-01 00:00:00' AND at >= TIMESTAMP'2024-01-01 00:00:00Z'
+----
+2	avro
+2	orc
+
+query
+SELECT form, `odd name`.z, sizes.s FROM twins WHERE key = 'f79c3e09-677c-4bbd-a479-3f349cb785e7' AND day < DATE'1582-01-01'
+----
+avro	1	1
+orc	1	1
 
 query
 SELECT * FROM empty
@@ -288,15 +323,15 @@ SELECT * FROM story VERSION AS OF 'V1.0'
 query
 SELECT branch_draft.id FROM lake.shop.story.branch_draft
 ----
-2
 9
 1
+2
 
 query
 SELECT * FROM story WITH (branch = 'draft')
 ----
-2	two
 9	nine
+2	two
 1	one
 
 query
@@ -309,83 +344,83 @@ SELECT * FROM story TIMESTAMP AS OF '2200-01-01'
 query
 SELECT * FROM shop.story.snapshots
 ----
-2026-12-31 21:45:47.176	5196004863075447400	NULL	append	s3a://data/lake/shop/story/metadata/snap-5196004863075447400-1-fb02c5b2-c1ff-4e58-8750-b3ce1df855d5.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798753532028","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"0","manifests-replaced":"0","spark.app.id":"local-1798753532028","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"626","total-position-deletes":"0","total-records":"1"}
-2026-12-31 21:45:47.322	8133056954957431165	5196004863075447400	append	s3a://data/lake/shop/story/metadata/snap-8133056954957431165-1-e5c10d3f-ad5f-4221-87e6-9cabbe07efa0.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798753532028","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798753532028","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1252","total-position-deletes":"0","total-records":"2"}
-2026-12-31 21:45:47.505	5996588047323195728	8133056954957431165	append	s3a://data/lake/shop/story/metadata/snap-5996588047323195728-1-452e7676-a7df-4dec-8877-f5907edb512a.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798753532028","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"2","manifests-replaced":"0","spark.app.id":"local-1798753532028","total-data-files":"3","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1885","total-position-deletes":"0","total-records":"3"}
-2026-12-31 21:45:47.739	9087540406150439889	8133056954957431165	overwrite	s3a://data/lake/shop/story/metadata/snap-9087540406150439889-1-d80538a1-2959-46c2-81c7-7358f91647f0.avro	{"added-data-files":"1","added-files-size":"640","added-records":"1","app-id":"local-1798753532028","app-name":"write.py","changed-partition-count":"1","deleted-data-files":"2","deleted-records":"2","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"3","manifests-kept":"0","manifests-replaced":"2","removed-files-size":"1252","spark.app.id":"local-1798753532028","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"640","total-position-deletes":"0","total-records":"1"}
-2026-12-31 21:45:48	4741388481245890910	5196004863075447400	append	s3a://data/lake/shop/story/metadata/snap-4741388481245890910-1-0160f133-639a-418f-9b52-3a0254aef032.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798753532028","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798753532028","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1259","total-position-deletes":"0","total-records":"2"}
+2026-12-31 22:14:12.305	1331560430420509260	NULL	append	s3a://data/lake/shop/story/metadata/snap-1331560430420509260-1-6191087a-f409-4fec-adea-03bbb5c59b68.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"0","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"626","total-position-deletes":"0","total-records":"1"}
+2026-12-31 22:14:12.454	3341547444855279605	1331560430420509260	append	s3a://data/lake/shop/story/metadata/snap-3341547444855279605-1-656e4999-970a-47b3-81e2-5604879e260a.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1252","total-position-deletes":"0","total-records":"2"}
+2026-12-31 22:14:12.618	125026121631460324	3341547444855279605	append	s3a://data/lake/shop/story/metadata/snap-125026121631460324-1-ec29dd98-8df8-4dab-9872-a3f5730e57ff.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"2","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"3","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1885","total-position-deletes":"0","total-records":"3"}
+2026-12-31 22:14:12.799	1703715678992519980	3341547444855279605	overwrite	s3a://data/lake/shop/story/metadata/snap-1703715678992519980-1-b787712c-e5a0-4ab2-8f39-32e8826924cc.avro	{"added-data-files":"1","added-files-size":"640","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","deleted-data-files":"2","deleted-records":"2","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"3","manifests-kept":"0","manifests-replaced":"2","removed-files-size":"1252","spark.app.id":"local-1798755241460","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"640","total-position-deletes":"0","total-records":"1"}
+2026-12-31 22:14:13	4475840104236358889	1331560430420509260	append	s3a://data/lake/shop/story/metadata/snap-4475840104236358889-1-65286259-ed27-413b-8dbf-a386709fc0a1.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1259","total-position-deletes":"0","total-records":"2"}
 
 query
 SELECT * FROM shop.story.history
 ----
-2026-12-31 21:45:47.176	5196004863075447400	NULL	true
-2026-12-31 21:45:47.322	8133056954957431165	5196004863075447400	false
-2026-12-31 21:45:47.739	9087540406150439889	8133056954957431165	false
-2026-12-31 21:45:47.843	5196004863075447400	NULL	true
-2026-12-31 21:45:48	4741388481245890910	5196004863075447400	true
+2026-12-31 22:14:12.305	1331560430420509260	NULL	true
+2026-12-31 22:14:12.454	3341547444855279605	1331560430420509260	false
+2026-12-31 22:14:12.799	1703715678992519980	3341547444855279605	false
+2026-12-31 22:14:12.872	1331560430420509260	NULL	true
+2026-12-31 22:14:13	4475840104236358889	1331560430420509260	true
 
 query
 SELECT * FROM shop.story.refs
 ----
-main	BRANCH	4741388481245890910	NULL	NULL	NULL
-V1.0	TAG	5196004863075447400	NULL	NULL	NULL
-draft	BRANCH	5996588047323195728	NULL	NULL	NULL
+main	BRANCH	4475840104236358889	NULL	NULL	NULL
+V1.0	TAG	1331560430420509260	NULL	NULL	NULL
+draft	BRANCH	125026121631460324	NULL	NULL	NULL
 
 query located
 SELECT * FROM shop.story.metadata_log_entries
 ----
-2026-12-31 21:45:47.048	s3a://data/lake/shop/story/metadata/v1.metadata.json	NULL	NULL	NULL
-2026-12-31 21:45:47.176	s3a://data/lake/shop/story/metadata/v2.metadata.json	5196004863075447400	0	1
-2026-12-31 21:45:47.204	s3a://data/lake/shop/story/metadata/v3.metadata.json	5196004863075447400	0	1
-2026-12-31 21:45:47.323	s3a://data/lake/shop/story/metadata/v4.metadata.json	8133056954957431165	0	2
-2026-12-31 21:45:47.368	s3a://data/lake/shop/story/metadata/v5.metadata.json	8133056954957431165	0	2
-2026-12-31 21:45:47.505	s3a://data/lake/shop/story/metadata/v6.metadata.json	8133056954957431165	0	2
-2026-12-31 21:45:47.739	s3a://data/lake/shop/story/metadata/v7.metadata.json	9087540406150439889	0	4
-2026-12-31 21:45:47.843	s3a://data/lake/shop/story/metadata/v8.metadata.json	5196004863075447400	0	1
-2026-12-31 21:45:48	s3a://data/lake/shop/story/metadata/v9.metadata.json	4741388481245890910	0	5
+2026-12-31 22:14:12.187	s3a://data/lake/shop/story/metadata/v1.metadata.json	NULL	NULL	NULL
+2026-12-31 22:14:12.305	s3a://data/lake/shop/story/metadata/v2.metadata.json	1331560430420509260	0	1
+2026-12-31 22:14:12.335	s3a://data/lake/shop/story/metadata/v3.metadata.json	1331560430420509260	0	1
+2026-12-31 22:14:12.454	s3a://data/lake/shop/story/metadata/v4.metadata.json	3341547444855279605	0	2
+2026-12-31 22:14:12.488	s3a://data/lake/shop/story/metadata/v5.metadata.json	3341547444855279605	0	2
+2026-12-31 22:14:12.618	s3a://data/lake/shop/story/metadata/v6.metadata.json	3341547444855279605	0	2
+2026-12-31 22:14:12.799	s3a://data/lake/shop/story/metadata/v7.metadata.json	1703715678992519980	0	4
+2026-12-31 22:14:12.872	s3a://data/lake/shop/story/metadata/v8.metadata.json	1331560430420509260	0	1
+2026-12-31 22:14:13	s3a://data/lake/shop/story/metadata/v9.metadata.json	4475840104236358889	0	5
 
 query
 SELECT * FROM shop.events.manifests
 ----
-0	s3a://data/lake/shop/events/metadata/22b739e1-8568-44e1-8f5d-43c666cd4ae0-m0.avro	7979	4	2812359960374636412	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"2024-04","upper_bound":"2024-05"},{"contains_null":false,"contains_nan":false,"lower_bound":"Ro","upper_bound":"Łó"},{"contains_null":false,"contains_nan":false,"lower_bound":"-1.00","upper_bound":"7.00"}]
-0	s3a://data/lake/shop/events/metadata/d3a74ddf-2cf2-435f-b163-caf2d0a3435f-m0.avro	7632	0	7252684864130288749	4	0	0	0	0	0	[{"contains_null":true,"contains_nan":false,"lower_bound":"1969-12-31","upper_bound":"2024-03-01"},{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/events/metadata/2706a491-7117-4ea1-9fb6-186c83298db2-m0.avro	7982	4	7335090284591574909	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"2024-04","upper_bound":"2024-05"},{"contains_null":false,"contains_nan":false,"lower_bound":"Ro","upper_bound":"Łó"},{"contains_null":false,"contains_nan":false,"lower_bound":"-1.00","upper_bound":"7.00"}]
+0	s3a://data/lake/shop/events/metadata/de96a098-cf5e-458b-931b-d1ed36a1dd10-m0.avro	7632	0	626686246051104236	4	0	0	0	0	0	[{"contains_null":true,"contains_nan":false,"lower_bound":"1969-12-31","upper_bound":"2024-03-01"},{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
 
 query
 SELECT * FROM shop.positions.manifests
 ----
-0	s3a://data/lake/shop/positions/metadata/380f5da0-3aa1-4bc8-a321-1a137c1e74ee-m0.avro	8051	0	2572682542514059364	1	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
-0	s3a://data/lake/shop/positions/metadata/d572e4ad-69dc-4450-8b8f-4cd40cfe5458-m0.avro	7241	0	7054421779509916703	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
-0	s3a://data/lake/shop/positions/metadata/f87a799a-6d92-490c-af0a-a3c017c55662-m0.avro	7251	0	5112041782019765814	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
-1	s3a://data/lake/shop/positions/metadata/380f5da0-3aa1-4bc8-a321-1a137c1e74ee-m1.avro	8097	0	2572682542514059364	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
-1	s3a://data/lake/shop/positions/metadata/c712b400-cc88-4829-87a5-5999c49eead2-m0.avro	7228	0	6088257117525362577	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/17c6a597-6fa0-46e7-bdc6-42c97633d863-m0.avro	8052	0	4139577738374684527	1	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/17ca08f9-33d9-4486-89a5-068479ba632d-m0.avro	7239	0	5299072261916505099	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/a32c08c3-5ecb-4709-af41-ceace1a77efa-m0.avro	7251	0	4068973184176809208	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+1	s3a://data/lake/shop/positions/metadata/17c6a597-6fa0-46e7-bdc6-42c97633d863-m1.avro	8096	0	4139577738374684527	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
+1	s3a://data/lake/shop/positions/metadata/9c02f1e1-f988-4de5-90ba-8642f2f2a4ec-m0.avro	7226	0	6404878516948458473	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
 
 query
 SELECT * FROM shop.events.partitions
 ----
-{"at_day":2024-03-01,"id_bucket":1,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 21:45:42.321	7252684864130288749
-{"at_day":1969-12-31,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 21:45:42.321	7252684864130288749
-{"at_day":null,"id_bucket":null,"at_month":652,"city_trunc_2":"Łó","amount_trunc_100":7.00}	4	1	1	1193	0	0	0	0	2026-12-31 21:45:43.183	2812359960374636412
-{"at_day":null,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1056	0	0	0	0	2026-12-31 21:45:42.321	7252684864130288749
-{"at_day":null,"id_bucket":null,"at_month":651,"city_trunc_2":"Ro","amount_trunc_100":-1.00}	4	1	1	1172	0	0	0	0	2026-12-31 21:45:43.183	2812359960374636412
-{"at_day":2024-03-01,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 21:45:42.321	7252684864130288749
+{"at_day":2024-03-01,"id_bucket":1,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
+{"at_day":1969-12-31,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
+{"at_day":null,"id_bucket":null,"at_month":652,"city_trunc_2":"Łó","amount_trunc_100":7.00}	4	1	1	1193	0	0	0	0	2026-12-31 22:14:09.093	7335090284591574909
+{"at_day":null,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1056	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
+{"at_day":null,"id_bucket":null,"at_month":651,"city_trunc_2":"Ro","amount_trunc_100":-1.00}	4	1	1	1172	0	0	0	0	2026-12-31 22:14:09.093	7335090284591574909
+{"at_day":2024-03-01,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
 
 query
 SELECT * FROM shop.upserts.partitions
 ----
-{"side":"right"}	0	8	1	1334	0	0	0	0	2026-12-31 21:45:50.196	2129740028349385103
-{"side":"left"}	0	9	2	2501	0	0	2	1	2026-12-31 21:45:50.465	3182497940230032936
-{"side":null}	1	0	0	0	0	0	4	2	2026-12-31 21:45:50.766	39215048917792641
+{"side":"right"}	0	8	1	1334	0	0	0	0	2026-12-31 22:14:14.753	3244675237946661230
+{"side":"left"}	0	9	2	2501	0	0	2	1	2026-12-31 22:14:15.049	5428200507848108477
+{"side":null}	1	0	0	0	0	0	4	2	2026-12-31 22:14:15.327	5014253660703531999
 
 query
 SELECT * FROM shop.story.partitions
 ----
-2	2	1259	0	0	0	0	2026-12-31 21:45:48	4741388481245890910
+2	2	1259	0	0	0	0	2026-12-31 22:14:13	4475840104236358889
 
 query
 SELECT * EXCEPT (lower_bounds, upper_bounds) FROM shop.story.files
 ----
-0	s3a://data/lake/shop/story/data/00000-22-c291a261-de4d-4b7e-b088-e3bb2b0d7c58-0-00001.parquet	PARQUET	0	1	633	{1:39,2:43}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":4,"upper_bound":4},"word":{"column_size":43,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"four","upper_bound":"four"}}
-0	s3a://data/lake/shop/story/data/00000-18-377361e8-704d-4a67-bf94-da2049cf0a95-0-00001.parquet	PARQUET	0	1	626	{1:39,2:42}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":1,"upper_bound":1},"word":{"column_size":42,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"one","upper_bound":"one"}}
+0	s3a://data/lake/shop/story/data/00000-22-f73289a5-d8f3-4534-bc78-b5acee97a8ba-0-00001.parquet	PARQUET	0	1	633	{1:39,2:43}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":4,"upper_bound":4},"word":{"column_size":43,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"four","upper_bound":"four"}}
+0	s3a://data/lake/shop/story/data/00000-18-b5b95198-799d-460d-9861-c172453cf8f2-0-00001.parquet	PARQUET	0	1	626	{1:39,2:42}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":1,"upper_bound":1},"word":{"column_size":42,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"one","upper_bound":"one"}}
 
 query
 SELECT content, partition, record_count, first_row_id, content_offset, referenced_data_file FROM shop.positions.files
@@ -395,8 +430,8 @@ SELECT content, partition, record_count, first_row_id, content_offset, reference
 0	{"odd":1}	5	406	NULL	NULL
 0	{"odd":0}	3000	411	NULL	NULL
 0	{"odd":1}	3000	3411	NULL	NULL
-1	{"odd":1}	1400	NULL	4	s3a://data/lake/shop/positions/data/odd=1/00000-11-f738fada-98cd-4092-8311-fcadd4727a55-0-00002.parquet
-1	{"odd":1}	3	NULL	2844	s3a://data/lake/shop/positions/data/odd=1/00000-13-ff525cb9-1691-4a4a-b428-7a00d99d2e24-0-00002.parquet
+1	{"odd":1}	1400	NULL	4	s3a://data/lake/shop/positions/data/odd=1/00000-11-bf1e9a2f-ac6a-4a5e-aca8-1c6c617ba7f6-0-00002.parquet
+1	{"odd":1}	3	NULL	2844	s3a://data/lake/shop/positions/data/odd=1/00000-13-43e1d55b-15fd-4340-9f8c-d9c529710fb4-0-00002.parquet
 1	{"odd":0}	1002	NULL	NULL	NULL
 1	{"odd":1}	1002	NULL	NULL	NULL
 
@@ -432,7 +467,7 @@ SELECT count(*) FROM shop.empty.files
 query ordered
 SHOW TBLPROPERTIES events
 ----
-current-snapshot-id	2812359960374636412
+current-snapshot-id	7335090284591574909
 format	iceberg/parquet
 format-version	2
 write.metadata.metrics.default	none
@@ -450,7 +485,7 @@ USING iceberg
 PARTITIONED BY (months(at), truncate(2, city), truncate(100, amount))
 LOCATION 's3a://data/lake/shop/events'
 TBLPROPERTIES (
-  'current-snapshot-id' = '2812359960374636412',
+  'current-snapshot-id' = '7335090284591574909',
   'format' = 'iceberg/parquet',
   'format-version' = '2',
   'write.metadata.metrics.default' = 'none',
@@ -475,6 +510,7 @@ defaults
 evolved
 imported
 events
+twins
 
 query hadoop
 SHOW NAMESPACES IN shop

@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
@@ -106,6 +107,32 @@ def write_foreign_types() -> None:
     )
 
 
+def write_twins() -> None:
+    """Writes the rows of kinds as ORC and as Avro, deletes one of each, and then changes the columns."""
+    run("CREATE TABLE twins TBLPROPERTIES ('format-version' = '3') AS SELECT *, '' AS form FROM kinds LIMIT 0")
+    change = load("twins").updateSchema()
+    change.addColumn("key", types.UUIDType.get())
+    change.addColumn("pairs", types.MapType.ofOptional(1, 2, types.IntegerType.get(), types.FixedType.ofLength(1)))
+    change.commit()
+    values = "'f79c3e09-677c-4bbd-a479-3f349cb785e7', map(id, X'41')"
+    run(
+        "ALTER TABLE twins SET TBLPROPERTIES ('write.format.default' = 'orc')",
+        f"INSERT INTO twins SELECT *, 'orc', {values} FROM kinds",
+        "ALTER TABLE twins SET TBLPROPERTIES ('write.format.default' = 'avro')",
+        "ALTER TABLE twins ADD COLUMN v VARIANT",
+        f"INSERT INTO twins SELECT *, 'avro', {values}, parse_json('[' || id || ']') FROM kinds",
+    )
+    delete_equal("twins", ["id"], [{"id": 3}])
+
+    change = load("twins").updateSchema()
+    change.updateColumn("id", types.LongType.get())
+    change.updateColumn("f", types.DoubleType.get())
+    change.updateColumn("price", types.DecimalType.of(20, 2))
+    change.renameColumn("odd name.x", "z")
+    change.deleteColumn("big")
+    change.commit()
+
+
 def write_imported() -> None:
     """Imports files that have no field ids, and that lack their partition column."""
     run("CREATE TABLE imported (id BIGINT, place STRUCT<city: STRING>, day DATE) PARTITIONED BY (day)")
@@ -135,6 +162,8 @@ def answer(query: str) -> list[str]:
         return lines.mkString("\n").rstrip("\n").splitlines()
     except PySparkException as error:
         return [f"error {error.getCondition()}"]
+    except Py4JJavaError as error:
+        return [f"error {error.java_exception.getClass().getSimpleName()}"]
 
 
 def main(queries: Path, answers: Path) -> None:
@@ -142,6 +171,7 @@ def main(queries: Path, answers: Path) -> None:
     write_upserts()
     write_defaults()
     write_foreign_types()
+    write_twins()
     if spark.conf.get("spark.sql.catalog.lake.type") == "hadoop":
         write_imported()
         write_nested_namespace()

@@ -35,6 +35,9 @@ func Settings(properties map[string]string) (store.Settings, error) {
 		return nil, err
 	}
 	settings := store.Settings{}
+	if HasKeys(properties) { // which are meant to be used as they are, whatever role the session assumes
+		settings["fs.s3a.assumed.role.arn"] = ""
+	}
 	for key, value := range properties {
 		if setting, ok := strings.CutPrefix(key, "hadoop."); ok {
 			settings[setting] = value

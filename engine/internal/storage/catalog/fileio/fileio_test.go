@@ -18,7 +18,7 @@ func TestPropertiesBecomeSettings(t *testing.T) {
 		"adls.auth.shared-key.account.name": "three", "adls.auth.shared-key.account.key": "shared",
 	})
 	want := store.Settings{
-		"fs.s3a.endpoint": "http://a.example", "fs.s3a.endpoint.region": "eu-north-1",
+		"fs.s3a.endpoint": "http://a.example", "fs.s3a.endpoint.region": "eu-north-1", "fs.s3a.assumed.role.arn": "",
 		"fs.s3a.access.key": "id", "fs.s3a.secret.key": "key", "fs.s3a.session.token": "",
 		"fs.gs.auth.access.token":                           "bearer",
 		"fs.azure.sas.fixed.token.one.dfs.core.windows.net": "sas",

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/catalog/fileio"
@@ -65,13 +67,23 @@ func (c *Catalog) inside(ctx context.Context, database string, areTables bool) (
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, store.Unreadable(folder, err)
 	}
-	for _, entry := range slice.Keep(entries, func(e store.Entry) bool { return e.IsFolder }) {
-		isTable, err := iceberg.IsTable(ctx, c.store, entry.Path)
-		if err != nil {
-			return nil, err
-		}
-		if isTable == areTables {
-			names = append(names, entry.Name())
+	folders := slice.Keep(entries, func(e store.Entry) bool { return e.IsFolder })
+	isTable := make([]bool, len(folders))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(store.RemoteCalls)
+	for i, folder := range folders {
+		group.Go(func() (err error) {
+			isTable[i], err = iceberg.IsTable(ctx, c.store, folder.Path)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	for i, folder := range folders {
+		if isTable[i] == areTables {
+			names = append(names, folder.Name())
 		}
 	}
 	return names, nil
@@ -111,8 +123,19 @@ func (c *Catalog) Get(ctx context.Context, name catalog.Name) (*catalog.Table, e
 	if isTable, err := iceberg.IsTable(ctx, c.store, folder); !isTable {
 		return nil, err
 	}
+	return c.definition(name), nil
+}
+
+func (c *Catalog) definition(name catalog.Name) *catalog.Table {
+	folder, _ := c.folderOf(name.Parts()[1:]...)
 	storage := &catalog.Storage{Format: iceberg.FormatName, Location: folder, Handout: c.handout}
-	return &catalog.Table{Name: name, Storage: storage}, nil
+	return &catalog.Table{Name: name, Storage: storage}
+}
+
+// Outlines implements catalog.Outlining.
+func (c *Catalog) Outlines(ctx context.Context, database string) ([]*catalog.Table, error) {
+	names, err := c.List(ctx, database)
+	return slice.Map(names, c.definition), err
 }
 
 func (c *Catalog) List(ctx context.Context, database string) ([]catalog.Name, error) {

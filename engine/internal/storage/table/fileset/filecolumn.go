@@ -31,11 +31,7 @@ func (s *snapshot) With(column source.FileColumn) source.FileSnapshot {
 	wider.identity += " " + string(column)
 	wider.fileColumns = append(slices.Clip(s.fileColumns), column)
 	wider.schema = append(slices.Clip(s.schema), types.Field{Name: string(column), Type: s.typeOf(column)})
-	wider.stats = func() source.Stats {
-		stats := s.Stats()
-		stats.Columns = append(slices.Clip(stats.Columns), source.ColumnStats{})
-		return stats
-	}
+	wider.stats = func() source.Stats { return s.Stats().Widened() }
 	return &wider
 }
 
@@ -71,7 +67,10 @@ func valueOf(column source.FileColumn, t *types.Type, f format.File) any {
 		return f.Size
 	default:
 		uri := uriOf(f, "file:")
-		modified := f.Modified.Truncate(time.Millisecond).UnixMicro()
+		var modified any // NULL for a remote file whose log has no time
+		if !f.Modified.IsZero() {
+			modified = f.Modified.Truncate(time.Millisecond).UnixMicro()
+		}
 		return []any{uri, path.Base(uri), f.Size, int64(0), f.Size, modified, int64(0)}[:len(t.Fields)]
 	}
 }

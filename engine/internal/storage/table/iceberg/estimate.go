@@ -1,12 +1,11 @@
 package iceberg
 
 import (
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table/fileset"
 	"matchbook/engine/internal/storage/table/iceberg/manifest"
 )
-
-// sampledManifests is how many stand for all in an estimate.
-const sampledManifests = 8
 
 // keyLike is the share of distinct values above which a column is taken to go on growing with the rows.
 const keyLike = 0.5
@@ -21,7 +20,7 @@ func (s *snapshot) estimate() source.Stats {
 	total, isKnown := p.total((*manifest.Manifest).Rows)
 	sample := p.data
 	if isKnown {
-		sample = spread(p.data, sampledManifests)
+		sample = slice.Pick(p.data, fileset.Sample(len(p.data)))
 	}
 	files, _ := p.dataFiles(sample)
 	rows, _ := s.rowsOf(files, nil)
@@ -41,16 +40,4 @@ func (s *snapshot) estimate() source.Stats {
 	stats.Bytes *= scale
 	stats.Rows = float64(total)
 	return stats
-}
-
-// spread returns at most n items, evenly from the first to the last.
-func spread[T any](items []T, n int) []T {
-	if len(items) <= n {
-		return items
-	}
-	picked := make([]T, n)
-	for i := range picked {
-		picked[i] = items[i*(len(items)-1)/(n-1)]
-	}
-	return picked
 }

@@ -129,11 +129,7 @@ func (s *snapshot) With(column source.FileColumn) source.FileSnapshot {
 	wider.fileColumns = append(slices.Clip(s.fileColumns), column)
 	empty, _ := wider.rowsOf(nil, nil) // a scan reports a default that is damaged
 	wider.columns = empty.Schema()
-	wider.stats = func() source.Stats {
-		stats := s.Stats()
-		stats.Columns = append(slices.Clip(stats.Columns), source.ColumnStats{})
-		return stats
-	}
+	wider.stats = func() source.Stats { return s.Stats().Widened() }
 	return &wider
 }
 

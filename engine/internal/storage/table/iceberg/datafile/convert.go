@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"matchbook/engine/internal/data/variant/shredded"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/types"
 )
@@ -30,6 +31,11 @@ func spellUUIDs(stored *vec.Vector) (*vec.Vector, error) {
 		spelled.SetStr(row, id.String())
 	}
 	return spelled, nil
+}
+
+func assembleVariants(stored *vec.Vector) (*vec.Vector, error) {
+	assembled := vec.New(types.Variant)
+	return assembled, shredded.Assemble(flat(stored), assembled)
 }
 
 func relabel(t *types.Type) converter {

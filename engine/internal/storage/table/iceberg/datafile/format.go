@@ -4,9 +4,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/avro"
+	"matchbook/engine/internal/storage/format/orc"
 	"matchbook/engine/internal/storage/format/parquet"
 	"matchbook/engine/internal/storage/table/iceberg/metadata"
 	"matchbook/engine/sqlerr"
@@ -28,11 +31,16 @@ type mappable[F format.Format] interface {
 	Mapped([]types.Field, format.Mapping) F
 }
 
+// Open takes every clock for one in UTC, so that no value depends on the session.
 func (m mixedFormat) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	job, options := m.tree.Job, codec.NewOptions(nil)
 	switch name := m.byPath[f.Path].Format; strings.ToLower(name) {
 	case "parquet":
-		return open(m.contents, parquet.New(job, options, m.tree.Host.Env.Zone), f, wanted)
+		return open(m.contents, parquet.New(job, options, time.UTC), f, wanted)
+	case "orc":
+		return open(m.contents, orc.New(job, options, time.UTC), f, wanted)
+	case "avro":
+		return open(m.contents, avro.New(job, options, time.UTC), f, wanted)
 	default:
 		return nil, sqlerr.NotImplemented("Iceberg's files in the format %s, such as %s", name, f.Path)
 	}

@@ -62,6 +62,8 @@ func (m matcher) match(f *metadata.Field, s storedField) (reading, error) {
 		return m.matchNested(f, s)
 	case f.Type.Name == metadata.UUIDType && s.t.Kind == types.BinaryKind:
 		r.readAs, r.convert = s.t, spellUUIDs
+	case t.Kind == types.VariantKind && s.t.Kind == types.StructKind:
+		r.readAs, r.convert = s.t, assembleVariants
 	case t.Kind == types.TimestampNTZKind && s.t.Kind == types.TimestampKind: // the table says what the count means
 		r.readAs, r.convert = s.t, relabel(t)
 	}

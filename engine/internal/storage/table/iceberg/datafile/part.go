@@ -1,6 +1,8 @@
 package datafile
 
 import (
+	"slices"
+
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
@@ -35,6 +37,12 @@ func (p *part) Scan(request source.Request) source.Scan {
 		}
 		return test
 	})
+	request.Fields = slices.Clone(request.Fields)
+	for i, field := range request.Fields {
+		if p.converters[field.Column] != nil { // what is stored may have other parts
+			request.Fields[i].Pruned = nil
+		}
+	}
 	return scan{Scan: p.Part.Scan(request), part: p, fields: request.Fields}
 }
 

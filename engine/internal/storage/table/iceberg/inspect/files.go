@@ -26,12 +26,9 @@ func (s subject) entries(wants func(manifest.Content) bool) ([]entry, error) {
 	return tree.Entries(s.Tree, wanted, func(e entry) (entry, bool) { return e, true })
 }
 
-func filesOf(wants func(manifest.Content) bool) func(subject) (source.Snapshot, error) {
-	return func(s subject) (source.Snapshot, error) {
-		if _, err := s.Schema().Columns(); err != nil {
-			return nil, err
-		}
-		return &report[entry]{s, s.fileColumns(), func() ([]entry, error) { return s.entries(wants) }}, nil
+func filesOf(wants func(manifest.Content) bool) func(subject) source.Snapshot {
+	return func(s subject) source.Snapshot {
+		return &report[entry]{s, s.fileColumns(), func() ([]entry, error) { return s.entries(wants) }}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"matchbook/engine/types"
 )
 
-func snapshots(s subject) (source.Snapshot, error) {
+func snapshots(s subject) source.Snapshot {
 	type row = metadata.Snapshot
 	return listed(s, s.Snapshots, []column[row]{
 		{"committed_at", types.Timestamp, func(r row) any { return instant(r.Millis) }},
@@ -39,7 +39,7 @@ func summaryOf(s metadata.Snapshot) any {
 	return boxed
 }
 
-func history(s subject) (source.Snapshot, error) {
+func history(s subject) source.Snapshot {
 	parentOf := func(id int64) *int64 {
 		if snapshot := s.Snapshot(id); snapshot != nil {
 			return snapshot.ParentID
@@ -62,7 +62,7 @@ func history(s subject) (source.Snapshot, error) {
 	})
 }
 
-func refs(s subject) (source.Snapshot, error) {
+func refs(s subject) source.Snapshot {
 	all := s.Refs
 	return listed(s, slices.Sorted(maps.Keys(all)), []column[string]{
 		{"name", types.String, func(name string) any { return name }},
@@ -76,8 +76,8 @@ func refs(s subject) (source.Snapshot, error) {
 	})
 }
 
-func metadataLog(s subject) (source.Snapshot, error) {
-	type row = metadata.MetadataEntry
+func metadataLog(s subject) source.Snapshot {
+	type row = metadata.FileEntry
 	ofLatest := func(value func(*metadata.Snapshot) any) func(row) any {
 		return func(r row) any {
 			if latest := s.SnapshotAt(r.Millis); latest != nil {

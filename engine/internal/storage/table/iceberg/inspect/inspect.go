@@ -24,7 +24,7 @@ type subject struct {
 	name     string // of the metadata table
 }
 
-var tables = map[string]func(subject) (source.Snapshot, error){
+var tables = map[string]func(subject) source.Snapshot{
 	"snapshots": snapshots, "history": history, "refs": refs, "metadata_log_entries": metadataLog,
 	"manifests": manifests, "partitions": partitions,
 	"files":        filesOf(func(manifest.Content) bool { return true }),
@@ -49,7 +49,12 @@ func Open(name string, t *tree.Tree, s *metadata.Snapshot) (source.Snapshot, err
 	if tables[name] == nil {
 		return nil, sqlerr.NotImplemented("Iceberg's metadata table %s", name)
 	}
-	return tables[name](subject{t, s, name})
+	if strings.HasSuffix(name, "files") || name == "partitions" { // which show values of the table's columns
+		if _, err := t.Schema().Columns(); err != nil {
+			return nil, err
+		}
+	}
+	return tables[name](subject{t, s, name}), nil
 }
 
 // column is one of a report whose rows are Rs. Its values are boxed.
@@ -67,8 +72,8 @@ type report[R any] struct {
 }
 
 // listed returns a report whose rows are at hand.
-func listed[R any](s subject, rows []R, columns []column[R]) (source.Snapshot, error) {
-	return &report[R]{s, columns, func() ([]R, error) { return rows, nil }}, nil
+func listed[R any](s subject, rows []R, columns []column[R]) source.Snapshot {
+	return &report[R]{s, columns, func() ([]R, error) { return rows, nil }}
 }
 
 func (r *report[R]) Schema() []types.Field {

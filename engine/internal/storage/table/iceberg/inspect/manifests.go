@@ -8,7 +8,7 @@ import (
 	"matchbook/engine/types"
 )
 
-func manifests(s subject) (source.Snapshot, error) {
+func manifests(s subject) source.Snapshot {
 	type row = *manifest.Manifest
 	columns := []column[row]{
 		{"content", types.Int, func(m row) any { return int32(m.Content) }},
@@ -35,7 +35,7 @@ func manifests(s subject) (source.Snapshot, error) {
 		field("contains_null", types.Boolean), field("contains_nan", types.Boolean),
 		field("lower_bound", types.String), field("upper_bound", types.String))
 	columns = append(columns, column[row]{"partition_summaries", types.Array(summary, true), s.summariesOf})
-	return &report[row]{s, columns, func() ([]row, error) { return s.Manifests(s.snapshot) }}, nil
+	return &report[row]{s, columns, func() ([]row, error) { return s.Manifests(s.snapshot) }}
 }
 
 func (s subject) summariesOf(m *manifest.Manifest) any {

@@ -67,10 +67,7 @@ type tally struct {
 	updated *metadata.Snapshot // the last that added any, of those which have not expired
 }
 
-func partitions(s subject) (source.Snapshot, error) {
-	if _, err := s.Schema().Columns(); err != nil {
-		return nil, err
-	}
+func partitions(s subject) source.Snapshot {
 	p := s.partitioning()
 	var columns []column[*tally]
 	if len(p.fields) > 0 {
@@ -103,7 +100,7 @@ func partitions(s subject) (source.Snapshot, error) {
 			{"last_updated_at", types.Timestamp, ofUpdate(func(u *metadata.Snapshot) any { return instant(u.Millis) })},
 			{"last_updated_snapshot_id", types.Long, ofUpdate(func(u *metadata.Snapshot) any { return u.ID })},
 		})
-	return &report[*tally]{s, columns, func() ([]*tally, error) { return s.tallies(p) }}, nil
+	return &report[*tally]{s, columns, func() ([]*tally, error) { return s.tallies(p) }}
 }
 
 func (s subject) tallies(p partitioning) (all []*tally, _ error) {

@@ -35,7 +35,7 @@ type Table struct {
 	CurrentSnapshotID *int64          `json:"current-snapshot-id"`
 	Refs              map[string]Ref  `json:"refs"`
 	SnapshotLog       []SnapshotEntry `json:"snapshot-log"`
-	MetadataLog       []MetadataEntry `json:"metadata-log"`
+	MetadataLog       []FileEntry     `json:"metadata-log"`
 
 	// NameMapping is nil if the table has none.
 	NameMapping NameMapping `json:"-"`
@@ -77,8 +77,8 @@ type SnapshotEntry struct {
 	Millis     int64 `json:"timestamp-ms"`
 }
 
-// MetadataEntry is an earlier metadata file.
-type MetadataEntry struct {
+// FileEntry is an earlier metadata file.
+type FileEntry struct {
 	Path   string `json:"metadata-file"`
 	Millis int64  `json:"timestamp-ms"`
 }

@@ -73,7 +73,7 @@ func (t *Tree) entries(m *manifest.Manifest) ([]manifest.Entry, error) {
 	if files, isKnown := m.Files(); isKnown && files == 0 {
 		return nil, nil
 	}
-	if m.KeyMetadata != nil {
+	if len(m.KeyMetadata) > 0 {
 		return nil, errEncrypted()
 	}
 	inherited := fmt.Sprint(m.SequenceNumber, deref(m.SnapshotID), deref(m.FirstRowID))
@@ -135,7 +135,7 @@ func (t *Tree) Each(written []string, read func(i int) error) error {
 
 // LocateFile is Locate for a data file or a delete file.
 func (t *Tree) LocateFile(f *manifest.File) (format.File, error) {
-	if f.KeyMetadata != nil {
+	if len(f.KeyMetadata) > 0 {
 		return format.File{}, errEncrypted()
 	}
 	return t.Locate(f.Path, f.Size)
