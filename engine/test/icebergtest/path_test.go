@@ -131,6 +131,8 @@ func TestWritesAreRefusedAndChangeNothing(t *testing.T) {
 		"CREATE OR REPLACE TABLE plain USING iceberg AS SELECT 1",
 		"CREATE TABLE t (id INT) USING iceberg", "CREATE TABLE t (id INT) USING iceberg LOCATION '$d/new'",
 		"CREATE TABLE t USING iceberg LOCATION '$d/" + story + "' AS SELECT 1",
+		"CREATE TABLE t (id INT) USING iceberg PARTITIONED BY (bucket(2, id))",
+		"CREATE STREAM s USING iceberg OPTIONS (path '$d/" + story + "')",
 		"INSERT OVERWRITE DIRECTORY '$d/new' USING iceberg SELECT 1",
 		"INSERT OVERWRITE DIRECTORY '$d/" + story + "' USING parquet SELECT 1",
 		"CALL lake.system.expire_snapshots('shop.story')",
@@ -140,6 +142,9 @@ func TestWritesAreRefusedAndChangeNothing(t *testing.T) {
 	} {
 		l.ExpectError(statement, "NOT_IMPLEMENTED")
 	}
+	l.ExpectError("DROP TABLE lake.shop.story", "DROP TABLE in the catalog lake")
+	l.ExpectError("CREATE TABLE lake.shop.t (id INT)", "CREATE TABLE in the catalog lake")
+	l.ExpectError("DROP DATABASE lake.shop CASCADE", "DROP DATABASE in the catalog lake")
 	if after := contentsOf(l); after != before {
 		t.Errorf("the files were\n%s\nand are\n%s", before, after)
 	}

@@ -135,6 +135,13 @@ func TestTheFirstFormatMayLeaveOutItsLists(t *testing.T) {
 	l.Expect("SELECT count(*) FROM evolved a JOIN evolved b USING (id)", "2")
 }
 
+func TestDefaultsAreDescribedAsSQL(t *testing.T) {
+	l := newLake(t)
+	l.Exec("USE spark_catalog", "CREATE TABLE like_it LIKE lake.shop.defaults USING parquet",
+		"INSERT INTO like_it (id) VALUES (1)")
+	l.Expect("SELECT state, since, at, fee FROM like_it", "new|2020-02-29|2020-02-29 01:02:03.000004|-1.50")
+}
+
 func TestAnUnknownTransformIsPassedOver(t *testing.T) {
 	l := newLake(t)
 	editMetadata(l, "positions", func(m document) {

@@ -2,6 +2,8 @@
 package ddl
 
 import (
+	"errors"
+
 	"maps"
 
 	"matchbook/engine/internal/command/outcome"
@@ -20,6 +22,36 @@ func Run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 		}
 		defer release()
 	}
+	done, err := run(scope, s)
+	if readOnly, isRefused := errors.AsType[catalog.ReadOnlyError](err); isRefused {
+		return nil, readOnly.Refusal(operationOf(s)).At(s.Span())
+	}
+	return done, err
+}
+
+// operationOf names a statement that changes a catalog, for a message.
+func operationOf(s statement.Statement) string {
+	switch s := s.(type) {
+	case *statement.CreateTable:
+		return s.Operation()
+	case *statement.AlterTable:
+		return "ALTER TABLE"
+	case *statement.DropTable:
+		return "DROP TABLE"
+	case *statement.CreateView:
+		return "CREATE VIEW"
+	case *statement.CreateDatabase:
+		return "CREATE DATABASE"
+	case *statement.AlterDatabase:
+		return "ALTER DATABASE"
+	case *statement.DropDatabase:
+		return "DROP DATABASE"
+	default:
+		return "this statement"
+	}
+}
+
+func run(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error) {
 	switch s := s.(type) {
 	case *statement.CreateCatalog:
 		return createCatalog(scope, s)

@@ -148,7 +148,7 @@ func repairTable(scope *query.Scope, s *statement.RepairTable) (*outcome.Outcome
 	}
 	if t.Logged != nil {
 		return nil, sqlerr.New("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE",
-			"The log of a Delta table lists its files, so there are no partitions to recover.").At(s.Table.Span)
+			"The log of %s lists its files, so there are no partitions to recover.", t.Name).At(s.Table.Span)
 	}
 	if t.Storage.Partitioned == 0 {
 		return nil, sqlerr.New("NOT_A_PARTITIONED_TABLE", "%s has no partitions to recover.", t.Name).At(s.Table.Span)

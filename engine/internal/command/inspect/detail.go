@@ -49,7 +49,7 @@ func detailsOf(scope *query.Scope, t *catalog.Table, location string) []detail {
 		{"Catalog", t.Name.Catalog},
 		{"Database", t.Name.Database},
 		{"Table", t.Name.Object},
-		{"Created Time", t.Created.In(scope.Settings.Zone).Format(time.UnixDate)},
+		{"Created Time", createdTime(scope, t)},
 		{"Type", kindOf(t)},
 		{"Comment", t.Comment},
 		{"Table Properties", settingList(redactor.Map(t.Properties))},
@@ -75,6 +75,14 @@ func detailsOf(scope *query.Scope, t *catalog.Table, location string) []detail {
 		}
 	}
 	return withoutEmpty(details)
+}
+
+// createdTime is empty if the table's catalog does not say.
+func createdTime(scope *query.Scope, t *catalog.Table) string {
+	if t.Created.IsZero() {
+		return ""
+	}
+	return t.Created.In(scope.Settings.Zone).Format(time.UnixDate)
 }
 
 func kindOf(t *catalog.Table) string {

@@ -148,6 +148,8 @@ func (b *builder) tableClauses(
 func (b *builder) partitionColumns(s *statement.CreateTable, clause *g.PartitionClauseContext) {
 	for _, field := range clause.AllPartitionField() {
 		switch {
+		case field.GetTransform() != nil && s.Storage.Format == "iceberg":
+			b.NotImplemented(field, "CREATE TABLE for a table in the format iceberg")
 		case field.GetTransform() != nil:
 			b.rejectTableOperation(field, "A table is partitioned by its columns, not by an expression.")
 		case field.SchemaField() != nil:

@@ -188,12 +188,21 @@ func (m *Manager) Edit(ctx context.Context, catalog string) (Editable, error) {
 	}
 	editable, ok := c.(Editable)
 	if !ok {
-		return nil, readOnly(catalog)
+		return nil, ReadOnlyError{catalog}
 	}
 	return editable, nil
 }
 
-func readOnly(catalog string) error { return sqlerr.NotImplemented("changing the catalog %s", catalog) }
+// ReadOnlyError refuses to change a catalog. It is shown as Refusal has it, unless a statement says more.
+type ReadOnlyError struct{ Catalog string }
+
+// Refusal names what was asked of the catalog.
+func (e ReadOnlyError) Refusal(operation string) *sqlerr.Error {
+	return sqlerr.NotImplemented("%s in the catalog %s", operation, e.Catalog).WithHint("It can only be read.")
+}
+
+func (e ReadOnlyError) Error() string { return e.Unwrap().Error() }
+func (e ReadOnlyError) Unwrap() error { return e.Refusal("changes") }
 
 // Lock keeps others from changing a catalog until release is called, if anything can change it.
 func (m *Manager) Lock(ctx context.Context, catalog string) (release func(), err error) {

@@ -40,7 +40,7 @@ func (o Objects[T]) editableIn(ctx context.Context, namespace Namespace) (Editab
 	}
 	editable, ok := definitions.(EditableDefinitions[T])
 	if !ok {
-		return nil, readOnly(namespace.Catalog)
+		return nil, ReadOnlyError{namespace.Catalog}
 	}
 	return editable, nil
 }

@@ -78,6 +78,8 @@ func (d Definition) opener(ctx context.Context) (o opener, err error) {
 		o, err = newRate(d, options)
 	case d.Format == "socket":
 		o, err = newSocket(ctx, d, options)
+	case d.Format == "iceberg":
+		err = sqlerr.NotImplemented("streams from Iceberg tables")
 	default:
 		err = sqlerr.New("DATA_SOURCE_NOT_FOUND", "A stream cannot be read from `%s`.", d.Format).
 			WithHint("The choice is csv, json, parquet, orc, avro, text, kafka, socket and rate.")

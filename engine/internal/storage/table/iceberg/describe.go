@@ -37,8 +37,13 @@ func (t *Table) Metadata(ctx context.Context) (*table.Metadata, error) {
 func (v version) describeColumns(m *table.Metadata) {
 	for i, f := range v.schema.Fields {
 		m.Columns[i].Nullable = !f.Required
-		if value, _ := f.Type.Parse(f.WriteDefault); value != nil { // no reader needs one that is damaged
-			m.Columns[i].Default = plan.AsWritten(&plan.Literal{Value: value, T: f.Type.SQL, Zone: v.Host.Env.Zone})
+		value, _ := f.Type.Parse(f.WriteDefault) // no reader needs one that is damaged
+		switch t := f.Type.SQL; {
+		case value == nil || t.IsNested():
+		case t.Kind == types.StringKind:
+			m.Columns[i].Default = "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value.(string)) + "'"
+		default:
+			m.Columns[i].Default = plan.SQL(&plan.Literal{Value: value, T: t, Zone: v.Host.Env.Zone})
 		}
 	}
 }

@@ -51,12 +51,15 @@ func open[F format.Format](c *contents, in mappable[F], f format.File, wanted []
 	if err != nil {
 		return nil, err
 	}
-	m := matcher{identities: maps.Collect(c.identities(c.byPath[f.Path]))}
-	m.byID = slices.ContainsFunc(mapping, func(column format.StoredField) bool { return column.ByID })
-	if !m.byID && c.tree.NameMapping == nil {
-		return nil, f.Unreadable("it has no field ids, and its table has no property " + metadata.NameMappingProperty)
+	row := storedField{t: types.Struct(columns...), StoredField: format.StoredField{Parts: mapping}}
+	if !slices.ContainsFunc(mapping, func(column format.StoredField) bool { return column.ByID }) {
+		row.mapping = c.tree.NameMapping
+		if row.mapping == nil {
+			return nil, f.Unreadable("it has no field ids, and its table no " + metadata.NameMappingProperty)
+		}
 	}
-	stored := m.fieldsOf(storedField{types.Struct(columns...), format.StoredField{Parts: mapping}, c.tree.NameMapping})
+	stored := row.fields()
+	m := matcher{identities: maps.Collect(c.identities(c.byPath[f.Path]))}
 
 	opened := &part{file: f}
 	var read []types.Field

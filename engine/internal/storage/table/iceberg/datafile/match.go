@@ -10,15 +10,14 @@ import (
 
 // matcher finds a table's fields among those of one file.
 type matcher struct {
-	byID       bool // or else by the table's name mapping
-	identities map[int32]any
+	identities map[int32]any // as contents.identities yields them
 }
 
 // storedField is a column of the file, or a part of one.
 type storedField struct {
 	t *types.Type // nil if it cannot be read
 	format.StoredField
-	mapping metadata.NameMapping // of its parts
+	mapping metadata.NameMapping // of its parts; nil in a file that has ids
 }
 
 func (s storedField) parts() (parts []storedField) {
@@ -28,14 +27,13 @@ func (s storedField) parts() (parts []storedField) {
 	return parts
 }
 
-// fieldsOf returns those of a struct, by their ids in the table.
-func (m matcher) fieldsOf(s storedField) map[int32]storedField {
+// fields returns those of a struct, by their ids in the table.
+func (s storedField) fields() map[int32]storedField {
 	fields := map[int32]storedField{}
 	for _, field := range s.parts() {
-		if m.byID && field.ByID {
+		if field.ByID {
 			fields[field.ID] = field
-		}
-		if mapped := s.mapping.Find(field.Name); !m.byID && mapped.ID != nil {
+		} else if mapped := s.mapping.Find(field.Name); mapped.ID != nil {
 			field.mapping = mapped.Parts
 			fields[*mapped.ID] = field
 		}
@@ -98,7 +96,7 @@ func (m matcher) matchNested(f *metadata.Field, s storedField) (reading, error) 
 func (m matcher) matchParts(f *metadata.Field, s storedField) (parts []reading, err error) {
 	var stored map[int32]storedField
 	if f.Type.Name == metadata.StructType {
-		stored = m.fieldsOf(s)
+		stored = s.fields()
 	} else {
 		stored = map[int32]storedField{}
 		for i, part := range s.parts() {
