@@ -208,8 +208,8 @@ func TestNames(t *testing.T) {
 	l := newLake(t)
 	l.Exec("USE shop.Eu", "CREATE TEMP VIEW local AS SELECT Id FROM Orders",
 		"CREATE VIEW spark_catalog.default.stored AS SELECT Id FROM Orders", "USE spark_catalog")
-	l.Expect("SELECT * FROM local UNION ALL SELECT * FROM stored", "1", "1")
-	l.Expect("SELECT LAKE.shop.Eu.Orders.id FROM LAKE.shop.Eu.Orders", "1")
+	l.Expect("SELECT * FROM local UNION ALL SELECT * FROM stored", "1", "1", "2", "2")
+	l.Expect("SELECT LAKE.shop.Eu.Orders.id FROM LAKE.shop.Eu.Orders", "1", "2")
 	l.ExpectError("SELECT * FROM lake.shop.Eu.Order", "TABLE_OR_VIEW_NOT_FOUND", "`Orders`")
 	l.ExpectError("SELECT * FROM lake.`..`.lake.shop.story", "TABLE_OR_VIEW_NOT_FOUND")
 	l.ExpectError("USE lake.shop.story", "SCHEMA_NOT_FOUND")

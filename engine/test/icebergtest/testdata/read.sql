@@ -5,9 +5,9 @@
 query
 SELECT * FROM kinds
 ----
+3	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
 1	true	5000000000	1.5	-2.5	-12.34	123456789012345678901234.50000	1500-03-01	1969-12-31 23:59:59.5	2024-02-29 12:00:00	a name that is longer than sixteen letters	A	["a",null]	{"s":1}	{"x":1,"y":"one"}
 2	false	-1	NaN	NaN	0.00	-1.00000	2024-01-01	2024-01-01 00:00:00	1000-01-01 00:00:00	żółw	BC	[]	{}	{"x":null,"y":"two"}
-3	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL	NULL
 
 query ordered
 DESCRIBE kinds
@@ -42,8 +42,8 @@ SELECT id FROM kinds WHERE name > 'a name that is longer than sixteen' AND day <
 query
 SELECT id FROM kinds WHERE `odd name`.x IS NULL
 ----
-2
 3
+2
 
 # Hidden partitions, of three specs.
 query
@@ -84,23 +84,23 @@ SELECT id FROM events WHERE at > TIMESTAMP'2024-03-01 23:59:59.999998Z' AND at <
 query
 SELECT id FROM events WHERE id IN (1, 3, 6)
 ----
+6
 1
 3
-6
 
 query
 SELECT id FROM events WHERE city LIKE 'Ł%' OR city = 'Rome'
 ----
-6
 2
+6
 5
 
 query
 SELECT id FROM events WHERE amount BETWEEN -0.5 AND 1.5
 ----
+5
 1
 2
-5
 
 query
 SELECT e.city, k.name FROM events e JOIN kinds k ON e.id = k.id
@@ -119,8 +119,8 @@ SELECT id, city FROM events ORDER BY amount DESC LIMIT 2
 query
 SELECT * FROM evolved
 ----
-5000000000	0.1	100000.00	c2	a2	8	{"town":"Rome","zip":"I-00"}	[{"sku":"bolt","n":3,"note":"new"}]	{}	9
 1	0.5	999.99	a1	b1	7	{"town":"Oslo","zip":null}	[{"sku":"nut","n":2,"note":null}]	{"k":{"count":1}}	NULL
+5000000000	0.1	100000.00	c2	a2	8	{"town":"Rome","zip":"I-00"}	[{"sku":"bolt","n":3,"note":"new"}]	{}	9
 
 query ordered
 DESCRIBE evolved
@@ -264,18 +264,12 @@ SELECT * FROM mixed
 4	avro	{"town":"Rome"}
 
 query
-SELECT * EXCEPT (v) FROM twins
+SELECT * FROM twins
 ----
 1	true	1.5	-2.5	-12.34	123456789012345678901234.50000	1500-03-01	1970-01-01 00:00:00.5	2024-02-29 12:00:00	a name that is longer than sixteen letters	A	["a",null]	{"s":1}	{"z":1,"y":"one"}	orc	f79c3e09-677c-4bbd-a479-3f349cb785e7	{1:A}
 2	false	NaN	NaN	0.00	-1.00000	2024-01-01	2024-01-01 00:00:00	1000-01-01 00:00:00	żółw	BC	[]	{}	{"z":null,"y":"two"}	orc	f79c3e09-677c-4bbd-a479-3f349cb785e7	{2:A}
 1	true	1.5	-2.5	-12.34	123456789012345678901234.50000	1500-03-01	1969-12-31 23:59:59.5	2024-02-29 12:00:00	a name that is longer than sixteen letters	A	["a",null]	{"s":1}	{"z":1,"y":"one"}	avro	f79c3e09-677c-4bbd-a479-3f349cb785e7	{1:A}
 2	false	NaN	NaN	0.00	-1.00000	2024-01-01	2024-01-01 00:00:00	1000-01-01 00:00:00	żółw	BC	[]	{}	{"z":null,"y":"two"}	avro	f79c3e09-677c-4bbd-a479-3f349cb785e7	{2:A}
-
-query
-SELECT id, v FROM twins WHERE form = 'avro'
-----
-1	[1]
-2	[2]
 
 query
 SELECT id, form FROM twins WHERE local < TIMESTAMP_NTZ'2000-01-01 00:00:00' AND at >= TIMESTAMP'2024-01-01 00:00:00Z'
@@ -286,8 +280,8 @@ SELECT id, form FROM twins WHERE local < TIMESTAMP_NTZ'2000-01-01 00:00:00' AND 
 query
 SELECT form, `odd name`.z, sizes.s FROM twins WHERE key = 'f79c3e09-677c-4bbd-a479-3f349cb785e7' AND day < DATE'1582-01-01'
 ----
-avro	1	1
 orc	1	1
+avro	1	1
 
 query
 SELECT * FROM empty
@@ -323,16 +317,16 @@ SELECT * FROM story VERSION AS OF 'V1.0'
 query
 SELECT branch_draft.id FROM lake.shop.story.branch_draft
 ----
-9
 1
 2
+9
 
 query
 SELECT * FROM story WITH (branch = 'draft')
 ----
-9	nine
-2	two
 1	one
+2	two
+9	nine
 
 query
 SELECT * FROM story TIMESTAMP AS OF '2200-01-01'
@@ -344,83 +338,83 @@ SELECT * FROM story TIMESTAMP AS OF '2200-01-01'
 query
 SELECT * FROM shop.story.snapshots
 ----
-2026-12-31 22:14:12.305	1331560430420509260	NULL	append	s3a://data/lake/shop/story/metadata/snap-1331560430420509260-1-6191087a-f409-4fec-adea-03bbb5c59b68.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"0","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"626","total-position-deletes":"0","total-records":"1"}
-2026-12-31 22:14:12.454	3341547444855279605	1331560430420509260	append	s3a://data/lake/shop/story/metadata/snap-3341547444855279605-1-656e4999-970a-47b3-81e2-5604879e260a.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1252","total-position-deletes":"0","total-records":"2"}
-2026-12-31 22:14:12.618	125026121631460324	3341547444855279605	append	s3a://data/lake/shop/story/metadata/snap-125026121631460324-1-ec29dd98-8df8-4dab-9872-a3f5730e57ff.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"2","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"3","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1885","total-position-deletes":"0","total-records":"3"}
-2026-12-31 22:14:12.799	1703715678992519980	3341547444855279605	overwrite	s3a://data/lake/shop/story/metadata/snap-1703715678992519980-1-b787712c-e5a0-4ab2-8f39-32e8826924cc.avro	{"added-data-files":"1","added-files-size":"640","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","deleted-data-files":"2","deleted-records":"2","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"3","manifests-kept":"0","manifests-replaced":"2","removed-files-size":"1252","spark.app.id":"local-1798755241460","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"640","total-position-deletes":"0","total-records":"1"}
-2026-12-31 22:14:13	4475840104236358889	1331560430420509260	append	s3a://data/lake/shop/story/metadata/snap-4475840104236358889-1-65286259-ed27-413b-8dbf-a386709fc0a1.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798755241460","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798755241460","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1259","total-position-deletes":"0","total-records":"2"}
+2026-12-31 22:27:28.16	7284547473977070699	NULL	append	s3a://data/lake/shop/story/metadata/snap-7284547473977070699-1-6c22c6ff-5175-4c8a-a108-5aec0d38114c.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798756023964","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"0","manifests-replaced":"0","spark.app.id":"local-1798756023964","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"626","total-position-deletes":"0","total-records":"1"}
+2026-12-31 22:27:28.479	4867073037922355845	7284547473977070699	append	s3a://data/lake/shop/story/metadata/snap-4867073037922355845-1-26f8f84a-6ad2-4f4c-832f-a1b106973038.avro	{"added-data-files":"1","added-files-size":"626","added-records":"1","app-id":"local-1798756023964","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798756023964","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1252","total-position-deletes":"0","total-records":"2"}
+2026-12-31 22:27:28.791	8239088523029731017	4867073037922355845	append	s3a://data/lake/shop/story/metadata/snap-8239088523029731017-1-f3c48f1a-de04-4f6b-8c7a-256b71e0bf75.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798756023964","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"2","manifests-replaced":"0","spark.app.id":"local-1798756023964","total-data-files":"3","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1885","total-position-deletes":"0","total-records":"3"}
+2026-12-31 22:27:29.215	5466463612124344718	4867073037922355845	overwrite	s3a://data/lake/shop/story/metadata/snap-5466463612124344718-1-e134dde2-8dc8-4b74-8192-ebdb9f777699.avro	{"added-data-files":"1","added-files-size":"640","added-records":"1","app-id":"local-1798756023964","app-name":"write.py","changed-partition-count":"1","deleted-data-files":"2","deleted-records":"2","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"3","manifests-kept":"0","manifests-replaced":"2","removed-files-size":"1252","spark.app.id":"local-1798756023964","total-data-files":"1","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"640","total-position-deletes":"0","total-records":"1"}
+2026-12-31 22:27:29.687	5715627168180779787	7284547473977070699	append	s3a://data/lake/shop/story/metadata/snap-5715627168180779787-1-8bc275bb-187c-4496-b4fe-08ce79e3ddff.avro	{"added-data-files":"1","added-files-size":"633","added-records":"1","app-id":"local-1798756023964","app-name":"write.py","changed-partition-count":"1","engine-name":"spark","engine-version":"4.1.2","iceberg-version":"Apache Iceberg 1.12.0 (commit 212aa894e919ff9fdf89160da4aadcbe6858ac01)","manifests-created":"1","manifests-kept":"1","manifests-replaced":"0","spark.app.id":"local-1798756023964","total-data-files":"2","total-delete-files":"0","total-equality-deletes":"0","total-files-size":"1259","total-position-deletes":"0","total-records":"2"}
 
 query
 SELECT * FROM shop.story.history
 ----
-2026-12-31 22:14:12.305	1331560430420509260	NULL	true
-2026-12-31 22:14:12.454	3341547444855279605	1331560430420509260	false
-2026-12-31 22:14:12.799	1703715678992519980	3341547444855279605	false
-2026-12-31 22:14:12.872	1331560430420509260	NULL	true
-2026-12-31 22:14:13	4475840104236358889	1331560430420509260	true
+2026-12-31 22:27:28.16	7284547473977070699	NULL	true
+2026-12-31 22:27:28.479	4867073037922355845	7284547473977070699	false
+2026-12-31 22:27:29.215	5466463612124344718	4867073037922355845	false
+2026-12-31 22:27:29.387	7284547473977070699	NULL	true
+2026-12-31 22:27:29.687	5715627168180779787	7284547473977070699	true
 
 query
 SELECT * FROM shop.story.refs
 ----
-main	BRANCH	4475840104236358889	NULL	NULL	NULL
-V1.0	TAG	1331560430420509260	NULL	NULL	NULL
-draft	BRANCH	125026121631460324	NULL	NULL	NULL
+main	BRANCH	5715627168180779787	NULL	NULL	NULL
+V1.0	TAG	7284547473977070699	NULL	NULL	NULL
+draft	BRANCH	8239088523029731017	NULL	NULL	NULL
 
 query located
 SELECT * FROM shop.story.metadata_log_entries
 ----
-2026-12-31 22:14:12.187	s3a://data/lake/shop/story/metadata/v1.metadata.json	NULL	NULL	NULL
-2026-12-31 22:14:12.305	s3a://data/lake/shop/story/metadata/v2.metadata.json	1331560430420509260	0	1
-2026-12-31 22:14:12.335	s3a://data/lake/shop/story/metadata/v3.metadata.json	1331560430420509260	0	1
-2026-12-31 22:14:12.454	s3a://data/lake/shop/story/metadata/v4.metadata.json	3341547444855279605	0	2
-2026-12-31 22:14:12.488	s3a://data/lake/shop/story/metadata/v5.metadata.json	3341547444855279605	0	2
-2026-12-31 22:14:12.618	s3a://data/lake/shop/story/metadata/v6.metadata.json	3341547444855279605	0	2
-2026-12-31 22:14:12.799	s3a://data/lake/shop/story/metadata/v7.metadata.json	1703715678992519980	0	4
-2026-12-31 22:14:12.872	s3a://data/lake/shop/story/metadata/v8.metadata.json	1331560430420509260	0	1
-2026-12-31 22:14:13	s3a://data/lake/shop/story/metadata/v9.metadata.json	4475840104236358889	0	5
+2026-12-31 22:27:27.882	s3a://data/lake/shop/story/metadata/v1.metadata.json	NULL	NULL	NULL
+2026-12-31 22:27:28.16	s3a://data/lake/shop/story/metadata/v2.metadata.json	7284547473977070699	0	1
+2026-12-31 22:27:28.254	s3a://data/lake/shop/story/metadata/v3.metadata.json	7284547473977070699	0	1
+2026-12-31 22:27:28.48	s3a://data/lake/shop/story/metadata/v4.metadata.json	4867073037922355845	0	2
+2026-12-31 22:27:28.569	s3a://data/lake/shop/story/metadata/v5.metadata.json	4867073037922355845	0	2
+2026-12-31 22:27:28.791	s3a://data/lake/shop/story/metadata/v6.metadata.json	4867073037922355845	0	2
+2026-12-31 22:27:29.215	s3a://data/lake/shop/story/metadata/v7.metadata.json	5466463612124344718	0	4
+2026-12-31 22:27:29.387	s3a://data/lake/shop/story/metadata/v8.metadata.json	7284547473977070699	0	1
+2026-12-31 22:27:29.687	s3a://data/lake/shop/story/metadata/v9.metadata.json	5715627168180779787	0	5
 
 query
 SELECT * FROM shop.events.manifests
 ----
-0	s3a://data/lake/shop/events/metadata/2706a491-7117-4ea1-9fb6-186c83298db2-m0.avro	7982	4	7335090284591574909	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"2024-04","upper_bound":"2024-05"},{"contains_null":false,"contains_nan":false,"lower_bound":"Ro","upper_bound":"Łó"},{"contains_null":false,"contains_nan":false,"lower_bound":"-1.00","upper_bound":"7.00"}]
-0	s3a://data/lake/shop/events/metadata/de96a098-cf5e-458b-931b-d1ed36a1dd10-m0.avro	7632	0	626686246051104236	4	0	0	0	0	0	[{"contains_null":true,"contains_nan":false,"lower_bound":"1969-12-31","upper_bound":"2024-03-01"},{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/events/metadata/bfb5c08e-709b-44d5-88a2-a5826aadb2ee-m0.avro	7983	4	6243641028620523180	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"2024-04","upper_bound":"2024-05"},{"contains_null":false,"contains_nan":false,"lower_bound":"Ro","upper_bound":"Łó"},{"contains_null":false,"contains_nan":false,"lower_bound":"-1.00","upper_bound":"7.00"}]
+0	s3a://data/lake/shop/events/metadata/44104f9f-4bb8-431a-9b78-04160c204228-m0.avro	7631	0	2636755735579437963	4	0	0	0	0	0	[{"contains_null":true,"contains_nan":false,"lower_bound":"1969-12-31","upper_bound":"2024-03-01"},{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
 
 query
 SELECT * FROM shop.positions.manifests
 ----
-0	s3a://data/lake/shop/positions/metadata/17c6a597-6fa0-46e7-bdc6-42c97633d863-m0.avro	8052	0	4139577738374684527	1	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
-0	s3a://data/lake/shop/positions/metadata/17ca08f9-33d9-4486-89a5-068479ba632d-m0.avro	7239	0	5299072261916505099	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
-0	s3a://data/lake/shop/positions/metadata/a32c08c3-5ecb-4709-af41-ceace1a77efa-m0.avro	7251	0	4068973184176809208	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
-1	s3a://data/lake/shop/positions/metadata/17c6a597-6fa0-46e7-bdc6-42c97633d863-m1.avro	8096	0	4139577738374684527	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
-1	s3a://data/lake/shop/positions/metadata/9c02f1e1-f988-4de5-90ba-8642f2f2a4ec-m0.avro	7226	0	6404878516948458473	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/54e84f97-e163-467d-9fb0-639f4efd63c5-m0.avro	8052	0	855410540359742654	1	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/9905bf42-2eb2-44fb-a8be-0260d555af84-m0.avro	7239	0	7929440851551196657	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+0	s3a://data/lake/shop/positions/metadata/82e8af8d-95a9-43d1-be09-7aaad8190dd9-m0.avro	7252	0	1503484071967657551	2	0	0	0	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
+1	s3a://data/lake/shop/positions/metadata/54e84f97-e163-467d-9fb0-639f4efd63c5-m1.avro	8098	0	855410540359742654	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"1","upper_bound":"1"}]
+1	s3a://data/lake/shop/positions/metadata/eb00120d-b065-4e3d-93eb-f9045eb70806-m0.avro	7229	0	8517805476981890498	0	0	0	2	0	0	[{"contains_null":false,"contains_nan":false,"lower_bound":"0","upper_bound":"1"}]
 
 query
 SELECT * FROM shop.events.partitions
 ----
-{"at_day":2024-03-01,"id_bucket":1,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
-{"at_day":1969-12-31,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
-{"at_day":null,"id_bucket":null,"at_month":652,"city_trunc_2":"Łó","amount_trunc_100":7.00}	4	1	1	1193	0	0	0	0	2026-12-31 22:14:09.093	7335090284591574909
-{"at_day":null,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1056	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
-{"at_day":null,"id_bucket":null,"at_month":651,"city_trunc_2":"Ro","amount_trunc_100":-1.00}	4	1	1	1172	0	0	0	0	2026-12-31 22:14:09.093	7335090284591574909
-{"at_day":2024-03-01,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:14:08.621	626686246051104236
+{"at_day":2024-03-01,"id_bucket":1,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:27:17.82	2636755735579437963
+{"at_day":1969-12-31,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:27:17.82	2636755735579437963
+{"at_day":null,"id_bucket":null,"at_month":652,"city_trunc_2":"Łó","amount_trunc_100":7.00}	4	1	1	1193	0	0	0	0	2026-12-31 22:27:19.383	6243641028620523180
+{"at_day":null,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1056	0	0	0	0	2026-12-31 22:27:17.82	2636755735579437963
+{"at_day":2024-03-01,"id_bucket":0,"at_month":null,"city_trunc_2":null,"amount_trunc_100":null}	0	1	1	1196	0	0	0	0	2026-12-31 22:27:17.82	2636755735579437963
+{"at_day":null,"id_bucket":null,"at_month":651,"city_trunc_2":"Ro","amount_trunc_100":-1.00}	4	1	1	1172	0	0	0	0	2026-12-31 22:27:19.383	6243641028620523180
 
 query
 SELECT * FROM shop.upserts.partitions
 ----
-{"side":"right"}	0	8	1	1334	0	0	0	0	2026-12-31 22:14:14.753	3244675237946661230
-{"side":"left"}	0	9	2	2501	0	0	2	1	2026-12-31 22:14:15.049	5428200507848108477
-{"side":null}	1	0	0	0	0	0	4	2	2026-12-31 22:14:15.327	5014253660703531999
+{"side":"right"}	0	8	1	1334	0	0	0	0	2026-12-31 22:27:34.224	8288377657961323596
+{"side":"left"}	0	9	2	2501	0	0	2	1	2026-12-31 22:27:34.824	6858371686497227881
+{"side":null}	1	0	0	0	0	0	4	2	2026-12-31 22:27:35.296	3731880258014514338
 
 query
 SELECT * FROM shop.story.partitions
 ----
-2	2	1259	0	0	0	0	2026-12-31 22:14:13	4475840104236358889
+2	2	1259	0	0	0	0	2026-12-31 22:27:29.687	5715627168180779787
 
 query
 SELECT * EXCEPT (lower_bounds, upper_bounds) FROM shop.story.files
 ----
-0	s3a://data/lake/shop/story/data/00000-22-f73289a5-d8f3-4534-bc78-b5acee97a8ba-0-00001.parquet	PARQUET	0	1	633	{1:39,2:43}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":4,"upper_bound":4},"word":{"column_size":43,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"four","upper_bound":"four"}}
-0	s3a://data/lake/shop/story/data/00000-18-b5b95198-799d-460d-9861-c172453cf8f2-0-00001.parquet	PARQUET	0	1	626	{1:39,2:42}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":1,"upper_bound":1},"word":{"column_size":42,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"one","upper_bound":"one"}}
+0	s3a://data/lake/shop/story/data/00000-22-80d2ba4a-655a-4804-88dd-9a96e4b92334-0-00001.parquet	PARQUET	0	1	633	{1:39,2:43}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":4,"upper_bound":4},"word":{"column_size":43,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"four","upper_bound":"four"}}
+0	s3a://data/lake/shop/story/data/00000-18-6ab7ba33-00cb-41e3-9ffb-bc171c236ff2-0-00001.parquet	PARQUET	0	1	626	{1:39,2:42}	{1:1,2:1}	{1:0,2:0}	{}	NULL	[4]	NULL	0	NULL	NULL	NULL	NULL	{"id":{"column_size":39,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":1,"upper_bound":1},"word":{"column_size":42,"value_count":1,"null_value_count":0,"nan_value_count":null,"lower_bound":"one","upper_bound":"one"}}
 
 query
 SELECT content, partition, record_count, first_row_id, content_offset, referenced_data_file FROM shop.positions.files
@@ -430,8 +424,8 @@ SELECT content, partition, record_count, first_row_id, content_offset, reference
 0	{"odd":1}	5	406	NULL	NULL
 0	{"odd":0}	3000	411	NULL	NULL
 0	{"odd":1}	3000	3411	NULL	NULL
-1	{"odd":1}	1400	NULL	4	s3a://data/lake/shop/positions/data/odd=1/00000-11-bf1e9a2f-ac6a-4a5e-aca8-1c6c617ba7f6-0-00002.parquet
-1	{"odd":1}	3	NULL	2844	s3a://data/lake/shop/positions/data/odd=1/00000-13-43e1d55b-15fd-4340-9f8c-d9c529710fb4-0-00002.parquet
+1	{"odd":1}	3	NULL	4	s3a://data/lake/shop/positions/data/odd=1/00000-13-a0e8b4fb-be3a-4d1b-bf76-27cee156e6f8-0-00002.parquet
+1	{"odd":1}	1400	NULL	50	s3a://data/lake/shop/positions/data/odd=1/00000-11-b4ffd5cf-f815-480c-9888-7afac6f8d4aa-0-00002.parquet
 1	{"odd":0}	1002	NULL	NULL	NULL
 1	{"odd":1}	1002	NULL	NULL	NULL
 
@@ -467,7 +461,7 @@ SELECT count(*) FROM shop.empty.files
 query ordered
 SHOW TBLPROPERTIES events
 ----
-current-snapshot-id	7335090284591574909
+current-snapshot-id	6243641028620523180
 format	iceberg/parquet
 format-version	2
 write.metadata.metrics.default	none
@@ -485,7 +479,7 @@ USING iceberg
 PARTITIONED BY (months(at), truncate(2, city), truncate(100, amount))
 LOCATION 's3a://data/lake/shop/events'
 TBLPROPERTIES (
-  'current-snapshot-id' = '7335090284591574909',
+  'current-snapshot-id' = '6243641028620523180',
   'format' = 'iceberg/parquet',
   'format-version' = '2',
   'write.metadata.metrics.default' = 'none',
@@ -525,6 +519,7 @@ Orders
 query hadoop
 SELECT Orders.Id, v FROM shop.Eu.Orders
 ----
+2	[true]
 1	{"a":[1,2.5]}
 
 query

@@ -119,8 +119,7 @@ def write_twins() -> None:
         "ALTER TABLE twins SET TBLPROPERTIES ('write.format.default' = 'orc')",
         f"INSERT INTO twins SELECT *, 'orc', {values} FROM kinds",
         "ALTER TABLE twins SET TBLPROPERTIES ('write.format.default' = 'avro')",
-        "ALTER TABLE twins ADD COLUMN v VARIANT",
-        f"INSERT INTO twins SELECT *, 'avro', {values}, parse_json('[' || id || ']') FROM kinds",
+        f"INSERT INTO twins SELECT *, 'avro', {values} FROM kinds",
     )
     delete_equal("twins", ["id"], [{"id": 3}])
 
@@ -151,6 +150,8 @@ def write_nested_namespace() -> None:
         "CREATE NAMESPACE shop.Eu",
         "CREATE TABLE shop.Eu.Orders (Id INT, v VARIANT) TBLPROPERTIES ('format-version' = '3')",
         """INSERT INTO shop.Eu.Orders SELECT 1, parse_json('{"a": [1, 2.5]}')""",
+        "ALTER TABLE shop.Eu.Orders SET TBLPROPERTIES ('write.format.default' = 'avro')",
+        "INSERT INTO shop.Eu.Orders SELECT 2, parse_json('[true]')",
     )
 
 
