@@ -75,6 +75,8 @@ func cloningOf(scope *query.Scope, s *statement.CloneTable) (table.Cloning, erro
 	case t.IsView() || t.Storage == nil || t.Storage.Format != deltaFormat && t.Storage.Format != parquetFormat:
 		return c, sqlerr.New("DELTA_CLONE_UNSUPPORTED_SOURCE", "Only a table of Delta or Parquet can be cloned.").
 			WithHint("Copy its rows with CREATE TABLE ... USING delta AS SELECT.")
+	case store.IsPrivate(t.Storage.Location):
+		return c, errPrivateSource
 	case t.Storage.Format == deltaFormat:
 		c.Table, err = resolve.OpenAs[table.Maintained](scope, t, asOf, "CLONE")
 		return c, err

@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/format/formats"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -131,12 +132,19 @@ func (l *loading) formatOptions() (map[string]string, error) {
 	return options, written.Err()
 }
 
+// errPrivateSource is for a file that a log could neither name nor know again.
+var errPrivateSource = sqlerr.NotImplemented("COPY INTO or CLONE from a web address with a query or a user").
+	WithHint("Write INSERT ... SELECT, or CREATE TABLE ... AS.")
+
 // pick returns the rows of the files that are to be loaded, or nil if there are none.
 func (l *loading) pick(skips func(path string) bool) (source.FileSnapshot, error) {
 	ctx, host := l.scope.Context, l.scope.Host()
 	path, err := host.Stores.Resolve(l.Path)
 	if err != nil {
 		return nil, err
+	}
+	if store.IsPrivate(path) {
+		return nil, errPrivateSource
 	}
 	options, err := l.formatOptions()
 	if err != nil {

@@ -145,3 +145,16 @@ func TestPlainFilesChangeOnlyByOneNewFile(t *testing.T) {
 	c.expectKeys(before...)
 	c.Expect("FROM flat UNION ALL SELECT n FROM days UNION ALL FROM json.`s3://data/out`", "1", "2", "3", "4", "5")
 }
+
+func TestATableIsClonedAndLoadedAcrossStores(t *testing.T) {
+	c := newCloud(t, createLake, "CREATE TABLE near SHALLOW CLONE "+lake, "DELETE FROM near WHERE id = 5")
+	c.put("new/a b.csv", "id,p\n70,1\n")
+	for _, path := range []string{"s3://data/new", "s3a://data/new"} { // which is one folder
+		c.Exec("COPY INTO near FROM '" + path + "' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true')")
+	}
+	c.Expect("SELECT sum(id) FROM near", "80")
+
+	c.Exec("CREATE TABLE text (line STRING) STORED AS TEXTFILE", "LOAD DATA INPATH 's3://data/new' INTO TABLE text")
+	c.Expect("FROM text", "id,p", "70,1")
+	c.ExpectError("FROM 's3://data/new'", "PATH_NOT_FOUND")
+}

@@ -88,23 +88,26 @@ func TestASignatureIsSentAndNeverShownOrStored(t *testing.T) {
 		}
 	})
 	signed := func(name, query string) string { return "'" + address + name + "?X-Amz-Signature=hush" + query + "'" }
-	l := laketest.New(t, "CREATE TEMPORARY VIEW v AS FROM "+signed("/a.csv", "&year=1"))
+	l := laketest.New(t, "CREATE TEMPORARY VIEW v AS FROM "+signed("/a.csv", "&year=1"),
+		"CREATE TABLE $t USING delta AS SELECT 1 AS year",
+		"DELETE FROM $t WHERE year IN (FROM "+signed("/a.csv", "&year=1")+")")
 	l.Expect("FROM v UNION ALL FROM "+signed("/a.csv", "&year=2"), "1", "2")
 
 	var shown []string
 	for _, sql := range []string{
-		"EXPLAIN EXTENDED FROM " + signed("/a.csv", "&year=1"), "DESCRIBE EXTENDED v",
+		"EXPLAIN EXTENDED FROM " + signed("/a.csv", "&year=1"), "DESCRIBE EXTENDED v", "DESCRIBE HISTORY $t",
 		"SELECT input_file_name(), _metadata FROM " + signed("/a.csv", "&year=1"),
 	} {
 		shown = append(shown, l.Rows(sql)...)
 	}
 	for sql, class := range map[string]string{
-		"FROM " + signed("/a.csv", "not"):                           "STORE_ACCESS_DENIED",
-		"FROM " + signed("/broken.csv", ""):                         "FAILED_READ_FILE",
-		"FROM 'http://me:hush@127.0.0.1:1/a.csv?sig=hush'":          "STORE_UNAVAILABLE",
-		"CREATE VIEW w AS FROM " + signed("/a.csv", "&year=1"):      "CREDENTIALS_IN_CATALOG",
-		"CREATE TABLE t USING csv LOCATION " + signed("/a.csv", ""): "CREDENTIALS_IN_CATALOG",
-		"CREATE DATABASE d LOCATION " + signed("/a.csv", "&year=1"): "CREDENTIALS_IN_CATALOG",
+		"FROM " + signed("/a.csv", "not"):                                 "STORE_ACCESS_DENIED",
+		"FROM " + signed("/broken.csv", ""):                               "FAILED_READ_FILE",
+		"COPY INTO $t FROM " + signed("/a.csv", "") + " FILEFORMAT = CSV": "NOT_IMPLEMENTED",
+		"FROM 'http://me:hush@127.0.0.1:1/a.csv?sig=hush'":                "STORE_UNAVAILABLE",
+		"CREATE VIEW w AS FROM " + signed("/a.csv", "&year=1"):            "CREDENTIALS_IN_CATALOG",
+		"CREATE TABLE t USING csv LOCATION " + signed("/a.csv", ""):       "CREDENTIALS_IN_CATALOG",
+		"CREATE DATABASE d LOCATION " + signed("/a.csv", "&year=1"):       "CREDENTIALS_IN_CATALOG",
 	} {
 		l.ExpectError(sql, class)
 		failure := sqlerr.From(l.Try(sql))

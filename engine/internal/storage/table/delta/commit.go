@@ -18,6 +18,7 @@ import (
 	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/delta/txlog"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
 // commit is the next version of a table, on its way into the log.
@@ -191,7 +192,7 @@ func (t *Table) infoOf(c *commit) txlog.Info {
 		info.IsolationLevel = "WriteSerializable"
 	}
 	for key, value := range c.parameters {
-		info.Parameters[key] = value
+		info.Parameters[key] = secret.InAddresses(value)
 	}
 	for key, value := range c.metrics {
 		info.Metrics[key] = strconv.FormatInt(value, 10)

@@ -124,3 +124,17 @@ func FuzzHiveText(f *testing.F) {
 		 COLLECTION ITEMS TERMINATED BY '|' MAP KEYS TERMINATED BY ':' LOCATION 'PATH'; TABLE t`,
 	}, "1,2024-01-31|\\N,k\\,:QQ==\x041.5|l:\n")
 }
+
+func FuzzSerDes(f *testing.F) {
+	table := func(columns, serDe, properties string) string {
+		return fmt.Sprintf("DROP TABLE IF EXISTS t; CREATE TABLE t %s ROW FORMAT SERDE '%s' "+
+			"WITH SERDEPROPERTIES (%s) LOCATION 'PATH'; TABLE t", columns, serDe, properties)
+	}
+	const serde2 = "org.apache.hadoop.hive.serde2."
+	fuzzFile(f, ".txt", []string{
+		table("(a STRING, b STRING)", serde2+"OpenCSVSerde", "escapeChar '#'"),
+		table("(n INT, t TIMESTAMP)", serde2+"RegexSerDe", "input.regex '(.*?)(?:,(.*))?', timestamp.formats 'millis'"),
+		table("(n INT, t TIMESTAMP, s STRING, m MAP<INT, ARRAY<STRUCT<p: DECIMAL(3, 1)>>>)",
+			"org.openx.data.jsonserde.JsonSerDe", "use.null.for.invalid.data true"),
+	}, "1,\"a#\"\"\"b\"\n", `{"N": "1", "t": 1.5e9, "s": {"A": [1]}, "m": {"1": [{"p": 1.25}]}}`)
+}
