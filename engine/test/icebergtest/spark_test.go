@@ -4,14 +4,10 @@ package icebergtest
 
 import (
 	"archive/zip"
-	"encoding/json"
 	"flag"
 	"io/fs"
-	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -95,49 +91,21 @@ func TestRecordSpark(t *testing.T) {
 	check(t, packed.Close())
 }
 
-var stackFrame = regexp.MustCompile(`\n\t+at .*`)
-
 // askSpark has Spark write the tables into a catalog, and then gives each case Spark's answer.
 func askSpark(t *testing.T, cases []*sqltest.Case, catalog map[string]string) {
-	jars, _ := filepath.Glob(filepath.Join(os.Getenv("ICEBERG_JARS"), "*.jar"))
-	if len(jars) == 0 {
-		t.Fatal("ICEBERG_JARS must name a folder with Iceberg's jars")
+	settings := []string{
+		"spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+		"spark.driver.extraClassPath=" + sparktest.Jars(t, "ICEBERG_JARS"),
+		catalogKey + "=" + catalogClass,
+		catalogKey + ".cache-enabled=false",
 	}
-	settings := map[string]string{
-		"spark.sql.extensions":         "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-		"spark.driver.extraClassPath":  strings.Join(jars, ":"),
-		"spark.driver.host":            "127.0.0.1",
-		"spark.ui.enabled":             "false",
-		"spark.log.level":              "ERROR",
-		"spark.sql.shuffle.partitions": "1",
-		"spark.sql.session.timeZone":   "UTC",
-		catalogKey:                     catalogClass,
-		catalogKey + ".cache-enabled":  "false",
+	for key, value := range catalog {
+		settings = append(settings, key+"="+value)
 	}
-	maps.Copy(settings, catalog)
-	arguments := []string{"--master", "local[1]", "--driver-java-options", sparktest.QuickStart}
-	for key, value := range settings {
-		arguments = append(arguments, "--conf", key+"="+value)
-	}
-
-	dir := t.TempDir()
-	queries, err := json.Marshal(slice.Map(cases, func(c *sqltest.Case) string { return c.SQL }))
-	check(t, err)
-	check(t, os.WriteFile(filepath.Join(dir, "queries"), queries, 0o600))
 	writer, err := filepath.Abs("testdata/write.py")
 	check(t, err)
-	spark := exec.CommandContext(t.Context(), "spark-submit", append(arguments, writer, "queries", "answers")...)
-	spark.Dir = dir
-	spark.Env = append(spark.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_USER=test", "TZ=Asia/Tokyo")
-	if said, err := spark.CombinedOutput(); err != nil {
-		t.Fatalf("Spark: %v\n%s", err, stackFrame.ReplaceAll(said, nil))
-	}
-
-	content, err := os.ReadFile(filepath.Join(dir, "answers"))
-	check(t, err)
-	var answers [][]string
-	check(t, json.Unmarshal(content, &answers))
-	for i, c := range cases {
-		c.Want = answers[i]
+	queries := slice.Map(cases, func(c *sqltest.Case) string { return c.SQL })
+	for i, answer := range sparktest.Ask(t, queries, settings, writer) {
+		cases[i].Want = answer
 	}
 }

@@ -3,7 +3,6 @@ package source
 
 import (
 	"context"
-	"slices"
 
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/slice"
@@ -44,12 +43,6 @@ type Fetcher interface {
 type Stats struct {
 	Rows, Bytes float64
 	Columns     []ColumnStats // in the schema's order; empty when unknown
-}
-
-// Widened returns the statistics of a table that has one more column, of which nothing is known.
-func (s Stats) Widened() Stats {
-	s.Columns = append(slices.Clip(s.Columns), ColumnStats{})
-	return s
 }
 
 // ColumnStats describes a column. Min and Max are boxed as in package vec, and nil when unknown.

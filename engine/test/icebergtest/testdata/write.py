@@ -1,11 +1,8 @@
-"""Writes the test tables into Spark's catalog lake, and then answers the queries in a file of JSON."""
+"""Writes the test tables into Spark's catalog lake."""
 
-import json
-import sys
 from pathlib import Path
 
 from py4j.protocol import Py4JJavaError
-from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()
@@ -155,19 +152,7 @@ def write_nested_namespace() -> None:
     )
 
 
-def answer(query: str) -> list[str]:
-    """Spells rows as the spark-sql command does."""
-    try:
-        plan = spark.sql(query)._jdf.queryExecution().executedPlan()
-        lines = jvm.org.apache.spark.sql.execution.HiveResult.hiveResultString(plan)
-        return lines.mkString("\n").rstrip("\n").splitlines()
-    except PySparkException as error:
-        return [f"error {error.getCondition()}"]
-    except Py4JJavaError as error:
-        return [f"error {error.java_exception.getClass().getSimpleName()}"]
-
-
-def main(queries: Path, answers: Path) -> None:
+def main() -> None:
     run("USE lake", *Path(__file__).with_name("tables.sql").read_text().split(";\n")[:-1])
     write_upserts()
     write_defaults()
@@ -176,8 +161,7 @@ def main(queries: Path, answers: Path) -> None:
     if spark.conf.get("spark.sql.catalog.lake.type") == "hadoop":
         write_imported()
         write_nested_namespace()
-    answers.write_text(json.dumps([answer(query) for query in json.loads(queries.read_text())]))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

@@ -31,7 +31,11 @@ func (s *snapshot) With(column source.FileColumn) source.FileSnapshot {
 	wider.identity += " " + string(column)
 	wider.fileColumns = append(slices.Clip(s.fileColumns), column)
 	wider.schema = append(slices.Clip(s.schema), types.Field{Name: string(column), Type: s.typeOf(column)})
-	wider.stats = func() source.Stats { return s.Stats().Widened() }
+	wider.stats = func() source.Stats {
+		stats := s.Stats()
+		stats.Columns = append(slices.Clip(stats.Columns), source.ColumnStats{})
+		return stats
+	}
 	return &wider
 }
 

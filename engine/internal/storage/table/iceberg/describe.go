@@ -20,16 +20,16 @@ func (t *Table) Metadata(ctx context.Context) (*table.Metadata, error) {
 	if err := t.load(ctx); err != nil || t.root == nil {
 		return nil, err
 	}
-	rows, err := t.rows(ctx)
+	v, rows, err := t.rows(ctx)
 	if err != nil {
 		return nil, err
 	}
 	m := &table.Metadata{Location: t.root.Folder(), Properties: map[string]string{}, HidesPartitions: true}
 	m.Columns = slice.Map(rows.Schema(), func(f types.Field) table.Column { return table.Column{Field: f} })
-	if data, isData := rows.(*snapshot); isData {
-		data.describeColumns(m)
-		data.describePartitioning(m)
-		data.describeProperties(m)
+	if t.selection.metadataTable == "" {
+		v.describeColumns(m)
+		v.describePartitioning(m)
+		v.describeProperties(m)
 	}
 	return m, nil
 }

@@ -63,7 +63,7 @@ func (Provider) Infer(ctx context.Context, host table.Host, d table.Definition) 
 	if err != nil {
 		return nil, err
 	}
-	rows, err := t.rows(ctx)
+	_, rows, err := t.rows(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
 	if t.shown != nil {
 		t.root = nil
 	}
-	rows, err := t.rows(ctx)
+	_, rows, err := t.rows(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -146,21 +146,22 @@ func (t *Table) Snapshot(ctx context.Context) (source.Snapshot, error) {
 }
 
 // rows returns what the statement has selected of the table. It reads no manifest.
-func (t *Table) rows(ctx context.Context) (source.Snapshot, error) {
+func (t *Table) rows(ctx context.Context) (v version, rows source.Snapshot, err error) {
 	if err := t.load(ctx); err != nil {
-		return nil, err
+		return v, nil, err
 	}
 	if t.root == nil {
-		return nil, t.notFound(ctx)
+		return v, nil, t.notFound(ctx)
 	}
-	v, err := t.selection.version(&tree.Tree{Root: t.root, Name: t.name(), Host: t.host, Job: t.host.Job(ctx)})
-	if err != nil {
-		return nil, err
+	v, err = t.selection.version(&tree.Tree{Root: t.root, Name: t.name(), Host: t.host, Job: t.host.Job(ctx)})
+	switch {
+	case err != nil:
+	case t.selection.metadataTable != "":
+		rows, err = inspect.Open(t.selection.metadataTable, v.Tree, v.snapshot)
+	default:
+		rows, err = newSnapshot(v, t.selection, t.def)
 	}
-	if t.selection.metadataTable != "" {
-		return inspect.Open(t.selection.metadataTable, v.Tree, v.snapshot)
-	}
-	return newSnapshot(v, t.selection, t.def)
+	return v, rows, err
 }
 
 // name is for messages.
