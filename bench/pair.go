@@ -65,6 +65,17 @@ func (b pairBench) timed(s backend.Backend, sql string, describe func(*backend.R
 
 // raceQueries runs TPC-H's in two sessions.
 func (b pairBench) raceQueries(ofOther, ofParquet backend.Backend) error {
+	return b.eachTPCH(func(q query) ([2]time.Duration, error) { return b.race(ofOther, ofParquet, q) })
+}
+
+func (b pairBench) race(first, second backend.Backend, q query) ([2]time.Duration, error) {
+	return b.bestOf(b.timed(first, q.run.ours, countRows), b.timed(second, q.run.ours, countRows))
+}
+
+func countRows(r *backend.Result) string { return fmt.Sprint(r.Len(), " rows") }
+
+// eachTPCH reports the times that measure gives for TPC-H's queries.
+func (b pairBench) eachTPCH(measure func(query) ([2]time.Duration, error)) error {
 	d, err := openDuck()
 	if err != nil {
 		return err
@@ -74,9 +85,5 @@ func (b pairBench) raceQueries(ofOther, ofParquet backend.Backend) error {
 	if err != nil {
 		return err
 	}
-
-	count := func(r *backend.Result) string { return fmt.Sprint(r.Len(), " rows") }
-	return reportEach(queries, func(q query) ([2]time.Duration, error) {
-		return b.bestOf(b.timed(ofOther, q.run.ours, count), b.timed(ofParquet, q.run.ours, count))
-	})
+	return reportEach(queries, measure)
 }

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"matchbook/engine"
 	"matchbook/engine/backend"
 	"matchbook/internal/cloudtest"
 )
@@ -27,8 +25,14 @@ func stores(ctx context.Context, o options) error {
 			return err
 		}
 	}
-	b := storeBench{options: o, ctx: ctx, s3: cloudtest.NewFake()}
+	folder, err := os.MkdirTemp("", "matchbook-stores")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	b := storeBench{pairBench{options: o, ctx: ctx, folder: folder}, cloudtest.NewFake()}
 	defer b.s3.Close()
+	maps.Copy(b.settings, b.s3.Settings)
 	b.s3.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		time.Sleep(requestDelay)
 		server.ServeHTTP(w, r)
@@ -44,36 +48,10 @@ func stores(ctx context.Context, o options) error {
 	return nil
 }
 
+// storeBench's sessions each have an engine of their own, which has fetched nothing.
 type storeBench struct {
-	options
-	ctx context.Context
-	s3  *cloudtest.Fake
-}
-
-// open returns a session of a new engine, which has fetched nothing, after some statements.
-func (b storeBench) open(statements ...string) (backend.Backend, error) {
-	settings := maps.Clone(b.s3.Settings)
-	maps.Copy(settings, b.settings)
-	session, err := engine.NewSession(settings)
-	if err != nil {
-		return nil, err
-	}
-	for _, sql := range statements {
-		if _, err := session.Execute(b.ctx, backend.Request{SQL: sql}); err != nil {
-			return nil, err
-		}
-	}
-	return session, nil
-}
-
-// timeQuery returns how long a query takes, and how many rows it has.
-func (b storeBench) timeQuery(session backend.Backend, sql string) (time.Duration, int, error) {
-	began := time.Now()
-	result, err := session.Execute(b.ctx, backend.Request{SQL: sql})
-	if err != nil {
-		return 0, 0, err
-	}
-	return time.Since(began), result.Len(), nil
+	pairBench
+	s3 *cloudtest.Fake
 }
 
 // tpchViews uploads the tables, and returns the statements that name them in the bucket and on the disk.
@@ -104,109 +82,77 @@ func (b storeBench) tpch() error {
 	if err != nil {
 		return err
 	}
-	d, err := openDuck()
+	remote, local, err := b.sessions(views)
 	if err != nil {
 		return err
 	}
-	defer d.Close()
-	queries, err := tpchQueries(b.ctx, d)
-	if err != nil {
-		return err
-	}
+	once := b.pairBench
+	once.runs = 1
+	heading := func(title string) { fmt.Printf("%-16s%12s%12s%8s\n", title, "S3", "disk", "ratio") }
 
-	var sessions [2]backend.Backend
-	renew := func() error {
-		for side := range sessions {
-			sessions[side], err = b.open(views[side]...)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err := renew(); err != nil {
+	heading("a first pass")
+	if err := once.raceQueries(remote, local); err != nil {
 		return err
 	}
-	for _, pass := range []struct {
-		title   string
-		measure func(query) ([2]time.Duration, error)
-	}{
-		{"a first pass", func(q query) ([2]time.Duration, error) { return b.bestOf(1, sessions, q) }},
-		{"best runs", func(q query) ([2]time.Duration, error) { return b.bestOf(b.runs, sessions, q) }},
-		{"no bytes kept", func(q query) ([2]time.Duration, error) {
-			if err := renew(); err != nil {
-				return [2]time.Duration{}, err
-			}
-			return b.bestOf(1, sessions, q)
-		}},
-	} {
-		fmt.Printf("%-16s%12s%12s%8s\n", pass.title, "S3", "disk", "ratio")
-		if err := reportEach(queries, pass.measure); err != nil {
-			return err
-		}
+	heading("best runs")
+	if err := b.raceQueries(remote, local); err != nil {
+		return err
 	}
-	return nil
+	heading("no bytes kept")
+	return b.eachTPCH(func(q query) ([2]time.Duration, error) {
+		remote, local, err := b.sessions(views)
+		if err != nil {
+			return [2]time.Duration{}, err
+		}
+		return once.race(remote, local, q)
+	})
 }
 
-// bestOf runs a query in two sessions, turn by turn.
-func (b storeBench) bestOf(runs int, sessions [2]backend.Backend, q query) ([2]time.Duration, error) {
-	best := [2]time.Duration{math.MaxInt64, math.MaxInt64}
-	var rows [2]int
-	for range runs {
-		for side, session := range sessions {
-			took, n, err := b.timeQuery(session, q.run.ours)
-			if err != nil {
-				return best, err
-			}
-			best[side], rows[side] = min(best[side], took), n
-		}
+func (b storeBench) sessions(views [2][]string) (remote, local backend.Backend, err error) {
+	remote, err = b.session(views[0]...)
+	if err != nil {
+		return nil, nil, err
 	}
-	if rows[0] != rows[1] {
-		return best, fmt.Errorf("%d rows from S3, but %d from the disk", rows[0], rows[1])
-	}
-	return best, nil
+	local, err = b.session(views[1]...)
+	return remote, local, err
 }
 
 // partition counts the requests for one partition of 2,000, of plain files and of Delta.
 func (b storeBench) partition() error {
-	folder, err := os.MkdirTemp("", "matchbook-stores")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
 	const create = "CREATE TABLE %[1]s_days USING %[1]s PARTITIONED BY (day) LOCATION '%[2]s/%[1]s' " +
 		"AS SELECT id, int(id DIV 100) AS day FROM range(200000)"
-	_, err = b.open("SET spark.sql.warehouse.dir = "+folder+"/.warehouse",
-		fmt.Sprintf(create, "parquet", folder), fmt.Sprintf(create, "delta", folder))
+	_, err := b.session("SET spark.sql.warehouse.dir = "+b.folder+"/.warehouse",
+		fmt.Sprintf(create, "parquet", b.folder), fmt.Sprintf(create, "delta", b.folder))
 	if err != nil {
 		return err
 	}
-	if err := b.upload(folder); err != nil {
+	if err := b.upload(); err != nil {
 		return err
 	}
 
 	fmt.Printf("%-32s%12s%12s\n", "one partition of 2,000", "requests", "time")
 	for _, table := range []string{"parquet.`s3://data/parquet`", "'s3://data/parquet'", "delta.`s3://data/delta`"} {
-		session, err := b.open()
+		session, err := b.session()
 		if err != nil {
 			return err
 		}
 		before := b.s3.Requests.Load()
-		took, rows, err := b.timeQuery(session, "SELECT * FROM "+table+" WHERE day = 1234")
-		if err != nil || rows != 100 {
-			return fmt.Errorf("%s gives %d rows: %w", table, rows, err)
+		took, rows, err := b.timed(session, "SELECT * FROM "+table+" WHERE day = 1234", countRows)()
+		if err != nil {
+			return err
 		}
-		fmt.Printf("%-32s%12d%9d ms\n", table, b.s3.Requests.Load()-before, took.Milliseconds())
+		fmt.Printf("%-32s%12d%9d ms for %s\n", table, b.s3.Requests.Load()-before, took.Milliseconds(), rows)
 	}
 	return nil
 }
 
-func (b storeBench) upload(folder string) error {
-	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+func (b storeBench) upload() error {
+	files := os.DirFS(b.folder)
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := os.ReadFile(filepath.Join(folder, name))
+		content, err := fs.ReadFile(files, name)
 		if err != nil {
 			return err
 		}
