@@ -12,7 +12,7 @@ import (
 // otherwise begin with a wait.
 func expectScans(ctx context.Context, root plan.Node) {
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
-		scan, isScan := n.(*physical.Scan)
+		scan, isScan := physical.Operator(n).(*physical.Scan)
 		if !isScan {
 			return
 		}

@@ -3,7 +3,9 @@ package bucket_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"strings"
+	"sync"
 	"testing"
 
 	"matchbook/engine/backend"
@@ -95,6 +97,31 @@ func TestAFileIsFetchedOnceForEachVersion(t *testing.T) {
 	}
 	c.put("a.parquet", c.parquet("SELECT 2 AS n"))
 	c.Expect(query, "2")
+}
+
+func TestTheTablesOfAJoinAreFetchedSideBySide(t *testing.T) {
+	c := newCloud(t)
+	for _, format := range []string{"parquet", "orc"} {
+		for _, name := range []string{"a", "b"} {
+			c.export("s3://data/"+name+"."+format, "SELECT id, sha2(string(id), 256) AS padding FROM range(20000)")
+		}
+		join := fmt.Sprintf("SELECT count(*) FROM 's3://data/a.%[1]s' JOIN 's3://data/b.%[1]s' USING (id)", format)
+		c.Expect(join, "20000") // the footers are now known
+
+		// No table's rows come until those of both have been asked for.
+		var asked sync.WaitGroup
+		asked.Add(2)
+		ask := map[string]func(){"a": sync.OnceFunc(asked.Done), "b": sync.OnceFunc(asked.Done)}
+		c.s3.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, format) {
+				ask[path.Base(r.URL.Path)[:1]]()
+				asked.Wait()
+			}
+			server.ServeHTTP(w, r)
+		})
+		c.another().Expect(join, "20000")
+		c.s3.Intercept(nil)
+	}
 }
 
 func TestAnalyzeShowsWhatAScanFetched(t *testing.T) {
