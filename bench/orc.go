@@ -23,7 +23,8 @@ var scans = []query{
 }
 
 // orc times TPC-H's tables as ORC beside Parquet, as Matchbook and as Spark write each by default.
-// Spark's are kept with the generated data. To write them, spark-sql must be on the PATH.
+// Spark compresses ORC with zstd and Parquet with Snappy, so it also writes both with Snappy.
+// Its files are kept with the generated data. To write them, spark-sql must be on the PATH.
 func orc(ctx context.Context, o options) error {
 	sources, err := tpchFiles(ctx, o)
 	if err != nil {
@@ -40,6 +41,7 @@ func orc(ctx context.Context, o options) error {
 	}{
 		{"matchbook", ours, writeByMatchbook},
 		{"spark", filepath.Dir(sources[0]) + "-by-spark", writeBySpark},
+		{"spark-snappy", filepath.Dir(sources[0]) + "-by-spark-snappy", writeSnappyBySpark},
 	} {
 		if !o.picks(writer.name) {
 			continue
@@ -91,6 +93,10 @@ func writeBySpark(b pairBench, script []string) error {
 		return fmt.Errorf("spark-sql: %w\n%s", err, printed)
 	}
 	return os.WriteFile(done, nil, 0o600)
+}
+
+func writeSnappyBySpark(b pairBench, script []string) error {
+	return writeBySpark(b, append([]string{"SET spark.sql.orc.compression.codec = snappy"}, script...))
 }
 
 // raceFormats runs the scans, whose answers must agree, and then TPC-H's queries.
