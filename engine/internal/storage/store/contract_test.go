@@ -216,7 +216,7 @@ func readsLargeFiles(f folder) {
 	for _, offset := range []int{8<<20 - 50, 0, len(large()) - 7, 3 << 20} {
 		n, err := reader.ReadAt(piece, int64(offset))
 		want := large()[offset:min(offset+len(piece), len(large()))]
-		if string(piece[:n]) != want || (err == io.EOF) != (n < len(piece)) {
+		if string(piece[:n]) != want || (errors.Is(err, io.EOF)) != (n < len(piece)) {
 			f.Errorf("at %d it read %d bytes, %v", offset, n, err)
 		}
 	}

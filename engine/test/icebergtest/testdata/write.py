@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()
