@@ -62,6 +62,9 @@ func TestTheScratchNameOfMagicsIsNeverSuggested(t *testing.T) {
 }
 
 func TestASlipInAHugeStatementIsStillPlaced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it parses 600,000 tokens")
+	}
 	d := newShop(t)
 	for _, terms := range []int{1000, 20_000, 300_000} {
 		code := "SELECT * FROM orders WHERE id IN (" + strings.Repeat("1, ", terms) + "1) LIMIT 5, 10"

@@ -9,7 +9,15 @@ import (
 	"matchbook/engine/test/sqltest"
 )
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it moves gigabytes")
+	}
+}
+
 func TestLongRowsStayWithinTheLimit(t *testing.T) {
+	skipIfShort(t)
 	const (
 		limit = 32 << 20
 		long  = "(SELECT id, id || repeat('x', 500000) AS s FROM range(100, 300))"
@@ -39,6 +47,7 @@ func TestLongRowsStayWithinTheLimit(t *testing.T) {
 
 // Each of these builds more than a gigabyte for one batch of rows.
 func TestLargeValuesAreBuiltInSlices(t *testing.T) {
+	skipIfShort(t)
 	const rows = " FROM range(2000)"
 	s := sessionWith(t, sqltest.Default)
 	for sql, want := range map[string]string{
@@ -58,6 +67,7 @@ func TestLargeValuesAreBuiltInSlices(t *testing.T) {
 
 // A copy for each row would take 3 GB.
 func TestFramesShareALongResult(t *testing.T) {
+	skipIfShort(t)
 	const rows = " FROM (SELECT id, if(id IN (10, 3000), 'z' || id || space(500000), 'a') s FROM range(6000)))"
 	s := sessionWith(t, sqltest.Default)
 	for window, want := range map[string]string{
