@@ -30,25 +30,25 @@ func hasStatus(err error, statuses ...int) bool {
 	return ok && slices.Contains(statuses, refused.status)
 }
 
-func (s *server) refusal(e exchange, r response) error {
-	answer := strings.TrimSpace(fmt.Sprint(r.status, " ", http.StatusText(r.status)))
-	if reason := s.redact(e, reasonIn(r.body)); reason != "" {
+func (s *server) refusal(e exchange, status int, body []byte) error {
+	answer := strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
+	if reason := s.redact(e, reasonIn(body)); reason != "" {
 		const maxRunes = 300
 		answer += fmt.Sprintf(": %.*s", maxRunes, strings.TrimSuffix(reason, "."))
 	}
 
 	var err *sqlerr.Error
 	switch {
-	case r.status == http.StatusForbidden:
+	case status == http.StatusForbidden:
 		err = sqlerr.New("PERMISSION_DENIED", "The catalog %s denies access to %s (%s).", s.catalog, e.subject, answer)
-	case r.status == http.StatusUnauthorized, r.status == statusTokenExpired,
-		r.status == http.StatusBadRequest && e.method == http.MethodPost:
+	case status == http.StatusUnauthorized, status == statusTokenExpired,
+		status == http.StatusBadRequest && e.method == http.MethodPost:
 		err = sqlerr.New("UNAUTHENTICATED", "The catalog %s does not accept the login (%s).", s.catalog, answer).
 			WithHint("Check the option token or credential under spark.sql.catalog.%s, or those for SigV4.", s.catalog)
 	default:
 		err = sqlerr.New(failedClass, "The catalog %s has not given %s (%s).", s.catalog, e.subject, answer)
 	}
-	return statusError{r.status, err}
+	return statusError{status, err}
 }
 
 // reasonIn returns that in an error of the protocol's, of OAuth's or of Amazon's. Any other body is left unshown.

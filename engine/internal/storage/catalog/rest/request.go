@@ -1,18 +1,17 @@
 package rest
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"matchbook/engine/internal/storage/store/fetch"
 )
 
 const (
@@ -21,9 +20,8 @@ const (
 	// statusTokenExpired is the protocol's own.
 	statusTokenExpired = 419
 
-	attempts       = 5
-	firstPause     = 100 * time.Millisecond // it doubles each time
-	longestPause   = 30 * time.Second
+	// mostTries wait under two seconds in all. A catalog also answers 500 for a table that is broken for good.
+	mostTries      = 6
 	requestTimeout = 2 * time.Minute
 	maxAnswerBytes = 256 << 20
 )
@@ -89,71 +87,56 @@ type exchange struct {
 
 // send tries again, after a pause, for as long as a failure may pass.
 func (s *server) send(ctx context.Context, e exchange, answer any) error {
-	for attempt := 0; ; attempt++ {
-		r, err := e.try(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case attempt+1 < attempts && mayPass(r, err):
-		case err != nil:
-			return s.unreachable(e, err)
-		case r.status != http.StatusOK:
-			return s.refusal(e, r)
-		case json.Unmarshal(r.body, answer) != nil: // whose error may quote a secret
-			return s.misunderstood(e)
-		default:
-			return nil
-		}
-
-		pause := firstPause << attempt
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(cmp.Or(r.retryAfter, pause/2+rand.N(pause)), longestPause)):
-		}
+	body, err := fetch.RetryUpTo(ctx, mostTries, func() ([]byte, error) { return e.try(ctx) })
+	refused, isRefused := errors.AsType[*fetch.Refusal](err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case isRefused:
+		return s.refusal(e, refused.Status, body)
+	case err != nil:
+		return s.unreachable(e, err)
+	case json.Unmarshal(body, answer) != nil: // whose error may quote a secret
+		return s.misunderstood(e)
+	default:
+		return nil
 	}
 }
 
-type response struct {
-	status     int
-	body       []byte
-	retryAfter time.Duration
-}
-
-func (e exchange) try(ctx context.Context) (r response, _ error) {
+// try returns the body of a refusal too.
+func (e exchange) try(ctx context.Context) ([]byte, error) {
 	sent, err := http.NewRequestWithContext(ctx, e.method, e.address, strings.NewReader(e.body))
 	if err != nil {
-		return r, err
+		return nil, err
 	}
 	sent.Header = e.header.Clone()
 	sent.Header.Set("Accept", "application/json")
 	if e.signer != nil {
 		if err := e.signer.sign(sent); err != nil {
-			return r, err
+			return nil, err
 		}
 	}
 	received, err := client.Do(sent)
 	if err != nil {
-		return r, err
+		return nil, lost(err)
 	}
 	defer received.Body.Close()
 
-	seconds, _ := strconv.ParseUint(received.Header.Get("Retry-After"), 10, 16) // or else we choose
-	r = response{status: received.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
-	r.body, err = io.ReadAll(io.LimitReader(received.Body, maxAnswerBytes))
-	return r, err
+	body, err := io.ReadAll(io.LimitReader(received.Body, maxAnswerBytes))
+	switch {
+	case err != nil:
+		return nil, lost(err)
+	case received.StatusCode != http.StatusOK:
+		return body, fetch.NewRefusal(received, "")
+	default:
+		return body, nil
+	}
 }
 
-// mayPass is true of a server that is busy, and of a connection that was lost. It is not of one that was never made.
-func mayPass(r response, err error) bool {
-	if err != nil {
-		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+// lost marks a request that got no answer as worth another, unless it has already waited out the timeout.
+func lost(err error) error {
+	if failed, ok := errors.AsType[net.Error](err); ok && failed.Timeout() {
+		return err
 	}
-	switch r.status {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	default:
-		return false
-	}
+	return fetch.Broken(err)
 }

@@ -107,7 +107,12 @@ func isTransient(err error, tries int) bool {
 }
 
 // Retry makes a request, and makes it again, after ever longer waits, while it is throttled or breaks off.
-func Retry[T any](ctx context.Context, request func() (T, error)) (answer T, err error) {
+func Retry[T any](ctx context.Context, request func() (T, error)) (T, error) {
+	return RetryUpTo(ctx, mostTries, request)
+}
+
+// RetryUpTo is Retry with a number of tries of its own.
+func RetryUpTo[T any](ctx context.Context, limit int, request func() (T, error)) (answer T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // this may be a goroutine of its own
 			err = sqlerr.Internal(cause)
@@ -119,7 +124,7 @@ func Retry[T any](ctx context.Context, request func() (T, error)) (answer T, err
 	for tries := 1; ctx.Err() == nil; tries++ {
 		store.TrafficOf(ctx).Requests.Add(1)
 		answer, err = request()
-		if err == nil || ctx.Err() == nil && (tries == mostTries || !isTransient(err, tries)) {
+		if err == nil || ctx.Err() == nil && (tries == limit || !isTransient(err, tries)) {
 			return answer, err
 		}
 
