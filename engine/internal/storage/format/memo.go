@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -34,6 +35,19 @@ func (m Memo[T]) Get(f File, settings string, learn func() (T, error)) (T, error
 	}
 	f.learned.keep(m.entries, settings, learned)
 	return learned, nil
+}
+
+// Read is Get for what is parsed from the file's own bytes, such as its footer.
+func (m Memo[T]) Read(ctx context.Context, f File, parse func(*Content) (T, error)) (T, error) {
+	return m.Get(f, "", func() (parsed T, err error) {
+		defer f.Recover(&err)
+		content, err := f.Open(ctx)
+		if err != nil {
+			return parsed, err
+		}
+		defer content.Close()
+		return parse(content)
+	})
 }
 
 // Remembering returns f as a file that keeps, for as long as it is in use, the latest thing that a Memo has learned

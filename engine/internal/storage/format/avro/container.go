@@ -80,14 +80,8 @@ type header struct {
 var headers = format.NewMemo[*header]()
 
 func readHeader(ctx context.Context, f format.File) (*header, error) {
-	return headers.Get(f, "", func() (h *header, err error) {
-		defer f.Recover(&err)
-		content, err := f.Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer content.Close()
-		h = new(header)
+	return headers.Read(ctx, f, func(content *format.Content) (*header, error) {
+		h := new(header)
 		if err := h.read(&window{file: content, size: f.Size}); err != nil {
 			return nil, f.Unreadable(err)
 		}

@@ -36,15 +36,9 @@ type tail struct {
 var tails = format.NewMemo[*tail]()
 
 func readTail(ctx context.Context, f format.File) (*tail, error) {
-	return tails.Get(f, "", func() (t *tail, err error) {
-		defer f.Recover(&err)
-		content, err := f.Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer content.Close()
-		t = &tail{path: f.Path}
-		err = t.read(content, f.Size)
+	return tails.Read(ctx, f, func(content *format.Content) (*tail, error) {
+		t := &tail{path: f.Path}
+		err := t.read(content, f.Size)
 		if _, isKnown := errors.AsType[*sqlerr.Error](err); err == nil || isKnown || sqlerr.IsCancellation(err) {
 			return t, err
 		}

@@ -76,20 +76,14 @@ type storedColumn struct {
 var footers = format.NewMemo[*footer]()
 
 func readFooter(ctx context.Context, f format.File) (*footer, error) {
-	return footers.Get(f, "", func() (ft *footer, err error) {
-		defer f.Recover(&err)
-		handle, err := f.Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer handle.Close()
-		reader, err := file.NewParquetReader(handle)
+	return footers.Read(ctx, f, func(content *format.Content) (*footer, error) {
+		reader, err := file.NewParquetReader(content)
 		if err != nil {
 			return nil, sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER",
 				"%s is not a Parquet file, or is cut short: %v.", f.Path, err)
 		}
 
-		ft = &footer{path: f.Path, metadata: reader.MetaData()}
+		ft := &footer{path: f.Path, metadata: reader.MetaData()}
 		ft.declaredFields = sync.OnceValue(ft.readDeclaredFields)
 		ft.metadata.WriterVersion() // parsed on first use, which must not happen in several workers at once
 		ft.describeColumns()
