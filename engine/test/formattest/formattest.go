@@ -110,6 +110,16 @@ func Text(f format.Format, content []byte, columns []types.Field) string {
 	return strings.Join(lines, "\n")
 }
 
+// Damaged returns a copy of a file in which a few bytes are random, or begin a huge varint.
+func Damaged(sound []byte, random *rand.Rand) []byte {
+	content := slices.Clone(sound)
+	for range 1 + random.IntN(4) {
+		damage := []byte{byte(random.Uint32()), 0xff, 0xff, 0xff, 0x07}
+		copy(content[random.IntN(len(content)):], damage[:1+4*random.IntN(2)])
+	}
+	return content
+}
+
 // FuzzDamage changes a few bytes of sound files. Reading one must allocate little, and an error must name it.
 func FuzzDamage(f *testing.F, of format.Format, sound ...[]byte) {
 	for seed := range uint64(300) {
@@ -117,11 +127,7 @@ func FuzzDamage(f *testing.F, of format.Format, sound ...[]byte) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		content := slices.Clone(sound[random.IntN(len(sound))])
-		for range 1 + random.IntN(3) {
-			damage := []byte{byte(random.Uint32()), 0xff, 0xff, 0xff, 0x07}
-			copy(content[random.IntN(len(content)):], damage[:1+4*random.IntN(2)])
-		}
+		content := Damaged(sound[random.IntN(len(sound))], random)
 		if random.IntN(20) == 0 {
 			content = content[:random.IntN(len(content))]
 		}

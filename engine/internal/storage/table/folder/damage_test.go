@@ -12,6 +12,7 @@ import (
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 
+	"matchbook/engine/test/formattest"
 	"matchbook/engine/test/sqltest"
 )
 
@@ -56,11 +57,7 @@ func FuzzDamagedParquet(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		content := slices.Clone(files[random.IntN(len(files))])
-		for range 1 + random.IntN(4) {
-			damage := []byte{byte(random.Uint32()), 0xff, 0xff, 0xff, 0x07}
-			copy(content[random.IntN(len(content)):], damage[:1+4*random.IntN(2)])
-		}
+		content := formattest.Damaged(files[random.IntN(len(files))], random)
 		path := filepath.Join(folder, fmt.Sprint(seed, ".parquet"))
 		save(t, path, content)
 		defer os.Remove(path)
