@@ -1,204 +1,271 @@
-// Package arrowvec converts between the engine's vectors and Arrow, which is spoken at its borders.
 package arrowvec
 
 import (
-	"fmt"
+	"bytes"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
-var scalarTypes = map[types.Kind]arrow.DataType{
-	types.NullKind:         arrow.Null,
-	types.BooleanKind:      arrow.FixedWidthTypes.Boolean,
-	types.ByteKind:         arrow.PrimitiveTypes.Int8,
-	types.ShortKind:        arrow.PrimitiveTypes.Int16,
-	types.IntKind:          arrow.PrimitiveTypes.Int32,
-	types.LongKind:         arrow.PrimitiveTypes.Int64,
-	types.FloatKind:        arrow.PrimitiveTypes.Float32,
-	types.DoubleKind:       arrow.PrimitiveTypes.Float64,
-	types.StringKind:       arrow.BinaryTypes.String,
-	types.BinaryKind:       arrow.BinaryTypes.Binary,
-	types.VariantKind:      extensions.NewDefaultVariantType(),
-	types.DateKind:         arrow.FixedWidthTypes.Date32,
-	types.TimestampKind:    arrow.FixedWidthTypes.Timestamp_us,
-	types.TimestampNTZKind: &arrow.TimestampType{Unit: arrow.Microsecond},
-	types.YearMonthKind:    arrow.FixedWidthTypes.MonthInterval,
-	types.DayTimeKind:      arrow.FixedWidthTypes.Duration_us,
-	// Arrow's own calendar interval counts nanoseconds, and so holds a thousandth of Spark's range.
-	types.CalendarIntervalKind: arrow.StructOf(
-		arrow.Field{Name: "months", Type: arrow.PrimitiveTypes.Int32},
-		arrow.Field{Name: "days", Type: arrow.PrimitiveTypes.Int32},
-		arrow.Field{Name: "microseconds", Type: arrow.PrimitiveTypes.Int64},
-	),
-}
-
-// Schema returns the Arrow schema for columns.
-func Schema(columns []types.Field) *arrow.Schema { return arrow.NewSchema(arrowFields(columns), nil) }
-
-func arrowFields(fields []types.Field) []arrow.Field {
-	converted := make([]arrow.Field, len(fields))
-	for i, f := range fields {
-		converted[i] = arrow.Field{Name: f.Name, Type: arrowType(f.Type), Nullable: true}
-	}
-	return converted
-}
-
-func arrowType(t *types.Type) arrow.DataType {
-	switch t.Kind {
-	case types.DecimalKind:
-		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-	case types.ArrayKind:
-		return arrow.ListOfField(arrow.Field{Name: "element", Type: arrowType(t.Elem), Nullable: true})
-	case types.MapKind:
-		return arrow.MapOf(arrowType(t.Key), arrowType(t.Elem))
-	case types.StructKind:
-		return arrow.StructOf(arrowFields(t.Fields)...)
-	default:
-		return scalarTypes[t.Kind]
-	}
-}
+const nanosPerMicro = 1000
 
 // Export copies b into a record batch. Each of the schema's types must have the element of its column.
-func Export(schema *arrow.Schema, b *vec.Batch) arrow.RecordBatch {
+// A VARIANT may also be a plain struct of its two binaries, and a calendar interval Arrow's own.
+// It panics with an error for what Arrow cannot hold.
+func Export(schema *arrow.Schema, b *vec.Batch) arrow.RecordBatch { return exporter{}.batch(schema, b) }
+
+// View is Export for a record batch that is valid only as long as b is, since it shares what memory it can.
+func View(schema *arrow.Schema, b *vec.Batch) arrow.RecordBatch {
+	return exporter{shares: true}.batch(schema, b)
+}
+
+type exporter struct{ shares bool }
+
+func (e exporter) batch(schema *arrow.Schema, b *vec.Batch) arrow.RecordBatch {
 	columns := make([]arrow.Array, len(b.Cols))
 	for i, column := range b.Cols {
-		columns[i] = exportVector(schema.Field(i).Type, column)
+		columns[i] = array.MakeFromData(e.vector(schema.Field(i).Type, column))
 	}
 	return array.NewRecordBatch(schema, columns, int64(b.Len))
 }
 
-func exportVector(t arrow.DataType, v *vec.Vector) arrow.Array {
+func (e exporter) vector(t arrow.DataType, v *vec.Vector) arrow.ArrayData {
 	if v.Type.Kind == types.NullKind {
-		return array.MakeArrayOfNull(memory.DefaultAllocator, t, v.Len())
+		return array.MakeArrayOfNull(memory.DefaultAllocator, t, v.Len()).Data()
 	}
 	v = new(vec.Vector).Flatten(v)
-	if v.Type.IsNested() {
-		return exportNested(t, v)
-	}
-	if t, ok := t.(*extensions.VariantType); ok {
-		return exportVariants(t, v)
+	validity, nulls := exportValidity(v)
+	if nulls == 0 && v.Nulls != nil {
+		v = new(vec.Vector).Slice(v, 0, v.Len())
+		v.Nulls = nil
 	}
 
-	builder := array.NewBuilder(memory.DefaultAllocator, t)
-	builder.Reserve(v.Len())
-	appendRow := appender(builder, v)
-	for i := range v.Len() {
-		if v.IsNull(i) {
-			builder.AppendNull()
-		} else {
-			appendRow(i)
+	layout := t
+	if extension, ok := t.(arrow.ExtensionType); ok {
+		layout = extension.StorageType()
+	}
+	buffers := []*memory.Buffer{validity}
+	var children []arrow.ArrayData
+	switch layout := layout.(type) {
+	case *arrow.StructType:
+		children = e.fields(layout, fieldsOf(layout, v))
+	case arrow.ListLikeType:
+		offsets, members := e.lists(layout, v)
+		buffers = append(buffers, offsets)
+		children = append(children, members)
+	case arrow.BinaryDataType:
+		offsets, text := e.text(v)
+		buffers = append(buffers, offsets, text)
+	default:
+		buffers = append(buffers, memory.NewBufferBytes(e.values(v)))
+	}
+	return array.NewData(t, v.Len(), buffers, children, nulls, 0)
+}
+
+// exportValidity returns no bitmap if no row is NULL.
+func exportValidity(v *vec.Vector) (bitmap *memory.Buffer, nulls int) {
+	nulls = bytes.Count(flagBytes(v.Nulls), []byte{1})
+	if nulls == 0 {
+		return nil, 0
+	}
+	return memory.NewBufferBytes(packFlags(v.Nulls, false)), nulls
+}
+
+// values returns the buffer of a type of fixed width. NULL rows get zero, since theirs may be any earlier value.
+func (e exporter) values(v *vec.Vector) []byte {
+	switch {
+	case v.Type.Kind == types.BooleanKind:
+		return packFlags(vec.Holds(v, new([]bool)), true)
+	case v.Type.Kind == types.DecimalKind:
+		return exportDecimals(v)
+	case v.Type.Kind == types.CalendarIntervalKind:
+		return exportIntervals(v)
+	case v.Width() == 1:
+		return exportNumbers[int8](v, e.shares)
+	case v.Width() == 2:
+		return exportNumbers[int16](v, e.shares)
+	case v.Width() == 4:
+		return exportNumbers[int32](v, e.shares)
+	default:
+		return exportNumbers[int64](v, e.shares)
+	}
+}
+
+func exportNumbers[T int8 | int16 | int32 | int64](v *vec.Vector, shares bool) []byte {
+	values := vec.Values[T](v)
+	if shares && v.Nulls == nil {
+		return arrow.GetBytes(values)
+	}
+	values = slices.Clone(values)
+	for i, isNull := range v.Nulls {
+		values[i] &= T(vec.Bit(isNull)) - 1
+	}
+	return arrow.GetBytes(values)
+}
+
+func exportDecimals(v *vec.Vector) []byte {
+	decimals := vec.Make[decimal128.Num](v.Len(), v.Len())
+	if v.Wide {
+		for i := range decimals {
+			decimals[i] = decimal128.New(v.Decimal(i).Hi, v.Decimal(i).Lo)
+		}
+	} else {
+		for i, x := range vec.Values[int64](v) {
+			decimals[i] = decimal128.New(x>>63, uint64(x))
 		}
 	}
-	return builder.NewArray()
-}
-
-func appender(builder array.Builder, v *vec.Vector) func(row int) {
-	switch b := builder.(type) {
-	case *array.BooleanBuilder:
-		return appendElement(b.Append, v)
-	case *array.Int8Builder:
-		return appendElement(b.Append, v)
-	case *array.Int16Builder:
-		return appendElement(b.Append, v)
-	case *array.Int32Builder:
-		return appendElement(b.Append, v)
-	case *array.Int64Builder:
-		return appendElement(b.Append, v)
-	case *array.Float32Builder:
-		return appendElement(b.Append, v)
-	case *array.Float64Builder:
-		return appendElement(b.Append, v)
-	case *array.Date32Builder:
-		return appendElement(b.Append, v)
-	case *array.TimestampBuilder:
-		return appendElement(b.Append, v)
-	case *array.MonthIntervalBuilder:
-		return appendElement(b.Append, v)
-	case *array.DurationBuilder:
-		return appendElement(b.Append, v)
-	case *array.StringBuilder:
-		return func(row int) { b.Append(v.Str(row)) }
-	case *array.BinaryBuilder:
-		return func(row int) { b.AppendString(v.Str(row)) }
-	case *array.Decimal128Builder:
-		return func(row int) { b.Append(decimal128.New(v.Decimal(row).Hi, v.Decimal(row).Lo)) }
-	case *array.StructBuilder:
-		return appendElement(func(x datetime.Interval) {
-			b.Append(true)
-			b.FieldBuilder(0).(*array.Int32Builder).Append(x.Months)
-			b.FieldBuilder(1).(*array.Int32Builder).Append(x.Days)
-			b.FieldBuilder(2).(*array.Int64Builder).Append(x.Micros)
-		}, v)
-	default:
-		panic(fmt.Sprintf("arrowvec: cannot export %s as %s", v.Type, builder.Type()))
+	for i, isNull := range v.Nulls {
+		if isNull {
+			decimals[i] = decimal128.Num{}
+		}
 	}
+	return arrow.GetBytes(decimals)
 }
 
-func appendElement[T any](add func(T), v *vec.Vector) func(row int) {
-	values := vec.Values[T](v)
-	return func(row int) { add(values[row]) }
+func exportIntervals(v *vec.Vector) []byte {
+	intervals := make([]arrow.MonthDayNanoInterval, v.Len())
+	for i, x := range vec.Values[datetime.Interval](v) {
+		if v.IsNull(i) {
+			continue
+		}
+		nanos, fits := checked.Mul(x.Micros, nanosPerMicro)
+		if !fits {
+			panic(sqlerr.New("INTERVAL_ARITHMETIC_OVERFLOW",
+				"Spark Connect cannot carry an INTERVAL whose hours, minutes and seconds pass 292 years."))
+		}
+		intervals[i] = arrow.MonthDayNanoInterval{Months: x.Months, Days: x.Days, Nanoseconds: nanos}
+	}
+	return arrow.GetBytes(intervals)
 }
 
-func exportNested(t arrow.DataType, v *vec.Vector) arrow.Array {
-	validity, nulls := exportValidity(v)
-	list, isList := t.(arrow.ListLikeType)
-	if !isList {
-		rows := slices.Clone(vec.Identity(v.Len()))
-		for i := 0; i < v.Len() && nulls > 0; i++ {
-			if v.IsNull(i) {
-				rows[i] = -1 // the fields of a NULL struct may hold anything, which a VARIANT cannot be read from
+// run is the spans of a vector's rows, laid end to end. A NULL row has nothing in it.
+type run struct {
+	offsets      []int32
+	length       int
+	start        int  // where the first row that has something begins
+	isContiguous bool // whether the spans lie end to end already
+}
+
+func runOf(v *vec.Vector) run {
+	spans := vec.Values[vec.Span](v)
+	offsets := make([]int32, len(spans)+1)
+	start := 0
+	for i, s := range spans {
+		if s.Len > 0 && !v.IsNull(i) {
+			start = int(s.Off)
+			break
+		}
+	}
+
+	length, gaps := 0, 0
+	for i, s := range spans {
+		size := int(s.Len) * vec.Bit(!v.IsNull(i))
+		gaps |= vec.Bit(size > 0) & vec.Bit(int(s.Off) != start+length)
+		length += size
+		offsets[i+1] = int32(length)
+	}
+	if length > math.MaxInt32 {
+		panic(sqlerr.New("EXCEED_LIMIT_LENGTH", "One column of a batch of rows needs more than 2 GiB in Arrow."))
+	}
+	return run{offsets: offsets, length: length, start: start, isContiguous: gaps == 0}
+}
+
+func (r run) buffer() *memory.Buffer { return memory.NewBufferBytes(arrow.GetBytes(r.offsets)) }
+
+func (e exporter) text(v *vec.Vector) (offsets, text *memory.Buffer) {
+	r := runOf(v)
+	if r.isContiguous {
+		heap := v.Heap[r.start : r.start+r.length]
+		if !e.shares {
+			heap = slices.Clone(heap)
+		}
+		return r.buffer(), memory.NewBufferBytes(heap)
+	}
+
+	const short = 16 // one move of this size costs less than a call
+	heap := vec.Make[byte](r.length+short, r.length+short)
+	for i, s := range vec.Values[vec.Span](v) {
+		from, to := r.offsets[i], r.offsets[i+1]
+		if to-from <= short && int(s.Off)+short <= len(v.Heap) {
+			*(*[short]byte)(heap[from:]) = [short]byte(v.Heap[s.Off:])
+		} else {
+			copy(heap[from:to], v.Heap[s.Off:])
+		}
+	}
+	clear(heap[r.length:])
+	return r.buffer(), memory.NewBufferBytes(heap[:r.length])
+}
+
+func (e exporter) lists(t arrow.ListLikeType, v *vec.Vector) (offsets *memory.Buffer, members arrow.ArrayData) {
+	r := runOf(v)
+	kids := new(vec.Batch)
+	if r.isContiguous {
+		kids.Slice(&vec.Batch{Cols: v.Kids}, r.start, r.start+r.length)
+	} else {
+		rows := vec.Make[int32](0, r.length)
+		for i, s := range vec.Values[vec.Span](v) {
+			for member := range r.offsets[i+1] - r.offsets[i] {
+				rows = append(rows, int32(s.Off)+member)
 			}
 		}
-		fields := exportFields(t.(*arrow.StructType), v.Kids, rows)
-		return array.MakeFromData(array.NewData(t, v.Len(), []*memory.Buffer{validity}, fields, nulls, 0))
+		kids.Gather(&vec.Batch{Cols: v.Kids}, rows)
 	}
 
-	offsets := make([]int32, 1, v.Len()+1)
-	elements := []int32{}
-	for i, span := range vec.Values[vec.Span](v) {
-		for e := uint32(0); e < span.Len && !v.IsNull(i); e++ {
-			elements = append(elements, int32(span.Off+e))
-		}
-		offsets = append(offsets, int32(len(elements)))
+	if v.Type.Kind == types.ArrayKind {
+		return r.buffer(), e.vector(t.Elem(), kids.Cols[0])
 	}
-
-	var child arrow.ArrayData
-	if v.Type.Kind == types.MapKind {
-		entry := list.Elem().(*arrow.StructType)
-		child = array.NewData(entry, len(elements), []*memory.Buffer{nil}, exportFields(entry, v.Kids, elements), 0, 0)
-	} else {
-		child = exportVector(list.Elem(), new(vec.Vector).Gather(v.Kids[0], elements)).Data()
-	}
-
-	buffers := []*memory.Buffer{validity, memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(offsets))}
-	return array.MakeFromData(array.NewData(t, v.Len(), buffers, []arrow.ArrayData{child}, nulls, 0))
+	entry := t.Elem().(*arrow.StructType)
+	return r.buffer(), array.NewData(entry, r.length, []*memory.Buffer{nil}, e.fields(entry, kids.Cols), 0, 0)
 }
 
-func exportFields(t *arrow.StructType, kids []*vec.Vector, rows []int32) []arrow.ArrayData {
+func (e exporter) fields(t *arrow.StructType, kids []*vec.Vector) []arrow.ArrayData {
 	fields := make([]arrow.ArrayData, len(kids))
 	for i, kid := range kids {
-		fields[i] = exportVector(t.Field(i).Type, new(vec.Vector).GatherOrNull(kid, rows)).Data()
+		fields[i] = e.vector(t.Field(i).Type, kid)
 	}
 	return fields
 }
 
-func exportValidity(v *vec.Vector) (bitmap *memory.Buffer, nulls int) {
-	bits := make([]byte, (v.Len()+7)/8)
-	for i := range v.Len() {
-		if v.IsNull(i) {
-			nulls++
-		} else {
-			bits[i/8] |= 1 << (i % 8)
+// fieldsOf returns the fields of a vector that Arrow stores as a struct.
+func fieldsOf(t *arrow.StructType, v *vec.Vector) []*vec.Vector {
+	switch {
+	case v.Type.Kind == types.VariantKind:
+		return variantParts(t, v)
+	case v.Type.Kind == types.CalendarIntervalKind:
+		return intervalParts(v)
+	case v.Nulls == nil:
+		return v.Kids
+	}
+
+	// The fields of a NULL struct may hold anything, which a VARIANT cannot be read from.
+	fields := make([]*vec.Vector, len(v.Kids))
+	for i, kid := range v.Kids {
+		fields[i] = vec.New(kid.Type).Alias(kid)
+		fields[i].AddNulls(v)
+	}
+	return fields
+}
+
+func intervalParts(v *vec.Vector) []*vec.Vector {
+	months := vec.New(types.Int).Reset(v.Len())
+	days := vec.New(types.Int).Reset(v.Len())
+	micros := vec.New(types.Long).Reset(v.Len())
+	for i, x := range vec.Values[datetime.Interval](v) {
+		if !v.IsNull(i) {
+			vec.Values[int32](months)[i] = x.Months
+			vec.Values[int32](days)[i] = x.Days
+			vec.Values[int64](micros)[i] = x.Micros
 		}
 	}
-	return memory.NewBufferBytes(bits), nulls
+	return []*vec.Vector{months, days, micros}
 }

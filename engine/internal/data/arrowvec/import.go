@@ -6,13 +6,16 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"matchbook/engine/internal/data/checked"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 // Import copies a into a vector of type t, which must be a's own or a wider one.
+// It panics for a value that t cannot hold.
 func Import(a arrow.Array, t *types.Type) *vec.Vector {
 	if extended, ok := a.(array.ExtensionArray); ok {
 		a = extended.Storage()
@@ -78,14 +81,18 @@ func importValues(v *vec.Vector, a arrow.Array) {
 	case *array.MonthDayNanoInterval:
 		fill(v, func(i int) datetime.Interval {
 			x := a.Value(i)
-			return datetime.Interval{Months: x.Months, Days: x.Days, Micros: micros(x.Nanoseconds, arrow.Nanosecond)}
+			micros := datetime.FloorDiv(x.Nanoseconds, nanosPerMicro)
+			return datetime.Interval{Months: x.Months, Days: x.Days, Micros: micros}
 		})
 	case *array.Duration:
-		unit := a.DataType().(*arrow.DurationType).Unit
-		fill(v, func(i int) int64 { return micros(int64(a.Value(i)), unit) })
+		importMicros(v, a, a.DurationValues())
 	case *array.Date64:
 		fill(v, func(i int) int32 {
-			return int32(datetime.FloorDiv(int64(a.Value(i)), datetime.Day/datetime.Millisecond))
+			days := datetime.FloorDiv(int64(a.Value(i)), datetime.Day/datetime.Millisecond)
+			if int64(int32(days)) != days && a.IsValid(i) {
+				panic(outOfRange(a, v.Type))
+			}
+			return int32(days)
 		})
 	case *array.Float16:
 		fill(v, func(i int) float32 { return a.Value(i).Float32() })
@@ -100,15 +107,14 @@ func importValues(v *vec.Vector, a arrow.Array) {
 			v.SetDecimal(i, decimal.Int128{Lo: x.LowBits(), Hi: x.HighBits()})
 		}
 	case *array.Timestamp:
-		unit := a.DataType().(*arrow.TimestampType).Unit
-		fill(v, func(i int) int64 { return micros(int64(a.Value(i)), unit) })
+		importMicros(v, a, a.TimestampValues())
 	case interface{ Value(int) string }:
 		for i := range v.Len() {
 			v.SetStr(i, a.Value(i))
 		}
 	case interface{ Value(int) []byte }:
 		for i := range v.Len() {
-			v.SetStr(i, string(a.Value(i)))
+			v.SetStr(i, vec.Borrow(a.Value(i)))
 		}
 	case *array.Map:
 		importLists(v, a)
@@ -157,11 +163,28 @@ func convert[To, From number](to []To, from []From) {
 	}
 }
 
-func micros(x int64, unit arrow.TimeUnit) int64 {
-	if unit == arrow.Nanosecond {
-		return datetime.FloorDiv(x, 1000)
+func importMicros[T ~int64](v *vec.Vector, a arrow.Array, values []T) {
+	micros := vec.Values[int64](v)
+	switch unit := a.DataType().(arrow.TemporalWithUnit).TimeUnit(); unit {
+	case arrow.Microsecond:
+		convert(micros, values)
+	case arrow.Nanosecond:
+		for i, x := range values {
+			micros[i] = datetime.FloorDiv(int64(x), nanosPerMicro)
+		}
+	default:
+		for i, x := range values {
+			product, fits := checked.Mul(int64(x), unit.Multiplier().Microseconds())
+			if !fits && a.IsValid(i) {
+				panic(outOfRange(a, v.Type))
+			}
+			micros[i] = product
+		}
 	}
-	return x * unit.Multiplier().Microseconds()
+}
+
+func outOfRange(a arrow.Array, t *types.Type) error {
+	return sqlerr.New("DATETIME_OVERFLOW", "A value of Arrow's %s is out of the range of %s.", a.DataType(), t)
 }
 
 func importLists(v *vec.Vector, a array.ListLike) {
@@ -188,9 +211,12 @@ func importStruct(v *vec.Vector, a *array.Struct) {
 		if i >= len(stored) || stored[i].Name != field.Name {
 			at = types.FindByName(stored, field.Name, func(f arrow.Field) string { return f.Name })
 		}
-		if at < 0 {
+		switch {
+		case at < 0:
 			v.Kids[i].Fill(nil, a.Len())
-		} else {
+		case field.Type.Contains(func(t *types.Type) bool { return t.Kind == types.VariantKind }):
+			v.Kids[i] = Import(nullWhere(a, a.Field(at)), field.Type)
+		default:
 			v.Kids[i] = Import(a.Field(at), field.Type)
 		}
 	}

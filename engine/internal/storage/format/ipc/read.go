@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"matchbook/engine/internal/data/arrowvec"
+	"matchbook/engine/internal/data/arrowvec/framing"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
@@ -45,10 +46,10 @@ func validate(ctx context.Context, f format.File) (err error) {
 		return err
 	}
 	defer handle.Close()
-	if c := (content{handle.SectionReader}); hasFooter(c) {
-		c.validateFile()
+	if hasFooter(handle) {
+		framing.CheckFile(handle.SectionReader)
 	} else {
-		c.validateStream()
+		framing.CheckStream(handle.SectionReader)
 	}
 	return nil
 }
@@ -59,7 +60,7 @@ func open(ctx context.Context, f format.File) (o opened, err error) {
 		return o, err
 	}
 	// Some writers put a whole table in one batch, which is more than the library takes by default.
-	options := []ipc.Option{ipc.WithBodySizeLimit(f.Size), ipc.WithAllocator(allocatorFor(f.Size))}
+	options := []ipc.Option{ipc.WithBodySizeLimit(f.Size), ipc.WithAllocator(framing.Allocator(f.Size))}
 	if hasFooter(o.handle) {
 		o.seekable, err = ipc.NewFileReader(o.handle, options...)
 	} else {

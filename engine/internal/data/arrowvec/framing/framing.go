@@ -1,4 +1,8 @@
-package ipc
+// Package framing checks the metadata of Arrow IPC before the library reads it.
+//
+// The library allocates whatever a count in the metadata says, and running out of memory would end the
+// kernel. So the counts are checked here first. Damage panics, as it does in the library.
+package framing
 
 import (
 	"encoding/binary"
@@ -9,9 +13,6 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
-// The library allocates whatever a count in the metadata says, and running out of memory would end the
-// kernel. So the counts are checked here first. Damage panics, as it does in the library.
-
 // The positions of fields in the tables of Arrow's File.fbs, Message.fbs and Schema.fbs.
 const (
 	footerSchema, footerDictionaries, footerBatches, footerProperties = 1, 2, 3, 4
@@ -19,7 +20,7 @@ const (
 	schemaFields, schemaProperties                                    = 1, 2
 	fieldChildren, fieldProperties                                    = 5, 6
 	dictionaryBatch                                                   = 1
-	batchNodes, batchBuffers, batchVariadicCounts                     = 1, 2, 4
+	batchLength, batchNodes, batchBuffers, batchVariadicCounts        = 0, 1, 2, 4
 )
 
 // The kinds of message.
@@ -88,6 +89,7 @@ func (t table) validateFields(fields, properties, depth int) {
 
 func (t table) validateBatch() {
 	const pairSize = 2 * flatbuffers.SizeInt64
+	require(t.GetUint64Slot(slot(batchLength), 0) <= maxArrayLength)
 	for _, node := range t.items(batchNodes, pairSize) {
 		require(t.GetUint64(node) <= maxArrayLength)
 	}
@@ -141,14 +143,18 @@ func (c content) validateMessage(at int64) (next int64) {
 	return at + size + body
 }
 
-func (c content) validateStream() {
+// CheckStream checks each message of a stream.
+func CheckStream(stream *io.SectionReader) {
+	c := content{stream}
 	for at := int64(0); at < c.Size(); {
 		at = c.validateMessage(at)
 	}
 }
 
-func (c content) validateFile() {
+// CheckFile checks a file's footer, and each message that it lists.
+func CheckFile(file *io.SectionReader) {
 	const blockSize = 3 * flatbuffers.SizeInt64
+	c := content{file}
 	end := c.Size() - int64(len(ipc.Magic)) - flatbuffers.SizeInt32
 	size := c.int32(end)
 	footer := root(c.bytes(end-size, size))
@@ -166,7 +172,8 @@ type boundedAllocator struct {
 	most int64
 }
 
-func allocatorFor(fileSize int64) memory.Allocator {
+// Allocator returns the allocator with which to read so many bytes of Arrow IPC.
+func Allocator(fileSize int64) memory.Allocator {
 	return &boundedAllocator{most: max(fileSize, min(fileSize*maxCompression, maxBufferBytes))}
 }
 
