@@ -54,7 +54,7 @@ prefix=$(cd "$PREFIX" && pwd)
 if [ -f "$project/go.mod" ]; then
   has go || fail "Go is needed to build Matchbook: https://go.dev/dl/"
   echo "Building $prefix/bin/matchbook"
-  CGO_ENABLED=0 go build -C "$project" -trimpath -o "$prefix/bin/matchbook" ./cmd/matchbook
+  CGO_ENABLED=0 go build -C "$project" -trimpath -ldflags='-s -w' -o "$prefix/bin/matchbook" ./cmd/matchbook
 else
   echo "Copying the release to $prefix/bin/matchbook"
   install "$project/matchbook" "$prefix/bin/matchbook"

@@ -1,10 +1,11 @@
+//go:build !windows
+
 package kernel
 
 import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -16,7 +17,7 @@ const launcherPoll = 250 * time.Millisecond
 // which would otherwise leave it running for ever.
 func watchLauncher(ctx context.Context, orphaned func()) {
 	pid, err := strconv.Atoi(os.Getenv("JPY_PARENT_PID"))
-	if err != nil || pid <= 1 || runtime.GOOS == "windows" { // there the variable holds a handle
+	if err != nil || pid <= 1 {
 		return
 	}
 	launcher, err := os.FindProcess(pid)
