@@ -3,12 +3,12 @@ package kernel
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"strconv"
 	"strings"
 	"time"
 
 	"matchbook/display"
+	"matchbook/engine/backend"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 	"matchbook/internal/secret"
@@ -38,7 +38,11 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 	}
 	ctx, done := k.interruptible(serving)
 	defer done()
-	to := notebook{iopub: k.sockets.IOPub, request: request, executionCount: k.executionCount, silent: asked.Silent}
+	to := notebook{executionCount: k.executionCount, publish: func(msgType string, content object) {
+		if !asked.Silent {
+			k.sockets.IOPub.Publish(request, msgType, content)
+		}
+	}}
 	to.publish("execute_input", object{"code": secret.Masked(echoed), "execution_count": k.executionCount})
 
 	id, deleted := cellsOf(request, asked.Code)
@@ -56,10 +60,9 @@ func (k *kernel) execute(serving context.Context, request *wire.Request) (object
 		awaitQuiet(serving, k.sockets.Shell)
 		k.failed = &failedCell{request: request, reported: time.Now()}
 	}
-	content := errorContent(failure)
-	to.publish("error", content)
-	reply := object{"status": "error", "execution_count": k.executionCount}
-	maps.Copy(reply, content)
+	to.publish("error", errorContent(failure))
+	reply := errorReply(failure)
+	reply["execution_count"] = k.executionCount
 	return reply, nil
 }
 
@@ -69,9 +72,7 @@ func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) ob
 	for name, expression := range expressions {
 		var last lastOutput
 		if failure := runCell(ctx, k.backend, "SELECT "+expression, "", &last); failure != nil {
-			answer := errorContent(failure)
-			answer["status"] = "error"
-			answers[name] = answer
+			answers[name] = errorReply(failure)
 		} else {
 			answers[name] = object{"status": "ok", "data": last.data, "metadata": object{}}
 		}
@@ -91,18 +92,16 @@ func errorContent(e *sqlerr.Error) object {
 	}
 }
 
-// notebook publishes the outputs of one request.
-type notebook struct {
-	iopub          *wire.Publisher
-	request        *wire.Request
-	executionCount int
-	silent         bool
+func errorReply(e *sqlerr.Error) object {
+	reply := errorContent(e)
+	reply["status"] = "error"
+	return reply
 }
 
-func (n notebook) publish(msgType string, content object) {
-	if !n.silent {
-		n.iopub.Publish(n.request, msgType, content)
-	}
+// notebook publishes the outputs of one request.
+type notebook struct {
+	publish        backend.Publish
+	executionCount int
 }
 
 func (n notebook) show(o output) {

@@ -44,7 +44,8 @@ func (r runner) showLive(shown magic.Output) {
 	}
 	first := output{data: draw(result), columns: result.Columns}
 	if s, ok := r.to.(liveSink); ok {
-		go follow(result, draw, s.showLive(first, result.Live))
+		redraw := s.showLive(first, result.Live)
+		r.following.Go(func() { follow(result, draw, redraw) })
 	} else if !settings.TSV {
 		r.to.show(first)
 	}

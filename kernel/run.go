@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"matchbook/display"
 	"matchbook/engine/backend"
@@ -48,7 +49,7 @@ const maxStatementBytes = 16 << 20
 // runCell runs the parts of a cell in order, up to the first that fails.
 // The rows of its queries are kept under resultName, if there is one.
 func runCell(ctx context.Context, b backend.Backend, code, resultName string, to sink) *sqlerr.Error {
-	return runner{backend: b, resultName: resultName, to: to}.runCell(ctx, code)
+	return runner{backend: b, resultName: resultName, to: to, following: new(sync.WaitGroup)}.runCell(ctx, code)
 }
 
 func (r runner) runCell(ctx context.Context, code string) (failure *sqlerr.Error) {
@@ -77,6 +78,8 @@ type runner struct {
 	depth        int
 	folder       string // of the file
 	isDatabricks bool   // the file is a notebook exported from there
+
+	following *sync.WaitGroup // counts the live outputs that are being redrawn
 }
 
 func (r runner) run(ctx context.Context, code string) *sqlerr.Error {

@@ -61,7 +61,8 @@ func (s *scanner) part() Part {
 	if prefix != "" && !magicOption.MatchString(s.text[s.at+len(prefix):]) {
 		s.at += len(prefix)
 		s.skipBlanks()
-	} else if rest := s.text[s.at:]; rest[0] == '%' {
+	}
+	if rest := s.text[s.at:]; strings.HasPrefix(rest, "%") {
 		named := strings.TrimPrefix(rest[1:], "%")
 		arguments := strings.TrimLeftFunc(named, isWordPart)
 		part = Part{IsMagic: true, Magic: strings.ToLower(named[:len(named)-len(arguments)])}

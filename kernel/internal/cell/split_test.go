@@ -32,6 +32,7 @@ func TestSplit(t *testing.T) {
 		"%export 'a;b.csv' --force x; y":         {"%export 'a;b.csv' --force x", "y"},
 		"%cache c x --force; no\n; y":            {"%cache c x --force; no", "y"},
 		"%run a/*b--c.sql; y":                    {"%run a/*b--c.sql", "y"},
+		"%%sql\n%explain x; %sql":                {"%explain x"},
 		"%md it's; all prose":                    {"%md it's; all prose"},
 		script + "; x":                           {script, "x"},
 		"l: BEGIN x; END l; y":                   {"l: BEGIN x; END l", "y"},
