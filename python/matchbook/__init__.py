@@ -1,1 +1,95 @@
-"""Matchbook from Python."""
+"""Matchbook from Python: a PySpark session with no JVM, and %%sql for IPython."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
+
+from matchbook import _installation
+from matchbook._server import Server
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+    from pyspark.sql import SparkSession
+
+    from matchbook._session import Session
+
+__all__ = ["spark"]
+
+_lock = threading.Lock()
+_current: Session | None = None
+
+
+def spark(settings: Mapping[str, str | float | bool] | None = None) -> SparkSession:
+    """Returns a PySpark session on a private server, which ends with spark.stop() or with this process.
+
+    While that session lasts, later calls return it, and set their settings in it.
+    """
+    texts = {key: _as_text(value) for key, value in (settings or {}).items()}
+    session = _open(texts)
+    session.activate()
+    return cast("SparkSession", session)  # as PySpark's own builder does with a Connect session
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    """Adds %%sql and the other magics. IPython calls this for %load_ext matchbook."""
+    shell.user_ns.setdefault("spark", spark())
+    from matchbook._magics import Magics
+
+    Magics(shell, lambda: _open({})).register()
+
+
+def _as_text(value: str | float | bool) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _open(settings: Mapping[str, str]) -> Session:
+    global _current
+    with _lock:
+        if _current is None or not _current.is_live():
+            _close()
+            _current = _start({key: value for key, value in settings.items() if _is_for_launch(key)})
+        for key, value in settings.items():
+            if _current.server.settings.get(key) != value or not _is_for_launch(key):
+                _current.conf.set(key, value)
+        return _current
+
+
+def _is_for_launch(key: str) -> bool:
+    """Tells the server's own settings from the session's, which may hold secrets and so stay off the command line."""
+    return key.startswith("matchbook.") or key == "spark.sql.warehouse.dir"
+
+
+def _start(settings: Mapping[str, str]) -> Session:
+    server = Server(settings)
+    try:
+        from matchbook._session import Session  # the server starts while PySpark is imported
+
+        return Session(server)
+    except ImportError as error:
+        server.stop()
+        command = _installation.spark_install_command()
+        raise ImportError(f"matchbook.spark() needs PySpark's Connect client ({error}). Run: {command}") from None
+    except BaseException:
+        server.stop()
+        raise
+
+
+@atexit.register
+def _close() -> None:
+    if _current is not None:
+        _current.stop()
+
+
+def _disown() -> None:
+    """Lets a forked process start a session of its own."""
+    global _current, _lock
+    _current = None
+    _lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown)
