@@ -78,8 +78,7 @@ func TestNotebooksRenderInJupyterLab(t *testing.T) {
 	address := in.startLab()
 	for name, selectors := range shows {
 		t.Run(name, func(t *testing.T) {
-			in := in
-			in.T = t
+			in := in.with(t)
 			browser := newBrowser(t)
 			in.runInLab(browser, fmt.Sprintf(address, name))
 			for _, selector := range selectors {

@@ -46,9 +46,7 @@ func TestOnACluster(t *testing.T) {
 		{"a killed executor", aKilledExecutorLosesNoRow},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			in := in
-			in.T = t
-			test.run(in.startConsole("SPARK_REMOTE=sc://"+spark.Endpoint), spark)
+			test.run(in.with(t).startConsole("SPARK_REMOTE=sc://"+spark.Endpoint), spark)
 		})
 	}
 }

@@ -5,11 +5,14 @@ package test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -17,42 +20,94 @@ import (
 type installation struct {
 	*testing.T
 	env     []string
+	prefix  string
 	binary  string
 	workDir string // starts with a copy of the notebooks
 }
 
-func install(t *testing.T) installation {
-	t.Helper()
-	return installFrom(t, "..")
+// dist is the folder of the release that the tests share, since linking the program takes longer than many of them.
+var dist string
+
+func TestMain(m *testing.M) {
+	var err error
+	dist, err = os.MkdirTemp("", "dist")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dist)
+	m.Run()
 }
 
-// installRelease builds this platform's archive, and installs from that.
-func installRelease(t *testing.T) installation {
+// release is what release.sh makes for this platform.
+type release struct{ folder, wheel string }
+
+var buildRelease = sync.OnceValues(func() (release, error) {
+	build := exec.Command("../release.sh", runtime.GOOS+"/"+runtime.GOARCH)
+	build.Env = append(environment(), "DIST="+dist)
+	build.Stderr = os.Stderr
+	printed, err := build.Output()
+	if err != nil {
+		return release{}, fmt.Errorf("release.sh: %w", err)
+	}
+	archive, wheel, _ := strings.Cut(strings.TrimSpace(string(printed)), "\n")
+	err = exec.Command("tar", "-xzf", archive, "-C", dist).Run()
+	return release{folder: strings.TrimSuffix(archive, ".tar.gz"), wheel: wheel}, err
+})
+
+func theRelease(t *testing.T) release {
 	t.Helper()
-	script, err := filepath.Abs("../release.sh")
-	build := installation{T: t, workDir: t.TempDir(), env: append(os.Environ(), "DIST=.")}
-	build.check(err)
-	archive := strings.TrimSpace(build.run(script, runtime.GOOS+"/"+runtime.GOARCH))
-	build.run("tar", "-xzf", archive)
-	return installFrom(t, strings.TrimSuffix(archive, ".tar.gz"))
+	built, err := buildRelease()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return built
+}
+
+// wheels is a folder with all that testdata/requirements.txt needs. If it is not given, pip goes to its index.
+var wheels = os.Getenv("WHEELS")
+
+func environment() []string {
+	if wheels == "" {
+		return os.Environ()
+	}
+	return append(os.Environ(), "PIP_NO_INDEX=1", "PIP_FIND_LINKS="+wheels)
+}
+
+// install installs from this platform's archive.
+func install(t *testing.T) installation {
+	t.Helper()
+	return installFrom(t, theRelease(t).folder)
 }
 
 func installFrom(t *testing.T, folder string) installation {
 	t.Helper()
-	home := t.TempDir()
-	in := installation{T: t, binary: filepath.Join(home, "bin", "matchbook"), workDir: t.TempDir()}
-	in.env = append(os.Environ(), "PREFIX="+home, "SPARK_LOCAL_IP=127.0.0.1")
-	for _, variable := range []string{"JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"} {
-		in.env = append(in.env, variable+"="+filepath.Join(home, variable))
-	}
+	in := newInstallation(t, folder)
 	script, err := filepath.Abs(filepath.Join(folder, "install.sh"))
 	in.check(err)
 	in.run(script)
+	return in
+}
+
+// newInstallation has the notebooks of a folder, and as yet no program.
+func newInstallation(t *testing.T, folder string) installation {
+	t.Helper()
+	home := t.TempDir()
+	in := installation{T: t, prefix: home, binary: filepath.Join(home, "bin", "matchbook"), workDir: t.TempDir()}
+	in.env = append(environment(), "PREFIX="+home, "SPARK_LOCAL_IP=127.0.0.1")
+	for _, variable := range []string{"JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"} {
+		in.env = append(in.env, variable+"="+filepath.Join(home, variable))
+	}
 	for _, name := range notebooks(t) {
 		content, err := os.ReadFile(filepath.Join(folder, "notebooks", name))
 		in.check(err)
 		in.check(os.WriteFile(filepath.Join(in.workDir, name), content, 0o600))
 	}
+	return in
+}
+
+// with returns the installation for the use of a subtest.
+func (in installation) with(t *testing.T) installation {
+	in.T = t
 	return in
 }
 

@@ -22,8 +22,11 @@ func TestTheReleaseRunsItsNotebooksTwiceInOneFolder(t *testing.T) {
 		"6-streams.ipynb":          {">3600</td>", "MicroBatchScan", "per_second has stopped"},
 		"8-a-delta-pipeline.ipynb": {">Cusco</td>", ">50.00</td>", ">35.00</td>", ">30.00</td>", "SkippedFiles"},
 	}
-	in := installRelease(t)
+	in := install(t)
 	for _, name := range notebooks(t) {
+		if name == pythonNotebook {
+			continue // which needs the wheel
+		}
 		for range 2 {
 			// Only the outputs are exported, so that the notebook's own text cannot pass for them.
 			page := in.run("jupyter", "nbconvert", "--execute", "--to", "html", "--stdout", "--no-input",
@@ -37,20 +40,16 @@ func TestTheReleaseRunsItsNotebooksTwiceInOneFolder(t *testing.T) {
 	}
 }
 
-// These share an installation, which takes longer than any of them.
+// These share an installation from source, which takes longer than any of them.
 func TestWithoutABrowser(t *testing.T) {
-	in := install(t)
+	in := installFrom(t, "..")
 	for name, test := range map[string]func(installation){
 		"papermill passes parameters":    papermillPassesParameters,
 		"the manual's papermill example": theManualsPapermillExampleRuns,
 		"a failing cell fails the run":   aFailingCellFailsTheRun,
 		"jupyter_kernel_test":            passesJupytersOwnTests,
 	} {
-		t.Run(name, func(t *testing.T) {
-			in := in
-			in.T = t
-			test(in)
-		})
+		t.Run(name, func(t *testing.T) { test(in.with(t)) })
 	}
 }
 
