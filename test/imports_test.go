@@ -123,8 +123,8 @@ var (
 	// touchFiles are the only packages of the engine that may.
 	touchFiles = regexp.MustCompile(`/(storage/store/local|data/spill|test/\w+)/`)
 	fileCall   = regexp.MustCompile(`\b(os\.\w+|filepath\.(Abs|EvalSymlinks|Glob|Walk\w*))\(`)
-	// settingCall reads the environment, or the name of the machine's time zone.
-	settingCall = regexp.MustCompile(`os\.(Getenv\(|LookupEnv\(|Readlink\("/etc/localtime")`)
+	// settingCall reads the environment, the program's own path, or the name of the machine's time zone.
+	settingCall = regexp.MustCompile(`os\.(Getenv\(|LookupEnv\(|Executable\(|Readlink\("/etc/localtime")`)
 )
 
 func TestOnlyTheLocalStoreAndSpillingTouchFiles(t *testing.T) {

@@ -59,10 +59,13 @@ func describeFunction(scope *query.Scope, s *statement.DescribeFunction) (*outco
 		"Input: (" + strings.Join(slice.Map(f.Parameters, declaration), ", ") + ")",
 		"Returns: " + returns,
 	}
+	if f.Given != nil {
+		lines[1] = "Input: any"
+	}
 	if f.Comment != "" {
 		lines = append(lines, "Comment: "+f.Comment)
 	}
-	if s.Extended {
+	if s.Extended && f.Given == nil {
 		lines = append(lines, "Body: "+f.Text)
 	}
 	return outcome.Column("function_desc", lines), nil

@@ -31,7 +31,7 @@ func (s scope) builtin(at placed, name string, args ...plan.Expr) plan.Expr {
 }
 
 func (s scope) call(e *plan.UnresolvedCall) plan.Expr {
-	def, routine := s.findFunction(e, e.Name, e.Builtin)
+	def, routine := s.findFunction(e)
 	if routine != nil {
 		checkModifiers(e, &fn.Def{})
 		return s.scalarRoutine(e, routine)
@@ -54,22 +54,29 @@ func (s scope) call(e *plan.UnresolvedCall) plan.Expr {
 	return bound
 }
 
-// findFunction returns the built-in function or else the user's function of a name.
-func (a analyzer) findFunction(at placed, name []string, builtinOnly bool) (*fn.Def, *Routine) {
+// findFunction returns the descriptor of what is called, or else the function that the user defined in SQL.
+func (a analyzer) findFunction(e *plan.UnresolvedCall) (*fn.Def, *Routine) {
+	if e.Given != nil {
+		return e.Given.(*fn.Def), nil
+	}
+	name := e.Name
 	last := strings.ToLower(name[len(name)-1])
 	def, isBuiltin := function.Lookup(last)
-	if builtinOnly && isBuiltin {
+	if e.Builtin && isBuiltin {
 		return def, nil
 	}
 	routine, err := a.catalog.Routine(name)
-	check(at, err)
+	check(e, err)
+	if routine != nil && routine.Given != nil {
+		return routine.Given.(*fn.Def), nil
+	}
 	isBuiltin = isBuiltin && len(name) == 1 && !def.OnlyInFrom
 	// A temporary function, whose name has one part, can take a built-in's place; a stored one cannot.
 	if routine != nil && (!isBuiltin || len(routine.Name) == 1 || def.BeyondSpark) {
 		return nil, routine
 	}
 	if !isBuiltin {
-		check(at, unresolvedFunction(name))
+		check(e, unresolvedFunction(name))
 	}
 	return def, nil
 }
@@ -101,6 +108,9 @@ func checkModifiers(e *plan.UnresolvedCall, def *fn.Def) {
 }
 
 func (s scope) argumentsOf(e *plan.UnresolvedCall, def *fn.Def) []plan.Expr {
+	if def.Open {
+		return s.arguments(e.Args)
+	}
 	if def.Name == "struct" && !slices.ContainsFunc(e.Args, isStar) {
 		return s.fieldValues(e.Args)
 	}

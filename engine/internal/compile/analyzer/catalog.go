@@ -51,9 +51,10 @@ type Variable struct {
 	Value *plan.Literal
 }
 
-// Routine is a function defined in SQL. A scalar one has Expr, or a Query of one column.
+// Routine is a user's function. A scalar one that is defined in SQL has Expr, or a Query of one column.
 type Routine struct {
-	Name   []string // as qualified as it can be
+	Name   []string      // as qualified as it can be
+	Given  plan.Function // set, with nothing but Name, for one that a client has registered
 	Params []RoutineParam
 	Definition
 	Expr plan.Expr

@@ -45,7 +45,8 @@ func (a analyzer) timeWindows(outputs, groups []plan.Expr, input rel) (_, _ []pl
 
 func isTimeWindow(e plan.Expr) bool {
 	call, ok := e.(*plan.UnresolvedCall)
-	return ok && slices.Contains([]string{"window", "session_window"}, strings.ToLower(dotted(call.Name)))
+	names := []string{"window", "session_window"}
+	return ok && call.Given == nil && slices.Contains(names, strings.ToLower(dotted(call.Name)))
 }
 
 func soleTimeWindow(exprs []plan.Expr) (sole *plan.UnresolvedCall) {

@@ -19,7 +19,7 @@ var convertToLocalRelation = rule.Up("ConvertToLocalRelation",
 			return n
 		}
 		local, ok := n.Children()[0].(*plan.LocalRelation)
-		if !ok || !slice.All(n.Exprs(), isSelfContained) {
+		if !ok || !slice.All(n.Exprs(), isSelfContained) || plan.IsExternal(n.Exprs()...) {
 			return n
 		}
 

@@ -22,7 +22,7 @@ func partitionFilters(terms []plan.Expr, partitioning plan.Set) (filters, rest [
 // impliedOf returns a condition on some columns that is true wherever e is, or nil.
 // Of (d = 1 AND x = 2) OR (d = 3 AND x = 4), that on d is d = 1 OR d = 3.
 func impliedOf(e plan.Expr, columns plan.Set) plan.Expr {
-	if columns.Covers(e) && len(plan.References(e)) > 0 && plan.Deterministic(e) {
+	if columns.Covers(e) && len(plan.References(e)) > 0 && plan.Deterministic(e) && !plan.IsExternal(e) {
 		return e
 	}
 	switch e.(type) {

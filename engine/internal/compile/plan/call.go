@@ -22,6 +22,7 @@ type Traits struct {
 	Contextual     bool   // depends on the clock or the session, but is fixed within a statement
 	OrderSensitive bool   // an aggregate whose result depends on the order of its input
 	InputFile      bool   // tells of the file that a row came from, so the optimizer hands it to the scan
+	External       bool   // runs the user's own code, so only on the query's rows, and never while planning
 }
 
 // FindInputFile returns a call, among n's own expressions, that tells of a row's file.

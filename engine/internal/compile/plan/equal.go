@@ -126,6 +126,11 @@ func signature(e Expr) string {
 		return fmt.Sprint("subquery", e.ID)
 	case Placeholder:
 		return fmt.Sprint("placeholder", e.Placeholder())
+	case *UnresolvedCall:
+		if e.Given != nil {
+			return fmt.Sprintf("%p %s", e.Given, Text(e))
+		}
+		return Text(e)
 	case Unresolved:
 		return Text(e.(Expr))
 	default:

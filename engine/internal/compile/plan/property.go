@@ -145,7 +145,15 @@ func foldable(e Expr, bound []*LambdaVar) bool {
 	case *Lambda:
 		return foldable(e.Body, slices.Concat(bound, e.Params))
 	}
-	return !TraitsOf(e).Random && !slices.ContainsFunc(e.Children(), func(c Expr) bool { return !foldable(c, bound) })
+	if traits := TraitsOf(e); traits.Random || traits.External {
+		return false
+	}
+	return !slices.ContainsFunc(e.Children(), func(c Expr) bool { return !foldable(c, bound) })
+}
+
+// IsExternal reports whether evaluating exprs runs the user's own code.
+func IsExternal(exprs ...Expr) bool {
+	return anyPart(exprs, func(e Expr) bool { return TraitsOf(e).External })
 }
 
 func anyPart(exprs []Expr, match func(Expr) bool) bool {

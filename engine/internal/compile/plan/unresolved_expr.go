@@ -45,6 +45,7 @@ type UnresolvedCall struct {
 	Origin
 	unresolvedExpr
 	Name        []string
+	Given       Function // if set, the function came with the plan, and Name is only for messages
 	Args        []Expr
 	Distinct    bool
 	Nulls       NullTreatment

@@ -29,7 +29,7 @@ func dependsOnlyOn(column *plan.Expr, e plan.Expr) bool {
 		*column = cmp.Or(*column, e)
 		return plan.Equal(*column, e) && (vec.IsText(e.Type()) || e.Type().Kind == types.DateKind)
 	}
-	if _, isParameter := e.(*plan.LambdaVar); isParameter || plan.TraitsOf(e).Random {
+	if _, isParameter := e.(*plan.LambdaVar); isParameter || plan.TraitsOf(e).Random || plan.TraitsOf(e).External {
 		return false
 	}
 	for _, operand := range slices.Backward(e.Children()) {

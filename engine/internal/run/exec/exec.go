@@ -41,9 +41,11 @@ func Run(ctx context.Context, root plan.Node, options Options, emit func(*vec.Ba
 	if options.BatchSize <= 0 {
 		options.BatchSize = vec.BatchSize
 	}
+	running, stop := context.WithCancel(ctx) // so that what works for the run learns of its end
+	defer stop()
 	x := &execution{
 		Options:  options,
-		ctx:      ctx,
+		ctx:      running,
 		progress: backend.ProgressOf(ctx),
 		tables:   map[plan.ID]*commonTable{},
 		scalars:  map[plan.ID]any{},
@@ -83,9 +85,7 @@ const windDown = 40 * time.Millisecond
 
 func (x *execution) deliver(root plan.Node, emit consumer) (err error) {
 	defer recoverTo(&err)
-	running, stop := context.WithCancel(x.ctx)
-	defer stop()
-	expectScans(running, root)
+	expectScans(x.ctx, root)
 	if err := x.stream(root, demand{columns: root.Output()}, emit); !errors.Is(err, ErrStop) {
 		return err
 	}

@@ -3,7 +3,9 @@ package query
 import (
 	"matchbook/engine/internal/compile/analyzer"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/types"
 )
 
 func (n names) Routine(name []string) (*analyzer.Routine, error) {
@@ -12,6 +14,9 @@ func (n names) Routine(name []string) (*analyzer.Routine, error) {
 		return nil, err
 	}
 	n.use(catalog.FunctionKind, f.Name)
+	if f.Given != nil {
+		return &analyzer.Routine{Name: f.Name.Parts(), Given: f.Given}, nil
+	}
 	n.uses.ReadsData = n.uses.ReadsData || f.ReadsData
 	definition, err := n.enter(f.Name, &f.Body, f.IsQuery)
 	if err != nil {
@@ -38,6 +43,18 @@ func (n names) Routine(name []string) (*analyzer.Routine, error) {
 		r.Expr, err = p.Expression(f.Text)
 	}
 	return r, err
+}
+
+// RegisterFunction makes def a temporary function, in the place of any other of that name.
+func (s *Scope) RegisterFunction(def *fn.Def, returns *types.Type) error {
+	f := &catalog.Function{
+		Name:    catalog.Temporary(def.Name),
+		Returns: catalog.Type{Type: returns},
+		Comment: def.Doc,
+		Created: s.began,
+		Given:   def,
+	}
+	return s.Catalog.Functions.Put(s.Context, f.Name, f)
 }
 
 // NewTrialCall returns a query that calls a function which is not yet in the catalog, with NULL for

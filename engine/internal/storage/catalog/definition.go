@@ -181,7 +181,7 @@ const (
 	VariableKind Kind = "variable"
 )
 
-// Function is a function defined in SQL.
+// Function is a function defined in SQL, or a temporary one that a client has registered.
 type Function struct {
 	Name       Name     `json:"name"`
 	Parameters []Column `json:"parameters"`
@@ -194,6 +194,8 @@ type Function struct {
 	IsQuery   bool      `json:"isQuery,omitempty"` // whether Text is a query rather than an expression
 	Comment   string    `json:"comment,omitempty"`
 	Created   time.Time `json:"created"`
+
+	Given plan.Function `json:"-"` // takes the place of the parameters and the body, if it was registered
 }
 
 // Column is a column of a table, or a parameter of a function.

@@ -25,6 +25,7 @@ type Def struct {
 	// whose own Args apply in turn; nil stays with this one.
 	Args     Signature
 	Overload func(*Site) *Def
+	Open     bool // has no Args: Overload gets the arguments as they were written, named ones too
 	// Prepare coerces and checks what Args cannot express, by changing the site's Args or Env.
 	Prepare func(*Site) error
 	Result  Result
@@ -51,6 +52,7 @@ type Def struct {
 	Random     bool // differs from one evaluation to the next
 	InputFile  bool // tells of the file that a row came from, so a scan answers for it
 	Contextual bool // reads the clock or the session from the call's Env
+	External   bool // runs the user's own code, as in plan.Traits
 }
 
 // Parsing marks a function that parses its first argument, which costs so much that calls should share the work.

@@ -46,7 +46,9 @@ func (s *Site) Bind(def *Def) (plan.Expr, error) {
 }
 
 func (s *Site) bind(def *Def) plan.Expr {
-	s.Apply(def.Args)
+	if !def.Open {
+		s.Apply(def.Args)
+	}
 	if s.err != nil {
 		return nil
 	}
@@ -71,7 +73,10 @@ func (s *Site) bind(def *Def) plan.Expr {
 		Args:     slices.Clone(s.Args),
 		Null:     def.Null,
 		Env:      s.Env,
-		Traits:   plan.Traits{Name: def.Name, Random: def.Random, Contextual: def.Contextual, InputFile: def.InputFile},
+		Traits: plan.Traits{
+			Name: def.Name, Random: def.Random, Contextual: def.Contextual, InputFile: def.InputFile,
+			External: def.External,
+		},
 	}
 	if def.Rewrite != nil {
 		impl := def.Rewrite(s)
@@ -87,6 +92,7 @@ func (s *Site) bind(def *Def) plan.Expr {
 		return nil
 	}
 	if def.Impl == nil {
+		call.Traits.CanFail = def.External
 		call.Traits.OrderSensitive = def.Aggregate != nil && def.Aggregate.OrderSensitive
 		return &plan.AggCall{
 			Origin: s.Origin, Call: call, Distinct: s.Distinct, IgnoreNulls: s.IgnoreNulls, Order: s.Order,
