@@ -6,6 +6,7 @@ import (
 
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/decimal"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/types"
 )
 
@@ -154,6 +155,13 @@ func foldable(e Expr, bound []*LambdaVar) bool {
 // IsExternal reports whether evaluating exprs runs the user's own code.
 func IsExternal(exprs ...Expr) bool {
 	return anyPart(exprs, func(e Expr) bool { return TraitsOf(e).External })
+}
+
+// ExternalLast returns the terms of a condition in the order in which Spark tests them. A UDF sees only the rows
+// that pass every other term, wherever it was written, and programs rely on that to keep NULLs from it.
+func ExternalLast(terms []Expr) []Expr {
+	external, own := slice.Split(terms, func(term Expr) bool { return IsExternal(term) })
+	return append(own, external...)
 }
 
 func anyPart(exprs []Expr, match func(Expr) bool) bool {

@@ -24,7 +24,7 @@ type term func(s selection, kept []int32) ([]int32, error)
 func CompileFilter(ctx context.Context, condition plan.Expr, input []*plan.Attribute) *Filter {
 	c := newCompiler(ctx, idsOf(input)).conditional()
 	f := &Filter{slicer: c.run.slicer, isSequential: isSequential(condition)}
-	for terms := plan.Conjuncts(condition); len(terms) > 0; {
+	for terms := plan.ExternalLast(plan.Conjuncts(condition)); len(terms) > 0; {
 		if r, taken := leadingRange(terms); taken > 0 {
 			f.terms = append(f.terms, r.term(c.compile(r.column)))
 			terms = terms[taken:]

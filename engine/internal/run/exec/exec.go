@@ -19,6 +19,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 )
@@ -43,12 +44,14 @@ func Run(ctx context.Context, root plan.Node, options Options, emit func(*vec.Ba
 	}
 	running, stop := context.WithCancel(ctx) // so that what works for the run learns of its end
 	defer stop()
+	running, finishers := fn.WithFinishers(running)
 	x := &execution{
-		Options:  options,
-		ctx:      running,
-		progress: backend.ProgressOf(ctx),
-		tables:   map[plan.ID]*commonTable{},
-		scalars:  map[plan.ID]any{},
+		Options:   options,
+		ctx:       running,
+		finishers: finishers,
+		progress:  backend.ProgressOf(ctx),
+		tables:    map[plan.ID]*commonTable{},
+		scalars:   map[plan.ID]any{},
 	}
 
 	var emitting sync.Mutex
@@ -86,19 +89,20 @@ const windDown = 40 * time.Millisecond
 func (x *execution) deliver(root plan.Node, emit consumer) (err error) {
 	defer recoverTo(&err)
 	expectScans(x.ctx, root)
-	if err := x.stream(root, demand{columns: root.Output()}, emit); !errors.Is(err, ErrStop) {
+	if err := x.stream(root, demand{columns: root.Output()}, emit); err != nil && !errors.Is(err, ErrStop) {
 		return err
 	}
-	return nil
+	return x.finishers.Run()
 }
 
 // execution is one run. Only the goroutine that delivers it changes it.
 type execution struct {
 	Options
-	ctx      context.Context
-	progress *backend.Progress
-	tables   map[plan.ID]*commonTable
-	scalars  map[plan.ID]any // the values of the subqueries that have run
+	ctx       context.Context
+	finishers *fn.Finishers
+	progress  *backend.Progress
+	tables    map[plan.ID]*commonTable
+	scalars   map[plan.ID]any // the values of the subqueries that have run
 }
 
 // demand is what an operator asks of its input.

@@ -123,7 +123,7 @@ func (x *execution) scanTests(terms []plan.Expr, filters []keyFilter, layout []*
 // groupTerms puts together the terms that read the same columns. Those that may fail come last, in their order.
 func groupTerms(terms []plan.Expr) (groups [][]plan.Expr) {
 	var guarded [][]plan.Expr
-	for _, term := range terms {
+	for _, term := range plan.ExternalLast(terms) {
 		if plan.CanFail(term) {
 			guarded = append(guarded, []plan.Expr{term})
 			continue

@@ -35,6 +35,8 @@ const (
 	arrowAggregate  = 252
 )
 
+func (u UDF) isIterator() bool { return u.EvalType == pandasIterator || u.EvalType == arrowIterator }
+
 // definition is a UDF of a session.
 type definition struct {
 	UDF
@@ -126,7 +128,7 @@ func (d *definition) takeKeywords(s *fn.Site) (keywords []string) {
 		case slices.Contains(keywords, named.Name):
 			s.Fail(sqlerr.New("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
 				"`%s` is given `%s` twice.", d.Name, named.Name))
-		case d.EvalType == pandasIterator || d.EvalType == arrowIterator:
+		case d.isIterator():
 			s.Fail(sqlerr.New("NAMED_PARAMETERS_NOT_SUPPORTED", "`%s` takes its arguments by position only.", d.Name))
 		default:
 			keywords = append(keywords, named.Name)

@@ -2,6 +2,7 @@ package python
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 )
 
@@ -83,7 +85,7 @@ type instance struct {
 
 // evaluate has some process turn an Arrow stream of arguments into one of results.
 func (w *Workers) evaluate(ctx context.Context, c *call, arguments []byte) ([]byte, error) {
-	p, err := w.acquire(ctx)
+	p, err := w.acquire(ctx, w.takeAny)
 	if err != nil {
 		return nil, err
 	}
@@ -122,15 +124,47 @@ func (w *Workers) load(ctx context.Context, p *process, c *call) (key string, er
 	}
 	p.loaded[i] = key
 	context.AfterFunc(ctx, w.dropEnded)
+	if c.isIterator() {
+		fn.AtEnd(ctx, func() error { return w.finish(ctx, p, key) })
+	}
 	return key, nil
 }
 
-func (w *Workers) acquire(ctx context.Context) (*process, error) {
+// finish ends the input of an iterator UDF, which may then still raise an exception, or yield too much.
+func (w *Workers) finish(ctx context.Context, holder *process, key string) error {
+	p, err := w.acquire(ctx, func() (*process, error) { return w.takeOnly(holder) })
+	if errors.Is(err, errGone) { // it was idle for long, or died in another query; this one has all its results
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer w.release(p)
+	defer p.watch(ctx)()
+	_, err = p.ask([]byte("finish"), []byte(key))
+	return err
+}
+
+// Why a process cannot be taken.
+var (
+	errBusy = errors.New("the process is busy")
+	errGone = errors.New("the process has ended")
+)
+
+// acquire waits until take, which runs under the lock, gives a process.
+func (w *Workers) acquire(ctx context.Context, take func() (*process, error)) (*process, error) {
 	for ctx.Err() == nil {
-		p, vacancy, err := w.tryAcquire()
-		if vacancy == nil {
+		w.mutex.Lock()
+		p, err := take()
+		if err == nil {
+			w.busy[p] = true
+		}
+		vacancy := w.vacancy
+		w.mutex.Unlock()
+		if !errors.Is(err, errBusy) {
 			return p, err
 		}
+
 		select {
 		case <-vacancy:
 		case <-ctx.Done():
@@ -139,27 +173,30 @@ func (w *Workers) acquire(ctx context.Context) (*process, error) {
 	return nil, ctx.Err()
 }
 
-// tryAcquire returns a process, or else what to wait for.
-func (w *Workers) tryAcquire() (p *process, vacancy <-chan struct{}, err error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
+func (w *Workers) takeAny() (*process, error) {
 	w.idle = slices.DeleteFunc(w.idle, func(p *process) bool { return !p.isUsable() })
 	switch {
 	case w.isClosed:
-		return nil, nil, sqlerr.New("INVALID_HANDLE.SESSION_CLOSED", "The session that defined this UDF has ended.")
+		return nil, sqlerr.New("INVALID_HANDLE.SESSION_CLOSED", "The session that defined this UDF has ended.")
 	case len(w.busy) >= max(w.settings.Processes, 1):
-		return nil, w.vacancy, nil
+		return nil, errBusy
 	case len(w.idle) > 0:
-		p = w.idle[len(w.idle)-1]
-		w.idle = w.idle[:len(w.idle)-1]
+		return w.takeOnly(w.idle[len(w.idle)-1])
 	default:
-		p, err = startProcess()
-		if err != nil {
-			return nil, nil, err
-		}
+		return startProcess()
 	}
-	w.busy[p] = true
-	return p, nil, nil
+}
+
+func (w *Workers) takeOnly(p *process) (*process, error) {
+	if w.busy[p] {
+		return nil, errBusy
+	}
+	i := slices.Index(w.idle, p)
+	if i < 0 {
+		return nil, errGone
+	}
+	w.idle = slices.Delete(w.idle, i, i+1)
+	return p, nil
 }
 
 func (w *Workers) release(p *process) {

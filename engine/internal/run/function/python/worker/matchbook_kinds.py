@@ -47,7 +47,10 @@ class Call:
         raise NotImplementedError
 
     def finish(self) -> None:
-        """End the call, with its query."""
+        """End the call after its last batch."""
+
+    def abandon(self) -> None:
+        """End the call, if its query has failed."""
 
 
 def with_keywords(function: Callable[..., Any], keywords: list[str]) -> Callable[..., Any]:
@@ -246,6 +249,9 @@ class Iterating(Vectorized):
         results, self.results, self.waiting = self.results, None, None
         for piece in results or ():
             self.check_rows(self.length(piece), 0)
+
+    def abandon(self) -> None:
+        self.results = None  # Python then closes a generator, which runs its `finally` clauses
 
 
 class Grouped(Vectorized):

@@ -87,13 +87,14 @@ class Worker:
     def call(self, key: bytes, arguments: bytes) -> bytes:
         return self.calls[key].evaluate(arguments)
 
+    def finish(self, key: bytes) -> bytes:
+        self.calls[key].finish()
+        return b""
+
     def drop(self, *keys: bytes) -> None:
-        """Finish the calls of queries that have ended, and so can no longer fail."""
+        """Forget the calls of queries that have ended."""
         for key in keys:
-            try:
-                self.calls.pop(key).finish()
-            except BaseException as error:  # noqa: BLE001
-                print(describe(error), file=sys.stderr)
+            self.calls.pop(key).abandon()
 
     def answer(self, verb: bytes, parts: list[bytes]) -> tuple[bytes, bytes]:
         try:
@@ -119,7 +120,8 @@ def main() -> None:
         outcome, body = worker.answer(verb, parts)
         replies.writelines([LENGTH.pack(len(outcome) + len(body)), outcome, body])
         replies.flush()
-    worker.drop(*worker.calls)
+    for call in worker.calls.values():
+        call.finish()
 
 
 if __name__ == "__main__":
