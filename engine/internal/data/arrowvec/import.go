@@ -87,13 +87,7 @@ func importValues(v *vec.Vector, a arrow.Array) {
 	case *array.Duration:
 		importMicros(v, a, a.DurationValues())
 	case *array.Date64:
-		fill(v, func(i int) int32 {
-			days := datetime.FloorDiv(int64(a.Value(i)), datetime.Day/datetime.Millisecond)
-			if int64(int32(days)) != days && a.IsValid(i) {
-				panic(outOfRange(a, v.Type))
-			}
-			return int32(days)
-		})
+		importDays(v, a)
 	case *array.Float16:
 		fill(v, func(i int) float32 { return a.Value(i).Float32() })
 	case *array.Decimal32:
@@ -161,6 +155,16 @@ func convert[To, From number](to []To, from []From) {
 	for i, x := range from {
 		to[i] = To(x)
 	}
+}
+
+func importDays(v *vec.Vector, a *array.Date64) {
+	fill(v, func(i int) int32 {
+		days := datetime.FloorDiv(int64(a.Value(i)), datetime.Day/datetime.Millisecond)
+		if int64(int32(days)) != days && a.IsValid(i) {
+			panic(outOfRange(a, v.Type))
+		}
+		return int32(days)
+	})
 }
 
 func importMicros[T ~int64](v *vec.Vector, a arrow.Array, values []T) {
