@@ -39,7 +39,7 @@ func rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetVersionTemplate("matchbook {{.Version}}\n")
-	root.AddCommand(kernelCommand(), sqlCommand(), installCommand(), uninstallCommand(), &cobra.Command{
+	root.AddCommand(kernelCommand(), sqlCommand(), serveCommand(), installCommand(), uninstallCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
@@ -92,13 +92,18 @@ func (s *settings) registerAs(cmd *cobra.Command, flag, usage string) {
 	})
 }
 
-// open returns the embedded engine and Spark as one back end, which starts on Spark if SPARK_REMOTE names one.
-func (s settings) open() (*connect.Switch, error) {
+func (s settings) values() map[string]string {
 	values := map[string]string{}
 	for _, pair := range s {
 		key, value, _ := strings.Cut(pair, "=")
 		values[key] = value
 	}
+	return values
+}
+
+// open returns the embedded engine and Spark as one back end, which starts on Spark if SPARK_REMOTE names one.
+func (s settings) open() (*connect.Switch, error) {
+	values := s.values()
 	local, err := engine.NewSession(values)
 	if err != nil {
 		return nil, err

@@ -64,6 +64,9 @@ func (p *Progress) Tasks() *Tasks { return p.cluster.Load() }
 // Rows returns the number of rows read so far.
 func (p *Progress) Rows() int64 { return p.rows.Load() }
 
+// StepTasks returns how many tasks of the current step are done, and how many it has.
+func (p *Progress) StepTasks() (done, all int64) { return p.done.Load(), p.tasks.Load() }
+
 // Step returns the number of the current step, from 1, and the share of it that is done.
 func (p *Progress) Step() (number int64, share float64) {
 	return p.step.Load(), min(1, float64(p.done.Load())/float64(max(1, p.tasks.Load())))

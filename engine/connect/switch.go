@@ -1,5 +1,5 @@
-// Package connect sends statements to Apache Spark through Spark Connect,
-// and moves rows between it and the embedded engine.
+// Package connect is both ends of Spark Connect. A Switch sends statements to Apache Spark, and moves rows between it
+// and the embedded engine. A Server has the embedded engine answer Spark's clients.
 package connect
 
 import (

@@ -79,6 +79,7 @@ type Field struct {
 	Type     *Type
 	Nullable bool
 	Comment  string
+	Metadata string // a JSON object that a DataFrame's user has attached, or empty
 }
 
 // The types that take no parameters, and the widest form of each interval.

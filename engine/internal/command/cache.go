@@ -148,7 +148,11 @@ func Pinned(scope *query.Scope) (*outcome.Outcome, error) {
 }
 
 func freshness(scope *query.Scope, entry *cache.Entry) string {
-	analyzed, err := scope.NewExecution(resolve.TableQuery(statement.Name{Parts: entry.Name})).Analyzed()
+	parsed := entry.Query
+	if parsed == nil {
+		parsed = resolve.TableQuery(statement.Name{Parts: entry.Name})
+	}
+	analyzed, err := scope.NewExecution(parsed).Analyzed()
 	if err != nil {
 		return "broken: " + strings.TrimSuffix(sqlerr.From(err).Message, ".")
 	}

@@ -66,7 +66,7 @@ func (x explainer) explain(last backend.Stage) (*backend.Explanation, error) {
 }
 
 func (x explainer) plans(last backend.Stage) ([]plan.Node, error) {
-	plans := []plan.Node{x.execution.Parsed}
+	plans := []plan.Node{plan.WithoutFrames(x.execution.Parsed)}
 	stages := []query.Stage{x.execution.Analyzed, x.execution.Optimized, x.execution.Physical}
 	for _, stage := range stages[:last] {
 		n, err := stage()

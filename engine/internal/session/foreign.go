@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 
 	"matchbook/engine/backend"
@@ -10,7 +9,6 @@ import (
 	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
-	"matchbook/engine/internal/storage/source"
 )
 
 // ExportRows is Export for rows that another engine computes.
@@ -36,7 +34,7 @@ func (s *Session) PinRows(ctx context.Context, name string, rows *write.Rows) (*
 		if err != nil {
 			return nil, err
 		}
-		stored, err := s.store(rows)
+		stored, err := scope.Store(rows.Columns, rows.Each)
 		if err != nil {
 			return nil, err
 		}
@@ -47,15 +45,4 @@ func (s *Session) PinRows(ctx context.Context, name string, rows *write.Rows) (*
 		}
 		return command.PinAs(scope, view, selection.Plan, text)
 	})
-}
-
-// store reads rows into memory, and past the limit into the results' file. Keeping them is what charges for them.
-func (s *Session) store(rows *write.Rows) (*source.Memory, error) {
-	account := s.Catalog.Results.Account
-	before := account.Held()
-	defer func() { account.Charge(before - account.Held()) }()
-	pinner := source.NewPinner(rows.Columns, account)
-	err := rows.Each(pinner.Add)
-	stored, finishErr := pinner.Finish()
-	return stored, cmp.Or(err, finishErr)
 }

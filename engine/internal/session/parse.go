@@ -9,11 +9,29 @@ import (
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/command/literal"
 	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/compile/parser"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 )
+
+// Parse is how a session reads a statement. Its markers stand for the arguments or, if there are none, for variables.
+func Parse(scope *query.Scope, sql string, arguments []parser.Argument) (statement.Statement, error) {
+	if len(arguments) == 0 {
+		parsed, _, err := parse(scope, sql)
+		return parsed, err
+	}
+	expanded, err := scope.Expand(sql)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := parser.Bind(expanded, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Parser().Statement(bound)
+}
 
 // parse substitutes the ${key} in a statement, and parses it. It returns the text that it parsed too.
 func parse(scope *query.Scope, sql string) (statement.Statement, string, error) {

@@ -179,17 +179,46 @@ func (s *Session) Pinned(ctx context.Context) (*backend.Result, error) {
 // action is the work of one request.
 type action func(*query.Scope) (*outcome.Outcome, error)
 
-// run carries out one request, and turns whatever goes wrong into a *sqlerr.Error.
+// run carries out one request of a front end.
 func (s *Session) run(ctx context.Context, resultName string, act action) (result *backend.Result, err error) {
+	began := time.Now()
+	isLive := false
+	told, err := s.Do(ctx, func(scope *query.Scope) error {
+		done, err := act(scope)
+		if err != nil {
+			return err
+		}
+		result, isLive = done.Live, done.Live != nil
+		if !isLive {
+			result = s.present(done, resultName)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	if !isLive {
+		result.Pinned = told.Pinned
+		result.Elapsed = time.Since(began)
+	}
+	result.Warnings = told.Warnings
+	result.FileWarnings = told.FileWarnings
+	return result, nil
+}
+
+// Do has act work as one statement, and turns whatever goes wrong into a *sqlerr.Error.
+// Once act has no more need of the session, as when only a query.Runner is left, the next statement may begin.
+func (s *Session) Do(ctx context.Context, act func(*query.Scope) error) (told query.Told, err error) {
 	if s.isClosed {
-		return nil, errClosed
+		return told, errClosed
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			result, err = nil, recovered(cause)
+			err = recovered(cause)
 		}
 	}()
-	began := time.Now()
+
 	scope := s.Begin(ctx)
 	s.engine.collector.tune(s.Settings.MemoryLimit, s.Memory.Used())
 	s.keepLiveResults()
@@ -197,20 +226,12 @@ func (s *Session) run(ctx context.Context, resultName string, act action) (resul
 		scope.Warn(sqlerr.From(err).Message + " Earlier results stay in memory.")
 	}
 
-	done, err := act(scope)
-	told := scope.End()
+	err = act(scope)
+	told = scope.End()
 	if err != nil {
-		return nil, scope.AsWritten(scope.Diagnose(sqlerr.From(err)))
+		return told, scope.AsWritten(scope.Diagnose(sqlerr.From(err)))
 	}
-	result = done.Live
-	if result == nil {
-		result = s.present(done, resultName)
-		result.Pinned = told.Pinned
-		result.Elapsed = time.Since(began)
-	}
-	result.Warnings = told.Warnings
-	result.FileWarnings = told.FileWarnings
-	return result, nil
+	return told, nil
 }
 
 func recovered(cause any) error {

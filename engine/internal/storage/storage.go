@@ -24,8 +24,10 @@ import (
 	"matchbook/engine/internal/storage/store/web"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta"
+	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/folder"
 	"matchbook/engine/internal/storage/table/iceberg"
+	"matchbook/engine/types"
 )
 
 // Registry is the storage that an engine can use.
@@ -103,3 +105,6 @@ func (r Registry) TableFormat(ctx context.Context, host table.Host, d table.Defi
 	}
 	return r.TableFormats[len(r.TableFormats)-1], false
 }
+
+// ParseSparkType reads a type in Spark's JSON, which Delta's log has, and Spark's clients send.
+func ParseSparkType(text string) (*types.Type, error) { return definition.ParseSparkType(text) }

@@ -129,7 +129,7 @@ func (c *Client) HandOver(next *Client) {
 
 // Schema returns the type of a relation's rows, without computing them.
 func (c *Client) Schema(ctx context.Context, relation *pb.Relation) (*pb.DataType, error) {
-	question := &pb.AnalyzeRequest_SchemaOf{Plan: &pb.Plan{Root: relation}}
+	question := &pb.AnalyzeRequest_Subject{Plan: &pb.Plan{Root: relation}}
 	response, err := c.analyze(ctx, &pb.AnalyzeRequest{Schema: question})
 	return response.GetSchema().GetType(), err
 }

@@ -176,7 +176,7 @@ func (s *Server) respond(stream grpc.ServerStream, request proto.Message, sessio
 	case *pb.ReattachRequest:
 		return s.resume(stream, request.Operation, request.GetLastResponse())
 	case *pb.AnalyzeRequest:
-		response := &pb.AnalyzeResponse{ServerSession: session, Version: &pb.AnalyzeResponse_Version{Text: "4.1.0"}}
+		response := &pb.AnalyzeResponse{ServerSession: session, Version: &pb.AnalyzeResponse_Text{Text: "4.1.0"}}
 		if request.Schema != nil {
 			answer, err := s.script.Answer(request.Schema.Plan)
 			if err != nil {

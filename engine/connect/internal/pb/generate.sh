@@ -6,4 +6,4 @@ plugins=$(mktemp -d)
 trap 'rm -rf "$plugins"' EXIT
 
 go build -o "$plugins" google.golang.org/protobuf/cmd/protoc-gen-go
-protoc --plugin="$plugins/protoc-gen-go" --go_out=. --go_opt=paths=source_relative connect.proto
+protoc --plugin="$plugins/protoc-gen-go" --go_out=. --go_opt=paths=source_relative ./*.proto

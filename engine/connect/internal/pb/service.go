@@ -1,4 +1,4 @@
-// Package pb holds the messages of Spark Connect that Matchbook sends and reads. generate.sh writes connect.pb.go.
+// Package pb holds the messages of Spark Connect that Matchbook sends and reads. generate.sh writes the .pb.go files.
 package pb
 
 // Service is the name of Spark's gRPC service.

@@ -139,7 +139,7 @@ func (s *Session) Unpin(ctx context.Context, name string) (*backend.Result, erro
 }
 
 func (s *Session) isCached(ctx context.Context, table string) (bool, error) {
-	return s.holds(ctx, &pb.CatalogQuestion{IsCached: &pb.TableName{Name: table}})
+	return s.holds(ctx, &pb.CatalogCall{IsCached: &pb.ObjectName{Name: table}})
 }
 
 // Pinned lists the tables and views that Spark has cached. It tells nothing of their hits or freshness.

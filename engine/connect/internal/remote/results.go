@@ -142,7 +142,7 @@ func borrowedBy(relation *pb.Relation) (names []string) {
 // withDistinctPlan returns the same rows under another plan.
 // When a lent view is dropped, Spark releases any cached rows of its plan.
 func withDistinctPlan(relation *pb.Relation) *pb.Relation {
-	always := &pb.Expression{Literal: &pb.Expression_Literal{Boolean: true}}
+	always := &pb.Expression{Literal: &pb.Literal{Value: &pb.Literal_Boolean{Boolean: true}}}
 	return &pb.Relation{Filter: &pb.Filter{Input: relation, Condition: always}}
 }
 

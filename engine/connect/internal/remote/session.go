@@ -214,13 +214,13 @@ func (s *Session) run(ctx context.Context, sql string) (table [][]string, err er
 }
 
 // holds answers a question about the catalog.
-func (s *Session) holds(ctx context.Context, question *pb.CatalogQuestion) (bool, error) {
+func (s *Session) holds(ctx context.Context, question *pb.CatalogCall) (bool, error) {
 	result, err := s.collect(ctx, &pb.Relation{Catalog: question}, false)
 	return err == nil && result.TSV() == "true", err
 }
 
 func (s *Session) exists(ctx context.Context, table string) (bool, error) {
-	return s.holds(ctx, &pb.CatalogQuestion{TableExists: &pb.TableName{Name: table}})
+	return s.holds(ctx, &pb.CatalogCall{TableExists: &pb.ObjectName{Name: table}})
 }
 
 // quoted spells a name so that no keyword can be taken for it.

@@ -2,9 +2,12 @@
 package rows
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/internal/compile/coerce"
+	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -23,13 +26,26 @@ func Columns(schema *pb.DataType) (columns []types.Field, err error) {
 	return columns, nil
 }
 
+// Type returns a type that a client has named.
+func Type(given *pb.DataType) (*types.Type, error) {
+	t := typeOf(given)
+	if t.Contains(func(t *types.Type) bool { return t == unknown }) {
+		return nil, sqlerr.NotImplemented("this type, such as TIME, GEOMETRY or a DECIMAL of over 38 digits")
+	}
+	return t, nil
+}
+
 // unknown stands for a type that Spark has and Matchbook lacks.
 var unknown = &types.Type{}
 
 func field(f *pb.DataType_Field) types.Field {
 	var metadata struct{ Comment string }
-	_ = json.Unmarshal([]byte(f.Metadata), &metadata) // most fields have none
-	return types.Field{Name: f.Name, Type: typeOf(f.Type), Nullable: f.Nullable, Comment: metadata.Comment}
+	_ = json.Unmarshal([]byte(f.GetMetadata()), &metadata) // most fields have none
+	converted := types.Field{Name: f.Name, Type: typeOf(f.Type), Nullable: f.Nullable, Comment: metadata.Comment}
+	if f.GetMetadata() != "{}" {
+		converted.Metadata = f.GetMetadata()
+	}
+	return converted
 }
 
 func typeOf(t *pb.DataType) *types.Type {
@@ -37,17 +53,17 @@ func typeOf(t *pb.DataType) *types.Type {
 	case t == nil:
 		return unknown
 	case t.Decimal != nil:
-		return types.Decimal(int(t.Decimal.GetPrecision()), int(t.Decimal.GetScale()))
+		return decimalOf(t.Decimal)
 	case t.Text != nil:
-		return types.Collated(t.Text.Collation)
+		return stringOf(t.Text)
 	case t.Char != nil:
 		return types.Char(int(t.Char.Length))
 	case t.Varchar != nil:
 		return types.Varchar(int(t.Varchar.Length))
 	case t.YearMonth != nil:
-		return types.Interval(types.Year+types.Unit(t.YearMonth.GetFrom()), types.Year+types.Unit(t.YearMonth.GetTo()))
+		return intervalOf(t.YearMonth, types.YearMonth)
 	case t.DayTime != nil:
-		return types.Interval(types.Day+types.Unit(t.DayTime.GetFrom()), types.Day+types.Unit(t.DayTime.GetTo()))
+		return intervalOf(t.DayTime, types.DayTime)
 	case t.Array != nil:
 		return types.Array(typeOf(t.Array.Element), t.Array.ContainsNull)
 	case t.Map != nil:
@@ -69,6 +85,34 @@ func typeOf(t *pb.DataType) *types.Type {
 	return unknown
 }
 
+func decimalOf(d *pb.DataType_Decimal) *types.Type {
+	const usualPrecision = 10
+	precision, scale := cmp.Or(int(d.GetPrecision()), usualPrecision), int(d.GetScale())
+	if isValid := 0 <= scale && scale <= precision && precision <= types.MaxPrecision; !isValid {
+		return unknown
+	}
+	return types.Decimal(precision, scale)
+}
+
+func stringOf(text *pb.DataType_Text) *types.Type {
+	collation, err := syntax.Collation(cmp.Or(text.Collation, "UTF8_BINARY"))
+	if err != nil {
+		return unknown
+	}
+	return types.Collated(collation)
+}
+
+func intervalOf(units *pb.DataType_Interval, widest *types.Type) *types.Type {
+	if units.From == nil {
+		return widest
+	}
+	from, to := units.GetFrom(), max(units.GetFrom(), units.GetTo())
+	if from < 0 || to > int32(widest.To-widest.From) {
+		return unknown
+	}
+	return types.Interval(widest.From+types.Unit(from), widest.From+types.Unit(to))
+}
+
 // marks returns, for each type without parameters, the field of t that is set for it.
 func marks(t *pb.DataType) map[*types.Type]**pb.Empty {
 	return map[*types.Type]**pb.Empty{
@@ -86,14 +130,17 @@ func Restore(encoded *pb.Relation, columns []types.Field) *pb.Relation {
 	project := &pb.Project{Input: encoded}
 	for i, column := range columns {
 		value := &pb.Expression{Column: &pb.Expression_Column{Name: positionalName(i, column)}}
-		value = &pb.Expression{Cast: &pb.Expression_Cast{Value: value, Type: SparkType(column.Type)}}
-		value = &pb.Expression{Named: &pb.Expression_Named{Value: value, Name: column.Name}}
+		value = &pb.Expression{Cast: &pb.Expression_Cast{Value: value, Type: CastType(column.Type)}}
+		value = &pb.Expression{Named: &pb.Expression_Named{Value: value, Names: []string{column.Name}}}
 		project.Columns = append(project.Columns, value)
 	}
 	return &pb.Relation{Project: project}
 }
 
-// SparkType returns t as a cast can give it: with NULL allowed everywhere, and STRING for CHAR and VARCHAR.
+// CastType returns t as a cast can give it, with NULL allowed everywhere.
+func CastType(t *types.Type) *pb.DataType { return SparkType(coerce.Nullable(t)) }
+
+// SparkType returns t as a result has it, with STRING for CHAR and VARCHAR.
 func SparkType(t *types.Type) *pb.DataType {
 	units := func(largest types.Unit) *pb.DataType_Interval {
 		return &pb.DataType_Interval{From: new(int32(t.From - largest)), To: new(int32(t.To - largest))}
@@ -109,13 +156,13 @@ func SparkType(t *types.Type) *pb.DataType {
 	case types.DayTimeKind:
 		spark.DayTime = units(types.Day)
 	case types.ArrayKind:
-		spark.Array = &pb.DataType_Array{Element: SparkType(t.Elem), ContainsNull: true}
+		spark.Array = &pb.DataType_Array{Element: SparkType(t.Elem), ContainsNull: t.ElemNull}
 	case types.MapKind:
-		spark.Map = &pb.DataType_Map{Key: SparkType(t.Key), Value: SparkType(t.Elem), ContainsNull: true}
+		spark.Map = &pb.DataType_Map{Key: SparkType(t.Key), Value: SparkType(t.Elem), ContainsNull: t.ElemNull}
 	case types.StructKind:
 		spark.Struct = &pb.DataType_Struct{}
 		for _, f := range t.Fields {
-			field := &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: true}
+			field := &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: f.Nullable, Metadata: metadataOf(f)}
 			spark.Struct.Fields = append(spark.Struct.Fields, field)
 		}
 	default:
@@ -126,4 +173,16 @@ func SparkType(t *types.Type) *pb.DataType {
 		}
 	}
 	return spark
+}
+
+func metadataOf(f types.Field) *string {
+	switch {
+	case f.Metadata != "":
+		return &f.Metadata
+	case f.Comment != "":
+		metadata, _ := json.Marshal(map[string]string{"comment": f.Comment}) // which cannot fail
+		return new(string(metadata))
+	default:
+		return nil
+	}
 }

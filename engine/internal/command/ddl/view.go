@@ -73,6 +73,22 @@ func createView(scope *query.Scope, s *statement.CreateView) (*outcome.Outcome, 
 	return outcome.ConfirmUnless(putView(scope, t, uses), "Created the view %s", name)
 }
 
+// CreateFrameView makes a temporary view of a DataFrame.
+func CreateFrameView(scope *query.Scope, s *statement.CreateView) error {
+	name, existing, err := viewName(scope, s.View, s.Lifetime)
+	if err != nil {
+		return err
+	}
+	if existing != nil && !s.Replace {
+		return temporaryExists(s.View)
+	}
+	t, err := scope.FrameView(name, s.Query)
+	if err != nil {
+		return err
+	}
+	return putTable(scope, t)
+}
+
 func alterViewQuery(scope *query.Scope, s *statement.AlterViewQuery) (*outcome.Outcome, error) {
 	t, err := resolve.Table(scope, s.View)
 	if err != nil {

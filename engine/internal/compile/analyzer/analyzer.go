@@ -23,6 +23,7 @@ type analyzer struct {
 	env         plan.Env
 	size        *size
 	names       nameIndexes
+	frames      *frames
 	readsStream *bool // whether the statement has named one so far
 
 	ctes    *cte
@@ -33,6 +34,9 @@ type analyzer struct {
 
 	definitions  int // how many views and functions deep this is
 	lambdas      int // how many lambda parameters enclose this
+	frameViews   int // how many views of DataFrames deep
+	frameDepth   int // how many DataFrames enclose this
+	firstFrame   int // the number of the first DataFrame below this operator
 	usesMetadata bool
 }
 
@@ -66,6 +70,7 @@ func begin(c *rule.Ctx, catalog Catalog, options Options) analyzer {
 		env:         c.Env,
 		size:        new(size),
 		names:       nameIndexes{},
+		frames:      &frames{uses: map[plan.FrameID][]frameUse{}, successors: map[plan.ID]plan.ID{}},
 		readsStream: new(bool),
 	}
 }

@@ -43,6 +43,7 @@ type Definition struct {
 	Query   plan.Node
 	Catalog Catalog
 	Env     *plan.Env // nil for those of the statement
+	IsFrame bool      // it is a DataFrame, which cannot come to be defined in terms of itself
 }
 
 // Variable is a named value.
@@ -75,6 +76,6 @@ type Options struct {
 	MaxRecursionLevels, MaxRecursionRows int // negative for no limit
 	Defaults                             Defaults
 	Warn                                 func(message string) // may be nil
-	// FirstValue runs an analyzed query of one row and column, such as that of AS OF. It may be nil.
-	FirstValue func(query plan.Node) (any, error)
+	// FirstRows runs an analyzed query whose answer analysis needs, such as that of AS OF. It may be nil.
+	FirstRows func(query plan.Node, limit int) ([][]any, error)
 }

@@ -39,6 +39,8 @@ func (s scope) expr(e plan.Expr) plan.Expr {
 		return s.subquery(e)
 	case *plan.Cast:
 		return s.cast(e, s.expr(e.Child))
+	case *plan.UpdateFields:
+		return s.updateFields(e)
 	case *plan.Alias, *plan.NamedArg:
 		return tree.MapChildren(e, s.expr)
 	case *plan.SortOrder:

@@ -66,7 +66,7 @@ func (a analyzer) compute(at placed, e plan.Expr) any {
 	if plan.Foldable(e) {
 		return a.constant(withoutAliases(e))
 	}
-	if a.options.FirstValue == nil || tree.Has[*plan.Attribute](e) {
+	if a.options.FirstRows == nil || tree.Has[*plan.Attribute](e) {
 		reject(at, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.UNEVALUABLE", "This must be known before the query runs.")
 	}
 	query, err := cleanup.Run(a.c, &plan.Project{
@@ -74,9 +74,9 @@ func (a analyzer) compute(at placed, e plan.Expr) any {
 		Child: &plan.OneRowRelation{},
 	})
 	check(at, err)
-	value, err := a.options.FirstValue(query)
+	rows, err := a.options.FirstRows(query, 1)
 	check(at, err)
-	return value
+	return rows[0][0]
 }
 
 // tableChanges resolves table_changes(table, start[, end]), or table_changes_by_path.

@@ -31,6 +31,10 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 	}
 	groups := plan.Exprs(unmentioned(input.columns(), slices.Concat(keys, aggregates)))
 	outputs := slices.Clone(groups)
+	if n.Groups != nil {
+		outputs = s.selectList(n.Groups)
+		groups = slice.Map(outputs, func(group plan.Expr) plan.Expr { return checkKey(plan.Unalias(group)) })
+	}
 	for _, written := range n.Values {
 		value, label := s.pivotValue(written, key.Type())
 		for _, aggregate := range aggregates {
@@ -43,7 +47,7 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 			outputs = append(outputs, a.c.IDs.Alias(cell, name))
 		}
 	}
-	return &plan.Aggregate{Origin: n.Origin, Groups: groups, Outputs: outputs, Child: input.node}
+	return &plan.Aggregate{Origin: n.Origin, Groups: groups, Outputs: outputs, Child: providing(input.node, outputs...)}
 }
 
 func unmentioned(columns []*plan.Attribute, exprs []plan.Expr) []*plan.Attribute {

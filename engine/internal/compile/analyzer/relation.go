@@ -48,6 +48,10 @@ func (a analyzer) relation(n plan.Node) rel {
 	a.countOperator(n)
 	a.checkTrailingComma(n)
 	switch n := n.(type) {
+	case *resolvedInput:
+		return n.rel
+	case *plan.DataFrame:
+		return a.dataFrame(n)
 	case *plan.UnresolvedWrite:
 		return a.write(n)
 	case *plan.UnresolvedWith:
@@ -93,6 +97,8 @@ func (a analyzer) operator(n plan.Node, inputs []rel) rel {
 		return a.tableFunction(n)
 	case *plan.UnresolvedRowChange:
 		return a.rowChange(n, inputs)
+	case *plan.Macro:
+		return a.macro(n, inputs)
 	case *plan.Join:
 		return a.join(n, inputs[0], inputs[1])
 	case *plan.UnresolvedJoin:
@@ -100,8 +106,8 @@ func (a analyzer) operator(n plan.Node, inputs []rel) rel {
 	case *plan.Union, *plan.Intersect, *plan.Except:
 		return rel{node: a.setOperation(n, slice.Map(inputs, func(r rel) plan.Node { return r.node }))}
 	}
-	if len(inputs) == 0 {
-		return rel{node: n}
+	if len(inputs) == 0 { // rows that came with the plan, which may stand in it twice
+		return rel{node: plan.Renumber(n, a.c.IDs.Next)}
 	}
 	return a.clause(n, inputs[0])
 }
@@ -149,15 +155,22 @@ func (a analyzer) clause(n plan.Node, input rel) rel {
 }
 
 func (a analyzer) where(n *plan.Filter, input rel) rel {
+	if isFrame(n.Child) {
+		return a.frameFilter(n, input)
+	}
 	cond := a.over(input).expr(n.Cond)
+	checkRowCondition(cond)
+	cond = a.condition(scalarOnly(cond, "WHERE"), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
+	filter := &plan.Filter{Origin: n.Origin, Cond: cond, Child: input.withHiddenFor(cond)}
+	return input.withNode(keepOnly(filter, input.columns()))
+}
+
+func checkRowCondition(cond plan.Expr) {
 	if call, ok := tree.Find[*plan.AggCall](cond); ok {
 		err := sqlerr.New("INVALID_WHERE_CONDITION",
 			"WHERE looks at one row at a time, so it cannot use %s.", plan.AsWritten(call))
 		check(call, err.WithHint("Move the condition to HAVING."))
 	}
-	cond = a.condition(scalarOnly(cond, "WHERE"), "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")
-	filter := &plan.Filter{Origin: n.Origin, Cond: cond, Child: input.withHiddenFor(cond)}
-	return input.withNode(keepOnly(filter, input.columns()))
 }
 
 func sample(n plan.Sample, child plan.Node) plan.Node {

@@ -37,6 +37,9 @@ func (a analyzer) over(inputs ...rel) scope {
 
 // name binds a name. The order of the candidates is Spark's order of precedence.
 func (s scope) name(n *plan.Name) plan.Expr {
+	if n.Frame != 0 {
+		return s.frameColumn(n)
+	}
 	for _, find := range []func(*plan.Name) plan.Expr{
 		s.lambdaVariable, s.column, s.bareFunction, s.lateralAlias,
 		s.selectedAlias, s.outerColumn, s.parameter, s.variable, s.defaultValue,

@@ -20,7 +20,8 @@ func (a analyzer) selection(n *plan.Project, input rel) rel {
 		return a.grouped(n, list, &grouping{input: input}, nil)
 	}
 	child := input.withHiddenFor(list...)
-	return rel{node: a.project(n, list, child), hidden: input.hidden, below: [][]*plan.Attribute{input.columns()}}
+	below := append([][]*plan.Attribute{input.columns()}, input.below...)
+	return rel{node: a.project(n, list, child), hidden: input.hidden, below: below}
 }
 
 // afterStreamKeyword returns the list of a SELECT, whose parsed input tells whether it starts with the word STREAM.
@@ -51,7 +52,7 @@ func (s scope) selectList(written []plan.Expr) []plan.Expr {
 	var list []plan.Expr
 	for _, item := range written {
 		if star, ok := item.(*plan.Star); ok {
-			if star.Target == nil && len(s.levels[0]) == 0 && s.outer == nil {
+			if star.Target == nil && len(s.levels[0]) == 0 && s.outer == nil && s.frameDepth == 0 {
 				reject(star, "INVALID_USAGE_OF_STAR_OR_REGEX", "* needs a FROM clause to take its columns from.")
 			}
 			list = append(list, s.star(star)...)
@@ -87,8 +88,8 @@ func (s scope) selectItem(item plan.Expr) plan.Expr {
 	if _, several := item.(*plan.MultiAlias); several {
 		return s.expr(item)
 	}
-	if names != nil {
-		return &plan.Alias{Origin: originOf(item), Child: e, Name: names[0], ID: s.c.IDs.Next()}
+	if alias, ok := item.(*plan.Alias); ok {
+		return plan.Edit(alias, func(alias *plan.Alias) { alias.Child, alias.ID = e, s.c.IDs.Next() })
 	}
 	if _, bare := e.(*plan.Attribute); bare {
 		return e

@@ -12,6 +12,9 @@ import (
 // star returns the named expressions that a * stands for.
 func (s scope) star(star *plan.Star) []plan.Expr {
 	list := s.starColumns(star)
+	if star.Pattern != "" {
+		list = slice.Keep(list, func(column plan.Expr) bool { return s.matches(star, plan.ToAttribute(column).Name) })
+	}
 	if len(star.Except) > 0 {
 		list = s.omit(star, list, star.Except)
 	}
@@ -21,7 +24,18 @@ func (s scope) star(star *plan.Star) []plan.Expr {
 	return list
 }
 
+func (s scope) matches(star *plan.Star, name string) bool {
+	whole := `\A(?:` + star.Pattern + `)\z`
+	if !s.env.CaseSensitive {
+		whole = "(?i)" + whole
+	}
+	return s.constant(s.builtin(star, "rlike", plan.Lit(name, types.String), plan.Lit(whole, types.String))) == true
+}
+
 func (s scope) starColumns(star *plan.Star) []plan.Expr {
+	if star.Frame != 0 {
+		return s.frameStar(star)
+	}
 	if star.Target == nil {
 		return plan.Exprs(s.levels[0])
 	}

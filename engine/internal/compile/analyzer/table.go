@@ -12,6 +12,9 @@ import (
 // maxDefinitionDepth stops views and functions that are defined in terms of themselves.
 const maxDefinitionDepth = 100
 
+// maxFrameViewDepth is larger, since a loop may well replace a view with a DataFrame that reads it.
+const maxFrameViewDepth = 1000
+
 func (a analyzer) table(n *plan.UnresolvedRelation) rel {
 	if n.Opened != nil {
 		return a.stored(n, &Relation{Name: n.Name, Table: n.Opened, Format: n.Format})
@@ -56,10 +59,13 @@ func (a analyzer) stored(n *plan.UnresolvedRelation, found *Relation) (r rel) {
 
 // inside returns the analyzer for stored SQL, which sees nothing of the query that uses it.
 func (a analyzer) inside(at placed, d *Definition) analyzer {
-	a.definitions++
-	if a.definitions > maxDefinitionDepth {
-		reject(at, "VIEW_EXCEED_MAX_NESTED_DEPTH",
-			"Views and functions are nested more than %d deep here.", maxDefinitionDepth)
+	depth, limit := &a.definitions, maxDefinitionDepth
+	if d.IsFrame {
+		depth, limit = &a.frameViews, maxFrameViewDepth
+	}
+	*depth++
+	if *depth > limit {
+		reject(at, "VIEW_EXCEED_MAX_NESTED_DEPTH", "Views and functions are nested more than %d deep here.", limit)
 	}
 	a.ctes, a.windows, a.outer, a.routine = nil, nil, nil, nil
 	a.usesMetadata = d.Query != nil && mentionsMetadata(d.Query)

@@ -76,6 +76,8 @@ func describeStep(parsed plan.Node) (name, doc string) {
 		return "ResolveSortKeys", "Binds each key to a column of the result, or else to one of its input."
 	case *plan.Union, *plan.Intersect, *plan.Except:
 		return "WidenSetOperationTypes", "Casts the columns of each input to types that hold them all."
+	case *plan.Macro:
+		return "ResolveDataFrameOperator", "Spells an operator of a DataFrame out, now that its input's columns are known."
 	case *plan.UnresolvedWrite:
 		return "ResolveOutputRelation", "Matches the query's columns to the target's, casts them, and adds defaults."
 	case *plan.UnresolvedRowChange:

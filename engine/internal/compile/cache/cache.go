@@ -23,6 +23,8 @@ type Entry struct {
 	Name []string       // as qualified as it can be
 	Rows *source.Memory // nil until they are first needed
 	Hits int
+	// Query is the parsed plan of a DataFrame, whose Name stands for no table.
+	Query plan.Node
 
 	cache     *Cache
 	outline   outline
@@ -54,6 +56,15 @@ func (c *Cache) Find(name []string) *Entry {
 		return c.entries[i]
 	}
 	return nil
+}
+
+// Holding returns the entry that has all the rows of an analyzed plan, or nil.
+func (c *Cache) Holding(analyzed plan.Node) *Entry {
+	e := c.match(analyzed)
+	if e == nil && canonical.OnlyNames(analyzed) {
+		return c.Holding(analyzed.Children()[0])
+	}
+	return e
 }
 
 // Add returns a new entry for the analyzed plan of a table or view. It has no rows yet.
@@ -107,6 +118,9 @@ func (e *Entry) Invalidate() {
 	}
 	e.Rows, e.account = nil, nil
 }
+
+// IsVolatile reports whether e uses randomness or the clock, so that only a View of its name finds it.
+func (e *Entry) IsVolatile() bool { return e.volatile }
 
 // Label returns e's name as a user would write it.
 func (e *Entry) Label() string { return label(e.Name) }

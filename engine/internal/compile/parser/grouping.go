@@ -1,15 +1,10 @@
 package parser
 
 import (
-	"slices"
-
 	g "matchbook/engine/internal/compile/parser/generated"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 )
-
-// maxCubeKeys keeps a CUBE, which doubles with each key, within what can be planned.
-const maxCubeKeys = 16
 
 func (b *builder) groupBy(t g.IGroupByContext) []plan.Expr {
 	if t == nil {
@@ -83,18 +78,8 @@ func (b *builder) groupingSet(t g.IGroupingSetContext, into *plan.GroupingSets) 
 	return positions
 }
 
-// subtotals returns every subset of units for a CUBE, or every prefix for a ROLLUP, the largest first.
 func (b *builder) subtotals(t syntax.Tree, units [][]int, cube bool) [][]int {
-	if cube && len(units) > maxCubeKeys {
-		b.NotImplemented(t, "a CUBE of more than %d keys", maxCubeKeys)
-	}
-	if len(units) == 0 {
-		return [][]int{nil}
-	}
-	rest := b.subtotals(t, units[1:], cube)
-	sets := syntax.Each(rest, func(set []int) []int { return slices.Concat(units[0], set) })
-	if cube {
-		return append(sets, rest...)
-	}
-	return append(sets, nil)
+	sets, err := plan.Subtotals(units, cube)
+	b.Check(t, err)
+	return sets
 }

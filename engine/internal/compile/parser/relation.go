@@ -208,12 +208,12 @@ func (b *builder) sample(t g.ISampleContext, child plan.Node) plan.Node {
 		if err != nil {
 			b.Unexpected(size.GetStart())
 		}
-		sample.Fraction = percent / 100
+		sample.Upper = percent / 100
 	case *g.SampleBucketContext:
 		if size.ON() != nil {
 			b.Reject(size, "_LEGACY_ERROR_TEMP_0015", "TABLESAMPLE cannot choose buckets ON a column or function.")
 		}
-		sample.Fraction = float64(b.Integer(size.Integer(0))) / float64(b.Integer(size.Integer(1)))
+		sample.Upper = float64(b.Integer(size.Integer(0))) / float64(b.Integer(size.Integer(1)))
 	case *g.SampleBytesContext:
 		class := "_LEGACY_ERROR_TEMP_0016"
 		if strings.ContainsAny(size.GetText(), "bBkKmMgG") {
@@ -224,7 +224,7 @@ func (b *builder) sample(t g.ISampleContext, child plan.Node) plan.Node {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0014", "TABLESAMPLE needs a size.")
 	}
 
-	if valid := sample.Fraction >= 0 && sample.Fraction <= 1; !valid {
+	if valid := sample.Upper >= 0 && sample.Upper <= 1; !valid {
 		b.Reject(t, "_LEGACY_ERROR_TEMP_0064", "A sample takes between 0 and 100 percent of the rows.")
 	}
 	if t.REPEATABLE() != nil {

@@ -5,6 +5,7 @@
 package plan
 
 import (
+	"cmp"
 	"time"
 
 	"matchbook/engine/internal/compile/coerce"
@@ -55,6 +56,7 @@ func (ids *IDs) Attributes(fields []types.Field) []*Attribute {
 	attrs := make([]*Attribute, len(fields))
 	for i, f := range fields {
 		attrs[i] = ids.Attribute(f.Name, f.Type, f.Nullable)
+		attrs[i].Metadata = f.Metadata
 	}
 	return attrs
 }
@@ -135,6 +137,7 @@ type Attribute struct {
 	Qualifier []string // the table or alias through which a name reaches it
 	// Declared is the CHAR or VARCHAR type of a column that is read as a STRING, and otherwise nil.
 	Declared *types.Type
+	Metadata string // as in types.Field
 }
 
 func (e *Attribute) WithChildren([]Expr) Expr { return e }
@@ -155,6 +158,9 @@ type Alias struct {
 	Child Expr
 	Name  string
 	ID    ID
+	// Only a DataFrame gives these to the column. Without Metadata, one that is renamed keeps its own.
+	Qualifier []string
+	Metadata  string
 }
 
 func (e *Alias) Children() []Expr           { return []Expr{e.Child} }
@@ -165,8 +171,10 @@ func (e *Alias) Nullable() bool             { return e.Child.Nullable() }
 // Attribute returns a reference to the column that e defines.
 func (e *Alias) Attribute() *Attribute {
 	attr := &Attribute{Origin: e.Origin, ID: e.ID, Name: e.Name, T: e.Type(), Null: e.Nullable()}
+	attr.Qualifier, attr.Metadata = e.Qualifier, e.Metadata
 	if renamed, ok := e.Child.(*Attribute); ok {
 		attr.Declared = renamed.Declared
+		attr.Metadata = cmp.Or(e.Metadata, renamed.Metadata)
 	}
 	return attr
 }

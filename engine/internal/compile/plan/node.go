@@ -136,7 +136,7 @@ func Types[E Expr](exprs []E) []*types.Type {
 func Schema(attrs []*Attribute) []types.Field {
 	fields := make([]types.Field, len(attrs))
 	for i, a := range attrs {
-		fields[i] = types.Field{Name: a.Name, Type: a.T, Nullable: a.Null}
+		fields[i] = types.Field{Name: a.Name, Type: a.T, Nullable: a.Null, Metadata: a.Metadata}
 	}
 	return fields
 }

@@ -228,14 +228,14 @@ func (n *Generate) Spell(s Style) string {
 	return Line("Generate", s.Write(n.Generator), strconv.FormatBool(n.Outer), List(s, n.Attrs))
 }
 
-// Sample keeps each row with the probability Fraction.
+// Sample draws a number from 0 up to 1 for each row, and keeps those from Lower up to Upper.
 type Sample struct {
 	Origin
 	NoExprs
-	Fraction float64
-	Seed     int64
-	Seeded   bool // by REPEATABLE; otherwise the analyzer draws a Seed
-	Child    Node
+	Lower, Upper float64
+	Seed         int64
+	Seeded       bool // by REPEATABLE; otherwise the analyzer draws a Seed
+	Child        Node
 }
 
 func (n *Sample) Children() []Node           { return []Node{n.Child} }
@@ -244,7 +244,7 @@ func (n *Sample) WithExprs([]Expr) Node      { return n }
 func (n *Sample) Output() []*Attribute       { return n.Child.Output() }
 
 func (n *Sample) Spell(Style) string {
-	return fmt.Sprintf("Sample 0.0, %v, false, %d", n.Fraction, n.Seed)
+	return fmt.Sprintf("Sample %s, %v, false, %d", choose(n.Lower == 0, "0.0", fmt.Sprint(n.Lower)), n.Upper, n.Seed)
 }
 
 // RepartitionByExpression is DISTRIBUTE BY. With one partition it moves no row.

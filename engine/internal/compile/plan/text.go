@@ -281,6 +281,8 @@ func (s Style) unresolved(e Unresolved) string {
 		return fmt.Sprintf("%s AS (%s)", s.Write(e.Child), strings.Join(e.Names, ", "))
 	case *GroupingSets:
 		return fmt.Sprintf("groupingsets(%v, %s)", e.Sets, s.list(e.Keys))
+	case *UpdateFields:
+		return e.Spell(s)
 	case *Ordinal:
 		return fmt.Sprintf("unresolvedordinal(%d)", e.Position)
 	default:

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -24,6 +26,7 @@ type Name struct {
 	leafExpr
 	unresolvedExpr
 	Parts []string
+	Frame FrameID // the DataFrame that the column was taken from, if any
 }
 
 func (e *Name) WithChildren([]Expr) Expr { return e }
@@ -36,6 +39,8 @@ type Star struct {
 	Target  []string
 	Except  [][]string
 	Replace []*Alias
+	Frame   FrameID // as in Name
+	Pattern string  // if set, a regular expression that the whole of a column's name must match
 }
 
 func (e *Star) WithChildren([]Expr) Expr { return e }
@@ -165,6 +170,25 @@ func (e *GroupingSets) Children() []Expr { return e.Keys }
 
 func (e *GroupingSets) WithChildren(c []Expr) Expr {
 	return Edit(e, func(e *GroupingSets) { e.Keys = c })
+}
+
+// maxCubeKeys keeps a CUBE, which doubles with each key, within what can be planned.
+const maxCubeKeys = 16
+
+// Subtotals returns the Sets of a CUBE, every subset of units, or of a ROLLUP, every prefix. The largest come first.
+func Subtotals(units [][]int, cube bool) ([][]int, error) {
+	if cube && len(units) > maxCubeKeys {
+		return nil, sqlerr.NotImplemented("a CUBE of more than %d keys", maxCubeKeys)
+	}
+	sets := [][]int{nil}
+	for _, unit := range slices.Backward(units) {
+		longer := slice.Map(sets, func(set []int) []int { return slices.Concat(unit, set) })
+		if !cube {
+			sets = [][]int{nil}
+		}
+		sets = append(longer, sets...)
+	}
+	return sets, nil
 }
 
 // Ordinal is a whole number that stands alone in GROUP BY or ORDER BY. It counts from one.

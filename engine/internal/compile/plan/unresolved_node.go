@@ -280,6 +280,7 @@ type Pivot struct {
 	Aggregates []Expr
 	Keys       []Expr
 	Values     []Expr // each may have an Alias
+	Groups     []Expr // nil for the columns that it does not mention
 	Child      Node
 }
 

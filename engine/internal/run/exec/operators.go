@@ -229,7 +229,7 @@ func (x *execution) sample(n *plan.Sample, d demand, out sink) error {
 		return func(b *vec.Batch) error {
 			rows = rows[:0]
 			for row := range int32(b.Len) {
-				if draw() < n.Fraction {
+				if drawn := draw(); n.Lower <= drawn && drawn < n.Upper {
 					rows = append(rows, row)
 				}
 			}

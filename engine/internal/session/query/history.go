@@ -10,11 +10,7 @@ func (s *Scope) AsOf(asOf *plan.TimeTravel) (map[string]string, error) {
 	return analyzer.TimeTravel(s.rules(), s.names(newUses()), s.analyzerOptions(), asOf)
 }
 
-// firstValue runs an analyzed query of one row and one column.
-func (s *Scope) firstValue(query plan.Node) (any, error) {
-	rows, err := s.newAnalyzedExecution(query).Rows(1)
-	if err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	return rows[0][0], nil
+// firstRows runs an analyzed query whose answer analysis needs.
+func (s *Scope) firstRows(query plan.Node, limit int) ([][]any, error) {
+	return s.newAnalyzedExecution(query).Rows(limit)
 }

@@ -21,7 +21,8 @@ type names struct {
 	scope   *Scope
 	uses    *Uses
 	current catalog.Namespace
-	body    *catalog.Body // nil in the statement itself
+	body    *catalog.Body                   // nil in the statement itself
+	bound   map[catalog.Name]*catalog.Table // the Views of the nearest body that has them
 }
 
 func (s *Scope) names(uses *Uses) names {
@@ -71,8 +72,12 @@ func (n names) table(name []string) (*catalog.Table, error) {
 // named is find for a name that the query uses.
 func (n names) named(name []string) (*catalog.Table, error) {
 	t, err := n.find(name)
-	if t != nil {
-		n.use(catalog.TableKind, t.Name)
+	if t == nil || t == n.boundView(name) {
+		return t, err
+	}
+	n.use(catalog.TableKind, t.Name)
+	if t.Name.IsTemporary() {
+		n.uses.views[t.Name] = t
 	}
 	return t, err
 }
@@ -81,6 +86,9 @@ func (n names) named(name []string) (*catalog.Table, error) {
 func (n names) find(name []string) (*catalog.Table, error) {
 	if len(name) == 2 && strings.Contains(name[1], "/") && n.scope.isFormat(name[0]) {
 		return nil, nil // a path, which no catalog is to be told of
+	}
+	if t := n.boundView(name); t != nil {
+		return t, nil
 	}
 	key := mention{n.body, fmt.Sprintf("%q", name)}
 	if t := n.uses.served[key]; t != nil {
@@ -216,8 +224,11 @@ func (n names) enter(holder catalog.Name, body *catalog.Body, isQuery bool) (*an
 	env.Zone = zone
 	env.Mode = env.SessionMode()
 
-	inner := names{scope: n.scope, uses: n.uses, current: body.Namespace(holder), body: body}
-	definition := &analyzer.Definition{Query: body.Query, Catalog: inner, Env: &env}
+	inner := names{scope: n.scope, uses: n.uses, current: body.Namespace(holder), body: body, bound: n.bound}
+	if body.Views != nil {
+		inner.bound = body.Views
+	}
+	definition := &analyzer.Definition{Query: body.Query, Catalog: inner, Env: &env, IsFrame: body.Views != nil}
 	if isQuery && body.Query == nil {
 		p := n.scope.Parser()
 		p.Zone = zone

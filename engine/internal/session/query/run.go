@@ -1,6 +1,8 @@
 package query
 
 import (
+	"cmp"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/slice"
@@ -8,31 +10,46 @@ import (
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/internal/run/exec"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
 )
 
 // Each runs the query and passes its batches, which are borrowed, to emit until it returns false.
 func (x *Execution) Each(emit func(*vec.Batch) (more bool, err error)) error {
-	physical, err := x.Physical()
+	run, err := x.Prepare()
 	if err != nil {
 		return err
 	}
-	return x.run(physical, emit)
+	return run(emit)
 }
 
-func (x *Execution) run(root plan.Node, emit func(*vec.Batch) (more bool, err error)) error {
+// Runner is Each for a query that has been planned. It needs nothing more of the session, which may go on meanwhile.
+type Runner func(emit func(*vec.Batch) (more bool, err error)) error
+
+// Prepare plans the query.
+func (x *Execution) Prepare() (Runner, error) {
+	physical, err := x.Physical()
+	if err != nil {
+		return nil, err
+	}
+	return x.runner(physical), nil
+}
+
+func (x *Execution) runner(root plan.Node) Runner {
 	options := exec.Options{
 		Workers:   x.scope.Settings.Threads,
 		BatchSize: x.scope.Tuning.BatchSize,
 		Memory:    x.scope.Memory,
 		Profile:   x.profile,
 	}
-	return exec.Run(x.scope.Context, root, options, func(b *vec.Batch) error {
-		more, err := emit(b)
-		if err == nil && !more {
-			return exec.ErrStop
-		}
-		return err
-	})
+	return func(emit func(*vec.Batch) (bool, error)) error {
+		return exec.Run(x.scope.Context, root, options, func(b *vec.Batch) error {
+			more, err := emit(b)
+			if err == nil && !more {
+				return exec.ErrStop
+			}
+			return err
+		})
+	}
 }
 
 // PlanToRun is Physical for a traced query that is to be run after all, and so needs its pinned rows.
@@ -44,7 +61,7 @@ func (x *Execution) PlanToRun() (plan.Node, error) {
 // RunProfiled runs the physical plan, or a part of it, and drops its rows. It returns their number.
 func (x *Execution) RunProfiled(root plan.Node, profile *exec.Profile) (rows int64, err error) {
 	x.profile = profile
-	err = x.run(root, func(b *vec.Batch) (bool, error) {
+	err = x.runner(root)(func(b *vec.Batch) (bool, error) {
 		rows += int64(b.Len)
 		return true, nil
 	})
@@ -133,4 +150,15 @@ func (s *Scope) Collect(fragment plan.Node) (*source.Memory, *mem.Account, error
 		return nil, nil, err
 	}
 	return rows, account, nil
+}
+
+// Store reads rows into memory, and past the limit into the results' file. Keeping them is what charges for them.
+func (s *Scope) Store(columns []types.Field, each func(add func(*vec.Batch) error) error) (*source.Memory, error) {
+	account := s.Catalog.Results.Account
+	before := account.Held()
+	defer func() { account.Charge(before - account.Held()) }()
+	pinner := source.NewPinner(columns, account)
+	err := each(pinner.Add)
+	stored, finishErr := pinner.Finish()
+	return stored, cmp.Or(err, finishErr)
 }

@@ -128,6 +128,6 @@ func (s *Scope) analyzerOptions() analyzer.Options {
 		MaxRecursionLevels: s.Settings.RecursionLevelLimit,
 		MaxRecursionRows:   s.Settings.RecursionRowLimit,
 		Warn:               s.Warn,
-		FirstValue:         s.firstValue,
+		FirstRows:          s.firstRows,
 	}
 }

@@ -107,5 +107,5 @@ func (x *Execution) runPart(part plan.Node, emit func(*vec.Batch) error) error {
 	if err != nil {
 		return err
 	}
-	return x.run(root, func(b *vec.Batch) (bool, error) { return true, emit(b) })
+	return x.runner(root)(func(b *vec.Batch) (bool, error) { return true, emit(b) })
 }

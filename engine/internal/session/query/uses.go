@@ -19,7 +19,8 @@ type Uses struct {
 	// openings let a query that names a table twice list its files once, and see one version of it.
 	openings   map[string]*opening
 	served     map[mention]*catalog.Table
-	parsed     plan.Node // the query, until its remote tables have been looked for
+	views      map[catalog.Name]*catalog.Table // the session's temporary ones
+	parsed     plan.Node                       // the query, until its remote tables have been looked for
 	reopeners  map[source.Snapshot]reopener
 	ordered    map[source.Snapshot]bool // the earlier results whose query asked for their order
 	undeclared int                      // how often it has named something whose columns nobody declared
@@ -43,6 +44,7 @@ func newUses() *Uses {
 		Results:   map[string]*catalog.Table{},
 		openings:  map[string]*opening{},
 		served:    map[mention]*catalog.Table{},
+		views:     map[catalog.Name]*catalog.Table{},
 		reopeners: map[source.Snapshot]reopener{},
 		ordered:   map[source.Snapshot]bool{},
 	}

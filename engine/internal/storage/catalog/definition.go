@@ -138,6 +138,8 @@ type Body struct {
 	// Results are the earlier results that Text named, which stay the same when a name such as _ moves on.
 	// A live result is nil here, since it is found by its name at each use.
 	Results map[string]*Table `json:"-"`
+	// Views is set for a DataFrame: the temporary views that it read, which stay the same when they are replaced.
+	Views map[Name]*Table `json:"-"`
 }
 
 // SetNamespace records the current database, for the definition of a name.

@@ -49,9 +49,33 @@ func (r *Results) Keep(t *Table, names ...string) {
 		r.byName[strings.ToLower(name)] = t
 	}
 	if t.Rows != nil && len(names) > 0 {
-		held := heldResult{weak.Make(t), t.Rows.Bytes()}
-		r.inMemory = append(r.inMemory, held)
-		r.Account.Charge(held.bytes)
+		r.Hold(t)
+	}
+}
+
+// Hold charges for the rows of a result, and lets them spill, for as long as anything refers to it.
+func (r *Results) Hold(t *Table) {
+	held := heldResult{weak.Make(t), t.Rows.Bytes()}
+	r.inMemory = append(r.inMemory, held)
+	r.Account.Charge(held.bytes)
+}
+
+// Lend gives a name to a result until restore is called. Views that are defined meanwhile keep it.
+func (r *Results) Lend(t *Table, name string) (restore func()) {
+	if r.byName == nil {
+		r.byName = map[string]*Table{}
+	}
+	key := strings.ToLower(name)
+	previous := r.byName[key]
+	r.byName[key] = t
+	return func() {
+		switch {
+		case r.byName[key] != t:
+		case previous == nil:
+			delete(r.byName, key)
+		default:
+			r.byName[key] = previous
+		}
 	}
 }
 

@@ -14,10 +14,10 @@ import (
 
 // Memory is a table that the session holds itself, as batches or as blocks that have spilled.
 type Memory struct {
-	schema  []types.Field
-	morsels []storedMorsel
-	serial  int64
-	stats   func() Stats
+	schema   []types.Field
+	morsels  []storedMorsel
+	identity string
+	stats    func() Stats
 }
 
 type storedMorsel struct {
@@ -37,7 +37,7 @@ var memoryTables atomic.Int64
 
 // NewMemory returns a table that takes ownership of batches, and goes on with blocks.
 func NewMemory(schema []types.Field, batches []*vec.Batch, blocks ...spill.Block) *Memory {
-	m := &Memory{schema: schema, serial: memoryTables.Add(1)}
+	m := &Memory{schema: schema, identity: fmt.Sprint("memory:", memoryTables.Add(1))}
 	for _, b := range batches {
 		m.morsels = append(m.morsels, storedMorsel{rows: b})
 	}
@@ -62,6 +62,9 @@ func MemoryOf(schema []types.Field, rows [][]any) *Memory {
 	}
 	return NewMemory(schema, batches)
 }
+
+// IdentifyAs has a new table count as the same as any other with this digest of its content.
+func (m *Memory) IdentifyAs(digest string) { m.identity = "content:" + digest }
 
 // Batches returns the rows of a table that has not spilled. They must not be changed.
 func (m *Memory) Batches() []*vec.Batch {
@@ -94,7 +97,7 @@ func (m *Memory) Bytes() (size int64) {
 
 func (m *Memory) Schema() []types.Field { return m.schema }
 func (m *Memory) Stats() Stats          { return m.stats() }
-func (m *Memory) Identity() string      { return fmt.Sprintf("memory:%d", m.serial) }
+func (m *Memory) Identity() string      { return m.identity }
 func (m *Memory) Version() string       { return "" }
 
 func (m *Memory) Scan(_ context.Context, request Request) (Scan, error) {

@@ -10,10 +10,10 @@ import (
 func (m *Memory) Spilled(account *mem.Account) (*Memory, error) {
 	stats := m.Stats()
 	spilled := &Memory{
-		schema:  m.schema,
-		morsels: slices.Clone(m.morsels),
-		serial:  m.serial,
-		stats:   func() Stats { return stats },
+		schema:   m.schema,
+		morsels:  slices.Clone(m.morsels),
+		identity: m.identity,
+		stats:    func() Stats { return stats },
 	}
 	for i, morsel := range m.morsels {
 		if morsel.rows == nil {

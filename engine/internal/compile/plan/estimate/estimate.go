@@ -134,7 +134,7 @@ func (e *Estimator) resized(n plan.Node) *Profile {
 	case *plan.Offset:
 		return in.capped(max(in.Rows-float64(plan.Count(n.N)), 0))
 	case *plan.Sample:
-		return in.thinned(n.Fraction)
+		return in.thinned(n.Upper - n.Lower)
 	case *plan.WindowGroupLimit:
 		return in.capped(in.Groups(n.Partition) * float64(n.Limit))
 	case *plan.Generate:

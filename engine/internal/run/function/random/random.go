@@ -5,6 +5,7 @@ package random
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -67,6 +68,18 @@ var Defs = []*fn.Def{
 		}),
 	},
 	{
+		Name:        "poisson_draw",
+		Doc:         "How often a row is drawn into a sample with replacement, given the mean and a seed.",
+		Examples:    fn.Examples{"poisson_draw(0, 1)": "0"},
+		Hidden:      true,
+		BeyondSpark: true,
+		Args:        fn.Args(fn.Constant(types.Double), Seed),
+		Result:      fn.Returns(types.Int),
+		Random:      true,
+		Null:        plan.NeverNull,
+		Impl:        poisson,
+	},
+	{
 		Name:     "uuid",
 		Doc:      "A random UUID of version 4.",
 		Examples: fn.Examples{"uuid() RLIKE '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'": "true"},
@@ -122,6 +135,23 @@ func drawing(draw func(*xorShift) float64) fn.Impl {
 			return nil
 		}}
 	}
+}
+
+// poisson counts the arrivals before a time, where the waits between them are exponential.
+func poisson(c *plan.Call) fn.Body {
+	mean, _ := c.Args[0].(*plan.Literal).Value.(float64)
+	g := newXorShift(SeedOf(c, 1))
+	wait := func() float64 { return -math.Log(1 - g.uniform()) }
+	return fn.Body{Total: true, Loop: func(_ fn.Input, out *vec.Vector) error {
+		counts := vec.Values[int32](out)
+		for i := range counts {
+			counts[i] = 0
+			for time := wait(); time < mean; time += wait() {
+				counts[i]++
+			}
+		}
+		return nil
+	}}
 }
 
 func uniform(s *fn.Site) plan.Expr {

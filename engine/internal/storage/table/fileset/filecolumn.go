@@ -1,10 +1,7 @@
 package fileset
 
 import (
-	"fmt"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -64,36 +61,19 @@ func (s *snapshot) typeOf(column source.FileColumn) *types.Type {
 func valueOf(column source.FileColumn, t *types.Type, f format.File) any {
 	switch column {
 	case source.FileName:
-		return uriOf(f, "file://")
+		return store.EscapedURI(f.Path, "file://")
 	case source.BlockStart, source.RowAddress:
 		return int64(0)
 	case source.BlockLength:
 		return f.Size
 	default:
-		uri := uriOf(f, "file:")
+		uri := store.EscapedURI(f.Path, "file:")
 		var modified any // NULL for a remote file whose log has no time
 		if !f.Modified.IsZero() {
 			modified = f.Modified.Truncate(time.Millisecond).UnixMicro()
 		}
 		return []any{uri, path.Base(uri), f.Size, int64(0), f.Size, modified, int64(0)}[:len(t.Fields)]
 	}
-}
-
-// unsafeInURI follows Java, which leaves the letters of all alphabets as they are. net/url does not.
-var unsafeInURI = regexp.MustCompile(`[\p{Z}\p{Cc}"#%<>?\[\\\]^{|}` + "`]")
-
-// uriOf returns the address of a file. Spark begins that of a local one in two ways.
-func uriOf(f format.File, localPrefix string) string {
-	uri := f.Path
-	if store.IsLocal(f.Path) {
-		uri = localPrefix + path.Join("/", filepath.ToSlash(f.Path))
-	}
-	return unsafeInURI.ReplaceAllStringFunc(uri, func(character string) (escaped string) {
-		for _, b := range []byte(character) {
-			escaped += fmt.Sprintf("%%%02X", b)
-		}
-		return escaped
-	})
 }
 
 // isNumbered reports whether a column tells the rows of one file apart.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/compile/parser/syntax"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -47,6 +48,35 @@ func ParseSparkSchema(text string) ([]types.Field, error) {
 		return nil, err
 	}
 	return schema.dataType().Fields, nil
+}
+
+// ParseSparkType returns any type in Spark's JSON, with the metadata of its fields.
+func ParseSparkType(text string) (*types.Type, error) {
+	n, err := parseNode("", json.RawMessage(text), nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	t := n.dataType()
+	return t, n.attachMetadata(t)
+}
+
+// attachMetadata completes t, which dataType has just made of n.
+func (n *node) attachMetadata(t *types.Type) error {
+	if n.userDefined != nil {
+		return sqlerr.NotImplemented("user-defined types")
+	}
+	for i, child := range t.Children() {
+		part := n.parts[i]
+		delete(part.metadata, collationsKey)
+		if len(part.metadata) > 0 {
+			metadata, _ := json.Marshal(part.metadata) // which was just read
+			t.Fields[i].Metadata = string(metadata)
+		}
+		if err := part.attachMetadata(child); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parseSchema(text string) (*node, error) {

@@ -1,0 +1,169 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"matchbook/engine/backend"
+	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/sqlerr"
+)
+
+func (s *Server) executePlan(stream grpc.ServerStream) error {
+	request := new(pb.ExecuteRequest)
+	if err := stream.RecvMsg(request); err != nil {
+		return err
+	}
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return err
+	}
+	defer s.sessions.leave(session)
+
+	isReattachable := slices.ContainsFunc(request.Options, func(o *pb.ExecuteRequest_Option) bool {
+		return o.GetReattach().GetAllowed()
+	})
+	o, err := session.start(request, isReattachable)
+	if err != nil {
+		return err
+	}
+	if !isReattachable {
+		defer session.operations.release(o)
+	}
+	return session.stream(o, nil, stream)
+}
+
+func (s *Server) reattachExecute(stream grpc.ServerStream) error {
+	request := new(pb.ReattachRequest)
+	if err := stream.RecvMsg(request); err != nil {
+		return err
+	}
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return err
+	}
+	defer s.sessions.leave(session)
+	o, err := session.operations.find(request.Operation)
+	if err != nil {
+		return err
+	}
+	return session.stream(o, request.LastResponse, stream)
+}
+
+// start has a plan run in the background.
+func (s *clientSession) start(request *pb.ExecuteRequest, isReattachable bool) (*operation, error) {
+	ctx, cancel := context.WithCancel(s.context)
+	o := newOperation(s, cmp.Or(request.Operation, uuid.NewString()), request.Tags, cancel)
+	if err := s.operations.add(o); err != nil {
+		cancel()
+		return nil, err
+	}
+	ctx = backend.WithProgress(ctx, o.progress)
+	send := func(response *pb.ExecuteResponse) error { return o.send(ctx, response) }
+
+	go func() {
+		defer cancel()
+		observations, err := s.execute(ctx, request.Plan, send)
+		last := &pb.ExecuteResponse{Observations: observations}
+		if isReattachable {
+			last.Complete = &pb.Empty{}
+		}
+		o.end(last, s.remember(err))
+	}()
+	return o, nil
+}
+
+// sender adds a response to those of an operation.
+type sender func(*pb.ExecuteResponse) error
+
+func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (observed []*pb.Observation, err error) {
+	isRunning := false
+	err = s.do(ctx, func(st statement) error {
+		defer func() { observed = st.Observations }()
+		if p.GetCommand() != nil {
+			return st.carryOut(p.Command, send)
+		}
+		st.Observes = true
+		query, err := st.prepare(p.GetRoot())
+		if err != nil {
+			return err
+		}
+		st.yield()
+		isRunning = true
+		return query.stream(send)
+	})
+	if err != nil {
+		return nil, &failure{cause: sqlerr.From(err), whileRunning: isRunning}
+	}
+	return observed, nil
+}
+
+func (st statement) carryOut(command *pb.Command, send sender) error {
+	result, err := st.Command(command)
+	if result == nil {
+		return err
+	}
+	st.yield()
+	return send(result)
+}
+
+// stream sends an operation's responses, from the one after the last that the client has seen.
+func (s *clientSession) stream(o *operation, lastSeen *string, to grpc.ServerStream) error {
+	defer s.operations.listen(o)()
+	reader, err := o.attach(lastSeen)
+	if err != nil {
+		return err
+	}
+	for {
+		response, err := o.next(to.Context(), reader)
+		if response == nil {
+			return err
+		}
+		if err := to.SendMsg(response); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Server) releaseExecute(_ context.Context, request *pb.ReleaseExecuteRequest) (*pb.ReleaseExecuteResponse, error) {
+	response := &pb.ReleaseExecuteResponse{Session: request.Session, Operation: request.Operation}
+	session := s.sessions.find(request)
+	if session == nil {
+		return response, nil
+	}
+	defer s.sessions.leave(session)
+	response.ServerSession = session.serverID
+
+	switch o, _ := session.operations.find(request.Operation); {
+	case o == nil: // releases come in any order
+	case request.Until != nil:
+		o.releaseUntil(request.Until.Response)
+	default:
+		session.operations.release(o)
+	}
+	return response, nil
+}
+
+func (s *Server) interrupt(_ context.Context, request *pb.InterruptRequest) (*pb.InterruptResponse, error) {
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.sessions.leave(session)
+
+	response := &pb.InterruptResponse{Session: request.Session, ServerSession: session.serverID}
+	for _, o := range session.operations.list() {
+		isMeant := request.Scope == pb.InterruptRequest_ALL ||
+			request.Scope == pb.InterruptRequest_TAG && slices.Contains(o.tags, request.Tag) ||
+			request.Scope == pb.InterruptRequest_OPERATION && o.id == request.Operation
+		if isMeant && o.isRunning() {
+			o.cancel()
+			response.Operations = append(response.Operations, o.id)
+		}
+	}
+	return response, nil
+}

@@ -1,0 +1,116 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
+
+	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/connect/internal/translate"
+	"matchbook/engine/internal/session"
+	"matchbook/engine/internal/session/query"
+)
+
+// clientSession is a session of the engine, with all that the protocol adds to it.
+type clientSession struct {
+	key      sessionKey
+	serverID string // tells it from an earlier session with the same key
+	warn     func(string)
+	context  context.Context // ends with the session
+	cancel   context.CancelFunc
+
+	// turn is held to plan a query or to carry out a command. Queries that have been planned run side by side.
+	turn     *semaphore.Weighted
+	engine   *session.Session
+	holdings *translate.Holdings
+
+	operations *operations
+	errors     *lru.Cache[string, *failure] // the latest, until their details are fetched
+
+	// The mutex of sessions guards these.
+	calls   int // in progress
+	entries int // so far
+	idle    *time.Timer
+}
+
+func newSession(key sessionKey, engine *session.Engine, options Options) (*clientSession, error) {
+	inner, err := engine.NewSession(nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &clientSession{
+		key: key, serverID: uuid.NewString(), warn: options.Warn,
+		turn: semaphore.NewWeighted(1), engine: inner, holdings: translate.NewHoldings(inner.Memory),
+		operations: newOperations(),
+	}
+	s.context, s.cancel = context.WithCancel(context.Background())
+	s.errors, err = lru.New[string, *failure](keptErrors)
+	return s, err
+}
+
+func (s *clientSession) close() {
+	s.cancel()
+	s.operations.closeAll()
+	_ = s.turn.Acquire(context.Background(), 1) // which cannot be cancelled
+	defer s.turn.Release(1)
+	s.engine.Close()
+	s.holdings.Close()
+}
+
+// statement is one request's use of the engine's session.
+type statement struct {
+	*query.Scope
+	*translate.Translator
+	// yield lets the next request have its turn. After that, this one may only run what it has planned.
+	yield func()
+}
+
+// do waits for the session's turn, and has act work as one statement.
+func (s *clientSession) do(ctx context.Context, act func(statement) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.context, cancel)()
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	release := sync.OnceFunc(func() { s.turn.Release(1) })
+	defer release()
+
+	told, err := s.engine.Do(ctx, func(scope *query.Scope) error {
+		translator := translate.New(scope, s.holdings)
+		defer translator.Close()
+		return act(statement{scope, translator, func() {
+			translator.Close()
+			release()
+		}})
+	})
+	for _, warning := range told.Warnings {
+		if s.warn != nil {
+			s.warn(warning)
+		}
+	}
+	return err
+}
+
+// execution returns the stages of a relation's query.
+func (st statement) execution(r *pb.Relation) (*query.Execution, error) {
+	parsed, err := st.Relation(r)
+	if err != nil {
+		return nil, err
+	}
+	return st.NewExecution(parsed), nil
+}
+
+// inSession has act work as one statement in the session of a request, whose own id it returns.
+func (s *Server) inSession(ctx context.Context, request sessionRequest, act func(statement) error) (string, error) {
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return "", err
+	}
+	defer s.sessions.leave(session)
+	return session.serverID, session.remember(session.do(ctx, act))
+}

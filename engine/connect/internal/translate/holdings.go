@@ -1,0 +1,39 @@
+package translate
+
+import (
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"matchbook/engine/connect/internal/pb"
+	"matchbook/engine/internal/compile/cache"
+	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/storage/catalog"
+)
+
+// Holdings are what a session keeps between requests for its client's DataFrames. They must be closed.
+type Holdings struct {
+	Uploads *Uploads
+
+	decoded     *lru.Cache[string, *catalog.Table] // by the digest of what was sent
+	checkpoints map[string]*catalog.Table
+	pins        int                           // how many DataFrames have been pinned
+	volatile    map[plan.FrameID]*cache.Entry // those that no plan can match
+	levels      map[*cache.Entry]*pb.StorageLevel
+}
+
+const decodedRelations = 64
+
+// NewHoldings returns those of a new session.
+func NewHoldings(memory *mem.Pool) *Holdings {
+	decoded, _ := lru.New[string, *catalog.Table](decodedRelations) // which fails only for no room at all
+	return &Holdings{
+		Uploads:     &Uploads{account: memory.Open(), places: map[string]place{}},
+		decoded:     decoded,
+		checkpoints: map[string]*catalog.Table{},
+		volatile:    map[plan.FrameID]*cache.Entry{},
+		levels:      map[*cache.Entry]*pb.StorageLevel{},
+	}
+}
+
+// Close frees all that the session's own end does not.
+func (h *Holdings) Close() { h.Uploads.close() }
