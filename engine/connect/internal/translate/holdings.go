@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/cache"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
+	"matchbook/engine/internal/run/function/python"
 	"matchbook/engine/internal/storage/catalog"
 )
 
@@ -14,6 +15,7 @@ import (
 type Holdings struct {
 	Uploads *Uploads
 
+	python      *python.Workers
 	decoded     *lru.Cache[string, *catalog.Table] // by the digest of what was sent
 	checkpoints map[string]*catalog.Table
 	pins        int                           // how many DataFrames have been pinned
@@ -28,6 +30,7 @@ func NewHoldings(memory *mem.Pool) *Holdings {
 	decoded, _ := lru.New[string, *catalog.Table](decodedRelations) // which fails only for no room at all
 	return &Holdings{
 		Uploads:     &Uploads{account: memory.Open(), places: map[string]place{}},
+		python:      python.NewWorkers(python.Settings{}), // which each request configures
 		decoded:     decoded,
 		checkpoints: map[string]*catalog.Table{},
 		volatile:    map[plan.FrameID]*cache.Entry{},
@@ -36,4 +39,7 @@ func NewHoldings(memory *mem.Pool) *Holdings {
 }
 
 // Close frees all that the session's own end does not.
-func (h *Holdings) Close() { h.Uploads.close() }
+func (h *Holdings) Close() {
+	h.Uploads.close()
+	h.python.Close()
+}

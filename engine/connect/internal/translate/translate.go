@@ -41,6 +41,7 @@ type Translator struct {
 
 // New returns a translator for one statement of the session that has the holdings.
 func New(scope *query.Scope, holdings *Holdings) *Translator {
+	holdings.python.Configure(pythonSettings(scope.Settings))
 	return &Translator{scope: scope, holdings: holdings, references: map[int64]*pb.Relation{}}
 }
 

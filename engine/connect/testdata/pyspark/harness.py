@@ -7,7 +7,7 @@ import tempfile
 import unittest
 import warnings
 
-from pyspark.sql.connect.session import SparkSession
+from pyspark.sql import SparkSession
 
 ON_SPARK = "ON_SPARK" in os.environ
 only_ours = unittest.skipIf(ON_SPARK, "this is not Spark's behaviour")
