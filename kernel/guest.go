@@ -63,12 +63,13 @@ func (g *guest) execute(
 		}
 	}
 
-	var to sink = &watchedCell{
+	watched := &watchedCell{
 		notebook:  notebook{publish: publish, executionCount: request.ExecutionCount},
 		id:        id,
 		screen:    &g.screen,
 		hasOutput: true, // the host may have shown something, which erasing a bar must leave
 	}
+	var to sink = watched
 	if !request.CanUpdate {
 		to = struct{ sink }{to} // which has no place for a bar or a live output
 	}
@@ -76,7 +77,7 @@ func (g *guest) execute(
 	if failure := r.runCell(ctx, request.Code); failure != nil {
 		return errorReply(failure)
 	}
-	return object{"status": "ok"}
+	return object{"status": "ok", "ends_in_named_result": watched.latest.isNamed}
 }
 
 // listMagics gives the help of each magic, by its name.

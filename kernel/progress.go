@@ -60,10 +60,12 @@ type watchedCell struct {
 	screen    *screen
 	barID     string // empty while there is no bar
 	hasOutput bool
+	latest    output
 }
 
 func (c *watchedCell) show(o output) {
 	c.hasOutput = true
+	c.latest = o
 	c.notebook.show(o)
 }
 

@@ -20,6 +20,7 @@ type output struct {
 	data           display.Bundle
 	columns        []types.Field // set if it is a table
 	isResult       bool          // it is the table of the cell's last statement
+	isNamed        bool          // later statements find its rows
 	isConfirmation bool
 }
 
@@ -194,6 +195,7 @@ func (r runner) show(shown magic.Output, isLast bool) {
 				data:           data,
 				columns:        result.Columns,
 				isResult:       result.HasRows() && isLast,
+				isNamed:        result.Name != "",
 				isConfirmation: !result.HasRows(),
 			})
 		}

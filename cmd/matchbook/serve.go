@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"matchbook/engine/connect"
+	"matchbook/kernel"
 )
 
 // tokenVariable is where Spark's server and its clients look for the token.
@@ -90,6 +91,7 @@ func (f *serveFlags) options(cmd *cobra.Command) (connect.ServerOptions, error) 
 		Token:       os.Getenv(tokenVariable),
 		IdleTimeout: f.idleTimeout,
 		Warn:        func(message string) { cmd.PrintErrln(message) },
+		NewGuest:    kernel.NewGuest,
 	}
 	if f.untilStdinCloses {
 		options.IdleTimeout = 0

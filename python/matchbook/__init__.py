@@ -6,6 +6,7 @@ import atexit
 import os
 import threading
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
 from matchbook import _installation
@@ -49,33 +50,29 @@ def _as_text(value: str | float | bool) -> str:
 def _open(settings: Mapping[str, str]) -> Session:
     global _current
     with _lock:
-        if _current is None or not _current.is_live():
+        if _current is not None and _current.is_live():
+            _current.configure(settings)
+        else:
             _close()
-            _current = _start({key: value for key, value in settings.items() if _is_for_launch(key)})
-        for key, value in settings.items():
-            if _current.server.settings.get(key) != value or not _is_for_launch(key):
-                _current.conf.set(key, value)
+            _current = _start(settings)
         return _current
 
 
-def _is_for_launch(key: str) -> bool:
-    """Tells the server's own settings from the session's, which may hold secrets and so stay off the command line."""
-    return key.startswith("matchbook.") or key == "spark.sql.warehouse.dir"
-
-
 def _start(settings: Mapping[str, str]) -> Session:
-    server = Server(settings)
-    try:
-        from matchbook._session import Session  # the server starts while PySpark is imported
+    with ExitStack() as unless_done:
+        server = Server(settings)
+        unless_done.callback(server.stop)
+        try:
+            from matchbook._session import Session  # the server starts while PySpark is imported
+        except ImportError as error:
+            command = _installation.spark_install_command()
+            raise ImportError(f"matchbook.spark() needs PySpark's Connect client ({error}). Run: {command}") from None
 
-        return Session(server)
-    except ImportError as error:
-        server.stop()
-        command = _installation.spark_install_command()
-        raise ImportError(f"matchbook.spark() needs PySpark's Connect client ({error}). Run: {command}") from None
-    except BaseException:
-        server.stop()
-        raise
+        session = Session(server)
+        unless_done.callback(session.stop)
+        session.configure(settings)
+        unless_done.pop_all()
+        return session
 
 
 @atexit.register

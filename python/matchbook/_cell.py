@@ -10,13 +10,13 @@ from pyspark.errors import PySparkException
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import CachedRemoteRelation
 
-from matchbook import _variables
 from matchbook._messages import Content, Conversation, Message, ask
 from matchbook._session import Session
+from matchbook._variables import Lender
 
 
-class Result(DataFrame):
-    """The rows of a cell, which IPython shows as the SQL kernel does."""
+class Table:
+    """A cell's last output, which IPython shows as the SQL kernel does."""
 
     _output: Content
 
@@ -24,15 +24,19 @@ class Result(DataFrame):
         return self._output["data"], self._output["metadata"]
 
 
+class Result(Table, DataFrame):
+    """A table whose rows can be queried, as those of %streams cannot."""
+
+
 class Cell:
     def __init__(self, shell: InteractiveShell, session: Session, variables: Mapping[str, object]) -> None:
         self._shell = shell
         self._session = session
-        self._variables = variables
+        self._lender = Lender(session, variables)
         self._table: Content | None = None  # the output of the last statement, if it has rows
         self._is_interrupted = False
 
-    def run(self, code: str) -> Result | None:
+    def run(self, code: str) -> Table | None:
         """Shows the outputs of the code, but returns a final table for IPython to show or assign."""
         conversation = Conversation(self._session, "execute_request", code=code, **self._place())
         try:
@@ -67,11 +71,11 @@ class Cell:
         while True:
             try:
                 if self._is_interrupted:
-                    ask(self._session, "interrupt_request")  # again each time, lest it overtake the cell
+                    conversation.interrupt()  # again each time, lest it overtake the cell
                 message = conversation.receive()
                 if message is None:
                     continue
-                if message.msg_type == "execute_reply":
+                if message.msg_type == "reply":
                     return message.content
                 self._handle(message)
             except KeyboardInterrupt:
@@ -90,8 +94,7 @@ class Cell:
         content = message.content
         match message.msg_type:
             case "variable_request":
-                lent = _variables.lend(self._session, self._variables, content["name"])
-                ask(self._session, "variable_reply", **lent)
+                ask(self._session, "variable_reply", id=content["id"], **self._lender.lend(content["name"]))
             case "stream":
                 print(content["text"], end="", file=sys.stderr, flush=True)
             case "execute_result":
@@ -99,21 +102,18 @@ class Cell:
             case "display_data" | "update_display_data":
                 self._shell.display_pub.publish(**content, update=message.msg_type == "update_display_data")
 
-    def _keep(self, reply: Content) -> Result | None:
-        """Makes _sqldf the rows that the cell has left, and returns them if they are its last output."""
-        if "relation_id" not in reply:
-            if self._table is not None:  # whose rows are on a cluster
-                self._shell.user_ns.pop("_sqldf", None)
-                self._shell.display_pub.publish(self._table["data"], self._table["metadata"])
-            return None
-
-        rows = CachedRemoteRelation(reply["relation_id"], self._session)
-        self._shell.user_ns["_sqldf"] = DataFrame(rows, self._session)
+    def _keep(self, reply: Content) -> Table | None:
+        """Makes _sqldf the rows of the cell's last query, if it had one, and returns the table that is left to show."""
+        table = Table()
+        if "relation_id" in reply:
+            rows = CachedRemoteRelation(reply["relation_id"], self._session)
+            self._shell.user_ns["_sqldf"] = DataFrame(rows, self._session)
+            if reply.get("ends_in_named_result"):
+                table = Result(rows, self._session)
         if self._table is None:
             return None
-        result = Result(rows, self._session)
-        result._output = self._table
-        return result
+        table._output = self._table
+        return table
 
 
 def _error(reply: Content, base: type[BaseException]) -> BaseException:

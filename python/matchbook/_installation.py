@@ -23,7 +23,7 @@ def spark_install_command() -> str:
     """Returns the command that installs what matchbook.spark() needs."""
     for full in metadata.distributions(name="pyspark"):
         # pyspark-client would overwrite its files.
-        return f'pip install "pyspark[connect]=={full.version}"'
+        return f'pip install "pyspark[connect]=={full.version}" "pandas<3"'
     for distribution in metadata.distributions(name=DISTRIBUTION):
         recorded = distribution.read_text("direct_url.json")
         if recorded is not None:

@@ -7,7 +7,7 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import needs_local_scope, no_var_expand
 
-from matchbook._cell import Cell, Result
+from matchbook._cell import Cell, Table
 from matchbook._messages import ask
 from matchbook._session import Session
 
@@ -34,7 +34,7 @@ class Magics:
         self._shell.Completer.custom_matchers.append(complete)
 
     def _add(self, name: str, text: str) -> None:
-        def magic(line: str, cell: str | None = None, *, local_ns: dict[str, object] | None = None) -> Result | None:
+        def magic(line: str, cell: str | None = None, *, local_ns: dict[str, object] | None = None) -> Table | None:
             # The server gets the text as it was typed, so that an error's line is the editor's.
             code = f"%{name} {line}" if cell is None else f"%%{name} {line}\n{cell}"
             variables = {**self._shell.user_ns, **(local_ns or {})}

@@ -12,14 +12,15 @@ from collections.abc import Mapping
 from matchbook._installation import program
 
 SECONDS_TO_STOP = 10
+SERVER_KEYS = ("matchbook.memory.", "matchbook.spill.", "spark.sql.warehouse.")
 
 
 class Server:
     """A run of matchbook serve, which has been started but may not be listening yet."""
 
     def __init__(self, settings: Mapping[str, str]) -> None:
-        """Any user of the machine can read the settings, since they are on the command line."""
-        self.settings = settings
+        # Any user of the machine can read a command line, so it has only the settings that concern the whole server.
+        self.settings = {key: value for key, value in settings.items() if key.startswith(SERVER_KEYS)}
         self.token = secrets.token_hex(32)
         environment = {
             **os.environ,
@@ -29,7 +30,7 @@ class Server:
             "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path),
         }
         command = [program(), "serve", "--port", "0", "--until-stdin-closes"]
-        command += [f"--conf={key}={value}" for key, value in settings.items()]
+        command += [f"--conf={key}={value}" for key, value in self.settings.items()]
 
         # In a process group of its own, it does not get the Ctrl-C that is meant for one query.
         self._process = subprocess.Popen(

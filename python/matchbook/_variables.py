@@ -2,10 +2,12 @@
 
 import base64
 from collections.abc import Mapping
+from typing import Any, cast
 
 import pandas
 import pyarrow
 from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from matchbook._messages import Content
 from matchbook._session import Session
@@ -13,29 +15,45 @@ from matchbook._session import Session
 TABLES = (DataFrame, pandas.DataFrame, pyarrow.Table)
 
 
-def lend(session: Session, variables: Mapping[str, object], name: str) -> Content:
-    """Answers the server, which has found no table of that name: with a relation, a problem, or nothing."""
-    tables = {key: value for key, value in variables.items() if issubclass(type(value), TABLES)}
-    namesakes = [name] if name in tables else [key for key in tables if key.lower() == name.lower()]
-    if not namesakes:
-        return {}
-    if len(namesakes) > 1:
-        return {"problem": f"It could be {' or '.join(namesakes)}. Write it in the same letter case."}
-    try:
-        relation = _as_frame(session, tables[namesakes[0]])._plan.plan(session.client)
-    except Exception as error:  # noqa: BLE001  # the statement fails with it
-        return {"problem": str(error)}
-    return {"relation": base64.b64encode(relation.SerializeToString()).decode()}
+class Lender:
+    """The variables of one cell."""
+
+    def __init__(self, session: Session, variables: Mapping[str, object]) -> None:
+        self._session = session
+        self._tables = {name: value for name, value in variables.items() if issubclass(type(value), TABLES)}
+        self._lent: dict[str, str] = {}  # by the name in lower case, which is all that SQL tells apart
+
+    def lend(self, name: str) -> Content:
+        """Answers the server, which has found no table of that name: with a relation, a problem, or nothing."""
+        namesakes = [name] if name in self._tables else [key for key in self._tables if key.lower() == name.lower()]
+        if not namesakes:
+            return {}
+        if len(namesakes) > 1:
+            return {"problem": f"It could be {' or '.join(namesakes)}. Write it in the same letter case."}
+        earlier = self._lent.setdefault(name.lower(), namesakes[0])
+        if earlier != namesakes[0]:
+            return {"problem": f"The cell also reads {earlier}, which is the same name to SQL. Rename one of them."}
+
+        try:
+            relation = _as_frame(self._session, self._tables[earlier])._plan.plan(self._session.client)
+        except Exception as error:  # noqa: BLE001  # the statement fails with it
+            return {"problem": str(error)}
+        return {"relation": base64.b64encode(relation.SerializeToString()).decode()}
 
 
-def _as_frame(session: Session, table: object) -> DataFrame:
+def _as_frame(session: Session, table: Any) -> DataFrame:
+    if isinstance(table, DataFrame):
+        if table.sparkSession is not session:
+            raise ValueError("It belongs to another session.")
+        return table
+
     if isinstance(table, pandas.DataFrame):
         table = _with_index(table)
-    frame = table if isinstance(table, DataFrame) else session.createDataFrame(table)
-    assert isinstance(frame, DataFrame)
-    if frame.sparkSession is not session:
-        raise ValueError("It belongs to another session.")
-    return frame
+    schema = None
+    if len(table) == 0:  # PySpark infers nothing from no rows
+        empty = table if isinstance(table, pyarrow.Table) else pyarrow.Table.from_pandas(table, preserve_index=False)
+        schema = from_arrow_schema(empty.schema)
+    return cast(DataFrame, session.createDataFrame(table, schema))
 
 
 def _with_index(frame: pandas.DataFrame) -> pandas.DataFrame:

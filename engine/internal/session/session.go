@@ -137,7 +137,10 @@ func answer(scope *query.Scope, question backend.Question) (*backend.Explanation
 	if question.Tokens || question.Syntax {
 		return command.ExplainText(scope, question)
 	}
-	parsed, _, err := parseOrName(scope, question.SQL)
+	parsed, err := namedFrame(scope, question.SQL)
+	if parsed == nil && err == nil {
+		parsed, _, err = parseOrName(scope, question.SQL)
+	}
 	if err != nil {
 		return nil, err
 	}

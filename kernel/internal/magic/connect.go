@@ -21,7 +21,8 @@ func connector(b backend.Backend) (backend.Connector, error) {
 	if c, ok := b.(backend.Connector); ok {
 		return c, nil
 	}
-	return nil, sqlerr.NotImplemented("Spark Connect on this back end")
+	return nil, sqlerr.NotImplemented("%%connect, %%pull and %%push outside the SQL kernel").
+		WithHint("In Python, reach a cluster with SparkSession.builder.remote(...).create().")
 }
 
 func connect(ctx context.Context, b backend.Backend, address string) (Output, error) {

@@ -7,12 +7,11 @@
 package pb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -74,7 +73,7 @@ func (x Write_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Mode.Descriptor instead.
 func (Write_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{5, 0}
+	return file_commands_proto_rawDescGZIP(), []int{6, 0}
 }
 
 type Write_Table_Method int32
@@ -123,7 +122,7 @@ func (x Write_Table_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Table_Method.Descriptor instead.
 func (Write_Table_Method) EnumDescriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{5, 1, 0}
+	return file_commands_proto_rawDescGZIP(), []int{6, 1, 0}
 }
 
 type WriteTo_Mode int32
@@ -184,7 +183,7 @@ func (x WriteTo_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WriteTo_Mode.Descriptor instead.
 func (WriteTo_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{6, 0}
+	return file_commands_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type Command struct {
@@ -197,6 +196,7 @@ type Command struct {
 	Checkpoint        *Checkpoint            `protobuf:"bytes,14,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	ReleaseCheckpoint *ReleaseCheckpoint     `protobuf:"bytes,15,opt,name=release_checkpoint,json=releaseCheckpoint,proto3" json:"release_checkpoint,omitempty"`
 	MergeInto         *MergeInto             `protobuf:"bytes,16,opt,name=merge_into,json=mergeInto,proto3" json:"merge_into,omitempty"`
+	Extension         *Extension             `protobuf:"bytes,999,opt,name=extension,proto3" json:"extension,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -287,6 +287,66 @@ func (x *Command) GetMergeInto() *MergeInto {
 	return nil
 }
 
+func (x *Command) GetExtension() *Extension {
+	if x != nil {
+		return x.Extension
+	}
+	return nil
+}
+
+// google.protobuf.Any
+type Extension struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TypeUrl       string                 `protobuf:"bytes,1,opt,name=type_url,json=typeUrl,proto3" json:"type_url,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extension) Reset() {
+	*x = Extension{}
+	mi := &file_commands_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extension) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extension) ProtoMessage() {}
+
+func (x *Extension) ProtoReflect() protoreflect.Message {
+	mi := &file_commands_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extension.ProtoReflect.Descriptor instead.
+func (*Extension) Descriptor() ([]byte, []int) {
+	return file_commands_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Extension) GetTypeUrl() string {
+	if x != nil {
+		return x.TypeUrl
+	}
+	return ""
+}
+
+func (x *Extension) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
 type SQLCommand struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	Query              string                 `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"` // from clients that send no input
@@ -301,7 +361,7 @@ type SQLCommand struct {
 
 func (x *SQLCommand) Reset() {
 	*x = SQLCommand{}
-	mi := &file_commands_proto_msgTypes[1]
+	mi := &file_commands_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -313,7 +373,7 @@ func (x *SQLCommand) String() string {
 func (*SQLCommand) ProtoMessage() {}
 
 func (x *SQLCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[1]
+	mi := &file_commands_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -326,7 +386,7 @@ func (x *SQLCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SQLCommand.ProtoReflect.Descriptor instead.
 func (*SQLCommand) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{1}
+	return file_commands_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *SQLCommand) GetQuery() string {
@@ -383,7 +443,7 @@ type CreateView struct {
 
 func (x *CreateView) Reset() {
 	*x = CreateView{}
-	mi := &file_commands_proto_msgTypes[2]
+	mi := &file_commands_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -395,7 +455,7 @@ func (x *CreateView) String() string {
 func (*CreateView) ProtoMessage() {}
 
 func (x *CreateView) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[2]
+	mi := &file_commands_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -408,7 +468,7 @@ func (x *CreateView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateView.ProtoReflect.Descriptor instead.
 func (*CreateView) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{2}
+	return file_commands_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CreateView) GetInput() *Relation {
@@ -448,7 +508,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_commands_proto_msgTypes[3]
+	mi := &file_commands_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +520,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[3]
+	mi := &file_commands_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +533,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{3}
+	return file_commands_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Checkpoint) GetInput() *Relation {
@@ -492,7 +552,7 @@ type ReleaseCheckpoint struct {
 
 func (x *ReleaseCheckpoint) Reset() {
 	*x = ReleaseCheckpoint{}
-	mi := &file_commands_proto_msgTypes[4]
+	mi := &file_commands_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +564,7 @@ func (x *ReleaseCheckpoint) String() string {
 func (*ReleaseCheckpoint) ProtoMessage() {}
 
 func (x *ReleaseCheckpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[4]
+	mi := &file_commands_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +577,7 @@ func (x *ReleaseCheckpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseCheckpoint.ProtoReflect.Descriptor instead.
 func (*ReleaseCheckpoint) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{4}
+	return file_commands_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ReleaseCheckpoint) GetRelation() *Checkpointed {
@@ -546,7 +606,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_commands_proto_msgTypes[5]
+	mi := &file_commands_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +618,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[5]
+	mi := &file_commands_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +631,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{5}
+	return file_commands_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Write) GetInput() *Relation {
@@ -662,7 +722,7 @@ type WriteTo struct {
 
 func (x *WriteTo) Reset() {
 	*x = WriteTo{}
-	mi := &file_commands_proto_msgTypes[6]
+	mi := &file_commands_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +734,7 @@ func (x *WriteTo) String() string {
 func (*WriteTo) ProtoMessage() {}
 
 func (x *WriteTo) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[6]
+	mi := &file_commands_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +747,7 @@ func (x *WriteTo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteTo.ProtoReflect.Descriptor instead.
 func (*WriteTo) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{6}
+	return file_commands_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WriteTo) GetInput() *Relation {
@@ -768,7 +828,7 @@ type MergeInto struct {
 
 func (x *MergeInto) Reset() {
 	*x = MergeInto{}
-	mi := &file_commands_proto_msgTypes[7]
+	mi := &file_commands_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -780,7 +840,7 @@ func (x *MergeInto) String() string {
 func (*MergeInto) ProtoMessage() {}
 
 func (x *MergeInto) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[7]
+	mi := &file_commands_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -793,7 +853,7 @@ func (x *MergeInto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MergeInto.ProtoReflect.Descriptor instead.
 func (*MergeInto) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{7}
+	return file_commands_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *MergeInto) GetTable() string {
@@ -855,7 +915,7 @@ type Write_Table struct {
 
 func (x *Write_Table) Reset() {
 	*x = Write_Table{}
-	mi := &file_commands_proto_msgTypes[11]
+	mi := &file_commands_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +927,7 @@ func (x *Write_Table) String() string {
 func (*Write_Table) ProtoMessage() {}
 
 func (x *Write_Table) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[11]
+	mi := &file_commands_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +940,7 @@ func (x *Write_Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write_Table.ProtoReflect.Descriptor instead.
 func (*Write_Table) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{5, 1}
+	return file_commands_proto_rawDescGZIP(), []int{6, 1}
 }
 
 func (x *Write_Table) GetName() string {
@@ -907,7 +967,7 @@ type Write_Buckets struct {
 
 func (x *Write_Buckets) Reset() {
 	*x = Write_Buckets{}
-	mi := &file_commands_proto_msgTypes[12]
+	mi := &file_commands_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +979,7 @@ func (x *Write_Buckets) String() string {
 func (*Write_Buckets) ProtoMessage() {}
 
 func (x *Write_Buckets) ProtoReflect() protoreflect.Message {
-	mi := &file_commands_proto_msgTypes[12]
+	mi := &file_commands_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +992,7 @@ func (x *Write_Buckets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write_Buckets.ProtoReflect.Descriptor instead.
 func (*Write_Buckets) Descriptor() ([]byte, []int) {
-	return file_commands_proto_rawDescGZIP(), []int{5, 2}
+	return file_commands_proto_rawDescGZIP(), []int{6, 2}
 }
 
 func (x *Write_Buckets) GetColumns() []string {
@@ -953,7 +1013,7 @@ var File_commands_proto protoreflect.FileDescriptor
 
 const file_commands_proto_rawDesc = "" +
 	"\n" +
-	"\x0ecommands.proto\x12\x11matchbook.connect\x1a\x11expressions.proto\x1a\x0frelations.proto\"\x80\x04\n" +
+	"\x0ecommands.proto\x12\x11matchbook.connect\x1a\x11expressions.proto\x1a\x0frelations.proto\"\xbd\x04\n" +
 	"\aCommand\x12L\n" +
 	"\x11register_function\x18\x01 \x01(\v2\x1f.matchbook.connect.UserFunctionR\x10registerFunction\x12.\n" +
 	"\x05write\x18\x02 \x01(\v2\x18.matchbook.connect.WriteR\x05write\x12>\n" +
@@ -966,7 +1026,11 @@ const file_commands_proto_rawDesc = "" +
 	"checkpoint\x12S\n" +
 	"\x12release_checkpoint\x18\x0f \x01(\v2$.matchbook.connect.ReleaseCheckpointR\x11releaseCheckpoint\x12;\n" +
 	"\n" +
-	"merge_into\x18\x10 \x01(\v2\x1c.matchbook.connect.MergeIntoR\tmergeInto\"\xb1\x04\n" +
+	"merge_into\x18\x10 \x01(\v2\x1c.matchbook.connect.MergeIntoR\tmergeInto\x12;\n" +
+	"\textension\x18\xe7\a \x01(\v2\x1c.matchbook.connect.ExtensionR\textension\"<\n" +
+	"\tExtension\x12\x19\n" +
+	"\btype_url\x18\x01 \x01(\tR\atypeUrl\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xb1\x04\n" +
 	"\n" +
 	"SQLCommand\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\tR\x05query\x12W\n" +
@@ -1084,73 +1148,75 @@ func file_commands_proto_rawDescGZIP() []byte {
 }
 
 var file_commands_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_commands_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_commands_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_commands_proto_goTypes = []any{
 	(Write_Mode)(0),           // 0: matchbook.connect.Write.Mode
 	(Write_Table_Method)(0),   // 1: matchbook.connect.Write.Table.Method
 	(WriteTo_Mode)(0),         // 2: matchbook.connect.WriteTo.Mode
 	(*Command)(nil),           // 3: matchbook.connect.Command
-	(*SQLCommand)(nil),        // 4: matchbook.connect.SQLCommand
-	(*CreateView)(nil),        // 5: matchbook.connect.CreateView
-	(*Checkpoint)(nil),        // 6: matchbook.connect.Checkpoint
-	(*ReleaseCheckpoint)(nil), // 7: matchbook.connect.ReleaseCheckpoint
-	(*Write)(nil),             // 8: matchbook.connect.Write
-	(*WriteTo)(nil),           // 9: matchbook.connect.WriteTo
-	(*MergeInto)(nil),         // 10: matchbook.connect.MergeInto
-	nil,                       // 11: matchbook.connect.SQLCommand.NamedLiteralsEntry
-	nil,                       // 12: matchbook.connect.SQLCommand.NamedEntry
-	nil,                       // 13: matchbook.connect.Write.OptionsEntry
-	(*Write_Table)(nil),       // 14: matchbook.connect.Write.Table
-	(*Write_Buckets)(nil),     // 15: matchbook.connect.Write.Buckets
-	nil,                       // 16: matchbook.connect.WriteTo.OptionsEntry
-	nil,                       // 17: matchbook.connect.WriteTo.PropertiesEntry
-	(*UserFunction)(nil),      // 18: matchbook.connect.UserFunction
-	(*Literal)(nil),           // 19: matchbook.connect.Literal
-	(*Expression)(nil),        // 20: matchbook.connect.Expression
-	(*Relation)(nil),          // 21: matchbook.connect.Relation
-	(*Checkpointed)(nil),      // 22: matchbook.connect.Checkpointed
+	(*Extension)(nil),         // 4: matchbook.connect.Extension
+	(*SQLCommand)(nil),        // 5: matchbook.connect.SQLCommand
+	(*CreateView)(nil),        // 6: matchbook.connect.CreateView
+	(*Checkpoint)(nil),        // 7: matchbook.connect.Checkpoint
+	(*ReleaseCheckpoint)(nil), // 8: matchbook.connect.ReleaseCheckpoint
+	(*Write)(nil),             // 9: matchbook.connect.Write
+	(*WriteTo)(nil),           // 10: matchbook.connect.WriteTo
+	(*MergeInto)(nil),         // 11: matchbook.connect.MergeInto
+	nil,                       // 12: matchbook.connect.SQLCommand.NamedLiteralsEntry
+	nil,                       // 13: matchbook.connect.SQLCommand.NamedEntry
+	nil,                       // 14: matchbook.connect.Write.OptionsEntry
+	(*Write_Table)(nil),       // 15: matchbook.connect.Write.Table
+	(*Write_Buckets)(nil),     // 16: matchbook.connect.Write.Buckets
+	nil,                       // 17: matchbook.connect.WriteTo.OptionsEntry
+	nil,                       // 18: matchbook.connect.WriteTo.PropertiesEntry
+	(*UserFunction)(nil),      // 19: matchbook.connect.UserFunction
+	(*Literal)(nil),           // 20: matchbook.connect.Literal
+	(*Expression)(nil),        // 21: matchbook.connect.Expression
+	(*Relation)(nil),          // 22: matchbook.connect.Relation
+	(*Checkpointed)(nil),      // 23: matchbook.connect.Checkpointed
 }
 var file_commands_proto_depIdxs = []int32{
-	18, // 0: matchbook.connect.Command.register_function:type_name -> matchbook.connect.UserFunction
-	8,  // 1: matchbook.connect.Command.write:type_name -> matchbook.connect.Write
-	5,  // 2: matchbook.connect.Command.create_view:type_name -> matchbook.connect.CreateView
-	9,  // 3: matchbook.connect.Command.write_to:type_name -> matchbook.connect.WriteTo
-	4,  // 4: matchbook.connect.Command.sql:type_name -> matchbook.connect.SQLCommand
-	6,  // 5: matchbook.connect.Command.checkpoint:type_name -> matchbook.connect.Checkpoint
-	7,  // 6: matchbook.connect.Command.release_checkpoint:type_name -> matchbook.connect.ReleaseCheckpoint
-	10, // 7: matchbook.connect.Command.merge_into:type_name -> matchbook.connect.MergeInto
-	11, // 8: matchbook.connect.SQLCommand.named_literals:type_name -> matchbook.connect.SQLCommand.NamedLiteralsEntry
-	19, // 9: matchbook.connect.SQLCommand.positional_literals:type_name -> matchbook.connect.Literal
-	12, // 10: matchbook.connect.SQLCommand.named:type_name -> matchbook.connect.SQLCommand.NamedEntry
-	20, // 11: matchbook.connect.SQLCommand.positional:type_name -> matchbook.connect.Expression
-	21, // 12: matchbook.connect.SQLCommand.input:type_name -> matchbook.connect.Relation
-	21, // 13: matchbook.connect.CreateView.input:type_name -> matchbook.connect.Relation
-	21, // 14: matchbook.connect.Checkpoint.input:type_name -> matchbook.connect.Relation
-	22, // 15: matchbook.connect.ReleaseCheckpoint.relation:type_name -> matchbook.connect.Checkpointed
-	21, // 16: matchbook.connect.Write.input:type_name -> matchbook.connect.Relation
-	14, // 17: matchbook.connect.Write.table:type_name -> matchbook.connect.Write.Table
-	0,  // 18: matchbook.connect.Write.mode:type_name -> matchbook.connect.Write.Mode
-	15, // 19: matchbook.connect.Write.buckets:type_name -> matchbook.connect.Write.Buckets
-	13, // 20: matchbook.connect.Write.options:type_name -> matchbook.connect.Write.OptionsEntry
-	21, // 21: matchbook.connect.WriteTo.input:type_name -> matchbook.connect.Relation
-	20, // 22: matchbook.connect.WriteTo.partition_by:type_name -> matchbook.connect.Expression
-	16, // 23: matchbook.connect.WriteTo.options:type_name -> matchbook.connect.WriteTo.OptionsEntry
-	17, // 24: matchbook.connect.WriteTo.properties:type_name -> matchbook.connect.WriteTo.PropertiesEntry
-	2,  // 25: matchbook.connect.WriteTo.mode:type_name -> matchbook.connect.WriteTo.Mode
-	20, // 26: matchbook.connect.WriteTo.overwrite_where:type_name -> matchbook.connect.Expression
-	21, // 27: matchbook.connect.MergeInto.source:type_name -> matchbook.connect.Relation
-	20, // 28: matchbook.connect.MergeInto.condition:type_name -> matchbook.connect.Expression
-	20, // 29: matchbook.connect.MergeInto.matched:type_name -> matchbook.connect.Expression
-	20, // 30: matchbook.connect.MergeInto.not_matched:type_name -> matchbook.connect.Expression
-	20, // 31: matchbook.connect.MergeInto.not_matched_by_source:type_name -> matchbook.connect.Expression
-	19, // 32: matchbook.connect.SQLCommand.NamedLiteralsEntry.value:type_name -> matchbook.connect.Literal
-	20, // 33: matchbook.connect.SQLCommand.NamedEntry.value:type_name -> matchbook.connect.Expression
-	1,  // 34: matchbook.connect.Write.Table.method:type_name -> matchbook.connect.Write.Table.Method
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	19, // 0: matchbook.connect.Command.register_function:type_name -> matchbook.connect.UserFunction
+	9,  // 1: matchbook.connect.Command.write:type_name -> matchbook.connect.Write
+	6,  // 2: matchbook.connect.Command.create_view:type_name -> matchbook.connect.CreateView
+	10, // 3: matchbook.connect.Command.write_to:type_name -> matchbook.connect.WriteTo
+	5,  // 4: matchbook.connect.Command.sql:type_name -> matchbook.connect.SQLCommand
+	7,  // 5: matchbook.connect.Command.checkpoint:type_name -> matchbook.connect.Checkpoint
+	8,  // 6: matchbook.connect.Command.release_checkpoint:type_name -> matchbook.connect.ReleaseCheckpoint
+	11, // 7: matchbook.connect.Command.merge_into:type_name -> matchbook.connect.MergeInto
+	4,  // 8: matchbook.connect.Command.extension:type_name -> matchbook.connect.Extension
+	12, // 9: matchbook.connect.SQLCommand.named_literals:type_name -> matchbook.connect.SQLCommand.NamedLiteralsEntry
+	20, // 10: matchbook.connect.SQLCommand.positional_literals:type_name -> matchbook.connect.Literal
+	13, // 11: matchbook.connect.SQLCommand.named:type_name -> matchbook.connect.SQLCommand.NamedEntry
+	21, // 12: matchbook.connect.SQLCommand.positional:type_name -> matchbook.connect.Expression
+	22, // 13: matchbook.connect.SQLCommand.input:type_name -> matchbook.connect.Relation
+	22, // 14: matchbook.connect.CreateView.input:type_name -> matchbook.connect.Relation
+	22, // 15: matchbook.connect.Checkpoint.input:type_name -> matchbook.connect.Relation
+	23, // 16: matchbook.connect.ReleaseCheckpoint.relation:type_name -> matchbook.connect.Checkpointed
+	22, // 17: matchbook.connect.Write.input:type_name -> matchbook.connect.Relation
+	15, // 18: matchbook.connect.Write.table:type_name -> matchbook.connect.Write.Table
+	0,  // 19: matchbook.connect.Write.mode:type_name -> matchbook.connect.Write.Mode
+	16, // 20: matchbook.connect.Write.buckets:type_name -> matchbook.connect.Write.Buckets
+	14, // 21: matchbook.connect.Write.options:type_name -> matchbook.connect.Write.OptionsEntry
+	22, // 22: matchbook.connect.WriteTo.input:type_name -> matchbook.connect.Relation
+	21, // 23: matchbook.connect.WriteTo.partition_by:type_name -> matchbook.connect.Expression
+	17, // 24: matchbook.connect.WriteTo.options:type_name -> matchbook.connect.WriteTo.OptionsEntry
+	18, // 25: matchbook.connect.WriteTo.properties:type_name -> matchbook.connect.WriteTo.PropertiesEntry
+	2,  // 26: matchbook.connect.WriteTo.mode:type_name -> matchbook.connect.WriteTo.Mode
+	21, // 27: matchbook.connect.WriteTo.overwrite_where:type_name -> matchbook.connect.Expression
+	22, // 28: matchbook.connect.MergeInto.source:type_name -> matchbook.connect.Relation
+	21, // 29: matchbook.connect.MergeInto.condition:type_name -> matchbook.connect.Expression
+	21, // 30: matchbook.connect.MergeInto.matched:type_name -> matchbook.connect.Expression
+	21, // 31: matchbook.connect.MergeInto.not_matched:type_name -> matchbook.connect.Expression
+	21, // 32: matchbook.connect.MergeInto.not_matched_by_source:type_name -> matchbook.connect.Expression
+	20, // 33: matchbook.connect.SQLCommand.NamedLiteralsEntry.value:type_name -> matchbook.connect.Literal
+	21, // 34: matchbook.connect.SQLCommand.NamedEntry.value:type_name -> matchbook.connect.Expression
+	1,  // 35: matchbook.connect.Write.Table.method:type_name -> matchbook.connect.Write.Table.Method
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_commands_proto_init() }
@@ -1160,15 +1226,15 @@ func file_commands_proto_init() {
 	}
 	file_expressions_proto_init()
 	file_relations_proto_init()
-	file_commands_proto_msgTypes[5].OneofWrappers = []any{}
 	file_commands_proto_msgTypes[6].OneofWrappers = []any{}
+	file_commands_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_commands_proto_rawDesc), len(file_commands_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

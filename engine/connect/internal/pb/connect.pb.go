@@ -10,12 +10,11 @@
 package pb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -429,6 +428,7 @@ type ExecuteResponse struct {
 	ServerSession    string                            `protobuf:"bytes,15,opt,name=server_session,json=serverSession,proto3" json:"server_session,omitempty"`
 	Progress         *Progress                         `protobuf:"bytes,18,opt,name=progress,proto3" json:"progress,omitempty"`
 	CheckpointResult *ExecuteResponse_CheckpointResult `protobuf:"bytes,19,opt,name=checkpoint_result,json=checkpointResult,proto3" json:"checkpoint_result,omitempty"`
+	Extension        *Extension                        `protobuf:"bytes,999,opt,name=extension,proto3" json:"extension,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -543,6 +543,13 @@ func (x *ExecuteResponse) GetProgress() *Progress {
 func (x *ExecuteResponse) GetCheckpointResult() *ExecuteResponse_CheckpointResult {
 	if x != nil {
 		return x.CheckpointResult
+	}
+	return nil
+}
+
+func (x *ExecuteResponse) GetExtension() *Extension {
+	if x != nil {
+		return x.Extension
 	}
 	return nil
 }
@@ -3912,7 +3919,7 @@ const file_connect_proto_rawDesc = "" +
 	"\rlast_response\x18\x05 \x01(\tH\x00R\flastResponse\x88\x01\x01\x12.\n" +
 	"\x10observed_session\x18\x06 \x01(\tH\x01R\x0fobservedSession\x88\x01\x01B\x10\n" +
 	"\x0e_last_responseB\x13\n" +
-	"\x11_observed_session\"\xa1\x06\n" +
+	"\x11_observed_session\"\xde\x06\n" +
 	"\x0fExecuteResponse\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x123\n" +
 	"\x05batch\x18\x02 \x01(\v2\x1d.matchbook.connect.ArrowBatchR\x05batch\x124\n" +
@@ -3925,7 +3932,8 @@ const file_connect_proto_rawDesc = "" +
 	"\bcomplete\x18\x0e \x01(\v2\x18.matchbook.connect.EmptyR\bcomplete\x12%\n" +
 	"\x0eserver_session\x18\x0f \x01(\tR\rserverSession\x127\n" +
 	"\bprogress\x18\x12 \x01(\v2\x1b.matchbook.connect.ProgressR\bprogress\x12`\n" +
-	"\x11checkpoint_result\x18\x13 \x01(\v23.matchbook.connect.ExecuteResponse.CheckpointResultR\x10checkpointResult\x1a@\n" +
+	"\x11checkpoint_result\x18\x13 \x01(\v23.matchbook.connect.ExecuteResponse.CheckpointResultR\x10checkpointResult\x12;\n" +
+	"\textension\x18\xe7\a \x01(\v2\x1c.matchbook.connect.ExtensionR\textension\x1a@\n" +
 	"\rCommandResult\x12/\n" +
 	"\x04rows\x18\x01 \x01(\v2\x1b.matchbook.connect.RelationR\x04rows\x1aO\n" +
 	"\x10CheckpointResult\x12;\n" +
@@ -4274,9 +4282,10 @@ var file_connect_proto_goTypes = []any{
 	(*Command)(nil),                          // 65: matchbook.connect.Command
 	(*DataType)(nil),                         // 66: matchbook.connect.DataType
 	(*Empty)(nil),                            // 67: matchbook.connect.Empty
-	(*Literal)(nil),                          // 68: matchbook.connect.Literal
-	(*Checkpointed)(nil),                     // 69: matchbook.connect.Checkpointed
-	(*StorageLevel)(nil),                     // 70: matchbook.connect.StorageLevel
+	(*Extension)(nil),                        // 68: matchbook.connect.Extension
+	(*Literal)(nil),                          // 69: matchbook.connect.Literal
+	(*Checkpointed)(nil),                     // 70: matchbook.connect.Checkpointed
+	(*StorageLevel)(nil),                     // 71: matchbook.connect.StorageLevel
 }
 var file_connect_proto_depIdxs = []int32{
 	64, // 0: matchbook.connect.Plan.root:type_name -> matchbook.connect.Relation
@@ -4293,91 +4302,92 @@ var file_connect_proto_depIdxs = []int32{
 	67, // 11: matchbook.connect.ExecuteResponse.complete:type_name -> matchbook.connect.Empty
 	10, // 12: matchbook.connect.ExecuteResponse.progress:type_name -> matchbook.connect.Progress
 	31, // 13: matchbook.connect.ExecuteResponse.checkpoint_result:type_name -> matchbook.connect.ExecuteResponse.CheckpointResult
-	68, // 14: matchbook.connect.Observation.values:type_name -> matchbook.connect.Literal
-	32, // 15: matchbook.connect.Metrics.operators:type_name -> matchbook.connect.Metrics.Operator
-	35, // 16: matchbook.connect.Progress.stages:type_name -> matchbook.connect.Progress.Stage
-	2,  // 17: matchbook.connect.InterruptRequest.user:type_name -> matchbook.connect.User
-	0,  // 18: matchbook.connect.InterruptRequest.scope:type_name -> matchbook.connect.InterruptRequest.Scope
-	2,  // 19: matchbook.connect.ReleaseExecuteRequest.user:type_name -> matchbook.connect.User
-	67, // 20: matchbook.connect.ReleaseExecuteRequest.all:type_name -> matchbook.connect.Empty
-	36, // 21: matchbook.connect.ReleaseExecuteRequest.until:type_name -> matchbook.connect.ReleaseExecuteRequest.Until
-	2,  // 22: matchbook.connect.AnalyzeRequest.user:type_name -> matchbook.connect.User
-	37, // 23: matchbook.connect.AnalyzeRequest.schema:type_name -> matchbook.connect.AnalyzeRequest.Subject
-	38, // 24: matchbook.connect.AnalyzeRequest.explain:type_name -> matchbook.connect.AnalyzeRequest.Explain
-	39, // 25: matchbook.connect.AnalyzeRequest.tree:type_name -> matchbook.connect.AnalyzeRequest.Tree
-	37, // 26: matchbook.connect.AnalyzeRequest.is_local:type_name -> matchbook.connect.AnalyzeRequest.Subject
-	37, // 27: matchbook.connect.AnalyzeRequest.is_streaming:type_name -> matchbook.connect.AnalyzeRequest.Subject
-	37, // 28: matchbook.connect.AnalyzeRequest.input_files:type_name -> matchbook.connect.AnalyzeRequest.Subject
-	67, // 29: matchbook.connect.AnalyzeRequest.version:type_name -> matchbook.connect.Empty
-	40, // 30: matchbook.connect.AnalyzeRequest.parse_schema:type_name -> matchbook.connect.AnalyzeRequest.Text
-	41, // 31: matchbook.connect.AnalyzeRequest.same_semantics:type_name -> matchbook.connect.AnalyzeRequest.Comparison
-	37, // 32: matchbook.connect.AnalyzeRequest.semantic_hash:type_name -> matchbook.connect.AnalyzeRequest.Subject
-	42, // 33: matchbook.connect.AnalyzeRequest.persist:type_name -> matchbook.connect.AnalyzeRequest.Persist
-	43, // 34: matchbook.connect.AnalyzeRequest.unpersist:type_name -> matchbook.connect.AnalyzeRequest.Persisted
-	43, // 35: matchbook.connect.AnalyzeRequest.storage_level:type_name -> matchbook.connect.AnalyzeRequest.Persisted
-	40, // 36: matchbook.connect.AnalyzeRequest.json_to_ddl:type_name -> matchbook.connect.AnalyzeRequest.Text
-	44, // 37: matchbook.connect.AnalyzeResponse.schema:type_name -> matchbook.connect.AnalyzeResponse.Schema
-	45, // 38: matchbook.connect.AnalyzeResponse.explain:type_name -> matchbook.connect.AnalyzeResponse.Text
-	45, // 39: matchbook.connect.AnalyzeResponse.tree:type_name -> matchbook.connect.AnalyzeResponse.Text
-	46, // 40: matchbook.connect.AnalyzeResponse.is_local:type_name -> matchbook.connect.AnalyzeResponse.Answer
-	46, // 41: matchbook.connect.AnalyzeResponse.is_streaming:type_name -> matchbook.connect.AnalyzeResponse.Answer
-	47, // 42: matchbook.connect.AnalyzeResponse.input_files:type_name -> matchbook.connect.AnalyzeResponse.Files
-	45, // 43: matchbook.connect.AnalyzeResponse.version:type_name -> matchbook.connect.AnalyzeResponse.Text
-	44, // 44: matchbook.connect.AnalyzeResponse.parse_schema:type_name -> matchbook.connect.AnalyzeResponse.Schema
-	46, // 45: matchbook.connect.AnalyzeResponse.same_semantics:type_name -> matchbook.connect.AnalyzeResponse.Answer
-	48, // 46: matchbook.connect.AnalyzeResponse.semantic_hash:type_name -> matchbook.connect.AnalyzeResponse.Hash
-	67, // 47: matchbook.connect.AnalyzeResponse.persist:type_name -> matchbook.connect.Empty
-	67, // 48: matchbook.connect.AnalyzeResponse.unpersist:type_name -> matchbook.connect.Empty
-	49, // 49: matchbook.connect.AnalyzeResponse.storage_level:type_name -> matchbook.connect.AnalyzeResponse.Level
-	45, // 50: matchbook.connect.AnalyzeResponse.json_to_ddl:type_name -> matchbook.connect.AnalyzeResponse.Text
-	2,  // 51: matchbook.connect.ConfigRequest.user:type_name -> matchbook.connect.User
-	50, // 52: matchbook.connect.ConfigRequest.operation:type_name -> matchbook.connect.ConfigRequest.Operation
-	19, // 53: matchbook.connect.ConfigResponse.settings:type_name -> matchbook.connect.Setting
-	2,  // 54: matchbook.connect.ArtifactRequest.user:type_name -> matchbook.connect.User
-	54, // 55: matchbook.connect.ArtifactRequest.batch:type_name -> matchbook.connect.ArtifactRequest.Batch
-	56, // 56: matchbook.connect.ArtifactRequest.begin:type_name -> matchbook.connect.ArtifactRequest.Begin
-	57, // 57: matchbook.connect.ArtifactRequest.chunk:type_name -> matchbook.connect.ArtifactRequest.Chunk
-	58, // 58: matchbook.connect.ArtifactResponse.receipts:type_name -> matchbook.connect.ArtifactResponse.Receipt
-	2,  // 59: matchbook.connect.ArtifactStatusRequest.user:type_name -> matchbook.connect.User
-	59, // 60: matchbook.connect.ArtifactStatusResponse.statuses:type_name -> matchbook.connect.ArtifactStatusResponse.StatusesEntry
-	2,  // 61: matchbook.connect.ErrorDetailsRequest.user:type_name -> matchbook.connect.User
-	61, // 62: matchbook.connect.ErrorDetailsResponse.exceptions:type_name -> matchbook.connect.ErrorDetailsResponse.Exception
-	2,  // 63: matchbook.connect.ReleaseSessionRequest.user:type_name -> matchbook.connect.User
-	29, // 64: matchbook.connect.ExecuteRequest.Option.reattach:type_name -> matchbook.connect.ExecuteRequest.Reattach
-	64, // 65: matchbook.connect.ExecuteResponse.CommandResult.rows:type_name -> matchbook.connect.Relation
-	69, // 66: matchbook.connect.ExecuteResponse.CheckpointResult.relation:type_name -> matchbook.connect.Checkpointed
-	34, // 67: matchbook.connect.Metrics.Operator.values:type_name -> matchbook.connect.Metrics.Operator.ValuesEntry
-	33, // 68: matchbook.connect.Metrics.Operator.ValuesEntry.value:type_name -> matchbook.connect.Metrics.Value
-	3,  // 69: matchbook.connect.AnalyzeRequest.Subject.plan:type_name -> matchbook.connect.Plan
-	3,  // 70: matchbook.connect.AnalyzeRequest.Explain.plan:type_name -> matchbook.connect.Plan
-	1,  // 71: matchbook.connect.AnalyzeRequest.Explain.mode:type_name -> matchbook.connect.AnalyzeRequest.Explain.Mode
-	3,  // 72: matchbook.connect.AnalyzeRequest.Tree.plan:type_name -> matchbook.connect.Plan
-	3,  // 73: matchbook.connect.AnalyzeRequest.Comparison.plan:type_name -> matchbook.connect.Plan
-	3,  // 74: matchbook.connect.AnalyzeRequest.Comparison.other:type_name -> matchbook.connect.Plan
-	64, // 75: matchbook.connect.AnalyzeRequest.Persist.relation:type_name -> matchbook.connect.Relation
-	70, // 76: matchbook.connect.AnalyzeRequest.Persist.level:type_name -> matchbook.connect.StorageLevel
-	64, // 77: matchbook.connect.AnalyzeRequest.Persisted.relation:type_name -> matchbook.connect.Relation
-	66, // 78: matchbook.connect.AnalyzeResponse.Schema.type:type_name -> matchbook.connect.DataType
-	70, // 79: matchbook.connect.AnalyzeResponse.Level.level:type_name -> matchbook.connect.StorageLevel
-	51, // 80: matchbook.connect.ConfigRequest.Operation.set:type_name -> matchbook.connect.ConfigRequest.Pairs
-	53, // 81: matchbook.connect.ConfigRequest.Operation.require:type_name -> matchbook.connect.ConfigRequest.Keys
-	51, // 82: matchbook.connect.ConfigRequest.Operation.get_or_else:type_name -> matchbook.connect.ConfigRequest.Pairs
-	53, // 83: matchbook.connect.ConfigRequest.Operation.get:type_name -> matchbook.connect.ConfigRequest.Keys
-	52, // 84: matchbook.connect.ConfigRequest.Operation.list:type_name -> matchbook.connect.ConfigRequest.Prefix
-	53, // 85: matchbook.connect.ConfigRequest.Operation.unset:type_name -> matchbook.connect.ConfigRequest.Keys
-	53, // 86: matchbook.connect.ConfigRequest.Operation.is_modifiable:type_name -> matchbook.connect.ConfigRequest.Keys
-	19, // 87: matchbook.connect.ConfigRequest.Pairs.settings:type_name -> matchbook.connect.Setting
-	55, // 88: matchbook.connect.ArtifactRequest.Batch.artifacts:type_name -> matchbook.connect.ArtifactRequest.Whole
-	57, // 89: matchbook.connect.ArtifactRequest.Whole.data:type_name -> matchbook.connect.ArtifactRequest.Chunk
-	57, // 90: matchbook.connect.ArtifactRequest.Begin.first:type_name -> matchbook.connect.ArtifactRequest.Chunk
-	60, // 91: matchbook.connect.ArtifactStatusResponse.StatusesEntry.value:type_name -> matchbook.connect.ArtifactStatusResponse.Status
-	62, // 92: matchbook.connect.ErrorDetailsResponse.Exception.spark:type_name -> matchbook.connect.ErrorDetailsResponse.Throwable
-	63, // 93: matchbook.connect.ErrorDetailsResponse.Throwable.places:type_name -> matchbook.connect.ErrorDetailsResponse.Place
-	94, // [94:94] is the sub-list for method output_type
-	94, // [94:94] is the sub-list for method input_type
-	94, // [94:94] is the sub-list for extension type_name
-	94, // [94:94] is the sub-list for extension extendee
-	0,  // [0:94] is the sub-list for field type_name
+	68, // 14: matchbook.connect.ExecuteResponse.extension:type_name -> matchbook.connect.Extension
+	69, // 15: matchbook.connect.Observation.values:type_name -> matchbook.connect.Literal
+	32, // 16: matchbook.connect.Metrics.operators:type_name -> matchbook.connect.Metrics.Operator
+	35, // 17: matchbook.connect.Progress.stages:type_name -> matchbook.connect.Progress.Stage
+	2,  // 18: matchbook.connect.InterruptRequest.user:type_name -> matchbook.connect.User
+	0,  // 19: matchbook.connect.InterruptRequest.scope:type_name -> matchbook.connect.InterruptRequest.Scope
+	2,  // 20: matchbook.connect.ReleaseExecuteRequest.user:type_name -> matchbook.connect.User
+	67, // 21: matchbook.connect.ReleaseExecuteRequest.all:type_name -> matchbook.connect.Empty
+	36, // 22: matchbook.connect.ReleaseExecuteRequest.until:type_name -> matchbook.connect.ReleaseExecuteRequest.Until
+	2,  // 23: matchbook.connect.AnalyzeRequest.user:type_name -> matchbook.connect.User
+	37, // 24: matchbook.connect.AnalyzeRequest.schema:type_name -> matchbook.connect.AnalyzeRequest.Subject
+	38, // 25: matchbook.connect.AnalyzeRequest.explain:type_name -> matchbook.connect.AnalyzeRequest.Explain
+	39, // 26: matchbook.connect.AnalyzeRequest.tree:type_name -> matchbook.connect.AnalyzeRequest.Tree
+	37, // 27: matchbook.connect.AnalyzeRequest.is_local:type_name -> matchbook.connect.AnalyzeRequest.Subject
+	37, // 28: matchbook.connect.AnalyzeRequest.is_streaming:type_name -> matchbook.connect.AnalyzeRequest.Subject
+	37, // 29: matchbook.connect.AnalyzeRequest.input_files:type_name -> matchbook.connect.AnalyzeRequest.Subject
+	67, // 30: matchbook.connect.AnalyzeRequest.version:type_name -> matchbook.connect.Empty
+	40, // 31: matchbook.connect.AnalyzeRequest.parse_schema:type_name -> matchbook.connect.AnalyzeRequest.Text
+	41, // 32: matchbook.connect.AnalyzeRequest.same_semantics:type_name -> matchbook.connect.AnalyzeRequest.Comparison
+	37, // 33: matchbook.connect.AnalyzeRequest.semantic_hash:type_name -> matchbook.connect.AnalyzeRequest.Subject
+	42, // 34: matchbook.connect.AnalyzeRequest.persist:type_name -> matchbook.connect.AnalyzeRequest.Persist
+	43, // 35: matchbook.connect.AnalyzeRequest.unpersist:type_name -> matchbook.connect.AnalyzeRequest.Persisted
+	43, // 36: matchbook.connect.AnalyzeRequest.storage_level:type_name -> matchbook.connect.AnalyzeRequest.Persisted
+	40, // 37: matchbook.connect.AnalyzeRequest.json_to_ddl:type_name -> matchbook.connect.AnalyzeRequest.Text
+	44, // 38: matchbook.connect.AnalyzeResponse.schema:type_name -> matchbook.connect.AnalyzeResponse.Schema
+	45, // 39: matchbook.connect.AnalyzeResponse.explain:type_name -> matchbook.connect.AnalyzeResponse.Text
+	45, // 40: matchbook.connect.AnalyzeResponse.tree:type_name -> matchbook.connect.AnalyzeResponse.Text
+	46, // 41: matchbook.connect.AnalyzeResponse.is_local:type_name -> matchbook.connect.AnalyzeResponse.Answer
+	46, // 42: matchbook.connect.AnalyzeResponse.is_streaming:type_name -> matchbook.connect.AnalyzeResponse.Answer
+	47, // 43: matchbook.connect.AnalyzeResponse.input_files:type_name -> matchbook.connect.AnalyzeResponse.Files
+	45, // 44: matchbook.connect.AnalyzeResponse.version:type_name -> matchbook.connect.AnalyzeResponse.Text
+	44, // 45: matchbook.connect.AnalyzeResponse.parse_schema:type_name -> matchbook.connect.AnalyzeResponse.Schema
+	46, // 46: matchbook.connect.AnalyzeResponse.same_semantics:type_name -> matchbook.connect.AnalyzeResponse.Answer
+	48, // 47: matchbook.connect.AnalyzeResponse.semantic_hash:type_name -> matchbook.connect.AnalyzeResponse.Hash
+	67, // 48: matchbook.connect.AnalyzeResponse.persist:type_name -> matchbook.connect.Empty
+	67, // 49: matchbook.connect.AnalyzeResponse.unpersist:type_name -> matchbook.connect.Empty
+	49, // 50: matchbook.connect.AnalyzeResponse.storage_level:type_name -> matchbook.connect.AnalyzeResponse.Level
+	45, // 51: matchbook.connect.AnalyzeResponse.json_to_ddl:type_name -> matchbook.connect.AnalyzeResponse.Text
+	2,  // 52: matchbook.connect.ConfigRequest.user:type_name -> matchbook.connect.User
+	50, // 53: matchbook.connect.ConfigRequest.operation:type_name -> matchbook.connect.ConfigRequest.Operation
+	19, // 54: matchbook.connect.ConfigResponse.settings:type_name -> matchbook.connect.Setting
+	2,  // 55: matchbook.connect.ArtifactRequest.user:type_name -> matchbook.connect.User
+	54, // 56: matchbook.connect.ArtifactRequest.batch:type_name -> matchbook.connect.ArtifactRequest.Batch
+	56, // 57: matchbook.connect.ArtifactRequest.begin:type_name -> matchbook.connect.ArtifactRequest.Begin
+	57, // 58: matchbook.connect.ArtifactRequest.chunk:type_name -> matchbook.connect.ArtifactRequest.Chunk
+	58, // 59: matchbook.connect.ArtifactResponse.receipts:type_name -> matchbook.connect.ArtifactResponse.Receipt
+	2,  // 60: matchbook.connect.ArtifactStatusRequest.user:type_name -> matchbook.connect.User
+	59, // 61: matchbook.connect.ArtifactStatusResponse.statuses:type_name -> matchbook.connect.ArtifactStatusResponse.StatusesEntry
+	2,  // 62: matchbook.connect.ErrorDetailsRequest.user:type_name -> matchbook.connect.User
+	61, // 63: matchbook.connect.ErrorDetailsResponse.exceptions:type_name -> matchbook.connect.ErrorDetailsResponse.Exception
+	2,  // 64: matchbook.connect.ReleaseSessionRequest.user:type_name -> matchbook.connect.User
+	29, // 65: matchbook.connect.ExecuteRequest.Option.reattach:type_name -> matchbook.connect.ExecuteRequest.Reattach
+	64, // 66: matchbook.connect.ExecuteResponse.CommandResult.rows:type_name -> matchbook.connect.Relation
+	70, // 67: matchbook.connect.ExecuteResponse.CheckpointResult.relation:type_name -> matchbook.connect.Checkpointed
+	34, // 68: matchbook.connect.Metrics.Operator.values:type_name -> matchbook.connect.Metrics.Operator.ValuesEntry
+	33, // 69: matchbook.connect.Metrics.Operator.ValuesEntry.value:type_name -> matchbook.connect.Metrics.Value
+	3,  // 70: matchbook.connect.AnalyzeRequest.Subject.plan:type_name -> matchbook.connect.Plan
+	3,  // 71: matchbook.connect.AnalyzeRequest.Explain.plan:type_name -> matchbook.connect.Plan
+	1,  // 72: matchbook.connect.AnalyzeRequest.Explain.mode:type_name -> matchbook.connect.AnalyzeRequest.Explain.Mode
+	3,  // 73: matchbook.connect.AnalyzeRequest.Tree.plan:type_name -> matchbook.connect.Plan
+	3,  // 74: matchbook.connect.AnalyzeRequest.Comparison.plan:type_name -> matchbook.connect.Plan
+	3,  // 75: matchbook.connect.AnalyzeRequest.Comparison.other:type_name -> matchbook.connect.Plan
+	64, // 76: matchbook.connect.AnalyzeRequest.Persist.relation:type_name -> matchbook.connect.Relation
+	71, // 77: matchbook.connect.AnalyzeRequest.Persist.level:type_name -> matchbook.connect.StorageLevel
+	64, // 78: matchbook.connect.AnalyzeRequest.Persisted.relation:type_name -> matchbook.connect.Relation
+	66, // 79: matchbook.connect.AnalyzeResponse.Schema.type:type_name -> matchbook.connect.DataType
+	71, // 80: matchbook.connect.AnalyzeResponse.Level.level:type_name -> matchbook.connect.StorageLevel
+	51, // 81: matchbook.connect.ConfigRequest.Operation.set:type_name -> matchbook.connect.ConfigRequest.Pairs
+	53, // 82: matchbook.connect.ConfigRequest.Operation.require:type_name -> matchbook.connect.ConfigRequest.Keys
+	51, // 83: matchbook.connect.ConfigRequest.Operation.get_or_else:type_name -> matchbook.connect.ConfigRequest.Pairs
+	53, // 84: matchbook.connect.ConfigRequest.Operation.get:type_name -> matchbook.connect.ConfigRequest.Keys
+	52, // 85: matchbook.connect.ConfigRequest.Operation.list:type_name -> matchbook.connect.ConfigRequest.Prefix
+	53, // 86: matchbook.connect.ConfigRequest.Operation.unset:type_name -> matchbook.connect.ConfigRequest.Keys
+	53, // 87: matchbook.connect.ConfigRequest.Operation.is_modifiable:type_name -> matchbook.connect.ConfigRequest.Keys
+	19, // 88: matchbook.connect.ConfigRequest.Pairs.settings:type_name -> matchbook.connect.Setting
+	55, // 89: matchbook.connect.ArtifactRequest.Batch.artifacts:type_name -> matchbook.connect.ArtifactRequest.Whole
+	57, // 90: matchbook.connect.ArtifactRequest.Whole.data:type_name -> matchbook.connect.ArtifactRequest.Chunk
+	57, // 91: matchbook.connect.ArtifactRequest.Begin.first:type_name -> matchbook.connect.ArtifactRequest.Chunk
+	60, // 92: matchbook.connect.ArtifactStatusResponse.StatusesEntry.value:type_name -> matchbook.connect.ArtifactStatusResponse.Status
+	62, // 93: matchbook.connect.ErrorDetailsResponse.Exception.spark:type_name -> matchbook.connect.ErrorDetailsResponse.Throwable
+	63, // 94: matchbook.connect.ErrorDetailsResponse.Throwable.places:type_name -> matchbook.connect.ErrorDetailsResponse.Place
+	95, // [95:95] is the sub-list for method output_type
+	95, // [95:95] is the sub-list for method input_type
+	95, // [95:95] is the sub-list for extension type_name
+	95, // [95:95] is the sub-list for extension extendee
+	0,  // [0:95] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }

@@ -81,6 +81,9 @@ func (s *clientSession) start(request *pb.ExecuteRequest, isReattachable bool) (
 type sender func(*pb.ExecuteResponse) error
 
 func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (observed []*pb.Observation, err error) {
+	if extension := p.GetCommand().GetExtension(); extension != nil {
+		return nil, s.answerMessage(ctx, extension, send)
+	}
 	isRunning := false
 	err = s.do(ctx, func(st statement) error {
 		defer func() { observed = st.Observations }()

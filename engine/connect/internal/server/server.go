@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/internal/session"
 	"matchbook/engine/sqlerr"
@@ -37,6 +38,8 @@ type Options struct {
 	IdleTimeout time.Duration
 	// Warn, if set, is given what a cell would show as a warning, for which the protocol has no place.
 	Warn func(message string)
+	// NewGuest, if set, makes the front end that runs a session's cells, for IPython's %%sql.
+	NewGuest func(backend.Backend) backend.Guest
 }
 
 // Server is one engine behind one port.

@@ -27,6 +27,7 @@ type clientSession struct {
 	turn     *semaphore.Weighted
 	engine   *session.Session
 	holdings *translate.Holdings
+	cells    *cells
 
 	operations *operations
 	errors     *lru.Cache[string, *failure] // the latest, until their details are fetched
@@ -45,7 +46,7 @@ func newSession(key sessionKey, engine *session.Engine, options Options) (*clien
 	s := &clientSession{
 		key: key, serverID: uuid.NewString(), warn: options.Warn,
 		turn: semaphore.NewWeighted(1), engine: inner, holdings: translate.NewHoldings(inner.Memory),
-		operations: newOperations(),
+		cells: newCells(inner, options), operations: newOperations(),
 	}
 	s.context, s.cancel = context.WithCancel(context.Background())
 	s.errors, err = lru.New[string, *failure](keptErrors)

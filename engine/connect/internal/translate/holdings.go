@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"matchbook/engine/connect/internal/pb"
@@ -36,6 +37,13 @@ func NewHoldings(memory *mem.Pool) *Holdings {
 		volatile:    map[plan.FrameID]*cache.Entry{},
 		levels:      map[*cache.Entry]*pb.StorageLevel{},
 	}
+}
+
+// Keep returns the id by which the client can read a cell's result, and release it, as it would a checkpoint.
+func (h *Holdings) Keep(result *catalog.Table) string {
+	id := uuid.NewString()
+	h.checkpoints[id] = result
+	return id
 }
 
 // Close frees all that the session's own end does not.

@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 
-	"github.com/google/uuid"
-
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/canonical"
@@ -71,11 +69,10 @@ func (t *Translator) decoded(digest string, schema *string, streams []func() ([]
 func (t *Translator) checkpoint(c *pb.Checkpoint) *pb.Checkpointed {
 	x := t.scope.NewExecution(t.relation(c.Input))
 	columns := plan.Schema(must(x.Analyzed()).Output())
-	id := uuid.NewString()
-	t.holdings.checkpoints[id] = t.hold(columns, func(add func(*vec.Batch) error) error {
+	table := t.hold(columns, func(add func(*vec.Batch) error) error {
 		return x.Each(func(b *vec.Batch) (bool, error) { return true, add(b) })
 	})
-	return &pb.Checkpointed{Id: id}
+	return &pb.Checkpointed{Id: t.holdings.Keep(table)}
 }
 
 func (t *Translator) checkpointed(r *pb.Checkpointed) plan.Node {
@@ -83,7 +80,13 @@ func (t *Translator) checkpointed(r *pb.Checkpointed) plan.Node {
 	if table == nil {
 		invalid("The session has no checkpoint %s.", r.Id)
 	}
-	return held(table)
+	if table.View == nil {
+		return held(table)
+	}
+	// A cell's result that was too large to keep is its query.
+	name := "_" + r.Id
+	t.restores = append(t.restores, t.scope.Catalog.Results.Lend(table, name))
+	return &plan.UnresolvedRelation{Name: []string{name}}
 }
 
 // hold keeps rows as an earlier result is kept: in memory or on disk, for as long as anything refers to them.

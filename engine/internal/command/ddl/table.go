@@ -60,6 +60,8 @@ func errSelection(name statement.Name) error {
 }
 
 func drop(scope *query.Scope, name statement.Name, isView, ifExists bool) (*outcome.Outcome, error) {
+	resume := scope.SuspendLender() // SQL cannot drop a client's variable
+	defer resume()
 	t, err := lookUp(scope, name)
 	switch {
 	case errors.Is(err, query.ErrNoTable) && isPath(scope, name):

@@ -65,7 +65,7 @@ func (n names) table(name []string) (*catalog.Table, error) {
 	case err != nil:
 		return nil, err
 	default:
-		return n.result(name[0]), nil
+		return n.result(name[0])
 	}
 }
 
@@ -101,12 +101,15 @@ func (n names) find(name []string) (*catalog.Table, error) {
 	return t, err
 }
 
-func (n names) result(name string) *catalog.Table {
+func (n names) result(name string) (t *catalog.Table, err error) {
 	results := &n.scope.Catalog.Results
 	if n.body != nil {
-		return n.body.Result(name, results)
+		return n.body.Result(name, results), nil
 	}
-	t := results.Get(name)
+	t = results.Get(name)
+	if t == nil {
+		t, err = n.borrow(name)
+	}
 	switch {
 	case t == nil:
 	case t.Latest != nil:
@@ -114,7 +117,7 @@ func (n names) result(name string) *catalog.Table {
 	default:
 		n.uses.Results[strings.ToLower(name)] = t
 	}
-	return t
+	return t, err
 }
 
 // ErrNoTable is the class of the error for a name that is no table or view.

@@ -29,6 +29,7 @@ type State struct {
 	SessionVariables *variable.Frame
 	Cache            *cache.Cache
 	Tuning           Tuning
+	Lender           Lender // set while a cell of a client runs
 }
 
 // Tuning changes how queries run, and never what they answer. Tests vary it.
