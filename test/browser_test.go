@@ -73,8 +73,11 @@ func TestNotebooksRenderInJupyterLab(t *testing.T) {
 		"3-tokens-and-trees.ipynb": {".matchbook details"},
 		"8-a-delta-pipeline.ipynb": {".matchbook table th", ".matchbook details summary"},
 		daysWork:                   {".jp-RenderedVegaCommon5 canvas", ".matchbook h3"},
+		pythonNotebook: {
+			".matchbook table th", ".jp-RenderedVegaCommon5 canvas", "table.dataframe", ".matchbook ins",
+		},
 	}
-	in := install(t)
+	in := withPackage(install(t))
 	address := in.startLab()
 	for name, selectors := range shows {
 		t.Run(name, func(t *testing.T) {

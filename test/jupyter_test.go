@@ -5,6 +5,7 @@ package test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -23,18 +24,23 @@ func TestTheReleaseRunsItsNotebooksTwiceInOneFolder(t *testing.T) {
 		"8-a-delta-pipeline.ipynb": {">Cusco</td>", ">50.00</td>", ">35.00</td>", ">30.00</td>", "SkippedFiles"},
 	}
 	in := install(t)
-	for _, name := range notebooks(t) {
-		if name == pythonNotebook {
-			continue // which needs the wheel
-		}
-		for range 2 {
-			// Only the outputs are exported, so that the notebook's own text cannot pass for them.
-			page := in.run("jupyter", "nbconvert", "--execute", "--to", "html", "--stdout", "--no-input",
-				"--TemplateExporter.exclude_markdown=True", name)
-			for _, wanted := range shows[name] {
-				if !strings.Contains(page, wanted) {
-					t.Errorf("%s does not show %q", name, wanted)
-				}
+	ofSQL := slices.DeleteFunc(notebooks(t), func(name string) bool { return name == pythonNotebook })
+	for range 2 {
+		in.notebooksShow("jupyter-nbconvert", ofSQL, shows)
+	}
+}
+
+// notebooksShow runs notebooks of one kernel in one nbconvert, which takes longer to start than most of them to run.
+func (in installation) notebooksShow(nbconvert string, names []string, shows map[string][]string) {
+	// Only the outputs are exported, so that a notebook's own text cannot pass for them.
+	options := []string{"--execute", "--to", "html", "--no-input", "--TemplateExporter.exclude_markdown=True"}
+	pages := in.TempDir()
+	in.run(nbconvert, slices.Concat(options, []string{"--output-dir", pages}, names)...)
+	for name, parts := range shows {
+		page := read(in.T, filepath.Join(pages, strings.TrimSuffix(name, "ipynb")+"html"))
+		for _, wanted := range parts {
+			if !strings.Contains(page, wanted) {
+				in.Errorf("%s does not show %q", name, wanted)
 			}
 		}
 	}

@@ -24,13 +24,12 @@ func (in installation) pipInstall(requirement string) {
 	in.run("python", "-m", "pip", "--python", in.program("python"), "install", requirement)
 }
 
-// addPackages leaves it to uv, which takes a tenth of pip's time.
-func (in installation) addPackages(requirements ...string) {
-	arguments := []string{"pip", "install", "--python", in.prefix, "--requirement", in.testdata("requirements.txt")}
+// uvInstall is for other packages than ours, since uv takes a tenth of pip's time.
+func (in installation) uvInstall(arguments ...string) {
 	if wheels != "" {
 		arguments = append(arguments, "--no-index", "--find-links", wheels)
 	}
-	in.run("uv", append(arguments, requirements...)...)
+	in.run("uv", append([]string{"pip", "install"}, arguments...)...)
 }
 
 func (in installation) testdata(name string) string {
@@ -39,27 +38,41 @@ func (in installation) testdata(name string) string {
 	return path
 }
 
-// notebookShows runs a notebook with the environment's own Jupyter, and looks in its outputs alone.
-func (in installation) notebookShows(name string, parts ...string) {
-	page := in.run(in.program("jupyter-nbconvert"), "--execute", "--to", "html", "--stdout", "--no-input",
-		"--TemplateExporter.exclude_markdown=True", name)
-	for _, wanted := range parts {
-		if !strings.Contains(page, wanted) {
-			in.Errorf("%s does not show %q", name, wanted)
-		}
-	}
-}
-
 func TestTheWheelInAFreshEnvironment(t *testing.T) {
 	wheel := theRelease(t).wheel
 	in := newEnvironment(t)
 	in.pipInstall(wheel)
 
 	t.Run("without the extra", func(t *testing.T) { in.with(t).advisesToInstall(wheel + "[spark]") })
-	in.addPackages(wheel + "[spark]")
-	t.Run("a SQL notebook", func(t *testing.T) {
-		in.with(t).notebookShows("1-from-query-to-plan.ipynb", ">8</td>", "BroadcastHashJoin")
-	})
+	in.uvInstall("--python", in.prefix, "--requirement", in.testdata("requirements.txt"), wheel+"[spark]")
+	for name, parts := range map[string][]string{
+		"1-from-query-to-plan.ipynb": {">8</td>", "BroadcastHashJoin"},
+		pythonNotebook:               {">12250000</td>", "data:image/svg+xml", "<td>0.500000</td>", "PushDown"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			in.with(t).notebooksShow(in.program("jupyter-nbconvert"), []string{name}, map[string][]string{name: parts})
+		})
+	}
+	for _, suite := range []string{"session_suite.py", "ipython_suite.py"} {
+		t.Run(suite, func(t *testing.T) { in.with(t).run(in.program("python"), in.testdata(suite)) })
+	}
+}
+
+func TestASessionBesideTheFullPySpark(t *testing.T) {
+	olderPandas := t.TempDir()
+	in := withPackage(install(t), olderPandas)
+	in.uvInstall("--python", "python", "--target", olderPandas, "pandas<3")
+	in.run("python", in.testdata("session_suite.py"), "-k", "finds_the_session", "-k", "stop_ends")
+}
+
+// withPackage lets the Python on the PATH import the package's source, which then takes the program from the PATH too.
+func withPackage(in installation, otherFolders ...string) installation {
+	source, err := filepath.Abs("../python")
+	in.check(err)
+	in.env = append(in.env,
+		"PYTHONPATH="+strings.Join(append(otherFolders, source), ":"),
+		"PATH="+filepath.Dir(in.binary)+":"+os.Getenv("PATH"))
+	return in
 }
 
 func (in installation) advisesToInstall(requirement string) {
