@@ -25,9 +25,7 @@ func TestPySpark(t *testing.T) {
 	tests.Env = append(tests.Environ(), "TZ=UTC")
 	if *onSpark {
 		spark := sparktest.Start(t, "local[1]", append(sparktest.WithDelta(t),
-			"spark.sql.session.timeZone=UTC", "spark.sql.shuffle.partitions=1",
-			// With this cache, Spark forgets which DataFrame a column was taken from.
-			"spark.connect.session.planCache.enabled=false")...)
+			"spark.sql.session.timeZone=UTC", "spark.sql.shuffle.partitions=1")...)
 		tests.Env = append(tests.Env, "SPARK_REMOTE=sc://"+spark.Endpoint, "ON_SPARK=1")
 	} else {
 		tests.Env = append(tests.Env, "SPARK_REMOTE="+serve(t, connect.ServerOptions{}))

@@ -13,7 +13,6 @@ import (
 	"matchbook/engine/connect/internal/rows"
 	"matchbook/engine/connect/internal/show"
 	"matchbook/engine/connect/internal/translate"
-	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/canonical"
 	"matchbook/engine/internal/explain"
@@ -26,10 +25,14 @@ import (
 const sparkVersion = "4.1.2"
 
 func (s *Server) analyzePlan(ctx context.Context, request *pb.AnalyzeRequest) (*pb.AnalyzeResponse, error) {
-	response := &pb.AnalyzeResponse{Session: request.Session}
-	id, err := s.inSession(ctx, request, func(st statement) error { return st.analyze(request, response) })
-	response.ServerSession = id
-	return response, err
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.sessions.leave(session)
+	response := &pb.AnalyzeResponse{Session: request.Session, ServerSession: session.serverID}
+	err = session.do(ctx, func(st statement) error { return st.analyze(request, response) })
+	return response, session.remember(err)
 }
 
 func (st statement) analyze(q *pb.AnalyzeRequest, answer *pb.AnalyzeResponse) (err error) {
@@ -87,11 +90,11 @@ func (st statement) describe(q *pb.AnalyzeRequest, answer *pb.AnalyzeResponse) e
 }
 
 func (st statement) analyzed(p *pb.Plan) (plan.Node, error) {
-	x, err := st.execution(p.GetRoot())
+	parsed, err := st.Relation(p.GetRoot())
 	if err != nil {
 		return nil, err
 	}
-	return x.Analyzed()
+	return st.NewExecution(parsed).Analyzed()
 }
 
 func (st statement) explain(q *pb.AnalyzeRequest_Explain) (*pb.AnalyzeResponse_Text, error) {
@@ -120,7 +123,7 @@ func (st statement) sameSemantics(q *pb.AnalyzeRequest_Comparison) (*pb.AnalyzeR
 }
 
 func parseSchema(text string) (*pb.AnalyzeResponse_Schema, error) {
-	t, err := syntax.Schema(text)
+	t, err := translate.ParseSchema(text)
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func (s *clientSession) askGuest(
 	if err := s.turn.Acquire(ctx, 1); err != nil {
 		return nil, nil, err
 	}
-	defer s.turn.Release(1)
+	defer s.endTurn()
 
 	if request.Type == "execute_request" {
 		stop := s.lendVariables(ctx, publish)

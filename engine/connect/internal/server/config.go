@@ -14,44 +14,55 @@ import (
 // sparkDefaults are settings that the engine only stores, and that clients expect to have a value.
 var sparkDefaults = map[string]string{
 	"spark.app.name": "Matchbook",
-	"spark.connect.session.planCompression.defaultAlgorithm":          "NONE",
-	"spark.connect.session.planCompression.threshold":                 "-1",
-	"spark.sql.adaptive.enabled":                                      "true",
-	"spark.sql.execution.arrow.maxRecordsPerBatch":                    "10000",
-	"spark.sql.execution.arrow.pyspark.enabled":                       "false",
-	"spark.sql.execution.arrow.pyspark.selfDestruct.enabled":          "false",
-	"spark.sql.execution.arrow.useLargeVarTypes":                      "false",
-	"spark.sql.execution.pandas.convertToArrowArraySafely":            "true",
-	"spark.sql.execution.pandas.inferPandasDictAsMap":                 "false",
-	"spark.sql.execution.pandas.structHandlingMode":                   "legacy",
-	"spark.sql.execution.pyspark.binaryAsBytes":                       "true",
-	"spark.sql.execution.pythonUDF.arrow.enabled":                     "false",
-	"spark.sql.execution.pythonUDTF.arrow.enabled":                    "false",
-	"spark.sql.mapKeyDedupPolicy":                                     "EXCEPTION",
-	"spark.sql.pyspark.inferNestedDictAsStruct.enabled":               "false",
-	"spark.sql.pyspark.jvmStacktrace.enabled":                         "false",
-	"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled": "false",
-	"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled":      "false",
-	"spark.sql.pyspark.plotting.max_rows":                             "1000",
-	"spark.sql.connect.serverStacktrace.enabled":                      "false",
-	"spark.sql.repl.eagerEval.enabled":                                "false",
-	"spark.sql.repl.eagerEval.maxNumRows":                             "20",
-	"spark.sql.repl.eagerEval.truncate":                               "20",
-	"spark.sql.session.localRelationBatchOfChunksSizeBytes":           "1073741824",
-	"spark.sql.session.localRelationCacheThreshold":                   "1048576",
-	"spark.sql.session.localRelationChunkSizeBytes":                   "16777216",
-	"spark.sql.session.localRelationChunkSizeRows":                    "10000",
-	"spark.sql.shuffle.partitions":                                    "200",
-	"spark.sql.timestampType":                                         "TIMESTAMP_LTZ",
+	"spark.connect.session.planCompression.defaultAlgorithm":           "NONE",
+	"spark.connect.session.planCompression.threshold":                  "-1",
+	"spark.sql.adaptive.enabled":                                       "true",
+	"spark.sql.execution.arrow.maxRecordsPerBatch":                     "10000",
+	"spark.sql.execution.arrow.pyspark.enabled":                        "false",
+	"spark.sql.execution.arrow.pyspark.selfDestruct.enabled":           "false",
+	"spark.sql.execution.arrow.useLargeVarTypes":                       "false",
+	"spark.sql.execution.pandas.convertToArrowArraySafely":             "true",
+	"spark.sql.execution.pandas.inferPandasDictAsMap":                  "false",
+	"spark.sql.execution.pandas.structHandlingMode":                    "legacy",
+	"spark.sql.execution.pyspark.binaryAsBytes":                        "true",
+	"spark.sql.execution.pythonUDF.arrow.enabled":                      "false",
+	"spark.sql.execution.pythonUDF.pandas.intToDecimalCoercionEnabled": "false",
+	"spark.sql.execution.pythonUDTF.arrow.enabled":                     "false",
+	"spark.sql.mapKeyDedupPolicy":                                      "EXCEPTION",
+	"spark.sql.pyspark.inferNestedDictAsStruct.enabled":                "false",
+	"spark.sql.pyspark.jvmStacktrace.enabled":                          "false",
+	"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled":  "false",
+	"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled":       "false",
+	"spark.sql.pyspark.plotting.max_rows":                              "1000",
+	"spark.sql.connect.serverStacktrace.enabled":                       "false",
+	"spark.sql.repl.eagerEval.enabled":                                 "false",
+	"spark.sql.repl.eagerEval.maxNumRows":                              "20",
+	"spark.sql.repl.eagerEval.truncate":                                "20",
+	"spark.sql.session.localRelationBatchOfChunksSizeBytes":            "1073741824",
+	"spark.sql.session.localRelationCacheThreshold":                    "1048576",
+	"spark.sql.session.localRelationChunkSizeBytes":                    "16777216",
+	"spark.sql.session.localRelationChunkSizeRows":                     "10000",
+	"spark.sql.shuffle.partitions":                                     "200",
+	"spark.sql.timestampType":                                          "TIMESTAMP_LTZ",
 }
 
 func (s *Server) config(ctx context.Context, request *pb.ConfigRequest) (*pb.ConfigResponse, error) {
-	response := &pb.ConfigResponse{Session: request.Session}
-	id, err := s.inSession(ctx, request, func(st statement) error {
-		return configuration{st.Settings, response}.apply(request.GetOperation())
-	})
-	response.ServerSession = id
-	return response, err
+	session, err := s.sessions.enter(request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.sessions.leave(session)
+
+	response := &pb.ConfigResponse{Session: request.Session, ServerSession: session.serverID}
+	operation := request.GetOperation()
+	if operation.GetSet() != nil || operation.GetUnset() != nil {
+		return response, session.do(ctx, func(st statement) error {
+			return configuration{st.Settings, response}.change(operation)
+		})
+	}
+	settings := *session.settings.Load()
+	settings.Refresh()
+	return response, configuration{&settings, response}.read(operation)
 }
 
 // configuration is one call about a session's settings.
@@ -60,7 +71,7 @@ type configuration struct {
 	response *pb.ConfigResponse
 }
 
-func (c configuration) apply(operation *pb.ConfigRequest_Operation) error {
+func (c configuration) change(operation *pb.ConfigRequest_Operation) error {
 	for _, setting := range operation.GetSet().GetSettings() {
 		if err := c.set(setting, operation.Set.Silent); err != nil {
 			return err
@@ -71,6 +82,10 @@ func (c configuration) apply(operation *pb.ConfigRequest_Operation) error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (c configuration) read(operation *pb.ConfigRequest_Operation) error {
 	for _, key := range operation.GetRequire().GetKeys() {
 		if c.value(key) == nil {
 			return sqlerr.New("SQL_CONF_NOT_FOUND", "The setting `%s` has no value.", key)

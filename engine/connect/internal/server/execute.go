@@ -90,14 +90,14 @@ func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (o
 		if p.GetCommand() != nil {
 			return st.carryOut(p.Command, send)
 		}
-		st.Observes = true
-		query, err := st.prepare(p.GetRoot())
+		query, err := st.Query(p.GetRoot())
 		if err != nil {
 			return err
 		}
+		rows := newResult(query, st.Settings)
 		st.yield()
 		isRunning = true
-		return query.stream(send)
+		return rows.stream(send)
 	})
 	if err != nil {
 		return nil, &failure{cause: sqlerr.From(err), whileRunning: isRunning}

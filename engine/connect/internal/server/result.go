@@ -3,10 +3,10 @@ package server
 import (
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/rows"
-	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/connect/internal/translate"
 	"matchbook/engine/internal/data/sparkarrow"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/session/query"
+	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/types"
 )
 
@@ -16,39 +16,25 @@ const maxBatchBytes = 4 << 20
 // maxBatchRows ends a batch whose rows take no room.
 const maxBatchRows = 1 << 20
 
-// preparedQuery has been planned, and needs nothing more of its session.
-type preparedQuery struct {
-	columns    []types.Field
-	run        query.Runner
+// result is the rows of a query on their way to a client.
+type result struct {
+	translate.Query
 	encoder    *sparkarrow.Encoder
 	batchBytes int64
 }
 
-func (st statement) prepare(r *pb.Relation) (*preparedQuery, error) {
-	x, err := st.execution(r)
-	if err != nil {
-		return nil, err
-	}
-	run, err := x.Prepare()
-	if err != nil {
-		return nil, err
-	}
-	analyzed, _ := x.Analyzed() // which came first
-	columns := plan.Schema(analyzed.Output())
-	return &preparedQuery{
-		columns: columns, run: run, encoder: sparkarrow.NewEncoder(columns, st.Settings.Zone),
-		batchBytes: min(maxBatchBytes, st.Settings.MemoryLimit/64),
-	}, nil
+func newResult(query translate.Query, settings *conf.Settings) result {
+	return result{query, sparkarrow.NewEncoder(query.Columns, settings.Zone), min(maxBatchBytes, settings.MemoryLimit/64)}
 }
 
 // stream sends the rows as they come. The first response has their schema, and there is one even for no rows.
-func (q *preparedQuery) stream(send sender) error {
-	row := types.Struct(q.columns...)
+func (r result) stream(send sender) error {
+	row := types.Struct(r.Columns...)
 	schema := rows.SparkType(row)
 	pending := vec.NewBatch(row.Children())
 	var sent int64
 	flush := func() error {
-		data, err := q.encoder.Encode(pending)
+		data, err := r.encoder.Encode(pending)
 		if err != nil {
 			return err
 		}
@@ -60,9 +46,9 @@ func (q *preparedQuery) stream(send sender) error {
 		return send(response)
 	}
 
-	err := q.run(func(b *vec.Batch) (bool, error) {
+	err := r.Run(func(b *vec.Batch) (bool, error) {
 		pending.Append(b, nil)
-		if pending.Bytes() < q.batchBytes && pending.Len < maxBatchRows {
+		if pending.Bytes() < r.batchBytes && pending.Len < maxBatchRows {
 			return true, nil
 		}
 		return true, flush()

@@ -3,15 +3,16 @@ package server
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
-	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/translate"
 	"matchbook/engine/internal/session"
+	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/session/query"
 )
 
@@ -27,6 +28,8 @@ type clientSession struct {
 	turn     *semaphore.Weighted
 	engine   *session.Session
 	holdings *translate.Holdings
+	// settings are as the last turn left them. A client asks for some before most calls, and must not wait for that.
+	settings atomic.Pointer[conf.Settings]
 	cells    *cells
 
 	operations *operations
@@ -48,6 +51,7 @@ func newSession(key sessionKey, engine *session.Engine, options Options) (*clien
 		turn: semaphore.NewWeighted(1), engine: inner, holdings: translate.NewHoldings(inner.Memory),
 		cells: newCells(inner, options), operations: newOperations(),
 	}
+	s.settings.Store(new(*inner.Settings))
 	s.context, s.cancel = context.WithCancel(context.Background())
 	s.errors, err = lru.New[string, *failure](keptErrors)
 	return s, err
@@ -60,6 +64,11 @@ func (s *clientSession) close() {
 	defer s.turn.Release(1)
 	s.engine.Close()
 	s.holdings.Close()
+}
+
+func (s *clientSession) endTurn() {
+	s.settings.Store(new(*s.engine.Settings))
+	s.turn.Release(1)
 }
 
 // statement is one request's use of the engine's session.
@@ -78,7 +87,7 @@ func (s *clientSession) do(ctx context.Context, act func(statement) error) error
 	if err := s.turn.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	release := sync.OnceFunc(func() { s.turn.Release(1) })
+	release := sync.OnceFunc(s.endTurn)
 	defer release()
 
 	told, err := s.engine.Do(ctx, func(scope *query.Scope) error {
@@ -95,23 +104,4 @@ func (s *clientSession) do(ctx context.Context, act func(statement) error) error
 		}
 	}
 	return err
-}
-
-// execution returns the stages of a relation's query.
-func (st statement) execution(r *pb.Relation) (*query.Execution, error) {
-	parsed, err := st.Relation(r)
-	if err != nil {
-		return nil, err
-	}
-	return st.NewExecution(parsed), nil
-}
-
-// inSession has act work as one statement in the session of a request, whose own id it returns.
-func (s *Server) inSession(ctx context.Context, request sessionRequest, act func(statement) error) (string, error) {
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return "", err
-	}
-	defer s.sessions.leave(session)
-	return session.serverID, session.remember(session.do(ctx, act))
 }

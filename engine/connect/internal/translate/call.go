@@ -4,6 +4,7 @@ import (
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/run/function/aggregate"
 )
 
 // call is a function or an operator of a Column. Most have the name and the arguments that they have in SQL.
@@ -15,7 +16,17 @@ func (t *Translator) call(e *pb.Expression_Call) plan.Expr {
 	if operation := operation(e.Name, args); operation != nil {
 		return operation
 	}
-	return &plan.UnresolvedCall{Name: []string{e.Name}, Args: args, Distinct: e.Distinct}
+	call := &plan.UnresolvedCall{Name: []string{e.Name}, Args: args, Distinct: e.Distinct}
+	switch {
+	case e.Name == "product":
+		call.Given = aggregate.Product
+	case e.Name == "nth_value" && len(args) == 3:
+		call.Args = args[:2]
+		if e.Arguments[2].GetLiteral().GetBoolean() {
+			call.Nulls = plan.IgnoreNulls
+		}
+	}
+	return call
 }
 
 func (t *Translator) callByName(e *pb.Expression_Call) plan.Expr {

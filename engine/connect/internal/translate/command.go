@@ -18,7 +18,7 @@ var lackingCommands = map[protowire.Number]string{
 // Command carries out a command, and returns its result, or nil if it has none.
 func (t *Translator) Command(c *pb.Command) (*pb.ExecuteResponse, error) {
 	return attempt(func() *pb.ExecuteResponse {
-		t.Observes = c.Write != nil || c.WriteTo != nil || c.MergeInto != nil || c.Checkpoint != nil
+		t.observes = c.Write != nil || c.WriteTo != nil || c.MergeInto != nil || c.Checkpoint != nil
 		switch {
 		case c.Sql != nil:
 			return &pb.ExecuteResponse{CommandResult: &pb.ExecuteResponse_CommandResult{Rows: t.sqlCommand(c.Sql)}}

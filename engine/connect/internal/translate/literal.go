@@ -59,13 +59,26 @@ func dataType(given *pb.DataType) *types.Type {
 // ParseSchema reads a type or a list of columns, as SQL or as Spark's JSON.
 func ParseSchema(text string) (*types.Type, error) {
 	if !json.Valid([]byte(text)) {
-		return syntax.Schema(text)
+		return parseDDL(text)
 	}
 	t, err := storage.ParseSparkType(text)
 	if err != nil && !errors.Is(err, &sqlerr.Error{Class: sqlerr.NotImplementedClass}) {
 		return nil, sqlerr.New("INVALID_JSON_DATA_TYPE", "The schema cannot be read: %v.", err)
 	}
 	return t, err
+}
+
+// parseDDL also takes the fields of a STRUCT alone, which may have colons.
+func parseDDL(text string) (*types.Type, error) {
+	t, err := syntax.Schema(text)
+	if err == nil {
+		return t, nil
+	}
+	whole, wholeErr := syntax.DataType("STRUCT<" + text + ">")
+	if errors.Is(wholeErr, &sqlerr.Error{Class: "PARSE_SYNTAX_ERROR"}) {
+		return nil, err
+	}
+	return whole, wholeErr
 }
 
 // fieldsOf returns the columns of a schema. Any other type than a STRUCT is one column.

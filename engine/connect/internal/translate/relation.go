@@ -6,11 +6,11 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"matchbook/engine/connect/internal/pb"
-	"matchbook/engine/connect/internal/show"
 	"matchbook/engine/internal/compile/frame"
 	"matchbook/engine/internal/compile/parser/syntax"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -117,8 +117,6 @@ func (t *Translator) rowwise(r *pb.Relation) plan.Node {
 		return plan.Limit(plan.Origin{}, plan.Lit(r.Limit.Rows, types.Int), t.relation(r.Limit.Input))
 	case r.Offset != nil:
 		return &plan.Offset{N: plan.Lit(r.Offset.Rows, types.Int), Child: t.relation(r.Offset.Input)}
-	case r.Tail != nil:
-		return t.tail(r.Tail)
 	case r.Sample != nil:
 		return t.sample(r.Sample)
 	case r.SampleBy != nil:
@@ -180,10 +178,8 @@ func (t *Translator) summarized(r *pb.Relation) plan.Node {
 		return must(frame.Quantiles(t.relation(q.Input), columnNames(q.Columns), q.Probabilities, q.RelativeError))
 	case r.FrequentItems != nil:
 		return t.frequentItems(r.FrequentItems)
-	case r.Show != nil:
-		return t.show(r.Show, show.Text)
-	case r.ShowHtml != nil:
-		return t.show(r.ShowHtml, show.HTML)
+	case r.Show != nil, r.ShowHtml != nil, r.Tail != nil:
+		panic(failure{sqlerr.NotImplemented("show or tail inside a plan")})
 	default:
 		return nil
 	}

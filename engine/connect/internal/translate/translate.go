@@ -27,14 +27,14 @@ const InvalidPlanClass = "INVALID_PLAN_INPUT"
 
 // Translator serves one request, and must be closed. Its private methods fail by unwinding to the public ones.
 type Translator struct {
-	// Observes has each df.observe that is met computed, and added to Observations.
-	Observes     bool
+	// Observations are those of each df.observe in a query that is run, or in a command that writes.
 	Observations []*pb.Observation
 
 	scope      *query.Scope
 	holdings   *Holdings
 	references map[int64]*pb.Relation // what subqueries may name
 	restores   []func()               // take back the names that were lent
+	observes   bool
 	depth      int
 	parts      int
 }
@@ -53,7 +53,7 @@ func (t *Translator) Close() {
 	t.restores = nil
 }
 
-// Relation returns a parsed plan. As in Spark, a relation that is a command is carried out now, and stands for its rows.
+// Relation returns a parsed plan. As in Spark, a command among its relations is carried out now.
 func (t *Translator) Relation(r *pb.Relation) (plan.Node, error) {
 	return attempt(func() plan.Node { return t.relation(r) })
 }

@@ -17,7 +17,10 @@ gc.disable()  # the client deadlocks if an old session is collected in the middl
 
 
 def connect():
-    return SparkSession.builder.remote(os.environ["SPARK_REMOTE"]).create()
+    spark = SparkSession.builder.remote(os.environ["SPARK_REMOTE"]).create()
+    if ON_SPARK:  # with this cache, Spark forgets which DataFrame a column was taken from
+        spark.conf.set("spark.connect.session.planCache.enabled", "false")
+    return spark
 
 
 class SessionTest(unittest.TestCase):

@@ -11,6 +11,7 @@ import pathlib
 import re
 
 from harness import SessionTest
+from pyspark.errors.exceptions.connect import SparkConnectException
 
 PRELUDE = """
 import datetime as dt
@@ -39,8 +40,8 @@ def answer(code, names):
                 print(", ".join(f"{name} {kind}" for name, kind in value.dtypes), *map(tuple, rows), sep="\n")
             elif value is not None:
                 print(value)
-        except Exception as error:
-            print("raises", type(error).__name__, error.getCondition() if hasattr(error, "getCondition") else error)
+        except SparkConnectException as error:
+            print("raises", type(error).__name__, error.getCondition())
     text = printed.getvalue().replace(names["folder"], "FOLDER")
     return "".join(line.rstrip() + "\n" for line in text.splitlines() if line.strip())
 

@@ -4,6 +4,7 @@ package literal
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
@@ -38,6 +39,8 @@ func Of(value any, t *types.Type, env plan.Env) string {
 		return typed(Quote(spelled))
 	case isNumber:
 		return spelled + suffix
+	case t.Kind == types.TimestampKind:
+		return "TIMESTAMP " + Quote(spelled+offsetIfNeeded(value.(int64), env.Zone))
 	case t.IsDatetime():
 		return t.SQL() + " " + Quote(spelled)
 	case t.IsNested():
@@ -59,6 +62,18 @@ func Of(value any, t *types.Type, env plan.Env) string {
 	default:
 		return Quote(spelled)
 	}
+}
+
+// offsetIfNeeded tells the second of two instants at which the clocks show the same time from the first.
+func offsetIfNeeded(micros int64, zone *time.Location) string {
+	instant := time.UnixMicro(micros).In(zone)
+	change, _ := instant.ZoneBounds()
+	_, offset := instant.Zone()
+	_, earlierOffset := change.Add(-time.Second).Zone()
+	if change.IsZero() || instant.Sub(change) >= time.Duration(earlierOffset-offset)*time.Second {
+		return ""
+	}
+	return instant.Format("-07:00:00")
 }
 
 func nested(value any, t *types.Type, env plan.Env) (constructor string, members []string) {

@@ -134,7 +134,7 @@ const (
 	partitionSetup = 50e3 // for them to meet
 	copyCost       = 0.05 // for each byte of a row that is held
 	compareCost    = 0.5
-	// swapCost keeps the left side streaming, and so its order, where both are small.
+	// swapCost keeps the left side streaming, and so its order, where both are small. In a right join, it is the right.
 	swapCost = 2e3
 )
 
@@ -158,7 +158,10 @@ func (p planner) chooseJoin(j *plan.Join) (best Choice, rejected []Choice) {
 func (p planner) joinChoices(j *plan.Join, m Matching, buildLeft bool) []Choice {
 	build, probe, fixed := j.Right, j.Left, 0.0
 	if buildLeft {
-		build, probe, fixed = j.Left, j.Right, swapCost
+		build, probe = j.Left, j.Right
+	}
+	if buildLeft != (j.Kind == plan.RightOuter) {
+		fixed = swapCost
 	}
 	held, streamed := p.estimates.Rows(build), p.estimates.Rows(probe)
 	fixed += held * copyCost * estimate.Width(build.Output())

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
@@ -13,6 +15,7 @@ type assembler struct {
 	columns              []*plan.Attribute
 	own                  []*vec.Vector // nil for a column that has only been passed on
 	out                  vec.Batch
+	isOuter              bool // its pairs may have noRow
 }
 
 func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
@@ -21,6 +24,7 @@ func (j *joiner) newAssembler(columns []*plan.Attribute) *assembler {
 		fromTable: positionsOf(columns, j.build.layout()),
 		own:       make([]*vec.Vector, len(columns)),
 		columns:   columns,
+		isOuter:   j.probe.preserves == preserveUnmatched,
 		out:       vec.Batch{Cols: make([]*vec.Vector, len(columns))},
 	}
 }
@@ -34,12 +38,18 @@ func (a *assembler) fresh(i int) *vec.Vector {
 	return a.own[i]
 }
 
+// noRow is the partner of a row that an outer join has not matched.
+const noRow = -1
+
 // pairs puts rows of b beside rows of a table.
 func (a *assembler) pairs(b *vec.Batch, probeRows []int32, table *joinTable, tableRows []int32) *vec.Batch {
 	a.out.Len = len(probeRows)
 	isEachRowOnce := len(probeRows) == b.Len && table.index.Next == nil
+	hasGaps := a.isOuter && slices.Contains(tableRows, noRow)
 	for i := range a.columns {
 		switch probed := a.fromProbe[i]; {
+		case probed < 0 && hasGaps:
+			a.fresh(i).GatherOrNull(table.rows.Cols[a.fromTable[i]], tableRows)
 		case probed < 0:
 			table.gather(a.fresh(i), a.fromTable[i], tableRows)
 		case isEachRowOnce:

@@ -63,10 +63,56 @@ func (j *joiner) residual(index *joinindex.Index) plan.Expr {
 // push joins a batch with a table that has all of its partners.
 func (p *prober) push(b *vec.Batch) error {
 	hits := p.noHits(b.Len)
+	if p.pairs && p.probe.preserves == preserveUnmatched {
+		return p.pushOuter(b, hits)
+	}
 	if err := p.match(b, hits); err != nil {
 		return err
 	}
 	return p.emitPreserved(b, hits)
+}
+
+// pushOuter leaves the rows without a match in their places among the pairs, as Spark does, if all fit in one batch.
+func (p *prober) pushOuter(b *vec.Batch, hits []bool) error {
+	p.lookUp(b)
+	for pending, isFirst := p.open, true; len(pending) > 0; isFirst = false {
+		pending = p.nextPairs(pending, math.MaxInt)
+		if err := p.sift(b, hits); err != nil {
+			return err
+		}
+		if isFirst && len(pending) == 0 && p.addUnmatched(hits) {
+			return p.next(p.result.pairs(b, p.probeRows, p.table, p.tableRows))
+		}
+		if err := p.emitPairs(b); err != nil {
+			return err
+		}
+	}
+	return p.emitPreserved(b, hits)
+}
+
+// addUnmatched pairs each row that has no hit with no row of the table, and reports whether there was room for that.
+func (p *prober) addUnmatched(hits []bool) bool {
+	pairs := len(p.probeRows)
+	all := pairs
+	for _, hit := range hits {
+		all += vec.Bit(!hit)
+	}
+	if all > max(p.x.BatchSize, len(hits)) {
+		return false
+	}
+	p.probeRows, p.tableRows = p.probeRows[:all], p.tableRows[:all]
+	for row := int32(len(hits) - 1); all > pairs; row-- { // from the end, so that it is done in place
+		if !hits[row] {
+			all--
+			p.probeRows[all], p.tableRows[all] = row, noRow
+		}
+		for pairs > 0 && p.probeRows[pairs-1] == row {
+			pairs--
+			all--
+			p.probeRows[all], p.tableRows[all] = row, p.tableRows[pairs]
+		}
+	}
+	return true
 }
 
 // noHits returns n flags that are not set. They are valid until the next call.
@@ -92,7 +138,10 @@ func (p *prober) match(b *vec.Batch, hits []bool) error {
 	for len(p.open) > 0 {
 		for pending := p.open; len(pending) > 0; {
 			pending = p.nextPairs(pending, quota)
-			if err := p.accept(b, hits); err != nil {
+			if err := p.sift(b, hits); err != nil {
+				return err
+			}
+			if err := p.emitPairs(b); err != nil {
 				return err
 			}
 		}
@@ -174,8 +223,8 @@ func (p *prober) nextPairs(rows []int32, quota int) (pending []int32) {
 	return rows
 }
 
-// accept keeps the listed pairs that match, and notes or delivers them.
-func (p *prober) accept(b *vec.Batch, hits []bool) error {
+// sift keeps the listed pairs that match, and notes them.
+func (p *prober) sift(b *vec.Batch, hits []bool) error {
 	tested := len(p.probeRows)
 	if p.filter != nil && tested > 0 {
 		passed, err := p.filter.Select(p.tested.pairs(b, p.probeRows, p.table, p.tableRows), nil)
@@ -203,8 +252,12 @@ func (p *prober) accept(b *vec.Batch, hits []bool) error {
 		}
 	}
 
-	if err := p.x.interrupted(p.worker.pipeline); err != nil || !p.pairs || len(p.probeRows) == 0 {
-		return err
+	return p.x.interrupted(p.worker.pipeline)
+}
+
+func (p *prober) emitPairs(b *vec.Batch) error {
+	if !p.pairs || len(p.probeRows) == 0 {
+		return nil
 	}
 	return p.next(p.result.pairs(b, p.probeRows, p.table, p.tableRows))
 }

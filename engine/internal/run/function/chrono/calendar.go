@@ -189,7 +189,7 @@ var units = map[string]unit{
 }
 
 func requireUnit(s *fn.Site) error {
-	if name, _ := s.Value(0).(string); units[name] == (unit{}) {
+	if name, _ := s.Value(0).(string); units[strings.ToUpper(name)] == (unit{}) {
 		return sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
 			"The first argument of `%s` must be a unit such as DAY.", s.Name)
 	}
@@ -199,7 +199,7 @@ func requireUnit(s *fn.Site) error {
 // unitOf returns the unit that requireUnit has checked.
 func unitOf(c *plan.Call) unit {
 	name, _ := fn.LiteralText(c.Args[0])
-	return units[name]
+	return units[strings.ToUpper(name)]
 }
 
 func (u unit) add(instant, n int64, zone *time.Location) (int64, bool) {
