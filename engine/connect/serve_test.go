@@ -1,11 +1,20 @@
 package connect_test
 
 import (
+	"crypto/tls"
+	"encoding/pem"
 	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"matchbook/engine"
 	"matchbook/engine/connect"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/test/sqltest"
 )
 
 const token = "open-sesame"
@@ -42,5 +51,76 @@ func TestAServerNeedsATokenAndBeyondLoopbackTLS(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "needs TLS") {
 			t.Errorf("at %s: %v", address, err)
 		}
+	}
+}
+
+// connected returns what a kernel has after %connect.
+func connected(t *testing.T, address string) (*connect.Switch, error) {
+	t.Helper()
+	local, err := engine.NewSession(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := connect.NewSwitch(local, nil, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	_, err = s.Connect(t.Context(), address)
+	return s, err
+}
+
+func TestTheScriptsRunThroughConnect(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts are long")
+	}
+	for _, script := range sqltest.Scripts(t, "../test/sqltest/testdata/*.test") {
+		t.Run(filepath.Base(script.Path), func(t *testing.T) {
+			t.Parallel()
+			s, err := connected(t, serve(t, connect.ServerOptions{}, "matchbook.threads=1"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, c := range script.Cases {
+				if got := sqltest.Answer(t, s, c.SQL); !c.IsMetBy(got) {
+					t.Errorf("line %d: %s\ngot:\n%s\nwant:\n%s",
+						c.Line, c.SQL, strings.Join(got, "\n"), strings.Join(c.Want, "\n"))
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyTheTokenOpensAServer(t *testing.T) {
+	t.Setenv("SPARK_CONNECT_AUTHENTICATE_TOKEN", "")
+	address := serve(t, connect.ServerOptions{})
+	without, _, _ := strings.Cut(address, "/;")
+	for _, wrong := range []string{without, address + "!", address[:len(address)-1]} {
+		if _, err := connected(t, wrong); err == nil || sqlerr.From(err).Class != "CONNECTION_REJECTED" {
+			t.Errorf("%s: %v", wrong, err)
+		}
+	}
+}
+
+func TestAServerSpeaksTLS(t *testing.T) {
+	web := httptest.NewTLSServer(nil) // for its certificate
+	web.Close()
+	roots := filepath.Join(t.TempDir(), "roots.pem")
+	trusted := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})
+	if err := os.WriteFile(roots, trusted, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", roots)
+	address := serve(t, connect.ServerOptions{TLS: &tls.Config{Certificates: web.TLS.Certificates}})
+
+	if _, err := connected(t, address); err == nil {
+		t.Error("it answers plain text")
+	}
+	s, err := connected(t, strings.Replace(address, "localhost", "127.0.0.1", 1)+";use_ssl=true")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := sqltest.Answer(t, s, "SELECT 1 + 1"); !slices.Equal(got, []string{"2"}) {
+		t.Errorf("got %q", got)
 	}
 }

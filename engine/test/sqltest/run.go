@@ -93,7 +93,7 @@ func runScript(t *testing.T, script *Script, condition Condition) {
 	for _, c := range script.Cases {
 		place := fmt.Sprintf("%s:%d\n%s\n", script.Path, c.Line, c.SQL)
 		got := Answer(t, s, c.SQL)
-		if c.IsQuery() && !c.Accepts(got) || !c.IsQuery() && isError(got) {
+		if !c.IsMetBy(got) {
 			t.Errorf("%sgot:\n%s\nwant:\n%s", place, strings.Join(got, "\n"), strings.Join(c.Want, "\n"))
 		}
 		if condition.Name == Default.Name {
@@ -163,6 +163,14 @@ func Answer(t testing.TB, s backend.Backend, sql string) []string {
 		return nil
 	}
 	return strings.Split(result.TSV(), "\n")
+}
+
+// IsMetBy reports whether an answer is the one that a query wants, or for any other statement no error.
+func (c *Case) IsMetBy(got []string) bool {
+	if c.IsQuery() {
+		return c.Accepts(got)
+	}
+	return !isError(got)
 }
 
 func isError(lines []string) bool {

@@ -53,7 +53,7 @@ func putToSpark(t *testing.T, loaded []*Script, settings ...string) {
 	for i, c := range asked {
 		output, _, _ := strings.Cut(outputs[i], "mark\tend\n")
 		switch got := outcome(output); {
-		case c.IsQuery() && c.Accepts(got), !c.IsQuery() && !isError(got):
+		case c.IsMetBy(got):
 		case c.IsQuery() && *record:
 			c.Want = got
 		default:
