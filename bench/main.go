@@ -38,6 +38,7 @@ var suites = map[string]func(context.Context, options) error{
 	"orc":      orc,
 	"growth":   growth,
 	"profile":  profile,
+	"pyspark":  pyspark,
 	"stores":   stores,
 	"streams":  streams,
 }

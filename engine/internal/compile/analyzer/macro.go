@@ -29,6 +29,13 @@ func (x expansion) Input(i int) plan.Node { return &resolvedInput{rel: x.inputs[
 func (x expansion) Same(a, b string) bool { return x.same(a, b) }
 func (x expansion) Env() plan.Env         { return x.env }
 
+func (x expansion) Key(name string) string {
+	if x.env.CaseSensitive {
+		return name
+	}
+	return foldCase(name)
+}
+
 func (x expansion) Resolve(e plan.Expr) (plan.Expr, error) {
 	return attempt(func() plan.Expr { return x.over(x.inputs...).expr(e) })
 }

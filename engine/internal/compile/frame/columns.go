@@ -12,19 +12,24 @@ import (
 // WithColumns puts each column in the place of those of its name, or else at the end.
 func WithColumns(child plan.Node, added []*plan.Alias) plan.Node {
 	return macro("UnresolvedWithColumns", child, plan.Exprs(added), func(in input) (plan.Node, error) {
-		list := plan.Exprs(in.columns)
-		for i, alias := range added {
-			if slices.ContainsFunc(added[:i], func(earlier *plan.Alias) bool { return in.Same(earlier.Name, alias.Name) }) {
+		byName := map[string]*plan.Alias{}
+		for _, alias := range added {
+			if byName[in.Key(alias.Name)] != nil {
 				return nil, sqlerr.New("COLUMN_ALREADY_EXISTS", "The column `%s` is given twice.", alias.Name)
 			}
-			isNew := true
-			for at, old := range in.columns {
-				if in.Same(old.Name, alias.Name) {
-					list[at] = alias
-					isNew = false
-				}
+			byName[in.Key(alias.Name)] = alias
+		}
+
+		list := plan.Exprs(in.columns)
+		isPlaced := map[*plan.Alias]bool{}
+		for at, old := range in.columns {
+			if alias := byName[in.Key(old.Name)]; alias != nil {
+				list[at] = alias
+				isPlaced[alias] = true
 			}
-			if isNew {
+		}
+		for _, alias := range added {
+			if !isPlaced[alias] {
 				list = append(list, alias)
 			}
 		}

@@ -63,6 +63,8 @@ type Expansion interface {
 	Input(i int) Node
 	// Same reports whether two names are one to the session.
 	Same(a, b string) bool
+	// Key is equal for such names.
+	Key(name string) string
 	// Resolve analyzes an expression over the inputs, so that it can be looked at.
 	Resolve(e Expr) (Expr, error)
 	// Rows runs a parsed query over the inputs, and returns its first rows.
