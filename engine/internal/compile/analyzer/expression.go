@@ -208,6 +208,9 @@ func columnName(written, resolved plan.Expr) string {
 			return w.Parts[len(w.Parts)-1]
 		}
 	case *plan.Cast:
+		if alias, ok := w.Child.(*plan.Alias); ok { // as only a DataFrame can have it
+			return alias.Name
+		}
 		if cast, ok := resolved.(*plan.Cast); ok && isName(w.Child) {
 			if name := columnName(w.Child, cast.Child); name != plan.SQL(cast.Child) || plan.IsNamed(cast.Child) {
 				return name

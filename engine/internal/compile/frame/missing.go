@@ -5,6 +5,7 @@ import (
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -100,6 +101,12 @@ type Replacement struct{ Old, New *plan.Literal }
 // Replace makes replacements in those of the named columns, or of all, that are of the old values' kind.
 func Replace(child plan.Node, names []plan.Expr, replacements []Replacement) plan.Node {
 	return macro("Replace", child, names, func(in input) (plan.Node, error) {
+		for _, name := range names {
+			if resolved, err := in.Resolve(name); err == nil && !plan.IsNamed(resolved) {
+				return nil, sqlerr.New("UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN",
+					"Values can be replaced in a column, but not in the field %s.", plan.SQL(name))
+			}
+		}
 		chosen, err := in.chosen(names)
 		if err != nil {
 			return nil, err
