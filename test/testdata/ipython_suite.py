@@ -145,13 +145,14 @@ class MagicsTest(unittest.TestCase):
         self.assertEqual(completed, ["%%sql\nSELECT 'é', t.quantity"])
 
     def test_the_manual(self):
-        page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+        page = "".join((Path(__file__).parents[2] / "docs" / name).read_text() for name in ("python.md", "serve.md"))
         examples = re.findall(r"```python\n(.*?)\n```(?:\s*```text\n(.*?)\n```)?", page, re.DOTALL)
         self.assertGreater(len(examples), 3)
         for code, wanted in examples:
             reply, outputs = self.execute(code)
             self.assertEqual(reply["status"], "ok", reply.get("traceback"))
             shown = "".join(output["data"]["text/plain"] for output in outputs.values() if "data" in output)
+            shown += "".join(output.get("text", "") for output in outputs.values())
             self.assertIn(wanted.partition(" · ")[0], shown)  # without the time
 
     def test_a_terminal(self):

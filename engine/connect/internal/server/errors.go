@@ -22,6 +22,7 @@ import (
 // failure is an error on its way to a client.
 type failure struct {
 	cause        *sqlerr.Error
+	isMisparsed  bool
 	whileRunning bool   // its query had been planned
 	id           string // under which its details can be fetched, if it has more than a status holds
 }

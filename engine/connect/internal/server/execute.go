@@ -10,7 +10,6 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/connect/internal/pb"
-	"matchbook/engine/sqlerr"
 )
 
 func (s *Server) executePlan(stream grpc.ServerStream) error {
@@ -84,7 +83,6 @@ func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (o
 	if extension := p.GetCommand().GetExtension(); extension != nil {
 		return nil, s.answerMessage(ctx, extension, send)
 	}
-	isRunning := false
 	err = s.do(ctx, func(st statement) error {
 		defer func() { observed = st.Observations }()
 		if p.GetCommand() != nil {
@@ -96,13 +94,9 @@ func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (o
 		}
 		rows := newResult(query, st.Settings)
 		st.yield()
-		isRunning = true
 		return rows.stream(send)
 	})
-	if err != nil {
-		return nil, &failure{cause: sqlerr.From(err), whileRunning: isRunning}
-	}
-	return observed, nil
+	return observed, err
 }
 
 func (st statement) carryOut(command *pb.Command, send sender) error {

@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/session"
 	"matchbook/engine/internal/session/conf"
 	"matchbook/engine/internal/session/query"
+	"matchbook/engine/sqlerr"
 )
 
 // clientSession is a session of the engine, with all that the protocol adds to it.
@@ -90,18 +91,26 @@ func (s *clientSession) do(ctx context.Context, act func(statement) error) error
 	release := sync.OnceFunc(s.endTurn)
 	defer release()
 
+	var failed failure
 	told, err := s.engine.Do(ctx, func(scope *query.Scope) error {
 		translator := translate.New(scope, s.holdings)
 		defer translator.Close()
-		return act(statement{scope, translator, func() {
+		err := act(statement{scope, translator, func() {
+			failed.whileRunning = true
 			translator.Close()
 			release()
 		}})
+		failed.isMisparsed = translator.IsMisparsed
+		return err
 	})
 	for _, warning := range told.Warnings {
 		if s.warn != nil {
 			s.warn(warning)
 		}
 	}
-	return err
+	if err == nil {
+		return nil
+	}
+	failed.cause = sqlerr.From(err)
+	return &failed
 }

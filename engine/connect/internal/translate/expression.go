@@ -44,7 +44,7 @@ func (t *Translator) expr(e *pb.Expression) plan.Expr {
 	case e.UserFunction != nil:
 		return t.userFunction(e.UserFunction)
 	case e.Sql != nil:
-		return must(t.scope.Parser().Expression(must(t.scope.Expand(e.Sql.Text))))
+		return t.sqlExpression(e.Sql.Text)
 	case e.Star != nil:
 		return star(e.Star)
 	case e.Pattern != nil:

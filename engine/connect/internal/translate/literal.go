@@ -35,7 +35,7 @@ func (t *Translator) literal(l *pb.Literal) plan.Expr {
 	case *pb.Literal_Struct:
 		return typed("struct", slice.Map(v.Struct.Fields, t.literal), dataType(cmp.Or(v.Struct.Type, l.Type)))
 	default:
-		return scalar(l)
+		return t.scalar(l)
 	}
 }
 
@@ -43,10 +43,10 @@ func typed(constructor string, members []plan.Expr, t *types.Type) plan.Expr {
 	return &plan.Cast{Child: plan.Builtin(plan.Origin{}, constructor, members...), To: t}
 }
 
-func scalar(l *pb.Literal) *plan.Literal {
-	value, t, err := rows.Value(l)
+func (t *Translator) scalar(l *pb.Literal) *plan.Literal {
+	value, kind, err := rows.Value(l)
 	check(err)
-	return plan.Lit(value, coerce.Unbounded(t))
+	return &plan.Literal{Value: value, T: coerce.Unbounded(kind), Zone: t.scope.Settings.Zone}
 }
 
 func dataType(given *pb.DataType) *types.Type {

@@ -52,7 +52,21 @@ func (t *Translator) statement(r *pb.SQL) statement.Statement {
 	for _, value := range slices.Concat(t.exprs(r.Positional), slice.Map(r.PositionalLiterals, t.literal)) {
 		arguments = append(arguments, t.argument("", value))
 	}
-	return must(session.Parse(t.scope, r.Query, arguments))
+	parsed, err := session.Parse(t.scope, r.Query, arguments)
+	t.checkParsed(err)
+	return parsed
+}
+
+// sqlExpression is expr() and selectExpr.
+func (t *Translator) sqlExpression(text string) plan.Expr {
+	parsed, err := t.scope.Parser().Expression(must(t.scope.Expand(text)))
+	t.checkParsed(err)
+	return parsed
+}
+
+func (t *Translator) checkParsed(err error) {
+	t.IsMisparsed = err != nil
+	check(err)
 }
 
 // maxStatementBytes is the limit that a cell's statements have.

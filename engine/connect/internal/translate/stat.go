@@ -12,7 +12,7 @@ func (t *Translator) fillNulls(r *pb.FillNulls) plan.Node {
 	input, names := t.relation(r.Input), columnNames(r.Columns)
 	switch len(r.Values) {
 	case 1:
-		return frame.FillNulls(input, names, scalar(r.Values[0]))
+		return frame.FillNulls(input, names, t.scalar(r.Values[0]))
 	case len(names):
 		return frame.FillEach(input, names, slice.Map(r.Values, t.literal))
 	default:
@@ -22,7 +22,7 @@ func (t *Translator) fillNulls(r *pb.FillNulls) plan.Node {
 
 func (t *Translator) replace(r *pb.Replace) plan.Node {
 	replacements := slice.Map(r.Pairs, func(pair *pb.Replace_Pair) frame.Replacement {
-		return frame.Replacement{Old: scalar(pair.Old), New: scalar(pair.New)}
+		return frame.Replacement{Old: t.scalar(pair.Old), New: t.scalar(pair.New)}
 	})
 	return frame.Replace(t.relation(r.Input), columnNames(r.Columns), replacements)
 }

@@ -29,6 +29,8 @@ const InvalidPlanClass = "INVALID_PLAN_INPUT"
 type Translator struct {
 	// Observations are those of each df.observe in a query that is run, or in a command that writes.
 	Observations []*pb.Observation
+	// IsMisparsed is set if the translator failed because some SQL did not parse.
+	IsMisparsed bool
 
 	scope      *query.Scope
 	holdings   *Holdings
