@@ -16,7 +16,7 @@ def measure(engine: str, task: str, job: dict[str, Any]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         report = pathlib.Path(folder, "report.json")
         command = [sys.executable, "-B", str(MEASURE), engine, task, str(report)]
-        done = subprocess.run(command, input=json.dumps(job), cwd=folder, text=True, capture_output=True)
+        done = subprocess.run(command, input=json.dumps(job), cwd=folder, text=True, capture_output=True, check=False)
         if not report.exists():
             sys.exit(f"{task} failed on {engine}:\n{done.stderr[-3000:]}")
         measured: dict[str, Any] = json.loads(report.read_text())

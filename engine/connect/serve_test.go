@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"encoding/pem"
 	"fmt"
+	"net"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -122,5 +123,13 @@ func TestAServerSpeaksTLS(t *testing.T) {
 	}
 	if got := sqltest.Answer(t, s, "SELECT 1 + 1"); !slices.Equal(got, []string{"2"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNobodyElseCanAnswerForLocalhost(t *testing.T) {
+	address, _, _ := strings.Cut(serve(t, connect.ServerOptions{}), "/;")
+	if rival, err := net.Listen("tcp", strings.Replace(address, "sc://localhost", "[::1]", 1)); err == nil {
+		rival.Close()
+		t.Error("the port is free at ::1")
 	}
 }

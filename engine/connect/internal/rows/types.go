@@ -162,8 +162,9 @@ func SparkType(t *types.Type) *pb.DataType {
 	case types.StructKind:
 		spark.Struct = &pb.DataType_Struct{}
 		for _, f := range t.Fields {
-			field := &pb.DataType_Field{Name: f.Name, Type: SparkType(f.Type), Nullable: f.Nullable, Metadata: metadataOf(f)}
-			spark.Struct.Fields = append(spark.Struct.Fields, field)
+			spark.Struct.Fields = append(spark.Struct.Fields, &pb.DataType_Field{
+				Name: f.Name, Type: SparkType(f.Type), Nullable: f.Nullable, Metadata: metadataOf(f),
+			})
 		}
 	default:
 		for plain, mark := range marks(spark) {

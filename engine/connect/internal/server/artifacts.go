@@ -122,7 +122,9 @@ func (u *upload) add(chunk *pb.ArtifactRequest_Chunk) error {
 	return u.session.holdings.Uploads.Add(strings.TrimPrefix(u.name, uploadPrefix), u.content)
 }
 
-func (s *Server) artifactStatus(_ context.Context, request *pb.ArtifactStatusRequest) (*pb.ArtifactStatusResponse, error) {
+func (s *Server) artifactStatus(
+	_ context.Context, request *pb.ArtifactStatusRequest,
+) (*pb.ArtifactStatusResponse, error) {
 	session, err := s.sessions.enter(request)
 	if err != nil {
 		return nil, err
@@ -133,5 +135,7 @@ func (s *Server) artifactStatus(_ context.Context, request *pb.ArtifactStatusReq
 		hash, isUpload := strings.CutPrefix(name, uploadPrefix)
 		statuses[name] = &pb.ArtifactStatusResponse_Status{Exists: isUpload && session.holdings.Uploads.Has(hash)}
 	}
-	return &pb.ArtifactStatusResponse{Session: request.Session, ServerSession: session.serverID, Statuses: statuses}, nil
+	return &pb.ArtifactStatusResponse{
+		Session: request.Session, ServerSession: session.serverID, Statuses: statuses,
+	}, nil
 }

@@ -121,7 +121,9 @@ func excerpt(at sqlerr.Span) string {
 		strings.Repeat(" ", len(before)) + strings.Repeat("^", marks)
 }
 
-func (s *Server) fetchErrorDetails(_ context.Context, request *pb.ErrorDetailsRequest) (*pb.ErrorDetailsResponse, error) {
+func (s *Server) fetchErrorDetails(
+	_ context.Context, request *pb.ErrorDetailsRequest,
+) (*pb.ErrorDetailsResponse, error) {
 	response := &pb.ErrorDetailsResponse{Session: request.Session}
 	session := s.sessions.find(request)
 	if session == nil {

@@ -126,7 +126,9 @@ func (s *clientSession) stream(o *operation, lastSeen *string, to grpc.ServerStr
 	}
 }
 
-func (s *Server) releaseExecute(_ context.Context, request *pb.ReleaseExecuteRequest) (*pb.ReleaseExecuteResponse, error) {
+func (s *Server) releaseExecute(
+	_ context.Context, request *pb.ReleaseExecuteRequest,
+) (*pb.ReleaseExecuteResponse, error) {
 	response := &pb.ReleaseExecuteResponse{Session: request.Session, Operation: request.Operation}
 	session := s.sessions.find(request)
 	if session == nil {

@@ -24,7 +24,8 @@ type result struct {
 }
 
 func newResult(query translate.Query, settings *conf.Settings) result {
-	return result{query, sparkarrow.NewEncoder(query.Columns, settings.Zone), min(maxBatchBytes, settings.MemoryLimit/64)}
+	encoder := sparkarrow.NewEncoder(query.Columns, settings.Zone)
+	return result{query, encoder, min(maxBatchBytes, settings.MemoryLimit/64)}
 }
 
 // stream sends the rows as they come. The first response has their schema, and there is one even for no rows.

@@ -47,13 +47,13 @@ type Server struct {
 	options  Options
 	sessions *sessions
 	grpc     *grpc.Server
-	methods  map[string]func(grpc.ServerStream) error
+	methods  map[string]method
 }
 
 // New returns a server that is not listening yet.
 func New(engine *session.Engine, options Options) *Server {
 	s := &Server{options: options, sessions: newSessions(engine, options)}
-	s.methods = map[string]func(grpc.ServerStream) error{
+	s.methods = map[string]method{
 		"ExecutePlan":       s.executePlan,
 		"ReattachExecute":   s.reattachExecute,
 		"AddArtifacts":      s.addArtifacts,
@@ -122,7 +122,10 @@ func (s *Server) isAuthorized(ctx context.Context) bool {
 	})
 }
 
-func unary[Request, Response any](answer func(context.Context, *Request) (*Response, error)) func(grpc.ServerStream) error {
+// method answers one call.
+type method func(grpc.ServerStream) error
+
+func unary[Request, Response any](answer func(context.Context, *Request) (*Response, error)) method {
 	return func(stream grpc.ServerStream) error {
 		request := new(Request)
 		if err := stream.RecvMsg(request); err != nil {

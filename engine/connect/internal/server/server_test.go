@@ -73,7 +73,8 @@ func check(t *testing.T, err error) {
 // call returns the responses to a request, which is cut off when the loop over them ends.
 func (p peer) call(method string, request any) iter.Seq2[*pb.ExecuteResponse, error] {
 	return func(yield func(*pb.ExecuteResponse, error) bool) {
-		ctx, hangUp := context.WithCancel(metadata.AppendToOutgoingContext(p.Context(), "authorization", "Bearer secret"))
+		ctx, hangUp := context.WithCancel(p.Context())
+		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer secret")
 		defer hangUp()
 		stream, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, "/"+pb.Service+"/"+method)
 		check(p.T, err)
@@ -240,7 +241,8 @@ func eachFieldAlone[M proto.Message](empty M) iter.Seq2[protoreflect.Name, M] {
 			member := m.ProtoReflect().Mutable(fields.Get(i)).Message()
 			yield(fields.Get(i).Name(), m)
 			for k := range member.Descriptor().Fields().Len() {
-				if f := member.Descriptor().Fields().Get(k); !f.IsList() && f.Message() == numbers(1).ProtoReflect().Descriptor() {
+				f := member.Descriptor().Fields().Get(k)
+				if !f.IsList() && f.Message() == numbers(1).ProtoReflect().Descriptor() {
 					member.Set(f, protoreflect.ValueOfMessage(numbers(1).ProtoReflect()))
 				}
 			}

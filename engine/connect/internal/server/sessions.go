@@ -129,7 +129,9 @@ func (all *sessions) closeAll() {
 	all.closing.Wait()
 }
 
-func (s *Server) releaseSession(_ context.Context, request *pb.ReleaseSessionRequest) (*pb.ReleaseSessionResponse, error) {
+func (s *Server) releaseSession(
+	_ context.Context, request *pb.ReleaseSessionRequest,
+) (*pb.ReleaseSessionResponse, error) {
 	response := &pb.ReleaseSessionResponse{Session: request.Session}
 	all := s.sessions
 	all.mutex.Lock()

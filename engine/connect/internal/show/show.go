@@ -85,7 +85,8 @@ func Text(t Table) string {
 			widths[c] = max(widths[c], widthOf(cell))
 		}
 	}
-	rule := "+" + strings.Join(slice.Map(widths, func(width int) string { return strings.Repeat("-", width) }), "+") + "+\n"
+	dashes := slice.Map(widths, func(width int) string { return strings.Repeat("-", width) })
+	rule := "+" + strings.Join(dashes, "+") + "+\n"
 
 	var b strings.Builder
 	b.WriteString(rule)
@@ -120,7 +121,7 @@ func vertical(t Table) string {
 		heading := fmt.Sprint("-RECORD ", r)
 		b.WriteString(heading + strings.Repeat("-", max(0, nameWidth+valueWidth+len("  |  ")-len(heading))) + "\n")
 		for c, cell := range row {
-			b.WriteString(" " + names[c] + padding(names[c], nameWidth) + " | " + cell + padding(cell, valueWidth) + " \n")
+			fmt.Fprintf(&b, " %s%s | %s%s \n", names[c], padding(names[c], nameWidth), cell, padding(cell, valueWidth))
 		}
 	}
 	return b.String() + t.footer()

@@ -30,7 +30,8 @@ func (t *Translator) call(e *pb.Expression_Call) plan.Expr {
 }
 
 func (t *Translator) callByName(e *pb.Expression_Call) plan.Expr {
-	return &plan.UnresolvedCall{Name: must(syntax.QualifiedName(e.Name)), Args: t.exprs(e.Arguments), Distinct: e.Distinct}
+	name := must(syntax.QualifiedName(e.Name))
+	return &plan.UnresolvedCall{Name: name, Args: t.exprs(e.Arguments), Distinct: e.Distinct}
 }
 
 var comparisons = map[string]plan.Op{

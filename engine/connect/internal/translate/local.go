@@ -37,7 +37,8 @@ func (t *Translator) uploaded(r *pb.UploadedRelation) plan.Node {
 	streams := slice.Map(r.ArrowHashes, func(hash string) func() ([]byte, error) {
 		return func() ([]byte, error) { return t.holdings.Uploads.read(hash) }
 	})
-	return t.decoded(fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.GetSchemaHash(), r.ArrowHashes))), schema, streams)
+	digest := sha256.Sum256(fmt.Append(nil, r.GetSchemaHash(), r.ArrowHashes))
+	return t.decoded(hex.EncodeToString(digest[:]), schema, streams)
 }
 
 // decoded returns the rows of some IPC streams. Every action on a DataFrame sends them again, so the latest are kept.
@@ -98,9 +99,10 @@ func (t *Translator) hold(columns []types.Field, each func(add func(*vec.Batch) 
 
 // held reads a table that the session holds, wherever its rows are by the time that the plan is analyzed.
 func held(table *catalog.Table) plan.Node {
+	named := func(f types.Field) plan.Expr { return &plan.Name{Parts: []string{f.Name}} }
 	return &plan.Macro{
 		Name:   "LocalRelation",
-		Args:   slice.Map(table.Rows.Schema(), func(f types.Field) plan.Expr { return &plan.Name{Parts: []string{f.Name}} }),
+		Args:   slice.Map(table.Rows.Schema(), named),
 		Expand: func(plan.Expansion) (plan.Node, error) { return inMemory(table.Rows), nil },
 	}
 }

@@ -124,7 +124,7 @@ func (t *Translator) rowwise(r *pb.Relation) plan.Node {
 	case r.Deduplicate != nil:
 		return t.deduplicate(r.Deduplicate)
 	case r.DropNulls != nil:
-		return frame.DropNulls(t.relation(r.DropNulls.Input), columnNames(r.DropNulls.Columns), r.DropNulls.LeastPresent)
+		return t.dropNulls(r.DropNulls)
 	case r.Repartition != nil: // there is one partition, whatever is asked for
 		return t.relation(r.Repartition.Input)
 	case r.Distribute != nil:

@@ -20,6 +20,10 @@ func (t *Translator) fillNulls(r *pb.FillNulls) plan.Node {
 	}
 }
 
+func (t *Translator) dropNulls(r *pb.DropNulls) plan.Node {
+	return frame.DropNulls(t.relation(r.Input), columnNames(r.Columns), r.LeastPresent)
+}
+
 func (t *Translator) replace(r *pb.Replace) plan.Node {
 	replacements := slice.Map(r.Pairs, func(pair *pb.Replace_Pair) frame.Replacement {
 		return frame.Replacement{Old: t.scalar(pair.Old), New: t.scalar(pair.New)}

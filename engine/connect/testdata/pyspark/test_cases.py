@@ -26,7 +26,7 @@ def run(code, names):
     try:
         expression = compile(code, "case", "eval")
     except SyntaxError:
-        return exec(code, names)
+        return exec(code, names)  # noqa: S102 - a case is code
     return eval(expression, names)
 
 
@@ -49,7 +49,7 @@ def answer(code, names):
 def checking(path):
     def test(self):
         names = {"spark": self.spark, "folder": self.folder}
-        exec(PRELUDE, names)
+        run(PRELUDE, names)
 
         def check(case):
             written, expected = case.groups()

@@ -125,7 +125,7 @@ func (s scope) visible(column *plan.Attribute) *plan.Attribute {
 	return nil
 }
 
-// frameFilter resolves DataFrame.filter. Like ORDER BY, it reaches what a select has left out, and a group's aggregates.
+// frameFilter resolves DataFrame.filter. Like ORDER BY, it reaches columns that were left out, and aggregates.
 func (a analyzer) frameFilter(n *plan.Filter, input rel) rel {
 	s := a.reaching(input)
 	s.fallsBack = false

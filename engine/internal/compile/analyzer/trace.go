@@ -77,7 +77,7 @@ func describeStep(parsed plan.Node) (name, doc string) {
 	case *plan.Union, *plan.Intersect, *plan.Except:
 		return "WidenSetOperationTypes", "Casts the columns of each input to types that hold them all."
 	case *plan.Macro:
-		return "ResolveDataFrameOperator", "Spells an operator of a DataFrame out, now that its input's columns are known."
+		return "ResolveDataFrameOperator", "Spells a DataFrame's operator out, now that its input is known."
 	case *plan.UnresolvedWrite:
 		return "ResolveOutputRelation", "Matches the query's columns to the target's, casts them, and adds defaults."
 	case *plan.UnresolvedRowChange:

@@ -173,7 +173,8 @@ func UnionByName(left, right plan.Node, allowMissing bool) plan.Node {
 		Name: "UnionByName", Inputs: []plan.Node{left, right},
 		Expand: func(x plan.Expansion) (plan.Node, error) {
 			inputs := []plan.Node{x.Input(0), x.Input(1)}
-			merged, err := mergeFields(x, plan.Schema(inputs[0].Output()), plan.Schema(inputs[1].Output()), allowMissing)
+			first, second := plan.Schema(inputs[0].Output()), plan.Schema(inputs[1].Output())
+			merged, err := mergeFields(x, first, second, allowMissing)
 			if err != nil {
 				return nil, err
 			}

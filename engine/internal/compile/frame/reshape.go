@@ -19,10 +19,12 @@ const (
 // Pivot gives each group a column for each value of a key and each aggregate. Without values, it looks for them.
 func Pivot(child plan.Node, groups []plan.Expr, key plan.Expr, values, aggregates []plan.Expr) plan.Node {
 	args := slices.Concat(groups, []plan.Expr{key}, aggregates)
-	return macro("Pivot", child, args, func(in input) (plan.Node, error) { return in.pivot(groups, key, values, aggregates) })
+	return macro("Pivot", child, args, func(in input) (plan.Node, error) {
+		return in.pivot(groups, key, values, aggregates)
+	})
 }
 
-func (in input) pivot(groups []plan.Expr, key plan.Expr, values, aggregates []plan.Expr) (*plan.Pivot, error) {
+func (in input) pivot(groups []plan.Expr, key plan.Expr, values, aggregates []plan.Expr) (plan.Node, error) {
 	if len(values) == 0 {
 		distinct := &plan.Distinct{Child: &plan.Project{List: []plan.Expr{as(key, "value")}, Child: in.node}}
 		sorted := &plan.Sort{Order: []*plan.SortOrder{plan.Ascending(column("value"))}, Global: true, Child: distinct}
@@ -122,7 +124,8 @@ func Transpose(child plan.Node, index plan.Expr) plan.Node {
 			return nil, err
 		}
 		if len(rows) > maxTransposeValues {
-			return nil, sqlerr.New("TRANSPOSE_EXCEED_ROW_LIMIT", "At most %d rows can be transposed.", maxTransposeValues)
+			return nil, sqlerr.New("TRANSPOSE_EXCEED_ROW_LIMIT",
+				"At most %d rows can be transposed.", maxTransposeValues)
 		}
 
 		fields := []types.Field{{Name: "key", Type: types.String}}

@@ -43,7 +43,8 @@ func Summary(child plan.Node, statistics []string) plan.Node {
 
 		table := &plan.Aggregate{Outputs: []plan.Expr{as(call("array", rows...), "statistics")}, Child: in.node}
 		names := append([]string{"summary"}, slice.Map(columns, func(c *plan.Attribute) string { return c.Name })...)
-		return ToDF(&plan.Project{List: []plan.Expr{call("inline_outer", column("statistics"))}, Child: table}, names), nil
+		spread := &plan.Project{List: []plan.Expr{call("inline_outer", column("statistics"))}, Child: table}
+		return ToDF(spread, names), nil
 	})
 }
 

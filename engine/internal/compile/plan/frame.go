@@ -114,7 +114,8 @@ func (e *UpdateFields) Spell(s Style) string {
 			text = "WithField(" + s.Write(update.Value) + ")"
 		}
 		for depth := len(update.Path) - 1; depth > 0; depth-- {
-			text = "WithField(update_fields(" + whole + "." + strings.Join(update.Path[:depth], ".") + ", " + text + "))"
+			inner := whole + "." + strings.Join(update.Path[:depth], ".")
+			text = "WithField(update_fields(" + inner + ", " + text + "))"
 		}
 		parts = append(parts, text)
 	}
