@@ -40,7 +40,7 @@ var layers = [][]string{
 	{"engine/internal/command/outcome", "engine/internal/command/literal", "engine/internal/command/resolve"},
 	{"engine/internal/command/write"},
 	{"engine/internal/command/ddl", "engine/internal/command/inspect"},
-	{"engine/internal/command/maintain"},
+	{"engine/internal/command/maintain", "engine/internal/command/save"},
 	{"engine/internal/command"},
 	{"engine/internal/session"},
 	{"engine"},

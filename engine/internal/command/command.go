@@ -9,6 +9,7 @@ import (
 	"matchbook/engine/internal/command/inspect"
 	"matchbook/engine/internal/command/maintain"
 	"matchbook/engine/internal/command/outcome"
+	"matchbook/engine/internal/command/save"
 	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/session/conf"
@@ -83,6 +84,8 @@ func change(scope *query.Scope, s statement.Statement) (*outcome.Outcome, error)
 		return write.InsertDirectory(scope, s)
 	case *statement.MultiInsert:
 		return multiInsert(scope, s)
+	case *statement.Save:
+		return save.Run(scope, s)
 	case *statement.LoadData:
 		return write.LoadData(scope, s)
 	case *statement.Delete, *statement.Update, *statement.Merge:

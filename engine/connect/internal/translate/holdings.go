@@ -22,6 +22,7 @@ type Holdings struct {
 	pins        int                           // how many DataFrames have been pinned
 	volatile    map[plan.FrameID]*cache.Entry // those that no plan can match
 	levels      map[*cache.Entry]*pb.StorageLevel
+	created     map[string][]string // the tables of catalog.createTable, by the DataFrame that made each
 }
 
 const decodedRelations = 64
@@ -34,6 +35,7 @@ func NewHoldings(memory *mem.Pool) *Holdings {
 		python:      python.NewWorkers(python.Settings{}), // which each request configures
 		decoded:     decoded,
 		checkpoints: map[string]*catalog.Table{},
+		created:     map[string][]string{},
 		volatile:    map[plan.FrameID]*cache.Entry{},
 		levels:      map[*cache.Entry]*pb.StorageLevel{},
 	}

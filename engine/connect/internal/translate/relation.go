@@ -71,7 +71,7 @@ func (t *Translator) leaf(r *pb.Relation) plan.Node {
 		name := must(syntax.QualifiedName(r.TableFunction.Name))
 		return &plan.UnresolvedTableFunction{Name: name, Args: t.exprs(r.TableFunction.Arguments)}
 	case r.Catalog != nil:
-		return t.catalogCall(r.Catalog)
+		return t.catalogCall(r)
 	default:
 		return nil
 	}

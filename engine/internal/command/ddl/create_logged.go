@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 )
@@ -102,7 +103,16 @@ func (c *creation) checkUnoccupied() error {
 	if err != nil || opened.IsHalfCreated(c.scope.Context) {
 		return err
 	}
+	if c.SavedAs != "" && !c.holdsWorkingFolder() { // as in Delta, other files stay, and are not the table's
+		return nil
+	}
 	return checkVacant(c.scope, c.table, occupied)
+}
+
+func (c *creation) holdsWorkingFolder() bool {
+	files, _ := c.scope.Stores().Of(c.table.Storage.Location) // which has been opened
+	disk, ok := files.(store.Disk)
+	return ok && disk.HoldsWorkingFolder(c.table.Storage.Location)
 }
 
 // checkCreatable is checkUnoccupied. But a statement that only names a table which it could never have made

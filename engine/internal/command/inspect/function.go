@@ -34,7 +34,7 @@ func showFunctions(scope *query.Scope, s *statement.ShowFunctions) (*outcome.Out
 		}
 	}
 	for _, name := range slices.Concat(stored, temporary) {
-		if s.User && matches(s.Pattern, name.Object) {
+		if s.User && Matches(s.Pattern, name.Object) {
 			names = append(names, qualified(name))
 		}
 	}
@@ -43,7 +43,7 @@ func showFunctions(scope *query.Scope, s *statement.ShowFunctions) (*outcome.Out
 }
 
 func describeFunction(scope *query.Scope, s *statement.DescribeFunction) (*outcome.Outcome, error) {
-	if builtin, ok := findBuiltin(s.Function.Last()); ok && len(s.Function.Parts) == 1 {
+	if builtin, ok := FindBuiltin(s.Function.Last()); ok && len(s.Function.Parts) == 1 {
 		return outcome.Column("function_desc", describeBuiltin(builtin, s)), nil
 	}
 	f, err := resolve.Function(scope, s.Function)
@@ -71,7 +71,8 @@ func describeFunction(scope *query.Scope, s *statement.DescribeFunction) (*outco
 	return outcome.Column("function_desc", lines), nil
 }
 
-func findBuiltin(name string) (backend.Function, bool) {
+// FindBuiltin returns the help of a built-in function or table function.
+func FindBuiltin(name string) (backend.Function, bool) {
 	if def, ok := function.Lookup(name); ok {
 		return backend.Function{Doc: def.Doc, Examples: def.Examples}, true
 	}

@@ -61,9 +61,9 @@ func Run(scope *query.Scope, s statement.Inspection) (*outcome.Outcome, error) {
 	}
 }
 
-// matches reports whether a name fits the pattern of a SHOW: regular expressions, separated by |,
+// Matches reports whether a name fits the pattern of a SHOW: regular expressions, separated by |,
 // in which * is any text. Every name fits no pattern.
-func matches(pattern *string, name string) bool {
+func Matches(pattern *string, name string) bool {
 	if pattern == nil {
 		return true
 	}
@@ -78,5 +78,5 @@ func matches(pattern *string, name string) bool {
 }
 
 func matching(pattern *string, names []string) []string {
-	return slice.Keep(names, func(name string) bool { return matches(pattern, name) })
+	return slice.Keep(names, func(name string) bool { return Matches(pattern, name) })
 }

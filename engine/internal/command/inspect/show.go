@@ -42,8 +42,8 @@ func databasesWithin(scope *query.Scope, database statement.Name) ([]string, err
 	return nil, nil
 }
 
-// tablesIn returns the tables and views of a database, and then the temporary views, whose names fit a pattern.
-func tablesIn(scope *query.Scope, database statement.Name, pattern *string) ([]*catalog.Table, error) {
+// TablesIn returns the tables and views of a database, and then the temporary views, whose names fit a pattern.
+func TablesIn(scope *query.Scope, database statement.Name, pattern *string) ([]*catalog.Table, error) {
 	in, err := resolve.Namespace(scope, database)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func tablesIn(scope *query.Scope, database statement.Name, pattern *string) ([]*
 	}
 	stored, err := scope.Catalog.Tables.All(scope.Context, in)
 	temporary, _ := scope.Catalog.Tables.All(scope.Context, catalog.Namespace{}) // reads no file
-	fits := func(t *catalog.Table) bool { return matches(pattern, t.Name.Object) }
+	fits := func(t *catalog.Table) bool { return Matches(pattern, t.Name.Object) }
 	return slice.Keep(slices.Concat(stored, temporary), fits), err
 }
 
@@ -74,7 +74,7 @@ func listing(nameColumn string, tables []*catalog.Table) *outcome.Outcome {
 }
 
 func showTables(scope *query.Scope, s *statement.ShowTables) (*outcome.Outcome, error) {
-	tables, err := tablesIn(scope, s.In, s.Pattern)
+	tables, err := TablesIn(scope, s.In, s.Pattern)
 	return listing("tableName", tables), err
 }
 
@@ -82,7 +82,7 @@ func showViews(scope *query.Scope, s *statement.ShowViews) (*outcome.Outcome, er
 	if in, _ := resolve.Namespace(scope, s.In); scope.Catalog.Nested(in.Catalog) != nil {
 		return nil, sqlerr.NotImplemented("the views of the catalog %s", in.Catalog)
 	}
-	tables, err := tablesIn(scope, s.In, s.Pattern)
+	tables, err := TablesIn(scope, s.In, s.Pattern)
 	return listing("viewName", slice.Keep(tables, (*catalog.Table).IsView)), err
 }
 
@@ -93,7 +93,7 @@ func showTableExtended(scope *query.Scope, s *statement.ShowTableExtended) (*out
 			return nil, err
 		}
 	}
-	tables, err := tablesIn(scope, s.In, &s.Pattern)
+	tables, err := TablesIn(scope, s.In, &s.Pattern)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func showStreams(scope *query.Scope, s *statement.ShowStreams) (*outcome.Outcome
 	streams, err := scope.Catalog.Streams.All(scope.Context, database.Namespace())
 	var rows [][]any
 	for _, d := range streams {
-		if matches(s.Pattern, d.Name.Object) {
+		if Matches(s.Pattern, d.Name.Object) {
 			rows = append(rows, []any{d.Name.Database, d.Name.Object, d.Format})
 		}
 	}

@@ -16,7 +16,7 @@ type newTable struct {
 	scope      *query.Scope
 	definition *catalog.Table
 	arrange    func() error
-	operation  string // for the table's history
+	written    *statement.CreateTable
 }
 
 // CreatePlan returns the parsed plan that fills a new table. Its analysis gives t the query's columns,
@@ -26,7 +26,7 @@ func CreatePlan(scope *query.Scope, s *statement.CreateTable, t *catalog.Table, 
 		Origin:    plan.Origin{At: s.Table.Span},
 		Statement: createOperation,
 		Name:      s.Table.String(),
-		Into:      newTable{scope, t, arrange, s.Operation()},
+		Into:      newTable{scope, t, arrange, s},
 		ByName:    true,
 		Child:     s.Query,
 	}
@@ -64,7 +64,15 @@ func (n newTable) openLogged(opened table.Transactional, rows plan.Node) (plan.T
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
-	target, err := t.target(table.Change{Operation: n.operation}, rows)
+	if where := n.written.ReplaceWhere; where != nil {
+		layout.Checks = append(layout.Checks, replacementCheck(where))
+	}
+	change := table.Change{Operation: n.written.Operation()}
+	if mode := n.written.SavedAs; mode != "" {
+		partitions := append([]string{}, n.written.PartitionedBy...)
+		change.Parameters = map[string]string{"mode": mode, "partitionBy": spellJSON(partitions)}
+	}
+	target, err := t.target(change, rows)
 	target.Operation = createOperation
 	return target, layout, err
 }

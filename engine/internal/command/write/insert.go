@@ -109,11 +109,15 @@ func (in *insertion) loggedLayout(gained []types.Field) (*plan.Layout, error) {
 			return nil, sqlerr.New("DELTA_UNSUPPORTED_SUBQUERY", "REPLACE WHERE cannot have a subquery.").
 				WithHint("Put its value in a variable, or write MERGE.").At(where.Expr.Span())
 		}
-		check := plan.Check{Title: "REPLACE WHERE " + where.Text, Class: "DELTA_REPLACE_WHERE_MISMATCH"}
-		check.Condition = where.Expr
-		layout.Checks = append(layout.Checks, check)
+		layout.Checks = append(layout.Checks, replacementCheck(where))
 	}
 	return in.withPartition(layout), nil
+}
+
+// replacementCheck keeps new rows among those that they replace.
+func replacementCheck(where *statement.Expression) plan.Check {
+	title := "REPLACE WHERE " + where.Text
+	return plan.Check{Title: title, Class: "DELTA_REPLACE_WHERE_MISMATCH", Condition: where.Expr}
 }
 
 // withPartition keeps a layout, in which the PARTITION clause has fixed its columns.
@@ -142,6 +146,12 @@ func (in *insertion) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 		if _, err := in.loggedLayout(offered); err != nil {
 			return plan.Target{}, nil, err
 		}
+	}
+	if in.KeepsTypes {
+		if err := checkUncast(in.definition.Logged, in.layout, plan.Schema(rows.Output())); err != nil {
+			return plan.Target{}, nil, err
+		}
+		in.layout.Evolved = true // so that a struct may lack fields
 	}
 	if where := in.ReplaceWhere; where != nil {
 		change = table.Change{Edits: true, Parameters: map[string]string{"mode": "Overwrite", "predicate": where.Text}}

@@ -12,6 +12,8 @@ type Catalog interface {
 	Relation(name []string, options map[string]string) (*Relation, error)
 	// File finds the rows of FROM 'path' or of read_files.
 	File(path string, options map[string]string) (*Relation, error)
+	// Load finds the rows of spark.read.
+	Load(files plan.Files, options map[string]string) (*Relation, error)
 	// Report returns the rows of DESCRIBE HISTORY for a table, or those of DESCRIBE DETAIL.
 	Report(name []string, isDetail bool) (*source.Memory, error)
 	// Variable returns the value of a script's or the session's variable, or nil if there is none.

@@ -31,6 +31,10 @@ func (r recorder) File(path string, options map[string]string) (*analyzer.Relati
 	return r.Relation([]string{path}, options)
 }
 
+func (r recorder) Load(files plan.Files, options map[string]string) (*analyzer.Relation, error) {
+	return r.Relation(files.Paths, options)
+}
+
 func (recorder) Variable([]string) *analyzer.Variable        { return nil }
 func (recorder) Routine([]string) (*analyzer.Routine, error) { return nil, nil }
 

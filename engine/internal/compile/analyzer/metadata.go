@@ -59,6 +59,8 @@ func (a analyzer) alias(n *plan.SubqueryAlias, input rel) rel {
 	r := rel{node: a.renamed(n, input.node, n.Columns)}
 	if len(n.Child.Children()) == 0 && len(n.Columns) == 0 {
 		r.hidden = input.hidden
+	} else if isFrame(n.Child) && len(n.Columns) == 0 {
+		r.hidden = slice.Keep(input.hidden, isMetadataColumn)
 	}
 	return aliased(n, n.Name, r)
 }

@@ -20,6 +20,11 @@ func (a analyzer) table(n *plan.UnresolvedRelation) rel {
 		return a.stored(n, &Relation{Name: n.Name, Table: n.Opened, Format: n.Format})
 	}
 	options := a.withTimeTravel(n.Options, n.AsOf)
+	if n.Files != nil {
+		found, err := a.catalog.Load(*n.Files, options)
+		check(n, err)
+		return a.stored(n, found)
+	}
 	if n.Path != "" {
 		found, err := a.catalog.File(n.Path, options)
 		check(n, err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/types"
 )
 
 type unresolvedNode struct{}
@@ -24,6 +25,7 @@ type UnresolvedRelation struct {
 	Path    string
 	Options map[string]string
 	AsOf    *TimeTravel // or nil
+	Files   *Files      // in the place of a Name or a Path, or nil
 
 	// Opened, if set, is the rows, in some Format, that a command has already chosen.
 	Opened source.Snapshot
@@ -37,10 +39,20 @@ type TimeTravel struct {
 	Value     Expr
 }
 
+// Files is what spark.read loads. They are read as format.`path` is.
+type Files struct {
+	Format string
+	Paths  []string      // at least one
+	Schema []types.Field // nil to infer it
+}
+
 func (n *UnresolvedRelation) WithChildren([]Node) Node { return n }
 func (n *UnresolvedRelation) WithExprs([]Expr) Node    { return n }
 
 func (n *UnresolvedRelation) Spell(Style) string {
+	if n.Files != nil {
+		return Line("UnresolvedDataSource", n.Files.Format, "["+strings.Join(n.Files.Paths, ", ")+"]")
+	}
 	if n.Path != "" {
 		return Line("UnresolvedRelation", "'"+n.Path+"'")
 	}

@@ -69,13 +69,17 @@ func (c *CSV) IsNull(f Field) bool { return f.Text == c.Null || f == Field{} }
 // RowWriter returns what writes a row as a record.
 func (c CSV) RowWriter(schema []types.Field) RowAppender {
 	writers := slice.Map(schema, func(f types.Field) Appender { return c.FieldWriter(f.Type, c.Appender(f.Type)) })
+	var null []byte
+	if c.Null != "" || c.QuoteAll {
+		null = c.Writing.AppendField(nil, c.Null, c.QuoteAll)
+	}
 	return func(b []byte, columns []*vec.Vector, row int) []byte {
 		for i, v := range columns {
 			if i > 0 {
 				b = append(b, c.Writing.Separator...)
 			}
 			if v.IsNull(row) {
-				b = append(b, c.Null...)
+				b = append(b, null...)
 			} else {
 				b = writers[i](b, v, row)
 			}

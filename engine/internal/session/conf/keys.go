@@ -178,9 +178,9 @@ func is(value string) func() string { return func() string { return value } }
 // changesAnswers matches the settings of Spark that can change a query's result, and that Matchbook only stores.
 var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|function\.|decimalOperations\.|` +
 	`storeAssignmentPolicy|timestampType|timeType\.|mapKeyDedupPolicy|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
-	`sources\.partitionColumnTypeInference|files\.ignore|` +
-	`parquet\.(binaryAsString|int96|mergeSchema|datetimeRebase|inferTimestampNTZ)|` +
-	`orc\.mergeSchema|avro\.datetimeRebase|` +
+	`sources\.partitionColumnTypeInference|files\.ignoreCorrupt|` +
+	`parquet\.(binaryAsString|int96|datetimeRebase|inferTimestampNTZ)|` +
+	`avro\.datetimeRebase|` +
 	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +
 	`binaryOutputStyle|jsonGenerator\.)`)
 

@@ -200,6 +200,11 @@ func (n names) File(path string, options map[string]string) (*analyzer.Relation,
 	return n.rows(n.files("", path, options))
 }
 
+func (n names) Load(files plan.Files, options map[string]string) (*analyzer.Relation, error) {
+	n.uses.ReadsData = true
+	return n.rows(n.loaded(files, options))
+}
+
 func (n names) Variable(name []string) *analyzer.Variable {
 	frame := n.scope.Variables
 	if n.body != nil {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/sqlerr"
+	"matchbook/engine/types"
 )
 
 // opening is a table that a query reads. Any goroutine may open it.
@@ -39,19 +42,48 @@ func (n names) stored(t *catalog.Table, options map[string]string) (*opening, er
 
 // files returns the opening of a path as a user wrote it. Without a format, it is read as its files suggest.
 func (n names) files(format, written string, options map[string]string) (*opening, error) {
-	path, err := n.scope.Stores().Resolve(written)
-	if err != nil {
-		return nil, err
+	return n.atPaths(table.Definition{Format: strings.ToLower(format), Options: options}, []string{written})
+}
+
+// loaded is files for spark.read.
+func (n names) loaded(files plan.Files, options map[string]string) (*opening, error) {
+	d := table.Definition{Format: files.Format, Options: options, Schema: files.Schema, LargestFirst: true}
+	return n.atPaths(d, files.Paths)
+}
+
+// atPaths completes a definition with some paths as a user wrote them, and returns its opening.
+func (n names) atPaths(d table.Definition, written []string) (*opening, error) {
+	paths := make([]string, len(written))
+	for i, path := range written {
+		var err error
+		paths[i], err = n.scope.Stores().Resolve(path)
+		if err != nil {
+			return nil, err
+		}
 	}
-	d := table.Definition{Format: strings.ToLower(format), Location: path, Written: written, Options: options}
-	if store.IsPrivate(path) {
-		d.Written = path
+	d.Options = n.scope.withDefaults(d)
+	d.Location, d.Further, d.Written = paths[0], paths[1:], written[0]
+	if store.IsPrivate(d.Location) {
+		d.Written = d.Location
 	}
-	key := fmt.Sprintf("%s %q %q", d.Format, path, options)
+	key := fmt.Sprintf("%s %t %q %q %s", d.Format, d.LargestFirst, paths, d.Options, types.Struct(d.Schema...).SQL())
 	if known := n.uses.openings[key]; known != nil {
 		return known, nil
 	}
-	return n.newOpening(key, d, options, table.Provider.Infer), nil
+	return n.newOpening(key, d, d.Options, inferAndCheck), nil
+}
+
+// inferAndCheck is the opener of files that are named by their paths.
+func inferAndCheck(p table.Provider, ctx context.Context, host table.Host, d table.Definition) (table.Table, error) {
+	if _, hasLog := p.(table.VersionedProvider); hasLog && len(d.Further) > 0 {
+		return nil, sqlerr.New("ILLEGAL_ARGUMENT", "A table in the format %s is read from one path.", d.Format).
+			WithHint("Name the table's folder, and filter its rows.")
+	}
+	t, err := p.Infer(ctx, host, d)
+	if err != nil || d.Schema == nil {
+		return t, err
+	}
+	return t, t.Check(ctx)
 }
 
 func (n names) newOpening(key string, d table.Definition, options map[string]string, method opener) *opening {
@@ -125,6 +157,8 @@ func (n names) guessTables(parsed plan.Node, seen map[*catalog.View]bool) {
 		r, ok := node.(*plan.UnresolvedRelation)
 		switch {
 		case !ok || r.AsOf != nil || r.Opened != nil:
+		case r.Files != nil:
+			_, _ = n.loaded(*r.Files, r.Options)
 		case r.Path != "":
 			_, _ = n.files("", r.Path, r.Options)
 		default:

@@ -99,6 +99,7 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 		d.Options = formats.HiveOptions(d.Format, d.Options, t.Properties)
 	}
 	maps.Copy(d.Options, options)
+	d.Options = s.withDefaults(d)
 	if t.Name.Object != "" {
 		d.Name = t.Name.String()
 	}

@@ -48,7 +48,12 @@ var Compressions = []*Compression{
 		extensions: []string{".bz2"},
 		reader:     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
 	},
-	{Name: "deflate", extensions: []string{".deflate"}, reader: zlib.NewReader},
+	{
+		Name:       "deflate",
+		extensions: []string{".deflate"},
+		reader:     zlib.NewReader,
+		writer:     func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil },
+	},
 	{Name: "lzo", extensions: []string{".lzo", ".lzo_deflate"}},
 	{Name: "lz4", extensions: []string{".lz4"}},
 	{Name: "snappy", extensions: []string{".snappy"}},

@@ -30,7 +30,8 @@ type Definition struct {
 	Name     string // for messages; empty for files that are named by their path
 	Format   string // empty for FROM 'path', which reads files as their contents suggest
 	Location string
-	Written  string // the Location as a query wrote it, for files that have no Name
+	Further  []string // more paths, whose plain files are read with those at Location
+	Written  string   // the Location as a query wrote it, for files that have no Name
 	Options  map[string]string
 	Selector string   // for a Selecting format, the suffix to its name, if it has one
 	Handout  *Handout // nil unless its catalog gives one
@@ -49,6 +50,8 @@ type Definition struct {
 	IsFrozen bool
 	// Register, if set, has the partitions in the place of the folders at Location.
 	Register Register
+	// LargestFirst is set for spark.read, whose plain files come in Spark's order unless they are partitioned.
+	LargestFirst bool
 	// ReadOnly refuses the options that have no part in reading.
 	ReadOnly bool
 	// CorrectStats, if set, amends the estimates of a snapshot.
@@ -121,6 +124,9 @@ type Change struct {
 	// Inputs are what its query reads, and ReadsItself is whether that includes the table, by its name.
 	Inputs      []source.Snapshot
 	ReadsItself bool
+	// IsSave is set for DataFrame.write to a folder of plain files. It leaves the mark _SUCCESS, and a file even for no
+	// rows. Unless it is dynamic, its overwrite replaces all that the folder holds.
+	IsSave bool
 
 	// The rest is for a Transactional table.
 

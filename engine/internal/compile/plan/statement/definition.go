@@ -139,10 +139,17 @@ type CreateTable struct {
 	MustExist   bool // REPLACE alone
 	ClusterBy   []Name
 	Constraints []Constraint // those of its columns too
+
+	// These are for a Save to a Delta table.
+	SavedAs      string      // if set, the table's history has a WRITE in this mode
+	ReplaceWhere *Expression // what must be true of every row, or nil
 }
 
 // Operation returns what a table's history calls the statement.
 func (s *CreateTable) Operation() string {
+	if s.SavedAs != "" {
+		return "WRITE"
+	}
 	operation := "CREATE TABLE"
 	if s.MustExist {
 		operation = "REPLACE TABLE"

@@ -70,6 +70,8 @@ type Insert struct {
 
 	ReplaceWhere    *Expression // the rows that the query's take the place of
 	SchemaEvolution bool
+	// KeepsTypes is set for a Save whose values a Delta table must take without a cast.
+	KeepsTypes bool
 }
 
 // InsertDirectory is INSERT OVERWRITE DIRECTORY.

@@ -62,6 +62,7 @@ type xmlCodec struct {
 	rowTag, valueTag, prefix, itemTag, indent, null       string
 	hasNull, excludeAttributes, trims, infers, ignoreCase bool
 	checksNames                                           bool
+	stopsAtFault                                          bool // the members after one that cannot be read are NULL
 }
 
 func xmlOf(o *codec.Options, env plan.Env) xmlCodec {
@@ -164,6 +165,9 @@ func (x xmlCodec) readStruct(element *xmlquery.Node, t *types.Type) (any, bool) 
 		}
 
 		value, ok := x.read(m, field)
+		if !ok && x.stopsAtFault {
+			return fields, false
+		}
 		clean = clean && ok
 		if ok && repeats {
 			earlier, _ := fields[i].([]any)
@@ -246,18 +250,37 @@ func (x xmlCodec) infer(m member) *types.Type {
 		return types.String
 	case t.Kind == types.IntKind:
 		return types.Long
+	case t.Kind == types.DecimalKind:
+		return types.Double
 	default:
 		return t
 	}
 }
 
-// merge takes plain text that meets an element with members for that element's own text.
+// merge takes plain text that meets an element with members for that element's own text, and one element that
+// meets several for an array of one.
 func (x xmlCodec) merge(a, b *types.Type) *types.Type {
-	if b.Kind == types.StructKind {
+	if a.Kind != types.StructKind && b.Kind == types.StructKind {
 		a, b = b, a
 	}
-	if a.Kind == types.StructKind && !b.IsNested() && b.Kind != types.NullKind {
+	switch {
+	case a.Kind == types.ArrayKind || b.Kind == types.ArrayKind:
+		return types.Array(x.merge(cmp.Or(a.Elem, a), cmp.Or(b.Elem, b)), true)
+	case a.Kind != types.StructKind || b.Kind == types.NullKind:
+		return codec.MergeInferred(a, b)
+	case b.Kind != types.StructKind:
 		b = types.Struct(types.Field{Name: x.valueTag, Type: b, Nullable: true})
 	}
-	return codec.MergeInferred(a, b)
+
+	fields := slices.Clone(a.Fields)
+	find := types.FieldFinder(a.Fields)
+	for _, field := range b.Fields {
+		if at := find(field.Name); at >= 0 && (x.ignoreCase || fields[at].Name == field.Name) {
+			fields[at].Type = x.merge(fields[at].Type, field.Type)
+		} else {
+			fields = append(fields, field)
+		}
+	}
+	slices.SortStableFunc(fields, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
+	return types.Struct(fields...)
 }

@@ -6,6 +6,7 @@ package csv
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -41,7 +42,7 @@ func New(job format.Job, o *codec.Options, env plan.Env) *Format {
 		policy: lines.PolicyOf(o),
 		header: o.Flag(false, "header"),
 		infer:  o.Flag(false, "inferSchema"),
-		key:    o.String(),
+		key:    fmt.Sprint(o, env.Zone),
 		checks: checksOf(o),
 	}
 	_, f.headerChosen = o.Lookup("header")
@@ -101,11 +102,16 @@ func (f *Format) Infer(all []format.File) (schema []types.Field, err error) {
 	return schema, err
 }
 
+// sectionTypes spares a DataFrame, which is analyzed at each use, from reading its files for their types each time.
+var sectionTypes = format.NewMemo[[][]*types.Type]()
+
 // inferTypes is typesIn for all of some files.
 func (f *Format) inferTypes(all []format.File, width int) ([]*types.Type, error) {
 	perFile, err := format.Learn(f.job, all, func(file format.File) ([][]*types.Type, error) {
-		return lines.ReadSections(f.job, new(f.rows()), file, func(c *lines.Cursor) ([]*types.Type, error) {
-			return f.typesIn(c, width), nil
+		return sectionTypes.Get(file, fmt.Sprint(f.key, width), func() ([][]*types.Type, error) {
+			return lines.ReadSections(f.job, new(f.rows()), file, func(c *lines.Cursor) ([]*types.Type, error) {
+				return f.typesIn(c, width), nil
+			})
 		})
 	})
 

@@ -22,6 +22,7 @@ import (
 	"matchbook/engine/internal/storage/format/plaintext"
 	"matchbook/engine/internal/storage/format/united"
 	"matchbook/engine/internal/storage/format/xlsx"
+	"matchbook/engine/internal/storage/format/xml"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -78,6 +79,7 @@ var ofSpark = map[string]constructor{
 		f.Rescued = s.Rescued
 		return packed(f, o)
 	},
+	"xml": func(s Settings, o *codec.Options) format.Format { return packed(xml.New(s.Job, o, s.Env), o) },
 	"text": func(s Settings, o *codec.Options) format.Format {
 		return packed(plaintext.NewText(s.Job, o, s.Detecting), o)
 	},
@@ -90,7 +92,7 @@ var beyondSpark = map[string]constructor{
 }
 
 // lacking are the formats that Spark or its usual packages have, and Matchbook has not.
-var lacking = []string{"xml", "jdbc", "hive", "binaryfile", "sequencefile", "rcfile", "kafka"}
+var lacking = []string{"jdbc", "hive", "binaryfile", "sequencefile", "rcfile", "kafka"}
 
 // byExtension gives the format of FROM 'path'.
 var byExtension = map[string]string{
@@ -105,6 +107,9 @@ var byExtension = map[string]string{
 // New returns the format of that name. It reads the options that it knows.
 func New(name string, s Settings, o *codec.Options) (format.Format, error) {
 	switch {
+	case name == "xml" && s.Detecting: // whose types, inferred as in Spark, could change a value such as 007
+		return nil, sqlerr.NotImplemented("the format xml here").
+			WithHint("Write CREATE TEMPORARY VIEW name USING xml OPTIONS (path '...', rowTag '...').")
 	case ofSpark[name] != nil:
 		return ofSpark[name](s, o), nil
 	case ofHive[name] != nil:

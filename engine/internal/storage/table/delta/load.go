@@ -62,3 +62,21 @@ func (t *Table) inheritedLoads(origin *Table) (actions []txlog.Action) {
 	}
 	return actions
 }
+
+// recordApplication has the commit say which write of which application it is, if the options do.
+func (tx *transaction) recordApplication() {
+	if o := tx.table.options; o.application != "" {
+		now := time.Now().UnixMilli()
+		record := &txlog.Txn{AppID: o.application, Version: *o.applicationVersion, LastUpdated: &now}
+		tx.actions = append(tx.actions, txlog.Action{Txn: record})
+	}
+}
+
+// hasApplied reports whether the write that the options name has been committed before.
+func (t *Table) hasApplied() bool {
+	if t.state == nil || t.options.application == "" {
+		return false
+	}
+	record := t.state.Txns[t.options.application]
+	return record != nil && record.Version >= *t.options.applicationVersion
+}

@@ -3,6 +3,7 @@ package delta
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"matchbook/engine/internal/compile/plan"
@@ -23,6 +24,10 @@ type options struct {
 	overwriteMode string // empty if the session's applies
 	rowsPerFile   int
 	userMetadata  string
+
+	// A write is passed over if the table has one from its application with this version, or a later one.
+	application        string
+	applicationVersion *int64
 }
 
 // point is a place in a table's history. The zero point is the latest version.
@@ -31,17 +36,30 @@ type point struct {
 	time    *time.Time
 }
 
+// ofTextFormats are options that programs often give to every format, and that mean nothing to Delta.
+var ofTextFormats = []string{"header", "inferSchema", "sep", "delimiter", "multiLine"}
+
 func optionsOf(written map[string]string, env plan.Env) (options, error) {
 	o := codec.NewOptions(written)
 	o.Lookup("format", "mergeSchema") // those who open the table act on these
+	o.Lookup("optimizeWrite")         // which asks for few and large files, as they always are
+	o.Lookup(ofTextFormats...)
 	parsed := options{
-		asOf:          pointOf(o, env, source.VersionOption, source.TimestampOption),
-		readsChanges:  o.Flag(false, source.ChangesOption),
-		start:         pointOf(o, env, source.StartingVersionOption, source.StartingTimestampOption),
-		end:           pointOf(o, env, source.EndingVersionOption, source.EndingTimestampOption),
-		overwriteMode: o.Choice("partitionOverwriteMode", "", "STATIC", "DYNAMIC"),
-		rowsPerFile:   math.MaxInt,
-		userMetadata:  o.Text("", "userMetadata"),
+		asOf:               pointOf(o, env, source.VersionOption, source.TimestampOption),
+		readsChanges:       o.Flag(false, source.ChangesOption),
+		start:              pointOf(o, env, source.StartingVersionOption, source.StartingTimestampOption),
+		end:                pointOf(o, env, source.EndingVersionOption, source.EndingTimestampOption),
+		overwriteMode:      o.Choice("partitionOverwriteMode", "", "STATIC", "DYNAMIC"),
+		rowsPerFile:        math.MaxInt,
+		userMetadata:       o.Text("", "userMetadata"),
+		application:        o.Text("", "txnAppId"),
+		applicationVersion: numberOf(o, "txnVersion"),
+	}
+	if !o.Flag(true, "dataChange") {
+		return parsed, sqlerr.NotImplemented("a write with dataChange false").WithHint("OPTIMIZE rearranges files.")
+	}
+	if name := o.Text("snappy", "compression"); !strings.EqualFold(name, "snappy") {
+		return parsed, sqlerr.NotImplemented("the compression %s for a Delta table", name)
 	}
 	if rows := numberOf(o, "maxRecordsPerFile"); rows != nil && *rows > 0 {
 		parsed.rowsPerFile = int(*rows)
@@ -59,6 +77,8 @@ func (o options) readsPast() bool { return o.asOf != point{} || o.readsChanges }
 
 func (o options) check() error {
 	switch latest := (point{}); {
+	case (o.application == "") != (o.applicationVersion == nil):
+		return sqlerr.New("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", "Give both txnAppId and txnVersion, or neither.")
 	case o.readsChanges && o.start == latest:
 		return sqlerr.New("DELTA_NO_START_FOR_CDC_READ", "The change feed needs a version or a time to start from.")
 	case o.readsChanges && o.asOf != latest:

@@ -77,7 +77,7 @@ func (tx *transaction) remove(file *txlog.Add) {
 // Commit adds no version if nothing has changed.
 func (tx *transaction) Commit() error {
 	tx.recordHighWaterMarks()
-	if len(tx.actions) == 0 && tx.definition == nil {
+	if len(tx.actions) == 0 && tx.definition == nil || tx.table.hasApplied() {
 		return nil
 	}
 	if err := tx.table.checkAppendOnly(&tx.commit); err != nil {

@@ -59,6 +59,7 @@ func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
 	}
 	tx.sequences = s.change.Sequences
 	tx.actions = s.table.recordLoads(s.change.Loads)
+	tx.recordApplication()
 	if s.change.Edits {
 		return newEditor(tx, s.change.EditsAgree), nil
 	}

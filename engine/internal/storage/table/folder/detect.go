@@ -82,6 +82,9 @@ func (t *Table) detectWithoutFiles(found formatListing) error {
 
 // mayHaveNoColumns reports whether FROM 'path' reads JSON Lines, in which a table without rows is an empty file.
 func (t *Table) mayHaveNoColumns() bool {
+	if !t.detecting && t.def.Name == "" { // as in Spark
+		return t.hasEmptyFile && (t.def.Format == "csv" || t.def.Format == "json")
+	}
 	extension, _ := format.Extensions(t.def.Location)
 	return t.detecting && slices.Contains([]string{".jsonl", ".ndjson", ".json"}, extension)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/run/codec"
@@ -56,6 +57,7 @@ type Table struct {
 	// inferredFrom is kept for the first snapshot, so that the columns and the rows are of one version of the files.
 	inferredFrom []listing.File
 	wasRead      bool
+	hasEmptyFile bool // which no listing includes
 	isSampled    bool // the columns are those of only some files
 }
 
@@ -71,8 +73,23 @@ func New(host table.Host, d table.Definition) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, path := range d.Further {
+		if schemeOf(path) != schemeOf(d.Location) {
+			return nil, sqlerr.NotImplemented("reading %s together with %s, in another store", d.Location, path).
+				WithHint("Read each by itself, and make their union.")
+		}
+	}
 	return &Table{host: host, def: d, store: s, detecting: d.Format == ""}, nil
 }
+
+func schemeOf(path string) string {
+	origin, _ := store.CutOrigin(path)
+	scheme, _, _ := strings.Cut(origin, ":")
+	return scheme
+}
+
+// paths returns all at which the table has files.
+func (t *Table) paths() []string { return append([]string{t.def.Location}, t.def.Further...) }
 
 // Definition implements table.Table.
 func (t *Table) Definition() table.Definition { return t.def }
@@ -193,7 +210,7 @@ func (t *Table) DeclaredColumns(ctx context.Context) ([]types.Field, error) {
 func (t *Table) identity() string {
 	d := t.def
 	return fmt.Sprintf("%s %t %t %t %q %q %s %s %v", d.Format, d.Hive, t.detecting, t.detecting && t.host.GuardFormulas,
-		d.Location, d.Options, types.Struct(d.Schema...), t.host.Env.Zone, d.Missing)
+		t.paths(), d.Options, types.Struct(d.Schema...), t.host.Env.Zone, d.Missing)
 }
 
 // env returns the statement's settings, with casts in some mode.

@@ -42,7 +42,7 @@ func (t *Table) inferColumns(ctx context.Context, listed []listing.File) error {
 		return err
 	}
 	schema := slices.Clone(t.def.Schema)
-	if schema == nil && len(listed) > 0 {
+	if schema == nil && (len(listed) > 0 || t.def.Format == "text") { // whose one column needs no file
 		inferred, err := f.Infer(t.filesToInfer(listed))
 		if err != nil {
 			return err

@@ -31,7 +31,7 @@ func lacksForWriting(key string) bool {
 // notForReading are the options that the formats know, but that have no part in read_files.
 var notForReading = []string{
 	"compression", "codec", "quoteAll", "escapeQuotes", "ignoreNullFields", "pretty",
-	"partitionOverwriteMode", "maxRecordsPerFile",
+	"partitionOverwriteMode", "maxRecordsPerFile", "mapreduce.fileoutputcommitter.marksuccessfuljobs",
 	"recordName", "recordNamespace", "avro.output.codec",
 	"orc.compress", "orc.compress.size", "orc.create.index", "orc.row.index.stride", "orc.stripe.row.count",
 }

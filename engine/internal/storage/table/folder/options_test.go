@@ -13,9 +13,9 @@ func TestOptionsThatPickFiles(t *testing.T) {
 		"path 't/*/part=1/a.txt', basePath '.'":           "value string, year int, part int\nx|2023|1",
 		"path 't/year=2024', basePath 't/year=2023'":      "INVALID_OPTIONS.INVALID_VALUE",
 		"path 't/year=2024', modifiedAfter '2001-02-03'":  "value string, part int\ny|2",
-		"path 't/year=2024', modifiedAfter '9001-02-03'":  "UNABLE_TO_INFER_SCHEMA",
+		"path 't/year=2024', modifiedAfter '9001-02-03'":  "value string\n",
 		"path 't/year=2024', modifiedBefore '9001-02-03'": "value string, part int\ny|2",
-		"path 't/year=2024', modifiedBefore '2001-02-03'": "UNABLE_TO_INFER_SCHEMA",
+		"path 't/year=2024', modifiedBefore '2001-02-03'": "value string\n",
 		"path 't/year=2024', modifiedBefore 'noon'":       "INVALID_OPTIONS.INVALID_VALUE",
 	} {
 		table, _ := read(t, folders,

@@ -76,6 +76,9 @@ func (t *Table) readsOverwritten(ctx context.Context, change table.Change) (bool
 // overwritten returns the files and folders that an overwrite replaces, given the partitions that it has rows for.
 // The folder of a partition stays if it may hold other files, or is a link to where its new rows belong.
 func (t *Table) overwritten(ctx context.Context, change table.Change, touched map[string]bool) ([]string, error) {
+	if change.IsSave && !t.isDynamic(change) {
+		return t.allEntries(ctx)
+	}
 	found, err := t.matching(ctx, change.Partition)
 	if err != nil {
 		return nil, err

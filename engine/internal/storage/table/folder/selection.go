@@ -36,8 +36,10 @@ func (t *Table) selection(o *codec.Options) selection {
 	}
 	if written, given := o.Lookup("basePath"); given {
 		base, err := t.host.Stores.Resolve(written)
-		if _, holds := store.Rel(base, t.def.Location); err != nil || !holds {
-			o.Refuse("basePath", written, "a folder that holds "+t.def.Location)
+		for _, path := range t.paths() {
+			if _, holds := store.Rel(base, path); err != nil || !holds {
+				o.Refuse("basePath", written, "a folder that holds "+path)
+			}
 		}
 		picked.base = base
 	}
@@ -107,7 +109,11 @@ func (t *Table) list(ctx context.Context) (formatListing, error) {
 	isSelected := lister.Admits
 	sniffer := newSniffer()
 	lister.Admits = func(f format.File) bool {
-		if f.Size == 0 || !isSelected(f) {
+		if !isSelected(f) {
+			return false
+		}
+		if f.Size == 0 {
+			t.hasEmptyFile = true
 			return false
 		}
 		if !t.byExtension {
@@ -120,7 +126,7 @@ func (t *Table) list(ctx context.Context) (formatListing, error) {
 		found.formats[f.Path] = name
 		return name != ""
 	}
-	found.Listing, err = lister.List(ctx, t.def.Location)
+	found.Listing, err = lister.List(ctx, t.paths()...)
 	if err != nil {
 		return found, err
 	}

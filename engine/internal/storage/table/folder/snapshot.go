@@ -41,6 +41,9 @@ func (t *Table) setOf(ctx context.Context, listed []listing.File) (set fileset.S
 		files = append(files, &fileset.File{File: file.File, Partition: values})
 	}
 
+	if t.def.LargestFirst && t.def.Partitioned == 0 {
+		slices.SortStableFunc(files, func(a, b *fileset.File) int { return cmp.Compare(b.Size, a.Size) })
+	}
 	return fileset.Set{
 		Name:         cmp.Or(t.def.Name, t.def.Written, t.def.Location),
 		Identity:     t.identity(),

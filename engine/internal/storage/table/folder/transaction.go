@@ -16,6 +16,9 @@ type transaction struct {
 	stage  store.Stage
 	writer *writer
 
+	isSave, marksSuccess, isPartitioned bool
+	hasRows                             bool
+
 	// named is the folder of the partition, if any, that the statement names. It exists even if it gets no rows.
 	named string
 	// replaced, if set, names the files and folders that go. It is called while the table's folder is locked.
@@ -34,11 +37,18 @@ func (t *Table) begin(ctx context.Context) (*transaction, error) {
 	if err != nil {
 		return nil, store.Unwritable(t.def.Location, err)
 	}
-	writer := t.newWriter(ctx, stage, f)
-	return &transaction{ctx: ctx, store: t.store, path: t.def.Location, stage: stage, writer: writer}, nil
+	return &transaction{
+		ctx:           ctx,
+		store:         t.store,
+		path:          t.def.Location,
+		stage:         stage,
+		writer:        t.newWriter(ctx, stage, f),
+		isPartitioned: t.def.Partitioned > 0,
+	}, nil
 }
 
 func (tx *transaction) Write(b *vec.Batch) error {
+	tx.hasRows = tx.hasRows || b.Len > 0
 	return store.Unwritable(tx.path, tx.writer.Write(b))
 }
 
@@ -49,14 +59,18 @@ func (tx *transaction) Flush() error {
 			return store.Unwritable(tx.path, err)
 		}
 	}
-	return store.Unwritable(tx.path, tx.writer.Flush())
+	err := tx.writer.Flush()
+	if err == nil && tx.isSave {
+		err = tx.completeSave()
+	}
+	return store.Unwritable(tx.path, err)
 }
 
 // errConverted keeps rows from a folder in which only those that a log names would count.
 var errConverted = errors.New("it was converted to Delta meanwhile")
 
 func (tx *transaction) Commit() error {
-	return store.Unwritable(tx.path, tx.stage.Commit(tx.ctx, func() ([]string, error) {
+	err := tx.stage.Commit(tx.ctx, func() ([]string, error) {
 		if store.HasFolder(tx.ctx, tx.store, store.Join(tx.path, "_delta_log")) {
 			return nil, errConverted
 		}
@@ -64,7 +78,12 @@ func (tx *transaction) Commit() error {
 			return nil, nil
 		}
 		return tx.replaced()
-	}))
+	})
+	if err == nil && tx.marksAfterCommit() {
+		// The rows are in, so an error here would only have them written twice.
+		_ = store.WriteFile(tx.ctx, tx.store, store.Join(tx.path, successMark), store.Replace, nil)
+	}
+	return store.Unwritable(tx.path, err)
 }
 
 func (tx *transaction) Close() {

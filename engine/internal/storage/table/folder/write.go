@@ -21,10 +21,12 @@ import (
 type writing struct {
 	rowsPerFile   int
 	overwriteMode string // empty if the session's applies
+	marksSuccess  bool   // of a save
 }
 
 func writingOf(o *codec.Options) writing {
 	w := writing{overwriteMode: o.Choice("partitionOverwriteMode", "", "STATIC", "DYNAMIC")}
+	w.marksSuccess = o.Flag(true, "mapreduce.fileoutputcommitter.marksuccessfuljobs")
 	written := o.Text("0", "maxRecordsPerFile")
 	rows, err := strconv.Atoi(written)
 	if err != nil {
@@ -42,7 +44,7 @@ func (t *Table) Sink(ctx context.Context, change table.Change) (source.Sink, err
 	if err := t.checkAtomic(ctx, change); err != nil {
 		return nil, err
 	}
-	if change.Overwrite {
+	if change.Overwrite && !change.IsSave { // which may replace its own input, since that goes only at the commit
 		if err := t.checkOverwrite(ctx, change); err != nil {
 			return nil, err
 		}
@@ -81,6 +83,8 @@ func (s sink) begin(ctx context.Context) (*transaction, error) {
 	if err != nil {
 		return nil, err
 	}
+	tx.isSave = s.change.IsSave
+	tx.marksSuccess = tx.isSave && writingOf(t.options()).marksSuccess
 	if len(spec) > 0 && len(spec) == t.def.Partitioned {
 		tx.named = t.foldersOf(spec).String()
 	}

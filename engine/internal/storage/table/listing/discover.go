@@ -15,12 +15,20 @@ func (w *walk) discover() (Listing, error) {
 	}
 	listing := Listing{PassedOver: w.passedOver}
 	model := slices.IndexFunc(w.found, func(f located) bool { return f.partition != nil })
-	seen := map[string]bool{} // the matches of a glob may overlap
+	type mention struct {
+		file string
+		path int
+	}
+	seen := map[mention]bool{} // the matches of a glob may overlap
 	for _, f := range w.found {
-		if seen[f.Path] {
+		m := mention{file: f.Path}
+		if model < 0 { // as in Spark, a file that several paths name is then read for each
+			m.path = f.number
+		}
+		if seen[m] {
 			continue
 		}
-		seen[f.Path] = true
+		seen[m] = true
 		belongs := !f.nested
 		if model >= 0 {
 			belongs = f.partition != nil

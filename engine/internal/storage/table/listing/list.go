@@ -40,22 +40,33 @@ type Listing struct {
 	PassedOver string
 }
 
-// List returns the data files at a path, which may be a file, a folder or a glob, in order.
-func (l Lister) List(ctx context.Context, path string) (Listing, error) {
-	w := l.newWalk(ctx, path)
-	roots, err := w.roots()
-	if err != nil {
-		return Listing{}, store.Unreadable(path, err)
-	}
-	for _, root := range roots {
-		if err := w.root(root); err != nil {
-			return Listing{}, store.Unreadable(root.Path, err)
+// List returns the data files at some paths, each of which may be a file, a folder or a glob, in order.
+func (l Lister) List(ctx context.Context, paths ...string) (Listing, error) {
+	w := l.newWalk(ctx, paths[0])
+	for number, path := range paths {
+		w.path, w.number = path, number
+		if err := w.gather(); err != nil {
+			return Listing{}, err
 		}
 	}
 	if err := w.remote.outage(); err != nil {
 		return Listing{}, err
 	}
 	return w.discover()
+}
+
+// gather finds the files at the current path.
+func (w *walk) gather() error {
+	roots, err := w.roots()
+	if err != nil {
+		return store.Unreadable(w.path, err)
+	}
+	for _, root := range roots {
+		if err := w.root(root); err != nil {
+			return store.Unreadable(root.Path, err)
+		}
+	}
+	return nil
 }
 
 // roots returns the files and folders that the path names or matches.

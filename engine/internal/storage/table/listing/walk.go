@@ -13,6 +13,7 @@ type walk struct {
 	Lister
 	explorer
 	path       string
+	number     int // of that path, among those that are listed together
 	found      []located
 	passedOver string
 	logs       map[string]*sinkLog // by the folders that were looked up
@@ -26,6 +27,7 @@ type located struct {
 // position is where a folder or a file lies.
 type position struct {
 	root      string
+	number    int // of the path that led to the root
 	partition Partition
 	base      string // the folder above the first that names a partition
 	nested    bool   // a folder that names no partition lies between the root and here
@@ -38,7 +40,7 @@ func (l Lister) newWalk(ctx context.Context, path string) *walk {
 
 // root lists a root as it is between two changes.
 func (w *walk) root(root store.Entry) error {
-	at := position{root: root.Path}
+	at := position{root: root.Path, number: w.number}
 	if root.Path == w.path && !root.IsFolder { // a file that is named is read, whatever table it belongs to
 		return w.file(root, at)
 	}
