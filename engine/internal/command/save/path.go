@@ -24,7 +24,8 @@ func (s saving) toPath() error {
 	if path == "" {
 		return sqlerr.New("_LEGACY_ERROR_TEMP_2047", "save() needs a path.")
 	}
-	files, err := s.scope.Stores().Of(path)
+	settings, _ := store.CutSettings(s.storage.Options)
+	files, err := s.scope.Stores().With(settings).Of(path)
 	if err != nil {
 		return err
 	}

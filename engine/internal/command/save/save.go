@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
 )
 
@@ -38,7 +39,11 @@ func (s saving) run() error {
 	if err := s.checkLayout(); err != nil {
 		return err
 	}
-	switch {
+	isPlainPath := s.Method == statement.SaveToPath && s.storage.Format != deltaFormat
+	switch settings, _ := store.CutSettings(s.storage.Options); {
+	case len(settings) > 0 && !isPlainPath: // its log or its catalog would be reached without them
+		return sqlerr.NotImplemented("the settings of a store as options of a write to a table").
+			WithHint("Give them to spark.conf.set.")
 	case s.Method == statement.SaveToPath && s.storage.Format == "noop":
 		return s.scope.NewExecution(s.Query).Each(func(*vec.Batch) (bool, error) { return true, nil })
 	case s.Method == statement.SaveToPath:
