@@ -10,9 +10,9 @@ from pyspark.sql import functions as F
 
 @only_ours
 class Storage(SessionTest):
-    def assertFails(self, condition, action):
+    def assertFails(self, condition, action, *arguments):
         with self.assertRaises(PySparkException) as caught:
-            action()
+            action(*arguments)
         self.assertEqual(caught.exception.getCondition(), condition)
 
     def tree(self):
@@ -37,14 +37,21 @@ class Storage(SessionTest):
         before = self.tree()
 
         for form, path in [("parquet",) * 2, ("delta",) * 2, ("csv", "new/a"), ("delta", "new/b"), ("csv", "file")]:
-            path = f"{self.folder}/{path}"
-            self.assertFails("REMAINDER_BY_ZERO", lambda: failing.write.save(path, form, "overwrite"))
+            self.assertFails("REMAINDER_BY_ZERO", failing.write.save, f"{self.folder}/{path}", form, "overwrite")
             self.assertEqual(self.tree(), before)
         self.assertFails("REMAINDER_BY_ZERO", lambda: failing.write.saveAsTable(name, mode="overwrite"))
         self.assertRows(self.spark.table(name), [(0,), (1,)])
 
     def test_an_empty_path_is_not_the_working_folder(self):
         self.assertFails("ILLEGAL_ARGUMENT", lambda: self.spark.range(1).write.parquet("", mode="overwrite"))
+
+    def test_an_iceberg_table_is_not_written_over(self):
+        os.mkdir(self.folder + "/metadata")
+        pathlib.Path(self.folder, "metadata", "v1.metadata.json").write_text("{}")
+        write = self.spark.range(1).write.mode("overwrite")
+        self.assertFails("NOT_IMPLEMENTED", lambda: write.save(self.folder, "parquet"))
+        self.assertFails("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION", lambda: write.save(self.folder, "delta"))
+        self.assertEqual(os.listdir(self.folder), ["metadata"])
 
     def test_a_new_table_appends_to_the_files_at_its_path(self):
         for form in ("json", "delta"):

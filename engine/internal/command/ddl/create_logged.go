@@ -103,16 +103,23 @@ func (c *creation) checkUnoccupied() error {
 	if err != nil || opened.IsHalfCreated(c.scope.Context) {
 		return err
 	}
-	if c.SavedAs != "" && !c.holdsWorkingFolder() { // as in Delta, other files stay, and are not the table's
+	if c.SavedAs != "" && c.mayShareFolder() {
 		return nil
 	}
 	return checkVacant(c.scope, c.table, occupied)
 }
 
-func (c *creation) holdsWorkingFolder() bool {
-	files, _ := c.scope.Stores().Of(c.table.Storage.Location) // which has been opened
-	disk, ok := files.(store.Disk)
-	return ok && disk.HoldsWorkingFolder(c.table.Storage.Location)
+// mayShareFolder reports whether a Save can leave other files beside the table's, which VACUUM would delete.
+// Those of the working folder, or of a table with another log, must not be.
+func (c *creation) mayShareFolder() bool {
+	folder := c.table.Storage.Location
+	files, _ := c.scope.Stores().Of(folder) // which has been opened
+	if disk, ok := files.(store.Disk); ok && disk.HoldsWorkingFolder(folder) {
+		return false
+	}
+	provider, _ := c.scope.Storage.TableFormat(c.scope.Context, c.scope.Host(), table.Definition{Location: folder})
+	_, hasLog := provider.(table.VersionedProvider)
+	return !hasLog
 }
 
 // checkCreatable is checkUnoccupied. But a statement that only names a table which it could never have made

@@ -57,8 +57,9 @@ func (x *execution) partitionTest(n *physical.Scan) func(values []any) bool {
 	if len(n.PartitionFilters) == 0 {
 		return nil
 	}
+	ctx := context.WithoutCancel(x.ctx) // a commit asks again after the run, about the partitions of a rival's files
 	filters := slice.Map(n.PartitionFilters, func(term plan.Expr) *eval.Filter {
-		return eval.CompileFilter(x.ctx, tree.Up(term, x.knownScalar), n.Partitioning)
+		return eval.CompileFilter(ctx, tree.Up(term, x.knownScalar), n.Partitioning)
 	})
 	return func(values []any) bool {
 		partition := vec.BatchOf(plan.Types(n.Partitioning), [][]any{values})

@@ -74,6 +74,8 @@ func (n names) atPaths(d table.Definition, written []string) (*opening, error) {
 }
 
 // inferAndCheck is the opener of files that are named by their paths.
+//
+//nolint:revive // an opener is a method expression, whose receiver comes before the context
 func inferAndCheck(p table.Provider, ctx context.Context, host table.Host, d table.Definition) (table.Table, error) {
 	if _, hasLog := p.(table.VersionedProvider); hasLog && len(d.Further) > 0 {
 		return nil, sqlerr.New("ILLEGAL_ARGUMENT", "A table in the format %s is read from one path.", d.Format).
