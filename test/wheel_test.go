@@ -53,7 +53,7 @@ func TestTheWheelInAFreshEnvironment(t *testing.T) {
 			in.with(t).notebooksShow(in.program("jupyter-nbconvert"), []string{name}, map[string][]string{name: parts})
 		})
 	}
-	for _, suite := range []string{"session_suite.py", "ipython_suite.py"} {
+	for _, suite := range []string{"session_suite.py", "ipython_suite.py", "ibis_suite.py"} {
 		t.Run(suite, func(t *testing.T) { in.with(t).run(in.program("python"), in.testdata(suite)) })
 	}
 }
