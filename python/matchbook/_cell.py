@@ -15,6 +15,16 @@ from matchbook._session import Session
 from matchbook._variables import Lender
 
 
+class Rows(CachedRemoteRelation):
+    """A result that the server keeps while a DataFrame reads it."""
+
+    _spark_session: Session
+
+    def __del__(self) -> None:
+        # PySpark would call the server from the garbage collector, in a thread for which a cell may be waiting.
+        self._spark_session.unused_results.append(self._relation_id)
+
+
 class Table:
     """A cell's last output, which IPython shows as the SQL kernel does."""
 
@@ -38,7 +48,8 @@ class Cell:
 
     def run(self, code: str) -> Table | None:
         """Shows the outputs of the code, but returns a final table for IPython to show or assign."""
-        conversation = Conversation(self._session, "execute_request", code=code, **self._place())
+        unused, self._session.unused_results = self._session.unused_results, []
+        conversation = Conversation(self._session, "execute_request", code=code, released=unused, **self._place())
         try:
             reply = self._await_reply(conversation)
         except BaseException:
@@ -106,7 +117,7 @@ class Cell:
         """Makes _sqldf the rows of the cell's last query, if it had one, and returns the table that is left to show."""
         table = Table()
         if "relation_id" in reply:
-            rows = CachedRemoteRelation(reply["relation_id"], self._session)
+            rows = Rows(reply["relation_id"], self._session)
             self._shell.user_ns["_sqldf"] = DataFrame(rows, self._session)
             if reply.get("ends_in_named_result"):
                 table = Result(rows, self._session)

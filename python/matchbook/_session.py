@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Mapping
 
+import grpc
 import pyspark
 from pyspark.sql.connect.client import DefaultChannelBuilder
 from pyspark.sql.connect.client.retries import DefaultPolicy
@@ -21,9 +22,12 @@ class Loopback(DefaultChannelBuilder):
         super().__init__(address, [("grpc.enable_http_proxy", 0)])
         self.set(self.PARAM_TOKEN, token)
 
-    @property
-    def endpoint(self) -> str:
-        return f"127.0.0.1:{self.url.port}"
+    def toChannel(self) -> grpc.Channel:
+        return self._insecure_channel(f"127.0.0.1:{self.url.port}")
+
+    def metadata(self) -> list[tuple[str, str]]:
+        # PySpark's way to send a token starts a thread for each call, which hangs if it collects a checkpoint.
+        return [("authorization", f"Bearer {self.token}")]
 
 
 class NameOperations(SparkSession.Hook):
@@ -39,6 +43,7 @@ class Session(SparkSession):
         address = server.await_address()
         super().__init__(Loopback(address, server.token), hook_factories=[lambda _: NameOperations()])
         self.server = server
+        self.unused_results: list[str] = []  # the ids of those that the next cell releases
         self.release_session_on_close = False  # the whole server ends
         # A server that has died does not come back, and PySpark would wait ten minutes for it.
         self.client.set_retry_policies([DefaultPolicy(max_retries=2)])

@@ -84,6 +84,26 @@ class MagicsTest(unittest.TestCase):
         self.assertEqual(self.value("def f(local):\n  rows = %sql TABLE local\n  return rows\nf(a).count()"), "2")
         self.assertIn("TABLE_OR_VIEW_NOT_FOUND", self.failure("spark.table('P').count()"))
 
+    def test_results_are_collected_in_the_midst_of_cells(self):
+        self.shown("""if True:
+            import gc
+            numbers = pd.DataFrame({'n': [1]})
+            def litter():
+                rows = %sql TABLE numbers
+                cycle = [rows, rows.checkpoint()]
+                cycle.append(cycle)
+                return rows._plan._relation_id
+            usual = gc.get_threshold()
+            gc.set_threshold(5, 2, 1000)
+            ids = [litter() for _ in range(30)]
+            gc.set_threshold(*usual)
+            gc.collect()
+            %sql SELECT 1
+            stale = spark.range(1)
+            stale._plan = type(_sqldf._plan)(ids[0], spark)
+        """)
+        self.assertIn("has no checkpoint", self.failure("stale.count()"))
+
     def test_real_tables_win(self):
         self.shown("both = pd.DataFrame({'origin': ['pandas']})")
         self.assertEqual(self.rows("CREATE TEMP VIEW both AS SELECT 'view'; TABLE both"), "[('view',)]")

@@ -16,6 +16,14 @@ import (
 // By these, IPython's %%sql has the kernel's front end run cells in the client's session.
 const messageURL = "matchbook/Message"
 
+// message is a request for the front end, or the offer of a variable.
+type message struct {
+	backend.HostRequest
+	offer
+	// Released are the ids of earlier results that the client no longer reads.
+	Released []string `json:"released"`
+}
+
 // cells is what a session needs to run them.
 type cells struct {
 	guest backend.Guest // nil if the server has none
@@ -37,10 +45,7 @@ func (s *clientSession) answerMessage(ctx context.Context, extension *pb.Extensi
 	if extension.TypeUrl != messageURL || s.cells.guest == nil {
 		return sqlerr.NotImplemented("extensions of the protocol")
 	}
-	var request struct {
-		backend.HostRequest
-		offer
-	}
+	var request message
 	if err := json.Unmarshal(extension.Value, &request); err != nil {
 		return sqlerr.New(translate.InvalidPlanClass, "The message cannot be read: %v.", err)
 	}
@@ -51,7 +56,7 @@ func (s *clientSession) answerMessage(ctx context.Context, extension *pb.Extensi
 
 	out := &publisher{send: send}
 	defer out.close()
-	reply, settled, err := s.askGuest(ctx, request.HostRequest, out.publish)
+	reply, settled, err := s.askGuest(ctx, request, out.publish)
 	if err != nil {
 		return err
 	}
@@ -64,7 +69,7 @@ func (s *clientSession) answerMessage(ctx context.Context, extension *pb.Extensi
 }
 
 func (s *clientSession) askGuest(
-	ctx context.Context, request backend.HostRequest, publish backend.Publish,
+	ctx context.Context, request message, publish backend.Publish,
 ) (reply map[string]any, settled <-chan struct{}, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -78,13 +83,14 @@ func (s *clientSession) askGuest(
 	}
 	defer s.endTurn()
 
+	s.holdings.Release(request.Released...)
 	if request.Type == "execute_request" {
 		stop := s.lendVariables(ctx, publish)
 		defer stop()
 	}
 	results := &s.engine.Catalog.Results
 	earlier := results.Get(request.ResultName)
-	reply, settled = s.cells.guest.Answer(ctx, request, publish)
+	reply, settled = s.cells.guest.Answer(ctx, request.HostRequest, publish)
 	if result := results.Get(request.ResultName); result != nil && result != earlier && result.Latest == nil {
 		reply["relation_id"] = s.holdings.Keep(s.bound(ctx, result, request.ResultName))
 	}

@@ -80,6 +80,11 @@ func (s *clientSession) start(request *pb.ExecuteRequest, isReattachable bool) (
 type sender func(*pb.ExecuteResponse) error
 
 func (s *clientSession) execute(ctx context.Context, p *pb.Plan, send sender) (observed []*pb.Observation, err error) {
+	// PySpark sends this from its garbage collector, in any thread, so it must not wait for a statement.
+	if release := p.GetCommand().GetReleaseCheckpoint(); release != nil {
+		s.holdings.Release(release.Relation.GetId())
+		return nil, nil
+	}
 	if extension := p.GetCommand().GetExtension(); extension != nil {
 		return nil, s.answerMessage(ctx, extension, send)
 	}

@@ -25,8 +25,6 @@ func (t *Translator) Command(c *pb.Command) (*pb.ExecuteResponse, error) {
 		case c.Checkpoint != nil:
 			result := &pb.ExecuteResponse_CheckpointResult{Relation: t.checkpoint(c.Checkpoint)}
 			return &pb.ExecuteResponse{CheckpointResult: result}
-		case c.ReleaseCheckpoint != nil:
-			delete(t.holdings.checkpoints, c.ReleaseCheckpoint.Relation.GetId())
 		case c.CreateView != nil:
 			t.createView(c.CreateView)
 		case c.RegisterFunction != nil:

@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"sync"
+
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -18,9 +20,9 @@ type Holdings struct {
 
 	python      *python.Workers
 	decoded     *lru.Cache[string, *catalog.Table] // by the digest of what was sent
-	checkpoints map[string]*catalog.Table
-	pins        int                           // how many DataFrames have been pinned
-	volatile    map[plan.FrameID]*cache.Entry // those that no plan can match
+	checkpoints sync.Map                           // of tables, by their ids
+	pins        int                                // how many DataFrames have been pinned
+	volatile    map[plan.FrameID]*cache.Entry      // those that no plan can match
 	levels      map[*cache.Entry]*pb.StorageLevel
 	created     map[string][]string // the tables of catalog.createTable, by the DataFrame that made each
 }
@@ -31,21 +33,27 @@ const decodedRelations = 64
 func NewHoldings(memory *mem.Pool) *Holdings {
 	decoded, _ := lru.New[string, *catalog.Table](decodedRelations) // which fails only for no room at all
 	return &Holdings{
-		Uploads:     &Uploads{account: memory.Open(), places: map[string]place{}},
-		python:      python.NewWorkers(python.Settings{}), // which each request configures
-		decoded:     decoded,
-		checkpoints: map[string]*catalog.Table{},
-		created:     map[string][]string{},
-		volatile:    map[plan.FrameID]*cache.Entry{},
-		levels:      map[*cache.Entry]*pb.StorageLevel{},
+		Uploads:  &Uploads{account: memory.Open(), places: map[string]place{}},
+		python:   python.NewWorkers(python.Settings{}), // which each request configures
+		decoded:  decoded,
+		created:  map[string][]string{},
+		volatile: map[plan.FrameID]*cache.Entry{},
+		levels:   map[*cache.Entry]*pb.StorageLevel{},
 	}
 }
 
 // Keep returns the id by which the client can read a cell's result, and release it, as it would a checkpoint.
 func (h *Holdings) Keep(result *catalog.Table) string {
 	id := uuid.NewString()
-	h.checkpoints[id] = result
+	h.checkpoints.Store(id, result)
 	return id
+}
+
+// Release forgets checkpoints, or results that were kept as such. It does not need the session's turn.
+func (h *Holdings) Release(ids ...string) {
+	for _, id := range ids {
+		h.checkpoints.Delete(id)
+	}
 }
 
 // Close frees all that the session's own end does not.

@@ -77,8 +77,9 @@ func (t *Translator) checkpoint(c *pb.Checkpoint) *pb.Checkpointed {
 }
 
 func (t *Translator) checkpointed(r *pb.Checkpointed) plan.Node {
-	table := t.holdings.checkpoints[r.Id]
-	if table == nil {
+	kept, _ := t.holdings.checkpoints.Load(r.Id)
+	table, ok := kept.(*catalog.Table)
+	if !ok {
 		invalid("The session has no checkpoint %s.", r.Id)
 	}
 	if table.View == nil {
