@@ -11,7 +11,6 @@ import (
 
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/translate"
-	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/sqlerr"
 )
 
@@ -19,16 +18,16 @@ import (
 const uploadPrefix = "cache/"
 
 // maxArtifactBytes bounds one piece of such rows. Clients cut them at 16 MiB, between two batches.
-const maxArtifactBytes = 1 << 30
+const maxArtifactBytes = 256 << 20
 
 // upload is one call's artifacts, as they arrive.
 type upload struct {
 	session  *clientSession
-	account  *mem.Account
 	response *pb.ArtifactResponse
 
 	name     string
-	content  []byte
+	content  *translate.Upload
+	size     int
 	isIntact bool
 	awaited  int64 // chunks
 }
@@ -44,8 +43,7 @@ func (s *Server) addArtifacts(stream grpc.ServerStream) error {
 	}
 	defer s.sessions.leave(session)
 	response := &pb.ArtifactResponse{Session: request.Session, ServerSession: session.serverID}
-	u := &upload{session: session, account: session.engine.Memory.Open(), response: response}
-	defer u.account.Close()
+	u := &upload{session: session, response: response}
 
 	for err == nil {
 		if err := u.receive(request); err != nil {
@@ -89,9 +87,9 @@ func (u *upload) begin(name string, chunks int64, first *pb.ArtifactRequest_Chun
 	if u.awaited > 0 {
 		return errOutOfOrder
 	}
-	u.account.Charge(-u.account.Held())
 	u.name = name
-	u.content = u.content[:0]
+	u.content = u.session.holdings.Uploads.Begin()
+	u.size = 0
 	u.isIntact = true
 	u.awaited = chunks
 	return u.add(first)
@@ -102,13 +100,13 @@ func (u *upload) add(chunk *pb.ArtifactRequest_Chunk) error {
 	switch {
 	case u.awaited <= 0:
 		return errOutOfOrder
-	case len(u.content)+len(data) > maxArtifactBytes:
+	case u.size+len(data) > maxArtifactBytes:
 		return sqlerr.New("EXCEED_LIMIT_LENGTH", "A piece of the rows is larger than %d MiB.", maxArtifactBytes>>20)
 	}
-	if err := u.account.Reserve(int64(len(data)), "A piece of the rows of createDataFrame"); err != nil {
+	if err := u.content.Add(data); err != nil {
 		return err
 	}
-	u.content = append(u.content, data...)
+	u.size += len(data)
 	u.isIntact = u.isIntact && int64(crc32.ChecksumIEEE(data)) == chunk.GetCrc()
 	u.awaited--
 	if u.awaited > 0 {
@@ -119,7 +117,7 @@ func (u *upload) add(chunk *pb.ArtifactRequest_Chunk) error {
 	if !u.isIntact {
 		return nil
 	}
-	return u.session.holdings.Uploads.Add(strings.TrimPrefix(u.name, uploadPrefix), u.content)
+	return u.content.Finish(strings.TrimPrefix(u.name, uploadPrefix))
 }
 
 func (s *Server) artifactStatus(

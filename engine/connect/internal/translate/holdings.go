@@ -33,7 +33,7 @@ const decodedRelations = 64
 func NewHoldings(memory *mem.Pool) *Holdings {
 	decoded, _ := lru.New[string, *catalog.Table](decodedRelations) // which fails only for no room at all
 	return &Holdings{
-		Uploads:  &Uploads{account: memory.Open(), places: map[string]place{}},
+		Uploads:  &Uploads{account: memory.Open(), places: map[string][]place{}},
 		python:   python.NewWorkers(python.Settings{}), // which each request configures
 		decoded:  decoded,
 		created:  map[string][]string{},
