@@ -7,7 +7,7 @@ import sys
 import tempfile
 from typing import Any
 
-ENGINES = ["matchbook", "spark", "sail"]
+ENGINES = ["matchbook", "serve", "spark", "sail"]
 TASKS = ["start", "tests", "tpch", "pandas"]
 MEASURE = pathlib.Path(__file__).resolve().with_name("measure.py")
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import pathlib
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -20,12 +21,25 @@ if TYPE_CHECKING:
 Job = dict[str, Any]
 Answers = dict[str, str]
 PANDAS_ROWS = 10_000_000
+servers: list[object] = []  # each would stop if it were collected
 
 
 def open_matchbook(job: Job) -> SparkSession:
     import matchbook
 
     return matchbook.spark(job["settings"])
+
+
+def open_serve(job: Job) -> SparkSession:
+    """Matchbook as the peers are reached: by PySpark's own builder, whose client is ready to reattach."""
+    command = ["matchbook", "serve", "--port", "0", "--until-stdin-closes"]
+    command += [f"--conf={key}={value}" for key, value in job["settings"].items()]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    servers.append(server)
+    from pyspark.sql import SparkSession
+
+    assert server.stdout is not None
+    return SparkSession.builder.remote(server.stdout.readline().strip()).getOrCreate()
 
 
 def open_spark(_: Job) -> SparkSession:
@@ -46,10 +60,10 @@ def open_sail(_: Job) -> SparkSession:
     from pysail.spark import SparkConnectServer
     from pyspark.sql import SparkSession
 
-    global sail  # which would stop if it were collected
-    sail = SparkConnectServer("127.0.0.1")
-    sail.start()
-    _, port = sail.listening_address
+    server = SparkConnectServer("127.0.0.1")
+    servers.append(server)
+    server.start()
+    _, port = server.listening_address
     return SparkSession.builder.remote(f"sc://localhost:{port}").getOrCreate()
 
 
@@ -85,7 +99,7 @@ def timed(work: Callable[[], Answers]) -> dict[str, Any]:
 def main() -> None:
     engine, task, report = sys.argv[1:]
     job = json.load(sys.stdin)
-    open_session = {"matchbook": open_matchbook, "spark": open_spark, "sail": open_sail}[engine]
+    open_session = {"matchbook": open_matchbook, "serve": open_serve, "spark": open_spark, "sail": open_sail}[engine]
 
     def start() -> Answers:
         return {"first": str(open_session(job).range(1).collect())}

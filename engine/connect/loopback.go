@@ -3,28 +3,39 @@ package connect
 import (
 	"fmt"
 	"net"
+	"sync"
 	"syscall"
 )
 
 // listen opens an address. A client that is sent to localhost tries ::1 before 127.0.0.1, and would give its token to
-// any user of the machine who listens there. So that port is held too, until release is called.
-func listen(address *net.TCPAddr) (listener *net.TCPListener, release func(), err error) {
+// any user of the machine who listens there. So that port is held too, until the listener is closed.
+func listen(address *net.TCPAddr) (net.Listener, error) {
 	const attempts = 10 // where any port will do
 	for attempt := 1; ; attempt++ {
-		listener, err = net.ListenTCP("tcp", address)
+		listener, err := net.ListenTCP("tcp", address)
 		if err != nil || !address.IP.Equal(net.IPv4(127, 0, 0, 1)) || !hasIPv6() {
-			return listener, func() {}, err
+			return listener, err
 		}
 		port := listener.Addr().(*net.TCPAddr).Port
-		release, err = holdIPv6(port)
+		release, err := holdIPv6(port)
 		if err == nil {
-			return listener, release, nil
+			return holdingListener{listener, sync.OnceFunc(release)}, nil
 		}
 		listener.Close()
 		if address.Port != 0 || attempt == attempts {
-			return nil, nil, fmt.Errorf("port %d of localhost is taken at ::1: %w", port, err)
+			return nil, fmt.Errorf("port %d of localhost is taken at ::1: %w", port, err)
 		}
 	}
+}
+
+type holdingListener struct {
+	net.Listener
+	release func()
+}
+
+func (l holdingListener) Close() error {
+	l.release()
+	return l.Listener.Close()
 }
 
 func hasIPv6() bool {

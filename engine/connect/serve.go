@@ -18,7 +18,6 @@ type ServerOptions = server.Options
 type Server struct {
 	inner    *server.Server
 	listener net.Listener
-	release  func()
 }
 
 // Listen opens a host and port for an engine with the given settings. Whoever has the token can read files and run
@@ -38,18 +37,15 @@ func Listen(address string, settings map[string]string, options ServerOptions) (
 	if err != nil {
 		return nil, err
 	}
-	listener, release, err := listen(resolved)
+	listener, err := listen(resolved)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{server.New(sessions, options), listener, release}, nil
+	return &Server{server.New(sessions, options), listener}, nil
 }
 
 // Port returns the one that it listens on.
 func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
 
 // Serve answers calls until ctx ends. Then it stops what is running, and closes every session.
-func (s *Server) Serve(ctx context.Context) error {
-	defer s.release()
-	return s.inner.Serve(ctx, s.listener)
-}
+func (s *Server) Serve(ctx context.Context) error { return s.inner.Serve(ctx, s.listener) }

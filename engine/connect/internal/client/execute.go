@@ -119,7 +119,7 @@ func (o *operation) attach(ctx context.Context) (grpc.ClientStream, error) {
 	method := "ExecutePlan"
 	request := any(&pb.ExecuteRequest{
 		Session: o.session, User: o.user, Client: o.Address.userAgent, ObservedSession: o.observed, Operation: o.id,
-		Plan: o.plan, Options: []*pb.ExecuteRequest_Option{{Reattach: &pb.ExecuteRequest_Reattach{Allowed: true}}},
+		Plan: o.plan, Options: []*pb.ExecuteRequest_Option{{Reattach: &pb.ExecuteRequest_Permission{Allowed: true}}},
 	})
 	if o.sent {
 		method = "ReattachExecute"

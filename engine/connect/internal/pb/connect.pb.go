@@ -10,11 +10,12 @@
 package pb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -623,10 +624,13 @@ func (x *Observation) GetRelation() int64 {
 }
 
 type ArrowBatch struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Rows          int64                  `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
-	Data          []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"` // an IPC stream
-	FirstRow      *int64                 `protobuf:"varint,3,opt,name=first_row,json=firstRow,proto3,oneof" json:"first_row,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Rows     int64                  `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	Data     []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"` // an IPC stream
+	FirstRow *int64                 `protobuf:"varint,3,opt,name=first_row,json=firstRow,proto3,oneof" json:"first_row,omitempty"`
+	// Data too large for one message comes in several, where the client allows that.
+	Chunk         *int64 `protobuf:"varint,4,opt,name=chunk,proto3,oneof" json:"chunk,omitempty"`
+	Chunks        *int64 `protobuf:"varint,5,opt,name=chunks,proto3,oneof" json:"chunks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -678,6 +682,20 @@ func (x *ArrowBatch) GetData() []byte {
 func (x *ArrowBatch) GetFirstRow() int64 {
 	if x != nil && x.FirstRow != nil {
 		return *x.FirstRow
+	}
+	return 0
+}
+
+func (x *ArrowBatch) GetChunk() int64 {
+	if x != nil && x.Chunk != nil {
+		return *x.Chunk
+	}
+	return 0
+}
+
+func (x *ArrowBatch) GetChunks() int64 {
+	if x != nil && x.Chunks != nil {
+		return *x.Chunks
 	}
 	return 0
 }
@@ -2144,8 +2162,9 @@ func (x *ReleaseSessionResponse) GetServerSession() string {
 }
 
 type ExecuteRequest_Option struct {
-	state         protoimpl.MessageState   `protogen:"open.v1"`
-	Reattach      *ExecuteRequest_Reattach `protobuf:"bytes,1,opt,name=reattach,proto3" json:"reattach,omitempty"`
+	state         protoimpl.MessageState     `protogen:"open.v1"`
+	Reattach      *ExecuteRequest_Permission `protobuf:"bytes,1,opt,name=reattach,proto3" json:"reattach,omitempty"`
+	Chunks        *ExecuteRequest_Permission `protobuf:"bytes,2,opt,name=chunks,proto3" json:"chunks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2180,34 +2199,41 @@ func (*ExecuteRequest_Option) Descriptor() ([]byte, []int) {
 	return file_connect_proto_rawDescGZIP(), []int{2, 0}
 }
 
-func (x *ExecuteRequest_Option) GetReattach() *ExecuteRequest_Reattach {
+func (x *ExecuteRequest_Option) GetReattach() *ExecuteRequest_Permission {
 	if x != nil {
 		return x.Reattach
 	}
 	return nil
 }
 
-type ExecuteRequest_Reattach struct {
+func (x *ExecuteRequest_Option) GetChunks() *ExecuteRequest_Permission {
+	if x != nil {
+		return x.Chunks
+	}
+	return nil
+}
+
+type ExecuteRequest_Permission struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Allowed       bool                   `protobuf:"varint,1,opt,name=allowed,proto3" json:"allowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ExecuteRequest_Reattach) Reset() {
-	*x = ExecuteRequest_Reattach{}
+func (x *ExecuteRequest_Permission) Reset() {
+	*x = ExecuteRequest_Permission{}
 	mi := &file_connect_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ExecuteRequest_Reattach) String() string {
+func (x *ExecuteRequest_Permission) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ExecuteRequest_Reattach) ProtoMessage() {}
+func (*ExecuteRequest_Permission) ProtoMessage() {}
 
-func (x *ExecuteRequest_Reattach) ProtoReflect() protoreflect.Message {
+func (x *ExecuteRequest_Permission) ProtoReflect() protoreflect.Message {
 	mi := &file_connect_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -2219,12 +2245,12 @@ func (x *ExecuteRequest_Reattach) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ExecuteRequest_Reattach.ProtoReflect.Descriptor instead.
-func (*ExecuteRequest_Reattach) Descriptor() ([]byte, []int) {
+// Deprecated: Use ExecuteRequest_Permission.ProtoReflect.Descriptor instead.
+func (*ExecuteRequest_Permission) Descriptor() ([]byte, []int) {
 	return file_connect_proto_rawDescGZIP(), []int{2, 1}
 }
 
-func (x *ExecuteRequest_Reattach) GetAllowed() bool {
+func (x *ExecuteRequest_Permission) GetAllowed() bool {
 	if x != nil {
 		return x.Allowed
 	}
@@ -3896,7 +3922,7 @@ const file_connect_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"m\n" +
 	"\x04Plan\x12/\n" +
 	"\x04root\x18\x01 \x01(\v2\x1b.matchbook.connect.RelationR\x04root\x124\n" +
-	"\acommand\x18\x02 \x01(\v2\x1a.matchbook.connect.CommandR\acommand\"\xcf\x03\n" +
+	"\acommand\x18\x02 \x01(\v2\x1a.matchbook.connect.CommandR\acommand\"\x9a\x04\n" +
 	"\x0eExecuteRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12+\n" +
 	"\x04user\x18\x02 \x01(\v2\x17.matchbook.connect.UserR\x04user\x12+\n" +
@@ -3905,10 +3931,12 @@ const file_connect_proto_rawDesc = "" +
 	"\aoptions\x18\x05 \x03(\v2(.matchbook.connect.ExecuteRequest.OptionR\aoptions\x12\x1c\n" +
 	"\toperation\x18\x06 \x01(\tR\toperation\x12\x12\n" +
 	"\x04tags\x18\a \x03(\tR\x04tags\x12.\n" +
-	"\x10observed_session\x18\b \x01(\tH\x00R\x0fobservedSession\x88\x01\x01\x1aP\n" +
-	"\x06Option\x12F\n" +
-	"\breattach\x18\x01 \x01(\v2*.matchbook.connect.ExecuteRequest.ReattachR\breattach\x1a$\n" +
-	"\bReattach\x12\x18\n" +
+	"\x10observed_session\x18\b \x01(\tH\x00R\x0fobservedSession\x88\x01\x01\x1a\x98\x01\n" +
+	"\x06Option\x12H\n" +
+	"\breattach\x18\x01 \x01(\v2,.matchbook.connect.ExecuteRequest.PermissionR\breattach\x12D\n" +
+	"\x06chunks\x18\x02 \x01(\v2,.matchbook.connect.ExecuteRequest.PermissionR\x06chunks\x1a&\n" +
+	"\n" +
+	"Permission\x12\x18\n" +
 	"\aallowed\x18\x01 \x01(\bR\aallowedB\x13\n" +
 	"\x11_observed_session\"\x8f\x02\n" +
 	"\x0fReattachRequest\x12\x18\n" +
@@ -3942,14 +3970,18 @@ const file_connect_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x122\n" +
 	"\x06values\x18\x02 \x03(\v2\x1a.matchbook.connect.LiteralR\x06values\x12\x12\n" +
 	"\x04keys\x18\x03 \x03(\tR\x04keys\x12\x1a\n" +
-	"\brelation\x18\x04 \x01(\x03R\brelation\"d\n" +
+	"\brelation\x18\x04 \x01(\x03R\brelation\"\xb1\x01\n" +
 	"\n" +
 	"ArrowBatch\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x03R\x04rows\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12 \n" +
-	"\tfirst_row\x18\x03 \x01(\x03H\x00R\bfirstRow\x88\x01\x01B\f\n" +
+	"\tfirst_row\x18\x03 \x01(\x03H\x00R\bfirstRow\x88\x01\x01\x12\x19\n" +
+	"\x05chunk\x18\x04 \x01(\x03H\x01R\x05chunk\x88\x01\x01\x12\x1b\n" +
+	"\x06chunks\x18\x05 \x01(\x03H\x02R\x06chunks\x88\x01\x01B\f\n" +
 	"\n" +
-	"_first_row\"\xee\x02\n" +
+	"_first_rowB\b\n" +
+	"\x06_chunkB\t\n" +
+	"\a_chunks\"\xee\x02\n" +
 	"\aMetrics\x12A\n" +
 	"\toperators\x18\x01 \x03(\v2#.matchbook.connect.Metrics.OperatorR\toperators\x1a\xec\x01\n" +
 	"\bOperator\x12\x12\n" +
@@ -4243,7 +4275,7 @@ var file_connect_proto_goTypes = []any{
 	(*ReleaseSessionRequest)(nil),            // 26: matchbook.connect.ReleaseSessionRequest
 	(*ReleaseSessionResponse)(nil),           // 27: matchbook.connect.ReleaseSessionResponse
 	(*ExecuteRequest_Option)(nil),            // 28: matchbook.connect.ExecuteRequest.Option
-	(*ExecuteRequest_Reattach)(nil),          // 29: matchbook.connect.ExecuteRequest.Reattach
+	(*ExecuteRequest_Permission)(nil),        // 29: matchbook.connect.ExecuteRequest.Permission
 	(*ExecuteResponse_CommandResult)(nil),    // 30: matchbook.connect.ExecuteResponse.CommandResult
 	(*ExecuteResponse_CheckpointResult)(nil), // 31: matchbook.connect.ExecuteResponse.CheckpointResult
 	(*Metrics_Operator)(nil),                 // 32: matchbook.connect.Metrics.Operator
@@ -4353,41 +4385,42 @@ var file_connect_proto_depIdxs = []int32{
 	2,  // 62: matchbook.connect.ErrorDetailsRequest.user:type_name -> matchbook.connect.User
 	61, // 63: matchbook.connect.ErrorDetailsResponse.exceptions:type_name -> matchbook.connect.ErrorDetailsResponse.Exception
 	2,  // 64: matchbook.connect.ReleaseSessionRequest.user:type_name -> matchbook.connect.User
-	29, // 65: matchbook.connect.ExecuteRequest.Option.reattach:type_name -> matchbook.connect.ExecuteRequest.Reattach
-	64, // 66: matchbook.connect.ExecuteResponse.CommandResult.rows:type_name -> matchbook.connect.Relation
-	70, // 67: matchbook.connect.ExecuteResponse.CheckpointResult.relation:type_name -> matchbook.connect.Checkpointed
-	34, // 68: matchbook.connect.Metrics.Operator.values:type_name -> matchbook.connect.Metrics.Operator.ValuesEntry
-	33, // 69: matchbook.connect.Metrics.Operator.ValuesEntry.value:type_name -> matchbook.connect.Metrics.Value
-	3,  // 70: matchbook.connect.AnalyzeRequest.Subject.plan:type_name -> matchbook.connect.Plan
-	3,  // 71: matchbook.connect.AnalyzeRequest.Explain.plan:type_name -> matchbook.connect.Plan
-	1,  // 72: matchbook.connect.AnalyzeRequest.Explain.mode:type_name -> matchbook.connect.AnalyzeRequest.Explain.Mode
-	3,  // 73: matchbook.connect.AnalyzeRequest.Tree.plan:type_name -> matchbook.connect.Plan
-	3,  // 74: matchbook.connect.AnalyzeRequest.Comparison.plan:type_name -> matchbook.connect.Plan
-	3,  // 75: matchbook.connect.AnalyzeRequest.Comparison.other:type_name -> matchbook.connect.Plan
-	64, // 76: matchbook.connect.AnalyzeRequest.Persist.relation:type_name -> matchbook.connect.Relation
-	71, // 77: matchbook.connect.AnalyzeRequest.Persist.level:type_name -> matchbook.connect.StorageLevel
-	64, // 78: matchbook.connect.AnalyzeRequest.Persisted.relation:type_name -> matchbook.connect.Relation
-	66, // 79: matchbook.connect.AnalyzeResponse.Schema.type:type_name -> matchbook.connect.DataType
-	71, // 80: matchbook.connect.AnalyzeResponse.Level.level:type_name -> matchbook.connect.StorageLevel
-	51, // 81: matchbook.connect.ConfigRequest.Operation.set:type_name -> matchbook.connect.ConfigRequest.Pairs
-	53, // 82: matchbook.connect.ConfigRequest.Operation.require:type_name -> matchbook.connect.ConfigRequest.Keys
-	51, // 83: matchbook.connect.ConfigRequest.Operation.get_or_else:type_name -> matchbook.connect.ConfigRequest.Pairs
-	53, // 84: matchbook.connect.ConfigRequest.Operation.get:type_name -> matchbook.connect.ConfigRequest.Keys
-	52, // 85: matchbook.connect.ConfigRequest.Operation.list:type_name -> matchbook.connect.ConfigRequest.Prefix
-	53, // 86: matchbook.connect.ConfigRequest.Operation.unset:type_name -> matchbook.connect.ConfigRequest.Keys
-	53, // 87: matchbook.connect.ConfigRequest.Operation.is_modifiable:type_name -> matchbook.connect.ConfigRequest.Keys
-	19, // 88: matchbook.connect.ConfigRequest.Pairs.settings:type_name -> matchbook.connect.Setting
-	55, // 89: matchbook.connect.ArtifactRequest.Batch.artifacts:type_name -> matchbook.connect.ArtifactRequest.Whole
-	57, // 90: matchbook.connect.ArtifactRequest.Whole.data:type_name -> matchbook.connect.ArtifactRequest.Chunk
-	57, // 91: matchbook.connect.ArtifactRequest.Begin.first:type_name -> matchbook.connect.ArtifactRequest.Chunk
-	60, // 92: matchbook.connect.ArtifactStatusResponse.StatusesEntry.value:type_name -> matchbook.connect.ArtifactStatusResponse.Status
-	62, // 93: matchbook.connect.ErrorDetailsResponse.Exception.spark:type_name -> matchbook.connect.ErrorDetailsResponse.Throwable
-	63, // 94: matchbook.connect.ErrorDetailsResponse.Throwable.places:type_name -> matchbook.connect.ErrorDetailsResponse.Place
-	95, // [95:95] is the sub-list for method output_type
-	95, // [95:95] is the sub-list for method input_type
-	95, // [95:95] is the sub-list for extension type_name
-	95, // [95:95] is the sub-list for extension extendee
-	0,  // [0:95] is the sub-list for field type_name
+	29, // 65: matchbook.connect.ExecuteRequest.Option.reattach:type_name -> matchbook.connect.ExecuteRequest.Permission
+	29, // 66: matchbook.connect.ExecuteRequest.Option.chunks:type_name -> matchbook.connect.ExecuteRequest.Permission
+	64, // 67: matchbook.connect.ExecuteResponse.CommandResult.rows:type_name -> matchbook.connect.Relation
+	70, // 68: matchbook.connect.ExecuteResponse.CheckpointResult.relation:type_name -> matchbook.connect.Checkpointed
+	34, // 69: matchbook.connect.Metrics.Operator.values:type_name -> matchbook.connect.Metrics.Operator.ValuesEntry
+	33, // 70: matchbook.connect.Metrics.Operator.ValuesEntry.value:type_name -> matchbook.connect.Metrics.Value
+	3,  // 71: matchbook.connect.AnalyzeRequest.Subject.plan:type_name -> matchbook.connect.Plan
+	3,  // 72: matchbook.connect.AnalyzeRequest.Explain.plan:type_name -> matchbook.connect.Plan
+	1,  // 73: matchbook.connect.AnalyzeRequest.Explain.mode:type_name -> matchbook.connect.AnalyzeRequest.Explain.Mode
+	3,  // 74: matchbook.connect.AnalyzeRequest.Tree.plan:type_name -> matchbook.connect.Plan
+	3,  // 75: matchbook.connect.AnalyzeRequest.Comparison.plan:type_name -> matchbook.connect.Plan
+	3,  // 76: matchbook.connect.AnalyzeRequest.Comparison.other:type_name -> matchbook.connect.Plan
+	64, // 77: matchbook.connect.AnalyzeRequest.Persist.relation:type_name -> matchbook.connect.Relation
+	71, // 78: matchbook.connect.AnalyzeRequest.Persist.level:type_name -> matchbook.connect.StorageLevel
+	64, // 79: matchbook.connect.AnalyzeRequest.Persisted.relation:type_name -> matchbook.connect.Relation
+	66, // 80: matchbook.connect.AnalyzeResponse.Schema.type:type_name -> matchbook.connect.DataType
+	71, // 81: matchbook.connect.AnalyzeResponse.Level.level:type_name -> matchbook.connect.StorageLevel
+	51, // 82: matchbook.connect.ConfigRequest.Operation.set:type_name -> matchbook.connect.ConfigRequest.Pairs
+	53, // 83: matchbook.connect.ConfigRequest.Operation.require:type_name -> matchbook.connect.ConfigRequest.Keys
+	51, // 84: matchbook.connect.ConfigRequest.Operation.get_or_else:type_name -> matchbook.connect.ConfigRequest.Pairs
+	53, // 85: matchbook.connect.ConfigRequest.Operation.get:type_name -> matchbook.connect.ConfigRequest.Keys
+	52, // 86: matchbook.connect.ConfigRequest.Operation.list:type_name -> matchbook.connect.ConfigRequest.Prefix
+	53, // 87: matchbook.connect.ConfigRequest.Operation.unset:type_name -> matchbook.connect.ConfigRequest.Keys
+	53, // 88: matchbook.connect.ConfigRequest.Operation.is_modifiable:type_name -> matchbook.connect.ConfigRequest.Keys
+	19, // 89: matchbook.connect.ConfigRequest.Pairs.settings:type_name -> matchbook.connect.Setting
+	55, // 90: matchbook.connect.ArtifactRequest.Batch.artifacts:type_name -> matchbook.connect.ArtifactRequest.Whole
+	57, // 91: matchbook.connect.ArtifactRequest.Whole.data:type_name -> matchbook.connect.ArtifactRequest.Chunk
+	57, // 92: matchbook.connect.ArtifactRequest.Begin.first:type_name -> matchbook.connect.ArtifactRequest.Chunk
+	60, // 93: matchbook.connect.ArtifactStatusResponse.StatusesEntry.value:type_name -> matchbook.connect.ArtifactStatusResponse.Status
+	62, // 94: matchbook.connect.ErrorDetailsResponse.Exception.spark:type_name -> matchbook.connect.ErrorDetailsResponse.Throwable
+	63, // 95: matchbook.connect.ErrorDetailsResponse.Throwable.places:type_name -> matchbook.connect.ErrorDetailsResponse.Place
+	96, // [96:96] is the sub-list for method output_type
+	96, // [96:96] is the sub-list for method input_type
+	96, // [96:96] is the sub-list for extension type_name
+	96, // [96:96] is the sub-list for extension extendee
+	0,  // [0:96] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }

@@ -23,9 +23,7 @@ func (s *Server) executePlan(stream grpc.ServerStream) error {
 	}
 	defer s.sessions.leave(session)
 
-	isReattachable := slices.ContainsFunc(request.Options, func(o *pb.ExecuteRequest_Option) bool {
-		return o.GetReattach().GetAllowed()
-	})
+	isReattachable := allows(request, (*pb.ExecuteRequest_Option).GetReattach)
 	o, err := session.start(request, isReattachable)
 	if err != nil {
 		return err
@@ -34,6 +32,10 @@ func (s *Server) executePlan(stream grpc.ServerStream) error {
 		defer session.operations.release(o)
 	}
 	return session.stream(o, nil, stream)
+}
+
+func allows(request *pb.ExecuteRequest, what func(*pb.ExecuteRequest_Option) *pb.ExecuteRequest_Permission) bool {
+	return slices.ContainsFunc(request.Options, func(o *pb.ExecuteRequest_Option) bool { return what(o).GetAllowed() })
 }
 
 func (s *Server) reattachExecute(stream grpc.ServerStream) error {
@@ -62,7 +64,10 @@ func (s *clientSession) start(request *pb.ExecuteRequest, isReattachable bool) (
 		return nil, err
 	}
 	ctx = backend.WithProgress(ctx, o.progress)
-	send := func(response *pb.ExecuteResponse) error { return o.send(ctx, response) }
+	send := sender(func(response *pb.ExecuteResponse) error { return o.send(ctx, response) })
+	if allows(request, (*pb.ExecuteRequest_Option).GetChunks) {
+		send = inChunks(send)
+	}
 
 	go func() {
 		defer cancel()

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"matchbook/engine/connect/internal/pb"
 	"matchbook/engine/connect/internal/rows"
 	"matchbook/engine/connect/internal/translate"
@@ -58,4 +60,29 @@ func (r result) stream(send sender) error {
 		return err
 	}
 	return flush()
+}
+
+// chunkBytes is the most of a batch that one response holds. Only very long values make a batch larger.
+const chunkBytes = 4 * maxBatchBytes
+
+// inChunks returns a sender that cuts large batches up.
+func inChunks(send sender) sender {
+	return func(response *pb.ExecuteResponse) error {
+		whole := response.Batch
+		if len(whole.GetData()) <= chunkBytes {
+			return send(response)
+		}
+		chunks := slices.Collect(slices.Chunk(whole.Data, chunkBytes))
+		for i, data := range chunks {
+			response.Batch = &pb.ArrowBatch{
+				Rows: whole.Rows, FirstRow: whole.FirstRow,
+				Data: data, Chunk: new(int64(i)), Chunks: new(int64(len(chunks))),
+			}
+			if err := send(response); err != nil {
+				return err
+			}
+			response = new(pb.ExecuteResponse)
+		}
+		return nil
+	}
 }

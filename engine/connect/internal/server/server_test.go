@@ -92,7 +92,7 @@ func (p peer) call(method string, request any) iter.Seq2[*pb.ExecuteResponse, er
 func (p peer) execute(id string, r *pb.Relation) iter.Seq2[*pb.ExecuteResponse, error] {
 	return p.call("ExecutePlan", &pb.ExecuteRequest{
 		Session: p.session, Operation: id, Plan: &pb.Plan{Root: r},
-		Options: []*pb.ExecuteRequest_Option{{Reattach: &pb.ExecuteRequest_Reattach{Allowed: true}}},
+		Options: []*pb.ExecuteRequest_Option{{Reattach: &pb.ExecuteRequest_Permission{Allowed: true}}},
 	})
 }
 

@@ -52,6 +52,10 @@ class Serving(SessionTest):
             self.assertEqual(self.spark.range(next(rows).id).count(), expected)
         rows.close()
 
+    def test_a_long_value_arrives_whole(self):
+        (long,), (short,) = self.spark.range(2).select(F.repeat(F.lit("ab"), (1 - F.col("id")) * 10**7)).collect()
+        self.assertTrue((long, short) == ("ab" * 10**7, ""))
+
     def test_pandas_and_arrow_come_back_as_they_went(self):
         size = 300_000
         sent = pd.DataFrame({"n": range(size), "s": [f"text {i}" for i in range(size)], "x": 0.5})
