@@ -143,7 +143,7 @@ func TestAResultGoesOnWhereItWasCutOff(t *testing.T) {
 
 func TestNoOperationRunsTwice(t *testing.T) {
 	p := start(t, Options{}, nil)
-	p.wantFailure(p.reattach("a", nil), "OPERATION_NOT_FOUND")
+	p.wantFailure(p.reattach("never sent", nil), "OPERATION_NOT_FOUND")
 	if message := failureIn(p.execute("a", numbers(1))); message != "" {
 		t.Fatal(message)
 	}
