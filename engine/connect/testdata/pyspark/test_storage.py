@@ -82,6 +82,23 @@ class Storage(SessionTest):
         self.spark.range(3).select(-F.col("id")).toDF("n").write.clusterBy("n").json(self.folder, mode="append")
         self.assertRows(self.spark.read.json(self.folder), [(-2,), (-1,), (0,)])
 
+    def test_a_save_yields_to_one_that_takes_its_path_meanwhile(self):
+        def save_overtaken(mode):
+            path = f"{self.folder}/{mode}"
+
+            @F.udf("long")
+            def overtake(n):
+                os.makedirs(path, exist_ok=True)
+                pathlib.Path(path, "rival.json").write_text('{"id": 7}')
+                return n
+
+            self.spark.range(1).select(overtake("id").alias("id")).write.json(path, mode)
+
+        self.assertFails("PATH_ALREADY_EXISTS", lambda: save_overtaken("error"))
+        save_overtaken("ignore")
+        for mode in ["error", "ignore"]:
+            self.assertEqual(os.listdir(f"{self.folder}/{mode}"), ["rival.json"])
+
     def test_avro(self):
         self.spark.range(2).write.save(self.folder, "avro", "overwrite")
         self.assertRows(self.spark.read.load(self.folder, "avro"), [(0,), (1,)])

@@ -2,6 +2,7 @@ package save
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
 
@@ -79,7 +80,11 @@ func (s saving) toPlainPath(files store.Store) error {
 	if hasFolders && err == nil && !entry.IsFolder && s.Mode == statement.Overwrite {
 		return s.overwriteFile(system)
 	}
-	return write.SaveFiles(s.scope, &s.Save, s.storage)
+	err = write.SaveFiles(s.scope, &s.Save, s.storage)
+	if s.Mode == statement.Ignore && errors.Is(err, table.ErrExists) {
+		return nil
+	}
+	return err
 }
 
 // overwriteFile puts a folder in the place of a file, which stays until the rows are whole.

@@ -44,7 +44,11 @@ func (f savedFolder) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
-	change := table.Change{Overwrite: f.Mode == statement.Overwrite, IsSave: true}
+	change := table.Change{
+		Overwrite: f.Mode == statement.Overwrite,
+		IsSave:    true,
+		IfAbsent:  f.Mode == statement.ErrorIfExists || f.Mode == statement.Ignore,
+	}
 	target, err := targetOf(f.scope, opened, "", change, rows)
 	return target, layoutOf(f.storage.Location, columns), err
 }

@@ -116,6 +116,9 @@ type Writable interface {
 	Truncate(ctx context.Context, spec PartitionSpec) error
 }
 
+// ErrExists is the error of a save whose path is taken.
+var ErrExists = &sqlerr.Error{Class: "PATH_ALREADY_EXISTS"}
+
 // Change describes a write.
 type Change struct {
 	Overwrite bool
@@ -127,6 +130,8 @@ type Change struct {
 	// IsSave is set for DataFrame.write to a folder of plain files. It leaves the mark _SUCCESS, and a file even for no
 	// rows. Unless it is dynamic, its overwrite replaces all that the folder holds.
 	IsSave bool
+	// IfAbsent makes such a save fail with ErrExists if another writer fills the folder first.
+	IfAbsent bool
 
 	// The rest is for a Transactional table.
 

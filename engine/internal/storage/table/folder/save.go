@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/sqlerr"
 )
 
 // successMark is the empty file by which other programs know that Spark has finished a folder.
@@ -27,6 +29,15 @@ func (t *Table) allEntries(ctx context.Context) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+// checkUnclaimed reports an error if another write has been committed to the table's folder.
+func (t *Table) checkUnclaimed(ctx context.Context) error {
+	names, err := t.allEntries(ctx)
+	if len(names) > 0 {
+		return sqlerr.New(table.ErrExists.Class, "%s was written by someone else meanwhile.", store.URI(t.def.Location))
+	}
+	return err
 }
 
 // completeSave stages the files that a save leaves whatever its rows are.

@@ -91,6 +91,9 @@ func (s sink) begin(ctx context.Context) (*transaction, error) {
 	if s.change.Overwrite {
 		tx.replaced = func() ([]string, error) { return t.overwritten(ctx, s.change, tx.writer.Touched()) }
 	}
+	if s.change.IfAbsent {
+		tx.replaced = func() ([]string, error) { return nil, t.checkUnclaimed(ctx) }
+	}
 	return tx, nil
 }
 
