@@ -211,13 +211,23 @@ func columnName(written, resolved plan.Expr) string {
 		if alias, ok := w.Child.(*plan.Alias); ok { // as only a DataFrame can have it
 			return alias.Name
 		}
-		if cast, ok := resolved.(*plan.Cast); ok && isName(w.Child) {
+		if cast, ok := resolved.(*plan.Cast); ok && isName(w.Child) && !isField(cast.Child) {
 			if name := columnName(w.Child, cast.Child); name != plan.SQL(cast.Child) || plan.IsNamed(cast.Child) {
 				return name
 			}
 		}
 	}
 	return plan.SQL(resolved)
+}
+
+// isField reports whether a name was resolved to a part of a STRUCT or of a MAP.
+func isField(resolved plan.Expr) bool {
+	switch resolved.(type) {
+	case *plan.GetField, *plan.Call:
+		return true
+	default:
+		return false
+	}
 }
 
 func isName(e plan.Expr) bool {

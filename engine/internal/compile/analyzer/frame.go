@@ -142,3 +142,26 @@ func isFrame(n plan.Node) bool {
 	_, ok := n.(*plan.DataFrame)
 	return ok
 }
+
+// selectedBeforeDistinct resolves the key in select(e.alias("k")).distinct().sort(e) to k. It is nil for any other key.
+func (s scope) selectedBeforeDistinct(written plan.Expr, sorted plan.Node) plan.Expr {
+	distinct, ok := sorted.(*plan.Distinct)
+	if !ok {
+		return nil
+	}
+	project, ok := distinct.Child.(*plan.Project)
+	if !ok {
+		return nil
+	}
+	if _, err := attempt(func() plan.Expr { return s.expr(written) }); err == nil {
+		return nil
+	}
+	key, err := attempt(func() plan.Expr { return s.over(rel{node: project.Child}).expr(written) })
+	if err != nil {
+		return nil
+	}
+	if key = preferComputed(key, project); !plan.SetOf(project.Output()).Covers(key) {
+		return nil
+	}
+	return key
+}

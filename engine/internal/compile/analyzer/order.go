@@ -34,6 +34,11 @@ func (a analyzer) arrange(n plan.Node, input rel) rel {
 				written = order.WithChildren([]plan.Expr{column})
 			}
 		}
+		if isFrame(n.Children()[0]) {
+			if key := s.selectedBeforeDistinct(written, input.node); key != nil {
+				return key
+			}
+		}
 		key := s.expr(written)
 		if input.grouping != nil && !input.closed {
 			return withoutWindows(key, "ORDER BY")

@@ -13,6 +13,7 @@ import (
 // pivot groups by the columns that the clause does not mention, with a filtered copy of each
 // aggregate for each value.
 func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
+	listed, _, input := a.timeWindows(n.Groups, slice.Map(n.Groups, plan.Unalias), input)
 	s := a.over(input)
 	keys := s.exprs(n.Keys)
 	key := keys[0]
@@ -32,7 +33,7 @@ func (a analyzer) pivot(n *plan.Pivot, input rel) plan.Node {
 	groups := plan.Exprs(unmentioned(input.columns(), slices.Concat(keys, aggregates)))
 	outputs := slices.Clone(groups)
 	if n.Groups != nil {
-		outputs = s.selectList(n.Groups)
+		outputs = s.selectList(listed)
 		groups = slice.Map(outputs, func(group plan.Expr) plan.Expr { return checkKey(plan.Unalias(group)) })
 	}
 	for _, written := range n.Values {

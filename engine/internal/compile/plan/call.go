@@ -43,6 +43,7 @@ const (
 	MaybeNull Nullability = iota
 	NullIfArgIs
 	NeverNull
+	NullIfFirstIs
 )
 
 // Call is a resolved call of a function or an operator.
@@ -64,6 +65,9 @@ func (e *Call) WithChildren(c []Expr) Expr { return Edit(e, func(e *Call) { e.Ar
 func (e *Call) Type() *types.Type          { return e.T }
 
 func (e *Call) Nullable() bool {
+	if e.Null == NullIfFirstIs {
+		return e.Args[0].Nullable()
+	}
 	return e.Null == MaybeNull || e.Null == NullIfArgIs && AnyNullable(e.Args)
 }
 

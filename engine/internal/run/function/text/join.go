@@ -40,6 +40,7 @@ var joiners = []*fn.Def{
 		Examples:  fn.Examples{"concat_ws('-', 'a', NULL, array('b', 'c'))": "a-b-c"},
 		Args:      fn.Args(types.String, fn.Optional(fn.Repeated(stringOrStrings))),
 		Collation: fn.Carries,
+		Null:      plan.NullIfFirstIs,
 		Result:    fn.SameAs(0),
 		Impl:      fn.Columns(separatedLoop).Total().Safe(),
 	},

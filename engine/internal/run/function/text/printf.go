@@ -31,6 +31,7 @@ var formatters = []*fn.Def{
 			"printf('%03x', 42)": "02a",
 		},
 		Args:   fn.Args(types.String, fn.Optional(fn.Repeated(fn.Any))),
+		Null:   plan.NullIfFirstIs,
 		Result: fn.SameAs(0),
 		Impl:   printf,
 	},
