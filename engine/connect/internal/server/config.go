@@ -28,7 +28,7 @@ var sparkDefaults = map[string]string{
 	"spark.sql.execution.pythonUDF.arrow.enabled":                      "false",
 	"spark.sql.execution.pythonUDF.pandas.intToDecimalCoercionEnabled": "false",
 	"spark.sql.execution.pythonUDTF.arrow.enabled":                     "false",
-	"spark.sql.mapKeyDedupPolicy":                                      "EXCEPTION",
+	"spark.sql.files.maxPartitionBytes":                                "134217728b",
 	"spark.sql.pyspark.inferNestedDictAsStruct.enabled":                "false",
 	"spark.sql.pyspark.jvmStacktrace.enabled":                          "false",
 	"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled":  "false",

@@ -138,4 +138,7 @@ func signature(e Expr) string {
 	}
 }
 
-func (env Env) signature() string { return strconv.Itoa(int(env.Mode)) + env.Zone.String() }
+func (env Env) signature() string {
+	policies := choose(env.LastKeyWins, " last key wins", "") + choose(env.LegacyTime, " legacy time", "")
+	return strconv.Itoa(int(env.Mode)) + env.Zone.String() + policies
+}

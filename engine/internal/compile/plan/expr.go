@@ -78,6 +78,8 @@ type Env struct {
 	Zone              *time.Location
 	Now               int64 // when the statement began, in microseconds
 	CaseSensitive     bool
+	LastKeyWins       bool   // in a map that is given one key twice
+	LegacyTime        bool   // datetime patterns are Spark 2's
 	Catalog, Database string // the current ones
 }
 

@@ -13,6 +13,7 @@ type Pattern struct {
 	parts  []part
 	hasEra bool    // years then count from the era's start, and are never negative
 	layout *layout // may be nil
+	legacy *legacy // nil unless it is one of Spark 2's
 }
 
 // String returns the pattern as it was written.

@@ -31,6 +31,9 @@ func (p *Pattern) Append(b []byte, instant int64, zone *time.Location) []byte {
 		m.year = 1 - m.year
 		m.beforeEra = true
 	}
+	if p.legacy != nil {
+		return m.appendLegacy(b, p.parts)
+	}
 	return m.appendParts(b, p.parts)
 }
 

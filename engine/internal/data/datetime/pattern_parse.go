@@ -74,6 +74,9 @@ func (p *Pattern) scan(text string) (written, bool) {
 		date, clock, ok := p.layout.read(text)
 		return written{date: date, clock: clock}, ok
 	}
+	if p.legacy != nil {
+		return p.legacy.scan(text, p.parts)
+	}
 	r := patternParser{scanner: scanner{rest: text}}
 	r.readParts(p.parts)
 	w := written{date: r.resolveDate(), clock: r.resolveClock(), zone: r.zone}

@@ -124,7 +124,11 @@ func (v Values) floatParser(t *types.Type) Parser {
 }
 
 func (v Values) patternParser(t *types.Type) Parser {
-	pattern, err := datetime.CompileParse(v.Patterns[t.Kind])
+	compile := datetime.CompileParse
+	if v.Env.LegacyTime && t.Kind != types.TimestampNTZKind {
+		compile = datetime.Legacy{Now: v.Env.Now, InFile: true}.CompileParse
+	}
+	pattern, err := compile(v.Patterns[t.Kind])
 	switch {
 	case err != nil:
 		return func(string) any { return nil }

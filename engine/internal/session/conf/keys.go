@@ -7,12 +7,15 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/internal/secret"
 )
 
 const maxThreads = 1024
+
+const timeParserPolicy = "spark.sql.legacy.timeParserPolicy"
 
 // setting is a key that Matchbook honours.
 type setting struct {
@@ -120,6 +123,16 @@ var known = map[string]setting{
 		initial: is("false"),
 		parse:   boolean(func(o *Options) *bool { return &o.CaseSensitive }),
 	},
+	"spark.sql.mapKeyDedupPolicy": {
+		meaning: "What a map does with a key that it is given twice: EXCEPTION, or LAST_WIN to keep the last value.",
+		initial: is("EXCEPTION"),
+		parse:   either("EXCEPTION", "LAST_WIN", func(o *Options) *bool { return &o.LastKeyWins }),
+	},
+	timeParserPolicy: {
+		meaning: "Whose datetime patterns apply: CORRECTED for those of Spark 3 and later, LEGACY for Spark 2's.",
+		initial: is("CORRECTED"),
+		parse:   parseTimePolicy,
+	},
 	"spark.sql.session.timeZone": {
 		meaning: "The zone in which timestamps are read and shown.",
 		initial: datetime.SystemZoneName,
@@ -177,7 +190,7 @@ func is(value string) func() string { return func() string { return value } }
 
 // changesAnswers matches the settings of Spark that can change a query's result, and that Matchbook only stores.
 var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|function\.|decimalOperations\.|` +
-	`storeAssignmentPolicy|timestampType|timeType\.|mapKeyDedupPolicy|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
+	`storeAssignmentPolicy|timestampType|timeType\.|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
 	`sources\.partitionColumnTypeInference|files\.ignoreCorrupt|` +
 	`parquet\.(binaryAsString|int96|datetimeRebase|inferTimestampNTZ)|` +
 	`avro\.datetimeRebase|` +
@@ -191,7 +204,8 @@ func ChangesAnswers(key string) bool {
 }
 
 func unhonoured(key, value string) string {
-	if !ChangesAnswers(key) {
+	isLackingPolicy := key == timeParserPolicy && strings.EqualFold(value, "EXCEPTION")
+	if !ChangesAnswers(key) && !isLackingPolicy {
 		return ""
 	}
 	return fmt.Sprintf("%s=%s is stored but not acted on: Matchbook behaves as Spark does by default.", key, value)

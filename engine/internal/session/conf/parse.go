@@ -110,6 +110,13 @@ func parseUserMetadata(value string, o *Options) *problem {
 	return nil
 }
 
+func parseTimePolicy(value string, o *Options) *problem {
+	if strings.EqualFold(value, "EXCEPTION") { // which is stored with a warning
+		return nil
+	}
+	return either("CORRECTED", "LEGACY", func(o *Options) *bool { return &o.LegacyTime })(value, o)
+}
+
 func parseZone(value string, o *Options) *problem {
 	zone, err := datetime.LoadZone(value)
 	if err != nil {

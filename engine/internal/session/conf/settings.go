@@ -32,6 +32,8 @@ type Options struct {
 
 	ANSI          bool
 	CaseSensitive bool
+	LastKeyWins   bool
+	LegacyTime    bool
 	Zone          *time.Location
 	Substitute    bool
 
@@ -165,9 +167,17 @@ type Semantics struct {
 	ANSI          bool   `json:"ansi"`
 	CaseSensitive bool   `json:"caseSensitive"`
 	Zone          string `json:"timeZone"`
+	LastKeyWins   bool   `json:"lastKeyWins,omitempty"`
+	LegacyTime    bool   `json:"legacyTime,omitempty"`
 }
 
 // Semantics returns the part of o that a definition keeps.
 func (o Options) Semantics() Semantics {
-	return Semantics{ANSI: o.ANSI, CaseSensitive: o.CaseSensitive, Zone: o.Zone.String()}
+	return Semantics{
+		ANSI:          o.ANSI,
+		CaseSensitive: o.CaseSensitive,
+		Zone:          o.Zone.String(),
+		LastKeyWins:   o.LastKeyWins,
+		LegacyTime:    o.LegacyTime,
+	}
 }

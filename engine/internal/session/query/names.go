@@ -229,6 +229,8 @@ func (n names) enter(holder catalog.Name, body *catalog.Body, isQuery bool) (*an
 	env := n.scope.Env()
 	env.ANSI = body.Semantics.ANSI
 	env.CaseSensitive = body.Semantics.CaseSensitive
+	env.LastKeyWins = body.Semantics.LastKeyWins
+	env.LegacyTime = body.Semantics.LegacyTime
 	env.Zone = zone
 	env.Mode = env.SessionMode()
 

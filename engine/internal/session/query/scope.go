@@ -49,6 +49,8 @@ func (s *Scope) Env() plan.Env {
 		ANSI:          s.Settings.ANSI,
 		Zone:          s.Settings.Zone,
 		CaseSensitive: s.Settings.CaseSensitive,
+		LastKeyWins:   s.Settings.LastKeyWins,
+		LegacyTime:    s.Settings.LegacyTime,
 		Now:           s.began.UnixMicro(),
 		Catalog:       s.Catalog.Current.Catalog,
 		Database:      s.Catalog.Current.Database,

@@ -108,7 +108,7 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 
 	// A faulty pattern is an error even where faulty text is not.
 	check := func(pattern string) error {
-		_, err := datetime.CompileParse(pattern)
+		_, err := parseCompiler(s.Env, t)(pattern)
 		return err
 	}
 	if pattern, ok := fn.LiteralText(s.Args[1]); ok {
@@ -125,8 +125,17 @@ func read(s *fn.Site, t *types.Type) plan.Expr {
 	return s.Convert(s.CallDef(def, s.Args...), t)
 }
 
+// parseCompiler returns what compiles the patterns for reading values of a type. Spark 2 had no TIMESTAMP_NTZ.
+func parseCompiler(env plan.Env, t *types.Type) func(string) (*datetime.Pattern, error) {
+	if env.LegacyTime && t.Kind != types.TimestampNTZKind {
+		return datetime.Legacy{Now: env.Now}.CompileParse
+	}
+	return datetime.CompileParse
+}
+
 var parsing = fn.PerCall(func(c *plan.Call) fn.Impl {
-	return fn.Compiled(1, datetime.CompileParse, func(p *datetime.Pattern, text string) (instant int64, err error) {
+	compile := parseCompiler(c.Env, c.T)
+	return fn.Compiled(1, compile, func(p *datetime.Pattern, text string) (instant int64, err error) {
 		var ok bool
 		if c.T.Kind == types.TimestampKind {
 			instant, ok = p.Parse(text, c.Env.Zone)
@@ -149,7 +158,11 @@ var parsing = fn.PerCall(func(c *plan.Call) fn.Impl {
 func writing(unit int64) fn.Impl {
 	return fn.PerCall(func(c *plan.Call) fn.Impl {
 		var scratch fn.Scratch
-		return fn.Compiled(1, datetime.CompileFormat, func(p *datetime.Pattern, count int64) (string, error) {
+		compile := datetime.CompileFormat
+		if c.Env.LegacyTime {
+			compile = datetime.Legacy{}.CompileFormat
+		}
+		return fn.Compiled(1, compile, func(p *datetime.Pattern, count int64) (string, error) {
 			instant, _ := checked.Mul(count, unit)
 			return scratch.Text(p.Append(scratch.Empty(), instant, c.Env.Zone)), nil
 		}).Total()

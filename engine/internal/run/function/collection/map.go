@@ -1,11 +1,8 @@
 package collection
 
 import (
-	"time"
-
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/run/function/fn"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -183,27 +180,4 @@ func mapsFromEntries(b *listBuilder, in fn.Input, out *vec.Vector) error {
 		kid.Gather(entries.Kids[half], b.members)
 	}
 	return err
-}
-
-// withUniqueKeys refuses the maps of impl that have a NULL key, or one key twice.
-func withUniqueKeys(impl fn.Impl) fn.Impl {
-	return fn.PerCall(func(*plan.Call) fn.Impl { return impl.Then(new(keySet).checkKeys) })
-}
-
-func (s *keySet) checkKeys(maps *vec.Vector) error {
-	keys := maps.Kids[0]
-	s.over(keys)
-	for row, entries := range vec.Values[vec.Span](maps) {
-		s.reset(int(entries.Len))
-		for entry := int(entries.Off); entry < int(entries.Off+entries.Len) && !maps.IsNull(row); entry++ {
-			if keys.IsNull(entry) {
-				return sqlerr.New("NULL_MAP_KEY", "A map's key cannot be NULL.")
-			}
-			if !s.add(int32(entry)) {
-				key := cast.Text(keys.Get(entry), keys.Type, plan.Env{Zone: time.UTC})
-				return sqlerr.New("DUPLICATED_MAP_KEY", "The map has the key %s twice.", key)
-			}
-		}
-	}
-	return nil
 }

@@ -38,6 +38,8 @@ func (m *metastore) describeView(t *catalog.Table, stored storedTable) (err erro
 		ANSI:          strings.EqualFold(setting("spark.sql.ansi.enabled"), "true"), // which Spark 3 did not record
 		CaseSensitive: strings.EqualFold(setting("spark.sql.caseSensitive"), "true"),
 		Zone:          setting("spark.sql.session.timeZone"),
+		LastKeyWins:   strings.EqualFold(setting("spark.sql.mapKeyDedupPolicy"), "LAST_WIN"),
+		LegacyTime:    strings.EqualFold(setting("spark.sql.legacy.timeParserPolicy"), "LEGACY"),
 	}
 	for key, value := range stored.parameters {
 		if name, isSetting := strings.CutPrefix(key, viewPrefix+"sqlConfig."); isSetting && changesView(name, value) {

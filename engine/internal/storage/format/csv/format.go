@@ -42,7 +42,7 @@ func New(job format.Job, o *codec.Options, env plan.Env) *Format {
 		policy: lines.PolicyOf(o),
 		header: o.Flag(false, "header"),
 		infer:  o.Flag(false, "inferSchema"),
-		key:    fmt.Sprint(o, env.Zone),
+		key:    fmt.Sprint(o, env.Zone, env.LegacyTime),
 		checks: checksOf(o),
 	}
 	_, f.headerChosen = o.Lookup("header")

@@ -40,7 +40,7 @@ func New(job format.Job, o *codec.Options, env plan.Env, detecting bool) *Format
 		policy:    lines.PolicyOf(o),
 		multiLine: o.Flag(false, "multiLine"),
 		detecting: detecting,
-		key:       fmt.Sprint(o, detecting, env.Zone, env.CaseSensitive),
+		key:       fmt.Sprint(o, detecting, env.Zone, env.CaseSensitive, env.LegacyTime),
 	}
 	f.anyLayout = detecting && !f.policy.Chosen
 	if f.anyLayout {

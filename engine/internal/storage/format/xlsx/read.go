@@ -45,7 +45,7 @@ func New(job format.Job, o *codec.Options, env plan.Env, schema []types.Field) *
 		layout:   grid.OptionsOf(o, schema),
 		null:     o.Text("", "nullValue"),
 		textOnly: !o.Flag(true, "inferSchema"),
-		key:      fmt.Sprint(o, env.Zone),
+		key:      fmt.Sprint(o, env.Zone, env.LegacyTime),
 	}
 }
 

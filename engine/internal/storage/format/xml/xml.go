@@ -33,7 +33,7 @@ func New(job format.Job, o *codec.Options, env plan.Env) *Format {
 		job:         job,
 		tag:         rowTag(o.Text("", "rowTag")),
 		policy:      lines.PolicyOf(o),
-		key:         fmt.Sprint(o, env.Zone, env.CaseSensitive),
+		key:         fmt.Sprint(o, env.Zone, env.CaseSensitive, env.LegacyTime),
 		root:        o.Text("ROWS", "rootTag"),
 		declaration: o.Text(`version="1.0" encoding="UTF-8" standalone="yes"`, "declaration"),
 	}
