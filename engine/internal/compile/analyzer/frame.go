@@ -160,7 +160,8 @@ func (s scope) selectedBeforeDistinct(written plan.Expr, sorted plan.Node) plan.
 	if err != nil {
 		return nil
 	}
-	if key = preferComputed(key, project); !plan.SetOf(project.Output()).Covers(key) {
+	key = preferComputed(key, project)
+	if !plan.SetOf(project.Output()).Covers(key) {
 		return nil
 	}
 	return key
