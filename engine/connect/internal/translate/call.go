@@ -16,6 +16,9 @@ func (t *Translator) call(e *pb.Expression_Call) plan.Expr {
 	if operation := operation(e.Name, args); operation != nil {
 		return operation
 	}
+	if internal, ok := internalFunctions[e.Name]; ok {
+		return internal.call(e.Name, args)
+	}
 	call := &plan.UnresolvedCall{Name: []string{e.Name}, Args: args, Distinct: e.Distinct}
 	switch {
 	case e.Name == "product":
