@@ -46,6 +46,29 @@ func isWholePartition(f *plan.Frame) bool {
 	return f.Lower.Kind == plan.UnboundedPreceding && f.Upper.Kind == plan.UnboundedFollowing
 }
 
+func isSameFrame(a, b *plan.Frame) bool {
+	return a.Rows == b.Rows && isSameBound(a.Lower, b.Lower) && isSameBound(a.Upper, b.Upper)
+}
+
+func isSameBound(a, b plan.Bound) bool {
+	x, isCounted := rowsAhead(a)
+	y, isOtherCounted := rowsAhead(b)
+	return a == b || isCounted && isOtherCounted && x == y
+}
+
+// rowsAhead returns the offset of a bound that is an INT literal, negative if it precedes.
+func rowsAhead(b plan.Bound) (int32, bool) {
+	literal, ok := b.Offset.(*plan.Literal)
+	if !ok {
+		return 0, false
+	}
+	rows, ok := literal.Value.(int32)
+	if b.Kind == plan.Preceding {
+		return -rows, ok
+	}
+	return rows, ok
+}
+
 // frame returns the frame that a function implies, or the one written, or the default.
 func (s scope) frame(at placed, call *plan.AggCall, written *plan.Frame, order []*plan.SortOrder) *plan.Frame {
 	window := fn.Of(call.Call).Window
@@ -55,9 +78,12 @@ func (s scope) frame(at placed, call *plan.AggCall, written *plan.Frame, order [
 	switch start := (plan.Bound{Kind: plan.UnboundedPreceding}); {
 	case window != nil && window.Frame != nil:
 		implied := window.Frame(call)
-		if written != nil && *written != *implied {
-			reject(at, "_LEGACY_ERROR_TEMP_1036",
-				"`%s` has a frame of its own, and cannot take another.", call.Call.Name)
+		if written != nil && !isSameFrame(written, implied) {
+			class := "_LEGACY_ERROR_TEMP_1036"
+			if implied.Lower.Offset != nil {
+				class = "_LEGACY_ERROR_TEMP_1035"
+			}
+			reject(at, class, "`%s` has a frame of its own, and cannot take another.", call.Call.Name)
 		}
 		return implied
 	case written != nil:

@@ -139,6 +139,7 @@ func signature(e Expr) string {
 }
 
 func (env Env) signature() string {
-	policies := choose(env.LastKeyWins, " last key wins", "") + choose(env.LegacyTime, " legacy time", "")
+	policies := choose(env.LastKeyWins, " last key wins", "") + choose(env.LegacyTime, " legacy time", "") +
+		choose(env.WritesNullFields, " null fields", "")
 	return strconv.Itoa(int(env.Mode)) + env.Zone.String() + policies
 }

@@ -80,6 +80,7 @@ type Env struct {
 	CaseSensitive     bool
 	LastKeyWins       bool   // in a map that is given one key twice
 	LegacyTime        bool   // datetime patterns are Spark 2's
+	WritesNullFields  bool   // in JSON, unless an option says otherwise
 	Catalog, Database string // the current ones
 }
 

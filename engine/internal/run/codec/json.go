@@ -37,7 +37,7 @@ func JSONOf(o *Options, env plan.Env) JSON {
 			LeadingZeros:      o.Flag(false, "allowNumericLeadingZeros"),
 			NonFiniteNumbers:  o.Flag(true, "allowNonNumericNumbers"),
 		},
-		ignoreNullFields:   o.Flag(true, "ignoreNullFields"),
+		ignoreNullFields:   o.Flag(!env.WritesNullFields, "ignoreNullFields"),
 		pretty:             o.Flag(false, "pretty"),
 		PrimitivesAsString: o.Flag(false, "primitivesAsString"),
 		PrefersDecimal:     o.Flag(false, "prefersDecimal"),

@@ -78,6 +78,11 @@ var known = map[string]setting{
 		initial: is("STATIC"),
 		parse:   either("static", "dynamic", func(o *Options) *bool { return &o.DynamicOverwrite }),
 	},
+	"spark.sql.sources.partitionColumnTypeInference.enabled": {
+		meaning: "Whether the names of folders, such as month=01, are read as numbers and dates rather than as text.",
+		initial: is("true"),
+		parse:   boolean(func(o *Options) *bool { return &o.InferPartitionTypes }),
+	},
 	"spark.databricks.delta.schema.autoMerge.enabled": {
 		meaning: "Whether INSERT and MERGE add columns to a Delta table, as WITH SCHEMA EVOLUTION has them do.",
 		initial: is("false"),
@@ -127,6 +132,11 @@ var known = map[string]setting{
 		meaning: "What a map does with a key that it is given twice: EXCEPTION, or LAST_WIN to keep the last value.",
 		initial: is("EXCEPTION"),
 		parse:   either("EXCEPTION", "LAST_WIN", func(o *Options) *bool { return &o.LastKeyWins }),
+	},
+	"spark.sql.jsonGenerator.ignoreNullFields": {
+		meaning: "Whether JSON is written without the fields that are NULL.",
+		initial: is("true"),
+		parse:   boolean(func(o *Options) *bool { return &o.IgnoreNullFields }),
 	},
 	timeParserPolicy: {
 		meaning: "Whose datetime patterns apply: CORRECTED for those of Spark 3 and later, LEGACY for Spark 2's.",
@@ -191,7 +201,7 @@ func is(value string) func() string { return func() string { return value } }
 // changesAnswers matches the settings of Spark that can change a query's result, and that Matchbook only stores.
 var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|function\.|decimalOperations\.|` +
 	`storeAssignmentPolicy|timestampType|timeType\.|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
-	`sources\.partitionColumnTypeInference|files\.ignoreCorrupt|` +
+	`files\.ignoreCorrupt|` +
 	`parquet\.(binaryAsString|int96|datetimeRebase|inferTimestampNTZ)|` +
 	`avro\.datetimeRebase|` +
 	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +

@@ -27,15 +27,17 @@ type Options struct {
 	Catalogs       map[string]Catalog // beside the one in Warehouse
 	DefaultCatalog string
 
-	GuardFormulas    bool // in exported CSV
-	DynamicOverwrite bool // INSERT OVERWRITE replaces only the partitions that it has rows for
+	GuardFormulas       bool // in exported CSV
+	DynamicOverwrite    bool // INSERT OVERWRITE replaces only the partitions that it has rows for
+	InferPartitionTypes bool
 
-	ANSI          bool
-	CaseSensitive bool
-	LastKeyWins   bool
-	LegacyTime    bool
-	Zone          *time.Location
-	Substitute    bool
+	ANSI             bool
+	CaseSensitive    bool
+	LastKeyWins      bool
+	LegacyTime       bool
+	IgnoreNullFields bool
+	Zone             *time.Location
+	Substitute       bool
 
 	AutoMergeSchema bool
 	UserMetadata    string
@@ -164,20 +166,22 @@ func Meaning(key string) string { return known[key].meaning }
 
 // Semantics are the settings that decide what a query means. A view or function keeps those it was defined under.
 type Semantics struct {
-	ANSI          bool   `json:"ansi"`
-	CaseSensitive bool   `json:"caseSensitive"`
-	Zone          string `json:"timeZone"`
-	LastKeyWins   bool   `json:"lastKeyWins,omitempty"`
-	LegacyTime    bool   `json:"legacyTime,omitempty"`
+	ANSI             bool   `json:"ansi"`
+	CaseSensitive    bool   `json:"caseSensitive"`
+	Zone             string `json:"timeZone"`
+	LastKeyWins      bool   `json:"lastKeyWins,omitempty"`
+	LegacyTime       bool   `json:"legacyTime,omitempty"`
+	WritesNullFields bool   `json:"writesNullFields,omitempty"`
 }
 
 // Semantics returns the part of o that a definition keeps.
 func (o Options) Semantics() Semantics {
 	return Semantics{
-		ANSI:          o.ANSI,
-		CaseSensitive: o.CaseSensitive,
-		Zone:          o.Zone.String(),
-		LastKeyWins:   o.LastKeyWins,
-		LegacyTime:    o.LegacyTime,
+		ANSI:             o.ANSI,
+		CaseSensitive:    o.CaseSensitive,
+		Zone:             o.Zone.String(),
+		LastKeyWins:      o.LastKeyWins,
+		LegacyTime:       o.LegacyTime,
+		WritesNullFields: !o.IgnoreNullFields,
 	}
 }

@@ -231,6 +231,7 @@ func (n names) enter(holder catalog.Name, body *catalog.Body, isQuery bool) (*an
 	env.CaseSensitive = body.Semantics.CaseSensitive
 	env.LastKeyWins = body.Semantics.LastKeyWins
 	env.LegacyTime = body.Semantics.LegacyTime
+	env.WritesNullFields = body.Semantics.WritesNullFields
 	env.Zone = zone
 	env.Mode = env.SessionMode()
 

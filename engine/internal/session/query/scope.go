@@ -46,14 +46,15 @@ func (s *Scope) Within(variables *variable.Frame) *Scope {
 // Env returns what analysis binds into the statement's expressions.
 func (s *Scope) Env() plan.Env {
 	env := plan.Env{
-		ANSI:          s.Settings.ANSI,
-		Zone:          s.Settings.Zone,
-		CaseSensitive: s.Settings.CaseSensitive,
-		LastKeyWins:   s.Settings.LastKeyWins,
-		LegacyTime:    s.Settings.LegacyTime,
-		Now:           s.began.UnixMicro(),
-		Catalog:       s.Catalog.Current.Catalog,
-		Database:      s.Catalog.Current.Database,
+		ANSI:             s.Settings.ANSI,
+		Zone:             s.Settings.Zone,
+		CaseSensitive:    s.Settings.CaseSensitive,
+		LastKeyWins:      s.Settings.LastKeyWins,
+		LegacyTime:       s.Settings.LegacyTime,
+		WritesNullFields: !s.Settings.IgnoreNullFields,
+		Now:              s.began.UnixMicro(),
+		Catalog:          s.Catalog.Current.Catalog,
+		Database:         s.Catalog.Current.Database,
 	}
 	env.Mode = env.SessionMode()
 	return env

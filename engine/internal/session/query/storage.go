@@ -32,6 +32,7 @@ func (s *Scope) Host() table.Host {
 		Warn:             s.WarnOfFile,
 		GuardFormulas:    s.Settings.GuardFormulas,
 		DynamicOverwrite: s.Settings.DynamicOverwrite,
+		TextPartitions:   !s.Settings.InferPartitionTypes,
 		UserMetadata:     s.Settings.UserMetadata,
 	}
 }

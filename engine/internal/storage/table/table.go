@@ -90,6 +90,7 @@ type Host struct {
 
 	GuardFormulas    bool // in exported CSV
 	DynamicOverwrite bool // an overwrite spares the partitions that it has no rows for
+	TextPartitions   bool // the names of folders give only STRING columns
 	// UserMetadata goes into the history of a Transactional table.
 	UserMetadata string
 }

@@ -127,7 +127,7 @@ func (k *keyWriter) value(v reflect.Value) {
 		k.value(reflect.ValueOf(x.Impl))
 		return
 	case plan.Env:
-		fmt.Fprint(k, x.Mode, x.ANSI, x.Zone, x.CaseSensitive, x.LastKeyWins, x.LegacyTime)
+		fmt.Fprint(k, x.Mode, x.ANSI, x.Zone, x.CaseSensitive, x.LastKeyWins, x.LegacyTime, x.WritesNullFields)
 	case source.Snapshot:
 		fmt.Fprintf(k, "%q", x.Identity())
 	case *types.Type, *time.Location:

@@ -35,11 +35,12 @@ func (m *metastore) describeView(t *catalog.Table, stored storedTable) (err erro
 	}
 	t.View.Text = stored.viewText
 	t.View.Semantics = conf.Semantics{
-		ANSI:          strings.EqualFold(setting("spark.sql.ansi.enabled"), "true"), // which Spark 3 did not record
-		CaseSensitive: strings.EqualFold(setting("spark.sql.caseSensitive"), "true"),
-		Zone:          setting("spark.sql.session.timeZone"),
-		LastKeyWins:   strings.EqualFold(setting("spark.sql.mapKeyDedupPolicy"), "LAST_WIN"),
-		LegacyTime:    strings.EqualFold(setting("spark.sql.legacy.timeParserPolicy"), "LEGACY"),
+		ANSI:             strings.EqualFold(setting("spark.sql.ansi.enabled"), "true"), // which Spark 3 did not record
+		CaseSensitive:    strings.EqualFold(setting("spark.sql.caseSensitive"), "true"),
+		Zone:             setting("spark.sql.session.timeZone"),
+		LastKeyWins:      strings.EqualFold(setting("spark.sql.mapKeyDedupPolicy"), "LAST_WIN"),
+		LegacyTime:       strings.EqualFold(setting("spark.sql.legacy.timeParserPolicy"), "LEGACY"),
+		WritesNullFields: strings.EqualFold(setting("spark.sql.jsonGenerator.ignoreNullFields"), "false"),
 	}
 	for key, value := range stored.parameters {
 		if name, isSetting := strings.CutPrefix(key, viewPrefix+"sqlConfig."); isSetting && changesView(name, value) {

@@ -243,7 +243,9 @@ func (j *JSON) NewWriter(w io.Writer, schema []types.Field) (format.Writer, erro
 		return nil, sqlerr.NotImplemented("writing JSON whose SerDe maps keys, heeds their case or skips lines")
 	}
 	const pattern = "yyyy-MM-dd HH:mm:ss.SSSSSS"
-	options := codec.NewOptions(map[string]string{"timestampFormat": pattern, "timestampNTZFormat": pattern})
+	options := codec.NewOptions(map[string]string{
+		"timestampFormat": pattern, "timestampNTZFormat": pattern, "ignoreNullFields": "true",
+	})
 	spelling := codec.JSONOf(options, j.env)
 	return j.writeLines(w, func() codec.RowAppender { return spelling.RowWriter(schema) })
 }

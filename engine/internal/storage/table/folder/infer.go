@@ -94,6 +94,9 @@ func (t *Table) partitionColumns(listed []listing.File) []types.Field {
 	columns := make([]types.Field, len(deepest))
 	for level := range columns {
 		candidates := slices.Clone(partitionTypes)
+		if t.host.TextPartitions {
+			candidates = []*types.Type{types.String}
+		}
 		digits := 0
 		for _, f := range listed {
 			if level < len(f.Partition) && f.Partition[level].Value != nil {
