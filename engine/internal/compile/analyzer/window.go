@@ -73,7 +73,7 @@ func rowsAhead(b plan.Bound) (int32, bool) {
 func (s scope) frame(at placed, call *plan.AggCall, written *plan.Frame, order []*plan.SortOrder) *plan.Frame {
 	window := fn.Of(call.Call).Window
 	if window != nil && fn.Of(call.Call).Aggregate == nil && len(order) == 0 {
-		reject(at, "WINDOW_FUNCTION_FRAME_NOT_ORDERED", "`%s` needs an ORDER BY in its window.", call.Call.Name)
+		reject(at, "_LEGACY_ERROR_TEMP_1037", "`%s` needs an ORDER BY in its window.", call.Call.Name)
 	}
 	switch start := (plan.Bound{Kind: plan.UnboundedPreceding}); {
 	case window != nil && window.Frame != nil:
