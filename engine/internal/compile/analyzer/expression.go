@@ -211,7 +211,10 @@ func columnName(written, resolved plan.Expr) string {
 		if alias, ok := w.Child.(*plan.Alias); ok { // as only a DataFrame can have it
 			return alias.Name
 		}
-		if cast, ok := resolved.(*plan.Cast); ok && isName(w.Child) && !isField(cast.Child) {
+		if cast, ok := resolved.(*plan.Cast); ok && isName(w.Child) {
+			if w.Span().IsZero() && isField(cast.Child) { // a DataFrame names it after the whole cast
+				break
+			}
 			if name := columnName(w.Child, cast.Child); name != plan.SQL(cast.Child) || plan.IsNamed(cast.Child) {
 				return name
 			}
