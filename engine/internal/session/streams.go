@@ -58,7 +58,11 @@ func analyzeStreaming(scope *query.Scope, name string, s statement.Statement) (*
 		return x, nil, err
 	case *statement.Insert:
 		x, table, err := write.InsertStream(scope, s)
-		return x, &stream.Sink{Table: table, Query: name}, err
+		if err != nil {
+			return nil, nil, err
+		}
+		files, err := scope.Host().Stores.Of(table.Definition().Location)
+		return x, &stream.Sink{Table: table, Query: name, Store: files}, err
 	default:
 		return nil, nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%%stream takes a query, or INSERT INTO with one.").
 			At(s.Span())

@@ -2,9 +2,11 @@ package stream
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,13 +14,14 @@ import (
 
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
 // checkpointVersion goes up when an older Matchbook would misread a checkpoint.
 // Format 2 has the positions that tell one file or Kafka cluster from another.
-const checkpointVersion = 2
+const checkpointVersion = 3
 
 // checkpoint is all that a query needs to go on after the rows that were committed with it.
 type checkpoint struct {
@@ -34,6 +37,7 @@ type savedInput struct {
 	Folder   string          `json:"folder,omitempty"`
 	Position json.RawMessage `json:"position"`
 	Latest   int64           `json:"latestEventTime"`
+	Records  []feed.Record   `json:"records,omitempty"`
 }
 
 func mismatch(format string, args ...any) error {
@@ -54,6 +58,7 @@ func (q *Query) checkpoint() ([]byte, error) {
 			Folder:   in.Definition.Folder(),
 			Position: position,
 			Latest:   in.latest,
+			Records:  in.recorded(),
 		})
 	}
 
@@ -176,4 +181,18 @@ func decode(encoded []byte, columns []*types.Type) (*vec.Batch, error) {
 		b.Cols = append(b.Cols, arrowvec.Import(r.RecordBatch().Column(i), t).Clone())
 	}
 	return b, nil
+}
+
+func (in *input) recorded() []feed.Record {
+	recorder, ok := in.feed.(feed.Recorder)
+	if !ok {
+		return nil
+	}
+	all := map[int64]feed.Record{}
+	for _, record := range append(in.records, recorder.Changes()...) {
+		all[record.ID] = record
+	}
+	maps.DeleteFunc(all, func(_ int64, r feed.Record) bool { return r.Data == nil })
+	in.records = slices.SortedFunc(maps.Values(all), func(a, b feed.Record) int { return cmp.Compare(a.ID, b.ID) })
+	return in.records
 }

@@ -102,7 +102,7 @@ func TestACheckpointThatDoesNotFitIsRefused(t *testing.T) {
 	u.append("other/a.csv", "2025-01-01 00:00:10,1,1.00,a\n")
 	u.sql("ALTER STREAM events SET LOCATION 'DIR/other'")
 	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", "INSERT INTO numbers SELECT k FROM events")
-	u.append("warehouse/numbers/_stream-next.json", `{"version": 3}`)
+	u.append("warehouse/numbers/_stream-next.json", `{"version": 99}`)
 	u.refuses("UNSUPPORTED_CHECKPOINT_VERSION", "next", "INSERT INTO numbers SELECT k FROM events")
 }
 

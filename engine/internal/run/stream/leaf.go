@@ -94,6 +94,8 @@ type input struct {
 	origin string // what the feed's positions refer to
 	batch  feed.Batch
 
+	records []feed.Record
+
 	mutex  sync.Mutex
 	rows   int64
 	latest int64 // of the event times

@@ -93,6 +93,8 @@ func (q *Query) open() error {
 		if saved != nil {
 			start.Position = saved.Inputs[i].Position
 			start.Version = saved.Version
+			start.Records = saved.Inputs[i].Records
+			in.records = start.Records
 			in.latest = saved.Inputs[i].Latest
 		}
 		opened, err := in.Definition.Open(q.ctx, start)

@@ -31,6 +31,7 @@ type Start struct {
 	Once     bool            // only what is there now is wanted
 	Position json.RawMessage // where an earlier run left off; nil for none
 	Version  int             // of the checkpoint that Position is from
+	Records  []Record        // all that a Recorder had by then, in the order of their ids
 	Now      func() time.Time
 }
 
@@ -41,6 +42,19 @@ type Feed interface {
 	// Position says, as a value for JSON, how far the batches so far reach.
 	Position() any
 	Close()
+}
+
+// Recorder is a Feed that must remember many things, such as each file. A checkpoint stores only those that change.
+type Recorder interface {
+	Feed
+	// Changes returns the records that were made, changed or removed since the last call, each once.
+	Changes() []Record
+}
+
+// Record is one thing that a Recorder remembers.
+type Record struct {
+	ID   int64
+	Data []byte // nil if it was removed
 }
 
 // Batch is a stretch of a stream.

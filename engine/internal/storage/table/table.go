@@ -172,18 +172,3 @@ type Partition struct {
 	Name     string // as in year=2024/month=1
 	Location string
 }
-
-// Checkpointed is a table that takes a streaming query's rows and checkpoint together, or neither.
-type Checkpointed interface {
-	Table
-	// Checkpoint returns the last that a query committed, or nil.
-	Checkpoint(ctx context.Context, query string) ([]byte, error)
-	// BeginBatch starts to append. It fails, now or at the commit, unless the query's checkpoint is still previous.
-	BeginBatch(ctx context.Context, query string, previous []byte) (Batch, error)
-}
-
-// Batch is the transaction of one trigger of a streaming query.
-type Batch interface {
-	source.Transaction
-	SetCheckpoint(checkpoint []byte) error
-}

@@ -1,49 +1,60 @@
 package folder
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
-	"matchbook/engine/sqlerr"
 )
 
-// checkpointName is that of a file among the table's, hidden from its readers.
-func checkpointName(query string) string { return "_stream-" + query + ".json" }
+// batchRecord is the file by which a plain folder knows a query's last batch. Up to format 2, it was the checkpoint.
+type batchRecord struct {
+	Version int   `json:"version"`
+	Batch   int64 `json:"batch"`
+}
 
-// Checkpoint implements table.Checkpointed.
-func (t *Table) Checkpoint(ctx context.Context, query string) ([]byte, error) {
+const batchRecordVersion = 3
+
+func batchRecordName(query string) string { return table.CheckpointPrefix + query + ".json" }
+
+// LastBatch implements table.Checkpointed.
+func (t *Table) LastBatch(ctx context.Context, query string) (int64, error) {
 	release, err := store.LockShared(ctx, t.store, t.def.Location)
 	if err != nil {
-		return nil, store.Unreadable(t.def.Location, err)
+		return 0, store.Unreadable(t.def.Location, err)
 	}
 	defer release()
-	return t.readCheckpoint(ctx, query)
+	return t.readLastBatch(ctx, query)
 }
 
-func (t *Table) readCheckpoint(ctx context.Context, query string) ([]byte, error) {
-	content, err := store.ReadFile(ctx, t.store, store.Join(t.def.Location, checkpointName(query)))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, store.Unreadable(t.def.Location, err)
+func (t *Table) readLastBatch(ctx context.Context, query string) (int64, error) {
+	path := store.Join(t.def.Location, batchRecordName(query))
+	content, err := store.ReadFile(ctx, t.store, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
 	}
-	return content, nil
+	if err != nil {
+		return 0, store.Unreadable(path, err)
+	}
+	var record batchRecord
+	_ = json.Unmarshal(content, &record) // without a number, the query reads the file itself, and says what is wrong
+	return record.Batch, nil
 }
 
-// BeginBatch keeps two kernels that run a query under one name from both appending the same rows.
-func (t *Table) BeginBatch(ctx context.Context, query string, previous []byte) (table.Batch, error) {
+// BeginBatch implements table.Checkpointed.
+func (t *Table) BeginBatch(ctx context.Context, b table.Batch) (source.Transaction, error) {
 	checkUnchanged := func() error {
-		current, err := t.readCheckpoint(ctx, query)
-		if err != nil || bytes.Equal(current, previous) {
+		last, err := t.readLastBatch(ctx, b.Query)
+		if err != nil || last == b.Previous {
 			return err
 		}
-		return sqlerr.New("CONCURRENT_QUERY",
-			"The query's checkpoint in %s was changed by something else.", t.def.Location).
-			WithHint("The table was dropped or moved, or another kernel runs a query of this name.")
+		return table.ConcurrentQuery(t)
 	}
-	if _, err := t.fileSystem(); err != nil { // the rows and the checkpoint are two files
+	if _, err := t.fileSystem(); err != nil { // the rows and the number are two files
 		return nil, err
 	}
 	if err := checkUnchanged(); err != nil {
@@ -54,19 +65,23 @@ func (t *Table) BeginBatch(ctx context.Context, query string, previous []byte) (
 		return nil, err
 	}
 	tx.replaced = func() ([]string, error) { return nil, checkUnchanged() }
-	return batch{tx, checkpointName(query)}, nil
+	return batch{tx, b}, nil
 }
 
 type batch struct {
 	*transaction
-	checkpointName string
+	table.Batch
 }
 
-func (b batch) SetCheckpoint(checkpoint []byte) error {
-	file, err := b.stage.Create(b.checkpointName)
+// Flush stages the batch's number after its rows.
+func (b batch) Flush() error {
+	if err := b.transaction.Flush(); err != nil {
+		return err
+	}
+	file, err := b.stage.Create(batchRecordName(b.Query))
 	if err != nil {
 		return store.Unwritable(b.path, err)
 	}
-	_, err = file.Write(checkpoint)
+	err = json.NewEncoder(file).Encode(batchRecord{Version: batchRecordVersion, Batch: b.Number})
 	return store.Unwritable(b.path, errors.Join(err, file.Close()))
 }
