@@ -13,15 +13,22 @@ join
 
 joinKind : INNER | CROSS | LEFT? (SEMI | ANTI) | (LEFT | RIGHT | FULL) OUTER? ;
 
+// STREAM without brackets comes last, so that a table may have that name. The analyzer decides what "stream s" means.
 source
     : inlineTable                                                              # valuesSource
-    | tableFunction tableAlias?                                                # functionSource
-    | text (versionSuffix | timeTravel)? sample? tableAlias?                   # fileSource
-    | tableName (versionSuffix | timeTravel)? (WITH properties)? sample? tableAlias? # tableSource
-    | LPAREN query RPAREN sample? tableAlias?                                  # querySource
+    | STREAM LPAREN streamed RPAREN streamClauses                              # bracketedStreamSource
+    | tableFunction watermark? tableAlias?                                     # functionSource
+    | text (versionSuffix | timeTravel)? sample? watermark? tableAlias?        # fileSource
+    | tableName (versionSuffix | timeTravel)? (WITH properties)? sample? watermark? tableAlias? # tableSource
+    | LPAREN query RPAREN sample? watermark? tableAlias?                       # querySource
     | LPAREN tableReport RPAREN tableAlias?                                    # reportSource
-    | LPAREN relation RPAREN sample? tableAlias?                               # nestedSource
+    | LPAREN relation RPAREN sample? watermark? tableAlias?                    # nestedSource
+    | STREAM streamed streamClauses                                            # streamSource
     ;
+
+streamed      : tableFunction | text | tableName ;
+streamClauses : (WITH properties)? watermark? tableAlias? ;
+watermark     : WATERMARK namedExpression DELAY OF interval ;
 
 tableName     : label (DOT label)* ;
 tableFunction : functionName LPAREN (argument (COMMA argument)*)? RPAREN ;

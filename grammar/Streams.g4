@@ -3,11 +3,12 @@ parser grammar Streams;
 
 streamStatement
     : CREATE orReplace? STREAM ifNotExists? qualifiedName (LPAREN schemaField (COMMA schemaField)* RPAREN)?
-      watermark? (USING format=qualifiedName)? tableClause*                    # createStream
+      streamWatermark? (USING format=qualifiedName)? tableClause*                    # createStream
     | ALTER STREAM qualifiedName
-      (RENAME TO to=qualifiedName | SET OPTIONS properties | SET location | SET watermark | DROP WATERMARK) # alterStream
+      (RENAME TO to=qualifiedName | SET OPTIONS properties | SET location | SET streamWatermark
+      | DROP WATERMARK)                                                        # alterStream
     | DROP STREAM ifExists? qualifiedName                                      # dropStream
     | SHOW STREAMS inDatabase? pattern?                                        # showStreams
     ;
 
-watermark : WATERMARK name DELAY OF interval ;
+streamWatermark : WATERMARK name DELAY OF interval ;

@@ -14,12 +14,22 @@ type Catalog interface {
 	File(path string, options map[string]string) (*Relation, error)
 	// Load finds the rows of spark.read.
 	Load(files plan.Files, options map[string]string) (*Relation, error)
+	// Stream finds what FROM STREAM reads. That is a stream, or else a view, which ought to read one.
+	Stream(source StreamSource) (*Relation, error)
 	// Report returns the rows of DESCRIBE HISTORY for a table, or those of DESCRIBE DETAIL.
 	Report(name []string, isDetail bool) (*source.Memory, error)
 	// Variable returns the value of a script's or the session's variable, or nil if there is none.
 	Variable(name []string) *Variable
 	// Routine returns a function defined in SQL, or nil if there is none.
 	Routine(name []string) (*Routine, error)
+}
+
+// StreamSource is what follows FROM STREAM. One of Name, Path and Format is set.
+type StreamSource struct {
+	Name    []string
+	Path    string // of files, which are read as their contents suggest
+	Format  string // of a source that its options describe, as in CREATE STREAM
+	Options map[string]string
 }
 
 // Relation is a table, files or a view. One of Table, View and Analyzed is set.

@@ -79,8 +79,8 @@ func (a analyzer) compute(at placed, e plan.Expr) any {
 	return rows[0][0]
 }
 
-// tableChanges resolves table_changes(table, start[, end]), or table_changes_by_path.
-func (a analyzer) tableChanges(n *plan.UnresolvedTableFunction, function string) rel {
+// tableChanges returns what table_changes(table, start[, end]) stands for, or table_changes_by_path.
+func (a analyzer) tableChanges(n *plan.UnresolvedTableFunction, function string) *plan.UnresolvedRelation {
 	if len(n.Args) < 2 || len(n.Args) > 3 {
 		reject(n, "INCORRECT_NUMBER_OF_ARGUMENTS", "`%s` takes a table, a start and perhaps an end.", function)
 	}
@@ -99,7 +99,7 @@ func (a analyzer) tableChanges(n *plan.UnresolvedTableFunction, function string)
 	if len(args) > 2 {
 		a.setBound(n, table.Options, args[2], source.EndingVersionOption, source.EndingTimestampOption)
 	}
-	return a.table(table)
+	return table
 }
 
 // tableReport resolves table_history(table) or table_detail(table).

@@ -35,6 +35,10 @@ func (r recorder) Load(files plan.Files, options map[string]string) (*analyzer.R
 	return r.Relation(files.Paths, options)
 }
 
+func (r recorder) Stream(source analyzer.StreamSource) (*analyzer.Relation, error) {
+	return r.Relation(source.Name, source.Options)
+}
+
 func (recorder) Variable([]string) *analyzer.Variable        { return nil }
 func (recorder) Routine([]string) (*analyzer.Routine, error) { return nil, nil }
 

@@ -38,11 +38,10 @@ func mentionsMetadata(query plan.Node) (found bool) {
 
 // offeringMetadata gives a table of files its hidden column, unless one of its own has that name.
 func (a analyzer) offeringMetadata(n *plan.Relation) rel {
-	table, ok := n.Table.(source.FileSnapshot)
-	if !ok || !a.usesMetadata || slices.ContainsFunc(n.Attrs, isMetadataColumn) {
+	if !source.HasFiles(n.Table) || !a.usesMetadata || slices.ContainsFunc(n.Attrs, isMetadataColumn) {
 		return rel{node: n}
 	}
-	wider, column := n.With(table, source.Metadata, a.c.IDs)
+	wider, column := n.With(source.Metadata, a.c.IDs)
 	return rel{node: keepOnly(wider, n.Attrs), hidden: []*plan.Attribute{column}}
 }
 
@@ -57,10 +56,17 @@ func aliased(at placed, name []string, r rel) rel {
 // alias resolves AS name. Only a table that keeps its columns' names passes its metadata on.
 func (a analyzer) alias(n *plan.SubqueryAlias, input rel) rel {
 	r := rel{node: a.renamed(n, input.node, n.Columns)}
-	if len(n.Child.Children()) == 0 && len(n.Columns) == 0 {
+	if isTable(n.Child) && len(n.Columns) == 0 {
 		r.hidden = input.hidden
 	} else if isFrame(n.Child) && len(n.Columns) == 0 {
 		r.hidden = slice.Keep(input.hidden, isMetadataColumn)
 	}
 	return aliased(n, n.Name, r)
+}
+
+func isTable(parsed plan.Node) bool {
+	if watermark, ok := parsed.(*plan.EventTimeWatermark); ok {
+		parsed = watermark.Child
+	}
+	return len(parsed.Children()) == 0
 }

@@ -129,6 +129,8 @@ func (a analyzer) clause(n plan.Node, input rel) rel {
 		return input.withNode(n.WithExprs([]plan.Expr{count}).WithChildren([]plan.Node{input.node}))
 	case *plan.StreamKeyword:
 		return input
+	case *plan.EventTimeWatermark:
+		return a.watermark(n, input)
 	case *plan.LimitAll:
 		return input.withNode(unlimited(input.node))
 	case *plan.Distinct:

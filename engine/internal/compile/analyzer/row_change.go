@@ -91,10 +91,10 @@ func (a analyzer) editedTable(n *plan.UnresolvedRowChange, sourceColumns []*plan
 	relation.Attrs = a.columnsFor(relation.Table.Schema())
 	t.columns = relation.Attrs
 	if a.usesMetadata && !slices.ContainsFunc(t.columns, isMetadataColumn) {
-		wider, metadata := relation.With(relation.Table.(source.FileSnapshot), source.Metadata, a.c.IDs)
+		wider, metadata := relation.With(source.Metadata, a.c.IDs)
 		relation, t.hidden = wider.(*plan.Relation), []*plan.Attribute{metadata}
 	}
-	addressed, address := relation.With(relation.Table.(source.FileSnapshot), source.RowAddress, a.c.IDs)
+	addressed, address := relation.With(source.RowAddress, a.c.IDs)
 	t.node = &plan.SubqueryAlias{Origin: n.Origin, Name: targetQualifier(n, layout), Child: addressed}
 	t.address = address
 	return t.seenThrough(t.node)

@@ -34,7 +34,7 @@ func (a analyzer) afterStreamKeyword(parsedInput plan.Node, list []plan.Expr, in
 	if keyword.FirstColumn == nil {
 		if !*a.readsStream {
 			err := sqlerr.New("PARSE_SYNTAX_ERROR", "SELECT STREAM needs a stream, and this query reads none.")
-			check(keyword, err.WithHint("Leave STREAM out, or define one with CREATE STREAM."))
+			check(keyword, err.WithHint("Leave STREAM out, or write FROM STREAM before a table."))
 		}
 		return list
 	}

@@ -19,6 +19,9 @@ func (a analyzer) table(n *plan.UnresolvedRelation) rel {
 	if n.Opened != nil {
 		return a.stored(n, &Relation{Name: n.Name, Table: n.Opened, Format: n.Format})
 	}
+	if n.IsStream {
+		return a.stream(n)
+	}
 	options := a.withTimeTravel(n.Options, n.AsOf)
 	if n.Files != nil {
 		found, err := a.catalog.Load(*n.Files, options)

@@ -77,6 +77,9 @@ func isTableFunction(n plan.Node) bool {
 }
 
 func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
+	if n.IsStream {
+		return a.streamFunction(n)
+	}
 	routine, err := a.catalog.Routine(n.Name)
 	check(n, err)
 	name := strings.ToLower(dotted(n.Name))
@@ -87,9 +90,9 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 	case name == "range":
 		return rel{node: a.rangeTable(n)}
 	case name == "read_files":
-		return a.readFiles(n)
+		return a.table(a.readFiles(n))
 	case name == "table_changes" || name == "table_changes_by_path":
-		return a.tableChanges(n, name)
+		return a.table(a.tableChanges(n, name))
 	case name == "table_history" || name == "table_detail":
 		return a.tableReport(n, name)
 	case isBuiltin && def.Generator:
@@ -141,8 +144,8 @@ func (a analyzer) rangeTable(n *plan.UnresolvedTableFunction) plan.Node {
 	return numbers
 }
 
-// readFiles resolves read_files(path, option => value, ...).
-func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
+// readFiles returns what read_files(path, option => value, ...) stands for.
+func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) *plan.UnresolvedRelation {
 	file := &plan.UnresolvedRelation{Origin: n.Origin, Options: map[string]string{}}
 	for i, arg := range a.over().exprs(n.Args) {
 		option, named := arg.(*plan.NamedArg)
@@ -171,5 +174,5 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) rel {
 	if file.Path == "" {
 		reject(n, "REQUIRED_PARAMETER_NOT_FOUND", "`read_files` needs a path.")
 	}
-	return a.table(file)
+	return file
 }

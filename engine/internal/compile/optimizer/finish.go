@@ -35,6 +35,8 @@ var finishAnalysis = everywhere("FinishAnalysis",
 			return n.Child
 		case *plan.View:
 			return n.Child
+		case *plan.EventTimeWatermark: // a streaming query has taken out those that matter
+			return n.Child
 		case *plan.Aggregate:
 			return pullOutGroupingExpressions(c, n)
 		default:

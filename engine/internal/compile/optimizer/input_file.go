@@ -20,6 +20,18 @@ var readInputFileInScan = everywhere("ReadInputFileInScan",
 		return n
 	}).Require()
 
+// ReadInputFiles runs only the rule for input_file_name() and its like, on an analyzed plan that is to be cut up.
+func ReadInputFiles(c *rule.Ctx, n plan.Node) (plan.Node, error) {
+	n = plan.UpWithSubqueries(n, func(n plan.Node) plan.Node {
+		aggregate, isAggregate := n.(*plan.Aggregate)
+		if _, asks := plan.FindInputFile(n); asks && isAggregate {
+			return pullOutGroupingExpressions(c, aggregate)
+		}
+		return n
+	})
+	return run(c, []rule.Batch{once("Input Files", readInputFileInScan)}, n)
+}
+
 func withInputFiles(c *rule.Ctx, n plan.Node, first *plan.Call) plan.Node {
 	if fileSources(n) > 1 {
 		c.Fail(sqlerr.New("MULTI_SOURCES_UNSUPPORTED_FOR_EXPRESSION",
@@ -45,7 +57,7 @@ func withInputFiles(c *rule.Ctx, n plan.Node, first *plan.Call) plan.Node {
 
 // fileSources counts the tables of files that one row of n can come from.
 func fileSources(n plan.Node) (count int) {
-	if filesOf(n) != nil {
+	if relation, ok := n.(*plan.Relation); ok && source.HasFiles(relation.Table) {
 		return 1
 	}
 	_, alternatives := n.(*plan.Union)
@@ -59,28 +71,20 @@ func fileSources(n plan.Node) (count int) {
 	return count
 }
 
-func filesOf(n plan.Node) source.FileSnapshot {
-	relation, ok := n.(*plan.Relation)
-	if !ok {
-		return nil
-	}
-	table, _ := relation.Table.(source.FileSnapshot)
-	return table
-}
-
 // providingFileColumn returns n with a column for a call. There is none past an operator where Spark
 // shuffles rows and so forgets their files, and then the call gives its own answer.
 func providingFileColumn(c *rule.Ctx, n plan.Node, call *plan.Call) (plan.Node, *plan.Attribute) {
 	switch n := n.(type) {
 	case *plan.Relation:
-		if table := filesOf(n); table != nil {
-			return n.With(table, source.FileColumn(call.Traits.Name), c.IDs)
+		if source.HasFiles(n.Table) {
+			return n.With(source.FileColumn(call.Traits.Name), c.IDs)
 		}
 	case *plan.Project:
 		if child, column := providingFileColumn(c, n.Child, call); column != nil {
 			return &plan.Project{Origin: n.Origin, List: append(slices.Clip(n.List), column), Child: child}, column
 		}
-	case *plan.Filter, *plan.Sample, *plan.Generate:
+	case *plan.Filter, *plan.Sample, *plan.Generate,
+		*plan.SubqueryAlias, *plan.View, *plan.ResolvedHint, *plan.EventTimeWatermark:
 		child, column := providingFileColumn(c, n.Children()[0], call)
 		return build.Over(n, child), column
 	case *plan.Join:

@@ -55,7 +55,6 @@ var platformSyntaxes = []platformSyntax{
 	{`^` + objectVerb + `(?:TEMPORARY |TEMP |PRIVATE )?(MATERIALIZED VIEW|STREAMING TABLE) `, noPipelines},
 	{`^(CREATE) ` + orReplace + `(?:TEMPORARY |TEMP )?((?:STREAMING |INCREMENTAL )?LIVE (?:TABLE|VIEW)) `, noPipelines},
 	{`^(APPLY CHANGES|AUTO CDC) INTO `, noPipelines},
-	{` (FROM STREAM) \w+ \( `, "Define it with CREATE STREAM, and read it with SELECT STREAM."},
 	{`^(CREATE|REMOVE) (WIDGET) `, "Write DECLARE name = value, and use it as :name."},
 
 	{`^(CACHE SELECT) `, "Write CACHE TABLE name AS SELECT ..."},

@@ -29,7 +29,6 @@ func TestPlatformSyntaxIsRefusedByName(t *testing.T) {
 		"REFRESH MATERIALIZED VIEW m":                                        "REFRESH MATERIALIZED VIEW",
 		"CREATE OR REFRESH STREAMING TABLE s AS SELECT 1":                    "CREATE STREAMING TABLE",
 		"CREATE OR REFRESH STREAMING LIVE TABLE s AS SELECT 1":               "CREATE STREAMING LIVE TABLE",
-		"SELECT * FROM STREAM read_files('x')":                               "FROM STREAM",
 		"APPLY CHANGES INTO t FROM s KEYS (a)":                               "APPLY CHANGES",
 		"CREATE WIDGET TEXT a DEFAULT 'x'":                                   "CREATE WIDGET",
 		"CACHE SELECT * FROM t":                                              "CACHE SELECT",

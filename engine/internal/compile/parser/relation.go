@@ -108,34 +108,51 @@ func (b *builder) source(tree g.ISourceContext) plan.Node {
 	switch t := tree.(type) {
 	case *g.ValuesSourceContext:
 		return b.inlineTable(t.InlineTable())
+	case *g.StreamSourceContext:
+		return b.streamSource(t.Streamed(), t.StreamClauses())
+	case *g.BracketedStreamSourceContext:
+		return b.streamSource(t.Streamed(), t.StreamClauses())
 	case *g.FunctionSourceContext:
-		return b.aliased(t.TableAlias(), b.tableFunction(t.TableFunction()))
+		return b.aliased(t.TableAlias(), b.watermarked(t.Watermark(), b.tableFunction(t.TableFunction())))
 	case *g.FileSourceContext:
 		file := b.file(t.Text())
 		file.AsOf = b.timeTravel(t.TimeTravel(), t.VersionSuffix())
-		return b.sample(t.Sample(), b.aliased(t.TableAlias(), file))
+		return b.watermarked(t.Watermark(), b.sample(t.Sample(), b.aliased(t.TableAlias(), file)))
 	case *g.ReportSourceContext:
 		return b.aliased(t.TableAlias(), b.tableReport(t.TableReport()))
 	case *g.TableSourceContext:
-		table := &plan.UnresolvedRelation{Origin: b.at(t.TableName())}
-		table.AsOf = b.timeTravel(t.TimeTravel(), t.VersionSuffix())
-		for _, label := range t.TableName().AllLabel() {
-			table.Name = append(table.Name, b.NameParts(b.Undashed(label))...)
-		}
-		if t.Properties() != nil {
-			table.Options = b.properties(t.Properties())
-		}
-		return b.sample(t.Sample(), b.aliased(t.TableAlias(), table))
+		return b.tableSource(t)
 	case *g.QuerySourceContext:
 		node := b.sample(t.Sample(), b.query(t.Query()))
 		if t.TableAlias() == nil {
-			return &plan.SubqueryAlias{Origin: b.at(t), Name: []string{plan.AnonymousSubquery}, Child: node}
+			node = &plan.SubqueryAlias{Origin: b.at(t), Name: []string{plan.AnonymousSubquery}, Child: node}
 		}
-		return b.aliased(t.TableAlias(), node)
+		return b.watermarked(t.Watermark(), b.aliased(t.TableAlias(), node))
 	default:
 		nested := tree.(*g.NestedSourceContext)
-		return b.aliased(nested.TableAlias(), b.sample(nested.Sample(), b.relation(nested.Relation(), nil)))
+		node := b.sample(nested.Sample(), b.relation(nested.Relation(), nil))
+		return b.aliased(nested.TableAlias(), b.watermarked(nested.Watermark(), node))
 	}
+}
+
+func (b *builder) tableSource(t *g.TableSourceContext) plan.Node {
+	if stream := b.bareStream(t); stream != nil {
+		return stream
+	}
+	table := b.tableName(t.TableName())
+	table.AsOf = b.timeTravel(t.TimeTravel(), t.VersionSuffix())
+	if t.Properties() != nil {
+		table.Options = b.properties(t.Properties())
+	}
+	return b.watermarked(t.Watermark(), b.sample(t.Sample(), b.aliased(t.TableAlias(), table)))
+}
+
+func (b *builder) tableName(t g.ITableNameContext) *plan.UnresolvedRelation {
+	table := &plan.UnresolvedRelation{Origin: b.at(t)}
+	for _, label := range t.AllLabel() {
+		table.Name = append(table.Name, b.NameParts(b.Undashed(label))...)
+	}
+	return table
 }
 
 func (b *builder) tableFunction(t g.ITableFunctionContext) plan.Node {

@@ -16,8 +16,8 @@ func (b *builder) streamStatement(tree g.IStreamStatementContext) statement.Stat
 			Stream:        b.name(t.QualifiedName(0)),
 			RenameTo:      b.name(t.GetTo()),
 			Storage:       statement.Storage{Options: b.properties(t.Properties())},
-			SetsWatermark: t.Watermark() != nil || t.DROP() != nil,
-			Watermark:     b.watermark(t.Watermark()),
+			SetsWatermark: t.StreamWatermark() != nil || t.DROP() != nil,
+			Watermark:     b.streamWatermark(t.StreamWatermark()),
 		}
 		if t.Location() != nil {
 			s.Storage.Location = b.String(t.Location().Text())
@@ -48,7 +48,7 @@ func (b *builder) createStream(t *g.CreateStreamContext) statement.Statement {
 	b.tableClauses(&clauses, t.GetFormat(), t.AllTableClause())
 	s := &statement.CreateStream{
 		Stream: b.name(t.QualifiedName(0)), Replace: t.OrReplace() != nil, IfNotExists: t.IfNotExists() != nil,
-		Watermark: b.watermark(t.Watermark()), Storage: clauses.Storage, Comment: clauses.Comment,
+		Watermark: b.streamWatermark(t.StreamWatermark()), Storage: clauses.Storage, Comment: clauses.Comment,
 	}
 	if t.LPAREN() != nil {
 		s.Schema = syntax.Each(t.AllSchemaField(), b.SchemaField)
@@ -56,14 +56,18 @@ func (b *builder) createStream(t *g.CreateStreamContext) statement.Statement {
 	return s
 }
 
-func (b *builder) watermark(t g.IWatermarkContext) *statement.Watermark {
+func (b *builder) streamWatermark(t g.IStreamWatermarkContext) *statement.Watermark {
 	if t == nil {
 		return nil
 	}
-	delay, kind := b.intervalValue(t.Interval())
+	return &statement.Watermark{Column: b.Name(t.Name()), Delay: b.delay(t.Interval())}
+}
+
+// delay returns that of a watermark, in microseconds.
+func (b *builder) delay(t g.IIntervalContext) int64 {
+	delay, kind := b.intervalValue(t)
 	if kind.Kind != types.DayTimeKind || delay < 0 {
-		b.Reject(t.Interval(), "INVALID_STREAM_DEFINITION",
-			"A watermark's delay is a fixed length of time, and not negative.")
+		b.Reject(t, "INVALID_STREAM_DEFINITION", "A watermark's delay is a fixed length of time, and not negative.")
 	}
-	return &statement.Watermark{Column: b.Name(t.Name()), Delay: delay}
+	return delay
 }

@@ -31,8 +31,8 @@ func (n *Relation) WithProduced(a []*Attribute) Node {
 }
 
 // With returns the relation with one more column, about its files, and that column.
-func (n *Relation) With(files source.FileSnapshot, hidden source.FileColumn, ids *IDs) (Node, *Attribute) {
-	table := files.With(hidden)
+func (n *Relation) With(hidden source.FileColumn, ids *IDs) (Node, *Attribute) {
+	table := source.WithFileColumn(n.Table, hidden)
 	column := ids.Attribute(string(hidden), table.Schema()[len(n.Attrs)].Type, false)
 	return Edit(n, func(n *Relation) { n.Table, n.Attrs = table, append(slices.Clip(n.Attrs), column) }), column
 }

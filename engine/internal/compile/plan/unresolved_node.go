@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"matchbook/engine/internal/storage/source"
@@ -26,6 +27,10 @@ type UnresolvedRelation struct {
 	Options map[string]string
 	AsOf    *TimeTravel // or nil
 	Files   *Files      // in the place of a Name or a Path, or nil
+
+	IsStream bool
+	// MayBeAlias is set for FROM STREAM name, which may also mean the table called stream, under that name.
+	MayBeAlias bool
 
 	// Opened, if set, is the rows, in some Format, that a command has already chosen.
 	Opened source.Snapshot
@@ -56,7 +61,7 @@ func (n *UnresolvedRelation) Spell(Style) string {
 	if n.Path != "" {
 		return Line("UnresolvedRelation", "'"+n.Path+"'")
 	}
-	return "UnresolvedRelation [" + strings.Join(n.Name, ", ") + "], [], false"
+	return "UnresolvedRelation [" + strings.Join(n.Name, ", ") + "], [], " + strconv.FormatBool(n.IsStream)
 }
 
 // UnresolvedInlineTable is VALUES. Names is empty if the columns were not named.
@@ -83,6 +88,9 @@ type UnresolvedTableFunction struct {
 	unresolvedNode
 	Name []string
 	Args []Expr
+
+	IsStream bool
+	Options  map[string]string // of a stream's WITH
 }
 
 func (n *UnresolvedTableFunction) WithChildren([]Node) Node { return n }

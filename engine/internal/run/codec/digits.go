@@ -162,6 +162,20 @@ func (d Digits) Type() *types.Type {
 	}
 }
 
+// Fit reports whether a numeric type holds the numbers unchanged.
+func (d Digits) Fit(t *types.Type) bool {
+	switch t.Kind {
+	case types.IntKind:
+		return !d.fractional && !d.beyondInt
+	case types.LongKind:
+		return !d.fractional && !d.beyondLong
+	case types.DoubleKind:
+		return !d.beyondDouble
+	default:
+		return t.Kind == types.DecimalKind && d.scale <= t.Scale && d.whole <= t.Precision-t.Scale
+	}
+}
+
 // Decimal returns the narrowest DECIMAL that holds the numbers, or nil if none does.
 func (d Digits) Decimal() *types.Type {
 	if d.whole+d.scale > types.MaxPrecision {

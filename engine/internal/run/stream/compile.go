@@ -1,14 +1,17 @@
 package stream
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"matchbook/engine/internal/compile/optimizer"
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
+	"matchbook/engine/internal/compile/rule"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -41,7 +44,10 @@ const (
 func Compile(analyzed plan.Node, ids *plan.IDs) (*Program, error) {
 	_, appends := analyzed.(*plan.Write)
 	p := &Program{schema: plan.Schema(analyzed.Output()), ids: ids, appends: appends, times: eventTimes{}}
-	inlined := inlineCTEs(analyzed, ids)
+	inlined, err := withInputFiles(inlineCTEs(analyzed, ids), ids)
+	if err != nil {
+		return nil, err
+	}
 	root, mode, err := p.compile(inlined)
 	if err != nil {
 		return nil, err
@@ -93,6 +99,11 @@ func inlineCTEs(root plan.Node, ids *plan.IDs) plan.Node {
 	return plan.UpWithSubqueries(root, inline)
 }
 
+// withInputFiles makes columns of input_file_name() and its like, while the plan still shows where its rows come from.
+func withInputFiles(root plan.Node, ids *plan.IDs) (plan.Node, error) {
+	return optimizer.ReadInputFiles(&rule.Ctx{Context: context.Background(), IDs: ids}, root)
+}
+
 func readsStream(root plan.Node) (reads bool) {
 	plan.WalkWithSubqueries(root, func(n plan.Node) {
 		if relation, ok := n.(*plan.Relation); ok && !reads {
@@ -116,12 +127,11 @@ func (p *Program) compile(n plan.Node) (plan.Node, outputMode, error) {
 		return nil, 0, refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.",
 			"Join the stream instead.")
 	}
-	if call, ok := plan.FindInputFile(n); ok {
-		return nil, 0, sqlerr.NotImplemented("`%s` over a stream", call.Name).At(call.At)
-	}
 	switch n := n.(type) {
 	case *plan.Relation:
 		return p.read(n), appendMode, nil
+	case *plan.EventTimeWatermark:
+		return p.watermark(n)
 	case *plan.Aggregate:
 		if opening, _ := sessionSteps(n); opening != nil {
 			return p.sessions(n)

@@ -15,29 +15,8 @@ import (
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/internal/storage/source"
-	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
-
-// ErrUnbounded is the error for a statement that needs all the rows of a stream.
-var ErrUnbounded = sqlerr.New("STREAM_HAS_NO_END", "This needs all the rows of a stream, which has no end.").
-	WithHint("Run `%%stream NAME [--once] SQL` and use the table NAME, " +
-		"or `%%stream NAME INSERT INTO ...` to fill a table.")
-
-// Leaf is a stream as a table, for the analyzer. It has columns, but cannot be scanned.
-type Leaf struct {
-	Name       string
-	Definition feed.Definition
-	EventTime  int   // the column with the watermark, or -1
-	Delay      int64 // of the watermark, in microseconds
-}
-
-func (l *Leaf) Schema() []types.Field { return l.Definition.Schema }
-func (*Leaf) Stats() source.Stats     { return source.Stats{Rows: vec.BatchSize} }
-func (l *Leaf) Identity() string      { return "stream " + l.Name }
-func (*Leaf) Version() string         { return "" }
-
-func (*Leaf) Scan(context.Context, source.Request) (source.Scan, error) { return nil, ErrUnbounded }
 
 // Slot is a table whose rows change from one trigger to the next.
 type Slot struct {
@@ -147,7 +126,7 @@ func watermarkOf(inputs []*input) int64 {
 	least := int64(math.MaxInt64)
 	found := false
 	for _, in := range inputs {
-		if in.EventTime >= 0 {
+		if in.HasWatermark() {
 			latest := max(in.latest, noTime+in.Delay) // so that the difference does not overflow
 			least = min(least, latest-in.Delay)
 			found = true

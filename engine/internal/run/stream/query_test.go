@@ -62,7 +62,6 @@ func TestShapesThatCannotRunAreRefused(t *testing.T) {
 	}
 	u.refuses("UNSUPPORTED_STREAMING_OPERATION", "q",
 		"INSERT INTO t SELECT k FROM clicks a LEFT JOIN clicks b USING (k)")
-	u.refuses("NOT_IMPLEMENTED", "q", "SELECT input_file_name() FROM clicks")
 	u.refuses("TABLE_OR_VIEW_ALREADY_EXISTS", "t", "SELECT * FROM clicks")
 }
 

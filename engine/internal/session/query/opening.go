@@ -51,14 +51,28 @@ func (n names) loaded(files plan.Files, options map[string]string) (*opening, er
 	return n.atPaths(d, files.Paths)
 }
 
-// atPaths completes a definition with some paths as a user wrote them, and returns its opening.
+// atPaths returns the opening of a definition at some paths as a user wrote them.
 func (n names) atPaths(d table.Definition, written []string) (*opening, error) {
+	d, err := n.located(d, written)
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("%s %t %q %q %q %s",
+		d.Format, d.LargestFirst, d.Location, d.Further, d.Options, types.Struct(d.Schema...).SQL())
+	if known := n.uses.openings[key]; known != nil {
+		return known, nil
+	}
+	return n.newOpening(key, d, d.Options, inferAndCheck), nil
+}
+
+// located completes a definition with some paths as a user wrote them.
+func (n names) located(d table.Definition, written []string) (table.Definition, error) {
 	paths := make([]string, len(written))
 	for i, path := range written {
 		var err error
 		paths[i], err = n.scope.Stores().Resolve(path)
 		if err != nil {
-			return nil, err
+			return d, err
 		}
 	}
 	d.Options = n.scope.withDefaults(d)
@@ -66,11 +80,7 @@ func (n names) atPaths(d table.Definition, written []string) (*opening, error) {
 	if store.IsPrivate(d.Location) {
 		d.Written = d.Location
 	}
-	key := fmt.Sprintf("%s %t %q %q %s", d.Format, d.LargestFirst, paths, d.Options, types.Struct(d.Schema...).SQL())
-	if known := n.uses.openings[key]; known != nil {
-		return known, nil
-	}
-	return n.newOpening(key, d, d.Options, inferAndCheck), nil
+	return d, nil
 }
 
 // inferAndCheck is the opener of files that are named by their paths.
@@ -158,7 +168,7 @@ func (n names) guessTables(parsed plan.Node, seen map[*catalog.View]bool) {
 	plan.WalkWithSubqueries(parsed, func(node plan.Node) {
 		r, ok := node.(*plan.UnresolvedRelation)
 		switch {
-		case !ok || r.AsOf != nil || r.Opened != nil:
+		case !ok || r.AsOf != nil || r.Opened != nil || r.IsStream:
 		case r.Files != nil:
 			_, _ = n.loaded(*r.Files, r.Options)
 		case r.Path != "":

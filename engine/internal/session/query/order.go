@@ -13,7 +13,7 @@ func (x *Execution) IsOrdered() bool {
 			return true
 		case *plan.WithCTE:
 			n = top.Child
-		case *plan.Project, *plan.Filter, *plan.SubqueryAlias, *plan.View, *plan.Offset,
+		case *plan.Project, *plan.Filter, *plan.SubqueryAlias, *plan.View, *plan.Offset, *plan.EventTimeWatermark,
 			*plan.GlobalLimit, *plan.LocalLimit:
 			n = top.Children()[0]
 		case *plan.InMemoryRelation:

@@ -58,19 +58,34 @@ func (s *Scope) Infer(t *catalog.Table) (table.Table, error) {
 // opener is table.Provider's Open or Infer.
 type opener func(table.Provider, context.Context, table.Host, table.Definition) (table.Table, error)
 
-// openWith finds the format of a table, and opens it. As in Spark, its options may say how to reach its store.
+// openWith finds the format of a table, and opens it.
 func openWith(
 	ctx context.Context, registry storage.Registry, host table.Host, d table.Definition, open opener,
 ) (table.Table, error) {
+	provider, host, d := claim(ctx, registry, host, d)
+	return open(provider, ctx, host, d)
+}
+
+// claim returns the format of a table, and what to open it with.
+func claim(
+	ctx context.Context, registry storage.Registry, host table.Host, d table.Definition,
+) (table.Provider, table.Host, table.Definition) {
 	if d.Handout != nil {
 		host.Stores = host.Stores.With(d.Handout.Settings[""])
 	}
-	if settings, rest := store.CutSettings(d.Options); len(settings) > 0 {
-		host.Stores = host.Stores.With(settings)
-		d.Options = rest
-	}
+	host, d.Options = withStoreSettings(host, d.Options)
 	provider, _ := registry.TableFormat(ctx, host, d)
-	return open(provider, ctx, host, d)
+	return provider, host, d
+}
+
+// withStoreSettings moves to a host the options that, as in Spark, say how to reach a store. It returns the others.
+func withStoreSettings(host table.Host, options map[string]string) (table.Host, map[string]string) {
+	settings, rest := store.CutSettings(options)
+	if len(settings) == 0 {
+		return host, options
+	}
+	host.Stores = host.Stores.With(settings)
+	return host, rest
 }
 
 func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.Definition, error) {

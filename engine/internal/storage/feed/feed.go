@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
+	foldertable "matchbook/engine/internal/storage/table/folder"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -22,8 +23,14 @@ type Definition struct {
 	Options map[string]string
 	Schema  []types.Field // nil to leave the columns to the source
 
+	// FileColumns follow the Schema in each batch of a stream that has files.
+	FileColumns []source.FileColumn
+
 	table.Host
 	SpoolDir string
+
+	table    *table.Definition  // set if the stream is that of a table, or of a path that a query names
+	detected *foldertable.Table // set if its files are read as their contents suggest
 }
 
 // Start is how a query begins to read.
@@ -77,12 +84,18 @@ type opener interface {
 	open(context.Context, Start) (Feed, error)
 }
 
+// fileOpener is the opener of a stream whose rows come from files.
+type fileOpener interface {
+	opener
+	noFiles(context.Context) (source.FileSnapshot, error)
+}
+
 var fileFormats = []string{"csv", "json", "parquet", "orc", "avro", "text", "textfile"}
 
 func (d Definition) opener(ctx context.Context) (o opener, err error) {
 	options := codec.NewOptions(d.Options)
 	switch {
-	case slices.Contains(fileFormats, d.Format) && !IsKafkaAddress(d.Path):
+	case d.table != nil, slices.Contains(fileFormats, d.Format) && !IsKafkaAddress(d.Path):
 		return newFolder(ctx, d, options)
 	case d.Format == "kafka" || slices.Contains(fileFormats, d.Format):
 		o, err = newKafka(ctx, d, options)
@@ -124,6 +137,18 @@ func (d Definition) Check(ctx context.Context) ([]types.Field, error) {
 		return nil, err
 	}
 	return o.schema(), nil
+}
+
+// Describe is Check, and also returns a batch without rows if the stream's batches come from files.
+func (d Definition) Describe(ctx context.Context) (columns []types.Field, files source.FileSnapshot, err error) {
+	o, err := d.opener(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if ofFiles, ok := o.(fileOpener); ok {
+		files, err = ofFiles.noFiles(ctx)
+	}
+	return o.schema(), files, err
 }
 
 // Origin is equal for definitions that can take up each other's positions.

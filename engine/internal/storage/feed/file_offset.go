@@ -5,22 +5,39 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/cespare/xxhash/v2"
+
 	"matchbook/engine/internal/storage/format"
 )
 
+// digest stands for a long text that is only ever compared. That of the empty text is zero.
+type digest uint64
+
+func digestOf(text string) digest {
+	if text == "" {
+		return 0
+	}
+	return digest(xxhash.Sum64String(text))
+}
+
 // fileStat is what the file system said of a file when it was last listed.
 type fileStat struct {
-	Name  string `json:"name,omitempty"`  // within the stream's path; empty once another file has taken it
-	ID    string `json:"id"`              // stays when the file is renamed
-	Stamp string `json:"stamp,omitempty"` // changes whenever the file does; empty if that is not certain
+	Name  string // within the stream's path; empty once another file has taken it
+	ID    digest // stays when the file is renamed
+	Stamp digest // changes whenever the file does; zero if that is not certain
 }
 
 // fileOffset says how far a file has been read.
 // It belongs to a file only if that starts with the bytes that were read.
 type fileOffset struct {
 	fileStat
-	Read     int64  `json:"read"`
-	Checksum uint32 `json:"crc32c"` // of the bytes that were read
+	Read     int64
+	Checksum uint32 // of the bytes that were read
+	Gone     int64  // the second of Unix time since when no listing has had the file, or zero
+
+	number   int64 // of its record
+	isStored bool  // a checkpoint has that record
+	listedIn int   // the last listing that had the file
 
 	file    format.File // as it was last listed
 	tailSum *uint32     // the checksum of the last bytes that were read, once this run has checked them all

@@ -4,119 +4,61 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
-	"math"
+	"os"
 	"slices"
-	"strings"
 
-	"matchbook/engine/internal/data/spill"
-	"matchbook/engine/internal/run/codec"
-	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/format/lines"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 	foldertable "matchbook/engine/internal/storage/table/folder"
 	"matchbook/engine/internal/storage/table/listing"
-	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
-// maxHeldFiles bounds the files of a batch that are kept open, so that they may be renamed or deleted meanwhile.
-const maxHeldFiles = 256
-
 // folder reads the files that arrive at a path, and the lines that are added to them.
 type folder struct {
-	host       table.Host
-	definition table.Definition
-	columns    []types.Field
-	layout     layout
-	maxFiles   int64
-	mode       lines.Mode
-	corrupt    string // the column that is given malformed records, if the format has one
-	spoolDir   string
+	host        table.Host
+	definition  table.Definition
+	detected    *foldertable.Table // set if the files are read as their contents suggest
+	fileColumns []source.FileColumn
+	layout      layout
+	limit       batchLimit
+	mode        lines.Mode
+	corrupt     string // the column that is given malformed records, if the format has one
+	spoolDir    string
 
-	start  Start
-	log    fileLog
-	unread []*entry // of the latest listing, oldest first
-	held   []io.Closer
+	start    Start
+	log      *fileLog
+	unread   []*entry // of the latest listing, oldest first
+	isBehind bool     // the default limit has cut a backlog short
+	held     []io.Closer
+	tails    *os.File // where the batch has the lines that were added to files, or nil
+
+	pace  pace
+	stamp string // of the folder itself, when it was last listed
 }
 
-func newFolder(ctx context.Context, d Definition, o *codec.Options) (opener, error) {
-	for _, key := range lackingFileOptions {
-		if _, given := o.Lookup(key); given {
-			return nil, sqlerr.NotImplemented("the option %s of a stream", key)
-		}
-	}
-	if d.Path == "" {
-		return nil, invalid("A %s stream needs a folder.", d.Format).WithHint("Add OPTIONS (path 'incoming/').")
-	}
-
-	f := &folder{
-		host: d.Host,
-		definition: table.Definition{
-			Format:   d.Format,
-			Options:  maps.Clone(d.Options),
-			Location: d.Path,
-			Schema:   d.Schema,
-			ReadOnly: true,
-		},
-		maxFiles: positiveOption(o, math.MaxInt64, "maxFilesPerTrigger"),
-		layout:   layoutOf(d, o),
-		spoolDir: d.SpoolDir,
-		log:      fileLog{root: d.Path},
-	}
-	f.dropOption("maxFilesPerTrigger")
-	if err := f.completeSchema(ctx); err != nil {
-		return nil, err
-	}
-	f.columns = f.definition.Schema
-
-	if d.Format == "json" || d.Format == "csv" {
-		policy := lines.PolicyOf(o)
-		f.mode, f.corrupt = policy.Mode, policy.Column
-	}
-	if f.mode == lines.Drop {
-		f.dropOption("mode") // they are counted first
-	}
-	if err := o.Err(); err != nil {
-		return nil, err
-	}
-
-	files, err := foldertable.New(f.host, f.definition)
-	if err != nil {
-		return nil, err
-	}
-	return f, files.Check(ctx)
+// folderPosition is what a checkpoint has of a folder, apart from a record for each file.
+type folderPosition struct {
+	MostFiles int  `json:"mostFiles"`
+	IsBehind  bool `json:"behind,omitempty"`
 }
 
-func (f *folder) completeSchema(ctx context.Context) error {
-	switch {
-	case f.definition.Schema != nil:
-	case f.definition.Format == "text":
-		f.definition.Schema = []types.Field{field("value", types.String)}
-	default:
-		inferred, err := foldertable.Provider{}.Infer(ctx, f.host, f.definition)
-		if err != nil {
-			return err
-		}
-		f.definition = inferred.Definition()
-	}
-	return nil
-}
+var _ Recorder = (*folder)(nil)
 
-// lackingFileOptions are those that Spark has for a stream of files, and Matchbook has not.
-var lackingFileOptions = []string{
-	"lineSep", "latestFirst", "fileNameOnly", "maxFileAge", "maxBytesPerTrigger", "cleanSource", "sourceArchiveDir",
-	"maxCachedFiles", "discardCachedInputRatio",
-}
-
-func (f *folder) dropOption(name string) {
-	maps.DeleteFunc(f.definition.Options, func(key, _ string) bool { return strings.EqualFold(key, name) })
-}
-
-func (f *folder) schema() []types.Field { return f.columns }
+func (f *folder) schema() []types.Field { return f.definition.Schema }
 func (f *folder) origin() string        { return f.definition.Format + " files" }
-func (f *folder) Position() any         { return f.log.offsets }
+func (f *folder) Position() any         { return folderPosition{f.log.mostFiles, f.isBehind} }
+func (f *folder) Changes() []Record     { return f.log.changes() }
+
+// files returns the table whose files the stream reads.
+func (f *folder) files() (*foldertable.Table, error) {
+	if f.detected != nil {
+		return f.detected, nil
+	}
+	return foldertable.New(f.host, f.definition)
+}
 
 func (f *folder) open(ctx context.Context, start Start) (Feed, error) {
 	f.start = start
@@ -142,19 +84,23 @@ func (f *folder) open(ctx context.Context, start Start) (Feed, error) {
 }
 
 func (f *folder) resume(ctx context.Context, listed []listing.File) error {
-	if f.start.Version != 1 {
-		return f.start.resume(&f.log.offsets)
+	switch f.start.Version {
+	case 1:
+		return f.log.resumeFormat1(ctx, f.start, listed, f.layout)
+	case 2:
+		return f.log.resumeFormat2(f.start)
 	}
-	var read map[string]int64
-	if err := f.start.resume(&read); err != nil {
+	var at folderPosition
+	if err := f.start.resume(&at); err != nil {
 		return err
 	}
-	return f.log.migrate(ctx, read, listed, f.layout, f.start.Now())
+	f.log.mostFiles, f.isBehind = at.MostFiles, at.IsBehind
+	return f.log.resume(f.start.Records)
 }
 
 // list tries again after a failure, since a file that is renamed while its folder is listed causes one.
 func (f *folder) list(ctx context.Context) (listed []listing.File, err error) {
-	files, err := foldertable.New(f.host, f.definition)
+	files, err := f.files()
 	if err != nil {
 		return nil, err
 	}
@@ -164,57 +110,93 @@ func (f *folder) list(ctx context.Context) (listed []listing.File, err error) {
 			break
 		}
 	}
+	if errors.Is(err, listing.ErrNotFound) && !store.IsFailure(err) && f.definition.InCatalog {
+		return nil, nil // the table has never been written
+	}
 	return listed, err
 }
 
 // enqueue finds the listed files that have more than has been read.
-func (f *folder) enqueue(ctx context.Context, listed []listing.File) error {
-	entries, err := f.log.match(ctx, listed, f.start)
-	if err != nil {
-		return err
-	}
-	f.unread = slices.DeleteFunc(entries, func(e *entry) bool { return e.Size <= e.offset.Read })
+func (f *folder) enqueue(ctx context.Context, listed []listing.File) (err error) {
+	f.unread, err = f.log.match(ctx, listed, f.start)
 	slices.SortStableFunc(f.unread, func(a, b *entry) int { return a.Modified.Compare(b.Modified) })
-	return nil
+	return err
 }
 
 func (f *folder) Close() {
 	for _, file := range f.held {
 		_ = file.Close() // it was only read
 	}
-	f.held = nil
+	f.held, f.tails = nil, nil
 }
 
+// Next lists the folder only when it has worked through the listing before.
 func (f *folder) Next(ctx context.Context) (Batch, error) {
 	f.Close()
-	if !f.start.Once {
-		listed, err := f.list(ctx)
-		if err != nil {
-			return Batch{Outage: err.Error()}, ctx.Err()
-		}
-		if err := f.enqueue(ctx, listed); err != nil {
-			return Batch{}, err
-		}
+	if f.start.Once || len(f.unread) > 0 {
+		return f.nextBatch(ctx, true)
+	}
+
+	began, stamp := f.start.Now(), f.folderStamp(ctx)
+	if !f.pace.isDue(began) && stamp == f.stamp {
+		return Batch{}, nil
+	}
+	f.pace, f.stamp = pace{}, stamp
+	listed, err := f.list(ctx)
+	if err != nil {
+		return Batch{Outage: err.Error(), Skewed: f.isBehind}, ctx.Err()
+	}
+	if err := f.enqueue(ctx, listed); err != nil {
+		return Batch{}, err
+	}
+	batch, err := f.nextBatch(ctx, false)
+	if batch.Table == nil {
+		f.pace.rest(began, f.start.Now())
+	}
+	return batch, err
+}
+
+// folderStamp changes when a file comes to lie directly in a folder on disk, which is cheaper to see than to list it.
+func (f *folder) folderStamp(ctx context.Context) string {
+	s, _ := f.host.Stores.Of(f.definition.Location) // a listing reports these errors
+	if _, isDisk := s.(store.Disk); !isDisk {
+		return ""
+	}
+	entry, _ := s.Stat(ctx, f.definition.Location)
+	return entry.Version
+}
+
+// nextBatch takes the oldest of the unread files. Their listing is stale if it was made before this trigger.
+func (f *folder) nextBatch(ctx context.Context, isStale bool) (Batch, error) {
+	chosen := f.dequeue()
+	if err := f.download(ctx, chosen); err != nil {
+		return Batch{}, err
 	}
 
 	var taken []listing.File
-	for len(f.unread) > 0 && int64(len(taken)) < f.maxFiles {
-		if err := ctx.Err(); err != nil {
-			return Batch{}, err
+	lag := len(f.unread)
+	for i, e := range chosen {
+		part, err := f.take(ctx, e, isStale, len(chosen)-i+len(f.unread) <= maxHeldFiles)
+		if err == nil {
+			if part != nil {
+				taken = append(taken, listing.File{File: part.Remembering(), Partition: e.partition})
+			}
+			continue
 		}
-		e := f.unread[0]
-		f.unread = f.unread[1:]
-		part, err := f.take(ctx, e)
-		switch {
-		case err != nil && e.hasChanged(ctx): // the next listing will tell what became of it
-		case err != nil:
+		if !f.excuses(ctx, e, err) {
 			return Batch{}, e.Unreadable(err)
-		case part != nil:
-			taken = append(taken, listing.File{File: *part, Partition: e.partition})
+		}
+		// The next listing will tell what became of the file. Those after it wait, so as to keep their order.
+		if isStale && !f.start.Once {
+			lag += len(chosen) - i
+			f.unread = nil
+			break
 		}
 	}
 
-	batch := Batch{Moved: f.log.moved, Lag: int64(len(f.unread)), Ended: f.start.Once && len(f.unread) == 0}
+	// Had the backlog been one batch, the watermark would have made none of its rows late.
+	f.isBehind = lag > 0 && !f.limit.isGiven
+	batch := Batch{Moved: f.log.moved, Lag: int64(lag), Skewed: f.isBehind, Ended: f.start.Once && lag == 0}
 	f.log.moved = false
 	if taken == nil {
 		return batch, nil
@@ -222,43 +204,29 @@ func (f *folder) Next(ctx context.Context) (Batch, error) {
 	return f.withRows(ctx, batch, taken)
 }
 
-// take returns, as a file, the complete records that follow an entry's offset, and moves that past them.
-// It returns nil for none.
-func (f *folder) take(ctx context.Context, e *entry) (*format.File, error) {
-	file, from := e.File, e.offset.Read
-	if len(f.unread) < maxHeldFiles { // the latest files are those that writers still rename
-		held, closer, err := file.Hold(ctx)
-		if err != nil {
-			return nil, err
+// dequeue returns as many of the unread files as a batch may have.
+func (f *folder) dequeue() []*entry {
+	n, bytes := 0, int64(0)
+	for _, e := range f.unread {
+		bytes += e.Size - e.offset.Read
+		if n > 0 && (int64(n) == f.limit.files || bytes > f.limit.bytes) {
+			break
 		}
-		file = held
-		f.held = append(f.held, closer)
+		n++
 	}
-
-	to, err := f.layout.readable(ctx, file, from, f.start)
-	if err != nil || to == from {
-		return nil, err
-	}
-	part := file.Head(to)
-	if from > 0 {
-		part, err = f.spool(ctx, part, from)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return &part, e.offset.advance(ctx, file, to)
+	chosen := f.unread[:n]
+	f.unread = f.unread[n:]
+	return chosen
 }
 
-// spool copies what follows the first bytes of a file to a file of its own.
-func (f *folder) spool(ctx context.Context, file format.File, from int64) (format.File, error) {
-	tail, err := spill.CreateNameless(f.spoolDir)
-	if err != nil {
-		return file, store.Unwritable(f.spoolDir, err)
+// excuses reports whether a failure to read a file leaves it for the next listing, and does not end the query.
+func (f *folder) excuses(ctx context.Context, e *entry, err error) bool {
+	switch {
+	case ctx.Err() != nil:
+		return false
+	case store.IsFailure(err):
+		return !f.start.Once && e.hasChanged(ctx)
+	default:
+		return errors.Is(err, errOverwritten) || e.hasChanged(ctx)
 	}
-	f.held = append(f.held, tail)
-	if err := f.layout.copyTail(tail, f.host.Job(ctx), file, from); err != nil {
-		return file, err
-	}
-	size, err := tail.Seek(0, io.SeekCurrent)
-	return format.Unstored(file.Path+" (new lines)", tail, size), err
 }

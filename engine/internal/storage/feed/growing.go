@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
+	"matchbook/engine/internal/storage/format/formats"
 	"matchbook/engine/internal/storage/format/lines"
 )
 
@@ -23,26 +25,29 @@ type layout struct {
 	framing lines.Framing // its Skip is the records of the header
 	whole   bool          // a file is one piece, to which no records can be added
 	wide    bool          // the options name UTF-16
+	// anyJSON is set where a file may hold either lines of JSON or a document.
+	anyJSON bool
 }
 
 func layoutOf(d Definition, o *codec.Options) layout {
 	l := layout{format: d.Format, framing: lines.Framing{Encoding: lines.Encoding(o)}}
 	l.wide = strings.HasPrefix(strings.ToLower(o.Text("", "encoding", "charset")), "utf-16")
-	switch d.Format {
-	case "parquet", "orc", "avro":
-		l.whole = true
-	case "json":
-		l.whole = o.Flag(false, "multiLine")
-	case "text":
+	switch {
+	case d.Format == "json":
+		l.anyJSON = d.detected != nil
+		l.whole = o.Flag(false, "multiLine") && !l.anyJSON
+	case d.Format == "text":
 		l.whole = o.Flag(false, "wholeText")
-	case "textfile":
+	case formats.IsHiveText(d.Format):
 		l.framing.Skip, _ = strconv.Atoi(o.Text("0", "skip.header.line.count")) // the format checks the number
-	case "csv":
+	case d.Format != "csv":
+		l.whole = true
+	default:
 		comment := o.Character("", "comment")
 		l.framing.Ignore = func(record string) bool {
 			return lines.IsBlank(record) || comment != 0 && record[0] == comment
 		}
-		if o.Flag(false, "header") {
+		if o.Flag(false, "header") && d.detected == nil { // or else the format looks at the whole file
 			l.framing.Skip = 1
 		}
 		if o.Flag(false, "multiLine") {
@@ -58,6 +63,15 @@ func (l layout) hasPlainLineBreaks(f format.File, content io.ReaderAt) bool {
 	_, compression := format.Extensions(f.Path)
 	mark := byteOrderMark(io.NewSectionReader(content, 0, f.Size))
 	return !l.whole && !l.wide && compression == nil && (mark == "" || mark == utf8Mark)
+}
+
+// isDocument reports whether a file has JSON whose first value goes on past its first line.
+func (l layout) isDocument(f format.File, content io.ReaderAt) bool {
+	if !l.anyJSON {
+		return false
+	}
+	first, err := bufio.NewReader(io.NewSectionReader(content, 0, f.Size)).ReadString('\n')
+	return err == nil && !json.Valid([]byte(strings.TrimPrefix(first, utf8Mark)))
 }
 
 // endings begin the last four bytes of a finished file.
@@ -79,7 +93,7 @@ func (l layout) readable(ctx context.Context, f format.File, from int64, start S
 		last := make([]byte, 4)
 		_, err := content.ReadAt(last, f.Size-4)
 		complete = err == nil && f.Size > 8 && strings.HasPrefix(string(last), endings[l.format]) || idle && start.Once
-	case l.framing.End == nil && l.hasPlainLineBreaks(f, content):
+	case l.framing.End == nil && l.hasPlainLineBreaks(f, content) && !l.isDocument(f, content):
 		end, err = lastLineStart(content, from, f.Size)
 		if err != nil {
 			return 0, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/google/uuid"
@@ -15,14 +16,28 @@ import (
 type File struct {
 	store.Entry
 	Store store.Store
+	Tail  *Tail // set for a copy of the records that were added to another file
 
 	held    io.ReaderAt // what is read in the place of the path, if set
 	learned *lesson
 }
 
+// Tail is the part of a file from some byte on.
+type Tail struct {
+	Of    File
+	Start int64
+}
+
 // Unstored returns a file that no store has. Its name serves only for messages.
 func Unstored(name string, content io.ReaderAt, size int64) File {
 	return File{Entry: store.Entry{Path: name, Size: size, Version: uuid.NewString()}, held: content}
+}
+
+// FromCopy returns f as a file that is read from a copy of its content, and not from its store.
+func (f File) FromCopy(content io.ReaderAt) File {
+	f.Store = nil
+	f.held = content
+	return f
 }
 
 // Head returns the first bytes of a file to which more may be added while they are read.
@@ -34,7 +49,12 @@ func (f File) Head(size int64) File {
 }
 
 // Identity tells this version of the file from every other file and version. It is the path, a zero byte and the rest.
-func (f File) Identity() string { return f.Path + "\x00" + f.Version }
+func (f File) Identity() string {
+	if f.Growing { // one version has many heads
+		return fmt.Sprint(f.Path, "\x00", f.Version, " ", f.Size)
+	}
+	return f.Path + "\x00" + f.Version
+}
 
 // Content is the bytes of one version of a file. Reading them fails once the file has changed.
 type Content struct {

@@ -87,3 +87,9 @@ type Writer interface {
 	Write(*vec.Batch) error
 	Close() error
 }
+
+// Fitting is a format that infers types from values, and might change a value that does not suit its column.
+type Fitting interface {
+	// Fits reports whether a column, inferred from other files, holds unchanged the values that f has for it.
+	Fits(f File, column types.Field) (bool, error)
+}

@@ -46,3 +46,28 @@ type FileSnapshot interface {
 	// Without returns the snapshot that With extended, and the column. It returns nil for any other.
 	Without() (FileSnapshot, FileColumn)
 }
+
+// FileStream is a stream as a table. Its rows may come from files, which are not known yet.
+type FileStream interface {
+	Snapshot
+	HasFiles() bool
+	// With returns a stream that HasFiles with one more column.
+	With(FileColumn) FileStream
+}
+
+// HasFiles reports whether a table can be given a FileColumn.
+func HasFiles(table Snapshot) bool {
+	if stream, ok := table.(FileStream); ok {
+		return stream.HasFiles()
+	}
+	_, ok := table.(FileSnapshot)
+	return ok
+}
+
+// WithFileColumn returns a table that HasFiles with one more column.
+func WithFileColumn(table Snapshot, column FileColumn) Snapshot {
+	if stream, ok := table.(FileStream); ok {
+		return stream.With(column)
+	}
+	return table.(FileSnapshot).With(column)
+}

@@ -223,7 +223,7 @@ var habitsByClass = map[string]func() []compiledHabit{
 			"A function is not a method. Write $3($2)."},
 	),
 	noTableFunction: habits(
-		habit{`\b(cloud_files|STREAM) ?\(`, "", "Define it with CREATE STREAM, and read it with SELECT STREAM."},
+		habit{`\b(cloud_files) ?\(`, "", "Write FROM STREAM read_files(path, option => value)."},
 		habit{`\b((?:\w+\.)?read_\w+|parquet_scan|openrowset) ?\( ?('_*'|"_*")`, "",
 			"Write FROM $2, or read_files($2, option => value)."},
 	),

@@ -100,7 +100,23 @@ func (d *Detecting) patternNotation(t *types.Type) *notation {
 var inferences = format.NewMemo[*inference]()
 
 func (d *Detecting) inferenceOf(f format.File) (*inference, error) {
-	return inferences.Get(f, d.key, func() (*inference, error) { return d.inferFile(f) })
+	if f.Tail == nil {
+		return inferences.Get(f, d.key, func() (*inference, error) { return d.inferFile(f) })
+	}
+	// A few lines by themselves might suggest another separator, header or notation.
+	whole, err := d.inferenceOf(f.Tail.Of)
+	if err != nil {
+		return nil, err
+	}
+	own := *whole
+	own.framing.Skip = 0
+	return &own, nil
+}
+
+// Fits implements format.Fitting.
+func (d *Detecting) Fits(f format.File, column types.Field) (bool, error) {
+	s, err := d.inferenceOf(f)
+	return err == nil && s.Fits(column), err
 }
 
 // Infer returns the columns of all the files, matched by name.

@@ -107,6 +107,20 @@ func (n Needs) Type() *types.Type {
 	}
 }
 
+// AreMetBy reports whether a type that was inferred from other values has what is needed.
+func (n Needs) AreMetBy(t *types.Type) bool {
+	switch {
+	case n.Kind == Empty, t.Kind == types.StringKind, n.Type().Equal(t) && n.Kind != Number:
+		return true
+	case n.Kind == Number:
+		return n.Digits.Fit(t)
+	case n.Kind == Datetime && t.Kind == types.TimestampNTZKind:
+		return !n.zoned
+	default:
+		return n.Kind == Datetime && t.Kind == types.TimestampKind && !n.skipped
+	}
+}
+
 // Column is what reading the whole of a file has shown about one of its columns.
 type Column struct {
 	Name     string
@@ -170,6 +184,12 @@ func Unite[S inferred](
 		job.Advise(note.Topic, "%s", note.Text)
 	}
 	return schema, nil
+}
+
+// Fits reports whether a column holds the values that the file has under its name, if it has any.
+func (s Inference) Fits(column types.Field) bool {
+	at := types.FindByName(s.Columns, column.Name, func(c Column) string { return c.Name })
+	return at < 0 || s.Columns[at].Needs.AreMetBy(column.Type)
 }
 
 // Match returns those of the wanted columns that a file has, and which of its own each is. Columns that the user

@@ -1,11 +1,13 @@
 package jsonl
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/data/json"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
+	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/types"
 )
 
@@ -182,4 +184,33 @@ func (f *Format) fieldsOf(s *shape) []types.Field {
 		fields[i] = types.Field{Name: m.key, Type: f.typeOf(&m.shape), Nullable: true}
 	}
 	return fields
+}
+
+// Fits implements format.Fitting, if the format is detecting.
+func (f *Format) Fits(file format.File, column types.Field) (bool, error) {
+	s, err := f.inferenceOf(file)
+	return err == nil && f.membersFit(&s.shape, []types.Field{column}), err
+}
+
+func (f *Format) membersFit(s *shape, fields []types.Field) bool {
+	return !slices.ContainsFunc(fields, func(field types.Field) bool {
+		m := s.byKey[f.Key(field.Name)]
+		return m != nil && !f.fits(&m.shape, field.Type)
+	})
+}
+
+// fits reports whether a type that was inferred from other values holds those of a shape.
+func (f *Format) fits(s *shape, t *types.Type) bool {
+	switch {
+	case s.kinds == 0, t.Kind == types.StringKind:
+		return true
+	case s.kinds&^(number|nonFinite) == 0:
+		return s.digits.Fit(t)
+	case s.kinds == array:
+		return t.Kind == types.ArrayKind && f.fits(s.elements(), t.Elem)
+	case s.kinds == object:
+		return t.Kind == types.StructKind && s.repeated == "" && f.membersFit(s, t.Fields)
+	default:
+		return f.typeOf(s).Equal(t)
+	}
 }

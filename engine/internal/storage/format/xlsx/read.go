@@ -68,6 +68,12 @@ func (x *Format) Infer(all []format.File) ([]types.Field, error) {
 	return grid.Unite(x.job, all, x.inferenceOf)
 }
 
+// Fits implements format.Fitting.
+func (x *Format) Fits(f format.File, column types.Field) (bool, error) {
+	s, err := x.inferenceOf(f)
+	return err == nil && s.Fits(column), err
+}
+
 // Open finds the wanted columns in f.
 func (x *Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	s, err := x.inferenceOf(f)

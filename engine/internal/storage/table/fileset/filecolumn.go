@@ -57,22 +57,28 @@ func (s *snapshot) typeOf(column source.FileColumn) *types.Type {
 	}
 }
 
-// valueOf returns a column of type t for a file, which counts as one block.
+// valueOf returns a column of type t for a file, which counts as one block. So does what was added to one.
 func valueOf(column source.FileColumn, t *types.Type, f format.File) any {
+	start := int64(0)
+	if f.Tail != nil {
+		f, start = f.Tail.Of, f.Tail.Start
+	}
 	switch column {
 	case source.FileName:
 		return store.EscapedURI(f.Path, "file://")
-	case source.BlockStart, source.RowAddress:
+	case source.RowAddress:
 		return int64(0)
+	case source.BlockStart:
+		return start
 	case source.BlockLength:
-		return f.Size
+		return f.Size - start
 	default:
 		uri := store.EscapedURI(f.Path, "file:")
 		var modified any // NULL for a remote file whose log has no time
 		if !f.Modified.IsZero() {
 			modified = f.Modified.Truncate(time.Millisecond).UnixMicro()
 		}
-		return []any{uri, path.Base(uri), f.Size, int64(0), f.Size, modified, int64(0)}[:len(t.Fields)]
+		return []any{uri, path.Base(uri), f.Size, start, f.Size - start, modified, int64(0)}[:len(t.Fields)]
 	}
 }
 
