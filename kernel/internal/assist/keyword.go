@@ -112,7 +112,7 @@ func streamKeywords(said []string) []string {
 	case said[0] == "ALTER":
 		return continuations(streamChanges, said[at+2:])
 	case last == "USING":
-		return strings.Fields("JSON CSV PARQUET ORC AVRO TEXT KAFKA SOCKET RATE")
+		return strings.Fields("JSON CSV PARQUET ORC AVRO TEXT DELTA KAFKA SOCKET RATE")
 	case slices.Contains(said, "USING"):
 		return []string{"OPTIONS"}
 	case last == ")" || len(said) == at+2 && last != "IF":

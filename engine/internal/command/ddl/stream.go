@@ -28,6 +28,9 @@ func createStream(scope *query.Scope, s *statement.CreateStream) (*outcome.Outco
 	case s.Storage.Format == "" && s.Storage.Location == "":
 		return nil, sqlerr.New("INVALID_STREAM_DEFINITION", "A stream needs a source.").
 			WithHint("Add USING, as in USING json OPTIONS (path 'incoming/').").At(s.Stream.Span)
+	case s.Schema != nil && feed.HasOwnColumns(s.Storage.Format):
+		return nil, sqlerr.New("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table's log has its columns.").
+			WithHint("Leave out the list of columns.").At(s.Stream.Span)
 	}
 	d := &catalog.Stream{
 		Name:      name,
@@ -74,7 +77,7 @@ func putStream(scope *query.Scope, d *catalog.Stream, written statement.Storage)
 	if err != nil {
 		return err
 	}
-	if len(d.Columns) == 0 {
+	if definition.Schema == nil {
 		d.Columns = catalog.Columns(schema)
 	}
 	if err := resolve.CheckDistinct(scope, d.Columns); err != nil {

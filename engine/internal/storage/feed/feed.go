@@ -1,4 +1,4 @@
-// Package feed holds the sources of streams: a folder, Kafka, a socket and a counter.
+// Package feed holds the sources of streams: a folder, a Delta table, Kafka, a socket and a counter.
 package feed
 
 import (
@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/delta"
 	foldertable "matchbook/engine/internal/storage/table/folder"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -95,6 +96,8 @@ var fileFormats = []string{"csv", "json", "parquet", "orc", "avro", "text", "tex
 func (d Definition) opener(ctx context.Context) (o opener, err error) {
 	options := codec.NewOptions(d.Options)
 	switch {
+	case d.Format == delta.FormatName:
+		return newDelta(ctx, d, options)
 	case d.table != nil, slices.Contains(fileFormats, d.Format) && !IsKafkaAddress(d.Path):
 		return newFolder(ctx, d, options)
 	case d.Format == "kafka" || slices.Contains(fileFormats, d.Format):
@@ -109,7 +112,7 @@ func (d Definition) opener(ctx context.Context) (o opener, err error) {
 		err = sqlerr.NotImplemented("streams from Iceberg tables")
 	default:
 		err = sqlerr.New("DATA_SOURCE_NOT_FOUND", "A stream cannot be read from `%s`.", d.Format).
-			WithHint("The choice is csv, json, parquet, orc, avro, text, kafka, socket and rate.")
+			WithHint("The choice is csv, json, parquet, orc, avro, text, delta, kafka, socket and rate.")
 	}
 	if err != nil {
 		return nil, err
@@ -124,7 +127,7 @@ func (d Definition) opener(ctx context.Context) (o opener, err error) {
 
 // Folder returns the path of a stream of files, and "" for any other.
 func (d Definition) Folder() string {
-	if IsKafkaAddress(d.Path) {
+	if IsKafkaAddress(d.Path) || d.Format == delta.FormatName { // whose position knows its table, wherever that lies
 		return ""
 	}
 	return d.Path

@@ -209,7 +209,7 @@ func (f *folder) dequeue() []*entry {
 	n, bytes := 0, int64(0)
 	for _, e := range f.unread {
 		bytes += e.Size - e.offset.Read
-		if n > 0 && (int64(n) == f.limit.files || bytes > f.limit.bytes) {
+		if n > 0 && !f.limit.admits(int64(n+1), bytes) {
 			break
 		}
 		n++

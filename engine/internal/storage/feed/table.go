@@ -15,6 +15,9 @@ import (
 func OfTable(ctx context.Context, provider table.Provider, host table.Host, t table.Definition) (Definition, error) {
 	d := Definition{Format: t.Format, Path: t.Location, Options: t.Options, Host: host, table: &t}
 	switch provider.(type) {
+	case delta.Provider:
+		d.Format = delta.FormatName
+		return d, nil
 	case foldertable.Provider:
 		d.Schema = t.Schema
 	default:

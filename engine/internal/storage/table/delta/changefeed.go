@@ -124,9 +124,7 @@ func (t *Table) feedDefinition(commits []txlog.Commit) (*definition.Definition, 
 			return nil, err
 		}
 		if !state.Definition.Settings.ChangeDataFeed {
-			return nil, sqlerr.New("DELTA_MISSING_CHANGE_DATA",
-				"%s did not record its changes at version %d.", t.name(), commit.Version).
-				WithHint("It does from the version that sets the property delta.enableChangeDataFeed to true.")
+			return nil, t.noChangeData(commit.Version)
 		}
 		definitions = append(definitions, state.Definition)
 	}
@@ -143,6 +141,11 @@ func (t *Table) feedDefinition(commits []txlog.Commit) (*definition.Definition, 
 		}
 	}
 	return read, nil
+}
+
+func (t *Table) noChangeData(version int64) error {
+	return sqlerr.New("DELTA_MISSING_CHANGE_DATA", "%s did not record its changes at version %d.", t.name(), version).
+		WithHint("It does from the version that sets the property delta.enableChangeDataFeed to true.")
 }
 
 // keepsColumns reports whether a later definition finds all that the files of an earlier one hold.

@@ -27,11 +27,15 @@ func (t *Table) stateAsOf(log *txlog.Log, p point) (*txlog.State, error) {
 	case p.version == nil:
 		return log.State(log.Latest())
 	case *p.version < log.Earliest() || *p.version > log.Latest():
-		return nil, sqlerr.New("DELTA_VERSION_NOT_FOUND", "%s has no version %d. It has those from %d to %d.",
-			t.name(), *p.version, log.Earliest(), log.Latest())
+		return nil, t.noVersion(log, *p.version)
 	default:
 		return log.State(*p.version)
 	}
+}
+
+func (t *Table) noVersion(log *txlog.Log, version int64) error {
+	return sqlerr.New("DELTA_VERSION_NOT_FOUND", "%s has no version %d. It has those from %d to %d.",
+		t.name(), version, log.Earliest(), log.Latest())
 }
 
 // versionAt refuses a time after the last commit, as Delta does, since a later commit could change what it means.

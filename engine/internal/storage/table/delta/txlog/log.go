@@ -130,6 +130,13 @@ func (l *Log) Versions() []int64 {
 	return versions
 }
 
+// Has reports whether the log has the commits of all versions from first to last.
+func (l *Log) Has(first, last int64) bool {
+	from, _ := l.commit(first)
+	to, _ := l.commit(last + 1)
+	return int64(to-from) >= last+1-first
+}
+
 func (l *Log) commit(version int64) (at int, found bool) {
 	return slices.BinarySearchFunc(l.commits, version, func(c versionFile, v int64) int {
 		return cmp.Compare(c.version, v)
