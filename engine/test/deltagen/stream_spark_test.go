@@ -48,9 +48,10 @@ func TestStreamsOfATableThatSparkWrites(t *testing.T) {
 	rows(here, "SET TIME ZONE '"+zone+"'")
 	rows(here, "CREATE TABLE added (n BIGINT, k BIGINT) USING parquet")
 	rows(here, "CREATE TABLE changes (n BIGINT, k BIGINT, kind STRING, version BIGINT, at TIMESTAMP) USING parquet")
-	change("CREATE TABLE $t USING delta PARTITIONED BY (k) TBLPROPERTIES (delta.enableChangeDataFeed = true, "+
-		"delta.enableDeletionVectors = true, delta.columnMapping.mode = 'name', delta.checkpointInterval = 3) "+
-		"AS SELECT id AS n, id % 2 AS k FROM range(0, 6, 1, 1)",
+	change("CREATE TABLE $t (n BIGINT, k BIGINT) USING delta PARTITIONED BY (k) "+
+		"TBLPROPERTIES (delta.enableChangeDataFeed = true, delta.checkpointInterval = 3, "+
+		"delta.enableDeletionVectors = true, delta.columnMapping.mode = 'name')",
+		"INSERT INTO $t SELECT id, id % 2 FROM range(0, 6, 1, 1)",
 		"DELETE FROM $t WHERE n = 0")
 	change("INSERT INTO $t VALUES (6, 0), (7, 1)", "UPDATE $t SET n = 100 WHERE n = 2", "OPTIMIZE $t")
 	change("DELETE FROM $t WHERE k = 1", "INSERT INTO $t VALUES (8, 0)")

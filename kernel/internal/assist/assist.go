@@ -27,7 +27,7 @@ var (
 	atMagic  = regexp.MustCompile(`^%%?(\w*)$`)
 	atOption = regexp.MustCompile(`^%%?(\w+)\s(?:.*\s)?(--\w*)$`)
 	atRule   = regexp.MustCompile(`(?i)(?:--without[\s=]+|excludedRules\s*=\s*['"]?)(?:[\w.]+\s*,\s*)*(\w*)$`)
-	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|path|location|desc|describe)\s*=?\s*` +
+	atPath   = regexp.MustCompile(`(?i)(?:(?:\b(?:from|join|stream|path|location|desc|describe)\s*=?\s*` +
 		`|read_files\s*\(\s*)['"]` +
 		"|\\b(?:csv|json|parquet|orc|avro|text|delta)\\.`" +
 		`|^%%?(?:run|export)\s+(?:--force\s+)?['"]|^%.*\s')` +

@@ -132,7 +132,7 @@ func (s *scope) expectsTable() bool {
 		return slices.Contains(beforeTable, previous) ||
 			slices.Contains([]string{"DESC", "FROM", "IN", "EXISTS"}, previous)
 	}
-	return s.inFrom() && slices.Contains([]string{"FROM", "JOIN", ","}, previous)
+	return s.inFrom() && slices.Contains([]string{"FROM", "JOIN", ",", "STREAM"}, previous)
 }
 
 // expectsType holds in a cast, and after the name of a column that is being defined.

@@ -13,14 +13,15 @@ var TableFunctions = []backend.Function{{
 	Name:      "read_files",
 	Signature: "read_files(path, [option => value, ...])",
 	Doc: "Reads a file, a folder or a glob as FROM 'path' does, with options that overrule its guesses, " +
-		"as in SELECT * FROM read_files('orders.dat', format => 'csv', sep => ';').",
+		"as in SELECT * FROM read_files('orders.dat', format => 'csv', sep => ';'). " +
+		"After FROM STREAM, it goes on to read the files that arrive.",
 	IsTable: true,
 	Options: readFilesOptions,
 }, {
 	Name:      "table_changes",
 	Signature: "table_changes(table, start, [end])",
 	Doc: "Gives the rows that were inserted, updated and deleted in a Delta table between two versions or times, " +
-		"as in SELECT * FROM table_changes('orders', 2).",
+		"as in SELECT * FROM table_changes('orders', 2). After FROM STREAM, it goes on to give later changes.",
 	IsTable: true,
 }, {
 	Name:      "table_changes_by_path",

@@ -79,7 +79,7 @@ func (a analyzer) mentions(n plan.Node, name string) bool {
 	mentions := func(n plan.Node) bool { return a.mentions(n, name) }
 	switch n := n.(type) {
 	case *plan.UnresolvedRelation:
-		return len(n.Name) == 1 && a.same(n.Name[0], name)
+		return len(n.Name) == 1 && a.same(n.Name[0], name) || n.MayBeAlias && a.same(streamWord[0], name)
 	case *plan.UnresolvedWith:
 		if i := slices.IndexFunc(n.CTEs, func(c plan.CTE) bool { return a.same(c.Name, name) }); i >= 0 {
 			return slices.ContainsFunc(n.Children()[:i], mentions) || !n.Recursive && mentions(n.CTEs[i].Query)

@@ -73,13 +73,16 @@ func addOptions(n *plan.UnresolvedTableFunction, options map[string]string) {
 
 // watermark resolves WATERMARK. As in Spark, an expression becomes the first column.
 func (a analyzer) watermark(n *plan.EventTimeWatermark, input rel) rel {
-	time := a.over(input).scalar(n.Time, "WATERMARK")
+	time := a.over(input).scalar(plan.Unalias(n.Time), "WATERMARK")
 	child, columns := input.withHiddenFor(time), input.columns()
-	switch column, isColumn := time.(*plan.Attribute); {
-	case isColumn && plan.IndexOf(columns, column.ID) >= 0:
-	case isAlias(n.Time):
+	alias, isNamed := n.Time.(*plan.Alias)
+	column, isColumn := time.(*plan.Attribute)
+	switch {
+	case isNamed:
+		time = a.c.IDs.Alias(time, alias.Name)
 		list := slices.Concat([]plan.Expr{time}, plan.Exprs(columns))
 		child = &plan.Project{Origin: n.Origin, List: list, Child: child}
+	case isColumn && plan.IndexOf(columns, column.ID) >= 0:
 	default:
 		err := sqlerr.New("REQUIRES_EXPLICIT_NAME_IN_WATERMARK_CLAUSE",
 			"The watermark's time is no column, so it needs a name.")
@@ -91,9 +94,4 @@ func (a analyzer) watermark(n *plan.EventTimeWatermark, input rel) rel {
 	}
 	marked := &plan.EventTimeWatermark{Origin: n.Origin, Time: plan.ToAttribute(time), Delay: n.Delay, Child: child}
 	return rel{node: marked, hidden: input.hidden}
-}
-
-func isAlias(e plan.Expr) bool {
-	_, ok := e.(*plan.Alias)
-	return ok
 }

@@ -38,11 +38,16 @@ func withRequirements(n plan.Node) plan.Node {
 		return over(inOrder(n.Children()[0]))
 	default:
 		// A random sequence is drawn once, over the rows in their order.
-		if len(n.Children()) == 1 && !plan.Deterministic(n.Exprs()...) {
+		if len(n.Children()) == 1 && !plan.Deterministic(n.Exprs()...) && !onlyObserves(n) {
 			return over(inOrder(n.Children()[0]))
 		}
 	}
 	return n
+}
+
+func onlyObserves(n plan.Node) bool {
+	filter, ok := n.(*plan.Filter)
+	return ok && plan.TraitsOf(filter.Cond).Observing
 }
 
 func dependsOnOrder(n *HashAggregate) bool {

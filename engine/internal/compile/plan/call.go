@@ -19,6 +19,7 @@ type Traits struct {
 	Strict         bool   // NULL whenever an argument is
 	CanFail        bool   // may raise an error for some arguments
 	Random         bool   // differs from one evaluation to the next
+	Observing      bool   // a condition that is always true, and Random only so that it stays where it sees every row
 	Contextual     bool   // depends on the clock or the session, but is fixed within a statement
 	OrderSensitive bool   // an aggregate whose result depends on the order of its input
 	InputFile      bool   // tells of the file that a row came from, so the optimizer hands it to the scan

@@ -66,7 +66,9 @@ func TestTablesInABucketThatIsBrieflyAway(t *testing.T) {
 		in.sql("CREATE TABLE t (n INT) USING "+format+" LOCATION '"+s3.Root+"/t'", "INSERT INTO t VALUES (1)")
 		in.start("SELECT sum(n) FROM STREAM t")
 		in.eventually("1")
-		s3.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusForbidden) })
+		s3.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			w.WriteHeader(http.StatusForbidden)
+		})
 		in.awaitFailure("s3://data/t")
 		s3.Intercept(nil)
 		in.sql("INSERT INTO t VALUES (2)")

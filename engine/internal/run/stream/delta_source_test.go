@@ -42,7 +42,8 @@ func TestADeltaTableIsReadAsItGrows(t *testing.T) {
 
 	u.start("SELECT sum(n) FROM STREAM t")
 	u.eventually("3")
-	u.sql("INSERT INTO t VALUES (4)", "OPTIMIZE t", "ALTER TABLE t SET TBLPROPERTIES (a 'b')", "INSERT INTO t VALUES (8)")
+	u.sql("INSERT INTO t VALUES (4)", "OPTIMIZE t", "ALTER TABLE t SET TBLPROPERTIES (a 'b')",
+		"INSERT INTO t VALUES (8)")
 	u.eventually("15")
 	u.sql("DELETE FROM t WHERE n = 1")
 	u.awaitFailure("DELTA_SOURCE_")
@@ -97,8 +98,10 @@ func TestTheChangeFeedAsAStream(t *testing.T) {
 		u.once(load)
 		u.equal(u.sql("SELECT n, kind, version FROM changes"), "1\tinsert\t2\n2\tinsert\t2")
 
-		u.sql("UPDATE t SET n = 4 WHERE n = 2", "INSERT INTO t VALUES (5)", "OPTIMIZE t", "INSERT OVERWRITE t VALUES (6)",
-			"MERGE INTO t USING range(6, 8) ON n = id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (n) VALUES (id)")
+		u.sql("UPDATE t SET n = 4 WHERE n = 2", "INSERT INTO t VALUES (5)", "OPTIMIZE t",
+			"INSERT OVERWRITE t VALUES (6)",
+			"MERGE INTO t USING range(6, 8) ON n = id WHEN MATCHED THEN DELETE "+
+				"WHEN NOT MATCHED THEN INSERT (n) VALUES (id)")
 		u.once(load)
 		u.equal(u.sql("FROM changes |> WHERE version > 2"), u.sql("FROM table_changes('t', 3)"))
 		u.equal(u.once("FROM STREAM table_changes('t', 1)"), u.sql("FROM table_changes('t', 1)"))

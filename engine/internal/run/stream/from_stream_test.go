@@ -15,8 +15,8 @@ func TestSpellingsOfFromStream(t *testing.T) {
 		"CREATE STREAM defined USING parquet OPTIONS (path 'DIR/t')",
 		"CREATE TEMPORARY VIEW v AS SELECT * FROM STREAM t")
 	for _, source := range []string{
-		"STREAM t", "stream default.t x", "STREAM(t)", "STREAM (t) AS x(n)", "STREAM t AS stream", "STREAM t WHERE true",
-		"STREAM t WITH (maxFilesPerTrigger 1) x", "STREAM(t) WITH (maxBytesPerTrigger = '1k')",
+		"STREAM t", "stream default.t x", "STREAM(t)", "STREAM (t) AS x(n)", "STREAM t AS stream",
+		"STREAM t WHERE true", "STREAM t WITH (maxFilesPerTrigger 1) x", "STREAM(t) WITH (maxBytesPerTrigger = '1k')",
 		"STREAM IDENTIFIER('default.t')", "STREAM defined", "STREAM(defined) WITH (maxFilesPerTrigger 1)", "STREAM v",
 		"STREAM parquet.`DIR/t`", "STREAM 'DIR/t'", "STREAM('DIR/t') x", "STREAM read_files('DIR/t')",
 		"STREAM(read_files('DIR/t', format => 'parquet', maxFilesPerTrigger => 1)) x",
@@ -39,13 +39,19 @@ func TestATableMayBeCalledStream(t *testing.T) {
 	u := newUser(t, t.TempDir())
 	u.sql("CREATE TABLE stream (n INT, ok BOOLEAN)", "INSERT INTO stream VALUES (1, true)")
 	for _, sql := range []string{
-		"SELECT n FROM stream", "SELECT s.n FROM stream s", "SELECT s.n FROM stream AS s", "SELECT a FROM stream s(a, b)",
-		"SELECT n FROM stream WHERE ok", "SELECT n FROM stream s WHERE ok", "SELECT n FROM stream JOIN range(1)",
+		"SELECT n FROM stream", "SELECT s.n FROM stream s", "SELECT s.n FROM stream AS s",
+		"SELECT a FROM stream s(a, b)", "SELECT n FROM stream WHERE ok",
+		"SELECT n FROM stream s WHERE ok", "SELECT n FROM stream JOIN range(1)",
 		"SELECT n FROM stream LIMIT 1", "FROM stream SELECT n", "SELECT stream.id FROM range(1, 2) stream",
 		"WITH stream AS (SELECT 1 AS n) SELECT s.n FROM stream s", "SELECT watermark.n FROM stream AS watermark",
+		"WITH RECURSIVE stream AS (SELECT 0 AS n UNION ALL SELECT s.n + 1 FROM stream s WHERE n < 1) " +
+			"SELECT max(n) FROM stream",
 	} {
 		u.equal(u.sql(sql), "1")
 	}
+	u.sql("CREATE TABLE d (n INT) USING delta",
+		"MERGE INTO d USING stream s ON d.n = s.n WHEN NOT MATCHED THEN INSERT (n) VALUES (s.n)")
+	u.equal(u.sql("TABLE d"), "1")
 	u.equal(u.once("SELECT n FROM STREAM stream"), "1")
 }
 
@@ -102,6 +108,24 @@ func TestAWatermarkOfATableChangesNoRow(t *testing.T) {
 	u := newUser(t, t.TempDir())
 	u.equal(u.sql("SELECT * FROM range(1) WATERMARK timestamp('2025-01-01') AS at DELAY OF INTERVAL 1 DAY"),
 		"2025-01-01 00:00:00\t0")
+	const timed = "range(%d, 3) WATERMARK timestamp_seconds(id) AS at DELAY OF INTERVAL 1 DAY"
+	u.equal(u.sql(fmt.Sprintf("SELECT count(*) FROM "+timed+" a JOIN "+timed+" b ON a.at < b.at", 0, 1)), "3")
+}
+
+func TestTwoStreamsEachHaveTheirWatermark(t *testing.T) {
+	u := newUser(t, t.TempDir())
+	u.sql("CREATE TABLE a AS SELECT 1 AS k, 10 AS n", "CREATE TABLE b AS SELECT 1 AS k, 20 AS n",
+		"CREATE TABLE out (first INT, second INT)")
+	const timed = " WATERMARK timestamp_seconds(n) AS at DELAY OF INTERVAL 5 SECONDS "
+	load := func() string {
+		u.once("INSERT INTO out SELECT x.n, y.n FROM STREAM a" + timed + "x LEFT JOIN STREAM b" + timed +
+			"y ON x.k = y.k AND y.at BETWEEN x.at AND x.at + INTERVAL 1 MINUTE")
+		return u.sql("TABLE out")
+	}
+	u.sql("INSERT INTO a VALUES (2, 11), (3, 500)")
+	u.equal(load(), "10\t20")
+	u.sql("INSERT INTO b VALUES (4, 400)")
+	u.equal(load(), "10\t20\n11\tNULL")
 }
 
 func TestTheStreamOfAPlainTable(t *testing.T) {
@@ -157,7 +181,7 @@ func TestALaterFileMustFitTheInferredColumns(t *testing.T) {
 		"another order and separator": {first: "a.csv", later: "b.csv", text: "day;x;n\n2025-01-02;2,5;2\n"},
 		"empty and absent columns":    {first: "a.csv", later: "b.csv", text: "n,x\n2,\n3,\n"},
 		"a long number as a double":   {first: "a.csv", later: "b.csv", text: "n,x\n2,3000000000\n"},
-		"a document":                  {first: "a.json", later: "b.json", text: "[\n{\"n\": 2, \"s\": {\"x\": null}}\n]"},
+		"a document":                  {first: "a.json", later: "b.json", text: "[\n{\"s\": {\"x\": null}}\n]"},
 		"a hinted column": {
 			first: "a.csv", later: "b.csv", text: "n,x\n007,1\n", options: ", schemaHints => 'n INT'",
 		},

@@ -67,7 +67,6 @@ func observing(n *plan.EventTimeWatermark, inputs []*input) plan.Expr {
 		Args:   []plan.Expr{n.Time, &plan.Literal{Value: delay.String(), T: types.String}},
 		T:      types.Boolean,
 		Null:   plan.NeverNull,
-		// Random keeps the optimizer from moving or dropping it.
-		Traits: plan.Traits{Name: def.Name, Random: true},
+		Traits: plan.Traits{Name: def.Name, Random: true, Observing: true},
 	}
 }

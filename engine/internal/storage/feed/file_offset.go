@@ -52,16 +52,20 @@ const (
 
 // fits reports whether a file, whose stat is given, starts with the bytes that were read.
 func (o *fileOffset) fits(ctx context.Context, f format.File, stat fileStat) (bool, error) {
-	switch {
-	case f.Size < o.Read:
+	if f.Size < o.Read {
 		return false, nil
-	case o.tailSum != nil && stat.ID == o.ID && f.Size > o.file.Size:
+	}
+	return o.hasWhatWasRead(ctx, f, stat.ID == o.ID && f.Size > o.file.Size)
+}
+
+// hasWhatWasRead is fits for a file that is long enough. Of a large one that seems to have grown, it checks the tail.
+func (o *fileOffset) hasWhatWasRead(ctx context.Context, f format.File, seemsGrown bool) (bool, error) {
+	if seemsGrown && o.tailSum != nil {
 		tailSum, err := checksum(ctx, f, 0, o.Read-tailBytes, o.Read)
 		return tailSum == *o.tailSum, err
-	default:
-		sum, err := checksum(ctx, f, 0, 0, o.Read)
-		return sum == o.Checksum, err
 	}
+	sum, err := checksum(ctx, f, 0, 0, o.Read)
+	return sum == o.Checksum, err
 }
 
 // advance notes that a file has been read up to an offset.

@@ -176,7 +176,7 @@ func (f *folder) nextBatch(ctx context.Context, isStale bool) (Batch, error) {
 	var taken []listing.File
 	lag := len(f.unread)
 	for i, e := range chosen {
-		part, err := f.take(ctx, e, isStale, len(chosen)-i+len(f.unread) <= maxHeldFiles)
+		part, err := f.take(ctx, e, len(chosen)-i+len(f.unread) <= maxHeldFiles)
 		if err == nil {
 			if part != nil {
 				taken = append(taken, listing.File{File: part.Remembering(), Partition: e.partition})

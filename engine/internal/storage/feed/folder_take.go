@@ -21,7 +21,7 @@ var errOverwritten = errors.New("it was written over after it was listed")
 
 // take returns, as a file, the complete records that follow an entry's offset, and moves that past them.
 // It returns nil for none.
-func (f *folder) take(ctx context.Context, e *entry, isStale, holds bool) (*format.File, error) {
+func (f *folder) take(ctx context.Context, e *entry, holds bool) (*format.File, error) {
 	if err := cmp.Or(ctx.Err(), e.failure); err != nil {
 		return nil, err
 	}
@@ -37,12 +37,6 @@ func (f *folder) take(ctx context.Context, e *entry, isStale, holds bool) (*form
 		file = held
 		f.held = append(f.held, closer)
 	}
-	if isStale && from > 0 && !e.isObject() {
-		if fits, err := e.offset.fits(ctx, file, e.stat); !fits {
-			return nil, cmp.Or(err, errOverwritten)
-		}
-	}
-
 	to, err := f.readable(ctx, e, file)
 	if err != nil || to == from {
 		return nil, err
@@ -62,7 +56,15 @@ func (f *folder) readable(ctx context.Context, e *entry, file format.File) (int6
 	if e.isObject() {
 		return e.Size, nil
 	}
-	return f.layout.readable(ctx, file, e.offset.Read, f.start)
+	now, err := e.Store.Stat(ctx, e.Path)
+	isAsListed := err == nil && now.Version == e.Version
+	if !isAsListed && e.offset.Read > 0 {
+		if fits, err := e.offset.hasWhatWasRead(ctx, file, true); !fits {
+			return 0, cmp.Or(err, errOverwritten)
+		}
+	}
+	isIdle := isAsListed && f.start.Now().Sub(e.Modified).Abs() >= idleTimeout
+	return f.layout.readable(ctx, file, e.offset.Read, isIdle, f.start.Once)
 }
 
 // newSpool returns a file on disk that lasts as long as the batch.

@@ -125,6 +125,17 @@ func TestAFileThatIsRenamedInABacklogKeepsItsPlace(t *testing.T) {
 	r.expect(2, 2, false)
 }
 
+func TestAHalfLineInABacklogWaitsForItsRest(t *testing.T) {
+	r := newReader(t)
+	r.write(0, 1000)
+	time.Sleep(20 * time.Millisecond)
+	r.check(os.WriteFile(r.path(1000), []byte("li"), 0o600))
+	r.expect(1000, 1000, true)
+	r.write(1000, 1001)
+	r.expect(0, 0, false)
+	r.expect(1, 1, false)
+}
+
 func TestFilesThatAreGoneAreForgotten(t *testing.T) {
 	const atOnce = 100
 	r := newReader(t)

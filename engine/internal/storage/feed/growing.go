@@ -78,21 +78,20 @@ func (l layout) isDocument(f format.File, content io.ReaderAt) bool {
 var endings = map[string]string{"parquet": "PAR1", "orc": "ORC"}
 
 // readable returns where the complete records of a file end, given that those before from have been read.
-func (l layout) readable(ctx context.Context, f format.File, from int64, start Start) (int64, error) {
+func (l layout) readable(ctx context.Context, f format.File, from int64, idle, once bool) (int64, error) {
 	content, err := f.Open(ctx)
 	if err != nil {
 		return 0, err
 	}
 	defer content.Close()
 
-	idle := start.Now().Sub(f.Modified).Abs() >= idleTimeout
 	end := from
-	complete := idle || start.Once
+	complete := idle || once
 	switch {
 	case endings[l.format] != "":
 		last := make([]byte, 4)
 		_, err := content.ReadAt(last, f.Size-4)
-		complete = err == nil && f.Size > 8 && strings.HasPrefix(string(last), endings[l.format]) || idle && start.Once
+		complete = err == nil && f.Size > 8 && strings.HasPrefix(string(last), endings[l.format]) || idle && once
 	case l.framing.End == nil && l.hasPlainLineBreaks(f, content) && !l.isDocument(f, content):
 		end, err = lastLineStart(content, from, f.Size)
 		if err != nil {
