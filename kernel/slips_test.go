@@ -171,7 +171,7 @@ func TestCompletionInUnfinishedStatements(t *testing.T) {
 		"SELECT sum(am|":                            "amount",
 		"SELECT * FROM STREAM read_f|":              "read_files",
 		"SELECT * FROM STREAM 'ord|":                "orders.csv",
-		"SELECT sum(am| FROM STREAM orders":         "amount",
+		"SELECT sum(am| FROM STREAM 'orders.csv'":   "amount",
 		"SELECT * FROM read_f|":                     "read_files",
 		"%summary read_f|":                          "read_files",
 		"DESCRIBE read_f|":                          "read_files",

@@ -109,8 +109,8 @@ type entry struct {
 	failure    error       // to download it
 }
 
-func (e *entry) isObject() bool {
-	_, isRemote := e.Store.(store.Remote)
+func isObject(f format.File) bool {
+	_, isRemote := f.Store.(store.Remote)
 	return isRemote
 }
 
@@ -207,7 +207,7 @@ func (l *fileLog) forgetOldest(gone []*fileOffset, now time.Time) {
 
 func (l *fileLog) stat(f format.File, now time.Time) fileStat {
 	stat := fileStat{Name: cmp.Or(strings.TrimPrefix(f.Path, l.root), ".")} // the path may be that of the one file
-	if now.Sub(f.Modified).Abs() > clockTick {
+	if isObject(f) || now.Sub(f.Modified).Abs() > clockTick {
 		stat.Stamp = digestOf(f.Version)
 	}
 	return stat
@@ -245,7 +245,7 @@ func (l *fileLog) matchBy(ctx context.Context, key func(fileStat) fileStat, entr
 // hasChanged reports whether the file is no longer as it was listed, which excuses a failure to read it.
 func (e *entry) hasChanged(ctx context.Context) bool {
 	now, err := e.Store.Stat(ctx, e.Path)
-	if e.isObject() {
+	if isObject(e.File) {
 		return err != nil || now.Version != e.Version
 	}
 	return err != nil || now.Size < e.Size || idOf(format.File{Entry: now, Store: e.Store}) != e.stat.ID

@@ -53,7 +53,7 @@ func (f *folder) take(ctx context.Context, e *entry, holds bool) (*format.File, 
 
 // readable returns where the complete records of an entry's file end. An object appears only when it is whole.
 func (f *folder) readable(ctx context.Context, e *entry, file format.File) (int64, error) {
-	if e.isObject() {
+	if isObject(e.File) {
 		return e.Size, nil
 	}
 	now, err := e.Store.Stat(ctx, e.Path)
@@ -101,7 +101,7 @@ func (f *folder) spool(ctx context.Context, file format.File, from int64) (forma
 
 // download copies a batch's new objects to disk, side by side, since both their checksums and the query read them.
 func (f *folder) download(ctx context.Context, entries []*entry) error {
-	objects := slice.Keep(entries, func(e *entry) bool { return e.isObject() && e.offset.Read == 0 })
+	objects := slice.Keep(entries, func(e *entry) bool { return isObject(e.File) && e.offset.Read == 0 })
 	if len(objects) == 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package feed_test
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"matchbook/engine/internal/storage"
 	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/store/local"
 	"matchbook/engine/internal/storage/table"
 )
 
@@ -22,6 +24,7 @@ type reader struct {
 	dir      string
 	now      time.Time
 	feed     feed.Recorder
+	version  int
 	position json.RawMessage
 	records  map[int64]feed.Record
 }
@@ -40,7 +43,7 @@ func (r *reader) check(err error) {
 }
 
 func (r *reader) restart() {
-	start := feed.Start{Position: r.position, Version: 3, Now: func() time.Time { return r.now }}
+	start := feed.Start{Position: r.position, Version: r.version, Now: func() time.Time { return r.now }}
 	for _, id := range slices.Sorted(maps.Keys(r.records)) {
 		start.Records = append(start.Records, r.records[id])
 	}
@@ -73,6 +76,7 @@ func (r *reader) commit() (batch feed.Batch, files, changed int) {
 			delete(r.records, record.ID)
 		}
 	}
+	r.version = 3
 	r.position, err = json.Marshal(r.feed.Position())
 	r.check(err)
 	return batch, files, len(changes)
@@ -165,6 +169,21 @@ func TestFilesThatAreGoneAreForgotten(t *testing.T) {
 		t.Errorf("%d records are kept, and not %d", len(r.records), most)
 	}
 	r.expect(0, atOnce, false)
+}
+
+func TestFormat2BecomesRecords(t *testing.T) {
+	r := newReader(t)
+	r.write(0, 2)
+	listed, err := local.Store{}.Stat(t.Context(), r.path(0))
+	r.check(err)
+	r.version = 2
+	r.position = fmt.Appendf(nil, `[{"name": "/0", "id": %q, "stamp": %q, "read": 5, "crc32c": %d}]`,
+		local.Store{}.ID(listed), listed.Version, crc32.Checksum([]byte("line\n"), crc32.MakeTable(crc32.Castagnoli)))
+	r.check(os.Rename(r.path(0), r.path(2)))
+	r.restart()
+	r.expect(1, 2, false)
+	r.restart()
+	r.expect(0, 0, false)
 }
 
 func BenchmarkListingAnIdleFolder(b *testing.B) {
