@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"engine/internal/compile/analyzer"},
 	{"engine/internal/compile/parser"},
 	{"engine/internal/storage/store"},
-	{"engine/internal/storage/format"},
+	{"engine/internal/storage/format", "engine/internal/storage/kafka"},
 	{"engine/internal/storage/table"},
 	{"engine/internal/storage/catalog", "engine/internal/storage/feed"},
 	{"engine/internal/storage"},

@@ -27,6 +27,7 @@ import (
 	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/folder"
 	"matchbook/engine/internal/storage/table/iceberg"
+	"matchbook/engine/internal/storage/table/topic"
 	"matchbook/engine/types"
 )
 
@@ -47,7 +48,7 @@ func Builtin() Registry {
 	return Registry{
 		fetched:      fetched,
 		Stores:       stores(fetched),
-		TableFormats: []table.Provider{delta.Provider{}, iceberg.Provider{}, folder.Provider{}},
+		TableFormats: []table.Provider{delta.Provider{}, iceberg.Provider{}, topic.Provider{}, folder.Provider{}},
 		Catalogs: map[string]catalog.Provider{
 			catalog.WarehouseType: warehouse.Open,
 			IcebergCatalog:        openIceberg,

@@ -44,6 +44,9 @@ func (t *Translator) load(r *pb.Read_Files) plan.Node {
 	}
 
 	switch {
+	case files.Format == "kafka" && len(files.Paths) > 0:
+		reject("ILLEGAL_ARGUMENT", "Kafka is read by the option subscribe, and has no paths.")
+	case files.Format == "kafka":
 	case len(files.Paths) == 0 && files.Schema == nil:
 		reject("UNABLE_TO_INFER_SCHEMA", "spark.read has neither a path nor a schema.")
 	case len(files.Paths) == 0:

@@ -142,6 +142,7 @@ func alterStorage(scope *query.Scope, t *catalog.Table, change statement.Change)
 	switch c := change.(type) {
 	case statement.SetOptions:
 		t.Storage.Options = changed(t.Storage.Options, c.Options, nil)
+		scope.DeferSecrets(t.Storage, c.Options)
 		return checkStorage(scope, t)
 	case statement.SetLocation:
 		if c.Partition != nil {

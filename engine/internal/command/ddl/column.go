@@ -67,6 +67,7 @@ func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, 
 	t.Storage.Buckets = model.Storage.Buckets
 	if s.Storage.Format == "" {
 		t.Storage.Options = model.Storage.Options
+		t.Storage.Deferred = model.Storage.Deferred
 		t.Storage.Hive = model.Storage.Hive
 	}
 	return nil
@@ -74,7 +75,7 @@ func copyLayout(scope *query.Scope, t *catalog.Table, s *statement.CreateTable, 
 
 // inferColumns completes the columns of a table from the files at its Location.
 func inferColumns(scope *query.Scope, t *catalog.Table) error {
-	if t.Storage.Location == "" {
+	if t.Storage.Location == "" && t.Storage.Format != table.KafkaFormat {
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s has neither columns nor files to take them from.", t.Name).
 			WithHint("List its columns, or give a path. A table USING delta may start without any.")
 	}
@@ -102,6 +103,10 @@ func setDefault(scope *query.Scope, c *catalog.Column, written *statement.Expres
 
 // arrangeColumns applies CLUSTERED BY and PARTITIONED BY to a new table's columns.
 func arrangeColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) error {
+	hasDefault := func(c catalog.Column) bool { return c.Default != "" }
+	if t.Storage.Format == table.KafkaFormat && (s.Buckets != nil || slices.ContainsFunc(t.Columns, hasDefault)) {
+		return sqlerr.NotImplemented("CLUSTERED BY or DEFAULT for a Kafka table")
+	}
 	if err := resolve.CheckDistinct(scope, t.Columns); err != nil {
 		return err
 	}

@@ -111,6 +111,7 @@ func (c *creation) outline(name catalog.Name) (err error) {
 		return err
 	}
 	storage.Format = cmp.Or(c.Storage.Format, c.impliedFormat())
+	c.scope.DeferSecrets(storage, storage.Options)
 	c.table = &catalog.Table{Name: name, Created: time.Now(), Storage: storage}
 	if isPath(c.scope, c.Table) {
 		if err := c.placeAtPath(); err != nil {

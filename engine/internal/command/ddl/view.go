@@ -14,6 +14,7 @@ import (
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 )
 
@@ -223,7 +224,8 @@ func defineSourceView(scope *query.Scope, t *catalog.Table, s *statement.CreateS
 	if s.Schema != nil {
 		t.Columns = catalog.Columns(s.Schema)
 	}
-	if storage.Location == "" && s.Schema != nil { // there are no files, and so no rows
+	hasNoFiles := storage.Location == "" && storage.Format != table.KafkaFormat
+	if hasNoFiles && s.Schema != nil { // and so no rows
 		t.Rows = source.NewMemory(catalog.Fields(t.Columns), nil)
 		return nil
 	}

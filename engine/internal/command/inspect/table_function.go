@@ -18,6 +18,13 @@ var TableFunctions = []backend.Function{{
 	IsTable: true,
 	Options: readFilesOptions,
 }, {
+	Name:      "read_kafka",
+	Signature: "read_kafka([option => value, ...])",
+	Doc: "Reads the records of Kafka's topics, " +
+		"as in SELECT string(value) FROM read_kafka(bootstrapServers => 'localhost:9092', subscribe => 'clicks').",
+	IsTable: true,
+	Options: readKafkaOptions,
+}, {
 	Name:      "table_changes",
 	Signature: "table_changes(table, start, [end])",
 	Doc: "Gives the rows that were inserted, updated and deleted in a Delta table between two versions or times, " +
@@ -39,6 +46,19 @@ var TableFunctions = []backend.Function{{
 	Doc:       "Gives the row of DESCRIBE DETAIL, as in SELECT numFiles FROM table_detail('orders').",
 	IsTable:   true,
 }}
+
+var readKafkaOptions = []backend.Option{
+	{Name: "bootstrapServers", Example: "'localhost:9092'", Meaning: "Some of the brokers."},
+	{Name: "subscribe", Example: "'clicks,views'", Meaning: "The topics."},
+	{Name: "subscribePattern", Example: "'clicks-.*'", Meaning: "The topics whose names match."},
+	{Name: "assign", Example: `'{"clicks": [0, 1]}'`, Meaning: "Some partitions."},
+	{Name: "startingOffsets", Example: `'{"clicks": {"0": 42}}'`, Meaning: "The first offset of each partition."},
+	{Name: "endingOffsets", Example: `'{"clicks": {"0": 99}}'`, Meaning: "The first offset that is left out."},
+	{Name: "startingTimestamp", Example: "1735689600000", Meaning: "The time to start at, in milliseconds."},
+	{Name: "endingTimestamp", Example: "1735776000000", Meaning: "The time to end before, in milliseconds."},
+	{Name: "includeHeaders", Example: "true", Meaning: "Whether there is a column headers."},
+	{Name: "failOnDataLoss", Example: "false", Meaning: "false passes over offsets that were deleted."},
+}
 
 var readFilesOptions = []backend.Option{
 	{Name: "format", Example: "'csv'", Meaning: "csv, json, parquet, orc, avro, xlsx, arrow or text, for any name."},

@@ -10,11 +10,13 @@ import (
 	"matchbook/engine/internal/command/ddl"
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/command/resolve"
+	"matchbook/engine/internal/command/write"
 	"matchbook/engine/internal/compile/plan/statement"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 )
 
@@ -46,6 +48,8 @@ func (s saving) run() error {
 			WithHint("Give them to spark.conf.set.")
 	case s.Method == statement.SaveToPath && s.storage.Format == "noop":
 		return s.scope.NewExecution(s.Query).Each(func(*vec.Batch) (bool, error) { return true, nil })
+	case s.Method == statement.SaveToPath && s.storage.Format == table.KafkaFormat:
+		return write.SaveRecords(s.scope, &s.Save, s.storage)
 	case s.Method == statement.SaveToPath:
 		return s.toPath()
 	case s.Method == statement.SaveAsTable:

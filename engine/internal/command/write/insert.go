@@ -86,6 +86,9 @@ func (in *insertion) plainLayout() (_ *plan.Layout, err error) {
 	case in.SchemaEvolution:
 		return nil, resolve.NotTransactional(t, "INSERT WITH SCHEMA EVOLUTION")
 	}
+	if _, isReceiver := in.opened.(table.Receiver); isReceiver {
+		return nil, nil
+	}
 	layout := layoutOf(t.Name.String(), t.Columns)
 	for i, column := range t.Columns {
 		layout.Columns[i].Default, err = parseStored(in.scope, column.Default)
@@ -132,6 +135,9 @@ func (in *insertion) withPartition(layout *plan.Layout) *plan.Layout {
 }
 
 func (in *insertion) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
+	if receiver, ok := in.opened.(table.Receiver); ok {
+		return in.openReceiver(receiver, rows)
+	}
 	change := table.Change{Overwrite: in.Overwrite, Partition: in.partition}
 	if in.logged.opened == nil {
 		target, err := targetOf(in.scope, in.opened, strings.Join(in.definition.Name.Parts(), "."), change, rows)

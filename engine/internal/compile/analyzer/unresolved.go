@@ -121,7 +121,7 @@ func unresolvedFunction(name []string) error {
 }
 
 func unresolvedTableFunction(name string) error {
-	names := []string{"range", "read_files", "table_changes", "table_history", "table_detail"}
+	names := []string{"range", "read_files", "read_kafka", "table_changes", "table_history", "table_detail"}
 	for _, def := range function.All() {
 		if def.Generator {
 			names = append(names, def.Names()...)

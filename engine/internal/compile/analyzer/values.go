@@ -91,6 +91,8 @@ func (a analyzer) tableFunction(n *plan.UnresolvedTableFunction) rel {
 		return rel{node: a.rangeTable(n)}
 	case name == "read_files":
 		return a.table(a.readFiles(n))
+	case name == "read_kafka":
+		return a.table(a.readKafka(n))
 	case name == "table_changes" || name == "table_changes_by_path":
 		return a.table(a.tableChanges(n, name))
 	case name == "table_history" || name == "table_detail":
@@ -156,20 +158,11 @@ func (a analyzer) readFiles(n *plan.UnresolvedTableFunction) *plan.UnresolvedRel
 			reject(arg, "UNEXPECTED_INPUT_TYPE",
 				"`read_files` takes a path, and then constants written as option => value.")
 		}
-		text, isText := a.constant(a.coerced(arg, types.String)).(string)
 		if !named {
-			file.Path = text
+			file.Path, _ = a.constant(a.coerced(arg, types.String)).(string)
 			continue
 		}
-		key := strings.ToLower(option.Name)
-		if _, repeated := file.Options[key]; repeated {
-			reject(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE",
-				"The option `%s` is given twice.", option.Name)
-		}
-		if !isText {
-			reject(arg, "UNEXPECTED_INPUT_TYPE", "The option `%s` cannot be NULL.", option.Name)
-		}
-		file.Options[key] = text
+		a.addOption(file.Options, option)
 	}
 	if file.Path == "" {
 		reject(n, "REQUIRED_PARAMETER_NOT_FOUND", "`read_files` needs a path.")

@@ -47,7 +47,7 @@ type TimeTravel struct {
 // Files is what spark.read loads. They are read as format.`path` is.
 type Files struct {
 	Format string
-	Paths  []string      // at least one
+	Paths  []string      // at least one, but none for Kafka
 	Schema []types.Field // nil to infer it
 }
 

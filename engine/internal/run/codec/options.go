@@ -37,6 +37,9 @@ func (o *Options) Without(key string) *Options {
 	return NewOptions(others)
 }
 
+// Default gives an option a value, unless it has one.
+func (o *Options) Default(key, value string) { o.values[strings.ToLower(key)] = o.Text(value, key) }
+
 // Lookup returns the value of an option that may be spelled by any of keys.
 func (o *Options) Lookup(keys ...string) (value string, given bool) {
 	for _, key := range slices.Backward(keys) {

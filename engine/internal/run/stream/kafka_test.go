@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -38,13 +37,7 @@ func fakeCluster(t *testing.T, options ...kfake.Opt) *kfake.Cluster {
 	return cluster
 }
 
-// newTopic uses the brokers in MATCHBOOK_TEST_KAFKA, or else a fake cluster.
-func newTopic(t *testing.T) topic {
-	if brokers := os.Getenv("MATCHBOOK_TEST_KAFKA"); brokers != "" {
-		return topicAt(t, brokers)
-	}
-	return topicAt(t, fakeCluster(t).ListenAddrs()[0])
-}
+func newTopic(t *testing.T) topic { return topicAt(t, fakeCluster(t).ListenAddrs()[0]) }
 
 func topicAt(t *testing.T, brokers string) topic {
 	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(brokers, ",")...),

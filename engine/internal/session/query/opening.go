@@ -48,6 +48,9 @@ func (n names) files(format, written string, options map[string]string) (*openin
 // loaded is files for spark.read.
 func (n names) loaded(files plan.Files, options map[string]string) (*opening, error) {
 	d := table.Definition{Format: files.Format, Options: options, Schema: files.Schema, LargestFirst: true}
+	if d.Format == table.KafkaFormat {
+		return n.unnamed(d), nil
+	}
 	return n.atPaths(d, files.Paths)
 }
 
@@ -57,12 +60,17 @@ func (n names) atPaths(d table.Definition, written []string) (*opening, error) {
 	if err != nil {
 		return nil, err
 	}
+	return n.unnamed(d), nil
+}
+
+// unnamed returns the opening of a table that no catalog holds.
+func (n names) unnamed(d table.Definition) *opening {
 	key := fmt.Sprintf("%s %t %q %q %q %s",
 		d.Format, d.LargestFirst, d.Location, d.Further, d.Options, types.Struct(d.Schema...).SQL())
 	if known := n.uses.openings[key]; known != nil {
-		return known, nil
+		return known
 	}
-	return n.newOpening(key, d, d.Options, inferAndCheck), nil
+	return n.newOpening(key, d, d.Options, inferAndCheck)
 }
 
 // located completes a definition with some paths as a user wrote them.

@@ -17,7 +17,7 @@ type rewrite struct {
 	origin func(at int) (start, end int)
 }
 
-// Expand replaces each ${key} in a statement by that setting's value, except in a stream's secrets.
+// Expand replaces each ${key} in a statement by that setting's value, except in the secrets that a definition keeps.
 func (s *Scope) Expand(sql string) (string, error) {
 	masked := maskSecretReferences(sql)
 	expanded, err := s.Settings.Expand(masked)

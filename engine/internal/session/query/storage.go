@@ -92,7 +92,7 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 	if t.Storage.Unreadable != nil {
 		return table.Definition{}, t.Storage.Unreadable
 	}
-	location, err := s.Catalog.Location(s.Context, t)
+	location, err := s.location(t)
 	if err != nil {
 		return table.Definition{}, err
 	}
@@ -111,10 +111,16 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 		CorrectStats: s.statsCorrector(t.Statistics),
 	}
 	maps.Copy(d.Options, t.Storage.Options)
+	if err := s.resolve(d.Options, t.Storage.Deferred, t.Name, "INVALID_OPTIONS.INVALID_VALUE"); err != nil {
+		return d, err
+	}
 	if d.Hive {
 		d.Options = formats.HiveOptions(d.Format, d.Options, t.Properties)
 	}
-	maps.Copy(d.Options, options)
+	for key, value := range options {
+		maps.DeleteFunc(d.Options, func(stored, _ string) bool { return strings.EqualFold(stored, key) })
+		d.Options[key] = value
+	}
 	d.Options = s.withDefaults(d)
 	if t.Name.Object != "" {
 		d.Name = t.Name.String()
@@ -134,6 +140,14 @@ func (s *Scope) definition(t *catalog.Table, options map[string]string) (table.D
 	return d, nil
 }
 
+// location returns a table's folder. Kafka's topics have one only under a name in a catalog.
+func (s *Scope) location(t *catalog.Table) (string, error) {
+	if t.Storage.Format == table.KafkaFormat && t.Name.IsTemporary() {
+		return t.Storage.Location, nil
+	}
+	return s.Catalog.Location(s.Context, t)
+}
+
 func (s *Scope) statsCorrector(counted *catalog.Statistics) func(source.Snapshot, *source.Stats) {
 	factor := max(s.Tuning.Overestimate, 1)
 	return func(snapshot source.Snapshot, stats *source.Stats) {
@@ -146,5 +160,5 @@ func (s *Scope) statsCorrector(counted *catalog.Statistics) func(source.Snapshot
 // isFormat reports whether a name may come before a path, as in parquet.`path`.
 func (s *Scope) isFormat(name string) bool {
 	_, isClaimed := s.Storage.TableFormat(s.Context, s.Host(), table.Definition{Format: strings.ToLower(name)})
-	return isClaimed && name != ""
+	return isClaimed && name != "" && !strings.EqualFold(name, table.KafkaFormat)
 }

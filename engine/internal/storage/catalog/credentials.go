@@ -1,14 +1,25 @@
 package catalog
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/sqlerr"
+	"matchbook/internal/secret"
 )
 
-// HasCredentials reports whether a location is a signed address, or its options hold a store's secret.
+// HasCredentials reports whether a location is a signed address, or its options hold a store's or Kafka's secret.
 func HasCredentials(location string, options map[string]string) bool {
 	settings, _ := store.CutSettings(options)
-	return store.IsPrivate(location) || settings.HasSecret()
+	return store.IsPrivate(location) || settings.HasSecret() ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(options)), IsKafkaSecret)
+}
+
+// IsKafkaSecret reports whether the key of an option, which may be in quotes, is that of a password for Kafka.
+func IsKafkaSecret(key string) bool {
+	return secret.IsKey(key) && strings.HasPrefix(strings.ToLower(strings.TrimLeft(key, "'\"`")), "kafka.")
 }
 
 // reachesStore counts an endpoint too. The catalog creates and deletes files by the session's settings alone.
@@ -35,6 +46,7 @@ func CheckNoCredentials(definition any) error {
 		return nil
 	}
 	return sqlerr.New("CREDENTIALS_IN_CATALOG",
-		"A stored definition cannot have a store's settings, or a web address with a query or a user.").
-		WithHint("Give settings with SET, or in the environment. A TEMPORARY VIEW may have either.")
+		"A stored definition cannot have a store's settings, a web address with a query or a user, "+
+			"or a password in a query.").
+		WithHint("Give settings with SET, or in the environment. A TEMPORARY VIEW may have any of these.")
 }

@@ -86,6 +86,8 @@ func (t *Table) PartitionColumns() []Column {
 type Storage struct {
 	Format  string            `json:"format"`
 	Options map[string]string `json:"options,omitempty"`
+	// Deferred is as in Stream.
+	Deferred []string `json:"deferred,omitempty"`
 	// Location is empty for a managed table, whose files lie in its database's folder.
 	Location    string   `json:"location,omitempty"`
 	Partitioned int      `json:"partitionColumns,omitempty"`

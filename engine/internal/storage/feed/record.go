@@ -107,7 +107,8 @@ func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptCol
 	name, hasUnderscore := strings.CutPrefix(column.Name, "_")
 	if i := types.FindField(metadata, name); i >= 0 && (isRaw || hasUnderscore) {
 		t := metadata[i].Type
-		if t.Kind != column.Type.Kind && (!vec.IsText(t) || !vec.IsText(column.Type)) {
+		isSame := strings.EqualFold(t.String(), column.Type.String())
+		if !isSame && (!vec.IsText(t) || !vec.IsText(column.Type)) {
 			return 0, invalid("The column `%s` must be %s.", column.Name, t.SQL()).
 				WithHint("To read it from the value, add the option format.")
 		}

@@ -133,6 +133,8 @@ type Change struct {
 	IsSave bool
 	// IfAbsent makes such a save fail with ErrExists if another writer fills the folder first.
 	IfAbsent bool
+	// Columns are those of the rows, for a Receiver.
+	Columns []types.Field
 
 	// The rest is for a Transactional table.
 

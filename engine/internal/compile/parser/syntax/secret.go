@@ -9,7 +9,12 @@ import (
 
 // SecretValues returns the positions of the tokens that are quoted values of secret options,
 // in the lists that follow a keyword, as in OPTIONS (kafka.sasl.password 'value').
-func SecretValues(tokens []backend.Token, keyword string) (positions []int) {
+func SecretValues(tokens []backend.Token, keyword string) []int {
+	return OptionValues(tokens, keyword, secret.IsKey)
+}
+
+// OptionValues is SecretValues for the options whose keys, as they are written, pass a test.
+func OptionValues(tokens []backend.Token, keyword string, isWanted func(key string) bool) (positions []int) {
 	var previous, key string
 	depth := 0 // of parentheses, within a list
 	for i, token := range tokens {
@@ -29,7 +34,7 @@ func SecretValues(tokens []backend.Token, keyword string) (positions []int) {
 			key = ""
 		case key == "" || token.Text == "." || previous == ".":
 			key += token.Text
-		case secret.IsKey(key) && (token.Kind == "QUOTED_TEXT" || token.Kind == "RAW_TEXT"):
+		case isWanted(key) && (token.Kind == "QUOTED_TEXT" || token.Kind == "RAW_TEXT"):
 			positions = append(positions, i)
 		}
 		previous = token.Text
