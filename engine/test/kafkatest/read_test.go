@@ -117,6 +117,22 @@ func TestPatternsAndAssignments(t *testing.T) {
 	u.eventually("TABLE live", "new topic")
 }
 
+func TestStreamsOfTablesAndOfTheFunction(t *testing.T) {
+	u := newUser(t)
+	u.create("t", 1)
+	u.send("t", 0, "a", "b")
+	u.sql("CREATE TABLE both (value STRING, headers ARRAY<STRUCT<key STRING, value BINARY>>) " +
+		"USING kafka OPTIONS ($BROKERS, topic '@t', kafka.compression.type 'lz4', minPartitions 2)")
+	from := func(offset int) string {
+		return fmt.Sprintf(`SELECT value FROM STREAM read_kafka(bootstrapServers => '$SERVERS', subscribe => '@t', `+
+			`startingOffsets => '{"@t": {"0": %d}}')`, offset)
+	}
+	u.gives("%stream q --once SELECT offset, value FROM STREAM t", "0 a,1 b")
+	u.gives("%stream q --once FROM STREAM both", "a NULL,b NULL")
+	u.gives("%stream q --once "+from(0)+" UNION ALL "+from(1), "a,b,b")
+	u.fails("INVALID_OPTIONS.INVALID_VALUE", "%stream q --once FROM STREAM t WITH (endingOffsets 'latest')")
+}
+
 func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	u := newUser(t)
 	u.create("t", 1)

@@ -42,6 +42,8 @@ func TestATableKeepsTheReferenceToItsPassword(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "v", "over_a"} {
 		u.holds(name, "x")
 	}
+	u.sql("CREATE VIEW live AS FROM STREAM a")
+	u.gives("%stream q --once SELECT value FROM live", "x")
 	u.again().fails("INVALID_OPTIONS.INVALID_VALUE", "TABLE b")
 	if found := u.filesWith("hush"); found != "" {
 		t.Errorf("the password is in %s", found)
@@ -53,8 +55,11 @@ func TestALiteralPasswordIsNeitherShownNorShared(t *testing.T) {
 	const function = "read_kafka(bootstrapServers => '$SERVERS', subscribe => 't', `kafka.sasl.password` => 'hush', " +
 		"`kafka.security.protocol` => 'SASL_PLAINTEXT', `kafka.sasl.username` => 'ann')"
 	u.sql("CREATE TABLE a USING kafka OPTIONS (" + login + ", kafka.sasl.password 'hush')")
-	u.holds(function, "")
+	u.sql("INSERT INTO a (value) VALUES ('x')")
+	u.holds(function, "x")
 	u.fails("CREDENTIALS_IN_CATALOG", "CREATE VIEW v AS FROM "+function)
+	u.fails("CREDENTIALS_IN_CATALOG", "CREATE VIEW v AS FROM STREAM "+function)
+	u.sql("CREATE TABLE out (value BINARY)", "%stream q --once INSERT INTO out SELECT DISTINCT value FROM STREAM "+function)
 	u.fails("KAFKA_UNAVAILABLE", "FROM a WITH (kafka.sasl.password 'wrong')")
 	u.fails("KAFKA_UNAVAILABLE", "INSERT INTO a WITH (kafka.sasl.password 'wrong') SELECT 'x' AS value")
 

@@ -17,7 +17,11 @@ func (a analyzer) stream(n *plan.UnresolvedRelation) rel {
 	if a.findCTE(n.Name) != nil { // which, as in Spark, is read as it would be without the word
 		return a.table(plan.Edit(n, func(n *plan.UnresolvedRelation) { n.IsStream = false }))
 	}
-	found, err := a.catalog.Stream(StreamSource{Name: n.Name, Path: n.Path, Options: n.Options})
+	source := StreamSource{Name: n.Name, Path: n.Path, Options: n.Options}
+	if n.Files != nil {
+		source.Format = n.Files.Format
+	}
+	found, err := a.catalog.Stream(source)
 	if n.MayBeAlias && errors.Is(err, errNoTable) && a.hasTable(streamWord) {
 		table := &plan.UnresolvedRelation{Origin: n.Origin, Name: streamWord}
 		return a.alias(&plan.SubqueryAlias{Origin: n.Origin, Name: n.Name, Child: table}, a.table(table))
@@ -49,11 +53,13 @@ func (a analyzer) streamFunction(n *plan.UnresolvedTableFunction) rel {
 	switch name := strings.ToLower(dotted(n.Name)); name {
 	case "read_files":
 		source = a.readFiles(n)
+	case "read_kafka":
+		source = a.readKafka(n)
 	case "table_changes", "table_changes_by_path":
 		source = a.tableChanges(n, name)
 	default:
 		err := sqlerr.New("UNSUPPORTED_STREAMING_OPERATION", "`%s` is no function that gives a stream.", name)
-		check(n, err.WithHint("Those are read_files and table_changes."))
+		check(n, err.WithHint("Those are read_files, read_kafka and table_changes."))
 	}
 	addOptions(n, source.Options)
 	return a.stream(source)

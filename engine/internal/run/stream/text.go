@@ -11,7 +11,7 @@ import (
 // without comments, layout and secrets, and in lower case outside quotes.
 func normalizeSQL(sql string) string {
 	tokens := syntax.TokensOf(sql)
-	for _, at := range syntax.SecretValues(tokens, "WITH") {
+	for _, at := range append(syntax.SecretValues(tokens, "WITH"), syntax.SecretValues(tokens, "read_kafka")...) {
 		tokens[at].Text = "'" + secret.Redacted + "'"
 	}
 	var words []string

@@ -39,6 +39,7 @@ func (s *Scope) Feed(d *catalog.Stream) (feed.Definition, error) {
 
 func (n names) Stream(source analyzer.StreamSource) (*analyzer.Relation, error) {
 	n.uses.ReadsData = true
+	n.uses.hasCredentials = n.uses.hasCredentials || catalog.HasCredentials("", source.Options)
 	switch {
 	case source.Format != "":
 		return n.definedStream(&catalog.Stream{Format: source.Format, Options: source.Options})
@@ -76,6 +77,7 @@ func (n names) stream(name []string, options map[string]string) (*analyzer.Relat
 	if d == nil {
 		return nil, n.noTable(name)
 	}
+	n.uses.hasCredentials = n.uses.hasCredentials || catalog.HasCredentials("", options)
 	for key, value := range options {
 		d.SetOption(key, value, false)
 	}
@@ -102,7 +104,8 @@ func (n names) definedStream(d *catalog.Stream) (*analyzer.Relation, error) {
 		}
 	}
 	if d.Name.Object == "" {
-		return relationOf(leaf, nil), nil
+		leaf.Name, err = definition.Origin(n.scope.Context)
+		return relationOf(leaf, nil), err
 	}
 	leaf.Name = d.Name.String()
 	return relationOf(leaf, d.Name.Parts()), nil
@@ -117,7 +120,7 @@ func (n names) streamOfFiles(format, written string, options map[string]string) 
 }
 
 func (n names) streamOfTable(name []string, d table.Definition) (*analyzer.Relation, error) {
-	n.uses.hasCredentials = n.uses.hasCredentials || catalog.HasCredentials(d.Location, d.Options)
+	n.uses.hasCredentials = n.uses.hasCredentials || catalog.HasCredentials(d.Location, nil)
 	ctx := n.scope.Context
 	provider, host, d := claim(ctx, n.scope.Storage, n.scope.Host(), d)
 	definition, err := feed.OfTable(ctx, provider, host, d)

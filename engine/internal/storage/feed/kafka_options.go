@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/kafka"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 )
 
@@ -46,6 +48,16 @@ func addAddress(o *codec.Options, address string) error {
 		o.Default(key, inAddress)
 	}
 	return nil
+}
+
+// ofTopics returns the stream of a Kafka table, without the options that serve only its INSERTs and other queries.
+func ofTopics(host table.Host, t table.Definition) Definition {
+	writing := codec.NewOptions(nil)
+	kafka.ProducerOf(writing, kafka.Cluster{})
+	unused := slices.DeleteFunc(writing.Asked(), func(key string) bool { return key == "topic" })
+	options := withoutOptions(t.Options, append(unused, "minPartitions", "maxRecordsPerPartition", "includeHeaders")...)
+	options["includeHeaders"] = "true" // the table's columns say whether they are wanted
+	return Definition{Format: kafka.Format, Options: options, Schema: t.Schema, Host: host}
 }
 
 func newKafka(ctx context.Context, d Definition, o *codec.Options) (opener, error) {

@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/internal/storage/table/delta"
 	foldertable "matchbook/engine/internal/storage/table/folder"
+	"matchbook/engine/internal/storage/table/topic"
 	"matchbook/engine/sqlerr"
 )
 
@@ -20,6 +21,8 @@ func OfTable(ctx context.Context, provider table.Provider, host table.Host, t ta
 		return d, nil
 	case foldertable.Provider:
 		d.Schema = t.Schema
+	case topic.Provider:
+		return ofTopics(host, t), nil
 	default:
 		return d, sqlerr.NotImplemented("streams from Iceberg tables")
 	}
