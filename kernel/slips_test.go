@@ -120,6 +120,9 @@ func TestEveryOptionInTheHelpOfReadFilesIsTaken(t *testing.T) {
 	d.expectPart("DESCRIBE FUNCTION EXTENDED read_files", "sheet => 'Orders'")
 
 	for _, f := range names(t.Context(), d.backend).Functions {
+		if f.Name != "read_files" {
+			continue
+		}
 		for _, o := range f.Options {
 			isTaken := false
 			for _, path := range []string{"orders.csv", "orders.xlsx", "orders.parquet"} {

@@ -3,18 +3,21 @@ package test
 import (
 	"archive/zip"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kfake"
+
 	"matchbook/engine"
 	"matchbook/internal/cloudtest"
 	"matchbook/kernel"
 )
 
-const sparkPage, icebergPage = "../docs/spark.md", "../docs/iceberg.md"
+const sparkPage, icebergPage, kafkaPage = "../docs/spark.md", "../docs/iceberg.md", "../docs/kafka.md"
 
 var (
 	sqlBlock   = regexp.MustCompile("(?s)```sql\n(.*?)```")
@@ -56,6 +59,20 @@ func unpack(t *testing.T, archive, folder string) {
 	}
 }
 
+// withFakeKafka returns cells that name a new cluster in the place of their own.
+func withFakeKafka(t *testing.T, cells []string) (changed []string) {
+	loopback := func(network, _ string) (net.Listener, error) { return net.Listen(network, "127.0.0.1:0") }
+	cluster, err := kfake.NewCluster(kfake.ListenFn(loopback), kfake.SeedTopics(1, "orders", "large-orders"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cluster.Close)
+	for _, cell := range cells {
+		changed = append(changed, strings.ReplaceAll(cell, "localhost:9092", cluster.ListenAddrs()[0]))
+	}
+	return changed
+}
+
 // The examples that need Spark or Jupyter are run by the integration tests.
 func TestTheManualsSQLRuns(t *testing.T) {
 	prelude := read(t, "testdata/manual.sql")
@@ -73,6 +90,9 @@ func TestTheManualsSQLRuns(t *testing.T) {
 			folder := t.TempDir()
 			if path == icebergPage {
 				unpack(t, "../engine/test/icebergtest/testdata/lake.zip", filepath.Join(folder, "lake"))
+			}
+			if path == kafkaPage {
+				cells = withFakeKafka(t, cells)
 			}
 			t.Chdir(folder)
 			session, err := engine.NewSession(nil)

@@ -37,7 +37,7 @@ func TestCompaction(t *testing.T) {
 
 	u.holds(`t WITH (startingOffsets '{"@t": {"0": 1}}', endingOffsets '{"@t": {"0": 3}}')`, "a")
 	u.holds(`t WITH (endingOffsets '{"@t": {"0": 2}}')`, "")
-	u.gives("%stream q --once FROM s WHERE value IS NOT NULL", "a,c")
+	u.gives("%stream q --once SELECT * FROM s WHERE value IS NOT NULL", "a,c")
 }
 
 func TestCompactionOfTransactions(t *testing.T) {
@@ -70,8 +70,10 @@ func TestEachCompression(t *testing.T) {
 		u.create(codec, 1, "compression.type="+codec, "message.timestamp.type=LogAppendTime")
 		u.create("from_"+codec, 1, "compression.type=uncompressed")
 		const rows = " SELECT id || 'é' AS value, TIMESTAMP '2018-01-01' AS timestamp FROM range(500)"
-		u.sql("INSERT INTO "+codec+rows, "INSERT INTO from_"+codec+" WITH (kafka.compression.type '"+codec+"') TABLE "+codec)
-		const summary = "SELECT sum(int(rtrim('é', string(value)))), min(year(timestamp)) > 2018, min(timestampType) FROM "
+		u.sql("INSERT INTO "+codec+rows,
+			"INSERT INTO from_"+codec+" WITH (kafka.compression.type '"+codec+"') TABLE "+codec)
+		const summary = "SELECT sum(int(rtrim('é', string(value)))), " +
+			"min(year(timestamp)) > 2018, min(timestampType) FROM "
 		u.gives(summary+codec, "124750 true 1")
 		u.gives(summary+"from_"+codec, "124750 true 0")
 	}

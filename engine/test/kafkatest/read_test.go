@@ -89,7 +89,8 @@ func TestBetweenTimes(t *testing.T) {
 
 	u.fails("ILLEGAL_ARGUMENT", "FROM t WITH (startingTimestamp 2600)")
 	u.fails("INVALID_OPTIONS.INVALID_VALUE", "FROM t WITH (startingTimestamp '2025-01-01')")
-	u.fails("KAFKA_TIMESTAMP_OFFSET_DOES_NOT_MATCH_ASSIGNED", `FROM t WITH (endingOffsetsByTimestamp '{"@t": {"0": 1}}')`)
+	u.fails("KAFKA_TIMESTAMP_OFFSET_DOES_NOT_MATCH_ASSIGNED",
+		`FROM t WITH (endingOffsetsByTimestamp '{"@t": {"0": 1}}')`)
 	u.fails("INVALID_OPTIONS.INVALID_VALUE", "%stream q --once FROM s WITH (endingTimestamp 2600)")
 }
 

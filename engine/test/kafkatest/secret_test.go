@@ -59,7 +59,8 @@ func TestALiteralPasswordIsNeitherShownNorShared(t *testing.T) {
 	u.holds(function, "x")
 	u.fails("CREDENTIALS_IN_CATALOG", "CREATE VIEW v AS FROM "+function)
 	u.fails("CREDENTIALS_IN_CATALOG", "CREATE VIEW v AS FROM STREAM "+function)
-	u.sql("CREATE TABLE out (value BINARY)", "%stream q --once INSERT INTO out SELECT DISTINCT value FROM STREAM "+function)
+	u.sql("CREATE TABLE out (value BINARY)",
+		"%stream q --once INSERT INTO out SELECT DISTINCT value FROM STREAM "+function)
 	u.fails("KAFKA_UNAVAILABLE", "FROM a WITH (kafka.sasl.password 'wrong')")
 	u.fails("KAFKA_UNAVAILABLE", "INSERT INTO a WITH (kafka.sasl.password 'wrong') SELECT 'x' AS value")
 

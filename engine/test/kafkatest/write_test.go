@@ -13,7 +13,7 @@ func TestInsert(t *testing.T) {
 	u.create("copy", 3)
 	u.sql("INSERT INTO t (value, partition) VALUES ('a', 2), (NULL, 2), ('', 2)",
 		"INSERT INTO t SELECT 1 AS partition, x'ff' AS Value, 7 AS key, TIMESTAMP '2020-01-02' AS timestamp, "+
-			"array(named_struct('key', 'h', 'value', binary('v'))) AS headers",
+			"array(struct('h', 'v')) AS headers",
 		"CREATE TABLE pairs (value STRING, partition INT) USING kafka OPTIONS ($BROKERS, topic '@t')",
 		"INSERT INTO pairs VALUES (42, 0)",
 		"INSERT INTO pairs BY NAME SELECT 0 AS partition, 'b' AS value",
@@ -41,29 +41,32 @@ func TestRowsNameTheirTopics(t *testing.T) {
 func TestWritesThatAreRefused(t *testing.T) {
 	u := newUser(t)
 	u.create("t", 1)
+	const arity = "INSERT_COLUMN_ARITY_MISMATCH."
 	const using = " USING kafka OPTIONS ($BROKERS, topic '@t')"
 	u.sql("CREATE TABLE pairs (key STRING, value STRING)"+using, "CREATE TEMPORARY VIEW v"+using,
 		"CREATE STREAM s USING rate")
 	for sql, class := range map[string]string{
-		"INSERT INTO t VALUES ('a')":                                "_LEGACY_ERROR_TEMP_3080",
-		"INSERT INTO t SELECT 'a' AS key":                           "_LEGACY_ERROR_TEMP_3080",
-		"INSERT INTO t SELECT 'a' AS value, 1 AS amount":            "_LEGACY_ERROR_TEMP_3080",
-		"INSERT INTO t SELECT 'a' AS value, 'b' AS value":           "COLUMN_ALREADY_EXISTS",
-		"INSERT INTO t SELECT array(1) AS value":                    "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
-		"INSERT INTO t (key, value) VALUES ('a')":                   "INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS",
-		"INSERT INTO pairs VALUES ('a', 'b', 'c')":                  "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
-		"INSERT INTO t (value, partition) VALUES ('a', -1)":         "ILLEGAL_ARGUMENT",
-		"INSERT INTO t (value, partition) VALUES ('a', 1)":          "ILLEGAL_ARGUMENT",
-		"INSERT INTO t SELECT repeat('x', 2000000) AS value":        "KAFKA_RECORD_TOO_LARGE",
-		"INSERT INTO t WITH (kafka.acks 0) SELECT 'a' AS value":     "INVALID_OPTIONS.INVALID_VALUE",
-		"INSERT OVERWRITE t SELECT 'a' AS value":                    "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-		"TRUNCATE TABLE t":                                          "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-		"CREATE TABLE made" + using + " AS SELECT 'a' AS value":     "NOT_IMPLEMENTED",
-		"CREATE TABLE made (amount INT)" + using:                    "_LEGACY_ERROR_TEMP_3080",
-		"CREATE TABLE made (value INT)" + using:                     "_LEGACY_ERROR_TEMP_3080",
-		"CREATE TEMPORARY VIEW made (value INT)" + using:            "_LEGACY_ERROR_TEMP_3080",
-		"ALTER TABLE t ADD COLUMN amount INT":                       "_LEGACY_ERROR_TEMP_3080",
-		"%stream q INSERT INTO v SELECT string(value) value FROM s": "UNSUPPORTED_STREAMING_OPERATION",
+		"INSERT INTO t VALUES ('a')":                               "_LEGACY_ERROR_TEMP_3080",
+		"INSERT INTO t SELECT 'a' AS key":                          "_LEGACY_ERROR_TEMP_3080",
+		"INSERT INTO t SELECT 'a' AS value, 1 AS amount":           "_LEGACY_ERROR_TEMP_3080",
+		"INSERT INTO t SELECT 'a' AS value, 'b' AS value":          "COLUMN_ALREADY_EXISTS",
+		"INSERT INTO t SELECT array(1) AS value":                   "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
+		"INSERT INTO t (key, value) VALUES ('a')":                  arity + "NOT_ENOUGH_DATA_COLUMNS",
+		"INSERT INTO t (value) SELECT * EXCEPT (id) FROM range(1)": arity + "NOT_ENOUGH_DATA_COLUMNS",
+		"CREATE TABLE made (value VARCHAR(2))" + using:             "_LEGACY_ERROR_TEMP_3080",
+		"INSERT INTO pairs VALUES ('a', 'b', 'c')":                 arity + "TOO_MANY_DATA_COLUMNS",
+		"INSERT INTO t (value, partition) VALUES ('a', -1)":        "ILLEGAL_ARGUMENT",
+		"INSERT INTO t (value, partition) VALUES ('a', 1)":         "ILLEGAL_ARGUMENT",
+		"INSERT INTO t SELECT repeat('x', 2000000) AS value":       "KAFKA_RECORD_TOO_LARGE",
+		"INSERT INTO t WITH (kafka.acks 0) SELECT 'a' AS value":    "INVALID_OPTIONS.INVALID_VALUE",
+		"INSERT OVERWRITE t SELECT 'a' AS value":                   "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+		"TRUNCATE TABLE t":                                         "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+		"CREATE TABLE made" + using + " AS SELECT 'a' AS value":    "NOT_IMPLEMENTED",
+		"CREATE TABLE made (amount INT)" + using:                   "_LEGACY_ERROR_TEMP_3080",
+		"CREATE TABLE made (value INT)" + using:                    "_LEGACY_ERROR_TEMP_3080",
+		"CREATE TEMPORARY VIEW made (value INT)" + using:           "_LEGACY_ERROR_TEMP_3080",
+		"ALTER TABLE t ADD COLUMN amount INT":                      "_LEGACY_ERROR_TEMP_3080",
+		"%stream q INSERT INTO v (value) SELECT value FROM s":      "UNSUPPORTED_STREAMING_OPERATION",
 	} {
 		u.fails(class, sql)
 	}

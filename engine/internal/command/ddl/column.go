@@ -103,10 +103,6 @@ func setDefault(scope *query.Scope, c *catalog.Column, written *statement.Expres
 
 // arrangeColumns applies CLUSTERED BY and PARTITIONED BY to a new table's columns.
 func arrangeColumns(scope *query.Scope, t *catalog.Table, s *statement.CreateTable) error {
-	hasDefault := func(c catalog.Column) bool { return c.Default != "" }
-	if t.Storage.Format == table.KafkaFormat && (s.Buckets != nil || slices.ContainsFunc(t.Columns, hasDefault)) {
-		return sqlerr.NotImplemented("CLUSTERED BY or DEFAULT for a Kafka table")
-	}
 	if err := resolve.CheckDistinct(scope, t.Columns); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"slices"
 	"strings"
 
 	"matchbook/engine/internal/command/resolve"
@@ -15,15 +16,11 @@ import (
 
 // openReceiver is Open for a table whose layout follows from the query's columns.
 func (in *insertion) openReceiver(receiver table.Receiver, rows plan.Node) (plan.Target, *plan.Layout, error) {
-	offered := plan.Schema(rows.Output())
-	if in.Columns != nil { // the analyzer sees to it that they are as many
-		listed := make([]types.Field, len(in.Columns))
-		for i, name := range in.Columns {
-			listed[i] = types.Field{Name: name, Type: offered[min(i, len(offered)-1)].Type}
-		}
-		offered = listed
+	if slices.ContainsFunc(in.definition.Columns, func(c catalog.Column) bool { return c.Default != "" }) {
+		err := sqlerr.NotImplemented("DEFAULT in a table in the format %s", in.definition.Storage.Format)
+		return plan.Target{}, nil, err
 	}
-	received, err := receiver.Receives(offered, in.ByName || in.Columns != nil)
+	received, err := receiver.Receives(in.offered(rows), in.ByName || in.Columns != nil)
 	if err != nil {
 		return plan.Target{}, nil, err
 	}
@@ -35,6 +32,22 @@ func (in *insertion) openReceiver(receiver table.Receiver, rows plan.Node) (plan
 	change := table.Change{Overwrite: in.Overwrite, Columns: catalog.Fields(columns)}
 	target, err := targetOf(in.scope, receiver, strings.Join(name.Parts(), "."), change, rows)
 	return target, layoutOf(name.String(), columns), err
+}
+
+// offered returns a query's columns, under the names that the statement lists. The analyzer checks their number.
+func (in *insertion) offered(rows plan.Node) []types.Field {
+	given := plan.Schema(rows.Output())
+	if in.Columns == nil {
+		return given
+	}
+	listed := make([]types.Field, len(in.Columns))
+	for i, name := range in.Columns {
+		listed[i] = types.Field{Name: name, Type: types.String}
+		if i < len(given) {
+			listed[i].Type = given[i].Type
+		}
+	}
+	return listed
 }
 
 // savedRecords is the topics of a DataFrame.write.

@@ -134,7 +134,8 @@ func (k *topics) identify(survey kafka.Survey) error {
 	for name, id := range survey.TopicIDs {
 		if former, isKnown := known.TopicIDs[name]; isKnown && former != id {
 			if k.source.FailOnLoss {
-				return kafka.DataLoss("The topic %s at %s is not the one that the query has read, but another of that name.",
+				return kafka.DataLoss(
+					"The topic %s at %s is not the one that the query has read, but another of that name.",
 					name, k.source.Servers)
 			}
 			maps.DeleteFunc(known.Offsets, func(p kafka.Partition, _ int64) bool { return p.Topic == name })

@@ -107,8 +107,7 @@ func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptCol
 	name, hasUnderscore := strings.CutPrefix(column.Name, "_")
 	if i := types.FindField(metadata, name); i >= 0 && (isRaw || hasUnderscore) {
 		t := metadata[i].Type
-		isSame := strings.EqualFold(t.String(), column.Type.String())
-		if !isSame && (!vec.IsText(t) || !vec.IsText(column.Type)) {
+		if !isAlike(t, column.Type) {
 			return 0, invalid("The column `%s` must be %s.", column.Name, t.SQL()).
 				WithHint("To read it from the value, add the option format.")
 		}
@@ -123,6 +122,14 @@ func sourceOf(column types.Field, metadata []types.Field, isRaw bool, corruptCol
 	default:
 		return 0, invalid("The column `%s` is for malformed records, and must be STRING.", column.Name)
 	}
+}
+
+// isAlike reports whether two types differ at most in having text for bytes.
+func isAlike(a, b *types.Type) bool {
+	if vec.IsText(a) && vec.IsText(b) {
+		return true
+	}
+	return a.Kind == b.Kind && slices.EqualFunc(a.Children(), b.Children(), isAlike)
 }
 
 func jsonValues(j codec.JSON, fields []types.Field) valueParser {

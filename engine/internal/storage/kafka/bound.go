@@ -78,8 +78,10 @@ func boundOf(o *codec.Options, s Selection, side string) (b Bound) {
 
 func (b *Bound) parseEach(written string, least int64) bool {
 	isTooLow := func(n int64) bool { return n < least }
-	err := json.Unmarshal([]byte(written), &b.Each)
-	return err == nil && strings.HasPrefix(written, "{") && !slices.ContainsFunc(slices.Collect(maps.Values(b.Each)), isTooLow)
+	if !strings.HasPrefix(written, "{") || json.Unmarshal([]byte(written), &b.Each) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Collect(maps.Values(b.Each)), isTooLow)
 }
 
 // Names reports whether a bound has Earliest or Latest for any partition.

@@ -54,7 +54,8 @@ func parseJAAS(config string) (map[string]string, error) {
 
 func invalidJAAS(rule string) error {
 	return invalid("The option kafka.sasl.jaas.config %s.", rule).
-		WithHint(`Write: org.apache.kafka.common.security.plain.PlainLoginModule required username="..." password="...";`)
+		WithHint(`Write: org.apache.kafka.common.security.plain.PlainLoginModule required ` +
+			`username="..." password="...";`)
 }
 
 func isQuoted(token string) bool { return len(token) > 1 && (token[0] == '"' || token[0] == '\'') }

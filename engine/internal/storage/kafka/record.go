@@ -38,8 +38,12 @@ var Fields = []types.Field{
 	OffsetColumn:        field("offset", types.Long),
 	TimestampColumn:     field("timestamp", types.Timestamp),
 	TimestampTypeColumn: field("timestampType", types.Int),
-	HeadersColumn: field("headers",
-		types.Array(types.Struct(field("key", types.String), field("value", types.Binary)), true)),
+	HeadersColumn:       field("headers", HeadersOf(types.Binary)),
+}
+
+// HeadersOf returns the type of a record's headers, whose values have a given type.
+func HeadersOf(value *types.Type) *types.Type {
+	return types.Array(types.Struct(field("key", types.String), field("value", value)), true)
 }
 
 func field(name string, t *types.Type) types.Field {

@@ -139,7 +139,8 @@ func (s Selection) checkAssigned(found map[Partition]leader) error {
 	for _, topic := range s.topics {
 		for _, number := range s.assigned[topic] {
 			if _, exists := found[Partition{topic, number}]; !exists {
-				return invalid("The option assign names partition %d of %s, which has no such partition.", number, topic)
+				return invalid("The option assign names partition %d of %s, which has no such partition.",
+					number, topic)
 			}
 		}
 	}
@@ -169,6 +170,7 @@ func (c *Consumer) listOffsets(ctx context.Context, times Offsets, isolation int
 		wanted := kmsg.NewListOffsetsRequestTopicPartition()
 		wanted.Partition = p.Number
 		wanted.Timestamp = times[p]
+		wanted.CurrentLeaderEpoch = c.leaders[p].epoch // or a deposed leader could give an end that has been passed
 		topic := &request.Topics[len(request.Topics)-1]
 		topic.Partitions = append(topic.Partitions, wanted)
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/kafka"
 	"matchbook/engine/internal/storage/table"
@@ -99,12 +98,22 @@ func (t *Table) columns() ([]kafka.Column, error) {
 	return columns, nil
 }
 
-// holds reports whether a type can be that of a column. A key and a value may be text.
-func holds(c kafka.Column, t *types.Type) bool {
-	if c == kafka.KeyColumn || c == kafka.ValueColumn {
-		return vec.IsText(t)
+// asText returns a column's type with STRING in the place of BINARY.
+func asText(c kafka.Column) *types.Type {
+	switch c {
+	case kafka.KeyColumn, kafka.ValueColumn:
+		return types.String
+	case kafka.HeadersColumn:
+		return kafka.HeadersOf(types.String)
+	default:
+		return kafka.Fields[c].Type
 	}
-	return strings.EqualFold(t.String(), kafka.Fields[c].Type.String())
+}
+
+// holds reports whether a type can be that of a column.
+func holds(c kafka.Column, t *types.Type) bool {
+	is := func(wanted *types.Type) bool { return strings.EqualFold(t.String(), wanted.String()) }
+	return is(kafka.Fields[c].Type) || is(asText(c))
 }
 
 // errColumns has the class by which Spark refuses the columns of a write to Kafka.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/kafka"
 	"matchbook/engine/internal/storage/source"
@@ -37,12 +38,8 @@ func (t *Table) Receives(offered []types.Field, areNamed bool) ([]types.Field, e
 			return nil, noColumn(f.Name)
 		}
 		received[i] = kafka.Fields[at]
-		switch { // a key or a value is stored as it is if it is bytes, and else as text
-		case kafka.Fields[at].Type.Kind != types.BinaryKind:
-		case f.Type.Kind == types.BinaryKind:
-			received[i].Type = types.Binary
-		default:
-			received[i].Type = types.String
+		if !coerce.Assignable(f.Type, received[i].Type) { // what is not bytes is stored as text
+			received[i].Type = asText(kafka.Column(at))
 		}
 	}
 	return received, nil
