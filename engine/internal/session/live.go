@@ -62,6 +62,9 @@ func (q *liveQuery) confirmation(status stream.Status) string {
 	if q.Sink == nil {
 		return ""
 	}
+	if q.IsMerge() {
+		return "Merged " + countRows(status.Written)
+	}
 	return "Inserted " + countRows(status.Written)
 }
 

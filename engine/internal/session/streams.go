@@ -15,6 +15,7 @@ import (
 	"matchbook/engine/internal/run/stream"
 	"matchbook/engine/internal/session/query"
 	"matchbook/engine/internal/storage/catalog"
+	"matchbook/engine/internal/storage/table"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
@@ -25,7 +26,7 @@ var queryName = regexp.MustCompile(`^\w{1,128}$`)
 
 func plainName(written string) string { return strings.ToLower(strings.Trim(written, "`")) }
 
-// Stream starts a query or an INSERT over streams.
+// Stream starts a query, an INSERT or a MERGE over streams.
 func (s *Session) Stream(ctx context.Context, name, sql string, once bool) (*backend.Result, error) {
 	name = plainName(name)
 	return s.run(ctx, "", func(scope *query.Scope) (*outcome.Outcome, error) {
@@ -49,24 +50,29 @@ func (s *Session) Stream(ctx context.Context, name, sql string, once bool) (*bac
 	})
 }
 
-// analyzeStreaming analyzes the statement of a streaming query, and returns its sink if it is an INSERT.
+// analyzeStreaming analyzes the statement of a streaming query, and returns its sink if it writes.
 func analyzeStreaming(scope *query.Scope, name string, s statement.Statement) (*query.Execution, *stream.Sink, error) {
+	var x *query.Execution
+	var target table.Checkpointed
+	var err error
 	switch s := s.(type) {
 	case *statement.Query:
-		x := scope.NewExecution(s.Plan)
-		_, err := x.Analyzed()
+		x = scope.NewExecution(s.Plan)
+		_, err = x.Analyzed()
 		return x, nil, err
 	case *statement.Insert:
-		x, table, err := write.InsertStream(scope, s)
-		if err != nil {
-			return nil, nil, err
-		}
-		files, err := scope.Host().Stores.Of(table.Definition().Location)
-		return x, &stream.Sink{Table: table, Query: name, Store: files}, err
+		x, target, err = write.InsertStream(scope, s)
+	case *statement.Merge:
+		x, target, err = write.MergeStream(scope, s)
 	default:
-		return nil, nil, sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%%stream takes a query, or INSERT INTO with one.").
+		err = sqlerr.New("INVALID_MAGIC_ARGUMENTS", "%%stream takes a query, or INSERT INTO or MERGE INTO with one.").
 			At(s.Span())
 	}
+	if err != nil {
+		return nil, nil, err
+	}
+	sink, err := stream.NewSink(target, name, scope.Host().Stores)
+	return x, sink, err
 }
 
 // startUnnamed starts a query that was not given a name, in the place of an earlier run of its text.
@@ -133,9 +139,9 @@ func (s *Session) start(
 
 // isTaken reports whether a table, a view or a stream has a name.
 func isTaken(scope *query.Scope, name string) bool {
-	table, _ := scope.Lookup([]string{name}) // it should not be found
+	found, _ := scope.Lookup([]string{name}) // it should not be found
 	source, _ := scope.FindStream([]string{name})
-	return source != nil || table != nil && !table.IsResult()
+	return source != nil || found != nil && !found.IsResult()
 }
 
 // keepLiveResults gives each streaming query's name to its result as it stands.

@@ -28,7 +28,8 @@ func stream(ctx context.Context, b backend.Backend, arguments string) (Output, e
 	if once {
 		sql = rest
 	}
-	if sql == "" || slices.Contains([]string{"SELECT", "WITH", "FROM", "INSERT"}, strings.ToUpper(name)) {
+	isMerge := strings.EqualFold(name+" "+word, "MERGE INTO")
+	if sql == "" || isMerge || slices.Contains([]string{"SELECT", "WITH", "FROM", "INSERT"}, strings.ToUpper(name)) {
 		return Output{}, misused("%stream needs a name, and then a query.", streamUsage)
 	}
 

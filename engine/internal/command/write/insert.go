@@ -190,21 +190,3 @@ func Insert(scope *query.Scope, s *statement.Insert) (*outcome.Outcome, error) {
 	}
 	return outcome.ConfirmUnless(err, "Inserted %s into %s", english.Plural(rows, "row", ""), in.definition.Name)
 }
-
-// InsertStream analyzes an INSERT that is to run as a streaming query, and returns it with its table.
-func InsertStream(scope *query.Scope, s *statement.Insert) (*query.Execution, table.Checkpointed, error) {
-	if s.Overwrite {
-		return nil, nil, sqlerr.New("UNSUPPORTED_STREAMING_OPERATION", "A stream can only be appended to a table.").
-			WithHint("Write INSERT INTO.").At(s.Table.Span)
-	}
-	in := &insertion{Insert: s, scope: scope}
-	x := scope.NewExecution(in.plan())
-	if _, err := x.Analyzed(); err != nil {
-		return nil, nil, err
-	}
-	checkpointed, ok := in.opened.(table.Checkpointed)
-	if !ok {
-		return nil, nil, sqlerr.NotImplemented("streaming into a table in the format %s", in.definition.Storage.Format)
-	}
-	return x, checkpointed, checkpointed.Check(scope.Context)
-}

@@ -72,10 +72,15 @@ func columnOf(name statement.Name) *plan.Name {
 
 // RowChangePlan returns the parsed plan of an UPDATE, a DELETE or a MERGE.
 func RowChangePlan(scope *query.Scope, s statement.Statement) (plan.Node, error) {
+	parsed, _, err := rowChangePlan(scope, s)
+	return parsed, err
+}
+
+func rowChangePlan(scope *query.Scope, s statement.Statement) (plan.Node, *transactional, error) {
 	c := rowChangeOf(scope, s)
 	t, opened, err := resolve.Transactional(scope, c.target.Table, c.verb, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	target := &transactional{scope: scope, entry: t, opened: opened}
 	c.rows.Table = target
@@ -85,7 +90,7 @@ func RowChangePlan(scope *query.Scope, s statement.Statement) (plan.Node, error)
 		Name:      c.rows.Name,
 		Into:      edited{target, c},
 		Child:     c.with.Over(&c.rows),
-	}, nil
+	}, target, nil
 }
 
 // edited is the destination of a rowChange, whose query gives the very rows that the sink takes.
@@ -103,6 +108,8 @@ func (e edited) Open(rows plan.Node) (plan.Target, *plan.Layout, error) {
 	change.EditsAgree = first.Edit == source.DeleteRow && first.Condition == nil
 	target, err := e.table.target(change, rows)
 	target.Operation = c.operator
+	target.IsMerge = c.rows.Source != nil
+	target.Accumulates = c.accumulates()
 	return target, nil, err
 }
 

@@ -22,6 +22,7 @@ type transactional struct {
 	opened table.Transactional
 
 	sequences []*source.Sequence // those of the latest layout
+	rows      source.Snapshot    // that its edits are to
 }
 
 // Layout implements plan.EditedTable.
@@ -88,6 +89,7 @@ func parseStored(scope *query.Scope, sql string) (plan.Expr, error) {
 // Rows implements plan.EditedTable.
 func (t *transactional) Rows() (*plan.Relation, error) {
 	rows, err := t.opened.Snapshot(t.scope.Context)
+	t.rows = rows
 	name := strings.Join(t.entry.NameParts(), ".")
 	return &plan.Relation{Name: name, Format: t.opened.Definition().Format, Table: rows}, err
 }

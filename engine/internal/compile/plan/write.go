@@ -94,6 +94,9 @@ type Target struct {
 	Name      string // qualified, or a path
 	Format    string
 	Sink      source.Sink
+
+	IsMerge     bool
+	Accumulates bool // the MERGE adds values of its source to those of its target
 }
 
 // Write is the top of a plan whose rows go into a transaction of its sink. Its input has the target's columns,

@@ -1,26 +1,14 @@
 package stream
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-
-	"matchbook/engine/internal/data/arrowvec"
-	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/sqlerr"
-	"matchbook/engine/types"
 )
 
-// checkpointVersion goes up when an older Matchbook would misread a checkpoint.
-// Format 2 has the positions that tell one file or Kafka cluster from another.
+// checkpointVersion goes up when an older Matchbook would misread a checkpoint. Format 2 has the positions that tell
+// one file or Kafka cluster from another. Format 3 has the state in runs, which later checkpoints share.
 const checkpointVersion = 3
 
 // checkpoint is all that a query needs to go on after the rows that were committed with it.
@@ -29,7 +17,10 @@ type checkpoint struct {
 	Query     string       `json:"query,omitempty"` // only if there is state, which means nothing to another query
 	Watermark int64        `json:"watermark"`
 	Inputs    []savedInput `json:"inputs"`
-	State     [][]byte     `json:"state,omitempty"` // each batch of each stage, as an Arrow stream
+	Tables    []savedTable `json:"tables,omitempty"`
+	Limits    []int        `json:"limits,omitempty"` // how many more rows each lets through
+
+	State [][]byte `json:"state,omitempty"` // up to format 2: each batch of each stage, as an Arrow stream
 }
 
 type savedInput struct {
@@ -37,7 +28,7 @@ type savedInput struct {
 	Folder   string          `json:"folder,omitempty"`
 	Position json.RawMessage `json:"position"`
 	Latest   int64           `json:"latestEventTime"`
-	Records  []feed.Record   `json:"records,omitempty"`
+	Records  *savedTable     `json:"records,omitempty"`
 }
 
 func mismatch(format string, args ...any) error {
@@ -46,33 +37,51 @@ func mismatch(format string, args ...any) error {
 		WithHint("Run the query that wrote it, or start from the beginning under a new name.")
 }
 
-func (q *Query) checkpoint() ([]byte, error) {
-	c := checkpoint{Version: checkpointVersion, Watermark: q.watermark}
+func (p *Program) keepsState() bool { return len(p.tables) > 0 || len(p.limits()) > 0 }
+
+// checkpoint has a writer store the state's new runs, and returns what names them.
+func (q *Query) checkpoint(w *checkpointWriter) (*checkpoint, error) {
+	if err := q.settle(); err != nil {
+		return nil, err
+	}
+	c := &checkpoint{Version: checkpointVersion, Watermark: q.watermark}
+	if q.keepsState() {
+		c.Query = q.text
+	}
 	for _, in := range q.inputs {
-		position, err := json.Marshal(in.feed.Position())
+		saved, err := q.saveInput(w, in)
 		if err != nil {
 			return nil, err
 		}
-		c.Inputs = append(c.Inputs, savedInput{
-			Origin:   in.origin,
-			Folder:   in.Definition.Folder(),
-			Position: position,
-			Latest:   in.latest,
-			Records:  in.recorded(),
-		})
+		c.Inputs = append(c.Inputs, saved)
 	}
-
-	for _, s := range q.stages {
-		for _, b := range s.state() {
-			encoded, err := encode(b)
-			if err != nil {
-				return nil, err
-			}
-			c.Query = q.text
-			c.State = append(c.State, encoded)
+	for _, t := range q.tables {
+		saved, err := w.saveTable(t.Table)
+		if err != nil {
+			return nil, err
 		}
+		saved.Layout = t.layout
+		c.Tables = append(c.Tables, *saved)
 	}
-	return json.Marshal(c)
+	for _, l := range q.limits() {
+		c.Limits = append(c.Limits, l.left)
+	}
+	return c, nil
+}
+
+func (q *Query) saveInput(w *checkpointWriter, in *input) (saved savedInput, err error) {
+	saved = savedInput{Origin: in.origin, Folder: in.Definition.Folder(), Latest: in.latest}
+	saved.Position, err = json.Marshal(in.feed.Position())
+	if err != nil {
+		return saved, err
+	}
+	if err := in.updateRecords(q.newStep(q.watermark)); err != nil {
+		return saved, err
+	}
+	if in.records.Rows > 0 {
+		saved.Records, err = w.saveTable(in.records)
+	}
+	return saved, err
 }
 
 // resume restores the state in the sink's checkpoint, and returns that, or nil if there is none.
@@ -80,11 +89,11 @@ func (q *Query) resume() (*checkpoint, error) {
 	if q.Sink == nil {
 		return nil, nil
 	}
-	content, err := q.Sink.checkpoint(q.ctx)
+	content, err := q.Sink.lastCheckpoint(q.ctx)
 	if content == nil || err != nil {
 		return nil, err
 	}
-	c, err := q.load(content)
+	c, err := q.parse(content)
 	if err != nil {
 		return nil, err
 	}
@@ -97,11 +106,15 @@ func (q *Query) resume() (*checkpoint, error) {
 			return nil, mismatch("for a query that reads the files in %s", saved.Folder)
 		}
 	}
+	q.watermark = c.Watermark
+	if c.Version < checkpointVersion {
+		return c, q.migrate(c.State)
+	}
 	return c, q.restore(c)
 }
 
-// load returns the checkpoint in content, if it may be this query's.
-func (q *Query) load(content []byte) (*checkpoint, error) {
+// parse returns the checkpoint in content, if it may be this query's.
+func (q *Query) parse(content []byte) (*checkpoint, error) {
 	c := new(checkpoint)
 	err := json.Unmarshal(content, c)
 	switch {
@@ -115,84 +128,36 @@ func (q *Query) load(content []byte) (*checkpoint, error) {
 		return nil, mismatch("for a query that reads %d streams, not %d", len(c.Inputs), len(q.inputs))
 	case c.Query != "" && normalizeSQL(c.Query) != q.text:
 		return nil, mismatch("with the state of another query: %s", normalizeSQL(c.Query))
-	case c.Query == "" && len(q.stages) > 0:
+	case c.Query == "" && q.keepsState():
 		return nil, mismatch("for a query that keeps no state")
 	default:
 		return c, nil
 	}
 }
 
+const otherState = "whose state has other columns than this query's"
+
 func (q *Query) restore(c *checkpoint) error {
-	q.watermark = c.Watermark
-	saved := c.State
-	for _, s := range q.stages {
-		state := s.state()
-		for i, model := range state {
-			if len(saved) == 0 {
-				return mismatch("with less state than this query keeps")
-			}
-			var err error
-			state[i], err = decode(saved[0], typesOf(model))
-			if err != nil {
-				return err
-			}
-			saved = saved[1:]
+	if len(c.Tables) != len(q.tables) || len(c.Limits) != len(q.limits()) {
+		return mismatch(otherState)
+	}
+	for i, l := range q.limits() {
+		l.left = c.Limits[i]
+	}
+	for i, t := range q.tables {
+		if c.Tables[i].Layout != t.layout {
+			return mismatch(otherState)
 		}
-		if err := s.restore(state); err != nil {
+		if err := q.Sink.folder.loadTable(q.ctx, &c.Tables[i], t.Table); err != nil {
 			return err
 		}
 	}
-	if len(saved) > 0 {
-		return mismatch("with more state than this query keeps")
+	for i, in := range q.inputs {
+		if saved := c.Inputs[i].Records; saved != nil {
+			if err := q.Sink.folder.loadTable(q.ctx, saved, in.records); err != nil {
+				return err
+			}
+		}
 	}
-	return nil
-}
-
-func schemaOf(columns []*types.Type) *arrow.Schema {
-	fields := make([]types.Field, len(columns))
-	for i, t := range columns {
-		fields[i] = types.Field{Type: t, Nullable: true}
-	}
-	return arrowvec.Schema(fields)
-}
-
-func encode(b *vec.Batch) ([]byte, error) {
-	var out bytes.Buffer
-	schema := schemaOf(typesOf(b))
-	w := ipc.NewWriter(&out, ipc.WithSchema(schema))
-	err := w.Write(arrowvec.Export(schema, b))
-	err = errors.Join(err, w.Close())
-	return out.Bytes(), err
-}
-
-func decode(encoded []byte, columns []*types.Type) (*vec.Batch, error) {
-	r, err := ipc.NewReader(bytes.NewReader(encoded))
-	if err != nil {
-		return nil, mismatch("which cannot be read: %v", err)
-	}
-	defer r.Release()
-
-	sameType := func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) }
-	if !slices.EqualFunc(r.Schema().Fields(), schemaOf(columns).Fields(), sameType) || !r.Next() {
-		return nil, mismatch("whose state has other types than this query's")
-	}
-	b := &vec.Batch{Len: int(r.RecordBatch().NumRows())}
-	for i, t := range columns {
-		b.Cols = append(b.Cols, arrowvec.Import(r.RecordBatch().Column(i), t).Clone())
-	}
-	return b, nil
-}
-
-func (in *input) recorded() []feed.Record {
-	recorder, ok := in.feed.(feed.Recorder)
-	if !ok {
-		return nil
-	}
-	all := map[int64]feed.Record{}
-	for _, record := range append(in.records, recorder.Changes()...) {
-		all[record.ID] = record
-	}
-	maps.DeleteFunc(all, func(_ int64, r feed.Record) bool { return r.Data == nil })
-	in.records = slices.SortedFunc(maps.Values(all), func(a, b feed.Record) int { return cmp.Compare(a.ID, b.ID) })
-	return in.records
+	return q.settle()
 }

@@ -23,8 +23,12 @@ type Program struct {
 	schema []types.Field
 	inputs []*input
 	stages []stage // each after those that it reads
-	limit  *limit  // that ends the query, if there is one
-	latest *memorySink
+	// previewers are the stages whose rows that are not final are read.
+	previewers []previewer
+	tables     []stateTable
+	limit      *limit // that ends the query, if there is one
+	latest     *memorySink
+	merged     *Slot // for a MERGE, what its source reads
 
 	ids     *plan.IDs
 	appends bool
@@ -47,6 +51,9 @@ func Compile(analyzed plan.Node, ids *plan.IDs) (*Program, error) {
 	inlined, err := withInputFiles(inlineCTEs(analyzed, ids), ids)
 	if err != nil {
 		return nil, err
+	}
+	if write, ok := inlined.(*plan.Write); ok && write.IsMerge {
+		return p, p.compileMerge(write)
 	}
 	root, mode, err := p.compile(inlined)
 	if err != nil {
@@ -123,9 +130,8 @@ func (p *Program) compile(n plan.Node) (plan.Node, outputMode, error) {
 	if !readsStream(n) {
 		return n, static, nil
 	}
-	if slices.ContainsFunc(plan.InnerPlans(n), readsStream) {
-		return nil, 0, refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.",
-			"Join the stream instead.")
+	if err := checkSubqueries(n); err != nil {
+		return nil, 0, err
 	}
 	switch n := n.(type) {
 	case *plan.Relation:
@@ -161,6 +167,14 @@ func (p *Program) compile(n plan.Node) (plan.Node, outputMode, error) {
 	default:
 		return p.incremental(n, modes)
 	}
+}
+
+func checkSubqueries(n plan.Node) error {
+	if slices.ContainsFunc(plan.InnerPlans(n), readsStream) {
+		return refuse(n, "A subquery in an expression needs all its rows, so it cannot read a stream.",
+			"Join the stream instead.")
+	}
+	return nil
 }
 
 // incremental compiles an operator that is given new rows only.
@@ -218,15 +232,17 @@ func (p *Program) read(n *plan.Relation) plan.Node {
 
 // closedAndOpen completes an operator that closes its groups as the watermark passes: closed gives those that
 // have just closed, and open the others. A live result shows both.
-func (p *Program) closedAndOpen(closed, open plan.Node) (plan.Node, outputMode, error) {
+func (p *Program) closedAndOpen(stage previewer, closed, open plan.Node) (plan.Node, outputMode, error) {
 	if p.appends {
 		return closed, appendMode, nil
 	}
+	p.previewers = append(p.previewers, stage)
 	_, kept := p.newMemorySink(closed)
 	return &plan.Union{Inputs: []plan.Node{kept, plan.Renumber(open, p.ids.Next)}}, completeMode, nil
 }
 
 func neverFinal(n plan.Node) error {
 	return refuse(n, "The rows of this aggregate are never final, so they cannot be appended to a table.",
-		"Group by window(...) or session_window(...) of the column that has the stream's WATERMARK.")
+		"Group by window(...) or session_window(...) of the column that has the stream's WATERMARK, "+
+			"or MERGE it into a Delta table.")
 }

@@ -1,12 +1,12 @@
 package stream
 
 import (
-	"math"
 	"slices"
 
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/stream/state"
 )
 
 // timeKind is how a column tells the time that the watermark is about.
@@ -61,7 +61,7 @@ func (t eventTimes) computes(e plan.Expr, function string) bool {
 	})
 }
 
-// timeColumnIn returns the globalLimit of the columns that tells the time.
+// timeColumnIn returns the first of the columns that tells the time.
 func (t eventTimes) timeColumnIn(columns []plan.Expr) timeColumn {
 	for i, column := range columns {
 		if kind := t.of(column); kind != untimed {
@@ -77,21 +77,40 @@ type timeColumn struct {
 	kind   timeKind
 }
 
-// split divides rows by whether a watermark has passed them. It never passes a NULL.
+// times returns for each row the time that the watermark must pass. It never passes a NULL.
+func (c timeColumn) times(b *vec.Batch) []int64 {
+	if c.kind == untimed {
+		return slices.Repeat([]int64{state.Never}, b.Len)
+	}
+	column := new(vec.Vector).Flatten(b.Cols[c.column])
+	values, earlier := column, int64(0)
+	if c.kind == window {
+		values, earlier = column.Kids[1], 1 // the ends, which are past once it reaches them
+	}
+
+	times := slices.Clone(vec.Values[int64](values)[:b.Len])
+	for row := range times {
+		times[row] -= earlier
+		if column.IsNull(row) {
+			times[row] = state.Never
+		}
+	}
+	return times
+}
+
+// split divides rows by whether a watermark has passed them.
 func (c timeColumn) split(b *vec.Batch, watermark int64) (past, current []int32) {
 	if c.kind == untimed || watermark == noTime {
 		return nil, vec.Identity(b.Len)
 	}
-	column := new(vec.Vector).Flatten(b.Cols[c.column])
-	times := column
-	if c.kind == window {
-		times = column.Kids[1]                          // the ends
-		watermark = min(watermark, math.MaxInt64-1) + 1 // which are past once it reaches them
-	}
+	return splitAt(c.times(b), watermark)
+}
 
-	current = make([]int32, 0, b.Len)
-	for row, at := range vec.Values[int64](times)[:b.Len] {
-		if at < watermark && !column.IsNull(row) {
+// splitAt divides rows by whether their times are before a watermark. noTime is before any.
+func splitAt(times []int64, watermark int64) (past, current []int32) {
+	current = make([]int32, 0, len(times))
+	for row, at := range times {
+		if at < watermark || at == noTime {
 			past = append(past, int32(row))
 		} else {
 			current = append(current, int32(row))

@@ -7,25 +7,29 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/slice"
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/run/eval"
 	"matchbook/engine/types"
 )
 
 func (p *Program) join(n *plan.Join, left, right outputMode) (plan.Node, outputMode, error) {
-	followsLeft := n.Kind != plan.RightOuter && n.Kind != plan.FullOuter
 	switch {
 	case left == appendMode && right == appendMode:
 		return p.joinStreams(n)
-	case n.Kind == plan.Inner || n.Kind == plan.Cross,
-		left == appendMode && followsLeft,
-		right == appendMode && n.Kind == plan.RightOuter:
+	case followsStream(n, left == appendMode):
 		return n, appendMode, nil
 	default:
 		return nil, 0, refuse(n,
 			"This join needs to know of each row of the table whether the stream will ever match it.",
 			"Use an inner join, or put the stream on the side whose rows are kept.")
 	}
+}
+
+// followsStream reports whether each row of a join with a table comes of a row of the stream.
+func followsStream(n *plan.Join, isOnLeft bool) bool {
+	if isOnLeft {
+		return n.Kind != plan.RightOuter && n.Kind != plan.FullOuter
+	}
+	return n.Kind == plan.Inner || n.Kind == plan.Cross || n.Kind == plan.RightOuter
 }
 
 // symmetricJoin pairs the new rows of each stream with the rows that the other has had.
@@ -35,28 +39,20 @@ type symmetricJoin struct {
 	unmatched   []*unmatched
 }
 
-type joinSide struct {
-	input         plan.Node
-	rows, arrived *vec.Batch // before this step, and in it
-	fresh, known  *Slot
-
-	arrival   timeColumn // by which a row is late, if the other side counts on that
-	expiry    timeColumn // by which a row can match no more, once the watermark is later by retention
-	retention int64
-}
-
 func givesPairs(n *plan.Join) bool { return n.Kind != plan.LeftSemi && n.Kind != plan.LeftAnti }
 
 func (p *Program) joinStreams(n *plan.Join) (plan.Node, outputMode, error) {
 	j := &symmetricJoin{left: joinSide{input: n.Left}, right: joinSide{input: n.Right}, pairs: givesPairs(n)}
-	if n.Cond != nil {
-		for _, term := range plan.Conjuncts(expanded(n.Cond)) {
-			if c, ok := term.(*plan.Compare); ok {
-				p.noteTimeBound(j, c.Op, c.Left, c.Right)
-				p.noteTimeBound(j, c.Op.Flip(), c.Right, c.Left)
-			}
+	var leftKeys, rightKeys []plan.Expr
+	for _, term := range plan.Conjuncts(n.Cond) {
+		left, right, isKey := n.Sides().Equality(term)
+		if isKey && isSteady(left) && isSteady(right) && left.Type().String() == right.Type().String() {
+			leftKeys, rightKeys = append(leftKeys, left), append(rightKeys, right)
 		}
+		p.noteTimeBounds(j, term)
 	}
+	j.left.keepBy(p, leftKeys)
+	j.right.keepBy(p, rightKeys)
 	p.stages = append(p.stages, j)
 	for _, column := range n.Output() {
 		delete(p.times, column.ID) // a row may be given long after its time
@@ -65,7 +61,7 @@ func (p *Program) joinStreams(n *plan.Join) (plan.Node, outputMode, error) {
 	closed := j.pairings(n)
 	var open []plan.Node
 	for _, sides := range j.preserved(n.Kind) {
-		u, final, waiting := newUnmatched(n, sides[0], sides[1])
+		u, final, waiting := p.newUnmatched(n, sides[0], sides[1])
 		j.unmatched = append(j.unmatched, u)
 		if n.Kind == plan.LeftSemi {
 			return final, appendMode, nil
@@ -83,7 +79,7 @@ func (p *Program) joinStreams(n *plan.Join) (plan.Node, outputMode, error) {
 	if open == nil {
 		return p.union(closed), appendMode, nil
 	}
-	return p.closedAndOpen(p.union(closed), p.union(open))
+	return p.closedAndOpen(j, p.union(closed), p.union(open))
 }
 
 // preserved returns each side whose rows are given by whether they match, with its other side.
@@ -124,6 +120,15 @@ func (p *Program) union(inputs []plan.Node) plan.Node {
 	}
 	others := slice.Map(inputs[1:], func(n plan.Node) plan.Node { return plan.Renumber(n, p.ids.Next) })
 	return &plan.Union{Inputs: append(inputs[:1:1], others...)}
+}
+
+func (p *Program) noteTimeBounds(j *symmetricJoin, cond plan.Expr) {
+	for _, term := range plan.Conjuncts(expanded(cond)) {
+		if c, ok := term.(*plan.Compare); ok {
+			p.noteTimeBound(j, c.Op, c.Left, c.Right)
+			p.noteTimeBound(j, c.Op.Flip(), c.Right, c.Left)
+		}
+	}
 }
 
 // noteTimeBound notes a term that says one side's time is no earlier than the other's, give or take an interval.
@@ -170,25 +175,18 @@ func (p *Program) timeWithOffset(e plan.Expr) (column *plan.Attribute, by int64)
 	return column, by + sign*interval
 }
 
-func (side *joinSide) slots() (fresh, known plan.Node) {
-	columns := side.input.Output()
-	operator := "StreamingSymmetricHashJoin, a side's earlier rows"
-	if side.expiry.kind != untimed {
-		operator += ", freed by the watermark"
-	}
-	side.rows = vec.NewBatch(plan.Types(columns))
-	side.fresh, fresh = newSlot("StreamingSymmetricHashJoin, a side's new rows", columns, side.input)
-	side.known, known = newSlot(operator, columns)
-	return fresh, known
-}
-
-func (j *symmetricJoin) advance(s *step) (err error) {
+func (j *symmetricJoin) advance(s *step) error {
 	left, right := &j.left, &j.right
 	for _, side := range []*joinSide{left, right} {
-		side.arrived, err = s.collect(side.input, side.arrival)
-		if err != nil {
+		if err := side.receive(s); err != nil {
 			return err
 		}
+	}
+	if err := left.recall(s, right); err != nil {
+		return err
+	}
+	if err := right.recall(s, left); err != nil {
+		return err
 	}
 	for _, u := range j.unmatched {
 		if err := u.advance(s); err != nil {
@@ -198,65 +196,21 @@ func (j *symmetricJoin) advance(s *step) (err error) {
 
 	if j.pairs {
 		left.fresh.fill(left.arrived)
-		right.known.fill(right.rows, right.arrived)
+		right.known.fill(right.recalled, right.arrived)
 		right.fresh.fill(right.arrived)
-		left.known.fill(left.rows)
-		left.keep(s.end)
-	}
-	right.keep(s.end)
-	return nil
-}
-
-// split divides rows by whether they can still match. One whose bounded time is NULL never could.
-func (side *joinSide) split(b *vec.Batch, watermark int64) (expired, current []int32) {
-	if b.Len == 0 || side.expiry.kind == untimed {
-		return nil, vec.Identity(b.Len)
-	}
-	if watermark != noTime {
-		watermark -= side.retention
-	}
-	expired, unexpired := side.expiry.split(b, watermark)
-	for _, row := range unexpired {
-		if b.Cols[side.expiry.column].IsNull(int(row)) {
-			expired = append(expired, row)
-		} else {
-			current = append(current, row)
+		left.known.fill(left.recalled)
+		if err := left.keep(s); err != nil {
+			return err
 		}
 	}
-	return expired, current
+	return right.keep(s)
 }
 
-// keep adds the new rows to the side's, and drops those that can match no more.
-func (side *joinSide) keep(watermark int64) {
-	kept := vec.NewBatch(typesOf(side.rows))
-	for _, b := range []*vec.Batch{side.rows, side.arrived} {
-		if _, rows := side.split(b, watermark); len(rows) > 0 {
-			kept.Append(b, rows)
-		}
-	}
-	side.rows = kept
-}
-
-func (j *symmetricJoin) state() []*vec.Batch {
-	state := []*vec.Batch{j.left.rows, j.right.rows}
+func (j *symmetricJoin) preview(s *step) error {
 	for _, u := range j.unmatched {
-		state = append(state, u.rows)
-	}
-	return state
-}
-
-func (j *symmetricJoin) restore(state []*vec.Batch) error {
-	j.left.rows, j.right.rows = state[0], state[1]
-	for i, u := range j.unmatched {
-		u.rows = state[2+i]
+		if err := s.show(u.table, u.waiting); err != nil {
+			return err
+		}
 	}
 	return nil
-}
-
-func (j *symmetricJoin) size() (rows int, bytes int64) {
-	for _, b := range j.state() {
-		rows += b.Len
-		bytes += b.Bytes()
-	}
-	return rows, bytes
 }

@@ -7,60 +7,14 @@ package stream
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"sync"
 
-	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/stream/state"
 	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/internal/storage/source"
-	"matchbook/engine/types"
 )
-
-// Slot is a table whose rows change from one trigger to the next.
-type Slot struct {
-	// Operator says what fills the slot, and Inputs are the plans which that runs.
-	Operator string
-	Inputs   []plan.Node
-
-	schema []types.Field
-	table  source.Snapshot // nil for no rows
-	rows   float64
-	files  source.Snapshot // if set, it is asked for the rows, by a plan that weighs costs
-}
-
-func (s *Slot) Schema() []types.Field { return s.schema }
-func (s *Slot) Identity() string      { return fmt.Sprintf("slot %p", s) }
-func (*Slot) Version() string         { return "" }
-
-// Stats leaves the columns unmeasured, since the rows are read only once.
-func (s *Slot) Stats() source.Stats {
-	rows := s.rows
-	if s.files != nil {
-		rows = s.files.Stats().Rows
-	}
-	return source.Stats{Rows: rows, Bytes: rows * 8 * float64(len(s.schema))}
-}
-
-func (s *Slot) Scan(ctx context.Context, request source.Request) (source.Scan, error) {
-	return s.table.Scan(ctx, request)
-}
-
-func newSlot(operator string, columns []*plan.Attribute, inputs ...plan.Node) (*Slot, plan.Node) {
-	s := &Slot{Operator: operator, Inputs: inputs, schema: plan.Schema(columns), rows: vec.BatchSize}
-	return s, &plan.Relation{Format: "stream", Table: s, Attrs: columns}
-}
-
-// fill takes batches, which must not change afterwards.
-func (s *Slot) fill(batches ...*vec.Batch) {
-	rows := source.NewMemory(s.schema, batches)
-	s.table = rows
-	s.rows, s.files = float64(rows.Len()), nil
-	if s.rows == 0 {
-		s.table = nil
-	}
-}
 
 // noTime is the watermark of a stream that has had no rows.
 const noTime = math.MinInt64
@@ -73,7 +27,7 @@ type input struct {
 	origin string // what the feed's positions refer to
 	batch  feed.Batch
 
-	records []feed.Record
+	records *state.Table // of a feed.Recorder
 
 	mutex  sync.Mutex
 	rows   int64

@@ -1,13 +1,11 @@
 package stream
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"time"
 
-	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
@@ -39,17 +37,18 @@ type Config struct {
 type Query struct {
 	*Program
 	Config
-	text    string          // as a checkpoint has it
-	ctx     context.Context // ends the query
-	account *mem.Account
+	text string          // as a checkpoint has it
+	ctx  context.Context // ends the query
 
 	// Only the goroutine that runs the query touches these.
 	watermark int64
 	began     time.Time                           // the trigger
-	tables    map[source.Snapshot]source.Snapshot // as they are in this trigger
+	snapshots map[source.Snapshot]source.Snapshot // as they are in this trigger
+	account   *mem.Account                        // of its buffers
 	progress  Status
 	committed Status // the progress when the result or the sink last held all that had been read
 	shown     time.Time
+	showAgain time.Time // no sooner
 	stale     bool
 
 	mutex   sync.Mutex
@@ -68,6 +67,12 @@ func Open(ctx context.Context, p *Program, config Config) (*Query, error) {
 		watermark: noTime,
 		changed:   make(chan struct{}),
 	}
+	for _, t := range q.tables {
+		t.Open(q.Memory)
+	}
+	for _, in := range q.inputs {
+		in.records = newRecords(q.Memory)
+	}
 	if err := recovering(q.open); err != nil {
 		q.close()
 		return nil, err
@@ -83,6 +88,7 @@ func (q *Query) open() error {
 		}
 		in.origin = origin
 	}
+	q.beginTrigger()
 	saved, err := q.resume()
 	if err != nil {
 		return err
@@ -93,22 +99,16 @@ func (q *Query) open() error {
 		if saved != nil {
 			start.Position = saved.Inputs[i].Position
 			start.Version = saved.Version
-			start.Records = saved.Inputs[i].Records
-			in.records = start.Records
 			in.latest = saved.Inputs[i].Latest
 		}
-		opened, err := in.Definition.Open(q.ctx, start)
-		if err != nil {
+		if err := in.open(q.ctx, start); err != nil {
 			return err
 		}
-		in.feed = opened
 	}
 
-	q.beginTrigger()
 	// Where the query starts must outlive it, and so must what it has learnt of the sources in an older checkpoint.
 	if q.Sink != nil && (saved == nil || saved.Version < checkpointVersion) {
-		noRows := func(func(*vec.Batch) error) ([]byte, error) { return q.checkpoint() }
-		if err := q.Sink.append(q.ctx, noRows); err != nil {
+		if err := q.Sink.commit(q.ctx, noRows, q.checkpoint); err != nil {
 			return err
 		}
 	}
@@ -127,8 +127,12 @@ func (q *Query) close() {
 		if in.feed != nil {
 			in.feed.Close()
 		}
+		in.records.Close()
 	}
-	q.account.Close()
+	for _, t := range q.tables {
+		t.Close()
+	}
+	q.freeBuffers()
 }
 
 // Run takes in batches until the streams end, the query fails or its context is cancelled.
@@ -180,7 +184,8 @@ func (q *Query) loop() error {
 		if (q.Once || q.progress.Lag > 0) && q.progress.Outage == "" {
 			pause = 0
 		}
-		if !q.Once && (pause > 0 || q.Now().Sub(q.shown) >= liveInterval) {
+		isDue := pause > 0 || q.Now().Sub(q.shown) >= liveInterval
+		if !q.Once && isDue && !q.Now().Before(q.showAgain) {
 			if err := q.refresh(); err != nil {
 				return err
 			}
@@ -199,154 +204,4 @@ func (q *Query) hasEnded() bool {
 		return true
 	}
 	return !slices.ContainsFunc(q.inputs, func(in *input) bool { return !in.batch.Ended })
-}
-
-func (q *Query) beginTrigger() {
-	q.began = q.Now()
-	q.tables = map[source.Snapshot]source.Snapshot{}
-}
-
-// trigger takes in what has arrived.
-func (q *Query) trigger() error {
-	q.beginTrigger()
-	q.progress.Lag = 0
-	q.progress.Outage = ""
-	arrived := false
-	for _, in := range q.inputs {
-		if err := in.next(q.ctx); err != nil {
-			return err
-		}
-		q.progress.Lag += in.batch.Lag
-		q.progress.Outage = cmp.Or(q.progress.Outage, in.batch.Outage)
-		arrived = arrived || in.batch.Table != nil || in.batch.Moved && q.Sink != nil
-	}
-	if !arrived && q.nextWatermark() == q.watermark {
-		return nil
-	}
-
-	if q.Sink == nil {
-		q.stale = true
-		return q.advance(nil)
-	}
-	if err := q.Sink.append(q.ctx, q.writeBatch); err != nil {
-		return err
-	}
-	q.markCommitted()
-	return nil
-}
-
-// writeBatch is the producer of a trigger's rows for the sink.
-func (q *Query) writeBatch(write func(*vec.Batch) error) (checkpoint []byte, err error) {
-	err = q.advance(func(b *vec.Batch) error {
-		q.progress.Written += int64(b.Len)
-		return write(b)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return q.checkpoint()
-}
-
-func (q *Query) nextWatermark() int64 {
-	if slices.ContainsFunc(q.inputs, func(in *input) bool { return in.batch.Skewed }) {
-		return q.watermark
-	}
-	return max(q.watermark, watermarkOf(q.inputs))
-}
-
-// advance takes the new rows through the stages.
-// Only then is the watermark known, so a second step closes what it has passed.
-func (q *Query) advance(write func(*vec.Batch) error) error {
-	if err := q.step(q.watermark, write); err != nil {
-		return err
-	}
-
-	q.progress.Read = 0
-	for _, in := range q.inputs {
-		in.slot.table = nil
-		if in.batch.Malformed != nil {
-			q.progress.Malformed += in.batch.Malformed()
-		}
-		q.progress.Read += in.rows
-	}
-
-	if next := q.nextWatermark(); next > q.watermark {
-		return q.step(next, write)
-	}
-	return nil
-}
-
-func (q *Query) step(watermark int64, write func(*vec.Batch) error) error {
-	s := &step{run: q.run, checkMemory: q.checkMemory, start: q.watermark, end: watermark}
-	q.progress.StateRows = 0
-	q.progress.StateBytes = 0
-	for _, stage := range q.stages {
-		if err := stage.advance(s); err != nil {
-			return err
-		}
-		rows, bytes := stage.size()
-		q.progress.StateRows += int64(rows)
-		q.progress.StateBytes += bytes
-	}
-	q.watermark = watermark
-	q.progress.Late += s.late
-
-	q.account.Charge(q.progress.StateBytes - q.account.Held())
-	if err := q.checkMemory(0); err != nil {
-		return err
-	}
-	if write == nil {
-		return nil
-	}
-	return q.run(q.Root, write)
-}
-
-// checkMemory reports an error unless the state may grow by so many bytes.
-func (q *Query) checkMemory(more int64) error {
-	q.account.Charge(more)
-	defer q.account.Charge(-more)
-	if err := q.account.Check("The state of the streaming query"); err != nil {
-		return sqlerr.From(err).
-			WithHint("Let a WATERMARK free it, by a window or a bound on the join's times, " +
-				"or raise matchbook.memory.limit.")
-	}
-	return nil
-}
-
-// run runs a part of the plan over this trigger's rows, tables and clock.
-func (q *Query) run(part plan.Node, emit func(*vec.Batch) error) (err error) {
-	current := func(t source.Snapshot) source.Snapshot {
-		if q.tables[t] == nil && err == nil {
-			q.tables[t], err = q.Reopen(q.ctx, t)
-		}
-		return q.tables[t]
-	}
-	bound := plan.UpWithSubqueries(part, func(n plan.Node) plan.Node {
-		switch n := n.(type) {
-		case *plan.InMemoryRelation:
-			return plan.Edit(n, func(r *plan.InMemoryRelation) { r.Table = current(n.Table) })
-		case *plan.Relation:
-			slot, isSlot := n.Table.(*Slot)
-			if !isSlot {
-				return plan.Edit(n, func(r *plan.Relation) { r.Table = current(n.Table) })
-			}
-			if slot.table == nil {
-				return build.Empty(n)
-			}
-			return n
-		default:
-			return plan.RewriteExprs(n, q.withClock)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return q.Execute(bound, emit)
-}
-
-func (q *Query) withClock(e plan.Expr) plan.Expr {
-	if call, ok := e.(*plan.Call); ok && call.Traits.Contextual {
-		return plan.Edit(call, func(c *plan.Call) { c.Env.Now = q.began.UnixMicro() })
-	}
-	return e
 }

@@ -3,15 +3,16 @@ package stream
 import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/compile/plan/tree"
-	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/data/slice"
+	"matchbook/engine/internal/run/stream/state"
 )
 
 // sessions keeps the rows of the sessions that are open, since one more row may join two of them.
 // The operators that find a table's sessions run over those rows, and the aggregate over each whole session.
 type sessions struct {
-	input, marking plan.Node // the rows with their spans, and those that wait with their sessions
+	input, marking keyed // the rows with their spans, and those that wait with their sessions
 	spans, marks   timeColumn
-	rows           *vec.Batch
+	table          *state.Table // of the latter, which expire with their sessions
 
 	waiting, closed, open *Slot
 }
@@ -60,7 +61,8 @@ func (p *Program) sessions(n *plan.Aggregate) (plan.Node, outputMode, error) {
 		return substitute(n, opening.Child, child), completeMode, err
 	}
 
-	s := &sessions{input: opening.WithChildren([]plan.Node{child}), rows: vec.NewBatch(plan.Types(opening.Output()))}
+	keys := sessionKeys(marking, opening)
+	s := &sessions{input: p.keyedBy(opening.WithChildren([]plan.Node{child}), keys)}
 	span, mark := len(opening.List)-1, len(marking.List)-1
 	parts := expanded(plan.Unalias(opening.List[span])).Children()
 	if len(parts) > 1 && p.times.of(parts[1]) == instant {
@@ -71,15 +73,26 @@ func (p *Program) sessions(n *plan.Aggregate) (plan.Node, outputMode, error) {
 	}
 
 	var waiting, closed, open plan.Node
-	s.waiting, waiting = newSlot("StreamingSessionRows", opening.Output(), s.input)
-	s.marking = substitute(marking, opening, waiting)
-	s.closed, closed = newSlot("StreamingSessionWindow, closed by the watermark", marking.Output(), s.marking)
+	s.waiting, waiting = newSlot("StreamingSessionRows", opening.Output(), s.input.rows)
+	s.marking = p.keyedBy(substitute(marking, opening, waiting), keys)
+	s.table = p.newTable(plan.Types(marking.Output()), keys)
+	s.closed, closed = newSlot("StreamingSessionWindow, closed by the watermark", marking.Output(), s.marking.rows)
 	s.open, open = newSlot("StreamingSessionWindow, the sessions that are still open", marking.Output())
 	p.stages = append(p.stages, s)
 	for _, column := range n.Output() {
 		delete(p.times, column.ID) // a session may close long after the times of its rows
 	}
-	return p.closedAndOpen(substitute(n, marking, closed), substitute(n, marking, open))
+	return p.closedAndOpen(s, substitute(n, marking, closed), substitute(n, marking, open))
+}
+
+// sessionKeys returns, over the columns of opening, the keys that have sessions of their own.
+func sessionKeys(marking, opening plan.Node) (keys []plan.Expr) {
+	for n := marking; n != opening; n = n.Children()[0] {
+		if project := projectAdding(n, "key"); project != nil {
+			keys = append(keys, plan.Unalias(project.List[len(project.List)-1]))
+		}
+	}
+	return slice.Keep(keys, isSteady)
 }
 
 func substitute(root, old, replacement plan.Node) plan.Node {
@@ -89,28 +102,37 @@ func substitute(root, old, replacement plan.Node) plan.Node {
 }
 
 func (w *sessions) advance(s *step) error {
-	fresh, err := s.collect(w.input, w.spans)
+	fresh, err := w.input.collect(s, w.spans, w.spans.times)
 	if err != nil {
 		return err
 	}
-	w.waiting.fill(w.rows, fresh)
-	marked, err := s.collect(w.marking, timeColumn{})
+	if err := w.add(s, fresh); err != nil {
+		return err
+	}
+	closed := s.newBuffer()
+	err = w.table.Expire(s.ctx, s.end, closed.addRows)
+	w.closed.fill(closed)
+	return err
+}
+
+// add finds anew the sessions of the keys that have new rows.
+func (w *sessions) add(s *step, fresh *buffer) error {
+	if fresh.len == 0 {
+		return nil
+	}
+	earlier, err := s.related(w.table, fresh)
 	if err != nil {
 		return err
 	}
-
-	past, current := w.marks.split(marked, s.end)
-	open := copyOf(marked, current)
-	w.closed.fill(copyOf(marked, past))
-	w.open.fill(open)
-	w.rows = &vec.Batch{Cols: open.Cols[:len(w.rows.Cols)], Len: open.Len}
-	return nil
+	if err := s.delete(w.table, earlier); err != nil {
+		return err
+	}
+	w.waiting.fill(earlier, fresh)
+	marked, err := w.marking.collect(s, timeColumn{}, w.marks.times)
+	if err != nil {
+		return err
+	}
+	return s.put(w.table, marked)
 }
 
-func (w *sessions) state() []*vec.Batch { return []*vec.Batch{w.rows} }
-func (w *sessions) size() (int, int64)  { return w.rows.Len, w.rows.Bytes() }
-
-func (w *sessions) restore(state []*vec.Batch) error {
-	w.rows = state[0]
-	return nil
-}
+func (w *sessions) preview(s *step) error { return s.show(w.table, w.open) }

@@ -2,71 +2,121 @@ package stream
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"time"
 
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
 )
 
-// Sink is the table that a streaming query writes, which takes rows and a checkpoint together, or not at all.
+// Sink is the table that a streaming query writes. Each batch stores its checkpoint under a new number, and
+// then commits that number with its rows. So after a crash, the rows and the checkpoint both count, or neither does.
 type Sink struct {
-	Table table.Checkpointed
-	Query string      // the name under which it keeps the checkpoint
-	Store store.Store // of the table's folder
-
-	last int64
+	table   table.Checkpointed
+	query   string
+	folder  checkpointFolder
+	last    int64 // the number of the batch
+	written int64 // rows
 }
 
-func (s *Sink) path(number int64) string {
-	return store.Join(table.CheckpointFolder(s.Table, s.Query), fmt.Sprintf("%d.json", number))
+// NewSink returns the sink of the query that has a name.
+func NewSink(t table.Checkpointed, query string, stores store.Router) (*Sink, error) {
+	path := table.CheckpointFolder(t, query)
+	files, err := stores.Of(path)
+	return &Sink{table: t, query: query, folder: checkpointFolder{files, path}}, err
 }
 
-// checkpoint returns the last that was committed, or nil.
-func (s *Sink) checkpoint(ctx context.Context) (_ []byte, err error) {
-	s.last, err = s.Table.LastBatch(ctx, s.Query)
+// lastCheckpoint returns the last that was committed, or nil.
+func (s *Sink) lastCheckpoint(ctx context.Context) (_ []byte, err error) {
+	s.last, err = s.table.LastBatch(ctx, s.query)
 	if err != nil {
 		return nil, err
 	}
-	if s.last != 0 {
-		return store.ReadFile(ctx, s.Store, s.path(s.last))
+	if s.last == 0 {
+		if content, err := s.folder.readEarlierFormat(ctx); content != nil || err != nil {
+			return content, err
+		}
+		if err := s.remind(ctx); s.last == 0 || err != nil {
+			return nil, err
+		}
 	}
-	content, err := store.ReadFile(ctx, s.Store, table.CheckpointFolder(s.Table, s.Query)+".json")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return content, err
+	return s.folder.read(ctx, s.last)
 }
 
-// producer writes the rows of one trigger, and returns the checkpoint that follows them.
-type producer func(write func(*vec.Batch) error) (checkpoint []byte, err error)
+// remind commits the last batch's number again, for a table that has forgotten it, as Kafka does after some days.
+// A checkpoint is deleted only once the next is committed. So one that is alone counts, or is the first and has no rows.
+func (s *Sink) remind(ctx context.Context) error {
+	files, err := s.folder.list(ctx)
+	if err != nil {
+		return err
+	}
+	var batches []int64
+	for name, batch := range files {
+		if name == checkpointName(batch) {
+			batches = append(batches, batch)
+		}
+	}
+	switch len(batches) {
+	case 0:
+		return nil
+	case 1:
+		return s.commitAs(ctx, batches[0], noRows, func() error { return nil })
+	default:
+		return mismatch("but no longer says whether its last batch was committed")
+	}
+}
 
-func (s *Sink) append(ctx context.Context, produce producer) error {
+// producer writes the rows of one batch.
+type producer func(write func(*vec.Batch) error) error
+
+func noRows(func(*vec.Batch) error) error { return nil }
+
+// commit stores some rows, and the checkpoint that save returns after them.
+func (s *Sink) commit(ctx context.Context, produce producer, save func(*checkpointWriter) (*checkpoint, error)) error {
+	// By the clock, so that the files of a batch that failed, here or in another kernel, are not in the way.
 	number := max(s.last+1, time.Now().UnixMicro())
-	batch, err := s.Table.BeginBatch(ctx, table.Batch{Query: s.Query, Previous: s.last, Number: number})
+	w := &checkpointWriter{checkpointFolder: s.folder, ctx: ctx, batch: number, needed: map[string]bool{}}
+	err := s.commitAs(ctx, number, produce, func() error {
+		c, err := save(w)
+		if err != nil {
+			return err
+		}
+		return w.finish(c)
+	})
 	if err != nil {
 		return err
 	}
-	defer batch.Close()
+	w.deleteEarlier()
+	return nil
+}
 
-	checkpoint, err := produce(batch.Write)
+func (s *Sink) commitAs(ctx context.Context, number int64, produce producer, prepare func() error) error {
+	tx, err := s.table.BeginBatch(ctx, table.Batch{Query: s.query, Previous: s.last, Number: number})
 	if err != nil {
 		return err
 	}
-	if err := batch.Flush(); err != nil {
+	defer tx.Close()
+
+	var rows int64
+	err = produce(func(b *vec.Batch) error {
+		rows += int64(b.Len)
+		return tx.Write(b)
+	})
+	if err != nil {
 		return err
 	}
-	if err := store.WriteFile(ctx, s.Store, s.path(number), store.IfAbsent, checkpoint); err != nil {
-		return err
+	for _, next := range []func() error{tx.Flush, prepare, tx.Commit} {
+		if err := next(); err != nil {
+			return err
+		}
 	}
-	if err := batch.Commit(); err != nil {
-		return err
+
+	if editor, ok := tx.(source.Editor); ok {
+		counts := editor.Counts()
+		rows = counts.Updated() + counts.Deleted() + counts[source.InsertRow]
 	}
-	previous := s.path(s.last)
 	s.last = number
-	_ = s.Store.Delete(ctx, previous) // the batch is committed, whatever becomes of that
+	s.written += rows
 	return nil
 }

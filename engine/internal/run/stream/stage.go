@@ -1,31 +1,34 @@
 package stream
 
 import (
-	"slices"
+	"context"
 
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
-	"matchbook/engine/internal/run/exec"
-	"matchbook/engine/types"
+	"matchbook/engine/internal/run/stream/state"
 )
 
 // stage is an operator that remembers something from one trigger to the next.
 type stage interface {
 	// advance takes in the new rows of its input, and fills its slots with those that it gives.
 	advance(s *step) error
-	// state returns what a checkpoint must keep. The number and types of the batches never change.
-	state() []*vec.Batch
-	restore(state []*vec.Batch) error
-	size() (rows int, bytes int64)
+}
+
+// previewer is a stage that has rows which are not final. It is asked for them only when they are to be used.
+type previewer interface {
+	preview(s *step) error
 }
 
 // step is one pass through the stages. Rows that are past at its start are late, and
 // groups that are past at its end close, so what one stage closes is never late for the next.
 type step struct {
-	run         func(plan.Node, func(*vec.Batch) error) error
-	checkMemory func(bytes int64) error // says whether so much more could be held
-	start, end  int64                   // watermarks
-	late        int64
+	ctx        context.Context
+	run        func(plan.Node, func(*vec.Batch) error) error
+	memory     *mem.Pool
+	account    *mem.Account // of the buffers, which last as long as the trigger
+	start, end int64        // watermarks
+	late       int64
 }
 
 // each passes on the rows of a plan that are not late by the time column.
@@ -45,125 +48,71 @@ func (s *step) each(n plan.Node, c timeColumn, emit func(*vec.Batch) error) erro
 	})
 }
 
-// collect returns the rows of a plan that are not late by the time column.
-func (s *step) collect(n plan.Node, c timeColumn) (*vec.Batch, error) {
-	rows := vec.NewBatch(plan.Types(n.Output()))
-	return rows, s.gather(n, c, rows)
-}
-
-// gather adds to rows those of a plan that are not late by the time column.
-func (s *step) gather(n plan.Node, c timeColumn, rows *vec.Batch) error {
-	return s.each(n, c, func(b *vec.Batch) error {
-		rows.Append(b, nil)
-		return s.checkMemory(rows.Bytes())
-	})
-}
-
-// copyOf returns the listed rows of b in a batch of their own.
-func copyOf(b *vec.Batch, rows []int32) *vec.Batch {
-	copied := vec.NewBatch(typesOf(b))
-	if len(rows) > 0 {
-		copied.Append(b, rows)
-	}
-	return copied
-}
-
-func typesOf(b *vec.Batch) []*types.Type {
-	columns := make([]*types.Type, len(b.Cols))
-	for i, column := range b.Cols {
-		columns[i] = column.Type
-	}
-	return columns
-}
-
-// limit lets the first rows through.
-type limit struct {
-	input plan.Node
-	out   *Slot
-	left  int
-}
-
-func (p *Program) globalLimit(n *plan.GlobalLimit) plan.Node {
-	out, rows := newSlot("StreamingGlobalLimit "+plan.Text(n.N), n.Output(), n.Child)
-	p.stages = append(p.stages, &limit{input: n.Child, out: out, left: plan.Count(n.N)})
-	return rows
-}
-
-func (l *limit) advance(s *step) error {
-	rows := vec.NewBatch(plan.Types(l.input.Output()))
-	err := s.run(l.input, func(b *vec.Batch) error {
-		if l.left == 0 {
-			return exec.ErrStop
+// chunks is each for a stage that looks its rows up in a table, which is best done for many at a time.
+func (s *step) chunks(n plan.Node, c timeColumn, table *state.Table, emit func(*vec.Batch) error) error {
+	chunk := vec.NewBatch(plan.Types(n.Output()))
+	err := s.each(n, c, func(b *vec.Batch) error {
+		chunk.Append(b, nil)
+		const rowOverhead = 8 // so that rows without columns count too
+		if chunk.Bytes()+rowOverhead*int64(chunk.Len) < table.ChunkBytes() {
+			return nil
 		}
-		taken := min(b.Len, l.left)
-		rows.Append(new(vec.Batch).Slice(b, 0, taken), nil)
-		l.left -= taken
+		defer chunk.Clear()
+		return emit(chunk)
+	})
+	if err != nil || chunk.Len == 0 {
+		return err
+	}
+	return emit(chunk)
+}
+
+// collect returns the rows of a plan.
+func (s *step) collect(n plan.Node) (*buffer, error) {
+	rows := s.newBuffer()
+	return rows, s.run(n, rows.add)
+}
+
+// related returns the rows of a table that share a hash with any of some others. If those are many, it returns all.
+func (s *step) related(table *state.Table, others *buffer) (*buffer, error) {
+	found := s.newBuffer()
+	const hashBytes = 8
+	if table.Rows == 0 {
+		return found, nil
+	}
+	if hashBytes*int64(others.len) > table.ChunkBytes() {
+		return found, table.Each(s.ctx, found.addRows)
+	}
+
+	hashes := make([]int64, 0, others.len)
+	err := others.eachRows(func(rows state.Rows) error {
+		hashes = append(hashes, rows.Hashes()...)
 		return nil
 	})
-	l.out.fill(rows)
+	if err != nil {
+		return nil, err
+	}
+	return found, table.Find(s.ctx, hashes, found.addRows)
+}
+
+// put stores rows in a table.
+func (s *step) put(table *state.Table, rows *buffer) error {
+	return rows.eachRows(func(rows state.Rows) error { return table.Put(s.ctx, rows) })
+}
+
+// delete removes rows that were read from a table.
+func (s *step) delete(table *state.Table, rows *buffer) error {
+	return rows.eachRows(func(rows state.Rows) error { return table.Delete(s.ctx, rows) })
+}
+
+// show fills a slot with all the rows of a table.
+func (s *step) show(table *state.Table, in *Slot) error {
+	rows := s.newBuffer()
+	err := table.Each(s.ctx, rows.addRows)
+	in.fill(rows)
 	return err
 }
 
-func (l *limit) state() []*vec.Batch {
-	return []*vec.Batch{vec.BatchOf([]*types.Type{types.Long}, [][]any{{int64(l.left)}})}
+// columnsOf returns the columns of b from one up to another.
+func columnsOf(b *vec.Batch, from, to int) *vec.Batch {
+	return &vec.Batch{Cols: b.Cols[from:to:to], Len: b.Len}
 }
-
-func (l *limit) restore(state []*vec.Batch) error {
-	l.left = int(state[0].Cols[0].Get(0).(int64))
-	return nil
-}
-
-func (*limit) size() (int, int64) { return 0, 0 }
-
-// The most that a live result keeps of the rows that are final.
-const (
-	maxResultRows  = 1_000_000
-	maxResultBytes = 64 << 20
-)
-
-// memorySink keeps the latest rows of a live result. No checkpoint holds them.
-type memorySink struct {
-	input   plan.Node
-	out     *Slot
-	batches []*vec.Batch // that never change, since results share them
-	rows    int
-	bytes   int64
-	dropped int64
-}
-
-func (p *Program) newMemorySink(n plan.Node) (*memorySink, plan.Node) {
-	out, rows := newSlot("MemorySink", n.Output(), n)
-	m := &memorySink{input: n, out: out}
-	p.stages = append(p.stages, m)
-	return m, rows
-}
-
-func (m *memorySink) advance(s *step) error {
-	return s.run(m.input, func(b *vec.Batch) error {
-		own := vec.NewBatch(typesOf(b))
-		if last := len(m.batches) - 1; last >= 0 && m.batches[last].Len+b.Len <= vec.BatchSize {
-			own.Append(m.batches[last], nil)
-			m.release(last)
-		}
-		own.Append(b, nil)
-		m.batches = append(m.batches, own)
-		m.rows += own.Len
-		m.bytes += own.Bytes()
-
-		for len(m.batches) > 1 && (m.rows > maxResultRows || m.bytes > maxResultBytes) {
-			m.dropped += int64(m.batches[0].Len)
-			m.release(0)
-		}
-		return nil
-	})
-}
-
-func (m *memorySink) release(i int) {
-	m.rows -= m.batches[i].Len
-	m.bytes -= m.batches[i].Bytes()
-	m.batches = slices.Delete(m.batches, i, i+1)
-}
-
-func (*memorySink) state() []*vec.Batch        { return nil }
-func (*memorySink) restore([]*vec.Batch) error { return nil }
-func (*memorySink) size() (int, int64)         { return 0, 0 }

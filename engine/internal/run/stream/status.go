@@ -3,7 +3,6 @@ package stream
 import (
 	"time"
 
-	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/sqlerr"
 )
@@ -47,9 +46,11 @@ func (q *Query) Status() (Status, <-chan struct{}) {
 // refresh computes the live result, if rows have come since it last did.
 func (q *Query) refresh() error {
 	if q.stale && q.Sink == nil {
+		began := q.Now()
 		if err := q.computeResult(); err != nil {
 			return err
 		}
+		q.showAgain = began.Add(4 * q.Now().Sub(began)) // so that a large result leaves time to read on
 	}
 	q.stale = false
 	q.markCommitted()
@@ -62,34 +63,6 @@ func (q *Query) markCommitted() {
 		q.progress.Watermark = q.watermark
 	}
 	q.committed = q.progress
-}
-
-func (q *Query) computeResult() error {
-	q.progress.Dropped = 0
-	for _, s := range q.stages {
-		switch s := s.(type) {
-		case *aggregate:
-			if err := s.preview(); err != nil {
-				return err
-			}
-		case *memorySink:
-			s.out.fill(s.batches...)
-			q.progress.Dropped += s.dropped
-		}
-	}
-
-	q.progress.Appends = q.latest != nil
-	if q.progress.Appends {
-		q.progress.Rows = source.NewMemory(q.schema, q.latest.batches)
-		return nil
-	}
-	s := &step{run: q.run, checkMemory: q.checkMemory}
-	rows, err := s.collect(q.Root, timeColumn{})
-	if err != nil {
-		return err
-	}
-	q.progress.Rows = source.NewMemory(q.schema, []*vec.Batch{rows})
-	return nil
 }
 
 // ratePeriod is about how far back the rate looks.

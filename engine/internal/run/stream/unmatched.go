@@ -1,35 +1,43 @@
 package stream
 
 import (
+	"slices"
+
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/stream/state"
+	"matchbook/engine/types"
 )
 
 // unmatched holds the rows of one side of a join that have met no row of the other yet. An outer or
 // anti join gives such a row when it can match no more, and a semi join when it first matches.
 type unmatched struct {
 	side, other *joinSide
-	rows        *vec.Batch
+	isSemi      bool
+	table       *state.Table
 
 	probe, candidates *Slot
-	missed, matched   plan.Node // the probe rows that match none, and those that do; matched is nil but for a semi join
+	missed, matched   plan.Node // the probe rows that match none, and those that do
 
 	final, waiting *Slot
 }
 
 // newUnmatched also returns the rows that the join gives in this step, and those that still wait.
-func newUnmatched(n *plan.Join, side, other *joinSide) (u *unmatched, final, waiting plan.Node) {
+func (p *Program) newUnmatched(n *plan.Join, side, other *joinSide) (u *unmatched, final, waiting plan.Node) {
 	columns := side.input.Output()
-	u = &unmatched{side: side, other: other, rows: vec.NewBatch(plan.Types(columns))}
+	u = &unmatched{side: side, other: other, isSemi: n.Kind == plan.LeftSemi}
+	u.table = p.newTable(plan.Types(columns), side.keys)
+	own := slice.Map(state.OwnColumns, func(t *types.Type) *plan.Attribute { return p.ids.Attribute("own", t, false) })
 	var probe, candidates plan.Node
-	u.probe, probe = newSlot("", columns)
+	u.probe, probe = newSlot("", slices.Concat(columns, own))
 	u.candidates, candidates = newSlot("", other.input.Output())
 	u.missed = &plan.Join{Origin: n.Origin, Kind: plan.LeftAnti, Left: probe, Right: candidates, Cond: n.Cond}
+	u.matched = &plan.Join{Origin: n.Origin, Kind: plan.LeftSemi, Left: probe, Right: candidates, Cond: n.Cond}
 
 	operator := "StreamingSymmetricHashJoin, rows that can match no more"
-	if n.Kind == plan.LeftSemi {
-		u.matched = n.WithChildren([]plan.Node{probe, candidates})
+	if u.isSemi {
 		operator = "StreamingSymmetricHashJoin, rows at their first match"
 	}
 	var inputs []plan.Node
@@ -49,40 +57,69 @@ func paddedWithNulls(n *plan.Join, rows plan.Node, isLeft bool) plan.Node {
 	return n.WithChildren([]plan.Node{build.Empty(n.Left), rows})
 }
 
-// advance must run before the sides keep their new rows.
+// advance must run once both sides have received and recalled their rows.
 func (u *unmatched) advance(s *step) error {
-	earlier := u.rows
-	matched := vec.NewBatch(typesOf(earlier))
-	u.rows = vec.NewBatch(typesOf(earlier))
-	if err := u.match(s, matched, earlier, u.other.arrived); err != nil {
+	final := s.newBuffer()
+	if err := u.matchEarlier(s, final); err != nil {
 		return err
 	}
-	if err := u.match(s, matched, u.side.arrived, u.other.rows, u.other.arrived); err != nil {
+	if err := u.matchArrived(s, final); err != nil {
 		return err
 	}
-
-	expired, current := u.side.split(u.rows, s.end)
-	if u.matched != nil {
-		u.final.fill(matched)
-	} else {
-		u.final.fill(copyOf(u.rows, expired))
-	}
-	u.rows = copyOf(u.rows, current)
-	u.waiting.fill(u.rows)
-	return nil
+	err := u.table.Expire(s.ctx, s.end, func(rows state.Rows) error {
+		return u.giveUp(rows, vec.Identity(rows.Len), final)
+	})
+	u.final.fill(final)
+	return err
 }
 
-// match adds each of some rows to matched or to those that wait, by whether it matches one of the others.
-func (u *unmatched) match(s *step, matched, rows *vec.Batch, others ...*vec.Batch) error {
-	if rows.Len == 0 {
+// matchEarlier takes out the rows that have waited for one of the other side's new ones.
+func (u *unmatched) matchEarlier(s *step, final *buffer) error {
+	earlier, err := s.related(u.table, u.other.arrived)
+	if err != nil || earlier.len == 0 {
+		return err
+	}
+	u.probe.fill(earlier)
+	u.candidates.fill(u.other.arrived)
+	matched := final
+	if !u.isSemi {
+		matched = s.newBuffer()
+	}
+	if err := s.run(u.matched, matched.add); err != nil {
+		return err
+	}
+	return s.delete(u.table, matched)
+}
+
+// matchArrived has the new rows wait that match nothing yet, but still may.
+func (u *unmatched) matchArrived(s *step, final *buffer) error {
+	if u.side.arrived.len == 0 {
 		return nil
 	}
-	u.probe.fill(rows)
-	u.candidates.fill(others...)
-	if u.matched != nil {
-		if err := s.gather(u.matched, timeColumn{}, matched); err != nil {
+	u.probe.fill(u.side.arrived)
+	u.candidates.fill(u.other.recalled, u.other.arrived)
+	if u.isSemi {
+		if err := s.run(u.matched, final.add); err != nil {
 			return err
 		}
 	}
-	return s.gather(u.missed, timeColumn{}, u.rows)
+	missed, err := s.collect(u.missed)
+	if err != nil {
+		return err
+	}
+	return missed.eachRows(func(rows state.Rows) error {
+		expired, err := putCurrent(s, u.table, rows)
+		if err != nil {
+			return err
+		}
+		return u.giveUp(rows, expired, final)
+	})
+}
+
+// giveUp takes some rows that can match no more.
+func (u *unmatched) giveUp(rows state.Rows, expired []int32, final *buffer) error {
+	if u.isSemi {
+		return nil
+	}
+	return final.addSome(rows.Batch, expired)
 }

@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/storage/catalog"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/internal/storage/table"
 )
 
 // Uses is what the names in a query stood for.
@@ -53,6 +54,9 @@ func newUses() *Uses {
 // ReadsUndeclared reports whether the query reads something that may have other columns at its next use:
 // FROM 'path', read_files, a pin or a live result.
 func (u *Uses) ReadsUndeclared() bool { return u.undeclared > 0 }
+
+// Follow has a streaming query take the rows of a table anew for each batch.
+func (u *Uses) Follow(rows source.Snapshot, t table.Table) { u.reopeners[rows] = t.Snapshot }
 
 // reopen returns a table of the query as it is now.
 func (u *Uses) reopen(ctx context.Context, snapshot source.Snapshot) (source.Snapshot, error) {

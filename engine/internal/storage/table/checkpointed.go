@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"strings"
 
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
@@ -38,4 +39,9 @@ func ConcurrentQuery(t Table) error {
 	return sqlerr.New("CONCURRENT_QUERY",
 		"The query's checkpoint in %s was changed by something else.", t.Definition().Location).
 		WithHint("The table was dropped or moved, or another kernel runs a query of this name.")
+}
+
+// IsConflict reports whether a commit failed only because another writer changed rows that it had read.
+func IsConflict(err error) bool {
+	return err != nil && strings.HasPrefix(sqlerr.From(err).Class, "DELTA_CONCURRENT_")
 }

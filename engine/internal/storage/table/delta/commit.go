@@ -72,6 +72,7 @@ func (t *Table) commit(ctx context.Context, c *commit) error {
 		}
 		err = log.Write(version+1, actions)
 		if err == nil {
+			t.committed(ctx, c)
 			t.tidyLog(log, version+1, cmp.Or(c.definition, t.definition()).Settings)
 			return nil
 		}

@@ -73,6 +73,8 @@ type Table struct {
 	replaces bool                   // that is a new table, in the place of any that is there
 	reads    *readSet               // nil until a write is planned
 	shown    *definition.Definition // that of the first snapshot
+
+	streaming streaming
 }
 
 var _ table.Transactional = (*Table)(nil)

@@ -24,7 +24,14 @@ func (t *Table) Sink(ctx context.Context, change table.Change) (source.Sink, err
 		return nil, t.appendOnly()
 	}
 	t.reads = &readSet{files: map[string]bool{}}
-	return sink{t, change}, t.noteInputs(change.Inputs)
+	if err := t.noteInputs(change.Inputs); err != nil {
+		return nil, err
+	}
+	t.streaming = streaming{change: change, readsItself: t.reads.whole}
+	if t.state != nil {
+		t.streaming.planned = t.state.Definition
+	}
+	return sink{t, change}, nil
 }
 
 type sink struct {
@@ -53,12 +60,16 @@ func (s sink) isDynamic() bool {
 }
 
 func (s sink) Begin(ctx context.Context) (source.Transaction, error) {
-	tx, err := s.table.begin(ctx, s.describe())
+	return s.begin(ctx, s.describe())
+}
+
+func (s sink) begin(ctx context.Context, c commit) (source.Transaction, error) {
+	tx, err := s.table.begin(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	tx.sequences = s.change.Sequences
-	tx.actions = s.table.recordLoads(s.change.Loads)
+	tx.actions = append(tx.actions, s.table.recordLoads(s.change.Loads)...)
 	tx.recordApplication()
 	if s.change.Edits {
 		return newEditor(tx, s.change.EditsAgree), nil

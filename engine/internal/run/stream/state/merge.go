@@ -1,0 +1,227 @@
+package state
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"matchbook/engine/internal/data/vec"
+)
+
+// selection says which rows a read wants. All versions of a row have one hash and time, so it takes all or none.
+type selection struct {
+	from, to   int64   // times, both included
+	hashes     []int64 // sorted; nil for any
+	tombstones bool
+	expires    bool // the rows are about to, so no later expiry need look at them
+}
+
+func (s *selection) overlapsInTime(b *block) bool {
+	if s.expires {
+		return b.due <= s.to && b.Latest >= s.from
+	}
+	return b.Earliest <= s.to && b.Latest >= s.from
+}
+
+// place is where a row lies in the order of a run.
+type place struct{ hash, id int64 }
+
+var lastPlace = place{math.MaxInt64, math.MaxInt64}
+
+func (p place) before(q place) bool { return p.hash < q.hash || p.hash == q.hash && p.id < q.id }
+
+// entry is a row of a batch, with its place.
+type entry struct {
+	place
+	row int32
+}
+
+// merge gives the newest version of each wanted row of some runs. They come as a list of rows of a borrowed batch,
+// in the order of a run.
+func (t *Table) merge(ctx context.Context, runs []*Run, wanted selection, emit func(Rows, []int32) error) error {
+	cursors := make([]*cursor, len(runs))
+	for i, r := range runs {
+		cursors[i] = &cursor{run: r, wanted: wanted, rows: t.newRows(), block: t.newRows()}
+	}
+	slices.Reverse(cursors) // the newest first, which is also the smallest
+
+	m := merger{pool: t.newRows()}
+	for bound := (place{}); bound != lastPlace; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// Up to the bound, every cursor has all its rows at hand.
+		bound = lastPlace
+		for _, c := range cursors {
+			reached, err := c.fill()
+			if err != nil {
+				return err
+			}
+			if reached.before(bound) {
+				bound = reached
+			}
+		}
+
+		m.reset()
+		for _, c := range cursors {
+			m.addOlder(c.take(bound))
+		}
+		if order := m.order(wanted.tombstones); len(order) > 0 {
+			if err := emit(m.pool, order); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// merger merges a stretch of each run.
+type merger struct {
+	pool           Rows
+	entries, spare []entry
+	rows           []int32
+}
+
+func (m *merger) reset() {
+	m.pool.Clear()
+	m.entries = m.entries[:0]
+}
+
+// addOlder merges in sorted rows, which give way to those of the same ids that were added before.
+func (m *merger) addOlder(rows Rows) {
+	if rows.Len == 0 {
+		return
+	}
+	first := int32(m.pool.Len)
+	m.pool.Append(rows.Batch, nil)
+
+	newer, merged := m.entries, m.spare[:0]
+	ids := rows.IDs()
+	for i, hash := range rows.Hashes() {
+		older := place{hash, ids[i] &^ tombstone}
+		for len(newer) > 0 && newer[0].before(older) {
+			merged = append(merged, newer[0])
+			newer = newer[1:]
+		}
+		if len(newer) == 0 || newer[0].place != older {
+			merged = append(merged, entry{older, first + int32(i)})
+		}
+	}
+	m.entries, m.spare = append(merged, newer...), m.entries
+}
+
+func (m *merger) order(withTombstones bool) []int32 {
+	m.rows = m.rows[:0]
+	ids := m.pool.IDs()
+	for _, e := range m.entries {
+		if withTombstones || ids[e.row]&tombstone == 0 {
+			m.rows = append(m.rows, e.row)
+		}
+	}
+	return m.rows
+}
+
+// cursorBytes is how much a cursor holds at a time.
+const cursorBytes = 512 << 10
+
+// cursor goes through the wanted rows of one run.
+type cursor struct {
+	run    *Run
+	wanted selection // whose hashes it uses up
+	next   int       // block
+
+	rows  Rows // at hand
+	taken int  // of those
+
+	block   Rows
+	decoder decoder
+	picked  []int32
+	view    vec.Batch
+}
+
+// fill reads on if all the rows at hand were taken. It returns the place up to which it has read.
+func (c *cursor) fill() (place, error) {
+	if c.taken == c.rows.Len {
+		c.rows.Clear()
+		c.taken = 0
+		for c.seek() && c.rows.Bytes() < cursorBytes {
+			if err := c.readBlock(); err != nil {
+				return place{}, err
+			}
+		}
+	}
+	if !c.seek() {
+		return lastPlace, nil
+	}
+	return c.placeOf(c.rows.Len - 1), nil
+}
+
+func (c *cursor) placeOf(row int) place {
+	return place{c.rows.Hashes()[row], c.rows.IDs()[row] &^ tombstone}
+}
+
+// take returns the rows at hand up to a place, and that one too.
+func (c *cursor) take(bound place) Rows {
+	from := c.taken
+	c.taken += sort.Search(c.rows.Len-from, func(i int) bool { return bound.before(c.placeOf(from + i)) })
+	return Rows{c.view.Slice(c.rows.Batch, from, c.taken)}
+}
+
+// seek moves to a block that may have wanted rows, and reports whether there is one.
+func (c *cursor) seek() bool {
+	for ; c.next < len(c.run.blocks); c.next++ {
+		b := &c.run.blocks[c.next]
+		if c.wanted.overlapsInTime(b) && c.wantsHashIn(b) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cursor) wantsHashIn(b *block) bool {
+	hashes := c.wanted.hashes
+	if hashes == nil {
+		return true
+	}
+	for len(hashes) > 0 && hashes[0] < b.FirstHash {
+		hashes = hashes[1:]
+	}
+	c.wanted.hashes = hashes
+	return len(hashes) > 0 && hashes[0] <= b.LastHash
+}
+
+func (c *cursor) readBlock() error {
+	b := &c.run.blocks[c.next]
+	c.next++
+	if err := c.decoder.decode(c.run, b, c.block); err != nil {
+		return err
+	}
+
+	picked, due := c.picked[:0], int64(Never)
+	wanted, times := c.wanted.hashes, c.block.Times()
+	for row, hash := range c.block.Hashes() {
+		for len(wanted) > 0 && wanted[0] < hash {
+			wanted = wanted[1:]
+		}
+		switch time := times[row]; {
+		case time > c.wanted.to:
+			due = min(due, time)
+		case time >= c.wanted.from && (wanted == nil || len(wanted) > 0 && wanted[0] == hash):
+			picked = append(picked, int32(row))
+		}
+	}
+	c.picked = picked
+
+	if c.wanted.expires {
+		b.due = due
+	}
+	switch len(picked) {
+	case 0:
+	case c.block.Len:
+		c.rows.Append(c.block.Batch, nil)
+	default:
+		c.rows.Append(c.block.Batch, picked)
+	}
+	return nil
+}
