@@ -39,6 +39,7 @@ var suites = map[string]func(context.Context, options) error{
 	"growth":   growth,
 	"profile":  profile,
 	"pyspark":  pyspark,
+	"soak":     soak,
 	"stores":   stores,
 	"streams":  streams,
 }

@@ -10,6 +10,7 @@ import (
 
 	"matchbook/engine/backend"
 	"matchbook/engine/internal/session"
+	"matchbook/engine/internal/session/query"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/test/sqltest"
 )
@@ -21,9 +22,11 @@ type user struct {
 	dir string
 }
 
-func newUser(t *testing.T, dir string) user {
+func newUser(t *testing.T, dir string) user { return newTunedUser(t, dir, query.Tuning{}) }
+
+func newTunedUser(t *testing.T, dir string, tuning query.Tuning) user {
 	settings := map[string]string{"spark.sql.warehouse.dir": filepath.Join(dir, "warehouse"), "matchbook.threads": "2"}
-	s := sqltest.Open(t, sqltest.Condition{Settings: settings})
+	s := sqltest.Open(t, sqltest.Condition{Settings: settings, Tuning: tuning})
 	return user{t, s, dir}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"matchbook/engine/internal/session/query"
 )
 
 const columns = "(ts TIMESTAMP, k INT, v DECIMAL(20,2), s STRING)"
@@ -86,7 +88,8 @@ func defineBoth(u user) (streams, tables *strings.Replacer) {
 
 func TestAStreamEndsAsItsBatchQueryDoesHoweverItIsCut(t *testing.T) {
 	for seed, pieces := range []int{1, 2, 3, 7, 15, 40} {
-		u, r := newUser(t, t.TempDir()), rand.New(rand.NewPCG(uint64(seed), 1))
+		u := newTunedUser(t, t.TempDir(), query.Tuning{AlwaysSpill: seed%2 == 1})
+		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		streams, tables := defineBoth(u)
 		for _, name := range []string{"a", "b"} {
 			for i, text := range events(r, pieces) {
@@ -115,7 +118,8 @@ func TestAnInsertEndsAsItsBatchQueryDoesHoweverOftenItIsRestarted(t *testing.T) 
 		u.append("b/growing.json", b[piece])
 		for i, sql := range finalQueries {
 			if piece == 0 {
-				u.sql(fmt.Sprintf("CREATE TABLE out%d AS SELECT * FROM (%s) LIMIT 0", i, tables.Replace(sql)))
+				format := []string{"parquet", "delta"}[i%2]
+				u.sql(fmt.Sprintf("CREATE TABLE out%d USING %s AS FROM (%s) LIMIT 0", i, format, tables.Replace(sql)))
 			}
 			u.once(fmt.Sprintf("INSERT INTO out%d %s", i, streams.Replace(sql)))
 		}

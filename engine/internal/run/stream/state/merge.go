@@ -40,13 +40,16 @@ type entry struct {
 // merge gives the newest version of each wanted row of some runs. They come as a list of rows of a borrowed batch,
 // in the order of a run.
 func (t *Table) merge(ctx context.Context, runs []*Run, wanted selection, emit func(Rows, []int32) error) error {
-	cursors := make([]*cursor, len(runs))
+	m := &t.merger
+	for len(m.cursors) < len(runs) {
+		m.cursors = append(m.cursors, &cursor{rows: t.newRows(), block: t.newRows()})
+	}
+	cursors := slices.Clone(m.cursors[:len(runs)])
 	for i, r := range runs {
-		cursors[i] = &cursor{run: r, wanted: wanted, rows: t.newRows(), block: t.newRows()}
+		cursors[i].start(r, wanted, min(cursorBytes, t.ChunkBytes()/4))
 	}
 	slices.Reverse(cursors) // the newest first, which is also the smallest
 
-	m := merger{pool: t.newRows()}
 	for bound := (place{}); bound != lastPlace; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -76,8 +79,9 @@ func (t *Table) merge(ctx context.Context, runs []*Run, wanted selection, emit f
 	return nil
 }
 
-// merger merges a stretch of each run.
+// merger merges a stretch of each run. A table keeps it for its memory.
 type merger struct {
+	cursors        []*cursor
 	pool           Rows
 	entries, spare []entry
 	rows           []int32
@@ -122,8 +126,8 @@ func (m *merger) order(withTombstones bool) []int32 {
 	return m.rows
 }
 
-// cursorBytes is how much a cursor holds at a time.
-const cursorBytes = 512 << 10
+// cursorBytes is the most that a cursor holds at a time.
+const cursorBytes = 256 << 10
 
 // cursor goes through the wanted rows of one run.
 type cursor struct {
@@ -131,8 +135,9 @@ type cursor struct {
 	wanted selection // whose hashes it uses up
 	next   int       // block
 
-	rows  Rows // at hand
-	taken int  // of those
+	rows  Rows  // at hand
+	taken int   // of those
+	most  int64 // bytes of them
 
 	block   Rows
 	decoder decoder
@@ -140,12 +145,18 @@ type cursor struct {
 	view    vec.Batch
 }
 
+func (c *cursor) start(r *Run, wanted selection, most int64) {
+	c.run, c.wanted, c.most = r, wanted, most
+	c.next, c.taken = 0, 0
+	c.rows.Clear()
+}
+
 // fill reads on if all the rows at hand were taken. It returns the place up to which it has read.
 func (c *cursor) fill() (place, error) {
 	if c.taken == c.rows.Len {
 		c.rows.Clear()
 		c.taken = 0
-		for c.seek() && c.rows.Bytes() < cursorBytes {
+		for c.seek() && c.rows.Bytes() < c.most {
 			if err := c.readBlock(); err != nil {
 				return place{}, err
 			}

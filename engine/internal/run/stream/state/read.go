@@ -9,7 +9,7 @@ import (
 	"matchbook/engine/types"
 )
 
-// Emit takes some of the rows of a read, which are borrowed. It may not change the table.
+// Emit takes some of the rows of a read, which are borrowed. It may not use the table.
 type Emit func(Rows) error
 
 // Find gives the rows that have any of the hashes.

@@ -37,6 +37,7 @@ type Table struct {
 	settled int    // how many of them were there when Settle was last called
 	pending Rows   // the changes that are not in a run yet
 	credit  int64  // the rows that Tidy may read
+	merger  merger
 }
 
 // Summary is all that there is to a table besides its runs.
@@ -50,6 +51,7 @@ type Summary struct {
 func NewTable(columns []*types.Type) *Table {
 	t := &Table{Summary: Summary{Watermark: math.MinInt64}, columns: slices.Concat(columns, OwnColumns)}
 	t.pending = t.newRows()
+	t.merger.pool = t.newRows()
 	return t
 }
 
@@ -129,7 +131,6 @@ func (t *Table) flush(ctx context.Context) error {
 	if rows.Len == 0 {
 		return nil
 	}
-	t.pending = t.newRows()
 	order := ascending(ctx, rows.Len, rows.Cols[len(t.Columns()):][:2]...)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -144,6 +145,7 @@ func (t *Table) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.pending.Clear()
 	t.runs = append(t.runs, r)
 	return t.compact(ctx, t.oldestToMerge(t.settled), math.MinInt64)
 }
