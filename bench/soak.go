@@ -113,7 +113,7 @@ func paymentFiles(ctx context.Context, w workspace, o options) (payments, error)
 
 // prepare empties the warehouse, and defines the stream and the table.
 func (p payments) prepare(ctx context.Context, w workspace) error {
-	if err := os.RemoveAll(filepath.Join(w.folder, "spark-warehouse")); err != nil {
+	if err := os.RemoveAll(filepath.Join(w.folder, "matchbook-warehouse")); err != nil {
 		return err
 	}
 	return w.command(ctx, fmt.Sprintf(paymentStream, p.folder)).Run()
@@ -201,7 +201,7 @@ func watchCommits(w workspace, version *int, until int, ended <-chan error) (l l
 			return l, false
 		case <-time.After(5 * time.Millisecond):
 		}
-		next := fmt.Sprintf("spark-warehouse/totals/_delta_log/%020d.json", *version+1)
+		next := fmt.Sprintf("matchbook-warehouse/totals/_delta_log/%020d.json", *version+1)
 		if _, err := os.Stat(filepath.Join(w.folder, next)); err != nil {
 			continue
 		}

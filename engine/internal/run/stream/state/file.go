@@ -11,7 +11,7 @@ import (
 //
 //	the number of blocks, in 8 bytes
 //	a blockHeader for each
-//	the blocks, each compressed by S2 from its columns as vec.AppendBinary writes them
+//	the blocks, each of which is its columns as the codec writes them
 //	the CRC-32C of all that, in 4 bytes
 
 // ErrDamaged says that a run's bytes are not those that were stored.

@@ -4,9 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
-
-	"matchbook/engine/internal/data/vec"
 )
 
 // selection says which rows a read wants. All versions of a row have one hash and time, so it takes all or none.
@@ -42,7 +39,7 @@ type entry struct {
 func (t *Table) merge(ctx context.Context, runs []*Run, wanted selection, emit func(Rows, []int32) error) error {
 	m := &t.merger
 	for len(m.cursors) < len(runs) {
-		m.cursors = append(m.cursors, &cursor{rows: t.newRows(), block: t.newRows()})
+		m.cursors = append(m.cursors, &cursor{rows: t.newRows(), block: t.newRows(), reader: newBlockReader()})
 	}
 	cursors := slices.Clone(m.cursors[:len(runs)])
 	for i, r := range runs {
@@ -124,115 +121,4 @@ func (m *merger) order(withTombstones bool) []int32 {
 		}
 	}
 	return m.rows
-}
-
-// cursorBytes is the most that a cursor holds at a time.
-const cursorBytes = 256 << 10
-
-// cursor goes through the wanted rows of one run.
-type cursor struct {
-	run    *Run
-	wanted selection // whose hashes it uses up
-	next   int       // block
-
-	rows  Rows  // at hand
-	taken int   // of those
-	most  int64 // bytes of them
-
-	block   Rows
-	decoder decoder
-	picked  []int32
-	view    vec.Batch
-}
-
-func (c *cursor) start(r *Run, wanted selection, most int64) {
-	c.run, c.wanted, c.most = r, wanted, most
-	c.next, c.taken = 0, 0
-	c.rows.Clear()
-}
-
-// fill reads on if all the rows at hand were taken. It returns the place up to which it has read.
-func (c *cursor) fill() (place, error) {
-	if c.taken == c.rows.Len {
-		c.rows.Clear()
-		c.taken = 0
-		for c.seek() && c.rows.Bytes() < c.most {
-			if err := c.readBlock(); err != nil {
-				return place{}, err
-			}
-		}
-	}
-	if !c.seek() {
-		return lastPlace, nil
-	}
-	return c.placeOf(c.rows.Len - 1), nil
-}
-
-func (c *cursor) placeOf(row int) place {
-	return place{c.rows.Hashes()[row], c.rows.IDs()[row] &^ tombstone}
-}
-
-// take returns the rows at hand up to a place, and that one too.
-func (c *cursor) take(bound place) Rows {
-	from := c.taken
-	c.taken += sort.Search(c.rows.Len-from, func(i int) bool { return bound.before(c.placeOf(from + i)) })
-	return Rows{c.view.Slice(c.rows.Batch, from, c.taken)}
-}
-
-// seek moves to a block that may have wanted rows, and reports whether there is one.
-func (c *cursor) seek() bool {
-	for ; c.next < len(c.run.blocks); c.next++ {
-		b := &c.run.blocks[c.next]
-		if c.wanted.overlapsInTime(b) && c.wantsHashIn(b) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *cursor) wantsHashIn(b *block) bool {
-	hashes := c.wanted.hashes
-	if hashes == nil {
-		return true
-	}
-	for len(hashes) > 0 && hashes[0] < b.FirstHash {
-		hashes = hashes[1:]
-	}
-	c.wanted.hashes = hashes
-	return len(hashes) > 0 && hashes[0] <= b.LastHash
-}
-
-func (c *cursor) readBlock() error {
-	b := &c.run.blocks[c.next]
-	c.next++
-	if err := c.decoder.decode(c.run, b, c.block); err != nil {
-		return err
-	}
-
-	picked, due := c.picked[:0], int64(Never)
-	wanted, times := c.wanted.hashes, c.block.Times()
-	for row, hash := range c.block.Hashes() {
-		for len(wanted) > 0 && wanted[0] < hash {
-			wanted = wanted[1:]
-		}
-		switch time := times[row]; {
-		case time > c.wanted.to:
-			due = min(due, time)
-		case time >= c.wanted.from && (wanted == nil || len(wanted) > 0 && wanted[0] == hash):
-			picked = append(picked, int32(row))
-		}
-	}
-	c.picked = picked
-
-	if c.wanted.expires {
-		b.due = due
-	}
-	switch len(picked) {
-	case 0:
-	case c.block.Len:
-		c.rows.Append(c.block.Batch, nil)
-	default:
-		c.rows.Append(c.block.Batch, picked)
-	}
-	return nil
 }

@@ -1,19 +1,17 @@
 package state
 
 import (
-	"io"
 	"math"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
-
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/types"
 )
 
-// blockBytes is about the size of a block before it is compressed. A lookup of one row reads a block of each run.
-const blockBytes = 32 << 10
+// blockBytes is about the size of a block in memory. A lookup of one row reads a block of each run.
+const blockBytes = 64 << 10
 
-// Run is rows in the order of their hashes and ids, as compressed blocks.
+// Run is rows in the order of their hashes and ids, as encoded blocks.
 type Run struct {
 	// File is for the caller: where a checkpoint has put the run.
 	File string
@@ -54,9 +52,10 @@ func (r *Run) close() { r.content.close() }
 
 // runWriter makes a run of rows that come in its order.
 type runWriter struct {
-	run             *Run // nil once it is finished
-	block           Rows
-	encoded, packed []byte
+	run     *Run // nil once it is finished
+	block   Rows
+	codec   codec
+	encoded []byte
 }
 
 func (t *Table) newRunWriter() *runWriter { return &runWriter{run: t.newRun(), block: t.newRows()} }
@@ -83,14 +82,14 @@ func (w *runWriter) endBlock() error {
 		return nil
 	}
 	w.encoded = w.encoded[:0]
-	for _, column := range w.block.Cols {
-		w.encoded = column.AppendBinary(w.encoded)
+	for _, column := range storedOrder(w.block) {
+		w.encoded = w.codec.encode(w.encoded, column)
 	}
-	w.packed = s2.Encode(w.packed[:cap(w.packed)], w.encoded)
+	w.encoded = append(w.encoded, make([]byte, wordBytes)...)
 
 	hashes, times := w.block.Hashes(), w.block.Times()
 	w.run.index(blockHeader{
-		Bytes:     int64(len(w.packed)),
+		Bytes:     int64(len(w.encoded)),
 		Rows:      int64(w.block.Len),
 		FirstHash: hashes[0],
 		LastHash:  hashes[len(hashes)-1],
@@ -98,7 +97,7 @@ func (w *runWriter) endBlock() error {
 		Latest:    slices.Max(times),
 	})
 	w.block.Clear()
-	_, err := w.run.content.Write(w.packed)
+	_, err := w.run.content.Write(w.encoded)
 	return err
 }
 
@@ -118,22 +117,46 @@ func (w *runWriter) abandon() {
 	}
 }
 
-// decoder is the memory that reading a block needs.
-type decoder struct{ packed, encoded []byte }
+// blockReader reads first the hashes and times of a block, and then the rows that those show to be wanted.
+type blockReader struct {
+	codec
+	encoded       []byte
+	hashes, times *vec.Vector
+}
 
-func (d *decoder) decode(r *Run, b *block, into Rows) (err error) {
-	d.packed = vec.Resize(d.packed, int(b.Bytes))
-	if _, err := io.ReadFull(io.NewSectionReader(r.content, b.offset, b.Bytes), d.packed); err != nil {
-		return err
+func newBlockReader() blockReader {
+	return blockReader{hashes: vec.New(types.Long), times: vec.New(types.Long)}
+}
+
+// storedOrder returns the columns of a block as they are stored: the hashes, the times, the ids and the values.
+func storedOrder(rows Rows) []*vec.Vector {
+	values := rows.Values().Cols
+	own := rows.Cols[len(values):]
+	return append([]*vec.Vector{own[0], own[2], own[1]}, values...)
+}
+
+func (d *blockReader) open(r *Run, b *block) (hashes, times []int64, _ error) {
+	d.encoded = vec.Resize(d.encoded, int(b.Bytes))
+	if _, err := r.content.ReadAt(d.encoded, b.offset); err != nil {
+		return nil, nil, err
 	}
-	d.encoded, err = s2.Decode(d.encoded[:cap(d.encoded)], d.packed)
-	if err != nil {
-		return err
+	err := d.decodeAll(nil, d.hashes, d.times)
+	return vec.Values[int64](d.hashes), vec.Values[int64](d.times), err
+}
+
+// read sets a batch to the listed rows of the open block.
+func (d *blockReader) read(rows []int32, into Rows) error {
+	into.Len = len(rows)
+	if len(rows) == d.hashes.Len() {
+		rows = nil
 	}
+	return d.decodeAll(rows, storedOrder(into)...)
+}
+
+func (d *blockReader) decodeAll(rows []int32, columns ...*vec.Vector) (err error) {
 	rest := d.encoded
-	for _, column := range into.Cols {
-		rest = column.ReadBinary(column.Type, rest)
+	for i := 0; i < len(columns) && err == nil; i++ {
+		rest, err = d.decode(rest, rows, columns[i])
 	}
-	into.Len = int(b.Rows)
-	return nil
+	return err
 }
