@@ -151,14 +151,6 @@ func TestAddedColumnsStopAStreamUntilItIsStartedAgain(t *testing.T) {
 func TestADeltaStreamLeavesNoSilentGap(t *testing.T) {
 	const mapped = "DELTA_STREAMING_INCOMPATIBLE_SCHEMA_CHANGE_USE_SCHEMA_LOG"
 	const different = "DIFFERENT_DELTA_TABLE_READ_BY_STREAMING_SOURCE"
-	remove := func(u user, pattern string) {
-		paths, _ := filepath.Glob(filepath.Join(u.dir, pattern))
-		for _, path := range paths {
-			if err := os.RemoveAll(path); err != nil {
-				u.Fatal(err)
-			}
-		}
-	}
 	for name, c := range map[string]struct {
 		properties, class string
 		change            func(user)
@@ -170,7 +162,7 @@ func TestADeltaStreamLeavesNoSilentGap(t *testing.T) {
 			u.sql("REPLACE TABLE t USING delta LOCATION 'DIR/t' AS SELECT 2 AS n")
 		}},
 		"it is made anew": {"", different, func(u user) {
-			remove(u, "t")
+			inbox{u}.check(os.Rename(filepath.Join(u.dir, "t"), filepath.Join(u.dir, "old")))
 			u.sql("CREATE TABLE delta.`DIR/t` USING delta AS SELECT 2 AS n", "INSERT INTO t VALUES (3)",
 				"INSERT INTO t VALUES (4)")
 		}},
@@ -199,7 +191,9 @@ func TestADeltaStreamLeavesNoSilentGap(t *testing.T) {
 	u.sql("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)", "OPTIMIZE t",
 		"SET spark.databricks.delta.retentionDurationCheck.enabled = false", "VACUUM t RETAIN 0 HOURS")
 	u.refuses("FAILED_READ_FILE.FILE_NOT_EXIST", "q", loadT)
-	remove(u, "t/_delta_log/*0[01].json")
+	for version := range 2 {
+		inbox{u}.check(os.Remove(fmt.Sprintf("%s/t/_delta_log/%020d.json", u.dir, version)))
+	}
 	u.refuses("DELTA_MISSING_FILES_UNEXPECTED_VERSION", "q", loadT)
 	u.equal(u.loaded(), "")
 }

@@ -243,3 +243,33 @@ func TestAddedLinesAreReadAsTheirWholeFileSuggests(t *testing.T) {
 	in.onceIn(load)
 	in.equal(in.sql("TABLE sales"), "2025-01-30\t2.25\n2025-01-31\t1234.5\n2025-02-01\t1234.0")
 }
+
+func TestAnInferredFileMayBeReadAtTheEndOfAnyLine(t *testing.T) {
+	plain := func(text string) string { return text }
+	for name, c := range map[string]struct {
+		first, later string
+		pack         func(string) string
+	}{
+		"csv":    {"word,n\na,1\n", "\nword,n\nb,2\n\nc,3\n", plain},
+		"csv.gz": {"word,n\na,1\n", "word,n\nb,2\nc,3\n", gzipped},
+		"json":   {`{"word": "a", "n": 1}`, `{"word": "b"}` + "\n\n" + `{"n": 3}` + "\n", plain},
+	} {
+		in := newInbox(t, "")
+		in.add("a."+name, c.pack(c.first))
+		for line := range strings.Lines(c.later) {
+			in.add("b."+name, c.pack(line))
+			in.onceIn("INSERT INTO out SELECT n, word FROM STREAM 'DIR/in'")
+		}
+		in.equal(in.sql("TABLE out"), in.sql("SELECT n, word FROM 'DIR/in'"))
+	}
+}
+
+func TestATitleThatIsAddedToABlankFileIsNoRow(t *testing.T) {
+	in := newInbox(t, "")
+	in.add("a.csv", "word,id\na,1\n")
+	for _, text := range []string{"\n", "Report\n\nword,id\nb,2\nc,3\n"} {
+		in.add("b.csv", text)
+		in.onceIn("INSERT INTO out SELECT id, word FROM STREAM 'DIR/in'")
+	}
+	in.equal(in.rows("out"), "1a 2b 3c")
+}

@@ -49,7 +49,7 @@ func timedAbove(root plan.Node, delay int64) plan.Node {
 
 // observing returns a condition that is always true, and notes the latest event time in some inputs.
 func observing(n *plan.EventTimeWatermark, inputs []*input) plan.Expr {
-	loop := func(in fn.Input, out *vec.Vector) error {
+	body := fn.Body{Loop: func(in fn.Input, out *vec.Vector) error {
 		for _, timed := range inputs {
 			timed.observe(in.Args[0], 0) // their scans count the rows
 		}
@@ -57,8 +57,8 @@ func observing(n *plan.EventTimeWatermark, inputs []*input) plan.Expr {
 			out.Set(row, true)
 		}
 		return nil
-	}
-	def := &fn.Def{Name: "watermark", Impl: func(*plan.Call) fn.Body { return fn.Body{Loop: loop} }}
+	}}
+	def := &fn.Def{Name: "watermark", Impl: func(*plan.Call) fn.Body { return body }}
 	delay := time.Duration(n.Delay) * time.Microsecond
 	return &plan.Call{
 		Origin: n.Origin,

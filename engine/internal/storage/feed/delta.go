@@ -16,7 +16,7 @@ import (
 // deltaFeed reads the rows that a Delta table has and gets, or its change feed.
 type deltaFeed struct {
 	stream      *delta.Stream
-	empty       source.FileSnapshot
+	columns     []types.Field
 	fileColumns []source.FileColumn
 	limit       batchLimit
 
@@ -44,22 +44,25 @@ func newDelta(ctx context.Context, d Definition, o *codec.Options) (opener, erro
 	if err != nil {
 		return nil, err
 	}
-	f.empty, err = f.stream.NoFiles(ctx)
+	empty, err := f.noFiles(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if d.Schema != nil && !types.Struct(d.Schema...).Equal(types.Struct(f.schema()...)) {
-		return nil, sqlerr.New("DELTA_SCHEMA_CHANGED", "The columns of %s have just changed.", f.empty.Name()).
+	f.columns = empty.Schema()
+	if d.Schema != nil && !types.Struct(d.Schema...).Equal(types.Struct(f.columns...)) {
+		return nil, sqlerr.New("DELTA_SCHEMA_CHANGED", "The columns of %s have just changed.", empty.Name()).
 			WithHint("Start the query again.")
 	}
 	return f, nil
 }
 
-func (f *deltaFeed) schema() []types.Field { return f.empty.Schema() }
+func (f *deltaFeed) schema() []types.Field { return f.columns }
 func (f *deltaFeed) Position() any         { return f.stream.Position() }
 func (*deltaFeed) Close()                  {}
 
-func (f *deltaFeed) noFiles(context.Context) (source.FileSnapshot, error) { return f.empty, nil }
+func (f *deltaFeed) noFiles(ctx context.Context) (source.FileSnapshot, error) {
+	return f.stream.NoFiles(ctx)
+}
 
 func (f *deltaFeed) origin() string {
 	if f.stream.ReadsChanges() {

@@ -110,7 +110,15 @@ func (d *Detecting) inferenceOf(f format.File) (*inference, error) {
 	}
 	own := *whole
 	own.framing.Skip = 0
-	return &own, nil
+	left := whole.framing.Skip // of the records above the first row, those that are in the tail
+	if left > 0 {
+		err = own.framing.Each(d.job, f.Tail.Of.Head(f.Tail.Start), func(*lines.Cursor) (bool, error) {
+			left--
+			return left > 0, nil
+		})
+	}
+	own.framing.Skip = left
+	return &own, err
 }
 
 // Fits implements format.Fitting.
