@@ -273,3 +273,13 @@ func TestATitleThatIsAddedToABlankFileIsNoRow(t *testing.T) {
 	}
 	in.equal(in.rows("out"), "1a 2b 3c")
 }
+
+func TestAmountsInAnotherCurrencyAreNotAddedUp(t *testing.T) {
+	in := newInbox(t, "")
+	in.add("a.csv", "id,price\n1,$1.50\n")
+	in.start("SELECT sum(price) FROM STREAM '" + in.path("") + "'")
+	in.deliver("b.csv", "id,price\n2,$2.50\n")
+	in.eventually("4.0")
+	in.deliver("c.csv", "id,price\n3,€3.50\n")
+	in.awaitFailure("CANNOT_MERGE_SCHEMAS")
+}

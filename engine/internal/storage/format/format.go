@@ -93,3 +93,9 @@ type Fitting interface {
 	// Fits reports whether a column, inferred from other files, holds unchanged the values that f has for it.
 	Fits(f File, column types.Field) (bool, error)
 }
+
+// Pricing is a format that reads amounts of money as numbers, without their signs.
+type Pricing interface {
+	// Currencies returns the sign that each such column has in f, by the column's name in lower case.
+	Currencies(f File) (map[string]string, error)
+}

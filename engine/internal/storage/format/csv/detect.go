@@ -127,6 +127,21 @@ func (d *Detecting) Fits(f format.File, column types.Field) (bool, error) {
 	return err == nil && s.Fits(column), err
 }
 
+// Currencies implements format.Pricing.
+func (d *Detecting) Currencies(f format.File) (map[string]string, error) {
+	s, err := d.inferenceOf(f)
+	if err != nil {
+		return nil, err
+	}
+	signs := map[string]string{}
+	for _, column := range s.Columns {
+		if column.Needs.Currency != "" {
+			signs[strings.ToLower(column.Name)] = column.Needs.Currency
+		}
+	}
+	return signs, nil
+}
+
 // Infer returns the columns of all the files, matched by name.
 func (d *Detecting) Infer(all []format.File) ([]types.Field, error) {
 	return grid.Unite(d.job, all, d.inferenceOf)

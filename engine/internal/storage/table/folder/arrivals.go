@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,8 +29,13 @@ func Detect(ctx context.Context, host table.Host, d table.Definition) (*Table, e
 		return nil, sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Nothing at %s says what its columns are.", d.Location).
 			WithHint("List them: read_files(path, format => 'json', schema => 'id INT, name STRING').")
 	}
-	t.inferredFrom = nil
-	return t, nil
+	listed := t.inferredFrom
+	t.inferredFrom, t.currencies = nil, map[string]string{}
+	f, err := t.format(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.checkCurrencies(f, listed)
 }
 
 // CheckArrivals reports a file of which the columns that Detect inferred would lose or change a value.
@@ -39,7 +45,7 @@ func (t *Table) CheckArrivals(ctx context.Context, listed []listing.File) error 
 		return err
 	}
 	files := slice.Map(listed, func(f listing.File) format.File { return f.File })
-	return t.host.Job(ctx).Each(files, func(i int) error {
+	err = t.host.Job(ctx).Each(files, func(i int) error {
 		if err := t.checkFormat(ctx, files[i]); err != nil {
 			return err
 		}
@@ -51,6 +57,35 @@ func (t *Table) CheckArrivals(ctx context.Context, listed []listing.File) error 
 		}
 		return t.checkColumns(f, files[i])
 	})
+	if err != nil {
+		return err
+	}
+	return t.checkCurrencies(f, listed)
+}
+
+// checkCurrencies reports a column of numbers that has another currency in one of some files than it had before.
+func (t *Table) checkCurrencies(f format.Format, listed []listing.File) error {
+	pricing, ok := f.(format.Pricing)
+	if !ok || t.declared != nil {
+		return nil
+	}
+	for _, file := range listed {
+		signs, err := pricing.Currencies(file.File)
+		if err != nil {
+			return err
+		}
+		for _, column := range t.def.DataColumns() {
+			sign := signs[strings.ToLower(column.Name)]
+			if sign == "" || !column.Type.IsNumeric() || t.isHinted(column) {
+				continue
+			}
+			if cmp.Or(t.currencies[column.Name], sign) != sign {
+				return misfit(file.File, column)
+			}
+			t.currencies[column.Name] = sign
+		}
+	}
+	return nil
 }
 
 // sourceOf returns the file that some rows come from.

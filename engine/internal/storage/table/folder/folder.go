@@ -53,6 +53,8 @@ type Table struct {
 	byExtension    bool          // the format was told by the files, so those that tell none are passed over
 	declared       []types.Field // the columns, if an option lists them
 	checkedVersion string        // the version of the files that were last seen to fit the columns
+	// currencies are, for a stream, those that its columns have had so far.
+	currencies map[string]string
 
 	// inferredFrom is kept for the first snapshot, so that the columns and the rows are of one version of the files.
 	inferredFrom []listing.File
