@@ -19,10 +19,10 @@ var compacting = []string{
 	"cleanup.policy=compact", "segment.ms=1", "min.cleanable.dirty.ratio=0", "delete.retention.ms=0",
 }
 
-// sendTombstone deletes a key, in a segment of its own.
-func (u user) sendTombstone(name, key string) {
+// sendTombstone deletes a key of the topic t, in a segment of its own.
+func (u user) sendTombstone(key string) {
 	time.Sleep(5 * time.Millisecond)
-	u.check(u.client.ProduceSync(u.Context(), &kgo.Record{Topic: u.prefix + name, Key: []byte(key)}).FirstErr())
+	u.check(u.client.ProduceSync(u.Context(), &kgo.Record{Topic: u.prefix + "t", Key: []byte(key)}).FirstErr())
 }
 
 func TestCompaction(t *testing.T) {
@@ -30,9 +30,9 @@ func TestCompaction(t *testing.T) {
 	u.create("t", 1, compacting...)
 	u.sql("CREATE STREAM s (value STRING) USING kafka OPTIONS ($BROKERS, subscribe '@t')")
 	u.send("t", 0, "a", "b", "a", "c", "b")
-	u.sendTombstone("t", "b")
+	u.sendTombstone("b")
 	u.eventually("SELECT offset, value FROM t", "2 a,3 c,4 b,5 NULL")
-	u.sendTombstone("t", "c")
+	u.sendTombstone("c")
 	u.eventually("SELECT value FROM t WHERE value IS NOT NULL", "a,c")
 
 	u.holds(`t WITH (startingOffsets '{"@t": {"0": 1}}', endingOffsets '{"@t": {"0": 3}}')`, "a")
@@ -44,12 +44,12 @@ func TestCompactionOfTransactions(t *testing.T) {
 	u := newUser(t)
 	u.create("t", 1, compacting...)
 	u.sql("CREATE STREAM s (value STRING) USING kafka OPTIONS ($BROKERS, subscribe '@t')")
-	u.transaction("t", "a")(kgo.TryCommit)
-	u.transaction("t", "a", "b")(kgo.TryCommit)
-	end := u.transaction("t", "b", "dropped")
+	u.transaction("a")(kgo.TryCommit)
+	u.transaction("a", "b")(kgo.TryCommit)
+	end := u.transaction("b", "dropped")
 	time.Sleep(5 * time.Millisecond) // so that the marker closes their segment
 	end(kgo.TryAbort)
-	u.transaction("t", "last")(kgo.TryAbort)
+	u.transaction("last")(kgo.TryAbort)
 	u.eventually("SELECT value FROM t WITH (kafka.isolation.level 'read_uncommitted') WHERE offset < 8", "a,b")
 	u.gives("SELECT offset, value FROM t", "2 a,3 b")
 	u.gives("%stream q --once TABLE s", "a,b")

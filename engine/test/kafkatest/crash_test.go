@@ -122,8 +122,8 @@ func TestAPartitionThatEndsInAnEmptyCompactedBatch(t *testing.T) {
 	u := userOf(t, brokers(t))
 	u.create("t", 1, compacting...)
 	u.send("t", 0, "a", "b")
-	u.sendTombstone("t", "b")
-	u.sendTombstone("t", "lost")
+	u.sendTombstone("b")
+	u.sendTombstone("lost")
 	u.eventually("SELECT offset FROM t", "0,2,3")
 
 	shared.kill()

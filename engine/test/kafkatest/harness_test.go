@@ -111,8 +111,9 @@ func (u user) produce(client *kgo.Client, name string, partition int32, values [
 	u.check(client.ProduceSync(u.Context(), records...).FirstErr())
 }
 
-// transaction sends values to a topic's first partition, and returns what ends their transaction.
-func (u user) transaction(name string, values ...string) (end func(kgo.TransactionEndTry)) {
+// transaction sends values to the first partition of the topic t, and returns what ends their transaction.
+func (u user) transaction(values ...string) (end func(kgo.TransactionEndTry)) {
+	const name = "t"
 	client := u.connect(kgo.TransactionalID(uuid.NewString()))
 	u.check(client.BeginTransaction())
 	u.produce(client, name, 0, values)

@@ -138,10 +138,10 @@ func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	u := newUser(t)
 	u.create("t", 1)
 	u.sql("CREATE STREAM s (value STRING) USING kafka OPTIONS ($BROKERS, subscribe '@t')")
-	u.transaction("t", "kept")(kgo.TryCommit)
-	u.transaction("t", "dropped")(kgo.TryAbort)
-	endHidden := u.transaction("t", "hidden")
-	endOpen := u.transaction("t", "open")
+	u.transaction("kept")(kgo.TryCommit)
+	u.transaction("dropped")(kgo.TryAbort)
+	endHidden := u.transaction("hidden")
+	endOpen := u.transaction("open")
 	endHidden(kgo.TryAbort) // its marker lies behind the open transaction
 	u.send("t", 0, "later")
 
@@ -218,6 +218,9 @@ func TestAQueryThatStartedAtTheLatestMissesNothingWhileItIsStopped(t *testing.T)
 }
 
 func TestATopicLargerThanTheMemoryLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a large input")
+	}
 	u := newUser(t).again("matchbook.memory.limit", "32m")
 	u.create("t", 2)
 	u.sql("INSERT INTO t WITH (kafka.compression.type 'zstd') " +

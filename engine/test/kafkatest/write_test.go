@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"matchbook/engine/internal/data/slice"
 )
 
 func TestInsert(t *testing.T) {
@@ -120,6 +122,27 @@ func TestAStreamGoesOnAfterItsLastBatch(t *testing.T) {
 	// The new table has no checkpoint, whatever the brokers remember of the old one.
 	u.sql("DROP TABLE moved", "CREATE TABLE out USING kafka OPTIONS ($BROKERS, topic '@out')", copyOnce)
 	u.holds("out", "A,A,B,B,C,C,D,D")
+}
+
+func TestAStreamGoesOnAfterTheBrokersHaveForgottenIt(t *testing.T) {
+	u := newUser(t)
+	u.create("source", 1)
+	u.create("out", 1)
+	u.send("source", 0, "a")
+	u.sql(defineSource, "ALTER TABLE out SET SERDEPROPERTIES ('transactionalIdPrefix' = '@')", copyOnce)
+
+	groups, err := u.admin.ListGroups(u.Context())
+	u.check(err)
+	ours := slice.Keep(groups.Groups(), func(name string) bool { return strings.HasPrefix(name, u.prefix) })
+	if len(ours) != 1 {
+		t.Fatalf("the query has the groups %q", ours)
+	}
+	_, err = u.admin.DeleteGroup(u.Context(), ours[0])
+	u.check(err)
+
+	u.send("source", 0, "b")
+	u.sql(copyOnce)
+	u.holds("out", "A,B")
 }
 
 func TestAStreamsRowsNameTheirTopics(t *testing.T) {

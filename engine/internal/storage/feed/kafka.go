@@ -32,7 +32,7 @@ type topics struct {
 }
 
 func (k *topics) schema() []types.Field { return k.columns }
-func (k *topics) origin() string        { return "Kafka " + k.source.Selection.String() }
+func (k *topics) origin() string        { return "Kafka " + k.source.String() }
 func (k *topics) Position() any         { return k.position }
 func (k *topics) Close()                { k.consumer.Close() }
 
