@@ -102,3 +102,19 @@ func TestATableThatForgetsItsLastBatchIsReminded(t *testing.T) {
 	u.append("warehouse/t/_stream-q/9000000000000000.json", "{}")
 	u.refuses("STREAM_CHECKPOINT_MISMATCH", "q", copyKeys)
 }
+
+func TestAQueryFollowsALongLogThatOthersWriteToo(t *testing.T) {
+	const batches = 215
+	u := withClicks(t)
+	u.sql("CREATE TABLE t (k INT) USING delta", "CREATE TABLE copy (k INT) USING delta")
+	for file := 1; file <= batches; file++ {
+		u.arrive(file, [2]int{1, 1})
+	}
+	u.once(copyKeys)
+	u.start(copyKeys)
+	u.must(u.Stream(t.Context(), "copying", "INSERT INTO copy FROM STREAM t SELECT k", false))
+	u.sql("INSERT INTO t VALUES (1000)", "OPTIMIZE t")
+	u.arrive(batches+1, [2]int{1, 1})
+	u.await("every row", func() bool { return u.sql("SELECT sum(k) FROM copy") == "1216" })
+	u.equal(u.sql("SELECT sum(k) FROM t"), "1216")
+}

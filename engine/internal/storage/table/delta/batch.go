@@ -23,6 +23,8 @@ type streaming struct {
 	change       table.Change
 	readsItself  bool
 	planned      *definition.Definition // what the query was planned for, or has committed since
+	log          *txlog.Log             // as the last batch saw it; nil to list it anew
+	isActive     bool
 	hasCommitted bool
 }
 
@@ -60,7 +62,28 @@ func (t *Table) nextBatch(ctx context.Context) error {
 	if err := t.loadExisting(ctx); err != nil {
 		return err
 	}
+	t.streaming.isActive, t.streaming.log = true, t.log
 	return t.checkWritable(ctx)
+}
+
+func (t *Table) listLog(ctx context.Context) (*txlog.Log, error) {
+	if earlier := t.streaming.log; earlier != nil {
+		return earlier.Extended()
+	}
+	return txlog.List(t.host.Job(ctx), t.store, t.def.Location)
+}
+
+// checkpointInterval returns the commits from one checkpoint of the log to the next. Each checkpoint names every file,
+// and a streaming query adds one every second. So unless the table says otherwise, it writes fewer as they grow.
+func (t *Table) checkpointInterval(d *definition.Definition) int64 {
+	const longest, filesPerCommit = 1000, 100
+	interval := d.Settings.CheckpointInterval
+	if t.streaming.isActive && !d.Settings.HasCheckpointInterval {
+		for files := len(t.state.Files) + len(t.state.Tombstones); interval < min(files/filesPerCommit, longest); {
+			interval *= 10
+		}
+	}
+	return int64(interval)
 }
 
 // BeginBatch implements table.Checkpointed.

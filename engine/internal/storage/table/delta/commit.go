@@ -73,7 +73,7 @@ func (t *Table) commit(ctx context.Context, c *commit) error {
 		err = log.Write(version+1, actions)
 		if err == nil {
 			t.committed(ctx, c)
-			t.tidyLog(log, version+1, cmp.Or(c.definition, t.definition()).Settings)
+			t.tidyLog(log, version+1, cmp.Or(c.definition, t.definition()))
 			return nil
 		}
 		if !errors.Is(err, fs.ErrExist) {
@@ -98,7 +98,7 @@ func (t *Table) appendOnly() error {
 
 // catchUp returns the log as it is now, unless a commit after the version that was last checked conflicts with c.
 func (t *Table) catchUp(ctx context.Context, c *commit, checked int64) (*txlog.Log, error) {
-	log, err := t.log.Again()
+	log, err := t.log.Extended()
 	if err != nil {
 		return nil, err
 	}
@@ -202,12 +202,13 @@ func (t *Table) infoOf(c *commit) txlog.Info {
 }
 
 // tidyLog writes a checkpoint if one is due. The version is committed whatever becomes of that.
-func (t *Table) tidyLog(log *txlog.Log, version int64, settings definition.Settings) {
+func (t *Table) tidyLog(log *txlog.Log, version int64, d *definition.Definition) {
 	// Our checkpoints have statistics only as JSON. A table that asks for another form may do without any.
-	fitsTable := settings.StatsAsJSON && !settings.StatsAsStruct
-	if !fitsTable || version == 0 || version%int64(settings.CheckpointInterval) != 0 {
+	fitsTable := d.Settings.StatsAsJSON && !d.Settings.StatsAsStruct
+	if !fitsTable || version == 0 || version%t.checkpointInterval(d) != 0 {
 		return
 	}
+	t.streaming.log = nil // which would lack the checkpoint
 	err := checkpoint(log, version)
 	if err != nil && !errors.Is(err, fs.ErrExist) && !sqlerr.IsCancellation(err) {
 		t.host.Warn(fmt.Sprintf("Version %d of %s is committed, but has no checkpoint: %v.", version, t.name(), err))

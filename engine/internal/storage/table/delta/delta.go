@@ -110,7 +110,7 @@ func (t *Table) load(ctx context.Context) error {
 	if t.log != nil {
 		return nil
 	}
-	log, err := txlog.List(t.host.Job(ctx), t.store, t.def.Location)
+	log, err := t.listLog(ctx)
 	if err != nil {
 		return err
 	}

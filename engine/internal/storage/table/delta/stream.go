@@ -139,7 +139,7 @@ func (s *Stream) enqueueSnapshot(ctx context.Context, state *txlog.State) error 
 
 // Refresh looks for new commits. It gives ErrNoLog while there is no table.
 func (s *Stream) Refresh() error {
-	log, err := s.log.Again()
+	log, err := s.log.Extended()
 	if err == nil && !log.Has(s.next, log.Latest()) { // a listing may miss a commit that is made meanwhile
 		log, err = s.log.Again()
 	}

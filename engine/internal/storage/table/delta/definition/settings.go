@@ -19,6 +19,7 @@ type Settings struct {
 	// WriteSerializable lets a statement pass over the rows that a plain INSERT has added meanwhile.
 	WriteSerializable bool
 
+	HasCheckpointInterval              bool // of its own
 	CheckpointInterval                 int
 	DeletedFileRetention, LogRetention time.Duration
 	TargetFileSize                     int64  // 0 if it is not set
@@ -48,7 +49,7 @@ func readSettings(p Protocol, properties map[string]string) Settings {
 		Compression:          strings.ToLower(properties[compressionKey]),
 	}
 	if interval, err := strconv.Atoi(properties[checkpointIntervalKey]); err == nil && interval > 0 {
-		s.CheckpointInterval = interval
+		s.CheckpointInterval, s.HasCheckpointInterval = interval, true
 	}
 	if retention, err := parseDuration(properties[fileRetentionKey]); err == nil {
 		s.DeletedFileRetention = retention

@@ -92,6 +92,33 @@ func partCount(kind string) (count int64) {
 // Again returns the log as it is now.
 func (l *Log) Again() (*Log, error) { return List(l.job, l.store, l.Root) }
 
+// Extended is Again for those who need only the new commits. If the log is long, it asks for them by name, so that a
+// streaming query does not list all of it for each batch. It may then lack the checkpoints that came with them.
+func (l *Log) Extended() (*Log, error) {
+	const fewestWorthAsking, mostAskedFor = 200, 20
+	if len(l.commits) < fewestWorthAsking {
+		return l.Again()
+	}
+	last := l.commits[len(l.commits)-1]
+	if now, err := l.store.Stat(l.job.Context, last.Path); err != nil || now.Version != last.Version {
+		return l.Again()
+	}
+
+	extended := *l
+	extended.commits = slices.Clip(l.commits)
+	for version := last.version + 1; version <= last.version+mostAskedFor; version++ {
+		entry, err := l.store.Stat(l.job.Context, l.pathOf(version, "json"))
+		if errors.Is(err, fs.ErrNotExist) {
+			return &extended, nil
+		}
+		if err != nil {
+			return nil, store.Unreadable(l.folder(), err)
+		}
+		extended.commits = append(extended.commits, versionFile{version, entry})
+	}
+	return l.Again()
+}
+
 func (l *Log) folder() string { return store.Join(l.Root, FolderName) }
 
 func (l *Log) pathOf(version int64, kind string) string {
