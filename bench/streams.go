@@ -1,73 +1,133 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"time"
 )
 
 const eventsPerFile = 250_000
 
-// windowedJoin ends with the number of events that its windows hold.
-const windowedJoin = `
-CREATE OR REPLACE STREAM clicks (ts TIMESTAMP, user_id INT, url STRING) WATERMARK ts DELAY OF INTERVAL 10 SECONDS
+const (
+	clickStream = `
+CREATE STREAM clicks (ts TIMESTAMP, user_id INT, url STRING) WATERMARK ts DELAY OF INTERVAL 10 SECONDS
   USING json OPTIONS (path '%s', maxFilesPerTrigger 4);
-CREATE TABLE IF NOT EXISTS users AS
-  SELECT int(id) AS user_id, concat('country ', id %% 50) AS country FROM range(10000);
-%%stream per_minute --once
-SELECT window(ts, '1 minute') AS w, country, count(*) AS n FROM clicks JOIN users USING (user_id) GROUP BY ALL;
-SELECT sum(n) FROM per_minute`
+CREATE TABLE users AS %s;
+CREATE TABLE totals (minute TIMESTAMP, country STRING, n BIGINT)`
+	users     = "SELECT int(id) AS user_id, concat('country ', id % 50) AS country FROM range(10000)"
+	perMinute = "SELECT window.start AS minute, country, count(*) AS n FROM clicks JOIN users USING (user_id) " +
+		"GROUP BY window(ts, '1 minute'), country"
+)
 
-// streams takes JSON events from files through a join and a window, and then ten times as many.
-// Each run is a process of its own, so that its peak memory can be told.
+// streamJob appends an aggregate of a folder to a Parquet table, and commits each million events.
+// The exported fields are what frames/streams.py needs to do the same.
+type streamJob struct {
+	Name, Query, Users             string
+	Stream, Format, Folder, Schema string
+	Delay                          string
+	FilesPerTrigger                int
+
+	events      int
+	definitions string
+}
+
+func streamJobs(ctx context.Context, w workspace, o options) ([]streamJob, error) {
+	files := max(1, int(80*o.scale))
+	clicks, err := eventFiles(o, files)
+	if err != nil {
+		return nil, err
+	}
+	p, err := paymentFiles(ctx, w, o)
+	return []streamJob{{
+		Name: "clicks", Query: perMinute, Users: users,
+		Stream: "clicks", Format: "json", Folder: clicks, Schema: "ts TIMESTAMP, user_id INT, url STRING",
+		Delay: "10 seconds", FilesPerTrigger: 4,
+		events: files * eventsPerFile, definitions: fmt.Sprintf(clickStream, clicks, users),
+	}, {
+		Name: "payments", Query: dailyTotals, Users: users,
+		Stream: "payments", Format: "parquet", Folder: p.folder, Schema: "ts TIMESTAMP, account BIGINT, amount BIGINT",
+		Delay: "1 minute", FilesPerTrigger: 1,
+		events: p.events, definitions: p.definitions("parquet"),
+	}}, err
+}
+
+// streams times each job beside Spark's structured streaming. Both must leave the same number of rows and of events.
 func streams(ctx context.Context, o options) error {
-	folder, err := os.MkdirTemp("", "matchbook-streams")
+	w, err := newWorkspace(ctx, o)
+	defer os.RemoveAll(w.folder)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
-	if err := buildInto(ctx, folder); err != nil {
+	jobs, err := streamJobs(ctx, w, o)
+	if err != nil {
 		return err
 	}
 
-	fmt.Printf("%12s %16s %12s\n", "events", "events a second", "peak MiB")
-	for _, times := range []float64{1, 10} {
-		files := max(1, int(8*o.scale*times))
-		events, err := eventFiles(o, files)
+	fmt.Printf("%-10s %12s %16s %10s %16s\n", "job", "events", "events a second", "peak MiB", "Spark's a second")
+	for _, job := range jobs {
+		if !o.picks(job.Name) {
+			continue
+		}
+		seconds, peak, err := job.onMatchbook(ctx, w, o.runs)
 		if err != nil {
 			return err
 		}
-
-		best := time.Duration(1<<63 - 1)
-		peak := int64(0)
-		for range o.runs {
-			script := fmt.Sprintf(windowedJoin, events)
-			command := exec.CommandContext(ctx, filepath.Join(folder, "matchbook"), "sql", "-e", script)
-			for key, value := range o.settings {
-				command.Args = append(command.Args, "--conf", key+"="+value)
-			}
-			command.Dir = folder
-			command.Stderr = os.Stderr
-
-			began := time.Now()
-			output, err := command.Output()
-			if err != nil {
-				return err
-			}
-			if want := fmt.Sprintf("\n%d\n", files*eventsPerFile); !strings.HasSuffix(string(output), want) {
-				return fmt.Errorf("the windows do not hold %s events", strings.TrimSpace(want))
-			}
-			best = min(best, time.Since(began))
-			peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+		spark, err := job.onSpark(ctx)
+		if err != nil {
+			return err
 		}
-		fmt.Printf("%12d %16.0f %12d\n", files*eventsPerFile, float64(files*eventsPerFile)/best.Seconds(), peak)
+		totals := fmt.Sprintf("%d\t%d", spark.Rows, spark.Events)
+		if err := w.expect(ctx, "SELECT count(*), sum(n) FROM totals", totals); err != nil {
+			return err
+		}
+		events := float64(job.events)
+		fmt.Printf("%-10s %12d %16.0f %10d %16.0f\n", job.Name, job.events, events/seconds, peak, events/spark.Seconds)
 	}
 	return nil
+}
+
+// onMatchbook has a process for each run, so that its peak memory can be told.
+func (job streamJob) onMatchbook(ctx context.Context, w workspace, runs int) (seconds float64, peak int64, _ error) {
+	seconds = math.Inf(1)
+	for range runs {
+		if err := w.reset(ctx, job.definitions); err != nil {
+			return 0, 0, err
+		}
+		command := w.command(ctx, "%stream q --once INSERT INTO totals "+job.Query)
+		began := time.Now()
+		if err := command.Run(); err != nil {
+			return 0, 0, err
+		}
+		seconds = min(seconds, time.Since(began).Seconds())
+		peak = max(peak, peakMiB(command))
+	}
+	return seconds, peak, nil
+}
+
+type sparkRun struct {
+	Seconds      float64
+	Rows, Events int64
+}
+
+func (job streamJob) onSpark(ctx context.Context) (run sparkRun, _ error) {
+	described, err := json.Marshal(job)
+	if err != nil {
+		return run, err
+	}
+	python := exec.CommandContext(ctx, "python", "-B", filepath.Join("frames", "streams.py"))
+	python.Stdin = bytes.NewReader(described)
+	python.Stderr = os.Stderr
+	output, err := python.Output()
+	if err != nil {
+		return run, err
+	}
+	return run, json.Unmarshal(output, &run)
 }
 
 // eventFiles returns a folder of so many files, and writes them the first time.
