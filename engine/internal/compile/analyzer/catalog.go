@@ -86,6 +86,7 @@ type RoutineParam struct {
 // Options are the settings that analysis honours, apart from those in plan.Env.
 type Options struct {
 	MaxRecursionLevels, MaxRecursionRows int // negative for no limit
+	MaxPivotValues, MaxTransposeValues   int
 	Defaults                             Defaults
 	Warn                                 func(message string) // may be nil
 	// FirstRows runs an analyzed query whose answer analysis needs, such as that of AS OF. It may be nil.

@@ -29,6 +29,10 @@ func (x expansion) Input(i int) plan.Node { return &resolvedInput{rel: x.inputs[
 func (x expansion) Same(a, b string) bool { return x.same(a, b) }
 func (x expansion) Env() plan.Env         { return x.env }
 
+func (x expansion) MaxColumns() (pivoted, transposed int) {
+	return x.options.MaxPivotValues, x.options.MaxTransposeValues
+}
+
 func (x expansion) Key(name string) string {
 	if x.env.CaseSensitive {
 		return name

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"math"
 	"slices"
 
 	"matchbook/engine/internal/compile/coerce"
@@ -8,12 +9,6 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
-)
-
-// The most columns that may be made of a column's values. These are Spark's defaults.
-const (
-	maxPivotValues     = 10_000
-	maxTransposeValues = 500
 )
 
 // Pivot gives each group a column for each value of a key and each aggregate. Without values, it looks for them.
@@ -28,13 +23,15 @@ func (in input) pivot(groups []plan.Expr, key plan.Expr, values, aggregates []pl
 	if len(values) == 0 {
 		distinct := &plan.Distinct{Child: &plan.Project{List: []plan.Expr{as(key, "value")}, Child: in.node}}
 		sorted := &plan.Sort{Order: []*plan.SortOrder{plan.Ascending(column("value"))}, Global: true, Child: distinct}
-		columns, rows, err := in.Rows(plan.Limit(plan.Origin{}, integer(maxPivotValues+1), sorted), maxPivotValues+1)
+		most, _ := in.MaxColumns()
+		columns, rows, err := in.firstRows(sorted, most)
 		if err != nil {
 			return nil, err
 		}
-		if len(rows) > maxPivotValues {
+		if len(rows) > most {
 			return nil, sqlerr.New("_LEGACY_ERROR_TEMP_1324",
-				"The pivoted column has more than %d different values.", maxPivotValues)
+				"The pivoted column has more than %d different values.", most).
+				WithHint("List the values, or raise spark.sql.pivotMaxValues.")
 		}
 		values = slice.Map(rows, func(row []any) plan.Expr { return plan.Lit(row[0], columns[0].T) })
 	}
@@ -42,6 +39,12 @@ func (in input) pivot(groups []plan.Expr, key plan.Expr, values, aggregates []pl
 		Groups: append([]plan.Expr{}, groups...), Keys: []plan.Expr{key}, Values: values, Aggregates: aggregates,
 		Child: in.node,
 	}, nil
+}
+
+// firstRows returns one row more than the most that are allowed, if a query has it.
+func (in input) firstRows(query plan.Node, most int) ([]*plan.Attribute, [][]any, error) {
+	limit := min(most, math.MaxInt32-1) + 1
+	return in.Rows(plan.Limit(plan.Origin{}, integer(limit), query), limit)
 }
 
 // Crosstab counts the rows for each pair of values of two columns. The result's first column has the title.
@@ -118,14 +121,14 @@ func Transpose(child plan.Node, index plan.Expr) plan.Node {
 		}
 		indexed := &plan.Filter{Cond: &plan.IsNull{Child: key, Negated: true}, Child: in.node}
 		sorted := &plan.Sort{Order: []*plan.SortOrder{plan.Ascending(key)}, Global: true, Child: indexed}
-		first := plan.Limit(plan.Origin{}, integer(maxTransposeValues+1), sorted)
-		_, rows, err := in.Rows(&plan.Project{List: list, Child: first}, maxTransposeValues+1)
+		_, most := in.MaxColumns()
+		_, rows, err := in.firstRows(&plan.Project{List: list, Child: sorted}, most)
 		if err != nil {
 			return nil, err
 		}
-		if len(rows) > maxTransposeValues {
+		if len(rows) > most {
 			return nil, sqlerr.New("TRANSPOSE_EXCEED_ROW_LIMIT",
-				"At most %d rows can be transposed.", maxTransposeValues)
+				"At most %d rows can be transposed.", most).WithHint("Raise spark.sql.transposeMaxValues.")
 		}
 
 		fields := []types.Field{{Name: "key", Type: types.String}}

@@ -71,6 +71,8 @@ type Expansion interface {
 	Rows(query Node, limit int) (columns []*Attribute, rows [][]any, err error)
 	// Env is what decides the rules of coercion.
 	Env() Env
+	// MaxColumns returns how many columns a pivot and a transpose may make of a column's values.
+	MaxColumns() (pivoted, transposed int)
 }
 
 // UpdateFields is a STRUCT with some of its fields set or dropped, one after another.

@@ -2,6 +2,7 @@ package arrowvec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -185,6 +186,24 @@ func importMicros[T ~int64](v *vec.Vector, a arrow.Array, values []T) {
 			micros[i] = product
 		}
 	}
+}
+
+// LosesNanoseconds reports whether Import would cut a time in an array, or in its members, to the microsecond.
+func LosesNanoseconds(data arrow.ArrayData) bool {
+	if dictionary, ok := data.Dictionary().(*array.Data); ok && dictionary != nil {
+		return LosesNanoseconds(dictionary)
+	}
+	timed, ok := data.DataType().(arrow.TemporalWithUnit)
+	if !ok || timed.TimeUnit() != arrow.Nanosecond || data.Len() == 0 {
+		return slices.ContainsFunc(data.Children(), LosesNanoseconds)
+	}
+	times := array.MakeFromData(data)
+	for row, nanos := range arrow.GetValues[int64](data, 1) {
+		if datetime.HasNanoseconds(nanos) && times.IsValid(row) {
+			return true
+		}
+	}
+	return false
 }
 
 func outOfRange(a arrow.Array, t *types.Type) error {

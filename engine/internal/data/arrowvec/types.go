@@ -24,8 +24,7 @@ var sparkTypes = map[arrow.Type]*types.Type{
 
 // Translation turns Arrow's types into Spark's.
 type Translation struct {
-	Nanoseconds string // a column that loses precision
-	Err         error
+	Err error
 }
 
 // Fields returns Arrow's fields as columns.
@@ -39,10 +38,6 @@ func (tr *Translation) Fields(stored []arrow.Field) []types.Field {
 
 // TypeOf returns the type that Import takes for a column.
 func (tr *Translation) TypeOf(name string, stored arrow.DataType) *types.Type {
-	if timed, ok := stored.(arrow.TemporalWithUnit); ok && timed.TimeUnit() == arrow.Nanosecond {
-		tr.Nanoseconds = name
-	}
-
 	switch t := stored.(type) {
 	case *arrow.TimestampType:
 		if t.TimeZone == "" {

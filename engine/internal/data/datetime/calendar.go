@@ -154,3 +154,6 @@ func AddInterval(instant int64, by Interval, zone *time.Location) (int64, bool) 
 	}
 	return checked.Add(instant, by.Micros)
 }
+
+// HasNanoseconds reports whether a count of nanoseconds is not one of whole microseconds.
+func HasNanoseconds(nanos int64) bool { return nanos%1000 != 0 }

@@ -1,13 +1,11 @@
 package conf
 
 import (
-	"fmt"
 	"math"
 	"os"
 	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 
 	"matchbook/engine/internal/data/datetime"
 	"matchbook/internal/secret"
@@ -163,6 +161,16 @@ var known = map[string]setting{
 		initial: is("1000000"),
 		parse:   integer(-1, math.MaxInt32, func(o *Options) *int { return &o.RecursionRowLimit }),
 	},
+	"spark.sql.pivotMaxValues": {
+		meaning: "The most columns that a DataFrame's pivot makes of the values that it finds.",
+		initial: is("10000"),
+		parse:   integer(0, math.MaxInt32, func(o *Options) *int { return &o.MaxPivotValues }),
+	},
+	"spark.sql.transposeMaxValues": {
+		meaning: "The most rows that a DataFrame's transpose makes columns of.",
+		initial: is("500"),
+		parse:   integer(0, math.MaxInt32, func(o *Options) *int { return &o.MaxTransposeValues }),
+	},
 	"spark.sql.optimizer.excludedRules": {
 		meaning: "The optimizer rules to leave out, separated by commas.",
 		initial: is(""),
@@ -197,26 +205,3 @@ var known = map[string]setting{
 }
 
 func is(value string) func() string { return func() string { return value } }
-
-// changesAnswers matches the settings of Spark that can change a query's result, and that Matchbook only stores.
-var changesAnswers = regexp.MustCompile(`^spark\.sql\.(legacy\.|ansi\.|parser\.|function\.|decimalOperations\.|` +
-	`storeAssignmentPolicy|timestampType|timeType\.|groupBy(Ordinal|Aliases)|orderByOrdinal|` +
-	`files\.ignoreCorrupt|` +
-	`parquet\.(binaryAsString|int96|datetimeRebase|inferTimestampNTZ)|` +
-	`avro\.datetimeRebase|` +
-	`lateralColumnAlias\.|charAsVarchar|preserveCharVarcharTypeInfo|readSideCharPadding|` +
-	`binaryOutputStyle|jsonGenerator\.)`)
-
-// ChangesAnswers reports whether a key is such a one.
-func ChangesAnswers(key string) bool {
-	_, honoured := known[key]
-	return !honoured && changesAnswers.MatchString(key)
-}
-
-func unhonoured(key, value string) string {
-	isLackingPolicy := key == timeParserPolicy && strings.EqualFold(value, "EXCEPTION")
-	if !ChangesAnswers(key) && !isLackingPolicy {
-		return ""
-	}
-	return fmt.Sprintf("%s=%s is stored but not acted on: Matchbook behaves as Spark does by default.", key, value)
-}

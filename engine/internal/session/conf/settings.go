@@ -47,6 +47,8 @@ type Options struct {
 
 	RecursionLevelLimit int
 	RecursionRowLimit   int
+	MaxPivotValues      int
+	MaxTransposeValues  int
 
 	ExcludedRules      []string // by the last part of their names
 	BroadcastThreshold int64    // in bytes; negative turns broadcast joins off
@@ -97,7 +99,10 @@ func (s *Settings) change(values map[string]string) error {
 
 // replace makes values the session's, if all of them are valid.
 func (s *Settings) replace(values map[string]string) error {
-	for key := range values {
+	for key, value := range values {
+		if err := checkAvailable(key, value); err != nil {
+			return err
+		}
 		if _, ok := known[key]; !ok && strings.HasPrefix(key, "matchbook.") {
 			return sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting `%s`.", key).Suggesting(key, Keys())
 		}
@@ -128,7 +133,7 @@ func (s *Settings) Set(key, value string) (warning string, err error) {
 	if err := s.change(values); err != nil {
 		return "", err
 	}
-	return unhonoured(key, value), nil
+	return warningFor(key, value), nil
 }
 
 // Reset returns one setting to its value at launch.

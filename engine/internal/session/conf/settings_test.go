@@ -2,6 +2,7 @@ package conf
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"matchbook/engine/sqlerr"
@@ -56,9 +57,26 @@ func TestResetReturnsToLaunch(t *testing.T) {
 	}
 }
 
-func TestOnlySettingsThatChangeAnswersWarn(t *testing.T) {
+func TestASettingThatWouldChangeAnswersIsRefused(t *testing.T) {
+	for key, value := range map[string]string{
+		"spark.sql.timestampType": "TIMESTAMP_NTZ", "spark.sql.decimalOperations.allowPrecisionLoss": "false",
+		"spark.sql.legacy.ctePrecedencePolicy": "LEGACY", "spark.sql.parser.escapedStringLiterals": "TRUE",
+	} {
+		s := launched(t, nil)
+		_, bySet := s.Set(key, value)
+		_, atLaunch := New(map[string]string{key: value})
+		for _, err := range []error{bySet, atLaunch} {
+			if err == nil || !strings.Contains(err.Error(), "NOT_IMPLEMENTED") || len(s.Changed()) > 0 {
+				t.Errorf("%s: got %v", key, err)
+			}
+		}
+	}
+}
+
+func TestOnlySettingsThatAreNotActedOnWarn(t *testing.T) {
 	for key, warns := range map[string]bool{
-		"spark.sql.legacy.sizeOfNull": true, "spark.sql.ansi.enabled": false, "spark.sql.shuffle.partitions": false,
+		"spark.sql.legacy.allowHashOnMapType": true, "spark.sql.legacy.sizeOfNull": false,
+		"spark.sql.ansi.enabled": false, "spark.sql.shuffle.partitions": false,
 	} {
 		if warning, err := launched(t, nil).Set(key, "true"); err != nil || (warning != "") != warns {
 			t.Errorf("%s: got %q, %v", key, warning, err)

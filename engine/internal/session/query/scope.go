@@ -129,6 +129,8 @@ func (s *Scope) rules() *rule.Ctx {
 func (s *Scope) analyzerOptions() analyzer.Options {
 	return analyzer.Options{
 		MaxRecursionLevels: s.Settings.RecursionLevelLimit,
+		MaxPivotValues:     s.Settings.MaxPivotValues,
+		MaxTransposeValues: s.Settings.MaxTransposeValues,
 		MaxRecursionRows:   s.Settings.RecursionRowLimit,
 		Warn:               s.Warn,
 		FirstRows:          s.firstRows,

@@ -123,7 +123,12 @@ func LostField(table, own []types.Field) string {
 	return ""
 }
 
-// AdviseOnNanoseconds warns that a column loses precision.
-func AdviseOnNanoseconds(job Job, column string) {
-	job.Advise("nanoseconds", "The column `%s` is stored in nanoseconds, and is read to the microsecond.", column)
+// TruncateOption lets timestamps in nanoseconds lose their last three digits.
+const TruncateOption = "truncateNanoseconds"
+
+// LostNanoseconds returns the error for a column that has a time finer than Spark's types can hold.
+func LostNanoseconds(path, column string) error {
+	return sqlerr.New("FAILED_READ_FILE.NO_HINT",
+		"The column `%s` of %s has nanoseconds, and Spark's types end at the microsecond.", column, path).
+		WithHint("To drop those digits, write read_files(path, %s => true).", TruncateOption)
 }

@@ -2,7 +2,6 @@ package hive
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"matchbook/engine/internal/session/conf"
@@ -43,7 +42,9 @@ func (m *metastore) describeView(t *catalog.Table, stored storedTable) (err erro
 		WritesNullFields: strings.EqualFold(setting("spark.sql.jsonGenerator.ignoreNullFields"), "false"),
 	}
 	for key, value := range stored.parameters {
-		if name, isSetting := strings.CutPrefix(key, viewPrefix+"sqlConfig."); isSetting && changesView(name, value) {
+		name, isSetting := strings.CutPrefix(key, viewPrefix+"sqlConfig.")
+		isOfReaders := strings.Contains(name, ".parquet.") // which are the session's, and not the view's
+		if isSetting && !isOfReaders && conf.ChangesAnswers(name, value) {
 			return sqlerr.NotImplemented("a view that was defined under %s=%s", name, value)
 		}
 	}
@@ -58,12 +59,4 @@ func (m *metastore) describeView(t *catalog.Table, stored storedTable) (err erro
 		t.View.Database = strings.ToLower(strings.Join(current, "."))
 	}
 	return nil
-}
-
-// harmless matches the settings that Spark records with a view although they leave its rows as ours would be.
-var harmless = regexp.MustCompile(`^spark\.sql\.(binaryOutputStyle|storeAssignmentPolicy|parquet\.|files\.|` +
-	`legacy\.(createHive|parquet\.|allowNonEmptyLocation|.*=(?i:false|corrected|exception)$))`)
-
-func changesView(key, value string) bool {
-	return conf.ChangesAnswers(key) && !harmless.MatchString(key+"="+value)
 }

@@ -28,7 +28,7 @@ func ForExport(path string, columns []types.Field, s Settings) (f format.Format,
 	case ".xlsx": // which spells nested values as text
 		return xlsx.New(s.Job, codec.NewOptions(nil), s.Env, nil), name, nil
 	case ".arrow":
-		f = ipc.New(s.Job)
+		f = ipc.New(s.Job, codec.NewOptions(nil))
 	case ".parquet":
 		f = parquet.New(s.Job, codec.NewOptions(nil), s.Env.Zone)
 	case ".orc":

@@ -87,7 +87,7 @@ var ofSpark = map[string]constructor{
 
 // beyondSpark serve FROM 'path' and read_files alone.
 var beyondSpark = map[string]constructor{
-	"arrow": func(s Settings, o *codec.Options) format.Format { return s.unite(ipc.New(s.Job), o) },
+	"arrow": func(s Settings, o *codec.Options) format.Format { return s.unite(ipc.New(s.Job, o), o) },
 	"xlsx":  func(s Settings, o *codec.Options) format.Format { return xlsx.New(s.Job, o, s.Env, s.Declared) },
 }
 

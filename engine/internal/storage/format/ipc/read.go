@@ -15,16 +15,22 @@ import (
 	"matchbook/engine/internal/data/arrowvec"
 	"matchbook/engine/internal/data/arrowvec/framing"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/run/codec"
 	"matchbook/engine/internal/storage/format"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/types"
 )
 
 // Format is Arrow IPC.
-type Format struct{ job format.Job }
+type Format struct {
+	job       format.Job
+	truncates bool // nanoseconds
+}
 
 // New returns the format for a statement.
-func New(job format.Job) Format { return Format{job} }
+func New(job format.Job, o *codec.Options) Format {
+	return Format{job: job, truncates: o.Flag(false, format.TruncateOption)}
+}
 
 // opened is a file, whose batches can be read in any order, or else a stream.
 type opened struct {
@@ -118,9 +124,6 @@ func (a Format) Infer(all []format.File) (schema []types.Field, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if o.Nanoseconds != "" {
-			format.AdviseOnNanoseconds(a.job, o.Nanoseconds)
-		}
 		merged, err := format.MergeSchemas(f, schema, o.columns, format.WiderDecimal)
 		switch {
 		case err != nil:
@@ -140,7 +143,7 @@ func (a Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &part{ctx: a.job.Context, file: f, morsels: o.morsels}
+	p := &part{ctx: a.job.Context, file: f, morsels: o.morsels, truncates: a.truncates}
 	match := format.FieldMatcher(o.columns)
 	for i, field := range wanted {
 		if at := match(i, field.Name); at >= 0 {
@@ -152,11 +155,12 @@ func (a Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 }
 
 type part struct {
-	ctx     context.Context
-	file    format.File
-	morsels int
-	schema  []types.Field
-	stored  []int // the position of each in the file
+	ctx       context.Context
+	file      format.File
+	morsels   int
+	truncates bool
+	schema    []types.Field
+	stored    []int // the position of each in the file
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
@@ -232,6 +236,9 @@ func (r *reader) Column(i int, rows []int32) (_ *vec.Vector, err error) {
 		column := r.batch.Column(r.stored[c])
 		if err := validateColumn(column); err != nil {
 			return nil, r.file.Unreadable(err)
+		}
+		if !r.truncates && arrowvec.LosesNanoseconds(column.Data()) {
+			return nil, format.LostNanoseconds(r.file.Path, r.schema[c].Name)
 		}
 		r.whole[i] = arrowvec.Import(column, r.schema[c].Type)
 	}

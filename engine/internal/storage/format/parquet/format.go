@@ -27,6 +27,7 @@ import (
 type Format struct {
 	job         format.Job
 	merges      bool // the columns are those of every file, not of the first
+	truncates   bool // nanoseconds
 	compression string
 	assumed     calendar // for the files that record none
 
@@ -37,9 +38,10 @@ type Format struct {
 // New returns the format that Spark's options describe.
 func New(job format.Job, o *codec.Options, zone *time.Location) Format {
 	return Format{
-		job:     job,
-		merges:  o.Flag(false, "mergeSchema"),
-		assumed: calendarOf(o, zone),
+		job:       job,
+		merges:    o.Flag(false, "mergeSchema"),
+		truncates: o.Flag(false, format.TruncateOption),
+		assumed:   calendarOf(o, zone),
 		compression: o.Choice("compression",
 			"SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED"),
 	}
@@ -136,9 +138,6 @@ func (p Format) Infer(all []format.File) (schema []types.Field, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if name, ok := ft.nanosecondColumn(); ok {
-			format.AdviseOnNanoseconds(p.job, name)
-		}
 	}
 	return schema, nil
 }
@@ -149,7 +148,7 @@ func (p Format) Open(f format.File, wanted []types.Field) (format.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &part{footer: ft, file: f, ctx: p.job.Context}
+	opened := &part{footer: ft, file: f, ctx: p.job.Context, truncates: p.truncates}
 	opened.calendar, err = ft.calendar(p.assumed)
 	if err != nil {
 		return nil, err

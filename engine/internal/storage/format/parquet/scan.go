@@ -20,12 +20,13 @@ import (
 // part is a file read as some of its columns. Each row group is a morsel.
 type part struct {
 	*footer
-	file     format.File
-	ctx      context.Context
-	calendar calendar
-	schema   []types.Field
-	stored   []*storedColumn // for each column of the schema
-	rebasers []*rebaser      // likewise
+	file      format.File
+	ctx       context.Context
+	calendar  calendar
+	truncates bool
+	schema    []types.Field
+	stored    []*storedColumn // for each column of the schema
+	rebasers  []*rebaser      // likewise
 }
 
 func (p *part) Schema() []types.Field { return p.schema }
@@ -178,7 +179,11 @@ func (r *reader) openFile() (err error) {
 				"The column `%s` is declared as %s, but %s stores it as %s.",
 				stored.name, wanted.SQL(), r.file.Path, stored.node.Type.SQL())
 		}
-		r.columns = append(r.columns, column.NewReader(stored.node, wanted, field.Pruned, r.account))
+		values := column.NewReader(stored.node, wanted, field.Pruned, r.account)
+		if !r.truncates {
+			values.RefuseTruncation(func() error { return format.LostNanoseconds(r.file.Path, stored.name) })
+		}
+		r.columns = append(r.columns, values)
 	}
 	r.handle, err = r.file.Open(r.ctx)
 	return err

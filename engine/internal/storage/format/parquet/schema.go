@@ -4,22 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/parquet/schema"
-
 	"matchbook/engine/internal/data/decimal"
 	"matchbook/engine/types"
 )
-
-func (ft *footer) nanosecondColumn() (name string, ok bool) {
-	for i := range ft.metadata.Schema.NumColumns() {
-		leaf := ft.metadata.Schema.Column(i)
-		timestamp, ok := leaf.LogicalType().(schema.TimestampLogicalType)
-		if ok && timestamp.TimeUnit() == schema.TimeUnitNanos {
-			return leaf.Path(), true
-		}
-	}
-	return "", false
-}
 
 // readableAs reports whether values stored as one type keep their meaning when a table declares another.
 func readableAs(stored, wanted *types.Type) bool {

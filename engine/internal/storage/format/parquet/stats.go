@@ -156,12 +156,13 @@ func (p *part) measure(c *storedColumn, isSampled bool) source.ColumnStats {
 // sampleDistinct estimates the distinct values among all of a column's from its first ones.
 func (p *part) sampleDistinct(c *storedColumn, values float64) float64 {
 	only := &part{
-		footer:   p.footer,
-		file:     p.file,
-		ctx:      p.ctx,
-		schema:   []types.Field{{Name: c.name, Type: c.node.Type}},
-		stored:   []*storedColumn{c},
-		rebasers: []*rebaser{nil},
+		footer:    p.footer,
+		file:      p.file,
+		ctx:       p.ctx,
+		truncates: true,
+		schema:    []types.Field{{Name: c.name, Type: c.node.Type}},
+		stored:    []*storedColumn{c},
+		rebasers:  []*rebaser{nil},
 	}
 	scan := only.Scan(source.Request{Fields: source.Whole(0)})
 	reader := scan.NewReader()

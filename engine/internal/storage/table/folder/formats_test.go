@@ -142,12 +142,14 @@ func TestAnArrowStreamFromAnotherWriter(t *testing.T) {
 		"cut.arrows": stream.String()[:stream.Len()-40],
 		"text.arrow": "a,b\n1,2\n",
 	}
-	table, told := read(t, saved, "SELECT * FROM 't.arrows' LIMIT 3")
+	table, told := read(t, saved, "SELECT * FROM 't.arrows'")
+	check(t, "nanoseconds", table, told, "FAILED_READ_FILE.NO_HINT", "truncateNanoseconds")
+	table, told = read(t, saved, "SELECT * FROM read_files('t.arrows', truncateNanoseconds => true) LIMIT 3")
 	const first = `x|v|4000000000|["a"]|1970-01-01 00:00:00.000001`
 	check(t, "stream", table, told,
 		"coded string, view string, big bigint, list array<string>, at timestamp_ntz\n"+first+"\n"+
 			"NULL||0|[]|1970-01-01 00:00:00\n"+first,
-		"nanoseconds",
+		"",
 	)
 	for _, name := range []string{"cut.arrows", "text.arrow"} {
 		table, told = read(t, saved, "SELECT * FROM '"+name+"'")

@@ -45,6 +45,8 @@ func newLeaf(node *Node, t *types.Type, account *mem.Account) *leaf {
 	return l
 }
 
+func (l *leaf) failIfTruncated(err error) { l.plain.ifTruncated = err }
+
 func (l *leaf) openChunk(chunk page.Chunk) {
 	l.pages.Open(chunk)
 	l.dictionary.entries = nil

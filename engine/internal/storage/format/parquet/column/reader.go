@@ -1,6 +1,8 @@
 package column
 
 import (
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
 	"matchbook/engine/internal/data/mem"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
@@ -31,6 +33,7 @@ type leafDecoder interface {
 	open(page.Chunk)
 	// entries returns those of the run that was read last.
 	entries() entries
+	failIfTruncated(error)
 	close()
 }
 
@@ -47,6 +50,15 @@ func NewReader(column *Node, t, pruned *types.Type, account *mem.Account) *Reade
 		r.root = r.decoder(column, t, pruned)
 	}
 	return r
+}
+
+// RefuseTruncation has the reader fail at a timestamp whose nanoseconds it would lose.
+func (r *Reader) RefuseTruncation(refusal func() error) {
+	for i, leaf := range r.leaves {
+		if timeUnit(r.nodes[i].Leaf) == schema.TimeUnitNanos {
+			leaf.failIfTruncated(refusal())
+		}
+	}
 }
 
 // Leaves returns those whose pages the reader needs.

@@ -2,10 +2,12 @@ package column
 
 import (
 	"encoding/binary"
+	"slices"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"matchbook/engine/internal/data/datetime"
 	"matchbook/engine/internal/data/simd"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/format/parquet/page"
@@ -19,6 +21,8 @@ type plainDecoder struct {
 	rawType  *types.Type // whose element is the physical value
 	t        *types.Type
 	convert  converter // nil if the physical value is already t's element
+	// ifTruncated, if set, is the error for nanoseconds that are not whole microseconds.
+	ifTruncated error
 
 	data []byte
 	at   int // in bytes, or in bits for booleans
@@ -74,6 +78,9 @@ func (d *plainDecoder) decode(n int, picks []int32) (*vec.Vector, error) {
 	}
 	if d.convert == nil {
 		return v, nil
+	}
+	if d.ifTruncated != nil && slices.ContainsFunc(vec.Values[int64](v), datetime.HasNanoseconds) {
+		return nil, d.ifTruncated
 	}
 	d.convert(d.converted.ResetAs(d.t, v.Len()), v)
 	return &d.converted, nil
