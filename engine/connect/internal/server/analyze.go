@@ -24,12 +24,9 @@ import (
 // sparkVersion is the release whose behaviour Matchbook has.
 const sparkVersion = "4.1.2"
 
-func (s *Server) analyzePlan(ctx context.Context, request *pb.AnalyzeRequest) (*pb.AnalyzeResponse, error) {
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return nil, err
-	}
-	defer s.sessions.leave(session)
+func analyzePlan(
+	ctx context.Context, session *clientSession, request *pb.AnalyzeRequest,
+) (*pb.AnalyzeResponse, error) {
 	response := &pb.AnalyzeResponse{Session: request.Session, ServerSession: session.serverID}
 	err = session.do(ctx, func(st statement) error { return st.analyze(request, response) })
 	return response, session.remember(err)

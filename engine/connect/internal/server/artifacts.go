@@ -32,19 +32,11 @@ type upload struct {
 	awaited  int64 // chunks
 }
 
-func (s *Server) addArtifacts(stream grpc.ServerStream) error {
-	request := new(pb.ArtifactRequest)
-	if err := stream.RecvMsg(request); err != nil {
-		return err
-	}
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return err
-	}
-	defer s.sessions.leave(session)
+func addArtifacts(session *clientSession, request *pb.ArtifactRequest, stream grpc.ServerStream) error {
 	response := &pb.ArtifactResponse{Session: request.Session, ServerSession: session.serverID}
 	u := &upload{session: session, response: response}
 
+	var err error
 	for err == nil {
 		if err := u.receive(request); err != nil {
 			return err
@@ -120,14 +112,9 @@ func (u *upload) add(chunk *pb.ArtifactRequest_Chunk) error {
 	return u.content.Finish(strings.TrimPrefix(u.name, uploadPrefix))
 }
 
-func (s *Server) artifactStatus(
-	_ context.Context, request *pb.ArtifactStatusRequest,
+func artifactStatus(
+	_ context.Context, session *clientSession, request *pb.ArtifactStatusRequest,
 ) (*pb.ArtifactStatusResponse, error) {
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return nil, err
-	}
-	defer s.sessions.leave(session)
 	statuses := map[string]*pb.ArtifactStatusResponse_Status{}
 	for _, name := range request.Names {
 		hash, isUpload := strings.CutPrefix(name, uploadPrefix)

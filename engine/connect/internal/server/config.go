@@ -53,13 +53,9 @@ var sparkDefaults = map[string]string{
 	"spark.sql.timestampType":                                          "TIMESTAMP_LTZ",
 }
 
-func (s *Server) config(ctx context.Context, request *pb.ConfigRequest) (*pb.ConfigResponse, error) {
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return nil, err
-	}
-	defer s.sessions.leave(session)
-
+func config(
+	ctx context.Context, session *clientSession, request *pb.ConfigRequest,
+) (*pb.ConfigResponse, error) {
 	response := &pb.ConfigResponse{Session: request.Session, ServerSession: session.serverID}
 	operation := request.GetOperation()
 	if operation.GetSet() != nil || operation.GetUnset() != nil {

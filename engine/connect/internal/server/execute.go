@@ -12,17 +12,7 @@ import (
 	"matchbook/engine/connect/internal/pb"
 )
 
-func (s *Server) executePlan(stream grpc.ServerStream) error {
-	request := new(pb.ExecuteRequest)
-	if err := stream.RecvMsg(request); err != nil {
-		return err
-	}
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return err
-	}
-	defer s.sessions.leave(session)
-
+func executePlan(session *clientSession, request *pb.ExecuteRequest, stream grpc.ServerStream) error {
 	isReattachable := allows(request, (*pb.ExecuteRequest_Option).GetReattach)
 	o, err := session.start(request, isReattachable)
 	if err != nil {
@@ -38,16 +28,7 @@ func allows(request *pb.ExecuteRequest, what func(*pb.ExecuteRequest_Option) *pb
 	return slices.ContainsFunc(request.Options, func(o *pb.ExecuteRequest_Option) bool { return what(o).GetAllowed() })
 }
 
-func (s *Server) reattachExecute(stream grpc.ServerStream) error {
-	request := new(pb.ReattachRequest)
-	if err := stream.RecvMsg(request); err != nil {
-		return err
-	}
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return err
-	}
-	defer s.sessions.leave(session)
+func reattachExecute(session *clientSession, request *pb.ReattachRequest, stream grpc.ServerStream) error {
 	o, err := session.operations.find(request.Operation)
 	if err != nil {
 		return err
@@ -157,13 +138,9 @@ func (s *Server) releaseExecute(
 	return response, nil
 }
 
-func (s *Server) interrupt(_ context.Context, request *pb.InterruptRequest) (*pb.InterruptResponse, error) {
-	session, err := s.sessions.enter(request)
-	if err != nil {
-		return nil, err
-	}
-	defer s.sessions.leave(session)
-
+func interrupt(
+	_ context.Context, session *clientSession, request *pb.InterruptRequest,
+) (*pb.InterruptResponse, error) {
 	response := &pb.InterruptResponse{Session: request.Session, ServerSession: session.serverID}
 	for _, o := range session.operations.list() {
 		isMeant := request.Scope == pb.InterruptRequest_ALL ||

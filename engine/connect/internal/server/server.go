@@ -54,14 +54,14 @@ type Server struct {
 func New(engine *session.Engine, options Options) *Server {
 	s := &Server{options: options, sessions: newSessions(engine, options)}
 	s.methods = map[string]method{
-		"ExecutePlan":       s.executePlan,
-		"ReattachExecute":   s.reattachExecute,
-		"AddArtifacts":      s.addArtifacts,
+		"ExecutePlan":       inSession(s, executePlan),
+		"ReattachExecute":   inSession(s, reattachExecute),
+		"AddArtifacts":      inSession(s, addArtifacts),
 		"ReleaseExecute":    unary(s.releaseExecute),
-		"Interrupt":         unary(s.interrupt),
-		"AnalyzePlan":       unary(s.analyzePlan),
-		"Config":            unary(s.config),
-		"ArtifactStatus":    unary(s.artifactStatus),
+		"Interrupt":         unaryInSession(s, interrupt),
+		"AnalyzePlan":       unaryInSession(s, analyzePlan),
+		"Config":            unaryInSession(s, config),
+		"ArtifactStatus":    unaryInSession(s, artifactStatus),
 		"FetchErrorDetails": unary(s.fetchErrorDetails),
 		"ReleaseSession":    unary(s.releaseSession),
 	}
@@ -120,21 +120,4 @@ func (s *Server) isAuthorized(ctx context.Context) bool {
 	return slices.ContainsFunc(metadata.ValueFromIncomingContext(ctx, "authorization"), func(given string) bool {
 		return subtle.ConstantTimeCompare([]byte(given), expected) == 1
 	})
-}
-
-// method answers one call.
-type method func(grpc.ServerStream) error
-
-func unary[Request, Response any](answer func(context.Context, *Request) (*Response, error)) method {
-	return func(stream grpc.ServerStream) error {
-		request := new(Request)
-		if err := stream.RecvMsg(request); err != nil {
-			return err
-		}
-		response, err := answer(stream.Context(), request)
-		if err != nil {
-			return err
-		}
-		return stream.SendMsg(response)
-	}
 }

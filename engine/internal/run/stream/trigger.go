@@ -7,6 +7,7 @@ import (
 	"matchbook/engine/internal/compile/optimizer/build"
 	"matchbook/engine/internal/compile/plan"
 	"matchbook/engine/internal/data/vec"
+	"matchbook/engine/internal/storage/feed"
 	"matchbook/engine/internal/storage/source"
 )
 
@@ -48,6 +49,11 @@ func (q *Query) advanceLive() error {
 	q.stale = true
 	if err := q.advance(nil); err != nil {
 		return err
+	}
+	for _, in := range q.inputs {
+		if recorder, ok := in.feed.(feed.Recorder); ok {
+			recorder.Changes() // which no checkpoint will take
+		}
 	}
 	return q.settle()
 }
