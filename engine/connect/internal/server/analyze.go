@@ -28,7 +28,7 @@ func analyzePlan(
 	ctx context.Context, session *clientSession, request *pb.AnalyzeRequest,
 ) (*pb.AnalyzeResponse, error) {
 	response := &pb.AnalyzeResponse{Session: request.Session, ServerSession: session.serverID}
-	err = session.do(ctx, func(st statement) error { return st.analyze(request, response) })
+	err := session.do(ctx, func(st statement) error { return st.analyze(request, response) })
 	return response, session.remember(err)
 }
 

@@ -40,7 +40,9 @@ func MergeStream(scope *query.Scope, s *statement.Merge) (*query.Execution, tabl
 	return withCheckpoints(scope, x, target.opened)
 }
 
-func withCheckpoints(scope *query.Scope, x *query.Execution, t table.Table) (*query.Execution, table.Checkpointed, error) {
+func withCheckpoints(
+	scope *query.Scope, x *query.Execution, t table.Table,
+) (*query.Execution, table.Checkpointed, error) {
 	checkpointed, ok := t.(table.Checkpointed)
 	if !ok {
 		return nil, nil, sqlerr.NotImplemented("streaming into a table in the format %s", t.Definition().Format)

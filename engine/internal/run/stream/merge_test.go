@@ -27,7 +27,8 @@ func TestAMergeEndsWithTheTotalsOfAllItsBatches(t *testing.T) {
 		"MERGE INTO t USING " + counts + " s ON t.k = s.k WHEN MATCHED THEN UPDATE SET n = t.n + s.n" + orInsert,
 		"MERGE INTO default.t USING " + counts + " s ON t.k = s.k " +
 			"WHEN MATCHED THEN UPDATE SET T.N = s.n + coalesce(default.t.n, 0)" + orInsert,
-		"MERGE INTO t x USING " + counts + " t ON t.k = x.k WHEN MATCHED THEN UPDATE SET n = greatest(x.n, t.n)" + orInsert,
+		"MERGE INTO t x USING " + counts + " t ON t.k = x.k " +
+			"WHEN MATCHED THEN UPDATE SET n = greatest(x.n, t.n)" + orInsert,
 		"WITH c AS " + counts + " MERGE INTO t USING (SELECT k, n FROM c JOIN range(9) ON id = k WHERE n > 0)" + upsert,
 		"MERGE INTO t USING (SELECT k, count(DISTINCT ts) AS n FROM clicks GROUP BY window(ts, '1 hour'), k)" + upsert,
 	} {
@@ -109,7 +110,8 @@ func TestALiveMergeGoesOnBesideOtherWriters(t *testing.T) {
 func TestExplainShowsWhatAMergeGetsOfAnAggregate(t *testing.T) {
 	u := withClicks(t)
 	u.sql("CREATE TABLE t (k INT, n BIGINT) USING delta")
-	for value, operator := range map[string]string{"s.n": "the groups that have changed", "t.n + s.n": "HashAggregate"} {
+	operators := map[string]string{"s.n": "the groups that have changed", "t.n + s.n": "HashAggregate"}
+	for value, operator := range operators {
 		sql := "MERGE INTO t USING (SELECT k, count(*) AS n FROM clicks GROUP BY k) s ON t.k = s.k " +
 			"WHEN MATCHED THEN UPDATE SET n = " + value
 		e, err := u.Explain(t.Context(), backend.Question{SQL: sql, Through: backend.Physical})

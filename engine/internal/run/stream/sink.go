@@ -45,7 +45,8 @@ func (s *Sink) lastCheckpoint(ctx context.Context) (_ []byte, err error) {
 }
 
 // remind commits the last batch's number again, for a table that has forgotten it, as Kafka does after some days.
-// A checkpoint is deleted only once the next is committed. So one that is alone counts, or is the first and has no rows.
+// A checkpoint is deleted only once the next is committed. So a lone one was committed, or is the first,
+// which has no rows.
 func (s *Sink) remind(ctx context.Context) error {
 	files, err := s.folder.list(ctx)
 	if err != nil {

@@ -116,7 +116,8 @@ func (t *Table) checkFollows(b table.Batch) error {
 	now, then := t.state.Definition, t.streaming.planned
 	isSame := t.pending == nil && storesAlike(now, then) || reflect.DeepEqual(now.Metadata, then.Metadata)
 	if !isSame {
-		return sqlerr.New("DELTA_METADATA_CHANGED", "The definition of %s has changed since the query began.", t.name()).
+		return sqlerr.New("DELTA_METADATA_CHANGED",
+			"The definition of %s has changed since the query began.", t.name()).
 			WithHint("Start the query again. It goes on from its checkpoint.")
 	}
 	return nil
