@@ -155,9 +155,10 @@ func theNotebookAgrees(remote *console, _ sparktest.Spark) {
 
 func theManualsSparkExamplesRun(c *console, spark sparktest.Spark) {
 	page := strings.ReplaceAll(read(c.T, sparkPage), "localhost:15002", spark.Endpoint)
-	cells := append([]string{c.script("manual.sql")}, examples(sqlBlock, page)...)
-	if printed := c.run(c.binary, "sql", "-e", strings.Join(cells, ";\n")); !strings.HasSuffix(printed, "\n2000\n") {
-		c.Errorf("the cells end with:\n%s", printed)
+	cells := append([]string{read(c.T, sampleData)}, examples(sqlBlock, page)...)
+	printed := c.run(c.binary, "sql", "-e", strings.Join(cells, ";\n"))
+	if !strings.Contains(printed, "100000\t4950000\n") || !strings.HasSuffix(printed, "\n2000\n") {
+		c.Errorf("the cells print:\n%s", printed)
 	}
 	onPath := "PATH=" + filepath.Dir(c.binary) + ":" + os.Getenv("PATH")
 	if printed := c.run("env", onPath, "sh", "-ec", examples(shellBlock, page)[0]); !strings.HasPrefix(printed, "4.1") {

@@ -68,8 +68,8 @@ func papermillPassesParameters(in installation) {
 }
 
 func theManualsPapermillExampleRuns(in installation) {
-	page := read(in.T, "../docs/cells.md")
-	in.run(in.binary, "sql", "-e", read(in.T, "testdata/manual.sql"))
+	_, page, _ := strings.Cut(read(in.T, "../docs/cells.md"), "## Run a notebook without a browser")
+	in.run(in.binary, "sql", "-e", read(in.T, sampleData))
 	in.writeNotebook("report.ipynb", examples(sqlBlock, page)[0],
 		"SELECT concat(source, ' since ', since) FROM read_files(source) LIMIT 1")
 	in.run("sh", "-ec", examples(shellBlock, page)[0])

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -74,4 +75,18 @@ func TestDataOnStandardInput(t *testing.T) {
 	if _, err := run(t, "FROM '-'", "sql"); err == nil || !strings.Contains(err.Error(), "holds the statements") {
 		t.Errorf("a script that reads itself gave %v", err)
 	}
+}
+
+func TestTheManualsPipe(t *testing.T) {
+	page, err := os.ReadFile("../../docs/shell.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	example := regexp.MustCompile(`(?s)\$ printf '(.*?)' \|\s+matchbook sql (.*?) "(.*?)"\n(.*?)` + "```")
+	match := example.FindStringSubmatch(string(page))
+	if match == nil {
+		t.Fatal("the page has no example of a pipe")
+	}
+	input, flags, query, shown := match[1], match[2], match[3], match[4]
+	expect(t, strings.ReplaceAll(input, `\n`, "\n"), shown, append(strings.Fields(flags), query)...)
 }

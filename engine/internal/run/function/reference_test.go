@@ -28,14 +28,17 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
+const preamble = "# Functions\n\n" +
+	"<!-- Written by: go test ./engine/internal/run/function -update -->\n\n" +
+	"To look up a function without leaving your notebook, use `%help` or Shift-Tab:\n\n" +
+	"```sql\n%help initcap\n```\n\n" +
+	"```text\nA string with a capital letter after each space, and small letters elsewhere.\n```\n\n" +
+	"This page lists every built-in function and operator. Its examples run as tests, in ANSI mode and UTC.\n" +
+	"In the answer to a whole query, `,` separates the columns and `;` separates the rows.\n"
+
 func reference() string {
 	var b strings.Builder
-	b.WriteString("# Functions\n\n" +
-		"Every built-in function and operator. " +
-		"`DESCRIBE FUNCTION EXTENDED name` and `%help name` show the same text. The\n" +
-		"examples are in ANSI mode and UTC, and run as tests; " +
-		"in an answer, `,` parts the columns of a query and `;` its rows.\n" +
-		"This page is written by `go test ./engine/internal/run/function -update`.\n")
+	b.WriteString(preamble)
 
 	for _, family := range function.Families {
 		fmt.Fprintf(&b, "\n## %s\n\n| Function | Gives | Examples |\n|---|---|---|\n", family.Title)

@@ -1,4 +1,4 @@
--- What the examples in the manual expect to find.
+-- The tables and files that the manual's examples use. Run it once, in an empty folder: %run path/to/sample-data.sql
 CREATE TABLE users USING parquet AS SELECT int(id) AS user_id, if(id % 2 = 0, 'NZ', 'PE') AS country FROM range(4);
 
 CREATE TABLE orders USING parquet AS
