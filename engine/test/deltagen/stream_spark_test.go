@@ -62,6 +62,24 @@ func TestStreamsOfATableThatSparkWrites(t *testing.T) {
 	if got, want := rows(here, "TABLE changes"), rows(spark, "FROM table_changes_by_path($p, 0)"); got != want {
 		t.Errorf("the changes are\n%s\nand Spark's\n%s", got, want)
 	}
+
+	// A table that a stream fills keeps its checkpoint through Spark's upkeep.
+	filled := newCopy(t).name()
+	rows(spark, "CREATE TABLE "+filled+" (k BIGINT, n BIGINT) USING delta TBLPROPERTIES (delta.checkpointInterval = 1)")
+	for range 2 {
+		merge := "MERGE INTO " + filled + " t USING (SELECT k, count(*) AS n FROM STREAM added GROUP BY k) s " +
+			"ON t.k = s.k WHEN MATCHED THEN UPDATE SET n = t.n + s.n WHEN NOT MATCHED THEN INSERT *"
+		if _, err := here.Stream(t.Context(), "counts", merge, true); err != nil {
+			t.Fatal(err)
+		}
+		rows(spark, "UPDATE "+filled+" SET n = n")
+		got, want := rows(spark, "TABLE "+filled), rows(here, "SELECT k, count(*) FROM added GROUP BY k")
+		if got != want {
+			t.Errorf("Spark reads the counts as\n%s\nand not\n%s", got, want)
+		}
+		rows(here, "INSERT INTO added VALUES (9, 1)")
+	}
+
 	rows(spark, "CREATE OR REPLACE TABLE $t USING delta AS SELECT 1L AS n, 1L AS k")
 	err := load("added", "skipChangeCommits true")
 	if err == nil || sqlerr.From(err).Class != "DIFFERENT_DELTA_TABLE_READ_BY_STREAMING_SOURCE" {

@@ -75,3 +75,16 @@ func TestTablesInABucketThatIsBrieflyAway(t *testing.T) {
 		in.eventually("3")
 	}
 }
+
+func TestADeltaTableInABucketKeepsAQuerysState(t *testing.T) {
+	u, s3 := withAccounts(t), cloudtest.StartFake(t)
+	for key, value := range s3.Settings {
+		u.sql("SET " + key + "=" + value)
+	}
+	u.sql("CREATE TABLE out (k BIGINT, s STRING) USING delta LOCATION '" + s3.Root + "/out'")
+	for _, to := range []int{1000, 1500} {
+		u.send(0, to, 2000)
+		u.once("INSERT INTO out SELECT DISTINCT k, s FROM sent")
+		u.equal(u.sql("SELECT count(*) FROM out"), fmt.Sprint(to))
+	}
+}

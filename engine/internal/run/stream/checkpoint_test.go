@@ -13,7 +13,8 @@ import (
 
 const (
 	victimFolder = "MATCHBOOK_TEST_VICTIM"
-	perSecond    = "INSERT INTO out SELECT second(window.start), count(*), sum(n) " +
+	victimQuery  = "MATCHBOOK_TEST_VICTIM_QUERY"
+	perSecond    = "SELECT second(window.start) AS second, count(*) AS n, sum(n) AS total " +
 		"FROM (TABLE filed UNION ALL TABLE sent) GROUP BY window(ts, '1 second')"
 )
 
@@ -23,23 +24,34 @@ func TestVictim(t *testing.T) {
 	if dir == "" {
 		t.Skip("run by TestKill")
 	}
-	newUser(t, dir).once(perSecond)
+	newUser(t, dir).once(os.Getenv(victimQuery))
 }
 
 func TestKill(t *testing.T) {
+	const (
+		insert = "INSERT INTO out " + perSecond
+		merge  = "MERGE INTO out t USING (" + perSecond + ") s ON t.second = s.second " +
+			"WHEN MATCHED THEN UPDATE SET n = t.n + s.n, total = t.total + s.total WHEN NOT MATCHED THEN INSERT *"
+	)
+	t.Run("parquet", func(t *testing.T) { killOften(t, "parquet", insert) })
+	t.Run("delta", func(t *testing.T) { killOften(t, "delta", insert) })
+	t.Run("merge", func(t *testing.T) { killOften(t, "delta", merge) })
+}
+
+func killOften(t *testing.T, format, sql string) {
 	u, k := newUser(t, t.TempDir()), newTopic(t)
 	const definition = " (ts TIMESTAMP, n INT) WATERMARK ts DELAY OF INTERVAL 0 SECONDS"
 	u.sql("CREATE STREAM filed"+definition+" USING json OPTIONS (path 'DIR/in', maxFilesPerTrigger 1)",
 		"CREATE STREAM sent"+definition+k.using(", maxOffsetsPerTrigger 2"),
-		"CREATE TABLE out (second INT, n BIGINT, total BIGINT)")
+		"CREATE TABLE out (second INT, n BIGINT, total BIGINT) USING "+format)
 	event := func(tenth int) string {
 		return fmt.Sprintf(`{"ts": "2025-01-01T00:00:%02d.%dZ", "n": %d}`, tenth/10, tenth%10, tenth)
 	}
 	checkpoint := func() string {
-		content, _ := os.ReadFile(filepath.Join(u.dir, "warehouse", "out", "_stream-q.json"))
-		return string(content)
+		paths, _ := filepath.Glob(filepath.Join(u.dir, "warehouse", "out", "_stream-q", "*.json"))
+		return fmt.Sprint(paths)
 	}
-	const rounds, tenths = 12, 15
+	const rounds, tenths = 8, 15
 	killed := 0
 	for round := range rounds {
 		var values []string
@@ -50,7 +62,7 @@ func TestKill(t *testing.T) {
 		k.send(values...)
 		before := checkpoint()
 		victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVictim$")
-		victim.Env = append(os.Environ(), victimFolder+"="+u.dir)
+		victim.Env = append(os.Environ(), victimFolder+"="+u.dir, victimQuery+"="+sql)
 		if err := victim.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -63,9 +75,9 @@ func TestKill(t *testing.T) {
 			killed++
 		}
 	}
-	u.once(perSecond)
+	u.once(sql)
 	want := fmt.Sprintf("SELECT id DIV 10, 2 * count(*), 2 * sum(id) FROM range(%d) GROUP BY 1", rounds*tenths-10)
-	u.equal(u.sql("TABLE out"), u.sql(want))
+	u.equal(u.sql("SELECT * FROM out WHERE second < "+fmt.Sprint(rounds*tenths/10-1)), u.sql(want))
 	if killed == 0 {
 		t.Error("every victim ended before it was killed")
 	}

@@ -139,3 +139,24 @@ func TestAnInsertEndsAsItsBatchQueryDoesHoweverOftenItIsRestarted(t *testing.T) 
 		}
 	}
 }
+
+func TestEveryKindOfAggregateSurvivesARestart(t *testing.T) {
+	const calls = `any_value(k), approx_count_distinct(s), approx_percentile(v, 0.5), array_agg(struct(v, s)), avg(v),
+		avg(make_dt_interval(k)), bit_xor(k), bool_and(v > 1), collect_set(s), round(corr(v, length(s)), 9),
+		count(DISTINCT v, s), count_if(v > 9), first(s, true),
+		histogram_numeric(length(s), 9), round(kurtosis(v), 9), last(array(s)), listagg(DISTINCT s, '-'),
+		listagg(s) WITHIN GROUP (ORDER BY v), max(struct(s, v)), max_by(map(s, v), v), median(v), min(ts),
+		min(s COLLATE UTF8_LCASE), mode(s), percentile_disc(0.3) WITHIN GROUP (ORDER BY v DESC),
+		round(regr_slope(v, length(s)), 9), sum(v * 1e18BD), sum(DISTINCT k) FILTER (WHERE v > 50), try_sum(k),
+		round(variance(v), 6), bitmap_count(bitmap_construct_agg(bigint(v))), schema_of_variant_agg(v::variant)`
+	const sql = "SELECT k, to_json(struct(" + calls + ")) AS results FROM $a GROUP BY k"
+	u := newUser(t, t.TempDir())
+	streams, tables := defineBoth(u)
+	u.sql("CREATE TABLE t (k INT, results STRING) USING delta")
+	for _, piece := range events(rand.New(rand.NewPCG(3, 4)), 4) {
+		u.append("a/growing.json", piece)
+		u.once("MERGE INTO t USING (" + streams.Replace(sql) + ") s ON t.k <=> s.k " +
+			"WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *")
+		u.equal(u.sql("TABLE t"), u.sql(tables.Replace(sql)))
+	}
+}

@@ -90,7 +90,7 @@ func (f *deltaFeed) Next(ctx context.Context) (Batch, error) {
 	at, lag := f.stream.Position(), f.stream.Lag()
 	// The files of one version are in no order of time.
 	batch := Batch{Moved: at != before, Lag: lag, Skewed: at.Files > 0 && !at.IsDone, Ended: f.start.Once && lag == 0}
-	if !f.start.Once && (store.IsFailure(err) || errors.Is(err, delta.ErrNoLog)) {
+	if !f.start.Once && !batch.Moved && (store.IsFailure(err) || errors.Is(err, delta.ErrNoLog)) {
 		batch.Outage = err.Error()
 		return batch, ctx.Err()
 	}

@@ -3,6 +3,7 @@ package folder
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,8 +33,9 @@ func (t *Table) detect(ctx context.Context) ([]listing.File, error) {
 	}
 	_, choseDepth := options.Lookup("recursiveFileLookup")
 	if !choseDepth && found.PassedOver != "" && len(found.Files) > 0 {
-		t.host.Warn(found.PassedOver + " is passed over. " +
-			"To read the files of all folders, use read_files(path, recursiveFileLookup => true).")
+		if err := t.checkNothingDeeper(ctx, found); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case !t.byExtension:
@@ -43,6 +45,36 @@ func (t *Table) detect(ctx context.Context) ([]listing.File, error) {
 	default:
 		return found.Files, t.detectFormat(found)
 	}
+}
+
+// checkNothingDeeper reports an error if the plain folders beside the files that were found have more of their format.
+// Those may be further rows, or an archive of the same ones. A glob has said how deep to look.
+func (t *Table) checkNothingDeeper(ctx context.Context, found formatListing) error {
+	if listing.IsGlob(ctx, t.store, t.def.Location) {
+		return nil
+	}
+	whole := *t
+	whole.def.Options = map[string]string{"recursiveFileLookup": "true"}
+	maps.Copy(whole.def.Options, t.def.Options)
+	all, err := whole.list(ctx)
+
+	isFound := map[string]bool{}
+	for _, f := range found.Files {
+		isFound[f.Path] = true
+	}
+	deeper := slices.IndexFunc(all.Files, func(f listing.File) bool {
+		return !isFound[f.Path] && all.formats[f.Path] == found.formats[found.Files[0].Path]
+	})
+	example := found.PassedOver // which may hold anything, if it cannot be listed
+	switch {
+	case deeper >= 0:
+		example = all.Files[deeper].Path
+	case err == nil || ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return sqlerr.New("CONFLICTING_DIRECTORY_STRUCTURES",
+		"%s has files of its own, and more in folders, such as %s.", t.def.Location, example).
+		WithHint("Say whether those count, with read_files(path, recursiveFileLookup => true) or false.")
 }
 
 func (t *Table) detectFormat(found formatListing) error {

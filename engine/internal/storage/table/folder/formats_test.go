@@ -175,8 +175,9 @@ func TestAFolderOfVariousFiles(t *testing.T) {
 		"z/zip=00421/a.csv": "n\n1\n",
 	}
 	for from, want := range map[string][2]string{
-		"'t'": {"n int\n1", "recursiveFileLookup"},
-		"read_files('t', recursiveFileLookup => true)": {"n int\n1\n2", "README"},
+		"'t'": {"CONFLICTING_DIRECTORY_STRUCTURES", "recursiveFileLookup"},
+		"read_files('t', recursiveFileLookup => false)": {"n int\n1", "README"},
+		"read_files('t', recursiveFileLookup => true)":  {"n int\n1\n2", "README"},
 		"'u'": {"DATA_SOURCE_NOT_FOUND", "several formats"},
 		"read_files('u', pathGlobFilter => '*.csv')": {"n int\n1", ""},
 		"'z'": {"n int, zip string\n1|00421", ""},
