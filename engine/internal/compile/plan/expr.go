@@ -33,12 +33,25 @@ func (o Origin) Span() sqlerr.Span { return o.At }
 type ID int
 
 // IDs hands out the ids of one statement.
-type IDs struct{ last ID }
+type IDs struct {
+	last    ID
+	claimed map[ID]bool
+}
 
 // Next returns an unused id.
 func (ids *IDs) Next() ID {
 	ids.last++
 	return ids.last
+}
+
+// Claim reports whether it is the first call for an id, and so tells an original from its copies.
+func (ids *IDs) Claim(id ID) bool {
+	if ids.claimed == nil {
+		ids.claimed = map[ID]bool{}
+	}
+	isFirst := !ids.claimed[id]
+	ids.claimed[id] = true
+	return isFirst
 }
 
 // Alias names e as a new column.

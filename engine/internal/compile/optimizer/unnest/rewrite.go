@@ -49,6 +49,15 @@ type rewriter struct {
 
 func (r rewriter) inExpr(e plan.Expr) bool { return holds(e, r.wanted) }
 
+// flatten gives new ids to each further copy of a subquery. Rules copy expressions, as when a comparison becomes
+// a range, and two copies must not bring the same columns to one join.
+func (r rewriter) flatten(outer plan.Node, sub *plan.Subquery) flat {
+	if !r.c.IDs.Claim(sub.ID) {
+		sub = sub.WithPlan(plan.Renumber(sub.Plan, r.c.IDs.Next))
+	}
+	return flatten(r.c, outer, sub)
+}
+
 func (r rewriter) rewrite(n plan.Node) plan.Node {
 	if !slices.ContainsFunc(n.Exprs(), r.inExpr) {
 		return n
@@ -83,7 +92,7 @@ func (r rewriter) filter(rows plan.Node, terms []plan.Expr) plan.Node {
 		}
 		sub, ok := tested.(*plan.Subquery)
 		if ok && sub.Kind != plan.Scalar && r.wanted(sub) && !slices.ContainsFunc(sub.Children(), NeedsJoin) {
-			f := flatten(r.c, rows, sub)
+			f := r.flatten(rows, sub)
 			rows = f.join(kind, membership(sub, f, kind == plan.LeftAnti))
 		} else {
 			rows = r.joinBelow(build.Filter(rows, term))
@@ -150,14 +159,14 @@ func (r rewriter) replaceIn(e plan.Expr, negated bool, replace func(*plan.Subque
 func (r rewriter) attach(outer plan.Node, sub *plan.Subquery, negated bool) (plan.Node, plan.Expr) {
 	if sub.Kind == plan.InQuery && sub.Nullable() && len(sub.Params) == 0 && r.inJoinCondition {
 		outer, found := r.mark(outer, sub, false)
-		outer, possible := r.mark(outer, sub.WithPlan(plan.Renumber(sub.Plan, r.c.IDs.Next)), true)
+		outer, possible := r.mark(outer, sub, true)
 		return outer, &plan.Or{Left: found, Right: plan.If(possible, build.Null(found), plan.False)}
 	}
 	if sub.Kind != plan.Scalar {
 		return r.mark(outer, sub, negated)
 	}
 
-	f := flatten(r.c, outer, sub)
+	f := r.flatten(outer, sub)
 	if _, ok := f.rows.(*plan.OneRowRelation); ok && len(f.on) == 0 {
 		return outer, f.values[0]
 	}
@@ -170,7 +179,7 @@ func (r rewriter) attach(outer plan.Node, sub *plan.Subquery, negated bool) (pla
 }
 
 func (r rewriter) mark(outer plan.Node, sub *plan.Subquery, negated bool) (plan.Node, plan.Expr) {
-	f := flatten(r.c, outer, sub)
+	f := r.flatten(outer, sub)
 	mark := r.c.IDs.Attribute("exists", types.Boolean, false)
 	return f.join(plan.Existence, membership(sub, f, negated), mark), mark
 }
