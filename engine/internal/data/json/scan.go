@@ -75,9 +75,13 @@ func (s *Scanner) Scan(text string) (v Value, rest string, ok bool) {
 		return Missing, "", false
 	case len(text):
 		return Value{s, 0}, "", true
-	default:
-		return Value{s, 0}, text[s.skipBlanks(end):], true
 	}
+	v = Value{s, 0}
+	next := s.skipBlanks(end)
+	if next == end && (v.Kind() == Integer || v.Kind() == Float) {
+		return Missing, "", false // 1,234 is not 1
+	}
+	return v, text[next:], true
 }
 
 func (s *Scanner) scanAny() (end int) {

@@ -1,9 +1,13 @@
 package json
 
 import (
+	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"matchbook/engine/internal/data/spell"
 )
@@ -102,7 +106,7 @@ func (v Value) AppendObjects(objects []Value) (_ []Value, ok bool) {
 }
 
 // String spells v as compact JSON.
-func (v Value) String() string { return string(v.Append(nil)) }
+func (v Value) String() string { return string(v.AppendPlain(nil)) }
 
 // AppendUnquoted appends a string's content, and any other value as compact JSON.
 func (v Value) AppendUnquoted(b []byte) []byte {
@@ -112,10 +116,36 @@ func (v Value) AppendUnquoted(b []byte) []byte {
 	return v.Append(b)
 }
 
-// Append appends v as compact JSON. As in Spark, a number with a point or an exponent is spelled as a DOUBLE.
-func (v Value) Append(b []byte) []byte { return v.appendCompact(b, false) }
+// Append is AppendPlain, but escapes the characters that take two units of UTF-16, such as emoji, as Spark does.
+func (v Value) Append(b []byte) []byte {
+	start := len(b)
+	b = v.AppendPlain(b)
+	const firstOfFourBytes = 0xF0
+	first := slices.IndexFunc(b[start:], func(c byte) bool { return c >= firstOfFourBytes })
+	if first < 0 {
+		return b
+	}
+	return appendEscapingPairs(b[:start+first], string(b[start+first:]))
+}
 
-// AppendExact is Append with each number as it is written.
+func appendEscapingPairs(b []byte, text string) []byte {
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if utf16.RuneLen(r) == 2 {
+			high, low := utf16.EncodeRune(r)
+			b = fmt.Appendf(b, `\u%04X\u%04X`, high, low)
+		} else {
+			b = append(b, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return b
+}
+
+// AppendPlain appends v as compact JSON. As in Spark, a number with a point or an exponent is spelled as a DOUBLE.
+func (v Value) AppendPlain(b []byte) []byte { return v.appendCompact(b, false) }
+
+// AppendExact is AppendPlain with each number as it is written.
 func (v Value) AppendExact(b []byte) []byte { return v.appendCompact(b, true) }
 
 func (v Value) appendCompact(b []byte, exact bool) []byte {
@@ -130,6 +160,11 @@ func (v Value) appendCompact(b []byte, exact bool) []byte {
 		}
 		f, _ := strconv.ParseFloat(v.Text(), 64)
 		return AppendDouble(b, f)
+	case Integer:
+		if !exact && v.Text() == "-0" {
+			return append(b, '0')
+		}
+		return append(b, v.Text()...)
 	case Array:
 		return v.appendArray(b, exact)
 	case Object:

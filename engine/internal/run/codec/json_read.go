@@ -139,6 +139,7 @@ func (r *FieldsReader) Read(object json.Value, to []*vec.Vector, row int) (clean
 	r.objects++
 	clean = true
 	lacking := len(r.fields)
+	hasSpoiledRepeat := false
 	for member := range object.Members() {
 		spelling, known := r.spellings.Note(member.Key())
 		if !known {
@@ -149,11 +150,16 @@ func (r *FieldsReader) Read(object json.Value, to []*vec.Vector, row int) (clean
 		if f == nil {
 			continue
 		}
-		lacking -= vec.Bit(f.object != r.objects)
+		isRepeat := f.object == r.objects
+		lacking -= vec.Bit(!isRepeat)
 		f.object = r.objects
-		if f.read(member, to[f.position], row) != fitsAll {
+		if found := f.read(member, to[f.position], row); found != fitsAll {
 			clean = false
+			hasSpoiledRepeat = hasSpoiledRepeat || isRepeat && found == fitsNot
 		}
+	}
+	if hasSpoiledRepeat {
+		r.restoreFitting(object, to, row)
 	}
 
 	for i := 0; lacking > 0; i++ {
@@ -163,6 +169,16 @@ func (r *FieldsReader) Read(object json.Value, to []*vec.Vector, row int) (clean
 		}
 	}
 	return clean
+}
+
+// restoreFitting gives a key that comes twice the last of its values that fits.
+func (r *FieldsReader) restoreFitting(object json.Value, to []*vec.Vector, row int) {
+	settled := map[*fieldReader]bool{}
+	for _, member := range slices.Backward(slices.Collect(object.Members())) {
+		if f := r.byKey[r.key(member.Key())]; f != nil && !settled[f] {
+			settled[f] = f.read(member, to[f.position], row) != fitsNot
+		}
+	}
 }
 
 func (r *FieldsReader) storeStruct(v json.Value, to *vec.Vector, row int) fit {

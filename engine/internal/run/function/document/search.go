@@ -62,6 +62,8 @@ func searchSeveral(c *plan.Call) fn.RowSetter {
 type searcher struct {
 	scanner json.Scanner
 	found   []byte // the texts of the matches, each followed by a comma
+	// isPlain is set below a [*] that may lose its brackets, where Spark does not escape emoji.
+	isPlain bool
 }
 
 // style is how a match is written.
@@ -98,6 +100,9 @@ func (s *searcher) search(p path, v json.Value, how style) int {
 		return 1
 	case len(p) == 0 && how == flattened && v.Kind() == json.Array:
 		return s.searchEach(p, v, how)
+	case len(p) == 0 && s.isPlain:
+		s.found = append(v.AppendPlain(s.found), ',')
+		return 1
 	case len(p) == 0:
 		s.found = append(v.Append(s.found), ',')
 		return 1
@@ -126,7 +131,10 @@ func (s *searcher) searchArray(p path, array json.Value, how style) int {
 	if spreadsNext {
 		return s.bracket(start, s.searchEach(p[2:], array, flattened))
 	}
+	wasPlain := s.isPlain
+	s.isPlain = wasPlain || how != quoted
 	matches := s.searchEach(p[1:], array, max(how, quoted))
+	s.isPlain = wasPlain
 	if matches == 1 && how != quoted {
 		return 1
 	}
