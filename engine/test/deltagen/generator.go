@@ -67,15 +67,25 @@ var properties = []string{
 	"'delta.columnMapping.mode' = 'name'", "'delta.enableTypeWidening' = 'true'", "'delta.checkpointInterval' = '3'",
 }
 
+// Properties returns a TBLPROPERTIES clause that switches on some of Delta's features.
+func Properties(random *rand.Rand) string {
+	g := &Generator{random: random}
+	return " TBLPROPERTIES (" + strings.Join(g.someProperties(), ", ") + ")"
+}
+
+func (g *Generator) someProperties() []string {
+	return append(slice.Keep(properties, func(string) bool { return g.oneIn(2) }), pick(g, []string{
+		"'note' = 'none'", "'delta.checkpointPolicy' = 'v2'", "'delta.enableInCommitTimestamps' = 'true'",
+		"'delta.dataSkippingNumIndexedCols' = '2'",
+	}))
+}
+
 func (g *Generator) create() string {
 	columns := []string{"id INT"}
 	for range 2 + g.random.IntN(3) {
 		columns = append(columns, g.newName()+" "+pick(g, columnTypes))
 	}
-	chosen := append(slice.Keep(properties, func(string) bool { return g.oneIn(2) }), pick(g, []string{
-		"'note' = 'none'", "'delta.checkpointPolicy' = 'v2'", "'delta.enableInCommitTimestamps' = 'true'",
-		"'delta.dataSkippingNumIndexedCols' = '2'",
-	}))
+	chosen := g.someProperties()
 	layout := ""
 	switch g.random.IntN(5) {
 	case 0, 1:

@@ -10,13 +10,13 @@ const deepEvery = 4
 var keyColumns = schema[:2]
 
 // counted is rows that no table stores.
-var counted = named{"(SELECT int(id % 4) AS i, nullif(int(id * 7 % 5), 4) AS j FROM range(7))", keyColumns}
+var counted = named{"(SELECT int(id % 4) AS i, nullif(int(id * 7 % 5), 4) AS j FROM range(7))", keyColumns, 7}
 
-func (g *generator) deepQuery() *piece {
+func (g *generator) deepQuery() *Query {
 	g.isDeep = true
 	g.hasLarge = true // or the joins would give too many rows
 	g.tables = 4 + g.IntN(4)
-	return g.query(keyColumns, nil, 3)
+	return &Query{root: g.query(keyColumns, nil, 3)}
 }
 
 // selfJoin joins a CTE with itself, and filters each use in its own way.
@@ -26,12 +26,13 @@ func (g *generator) selfJoin(shape []column, depth int) *piece {
 
 	leftName, rightName := g.name("t"), g.name("t")
 	left, right := references(leftName, keyColumns), references(rightName, keyColumns)
-	use := pick(g.Rand, sql(cte), sql("(SELECT i, max(j) AS j FROM ", cte, " GROUP BY i)").or(sql(cte)))
+	whole := reading(cte, definition.rowBound())
+	use := pick(g.Rand, whole, sql("(SELECT i, max(j) AS j FROM ", whole, " GROUP BY i)").or(whole))
 	join := sql(use, " ", leftName, " JOIN ", use, " ", rightName, " ON ", g.link(left, right))
 	where := optional(" WHERE ", g.simpleTest(left), " AND ", g.simpleTest(right))
 
 	selected := selectList(shape, g.values(shape, scope{columns: append(left, right...)}))
-	body := sql("WITH ", cte, " AS (", definition, ") SELECT ", selected, " FROM ", join, where)
+	body := sql("WITH ", cte, " AS (", define(definition), ") SELECT ", selected, " FROM ", join, where)
 	return query("SELECT * FROM (", body, ") ", g.name("t"))
 }
 
@@ -39,6 +40,7 @@ func (g *generator) selfJoin(shape []column, depth int) *piece {
 func (g *generator) overUnion(shape []column, depth int) *piece {
 	alias := g.name("t")
 	union := query(g.selection(keyColumns, nil, depth-1), " UNION ALL ", g.selection(keyColumns, nil, 0))
+	union.isSetOperation = true
 
 	s := scope{columns: references(alias, keyColumns), nesting: correlatedSubqueries}
 	values := append([]*piece{g.subquery(shape[0].kind, s)}, g.values(shape[1:], s)...)

@@ -32,13 +32,18 @@ func ofKind(k *kind, pieces []*piece) []*piece {
 	return slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.kind != k })
 }
 
+// sortable returns the columns that can be keys.
+func sortable(columns []*piece) []*piece {
+	return slices.DeleteFunc(slices.Clone(columns), func(p *piece) bool { return !p.kind.isIn(schema) })
+}
+
 // anyKind prefers the kinds of the columns at hand.
 func (g *generator) anyKind(s scope) *kind {
 	if g.isDeep {
 		return integer
 	}
-	if len(s.columns) > 0 && g.chance(90) {
-		return pick(g.Rand, s.columns...).kind
+	if keys := sortable(s.columns); len(keys) > 0 && g.chance(90) {
+		return pick(g.Rand, keys...).kind
 	}
 	return pick(g.Rand, schema...).kind
 }
@@ -50,15 +55,21 @@ func (g *generator) literal(k *kind) *piece {
 	case n < 12 || n < 25 && !g.world.ANSI:
 		return typed(k, pick(g.Rand, k.extreme...))
 	default:
-		return typed(k, pick(g.Rand, k.common...))
+		return typed(k, k.ordinary(g.Rand))
 	}
 }
 
 func (g *generator) leaf(k *kind, s scope) *piece {
 	own, outer := ofKind(k, s.columns), ofKind(k, s.outer)
+	if g.chance(20) || len(own) == 0 {
+		own = append(own, fieldsOfKind(k, s.columns)...)
+		outer = append(outer, fieldsOfKind(k, s.outer)...)
+	}
 	switch {
-	case slices.Contains(passing, k):
-		return g.fill(forms[k][0], k, s, 0, nil)
+	case !k.isIn(schema) && (len(own) == 0 || g.chance(10)):
+		return g.fill(formsOf(k)[0], k, s, 0, nil)
+	case !k.isIn(schema):
+		return typed(k, pick(g.Rand, own...))
 	case s.input != nil && (len(own) == 0 || g.chance(40)):
 		return g.aggregate(k, *s.input)
 	case len(outer) > 0 && g.chance(25):
@@ -72,7 +83,7 @@ func (g *generator) leaf(k *kind, s scope) *piece {
 
 func (g *generator) expression(k *kind, s scope, depth int) *piece {
 	switch {
-	case s.nesting > noSubqueries && !slices.Contains(passing, k) && g.tables > 0 && g.chance(4):
+	case s.nesting > noSubqueries && k.isIn(schema) && g.tables > 0 && g.chance(4):
 		return g.subquery(k, s)
 	case depth <= 0, g.chance(25) && (k != boolean || g.chance(30)):
 		return g.leaf(k, s)
@@ -82,12 +93,20 @@ func (g *generator) expression(k *kind, s scope, depth int) *piece {
 }
 
 func (g *generator) composite(k *kind, s scope, depth int) *piece {
-	choices := forms[k]
-	if g.chance(25) && (k != boolean || g.chance(40)) && k != lookup { // maps have no order
-		choices = anyKindForms
+	choices := formsOf(k)
+	if g.isDeep && len(forms[k]) > 0 {
+		choices = forms[k]
+	}
+	if g.chance(25) && (k != boolean || g.chance(40)) {
+		choices = orderedKindForms
+		if k.isIn(unordered) {
+			choices = anyKindForms
+		}
 	}
 	return g.fill(pick(g.Rand, choices...), k, s, depth-1, nil)
 }
+
+func formsOf(k *kind) []string { return slices.Concat(forms[k], nestedForms[k], jsonForms[k]) }
 
 func (g *generator) aggregate(k *kind, input scope) *piece {
 	clauses := map[string]*piece{"#": sql(), "~": sql()}
@@ -143,7 +162,7 @@ func (g *generator) fill(form string, k *kind, s scope, depth int, clauses map[s
 
 func (g *generator) operand(name string, kinds map[string]*kind, s scope, depth int) *piece {
 	name, isLiteral := strings.CutSuffix(name, "!")
-	name, variable, inLambda := strings.Cut(name, "@")
+	name, variables, inLambda := strings.Cut(name, "@")
 	k := kinds[name]
 	if k == nil {
 		k = kindNamed(name)
@@ -152,8 +171,12 @@ func (g *generator) operand(name string, kinds map[string]*kind, s scope, depth 
 	case isLiteral:
 		return g.literal(k)
 	case inLambda:
-		x := typed(integer, variable)
-		return g.expression(k, scope{columns: append(some(g.Rand, s.columns, 2), x, x)}, max(depth, 1))
+		columns := some(g.Rand, s.columns, 2)
+		for variable := range strings.SplitSeq(variables, ",") {
+			x := typed(lambdaVariables[variable], variable)
+			columns = append(columns, x, x)
+		}
+		return g.expression(k, scope{columns: columns}, max(depth, 1))
 	default:
 		return g.expression(k, s, depth)
 	}

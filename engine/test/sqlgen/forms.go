@@ -7,7 +7,7 @@ package sqlgen
 //	{U}      one of any kind, the same throughout the form
 //	{N}      any number
 //	{int!}   a literal
-//	{int@x}  an expression that may use the lambda variable x, an INT
+//	{int@x}  an expression that may use the lambda variable x, or several of lambdaVariables, as in {int@x,xs}
 //	{1}      the first expression again
 //	{a|b}    one of these texts
 //
@@ -17,14 +17,21 @@ package sqlgen
 
 // anyKindForms make a value of any kind.
 var anyKindForms = []string{
-	"coalesce({T}, {T})", "coalesce({T}, {T}, {T!})", "nvl({T}, {T!})", "nvl2({U}, {T}, {T})", "nullif({T}, {T})",
-	"if({bool}, {T}, {T})", "if({bool}, {T}, NULL)", "if({bool}, {T!}, {T!})", "{least|greatest}({T}, {T})",
+	"coalesce({T}, {T})", "coalesce({T}, {T}, {T!})", "nvl({T}, {T!})", "nvl2({U}, {T}, {T})",
+	"if({bool}, {T}, {T})", "if({bool}, {T}, NULL)", "if({bool}, {T!}, {T!})",
 	"CASE WHEN {bool} THEN {T} END", "CASE WHEN {bool} THEN {T} WHEN {bool} THEN {T} ELSE {T} END",
 	"CASE {U} WHEN {U!} THEN {T} WHEN {U} THEN {T!} ELSE {T!} END",
 	"CASE WHEN {bool} THEN {T} WHEN {1} THEN {T} ELSE {2} END", "get(array({T}, {T}), {int})",
 	"named_struct('a', {T}, 'b', {U}).a", "try_element_at(map(1, {T}, 2, {T}), {int})",
-	"{array_min|array_max}(array({T}, {T}))",
 }
+
+// orderedKindForms make a value of any kind that can be compared.
+var orderedKindForms = append([]string{
+	"nullif({T}, {T})", "{least|greatest}({T}, {T})", "{array_min|array_max}(array({T}, {T}))",
+}, anyKindForms...)
+
+// lambdaVariables has the kind of each.
+var lambdaVariables = map[string]*kind{"x": integer, "xs": text, "xp": pair, "xa": integers, "xm": lookup}
 
 const (
 	comparison = " {=|=|<>|<|<=|>|>=|<=>} "
@@ -52,7 +59,7 @@ var forms = map[*kind][]string{
 		"({U} {|NOT }BETWEEN {U} AND {U})", "({N} {|NOT }BETWEEN {N!} AND {N!})",
 		"(({int}, {string}) {|NOT }IN ((1, 'a'), (2, '')))",
 		"({string} {|NOT }{LIKE|ILIKE} {'a%'|'%b'|'%a%'|'a%b'|'a%a'|'_'|'%'|''|'a'|'_%_'|'%é'|'a\\\\%'})",
-		"({string} LIKE {string})", "({string} {|NOT }LIKE {ANY|ALL} ('a%', {'%b'|NULL|'_'}))",
+		`({string} LIKE replace({string}, '\\'))`, "({string} {|NOT }LIKE {ANY|ALL} ('a%', {'%b'|NULL|'_'}))",
 		"({string} RLIKE {'^a'|'[0-9]+$'|'b?'})", "{startswith|endswith|contains}({string}, {string})",
 		"(collate({string}, 'UTF8_LCASE')" + comparison + "{string})", "isnan({double})", "boolean({N})",
 		"try_cast({string} AS BOOLEAN)", "array_contains({ints}, {int})", "array_contains({strings}, {string})",
@@ -175,17 +182,6 @@ var forms = map[*kind][]string{
 		"make_ym_interval(0, {int} % 30)", "({months} {+|-} {months})", "({months} {*|/} {2|-1.5})",
 		"negative({months})",
 	},
-	lookup: {
-		"map(1, {string}, 2, {string})", "map(coalesce({int}, 0), {string})", "if({bool}, {map}, {map})",
-		"coalesce({map}, {map})", "map_filter({map}, (x, e) -> {bool@x})",
-		"transform_values({map}, (x, e) -> e || {string@x})", "map_zip_with({map}, {map}, (x, e, o) -> coalesce(e, o))",
-		"map_from_entries(map_entries({map}))",
-	},
-	nested: {
-		"array({pair}, {pair})", "transform({ints}, x -> {pair@x})", "{sort_array|array_distinct|reverse}({pairs})",
-		"{concat|array_union|array_except}({pairs}, {pairs})",
-		"CAST(arrays_zip({ints}, {strings}) AS ARRAY<STRUCT<n: INT, t: STRING>>)",
-	},
 	integers: {
 		"array({int})", "array({int}, {int}, {int})",
 		"{concat|array_union|array_except|array_intersect}({ints}, {ints})",
@@ -241,6 +237,8 @@ var aggregates = map[*kind][]string{
 	},
 	integers: {"sort_array({collect_list|collect_set}({#}{int}){~})"},
 	texts:    {"sort_array({collect_list|collect_set}({#}{string}){~})"},
+	pairs:    {"sort_array({collect_list|collect_set}({#}{pair}){~})"},
+	grid:     {"sort_array({collect_list|collect_set}({#}{ints}){~})"},
 }
 
 // These need the rows in a total order. At {~} stands a window with a frame, and at {^} one without.

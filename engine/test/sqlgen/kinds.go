@@ -1,11 +1,26 @@
 package sqlgen
 
+import (
+	"math/rand/v2"
+	"slices"
+)
+
 // kind is a type, or for decimals a family of them.
 type kind struct {
 	name            string // in forms
 	sql             string
 	common, extreme []string
-	overflows       bool // its extreme values make ordinary arithmetic fail
+	overflows       bool                    // its extreme values make ordinary arithmetic fail
+	fields          []column                // of a struct
+	draw            func(*rand.Rand) string // makes up a value, if the kind has too many to list
+}
+
+// ordinary returns a value that is not NULL, and makes no arithmetic fail.
+func (k *kind) ordinary(random *rand.Rand) string {
+	if k.draw != nil && random.IntN(4) > 0 {
+		return k.draw(random)
+	}
+	return pick(random, k.common...)
 }
 
 var (
@@ -114,6 +129,7 @@ var (
 	}
 	pair = &kind{
 		name: "pair", sql: "STRUCT<n: INT, t: STRING>",
+		fields: []column{field("n", integer), field("t", text)},
 		common: []string{
 			"named_struct('n', 1, 't', 'a')", "named_struct('n', 1, 't', 'b')", "named_struct('n', 2, 't', '')",
 			"named_struct('n', int(NULL), 't', 'a')",
@@ -122,6 +138,7 @@ var (
 	}
 	nest = &kind{
 		name: "nest", sql: "STRUCT<x: DOUBLE, v: ARRAY<INT>>",
+		fields: []column{field("x", double), field("v", integers)},
 		common: []string{
 			"named_struct('x', 1D, 'v', array(1))", "named_struct('x', 0D, 'v', array(1, NULL))",
 			"named_struct('x', double('-0.0'), 'v', array(1, NULL))",
@@ -133,25 +150,12 @@ var (
 	}
 )
 
-// These kinds stand only inside expressions.
-var (
-	months = &kind{
-		name: "months", sql: "INTERVAL YEAR TO MONTH",
-		common:  []string{"INTERVAL 1 MONTH", "INTERVAL '1-1' YEAR TO MONTH"},
-		extreme: []string{"INTERVAL -2 YEARS"},
-	}
-	lookup = &kind{
-		name: "map", sql: "MAP<INT, STRING>",
-		common:  []string{"map(1, 'a', 2, 'b')", "map(0, string(NULL))"},
-		extreme: []string{"map(3, '', 1, 'é', 2, NULL)"},
-	}
-	nested = &kind{
-		name: "pairs", sql: "ARRAY<STRUCT<n: INT, t: STRING>>",
-		common:  []string{"array(" + pair.common[0] + ")"},
-		extreme: []string{"array(NULL, " + pair.extreme[0] + ")"},
-	}
-	passing = []*kind{months, lookup, nested}
-)
+// months stands only inside expressions.
+var months = &kind{
+	name: "months", sql: "INTERVAL YEAR TO MONTH",
+	common:  []string{"INTERVAL 1 MONTH", "INTERVAL '1-1' YEAR TO MONTH"},
+	extreme: []string{"INTERVAL -2 YEARS"},
+}
 
 var numbers = []*kind{tiny, integer, integer, long, float, double, decimal, wide}
 
@@ -162,24 +166,51 @@ type column struct {
 	storedAs string
 }
 
+// schema is the columns that any query can give, since they can be sorted and compared.
 var schema = []column{
 	{"i", integer, integer.sql}, {"j", integer, integer.sql}, {"b", boolean, boolean.sql}, {"y", tiny, tiny.sql},
 	{"l", long, long.sql}, {"f", float, float.sql}, {"d", double, double.sql}, {"m", decimal, decimal.sql},
 	{"n", decimal, "DECIMAL(18,4)"}, {"w", wide, wide.sql}, {"s", text, text.sql}, {"u", text, text.sql},
 	{"dt", date, date.sql}, {"ts", timestamp, timestamp.sql}, {"nt", wallTime, wallTime.sql}, {"iv", span, span.sql},
 	{"bi", binary, binary.sql}, {"ai", integers, integers.sql}, {"au", texts, texts.sql}, {"p", pair, pair.sql},
-	{"q", nest, nest.sql},
+	{"q", nest, nest.sql}, field("ap", pairs), field("aa", grid), field("o", tree), field("ao", forest),
+	field("js", document), field("jb", broken),
+}
+
+// unordered is the columns that hold a map or a VARIANT.
+var unordered = []column{
+	field("mi", lookup), field("mp", index), field("am", lookups), field("ml", lists), field("z", bundle),
+	field("vr", variant),
+}
+
+// stored is the columns of every table.
+var stored = slices.Concat(schema, unordered)
+
+func (k *kind) isIn(columns []column) bool {
+	return slices.ContainsFunc(columns, func(c column) bool { return c.kind == k })
+}
+
+func isUnordered(c column) bool { return c.kind.isIn(unordered) }
+
+// withOrder returns the columns of a shape that can be sorted.
+func withOrder(shape []column) []column { return slices.DeleteFunc(slices.Clone(shape), isUnordered) }
+
+func distinct(shape []column) (kept []column) {
+	for _, c := range shape {
+		if !slices.Contains(kept, c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 func kindNamed(name string) *kind {
-	for _, c := range schema {
+	if name == months.name {
+		return months
+	}
+	for _, c := range stored {
 		if c.kind.name == name {
 			return c.kind
-		}
-	}
-	for _, k := range passing {
-		if k.name == name {
-			return k
 		}
 	}
 	panic("a form names the unknown kind " + name)

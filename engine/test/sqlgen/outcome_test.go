@@ -46,7 +46,25 @@ func worlds(usualQueries, perWorld int) iter.Seq2[*World, []int] {
 	}
 }
 
-// outcome is a query's column types and rows, or its error.
+// statement returns the world's of that number, of which one in so many writes to a table.
+func statement(w *World, number, changeEvery int) *Query {
+	if number%changeEvery == changeEvery-2 {
+		return w.Change(number)
+	}
+	return w.Query(number)
+}
+
+// prepare makes the table that a statement writes to, if it has one.
+func prepare(t *testing.T, b backend.Backend, q *Query, isPlain bool) {
+	if q.Target == nil {
+		return
+	}
+	for _, sql := range q.Target.Prepare(isPlain) {
+		execute(t, b, backend.Request{SQL: sql})
+	}
+}
+
+// outcome is a query's column types and rows, or its error. That of a change is its counts and its table.
 type outcome struct {
 	types string
 	rows  []string
@@ -59,6 +77,15 @@ func ask(t *testing.T, b backend.Backend, q *Query) (o outcome) {
 	result, err := b.Execute(t.Context(), backend.Request{SQL: q.String()})
 	if err != nil {
 		return outcome{err: sqlerr.From(err)}
+	}
+	if q.Target != nil {
+		if result.Len() > 0 && !strings.HasPrefix(q.String(), "INSERT") && !strings.HasPrefix(q.String(), "CREATE") {
+			o.types = result.TSV() + "; "
+		}
+		result, err = b.Execute(t.Context(), backend.Request{SQL: q.Target.Read()})
+		if err != nil {
+			return outcome{err: sqlerr.From(err)}
+		}
 	}
 	for _, column := range result.Columns {
 		o.types += column.Type.SQL() + "; "
@@ -73,10 +100,12 @@ func ask(t *testing.T, b backend.Backend, q *Query) (o outcome) {
 	return o
 }
 
-func execute(t *testing.T, b backend.Backend, request backend.Request) {
-	if _, err := b.Execute(t.Context(), request); err != nil {
+func execute(t *testing.T, b backend.Backend, request backend.Request) *backend.Result {
+	result, err := b.Execute(t.Context(), request)
+	if err != nil {
 		t.Fatalf("%.200s\n%v", request.SQL, err)
 	}
+	return result
 }
 
 // failedOnData reports an error of SQL's class 22, such as an overflow, which depends on the rows that a plan looks at.

@@ -13,8 +13,11 @@ type piece struct {
 	kind    *kind    // of an expression
 	simpler []*piece // what could stand in its place, besides the expressions inside it
 
-	isQuery   bool
-	isOrdered bool // a query whose rows have one right order
+	rows float64 // if set, the most that it gives
+
+	isSetOperation bool
+	isQuery        bool
+	isOrdered      bool // a query whose rows have one right order
 }
 
 func sql(parts ...any) *piece { return &piece{parts: parts} }
@@ -91,13 +94,19 @@ func withoutSpareBrackets(text string) string {
 
 // inside returns the pieces within p, each before those within it.
 func (p *piece) inside() (found []*piece) {
+	for _, child := range p.children() {
+		found = append(append(found, child), child.inside()...)
+	}
+	return found
+}
+
+func (p *piece) children() (found []*piece) {
 	for _, part := range p.parts {
-		children, _ := part.(list)
-		if child, ok := part.(*piece); ok {
-			children = list{child}
-		}
-		for _, child := range children {
-			found = append(append(found, child), child.inside()...)
+		switch part := part.(type) {
+		case *piece:
+			found = append(found, part)
+		case list:
+			found = append(found, part...)
 		}
 	}
 	return found

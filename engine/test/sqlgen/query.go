@@ -5,23 +5,38 @@ import (
 	"slices"
 )
 
-// Query is a query over the tables of a World.
+// Query is a query over the tables of a World, or a statement that writes what it reads there.
 type Query struct {
 	root *piece
 	// IsRowByRow means that it only selects from one table, so that no plan can spare it an error.
 	IsRowByRow bool
+	// Target, if set, is the table that the statement writes to.
+	Target *Target
 }
 
 // Query returns the world's query of that number.
 func (w *World) Query(number int) *Query {
-	g := &generator{Rand: rand.New(rand.NewPCG(w.seed, uint64(number)+1)), world: w}
 	if number%deepEvery == deepEvery-1 {
-		return &Query{root: g.deepQuery()}
+		return w.generate(number, (*generator).deepQuery)
 	}
+	return w.generate(number, (*generator).anyQuery)
+}
 
+// generate returns the first attempt that cannot have too many rows.
+func (w *World) generate(number int, attempt func(*generator) *Query) *Query {
+	random := rand.New(rand.NewPCG(w.seed, uint64(number)+1))
+	for {
+		if q := attempt(&generator{Rand: random, world: w}); q.root.rowBound() <= mostRows {
+			return q
+		}
+	}
+}
+
+func (g *generator) anyQuery() *Query {
 	g.tables = pick(g.Rand, 1, 2, 2, 2, 3, 3, 4)
 	shape := pick(g.Rand, some(g.Rand, schema, 1+g.IntN(3)), g.widened(nil))
 	if g.chance(20) {
+		shape = append(shape, some(g.Rand, unordered[:len(unordered)-1], g.IntN(2))...)
 		return &Query{root: g.rowByRow(shape), IsRowByRow: true}
 	}
 	return &Query{root: g.query(shape, nil, pick(g.Rand, 0, 1, 1, 2, 2, 3))}
@@ -59,7 +74,7 @@ func query(parts ...any) *piece { return &piece{parts: parts, isQuery: true} }
 func (g *generator) rowByRow(shape []column) *piece {
 	var values []*piece
 	for _, c := range shape {
-		values = append(values, g.composite(c.kind, scope{columns: references("t", schema)}, pick(g.Rand, 1, 2, 2, 3)))
+		values = append(values, g.composite(c.kind, scope{columns: references("t", stored)}, pick(g.Rand, 1, 2, 2, 3)))
 	}
 	return query("SELECT ", selectList(shape, values), " FROM ", pick(g.Rand, g.world.Tables[2:]...).Name, " t")
 }
@@ -122,6 +137,7 @@ func (g *generator) setOperation(shape []column, outer []*piece, depth int) *pie
 	left := g.selection(shape, outer, depth-1)
 	g.tables++
 	rows := query(left, " ", operator, " (", g.query(shape, pick(g.Rand, outer, nil), depth-1), ")")
+	rows.isSetOperation = true
 	if isLimited {
 		return g.sorted(shape, rows, optional(" LIMIT 3"))
 	}
@@ -129,7 +145,7 @@ func (g *generator) setOperation(shape []column, outer []*piece, depth int) *pie
 }
 
 func (g *generator) with(shape []column, depth int) *piece {
-	cte := named{g.name("c"), g.widened(shape)}
+	cte := named{name: g.name("c"), shape: g.widened(shape)}
 	g.hasLarge = true // the CTE may be read many times
 	g.tables--
 	keyword := "WITH "
@@ -139,12 +155,13 @@ func (g *generator) with(shape []column, depth int) *piece {
 		definition = g.recursion(cte)
 	}
 
+	cte.rows = definition.rowBound()
 	g.tables = max(g.tables+1, 2)
 	g.ctes = append(g.ctes, cte)
 	alias := g.name("t")
 	body := g.selection(shape, nil, depth-1)
 	g.ctes = g.ctes[:len(g.ctes)-1]
-	return query("SELECT * FROM (", keyword, cte.name, " AS (", definition, ") ", body, ") ", alias)
+	return query("SELECT * FROM (", keyword, cte.name, " AS (", define(definition), ") ", body, ") ", alias)
 }
 
 // recursion repeats the rows of a table as their column i counts up to 2.
@@ -158,7 +175,7 @@ func (g *generator) recursion(cte named) *piece {
 			first, next = append(first, sql(c.name)), append(next, sql(c.name))
 		}
 	}
-	anchor := sql("SELECT ", first, " FROM ", g.world.Tables[2].Name)
+	anchor := sql("SELECT ", first, " FROM ", reading(g.world.Tables[2].Name, float64(tableSizes[2])))
 	return sql(anchor, " UNION ALL SELECT ", next, " FROM ", cte.name, " WHERE i < 2")
 }
 
@@ -201,11 +218,11 @@ func (g *generator) selection(shape []column, outer []*piece, depth int) *piece 
 		values = g.windowed(shape, s)
 	}
 	values = append(values, g.values(shape[len(values):], s)...)
-	distinct := sql()
+	quantifier := sql()
 	if g.chance(10) {
-		distinct = optional("DISTINCT ")
+		quantifier = optional("DISTINCT ")
 	}
-	return query("SELECT ", hint, distinct, selectList(shape, values), " FROM ", from, where, grouping)
+	return query("SELECT ", hint, quantifier, selectList(shape, values), " FROM ", from, where, grouping)
 }
 
 func (g *generator) values(shape []column, s scope) (values []*piece) {
@@ -262,7 +279,7 @@ func (g *generator) filter(s scope, depth int) *piece {
 func (g *generator) grouping(shape []column, rows scope, isWindowed bool) (*piece, scope) {
 	var keys list
 	for range g.IntN(4) {
-		key := pick(g.Rand, rows.columns...)
+		key := pick(g.Rand, sortable(rows.columns)...)
 		if candidates := ofKind(pick(g.Rand, shape...).kind, rows.columns); len(candidates) > 0 && g.chance(60) {
 			key = pick(g.Rand, candidates...)
 		}

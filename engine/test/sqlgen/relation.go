@@ -9,6 +9,7 @@ import (
 type named struct {
 	name  string
 	shape []column
+	rows  float64 // at most
 }
 
 // from returns a FROM clause that is likely to have columns like shape, and the scope of its rows.
@@ -27,7 +28,7 @@ func (g *generator) from(shape []column, outer []*piece, depth int) (*piece, sco
 	for range joins {
 		from, columns = g.join(from, columns, shape, depth)
 	}
-	if g.chance(6) {
+	if g.chance(12) {
 		from, columns = g.exploded(from, columns)
 	}
 	return from, scope{columns: columns, outer: outer, nesting: correlatedSubqueries}
@@ -120,40 +121,36 @@ func (g *generator) link(left, right []*piece) *piece {
 	return typed(boolean, "(", a, operator, b, ")")
 }
 
-func (g *generator) exploded(from *piece, columns []*piece) (*piece, []*piece) {
-	alias := g.name("t")
-	array := g.expression(integers, scope{columns: columns}, 1)
-	outer := optional(pick(g.Rand, "", "OUTER "))
-	view := optional(" LATERAL VIEW ", outer, "posexplode(", array, ") ", alias, " AS j, i")
-	return sql(from, view), slices.Concat(columns, references(alias, schema[:2]))
-}
-
 func (g *generator) relation(shape []column, outer []*piece, depth int) (*piece, []*piece) {
 	if depth > 0 && g.tables > 0 && g.chance(60) {
 		return g.derived(g.widened(shape), outer, depth-1)
 	}
+	if !g.isDeep && g.chance(4) {
+		return g.explodedInSelect(shape, depth-1)
+	}
 	g.tables--
 	alias := g.name("t")
-	table := named{g.tableName(), schema}
+	chosen := g.table()
+	table := named{chosen.Name, stored, float64(len(chosen.Rows))}
 	if g.isDeep && g.chance(15) {
 		table = counted
 	}
 	if len(g.ctes) > 0 && g.chance(65) {
 		table = pick(g.Rand, g.ctes...)
 	}
-	return sql(sql(table.name).or(sql("r1")), " ", alias), references(alias, table.shape)
+	return sql(reading(table.name, table.rows).or(sql("r1")), " ", alias), references(alias, table.shape)
 }
 
-func (g *generator) tableName() string {
+func (g *generator) table() Table {
 	tables := g.world.Tables
 	switch n := g.IntN(100); {
 	case n < 5:
-		return tables[n/3].Name
+		return tables[n/3]
 	case (n < 20 || tables[len(tables)-1].Copies > 0) && !g.hasLarge && len(g.ctes) == 0:
 		g.hasLarge = true
-		return tables[len(tables)-1].Name
+		return tables[len(tables)-1]
 	default:
-		return pick(g.Rand, tables[2:len(tables)-1]...).Name
+		return pick(g.Rand, tables[2:len(tables)-1]...)
 	}
 }
 
@@ -167,15 +164,11 @@ func (g *generator) derived(shape []column, outer []*piece, depth int) (*piece, 
 }
 
 // widened returns some of shape, an INT to join on, and perhaps a column besides.
-func (g *generator) widened(shape []column) (wider []column) {
+func (g *generator) widened(shape []column) []column {
 	if g.isDeep {
 		return some(g.Rand, keyColumns, len(keyColumns))
 	}
-	for _, c := range slices.Concat(schema[:1], some(g.Rand, shape, 2), some(g.Rand, schema, 1)) {
-		if !slices.Contains(wider, c) {
-			wider = append(wider, c)
-		}
-	}
+	wider := distinct(slices.Concat(schema[:1], some(g.Rand, shape, 2), some(g.Rand, schema, 1)))
 	return some(g.Rand, wider, len(wider))
 }
 

@@ -14,35 +14,6 @@ import (
 	"matchbook/engine/test/sqltest"
 )
 
-// storage is where a session has a world's tables.
-type storage string
-
-const (
-	inMemory  storage = "memory"
-	asValues  storage = "VALUES"
-	inParquet storage = "Parquet"
-)
-
-func open(t *testing.T, w *World, where storage) *session.Session {
-	s := sqltest.Open(t, sqltest.Condition{Settings: w.Settings()})
-	for n, table := range w.Tables {
-		switch {
-		case where == inMemory, where == asValues && len(table.Rows) > 10: // a view is analyzed at each use
-			execute(t, s, backend.Request{SQL: table.Select(table.Rows), ResultName: table.Name})
-		case where == asValues:
-			execute(t, s, backend.Request{SQL: table.CreateView()})
-		default:
-			create := fmt.Sprintf("CREATE TABLE %s USING parquet AS %s", table.Name, table.Select(nil))
-			execute(t, s, backend.Request{SQL: create})
-			// Small files have narrow ranges, by which a scan skips them.
-			for rows := range slices.Chunk(table.Rows, max(1, len(table.Rows)/(1+n%3))) {
-				execute(t, s, backend.Request{SQL: fmt.Sprintf("INSERT INTO %s %s", table.Name, table.Select(rows))})
-			}
-		}
-	}
-	return s
-}
-
 // way is how to run a query.
 type way struct {
 	storage
@@ -60,8 +31,11 @@ var plainest = way{storage: inMemory, Condition: sqltest.RequiredRulesOnly}
 
 // anyWay mixes the conditions that must not change an answer.
 func anyWay(random *rand.Rand) way {
-	w := way{storage: pick(random, inMemory, asValues, inParquet, inParquet, inParquet)}
-	w.cachesParts = random.IntN(10) == 0
+	w := way{storage: pick(random, inMemory, inParquet, inParquet, inDelta)}
+	if random.IntN(16) == 0 { // which is slow
+		w.storage = asValues
+	}
+	w.cachesParts = random.IntN(20) == 0
 	w.Settings = map[string]string{
 		"matchbook.threads":                    pick(random, "1", "2", "4"),
 		"spark.sql.autoBroadcastJoinThreshold": pick(random, "-1", "10485760"),
@@ -90,7 +64,8 @@ func (all sessions) ask(t *testing.T, q *Query, w way) outcome {
 		}
 	}
 
-	if w.cachesParts {
+	prepare(t, s, q, w.storage == inMemory)
+	if w.cachesParts && q.Target == nil {
 		defer execute(t, s, backend.Request{SQL: "CLEAR CACHE"})
 		parts := q.Parts()
 		for n, part := range slices.Backward(parts[min(1, len(parts)-1):]) {
@@ -102,10 +77,10 @@ func (all sessions) ask(t *testing.T, q *Query, w way) outcome {
 
 func TestQueriesAnswerAlikeHoweverTheyRun(t *testing.T) {
 	counts := newTally(t)
-	for w, numbers := range worlds(600, 1000) {
+	for w, numbers := range worlds(400, 5000) {
 		t.Run(fmt.Sprint("seed ", w.seed), func(t *testing.T) {
 			all := sessions{}
-			for _, where := range []storage{inMemory, asValues, inParquet} {
+			for _, where := range []storage{inMemory, asValues, inParquet, inDelta} {
 				all[where] = open(t, w, where)
 			}
 			for _, number := range numbers {
@@ -116,7 +91,7 @@ func TestQueriesAnswerAlikeHoweverTheyRun(t *testing.T) {
 }
 
 func (all sessions) compare(t *testing.T, w *World, number int) verdict {
-	q := w.Query(number)
+	q := statement(w, number, 20)
 	other := anyWay(rand.New(rand.NewPCG(uint64(number), w.seed)))
 	compare := func() (verdict, outcome, outcome) {
 		got, want := all.ask(t, q, other), all.ask(t, q, plainest)

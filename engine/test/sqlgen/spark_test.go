@@ -14,7 +14,7 @@ import (
 	"matchbook/internal/sparktest"
 )
 
-var sparkAddress = flag.String("spark", "", "the sc:// address of a Spark Connect server, if one is not to be started")
+var sparkAddress = flag.String("spark", "", "the sc:// address of a Spark Connect server that has Delta")
 
 // forSmallQueries spares Spark most of its time.
 var forSmallQueries = map[string]string{
@@ -50,17 +50,20 @@ func TestQueriesAnswerAsOnSpark(t *testing.T) {
 	counts := newTally(t)
 	address := *sparkAddress
 	if address == "" {
-		address = "sc://" + sparktest.Start(t, "local[1]").Endpoint
+		address = "sc://" + sparktest.Start(t, "local[1]", sparktest.WithDelta(t)...).Endpoint
 	}
 
-	for w, numbers := range worlds(40, 250) {
+	for w, numbers := range worlds(40, 500) {
 		t.Run(fmt.Sprint("seed ", w.seed), func(t *testing.T) {
 			w.SparesSpark = true
-			ours := open(t, w, inParquet)
+			sessions := []backend.Backend{open(t, w, inParquet), open(t, w, inDelta)}
 			spark := openOnSpark(t, address, w)
 			for _, number := range numbers {
-				q := w.Query(number)
+				q := statement(w, number, 40)
+				ours := sessions[number/4%2]
 				compare := func() (verdict, outcome, outcome) {
+					prepare(t, ours, q, false)
+					prepare(t, spark, q, false)
 					got, want := ask(t, ours, q), ask(t, spark, q)
 					if want.err != nil && !want.failedOnData() && (got.err == nil || got.failedOnData()) {
 						return verdict("Spark raises " + want.err.Class), got, want

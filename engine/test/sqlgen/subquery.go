@@ -54,7 +54,11 @@ func (g *generator) membership(s scope, outer []*piece) *piece {
 		rows := g.query(append(shape, schema[1]), outer, g.IntN(2))
 		return typed(boolean, "((", values, ") ", not, "IN (", rows, "))")
 	default:
-		value := g.expression(shape[0].kind, tested, g.IntN(2))
+		depth := g.IntN(2)
+		if g.world.SparesSpark && !g.world.ANSI {
+			depth = 0 // if Spark can simplify the value to NULL, it does not look whether the query has rows
+		}
+		value := g.expression(shape[0].kind, tested, depth)
 		return typed(boolean, "(", value, " ", not, "IN (", g.query(shape, outer, g.IntN(2)), "))")
 	}
 }

@@ -1,4 +1,4 @@
-// Package sqlgen makes up tables, and valid queries over them that have one right answer, from a seed.
+// Package sqlgen makes up tables, and valid queries and changes that have one right answer, from a seed.
 // Its tests run each query in ways that must agree, and shrink any for which they do not.
 //
 // One thing is left open: 0.0 equals -0.0, so either may be the one that MIN, DISTINCT or LIMIT keeps.
@@ -44,13 +44,13 @@ func NewWorld(seed uint64) *World {
 
 func (w *World) rows(random *rand.Rand, size int) []string {
 	cells := make([][]string, size)
-	for _, c := range schema {
+	for _, c := range stored {
 		nulls, extremes := pick(random, 0, 0.15, 0.15, 0.3), pick(random, 0, 0.1, 0.3)
 		if w.ANSI && random.IntN(4) > 0 && c.kind.overflows {
 			extremes = 0 // or too many queries would end in an error
 		}
 		for row := range cells {
-			value := pick(random, c.kind.common...)
+			value := c.kind.ordinary(random)
 			switch chance := random.Float64(); {
 			case chance < nulls:
 				value = "NULL"
@@ -99,7 +99,7 @@ func (t Table) CreateView() string {
 // Select returns a query that gives some of the table's rows.
 func (t Table) Select(rows []string) string {
 	var names, nulls, copies []string
-	for _, c := range schema {
+	for _, c := range stored {
 		names = append(names, c.name)
 		nulls = append(nulls, fmt.Sprintf("CAST(NULL AS %s) AS %s", c.storedAs, c.name))
 		copies = append(copies, cmp.Or(varied[c.name], c.name)+" AS "+c.name)
