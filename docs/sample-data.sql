@@ -7,4 +7,4 @@ SELECT 'shop ' || id % 3 AS shop, int(id % 4) AS user_id, id * 25D AS amount, DA
 %export orders.csv orders;
 %export july.csv orders;
 
-INSERT OVERWRITE DIRECTORY 'incoming' USING json SELECT timestamp(day) AS ts, user_id, '/' AS url FROM orders
+%export incoming/clicks.jsonl SELECT timestamp(day) AS ts, user_id, '/' AS url FROM orders
