@@ -7,6 +7,7 @@ import (
 
 	"matchbook/engine/internal/compile/coerce"
 	"matchbook/engine/internal/compile/plan"
+	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -80,7 +81,11 @@ func (s *Site) bind(def *Def) plan.Expr {
 	}
 	if def.Rewrite != nil {
 		impl := def.Rewrite(s)
-		if def.Inline || s.err != nil {
+		if s.err != nil {
+			return impl
+		}
+		impl = keepingAggregates(impl, s.Args)
+		if def.Inline {
 			return impl
 		}
 		call.T = impl.Type()
@@ -271,4 +276,15 @@ func (s *Site) Mismatch(subclass, format string, args ...any) error {
 // WrongType returns the error for argument i not being what is wanted.
 func (s *Site) WrongType(i int, wanted string) error {
 	return s.Mismatch("UNEXPECTED_INPUT_TYPE", "argument %d must be %s, but is %s", i+1, wanted, s.Type(i).SQL())
+}
+
+// keepingAggregates returns a rewritten call that still has an aggregate if its arguments do, in a branch that is never
+// taken. So the query of typeof(sum(x)) has one row, though it needs no sum.
+func keepingAggregates(impl plan.Expr, args []plan.Expr) plan.Expr {
+	at := slices.IndexFunc(args, tree.Has[*plan.AggCall])
+	if at < 0 || tree.Has[*plan.AggCall](impl) {
+		return impl
+	}
+	never := &plan.And{Left: plan.Lit(false, types.Boolean), Right: &plan.IsNull{Child: args[at]}}
+	return plan.If(never, impl, impl)
 }
