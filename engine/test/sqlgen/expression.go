@@ -171,7 +171,8 @@ func (g *generator) operand(name string, kinds map[string]*kind, s scope, depth 
 	case isLiteral:
 		return g.literal(k)
 	case inLambda:
-		columns := some(g.Rand, s.columns, 2)
+		holdsSubquery := func(c *piece) bool { return strings.Contains(c.String(), "SELECT") }
+		columns := slices.DeleteFunc(some(g.Rand, s.columns, 2), holdsSubquery) // which no lambda may
 		for variable := range strings.SplitSeq(variables, ",") {
 			x := typed(lambdaVariables[variable], variable)
 			columns = append(columns, x, x)
