@@ -55,7 +55,7 @@ var frontEndSees = []string{"engine/backend", "engine/types", "engine/sqlerr"}
 // storageContracts is all of storage that the rest of the engine may import. It names no store, table format or
 // catalog, so that a new one needs no change out there.
 var storageContracts = []string{
-	"", "/source", "/store", "/format/formats", "/table", "/table/export", "/catalog", "/feed",
+	"", "/source", "/store", "/format/formats", "/table", "/table/clones", "/table/export", "/catalog", "/feed",
 }
 
 // layerOf goes by the longest prefix.

@@ -203,9 +203,13 @@ func rename(scope *query.Scope, t *catalog.Table, to statement.Name) (*outcome.O
 		return nil, alreadyExists(to)
 	}
 
+	before := *t
 	t.Name = name
 	if t.IsManaged() {
 		if err := checkVacant(scope, t, "LOCATION_ALREADY_EXISTS"); err != nil {
+			return nil, err
+		}
+		if err := prepareMove(scope, &before, t); err != nil {
 			return nil, err
 		}
 	}

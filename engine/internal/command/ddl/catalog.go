@@ -92,6 +92,9 @@ func emptyCatalog(scope *query.Scope, name string, cascade bool) error {
 		return sqlerr.New("CATALOG_NOT_EMPTY", "The catalog `%s` is not empty.", name).
 			WithHint("Add CASCADE to drop all that it holds.")
 	}
+	if err := checkDatabasesUncloned(scope, name, databases...); err != nil {
+		return err
+	}
 	for _, database := range databases {
 		d, err := scope.Catalog.Database(scope.Context, catalog.Namespace{Catalog: name, Database: database})
 		if err != nil {

@@ -89,6 +89,9 @@ func dropDatabase(scope *query.Scope, s *statement.DropDatabase) (*outcome.Outco
 			return nil, sqlerr.At(err, s.Database.Span)
 		}
 	}
+	if err := checkDatabasesUncloned(scope, d.Catalog, d.Name); err != nil {
+		return nil, sqlerr.At(err, s.Database.Span)
+	}
 	return outcome.ConfirmUnless(removeDatabase(scope, d), "Dropped the database %s", d.Namespace())
 }
 

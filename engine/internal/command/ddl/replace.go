@@ -6,6 +6,7 @@ import (
 	"matchbook/engine/internal/command/outcome"
 	"matchbook/engine/internal/storage/source"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table/clones"
 	"matchbook/engine/sqlerr"
 )
 
@@ -91,6 +92,14 @@ func (c *creation) swapFolder() error {
 	if err != nil {
 		return err
 	}
+	folder, err := c.scope.Catalog.Location(ctx, c.table)
+	if err != nil {
+		return err
+	}
+	if err := clones.CheckUnneeded(ctx, c.scope.Host(), folder, folder); err != nil {
+		return err
+	}
+	clones.RegisterMove(ctx, c.scope.Host(), replacement.Folder(), folder)
 	return replacement.Commit(ctx, c.stored())
 }
 
@@ -176,6 +185,9 @@ func (c *creation) replaceWithExternal(formerFolder string) error {
 		return err
 	}
 	defer staged.Close()
+	if err := checkUncloned(c.scope, c.existing); err != nil {
+		return err
+	}
 	if err := staged.Commit(); err != nil {
 		return err
 	}

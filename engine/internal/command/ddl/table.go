@@ -77,6 +77,9 @@ func drop(scope *query.Scope, name statement.Name, isView, ifExists bool) (*outc
 		return nil, sqlerr.New("WRONG_COMMAND_FOR_OBJECT_TYPE", "`%s` is a %s.", name, noun(t)).
 			WithHint("Write DROP %s.", strings.ToUpper(noun(t))).At(name.Span)
 	}
+	if err := checkUncloned(scope, t); err != nil {
+		return nil, sqlerr.At(err, name.Span)
+	}
 	return outcome.ConfirmUnless(remove(scope, t), "Dropped the %s %s", noun(t), t.Name)
 }
 

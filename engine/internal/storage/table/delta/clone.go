@@ -13,6 +13,7 @@ import (
 
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/clones"
 	"matchbook/engine/internal/storage/table/delta/definition"
 	"matchbook/engine/internal/storage/table/delta/deletion"
 	"matchbook/engine/internal/storage/table/delta/txlog"
@@ -23,9 +24,16 @@ import (
 type adoption struct {
 	*transaction
 	exchanged table.Exchange
+	files     []*txlog.Add // those of a clone
 }
 
 func (a *adoption) Exchange() table.Exchange { return a.exchanged }
+
+// Commit first tells the tables whose files it takes, so that the version never stands unprotected.
+func (a *adoption) Commit() error {
+	clones.Register(a.ctx, a.table.host, a.table.def.Location, a.files)
+	return a.transaction.Commit()
+}
 
 // Clone implements table.Maintained.
 func (t *Table) Clone(ctx context.Context, c table.Cloning) (table.Pending, error) {
@@ -96,7 +104,8 @@ func (a *adoption) clone(c table.Cloning, origin *Table) error {
 	if c.Deep && origin != nil {
 		a.actions = t.inheritedLoads(origin)
 	}
-	a.exchanged = t.exchange(&a.commit, append(files, a.data.Written()...))
+	a.files = append(files, a.data.Written()...)
+	a.exchanged = t.exchange(&a.commit, a.files)
 	a.metrics["sourceTableSize"] = a.exchanged.After.Bytes
 	a.metrics["sourceNumOfFiles"] = a.exchanged.After.Count
 	a.metrics["numRemovedFiles"] = a.exchanged.Removed.Count

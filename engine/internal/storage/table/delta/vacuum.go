@@ -12,6 +12,7 @@ import (
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/clones"
 	"matchbook/engine/internal/storage/table/delta/upkeep"
 	"matchbook/engine/sqlerr"
 )
@@ -74,6 +75,13 @@ func (t *Table) sweep(
 	}
 	if err := t.reload(ctx); err != nil {
 		return nil, err
+	}
+	dependents, err := clones.Of(ctx, t.host, t.def.Location)
+	if err != nil {
+		return nil, err
+	}
+	for _, clone := range dependents {
+		v.Lent = append(v.Lent, clone.Files...)
 	}
 	garbage, err := v.Garbage(t.log, t.state, candidates)
 	if isDry || err != nil {

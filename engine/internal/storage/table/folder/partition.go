@@ -11,6 +11,7 @@ import (
 	"matchbook/engine/internal/run/cast"
 	"matchbook/engine/internal/storage/store"
 	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/clones"
 	"matchbook/engine/internal/storage/table/listing"
 	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
@@ -185,6 +186,9 @@ func (t *Table) RenamePartition(ctx context.Context, from, to table.Partition) e
 		return err
 	}
 	if err := listing.RefuseOwnedFolder(ctx, t.store, from.Location); err != nil {
+		return err
+	}
+	if err := clones.CheckUnneeded(ctx, t.host, t.def.Location, from.Location); err != nil {
 		return err
 	}
 	return store.Unwritable(to.Location, system.Rename(ctx, from.Location, to.Location))

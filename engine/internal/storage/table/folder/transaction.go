@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 
+	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/data/vec"
 	"matchbook/engine/internal/storage/store"
+	"matchbook/engine/internal/storage/table"
+	"matchbook/engine/internal/storage/table/clones"
 )
 
 // transaction keeps new files in a stage until Commit moves them into the table's folder.
 type transaction struct {
 	ctx    context.Context
+	host   table.Host
 	store  store.Store
 	path   string
 	stage  store.Stage
@@ -39,6 +43,7 @@ func (t *Table) begin(ctx context.Context) (*transaction, error) {
 	}
 	return &transaction{
 		ctx:           ctx,
+		host:          t.host,
 		store:         t.store,
 		path:          t.def.Location,
 		stage:         stage,
@@ -77,7 +82,12 @@ func (tx *transaction) Commit() error {
 		if tx.replaced == nil {
 			return nil, nil
 		}
-		return tx.replaced()
+		names, err := tx.replaced()
+		if err != nil {
+			return nil, err
+		}
+		paths := slice.Map(names, func(name string) string { return store.Join(tx.path, name) })
+		return names, clones.CheckUnneeded(tx.ctx, tx.host, tx.path, paths...)
 	})
 	if err == nil && tx.marksAfterCommit() {
 		// The rows are in, so an error here would only have them written twice.

@@ -21,7 +21,8 @@ type Vacuum struct {
 	Partitioning []string
 	Now          time.Time
 	Retention    time.Duration
-	Lite         bool // only what the log names is garbage
+	Lite         bool     // only what the log names is garbage
+	Lent         []string // the paths of the files that shallow clones need
 }
 
 func (v Vacuum) cutoff() time.Time { return v.Now.Add(-v.Retention) }
@@ -131,6 +132,9 @@ func (v Vacuum) namedFiles(log *txlog.Log, state *txlog.State) (map[string]bool,
 		for _, path := range paths {
 			byPath[path] = byPath[path] || m.needed
 		}
+	}
+	for _, path := range v.Lent {
+		byPath[path] = true
 	}
 	byKey := make(map[string]bool, len(byPath))
 	for path, needed := range byPath {
