@@ -55,7 +55,11 @@ func (t *Table) changeFeed(ctx context.Context) (source.Snapshot, error) {
 			return nil, err
 		}
 		feed := commitFeed{ctx: ctx, table: t, columns: len(d.Fields()), version: commit.Version, time: committed}
-		parts = append(parts, feed.parts(commit)...)
+		changes, err := feed.parts(commit, d)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, changes...)
 	}
 	set, err := t.setOf(ctx, d, parts, feedColumns...)
 	set.CorrectStats = nil
@@ -171,7 +175,7 @@ type commitFeed struct {
 }
 
 // parts returns the commit's files of changes if it has any, and else the files that it adds and removes.
-func (f commitFeed) parts(commit txlog.Commit) (parts []filePart) {
+func (f commitFeed) parts(commit txlog.Commit, d *definition.Definition) (parts []filePart, _ error) {
 	removed := map[string]*txlog.Remove{}
 	added := map[string]*txlog.Add{}
 	for _, action := range commit.Actions {
@@ -187,12 +191,15 @@ func (f commitFeed) parts(commit txlog.Commit) (parts []filePart) {
 		}
 	}
 	if parts != nil || mergedNothing(commit.Info()) {
-		return parts
+		return parts, nil
 	}
 
 	for _, action := range commit.Actions {
 		switch remove, add := action.Remove, action.Add; {
 		case remove != nil && remove.DataChange && added[txlog.PathOf(remove.Path)] == nil:
+			if len(remove.PartitionValues) == 0 && len(d.PartitionColumns()) > 0 {
+				return nil, f.unknownPartition(remove)
+			}
 			file := &txlog.Add{Path: remove.Path, PartitionValues: remove.PartitionValues, Size: remove.Size}
 			file.DeletionVector = remove.DeletionVector
 			parts = append(parts, f.part(file, deleted))
@@ -204,7 +211,14 @@ func (f commitFeed) parts(commit txlog.Commit) (parts []filePart) {
 			parts = append(parts, f.difference(add, deleted, now, then), f.difference(add, inserted, then, now))
 		}
 	}
-	return parts
+	return parts, nil
+}
+
+// unknownPartition is the error for a removal that leaves out its file's partition, as the protocol allows.
+func (f commitFeed) unknownPartition(remove *txlog.Remove) error {
+	return sqlerr.New("DELTA_REMOVE_FILE_CDC_MISSING_EXTENDED_METADATA",
+		"Version %d of %s does not say which partition it has removed the file %s from.",
+		f.version, f.table.name(), txlog.PathOf(remove.Path)).WithHint("Read the changes from a later version.")
 }
 
 // mergedNothing reports whether a commit is a MERGE that wrote files anew, and changed none of their rows.

@@ -43,6 +43,27 @@ func TestADeletionVectorInTheLogItself(t *testing.T) {
 	l.Expect("SELECT * FROM $t", "0", "3")
 }
 
+func TestTheFeedNeedsThePartitionOfARemoval(t *testing.T) {
+	const create = "CREATE TABLE $t USING delta %s TBLPROPERTIES (delta.enableChangeDataFeed = true) AS SELECT 1 a, 2 p"
+	const changes = "SELECT a, p, _change_type FROM table_changes_by_path('$d/t', 1)"
+	withBareRemoval := func(layout string) lake {
+		l := newLake(t, fmt.Sprintf(create, layout))
+		path := regexp.MustCompile(`"path":"[^"]+"`).FindString(l.commitText(0))
+		l.writeCommit(1, `{"remove":{`+path+`,"dataChange":true}}`)
+		return l
+	}
+	withBareRemoval("").Expect(changes, "1|2|delete")
+	withBareRemoval("PARTITIONED BY (p)").ExpectError(changes, "DELTA_REMOVE_FILE_CDC_MISSING_EXTENDED_METADATA")
+}
+
+func TestAnUnknownChangeOfTypeIsRefused(t *testing.T) {
+	l := newLake(t, "CREATE TABLE $t USING delta TBLPROPERTIES (delta.enableTypeWidening = true) AS SELECT 1 AS a",
+		"ALTER TABLE $t ALTER COLUMN a TYPE DOUBLE")
+	l.Expect("SELECT int(a) FROM $t", "1")
+	l.writeCommit(2, strings.Replace(l.commitText(1), `\"fromType\":\"integer`, `\"fromType\":\"long`, 1))
+	l.ExpectError("FROM $t", "NOT_IMPLEMENTED")
+}
+
 // A later release must know the files that this one has loaded.
 func TestTheRecordOfALoadKeepsItsForm(t *testing.T) {
 	l := newLake(t, "CREATE TABLE $t (value STRING) USING delta")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +126,19 @@ func TestTimesInCommitsOutliveThoseOfFiles(t *testing.T) {
 		l.Check(os.Chtimes(l.logPath(version, "json"), moment, moment))
 	}
 	l.Expect("SELECT * FROM $t TIMESTAMP AS OF '2021-01-01'", "0")
+}
+
+func TestTimesInCommitsCountInACopiedTable(t *testing.T) {
+	l := withVersions(t, 4, "")
+	l.Exec("ALTER TABLE $t SET TBLPROPERTIES ('delta.enableInCommitTimestamps' = true)", "INSERT INTO $t VALUES (6)")
+	recorded := regexp.MustCompile(`("inCommitTimestamp":|EnablementTimestamp":")\d+`)
+	for version := 5; version <= 6; version++ { // which are then older than all the files
+		moment := time.Date(2020, 1, version, 0, 0, 0, 0, time.UTC)
+		l.writeCommit(version, recorded.ReplaceAllString(l.commitText(version), fmt.Sprint("${1}", moment.UnixMilli())))
+	}
+	l.Expect("SELECT max(n) FROM $t TIMESTAMP AS OF '2020-01-05 12:00:00Z'", "4")
+	l.Expect("SELECT max(n) FROM $t TIMESTAMP AS OF '2020-01-06 00:00:00Z'", "6")
+	l.ExpectError("FROM $t TIMESTAMP AS OF '2020-01-04'", "DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION")
 }
 
 func TestOldCommitsExpireUpToACheckpoint(t *testing.T) {

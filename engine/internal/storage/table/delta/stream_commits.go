@@ -58,7 +58,11 @@ func (s *Stream) stepOf(ctx context.Context, commit txlog.Commit) (step, error) 
 
 	switch o := s.options; {
 	case o.readsChanges:
-		found.parts = s.feedOf(ctx, commit.Version, s.clock.TimeOfCommit(commit)).parts(commit)
+		parts, err := s.feedOf(ctx, commit.Version, s.clock.TimeOfCommit(commit)).parts(commit, s.current)
+		if err != nil {
+			return found, err
+		}
+		found.parts = parts
 		found.isWhole = removes
 		return found, s.checkRecordsChanges(commit.Version)
 	case removes && o.skipsChangeCommits:

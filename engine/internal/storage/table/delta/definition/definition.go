@@ -59,6 +59,11 @@ func Parse(p Protocol, m Metadata, clustering string) (*Definition, error) {
 		return nil, fmt.Errorf("its schema is not valid: %w", err)
 	}
 
+	if p.has(TypeWidening) {
+		if err := checkTypeChanges(schema); err != nil {
+			return nil, err
+		}
+	}
 	d := &Definition{Protocol: p, Metadata: m.withoutNulls(), Clustering: clustering, schema: schema}
 	d.Settings = readSettings(p, m.Configuration)
 	d.fields = schema.dataType().Fields

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"matchbook/engine/sqlerr"
 	"matchbook/engine/types"
 )
 
@@ -101,6 +102,31 @@ type typeChange struct {
 	From string `json:"fromType"`
 	To   string `json:"toType"`
 	Path string `json:"fieldPath,omitempty"`
+}
+
+// checkTypeChanges refuses a schema that records a change by which we would not know how to read the older files.
+func checkTypeChanges(schema *node) error {
+	for n, path := range schema.all() {
+		changes, _ := get[[]typeChange](n, typeChangesKey)
+		for _, change := range changes {
+			if !change.isKnown() {
+				return sqlerr.NotImplemented("reading a Delta table whose column %s has changed from %s to %s",
+					spell(path), change.From, change.To)
+			}
+		}
+	}
+	return nil
+}
+
+// isKnown includes the changes that leave the files as they are, which some writers record too.
+func (c typeChange) isKnown() bool {
+	from, fromErr := parseLeafType(c.From)
+	to, toErr := parseLeafType(c.To)
+	if fromErr != nil || toErr != nil {
+		return false
+	}
+	isText := from.Kind == types.StringKind && to.Kind == types.StringKind
+	return isText || from.Kind == types.NullKind || from.Equal(to) || isWidening(from, to)
 }
 
 func widen(path []*node, to *types.Type) {

@@ -57,9 +57,23 @@ func (c Clock) TimeOfCommit(commit Commit) time.Time {
 }
 
 // VersionAt returns the last version that was committed by some time, or NoVersion.
-func (c Clock) VersionAt(moment time.Time) (version int64, err error) {
-	later := sort.Search(len(c.log.commits), func(i int) bool {
-		committed, failure := c.TimeOf(c.log.commits[i].version)
+func (c Clock) VersionAt(moment time.Time) (int64, error) {
+	// Copying a table gives its files later times than its commits record, so each kind is searched apart.
+	firstRecorded := len(c.log.commits)
+	if c.settings.InCommitTimestamps {
+		firstRecorded, _ = c.log.commit(c.settings.InCommitTimestampsSince)
+	}
+	version, err := c.lastBy(moment, c.log.commits[firstRecorded:])
+	if version != NoVersion || err != nil {
+		return version, err
+	}
+	return c.lastBy(moment, c.log.commits[:firstRecorded])
+}
+
+// lastBy is VersionAt among some commits whose times are in order.
+func (c Clock) lastBy(moment time.Time, commits []versionFile) (version int64, err error) {
+	later := sort.Search(len(commits), func(i int) bool {
+		committed, failure := c.TimeOf(commits[i].version)
 		if failure != nil {
 			err = failure
 		}
@@ -68,5 +82,5 @@ func (c Clock) VersionAt(moment time.Time) (version int64, err error) {
 	if later == 0 {
 		return NoVersion, err
 	}
-	return c.log.commits[later-1].version, err
+	return commits[later-1].version, err
 }
