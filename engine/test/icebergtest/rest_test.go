@@ -165,6 +165,7 @@ func TestWhatACatalogAsksOfReadersIsDoneOrRefused(t *testing.T) {
 	c.Expect(countStory, "2")
 	for want, additions := range map[string]document{
 		"remote signing": {"config": document{"s3.remote-signing-enabled": "true"}, "storage-credentials": nil},
+		"signing of":     {"config": document{"s3.remote-signing-enabled": "true"}, "storage-credentials": []any{}},
 		"plan":           {"config": document{"scan-planning-mode": "server"}},
 		"hide rows":      {"read-restrictions": document{"required-row-filter": false}},
 	} {

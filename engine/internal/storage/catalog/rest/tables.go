@@ -140,7 +140,7 @@ func (l *loadedTable) handout(ofCatalog map[string]string) (_ *table.Handout, er
 			return nil, err
 		}
 	}
-	if l.Credentials != nil { // which make up for signing
+	if len(l.Credentials) > 0 { // which make up for signing
 		delete(properties, "s3.remote-signing-enabled")
 	}
 	if handout.Settings[""] == nil {
