@@ -1176,6 +1176,7 @@ type Expression_Column struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Frame         *int64                 `protobuf:"varint,2,opt,name=frame,proto3,oneof" json:"frame,omitempty"` // the id of the relation that it was taken from
+	IsMetadata    bool                   `protobuf:"varint,3,opt,name=is_metadata,json=isMetadata,proto3" json:"is_metadata,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1222,6 +1223,13 @@ func (x *Expression_Column) GetFrame() int64 {
 		return *x.Frame
 	}
 	return 0
+}
+
+func (x *Expression_Column) GetIsMetadata() bool {
+	if x != nil {
+		return x.IsMetadata
+	}
+	return false
 }
 
 type Expression_Call struct {
@@ -2424,7 +2432,7 @@ var File_expressions_proto protoreflect.FileDescriptor
 
 const file_expressions_proto_rawDesc = "" +
 	"\n" +
-	"\x11expressions.proto\x12\x11matchbook.connect\x1a\vtypes.proto\"\x98\x16\n" +
+	"\x11expressions.proto\x12\x11matchbook.connect\x1a\vtypes.proto\"\xb9\x16\n" +
 	"\n" +
 	"Expression\x124\n" +
 	"\aliteral\x18\x01 \x01(\v2\x1a.matchbook.connect.LiteralR\aliteral\x12<\n" +
@@ -2449,10 +2457,12 @@ const file_expressions_proto_rawDesc = "" +
 	"\x0enamed_argument\x18\x11 \x01(\v2+.matchbook.connect.Expression.NamedArgumentR\rnamedArgument\x12A\n" +
 	"\fmerge_action\x18\x13 \x01(\v2\x1e.matchbook.connect.MergeActionR\vmergeAction\x12B\n" +
 	"\bsubquery\x18\x15 \x01(\v2&.matchbook.connect.Expression.SubqueryR\bsubquery\x12H\n" +
-	"\fpartition_id\x18\x16 \x01(\v2%.matchbook.connect.Expression.WrappedR\vpartitionId\x1aA\n" +
+	"\fpartition_id\x18\x16 \x01(\v2%.matchbook.connect.Expression.WrappedR\vpartitionId\x1ab\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
-	"\x05frame\x18\x02 \x01(\x03H\x00R\x05frame\x88\x01\x01B\b\n" +
+	"\x05frame\x18\x02 \x01(\x03H\x00R\x05frame\x88\x01\x01\x12\x1f\n" +
+	"\vis_metadata\x18\x03 \x01(\bR\n" +
+	"isMetadataB\b\n" +
 	"\x06_frame\x1a\x96\x01\n" +
 	"\x04Call\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12;\n" +

@@ -36,6 +36,7 @@ func (t *Translator) expr(e *pb.Expression) plan.Expr {
 	case e.Column != nil:
 		name := columnName(e.Column.Name)
 		name.Frame = frameID(e.Column.Frame)
+		name.IsMetadata = e.Column.IsMetadata
 		return name
 	case e.Call != nil:
 		return t.call(e.Call)

@@ -109,6 +109,16 @@ class Storage(SessionTest):
         read = self.spark.read.xml(self.folder, rowTag="r")
         self.assertRows(read.agg(F.sum("a"), F.count("_corrupt_record")), [(sum(range(5000)), 2)])
 
+    def test_a_metadata_column_is_never_one_of_the_data(self):
+        first, second = self.folder + "/first", self.folder + "/second"
+        self.spark.range(1).write.parquet(first)
+        kept = self.spark.read.parquet(first).select("id", "_metadata")
+        self.assertRows(kept.select(kept.metadataColumn("_metadata").row_index), [(0,)])
+        self.assertFails("CANNOT_RESOLVE_DATAFRAME_COLUMN", lambda: kept.select(kept.metadataColumn("id")).collect())
+        kept.write.parquet(second)
+        stored = self.spark.read.parquet(second)
+        self.assertFails("NOT_IMPLEMENTED", lambda: stored.select(stored.metadataColumn("_metadata")).collect())
+
     def test_refusals(self):
         rows, path = self.spark.range(1), self.folder + "/new"
         for condition, action in [

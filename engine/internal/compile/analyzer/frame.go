@@ -42,6 +42,9 @@ func (a analyzer) usesOf(id plan.FrameID) []frameUse {
 
 // frameColumn binds df["name"]. The name is looked up in df, and that very column must reach this operator.
 func (s scope) frameColumn(n *plan.Name) plan.Expr {
+	if n.IsMetadata {
+		s.checkMeansMetadata(n)
+	}
 	if column, fields := s.findFrameColumn(n); column != nil {
 		return s.fields(n, column, fields)
 	}

@@ -8,6 +8,7 @@ import (
 	"matchbook/engine/internal/compile/plan/tree"
 	"matchbook/engine/internal/data/slice"
 	"matchbook/engine/internal/storage/source"
+	"matchbook/engine/sqlerr"
 )
 
 func isMetadata(name string) bool { return strings.EqualFold(name, string(source.Metadata)) }
@@ -43,6 +44,36 @@ func (a analyzer) offeringMetadata(n *plan.Relation) rel {
 	}
 	wider, column := n.With(source.Metadata, a.c.IDs)
 	return rel{node: keepOnly(wider, n.Attrs), hidden: []*plan.Attribute{column}}
+}
+
+// checkMeansMetadata refuses df.metadataColumn where the name would find a column of the data.
+func (s scope) checkMeansMetadata(n *plan.Name) {
+	for _, use := range s.usesOf(n.Frame) {
+		column, _ := s.over(use.rel).findColumn(n)
+		switch {
+		case column == nil || describesFiles(use.node, column):
+		case isMetadataColumn(column):
+			check(n, sqlerr.NotImplemented("metadataColumn of a DataFrame whose data has a column `%s`", column.Name))
+		default:
+			check(n, sqlerr.New("CANNOT_RESOLVE_DATAFRAME_COLUMN", "`%s` is not a metadata column.", column.Name))
+		}
+	}
+}
+
+// describesFiles reports whether a column is the hidden one of a table in a plan.
+func describesFiles(node plan.Node, column *plan.Attribute) bool {
+	return tree.Any(node, func(n plan.Node) bool {
+		relation, ok := n.(*plan.Relation)
+		if !ok {
+			return false
+		}
+		files, ok := relation.Table.(source.FileSnapshot)
+		if !ok {
+			return false
+		}
+		_, added := files.Without()
+		return added == source.Metadata && relation.Attrs[len(relation.Attrs)-1].ID == column.ID
+	})
 }
 
 // aliased gives a table a name, through which its metadata is reached too.

@@ -27,6 +27,8 @@ type Name struct {
 	unresolvedExpr
 	Parts []string
 	Frame FrameID // the DataFrame that the column was taken from, if any
+	// IsMetadata is set for df.metadataColumn, which never means a column of the data.
+	IsMetadata bool
 }
 
 func (e *Name) WithChildren([]Expr) Expr { return e }
