@@ -109,7 +109,8 @@ func (m *merger) addOlder(rows Rows) {
 			merged = append(merged, entry{older, first + int32(i)})
 		}
 	}
-	m.entries, m.spare = append(merged, newer...), m.entries
+	merged = append(merged, newer...)
+	m.entries, m.spare = merged, m.entries
 }
 
 func (m *merger) order(withTombstones bool) []int32 {

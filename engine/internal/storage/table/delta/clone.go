@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -104,7 +105,7 @@ func (a *adoption) clone(c table.Cloning, origin *Table) error {
 	if c.Deep && origin != nil {
 		a.actions = t.inheritedLoads(origin)
 	}
-	a.files = append(files, a.data.Written()...)
+	a.files = slices.Concat(files, a.data.Written())
 	a.exchanged = t.exchange(&a.commit, a.files)
 	a.metrics["sourceTableSize"] = a.exchanged.After.Bytes
 	a.metrics["sourceNumOfFiles"] = a.exchanged.After.Count
