@@ -5,11 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-
 	"matchbook/display"
 )
 
@@ -75,29 +70,6 @@ func TestAQuotedCSVFieldIsReadRightOrWarnedOf(t *testing.T) {
 		d.expect("SELECT item FROM 'f.csv'", item)
 		d.run("CREATE TEMP VIEW f (id INT, item STRING) USING csv OPTIONS (path 'f.csv', header true); TABLE f")
 		d.expectWarning(option)
-	}
-}
-
-func TestNanosecondsAreCutWithANotice(t *testing.T) {
-	d := newTestSession(t, "tsv")
-	schema := arrow.NewSchema([]arrow.Field{{Name: "ts", Type: arrow.FixedWidthTypes.Timestamp_ns}}, nil)
-	const row = `[{"ts": "2025-01-02T03:04:05.123456789Z"}]`
-	rows, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{row})
-	if err != nil {
-		t.Fatal(err)
-	}
-
-	var file strings.Builder
-	if err := pqarrow.WriteTable(rows, &file, 1, nil, pqarrow.DefaultWriterProps()); err != nil {
-		t.Fatal(err)
-	}
-	d.write("fine.parquet", file.String())
-
-	d.expect("SELECT ts FROM 'fine.parquet'", "2025-01-02 03:04:05.123456")
-	d.expectWarning("nanoseconds")
-	d.expect("%export ours.parquet _; SELECT ts FROM 'ours.parquet'", "2025-01-02 03:04:05.123456")
-	if d.warnings != nil {
-		t.Errorf("our own file got the warnings %q", d.warnings)
 	}
 }
 

@@ -90,7 +90,7 @@ func dropDatabase(scope *query.Scope, s *statement.DropDatabase) (*outcome.Outco
 		}
 	}
 	if err := checkDatabasesUncloned(scope, d.Catalog, d.Name); err != nil {
-		return nil, sqlerr.At(err, s.Database.Span)
+		return nil, err
 	}
 	return outcome.ConfirmUnless(removeDatabase(scope, d), "Dropped the database %s", d.Namespace())
 }
